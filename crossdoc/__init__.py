@@ -1,0 +1,1 @@
+"""Group whole documents by author."""

@@ -1,0 +1,5 @@
+"""The one exception that callers need to catch."""
+
+
+class InputError(ValueError):
+    """A text, file, option or model cannot be used. The message names the cause."""

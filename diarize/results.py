@@ -1,0 +1,190 @@
+"""What the public calls return, and how it is stored as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
+from diarize.spans import SetAside, Span
+
+FORMAT_VERSION = 1
+
+Verdict = Literal["suspicious", "consistent", "inconclusive"]
+
+
+@dataclass(frozen=True, order=True)
+class Segment:
+    """A stretch by one author. `confidence` is the share of it expected to be rightly given."""
+
+    start: int
+    end: int
+    author: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One measured difference. `description` says it in words, with both numbers."""
+
+    kind: Literal["style", "topic"]
+    feature: str
+    here: float
+    elsewhere: float
+    description: str
+
+    def __str__(self) -> str:
+        return self.description
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch that may not be the main author's, and the probability that it is not."""
+
+    start: int
+    end: int
+    probability: float
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The first character by another author than the text before it."""
+
+    offset: int
+    probability: float
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The one-author documents that a p-value compares a text with."""
+
+    documents: int
+    description: str
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {item.name: _plain(getattr(value, item.name)) for item in fields(value)}
+    if hasattr(value, "_asdict"):
+        return _plain(value._asdict())
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _each(build: Callable[..., Any]) -> Callable[[list[dict[str, Any]]], tuple[Any, ...]]:
+    return lambda items: tuple(build(**item) for item in items)
+
+
+def _each_with_evidence(build: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
+    return _each(lambda evidence, **rest: build(evidence=_each(Evidence)(evidence), **rest))
+
+
+_LOADERS: dict[str, Callable[[Any], Any]] = {
+    "notes": tuple,
+    "set_aside": _each(SetAside),
+    "sentences": _each(Span),
+    "segments": _each(Segment),
+    "n_authors_probabilities": lambda stored: {int(k): p for k, p in stored.items()},
+    "posteriors": np.array,
+    "author_names": tuple,
+    "sentence_scores": np.array,
+    "candidates": _each_with_evidence(Passage),
+    "passages": _each_with_evidence(Passage),
+    "breaches": _each_with_evidence(Breach),
+    "reference": lambda stored: stored and Reference(**stored),
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Result:
+    _type: ClassVar[str]
+
+    model: str
+    language: str
+    notes: tuple[str, ...] = ()
+    set_aside: tuple[SetAside, ...] = field(default=(), repr=False)
+    # Kept for drawing only: stored results hold offsets, never the text.
+    text: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Result) and self.to_dict() == other.to_dict()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the text, in types that `json.dumps` takes."""
+        stored = _plain(self)
+        del stored["text"]
+        return {"format_version": FORMAT_VERSION, "type": self._type, **stored}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any], *, text: str | None = None) -> Self:
+        """Load what `to_dict` wrote. Pass the text too if the result is to be drawn."""
+        if not isinstance(stored, Mapping) or stored.get("type") != cls._type:
+            raise InputError(f"this is not a stored {cls._type} result")
+        if stored.get("format_version") != FORMAT_VERSION:
+            raise InputError(
+                f"the result has format version {stored.get('format_version')!r}, and this "
+                f"release reads version {FORMAT_VERSION}: upgrade author-diarize"
+            )
+        try:
+            values = {
+                item.name: _LOADERS.get(item.name, lambda same: same)(stored[item.name])
+                for item in fields(cls)
+                if item.name != "text"
+            }
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise InputError(f"the stored result is damaged: {error!r}") from error
+        return cls(**values, text=text)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Segmentation(_Result):
+    """Who wrote which part. Authors are numbered from 0 by first appearance."""
+
+    _type = "segmentation"
+
+    n_authors: int
+    n_authors_probabilities: dict[int, float]
+    segments: tuple[Segment, ...]
+    sentences: tuple[Span, ...] = field(repr=False)
+    posteriors: NDArray[np.float64] = field(repr=False)
+    # One for each author when `known=` was given: a name, or None for a stranger.
+    author_names: tuple[str | None, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IntrusionCheck(_Result):
+    """Whether a text holds passages by someone other than its main author."""
+
+    _type = "intrusion_check"
+
+    verdict: Verdict
+    p_value: float | None
+    false_alarm_rate: float
+    reference: Reference | None
+    passages: tuple[Passage, ...]
+    candidates: tuple[Passage, ...]
+    sentences: tuple[Span, ...] = field(repr=False)
+    sentence_scores: NDArray[np.float64] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Breaches(_Result):
+    """Where the author changes, in order."""
+
+    _type = "breaches"
+
+    breaches: tuple[Breach, ...]

@@ -1,0 +1,102 @@
+"""Which line breaks end a paragraph, and which only wrap a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from diarize.text.normalise import Normalised
+
+_LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
+_SENTENCE_END = re.compile(r"[.!?;:][\"')\]]*$")
+_SPACES = re.compile(r" {2,}")
+_WRAP_WIDTHS = range(20, 201)
+# Lines set in a proportional font, or balanced by a formatter, fall this far short of the width.
+_FULL_LINE = 0.7
+
+
+class _Line(NamedTuple):
+    start: int
+    end: int
+    indent: int
+    text: str
+
+    @property
+    def width(self) -> int:
+        return self.indent + len(self.text)
+
+    @property
+    def ends_sentence(self) -> bool:
+        return bool(_SENTENCE_END.search(self.text[-6:]))
+
+
+class _Break(NamedTuple):
+    before: _Line
+    after: _Line
+    newlines: int
+
+    @property
+    def inside_sentence(self) -> bool:
+        return not self.before.ends_sentence and self.after.text[0].islower()
+
+    @property
+    def width_with_next_word(self) -> int:
+        return self.before.width + 1 + len(self.after.text.partition(" ")[0])
+
+
+class _Wrapping(NamedTuple):
+    width: int
+    newlines: int
+    marks_paragraphs: bool
+
+    def wraps(self, gap: _Break) -> bool:
+        if gap.newlines > self.newlines or gap.before.width > 1.5 * self.width:
+            return False
+        if gap.before.ends_sentence and gap.after.indent > gap.before.indent + 1:
+            return False
+        if gap.before.ends_sentence and not self.marks_paragraphs:
+            return gap.width_with_next_word > self.width
+        return gap.width_with_next_word > _FULL_LINE * self.width
+
+
+def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
+    inside = [gap for gap in breaks if gap.inside_sentence and " " in gap.before.text]
+    if len(inside) < max(2, 0.15 * len(breaks)):
+        return None
+    typical = sorted(gap.before.width for gap in inside)[len(inside) // 2]
+    width = max(gap.before.width for gap in inside if gap.before.width <= 1.3 * typical)
+    too_long = sum(gap.before.width for gap in breaks if gap.before.width > 1.5 * width)
+    if width not in _WRAP_WIDTHS or too_long > sum(gap.before.width for gap in breaks) / 2:
+        return None
+    newlines = Counter(gap.newlines for gap in inside).most_common(1)[0][0]
+    # Where blank lines or indents mark the paragraphs, a shortish line says nothing.
+    ends = [gap for gap in breaks if gap.before.ends_sentence]
+    marked = sum(g.newlines > newlines or g.after.indent > g.before.indent + 1 for g in ends)
+    short = sum(g.newlines <= newlines and g.width_with_next_word <= _FULL_LINE * width for g in ends)
+    return _Wrapping(width, newlines, marked > short)
+
+
+def _layout_edits(text: str) -> Iterator[tuple[int, int, str]]:
+    lines = [_Line(*match.span(2), len(match[1]), match[2]) for match in _LINE.finditer(text)]
+    if not lines:
+        yield 0, len(text), ""
+        return
+    breaks = [_Break(a, b, text.count("\n", a.end, b.start)) for a, b in pairwise(lines)]
+    wrapping = _find_wrapping(breaks)
+    yield 0, lines[0].start, ""
+    for gap in breaks:
+        if not (gap.inside_sentence or (wrapping and wrapping.wraps(gap))):
+            joint = "\n"
+        elif gap.before.text.endswith("-") and gap.before.text[-2:-1].isalnum():
+            joint = ""
+        else:
+            joint = " "
+        yield gap.before.end, gap.after.start, joint
+    yield lines[-1].end, len(text), ""
+
+
+def unwrap(copy: Normalised) -> Normalised:
+    """One paragraph a line and one space between words, so that no blank run tells anything."""
+    copy = copy.replaced(_layout_edits(copy.text))
+    return copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
