@@ -11,6 +11,8 @@ from diarize.text.normalise import Normalised
 _LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?;:][\"')\]]*$")
 _SPACES = re.compile(r" {2,}")
+# A line may be wrapped after any hyphen, so a space there cannot be told from none.
+_SPACE_AFTER_HYPHEN = re.compile(r"(?<=\S-) ")
 _WRAP_WIDTHS = range(20, 201)
 # Lines set in a proportional font, or balanced by a formatter, fall this far short of the width.
 _FULL_LINE = 0.7
@@ -86,17 +88,13 @@ def _layout_edits(text: str) -> Iterator[tuple[int, int, str]]:
     wrapping = _find_wrapping(breaks)
     yield 0, lines[0].start, ""
     for gap in breaks:
-        if not (gap.inside_sentence or (wrapping and wrapping.wraps(gap))):
-            joint = "\n"
-        elif gap.before.text.endswith("-") and gap.before.text[-2:-1].isalnum():
-            joint = ""
-        else:
-            joint = " "
-        yield gap.before.end, gap.after.start, joint
+        wrapped = gap.inside_sentence or (wrapping and wrapping.wraps(gap))
+        yield gap.before.end, gap.after.start, " " if wrapped else "\n"
     yield lines[-1].end, len(text), ""
 
 
 def unwrap(copy: Normalised) -> Normalised:
     """One paragraph a line and one space between words, so that no blank run tells anything."""
     copy = copy.replaced(_layout_edits(copy.text))
-    return copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
+    copy = copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
+    return copy.replaced((*match.span(), "") for match in _SPACE_AFTER_HYPHEN.finditer(copy.text))
