@@ -1,0 +1,28 @@
+"""Where an offset lies, in words that a reader can look up in the file."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from diarize.text.normalise import code_points, normalise
+from diarize.text.paragraphs import unwrap
+from diarize.text.source import SourceText
+
+
+def places(text: str, offsets: Iterable[int]) -> list[str]:
+    """`place` for many offsets, with one pass over the text."""
+    wanted = list(offsets)
+    if not wanted:
+        return []
+    if isinstance(text, SourceText) and text.page_starts:
+        unit, later_starts = "page", np.array(text.page_starts[1:])
+    else:
+        copy = unwrap(normalise(text))
+        breaks = np.flatnonzero(code_points(copy.text) == ord("\n"))
+        unit, later_starts = "paragraph", copy.origins[breaks + 1]
+    return [f"{unit} {n + 1}" for n in np.searchsorted(later_starts, wanted, side="right")]
+
+
+def place(text: str, offset: int) -> str:
+    """Gives "page 3" where the text has pages, and otherwise "paragraph 12"."""
+    return places(text, [offset])[0]
