@@ -1,0 +1,161 @@
+"""Units of text as counted items: words, character n-grams, phrasing and so on."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.word_lists import word_classes
+from diarize.text.normalise import code_points
+
+_TOKEN = re.compile(r"\w+(?:'\w+)*|\S|\n")
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_STEM_LETTERS = 5
+# In a language without lists, the shortest words stand in for function words.
+_SHORT_WORD = 3
+_TOKEN_FIELDS = np.dtype(
+    [(name, np.uint64) for name in ("lower", "stem", "ending", "frame", "shape")]
+    + [("length", np.int32), ("word_class", np.int32)]
+    + [(name, bool) for name in ("word", "function", "capital", "upper", "number", "apostrophe")]
+    + [("newline", bool)]
+)
+
+
+def item_hash(text: str) -> int:
+    return crc32(text.encode())
+
+
+@lru_cache(maxsize=100_000)
+def _describe(token: str, language: str) -> bytes:
+    lower = token.lower()
+    is_word, is_number = token[0].isalpha(), token[0].isdigit()
+    classes = word_classes(language)
+    is_function = lower in classes if classes else is_word and len(token) <= _SHORT_WORD
+    if is_number:
+        frame = shape = "0"
+    elif is_function or not is_word:
+        frame, shape = token, f"class {classes[lower]}" if lower in classes else token
+    elif token[0].isupper():
+        frame = shape = "Name"
+    else:
+        frame, shape = "word", f"-{lower[-2:]}"
+    hashes = map(item_hash, (lower, lower[:_STEM_LETTERS], lower[-3:], frame, shape))
+    flags = (is_word, is_function, token[0].isupper(), token.isupper() and len(token) > 1)
+    others = (is_number, is_word and "'" in token, token == "\n")
+    record = (*hashes, len(token), classes.get(lower, -1), *flags, *others)
+    return np.array(record, dtype=_TOKEN_FIELDS).tobytes()
+
+
+class Occurrences(NamedTuple):
+    """For each occurrence of an item, in order: the unit that it is in, and the item's hash."""
+
+    units: NDArray[np.int64]
+    hashes: NDArray[np.uint64]
+
+    def where(self, keep: NDArray[np.bool_]) -> "Occurrences":
+        return Occurrences(self.units[keep], self.hashes[keep])
+
+    def ngrams(self, n: int) -> "Occurrences":
+        count = max(len(self.units) - n + 1, 0)
+        hashes = self.hashes[:count]
+        for shift in range(1, n):
+            hashes = hashes * _MULTIPLIER + self.hashes[shift : shift + count]
+        return Occurrences(self.units[:count], hashes).where(
+            self.units[:count] == self.units[n - 1 :]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """Normalised pieces of text, be they sentences or whole documents, without line breaks."""
+
+    texts: Sequence[str]
+    language: str
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @cached_property
+    def tokens(self) -> NDArray[np.void]:
+        """One record a token. A newline token opens each unit, so n-grams see how it starts."""
+        found = _TOKEN.findall("".join("\n" + text for text in self.texts))
+        described = {token: _describe(token, self.language) for token in set(found)}
+        return np.frombuffer(b"".join(map(described.__getitem__, found)), dtype=_TOKEN_FIELDS)
+
+    @cached_property
+    def token_units(self) -> NDArray[np.int64]:
+        return np.cumsum(self.tokens["newline"]) - 1
+
+    @cached_property
+    def characters(self) -> Occurrences:
+        codes = code_points("".join(f" {text} " for text in self.texts))
+        units = np.repeat(np.arange(len(self)), [len(text) + 2 for text in self.texts])
+        return Occurrences(units, codes.astype(np.uint64))
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        """The number of words in each unit, at least 1."""
+        return np.maximum(self.total(self.tokens["word"] | self.tokens["number"]), 1)
+
+    def total(self, per_token: NDArray) -> NDArray[np.float64]:
+        return np.bincount(self.token_units, per_token, len(self)).astype(np.float64)
+
+    def field(self, name: str) -> Occurrences:
+        return Occurrences(self.token_units, self.tokens[name])
+
+    @cached_property
+    def _counted(self) -> dict[str, sparse.csr_array]:
+        return {}
+
+    def counts(self, view: str) -> sparse.csr_array:
+        """Units by the items that occur in them."""
+        if view not in self._counted:
+            self._counted[view] = count(VIEWS[view](self), len(self))
+        return self._counted[view]
+
+
+def count(occurrences: Occurrences, n_units: int) -> sparse.csr_array:
+    items, columns = np.unique(occurrences.hashes, return_inverse=True)
+    ones = np.ones(len(columns), dtype=np.float32)
+    shape = (n_units, max(len(items), 1))
+    return sparse.csr_array((ones, (occurrences.units, columns)), shape=shape)
+
+
+def buckets(hashes: NDArray[np.uint64], salt: str, bits: int) -> NDArray[np.int64]:
+    """Spread hashes over 2**bits columns that are the same for every text."""
+    mixed = (hashes ^ np.uint64(item_hash(salt))) * _MULTIPLIER
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * _MULTIPLIER
+    return (mixed >> np.uint64(64 - bits)).astype(np.int64)
+
+
+def _content(units: Units) -> NDArray[np.bool_]:
+    return units.tokens["word"] & ~units.tokens["function"]
+
+
+def _marks(units: Units) -> NDArray[np.bool_]:
+    return ~(units.tokens["word"] | units.tokens["number"] | units.tokens["newline"])
+
+
+VIEWS: dict[str, Callable[[Units], Occurrences]] = {
+    "words": lambda units: units.field("lower").where(units.tokens["word"]),
+    "word pairs": lambda units: units.field("lower").ngrams(2),
+    "content words": lambda units: units.field("stem").where(_content(units)),
+    "names": lambda units: units.field("stem").where(_content(units) & units.tokens["capital"]),
+    "word endings": lambda units: units.field("ending").where(_content(units)),
+    "function words": lambda units: units.field("frame").where(units.tokens["function"]),
+    "punctuation": lambda units: units.field("frame").where(_marks(units)),
+    # Function words and punctuation as they stand, with every other word blanked.
+    "phrasing pairs": lambda units: units.field("frame").ngrams(2),
+    "phrasing triples": lambda units: units.field("frame").ngrams(3),
+    # Classes of function words and the endings of the others: a stand-in for parts of speech.
+    "grammar pairs": lambda units: units.field("shape").ngrams(2),
+    "characters": lambda units: units.characters,
+    "character 3-grams": lambda units: units.characters.ngrams(3),
+    "character 4-grams": lambda units: units.characters.ngrams(4),
+}
