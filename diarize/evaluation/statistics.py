@@ -1,0 +1,93 @@
+"""Intervals, tests and folds for documents that come in groups which share text or authors."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from diarize.errors import InputError
+
+Groups = Sequence[Hashable] | NDArray
+
+_RESAMPLES = 10_000
+_CELLS_AT_ONCE = 1_000_000
+
+
+class Estimate(NamedTuple):
+    """A mean and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def interval(values: ArrayLike, groups: Groups, *, seed: int = 0) -> Estimate:
+    """The mean of the values, with a percentile bootstrap that draws whole groups.
+
+    A single group says nothing about the spread, and gives NaN for both bounds.
+    """
+    numbers = _numbered(groups)
+    sums, sizes = _group_sums(values, numbers), np.bincount(numbers)
+    mean = float(sums.sum() / sizes.sum())
+    if len(sums) == 1:
+        return Estimate(mean, np.nan, np.nan)
+    means = [
+        sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
+        for drawn in _draws(len(sums), len(sums), seed)
+    ]
+    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
+    return Estimate(mean, float(low), float(high))
+
+
+def paired_test(a: ArrayLike, b: ArrayLike, groups: Groups, *, seed: int = 0) -> float:
+    """The two-sided p-value for equal means, by swapping `a` and `b` in whole groups at random."""
+    numbers = _numbered(groups)
+    gaps = _group_sums(a, numbers) - _group_sums(b, numbers)
+    # The slack lets ties count although they were summed in another order.
+    observed = abs(gaps.sum()) - 1e-9 * np.abs(gaps).sum()
+    as_extreme = sum(
+        np.count_nonzero(np.abs((2 * swaps - 1) @ gaps) >= observed)
+        for swaps in _draws(2, len(gaps), seed)
+    )
+    return float((as_extreme + 1) / (_RESAMPLES + 1))
+
+
+def grouped_folds(groups: Groups, n_folds: int, *, seed: int = 0) -> NDArray[np.int64]:
+    """A fold number for each item. A group stays whole; the largest go first, to the least full."""
+    numbers = _numbered(groups)
+    sizes = np.bincount(numbers)
+    if n_folds < 2:
+        raise InputError(f"at least 2 folds are needed, not {n_folds}")
+    if n_folds > len(sizes):
+        raise InputError(f"{n_folds} folds need as many groups, and there are {len(sizes)}")
+    ties = np.random.default_rng(seed).random(len(sizes))
+    fold_of, filled = np.empty(len(sizes), dtype=np.int64), np.zeros(n_folds)
+    for group in np.lexsort((ties, -sizes)):
+        fold_of[group] = filled.argmin()
+        filled[fold_of[group]] += sizes[group]
+    return fold_of[numbers]
+
+
+def _numbered(groups: Groups) -> NDArray[np.int64]:
+    if not len(groups):
+        raise InputError("there are no documents")
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(group, len(seen)) for group in groups], dtype=np.int64)
+
+
+def _group_sums(values: ArrayLike, numbers: NDArray) -> NDArray:
+    array = np.asarray(values, dtype=float)
+    if array.shape != numbers.shape:
+        raise InputError(f"{array.size} values do not match {numbers.size} group labels")
+    if not np.isfinite(array).all():
+        raise InputError("the values hold NaN or infinity")
+    return np.bincount(numbers, array)
+
+
+def _draws(choices: int, columns: int, seed: int) -> Iterator[NDArray]:
+    """Random integers below `choices`, a row for each resample, in batches that bound memory."""
+    rng = np.random.default_rng(seed)
+    rows = max(1, _CELLS_AT_ONCE // columns)
+    for done in range(0, _RESAMPLES, rows):
+        yield rng.integers(choices, size=(min(rows, _RESAMPLES - done), columns))

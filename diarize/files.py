@@ -1,0 +1,68 @@
+"""Writing files so that a failure or a slip of the user's loses nothing."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from diarize.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Give a binary file that takes the place of `path` only if the block ends without error."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A pipe or a device is written to, never replaced; a folder fails here.
+            with open(path, "wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with open(temporary, "xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                yield file
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except FileExistsError as error:
+        raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_whole(path: PathLike, data: str | bytes) -> None:
+    """Write all of `data` or nothing. A string is stored as UTF-8, its line ends as they are."""
+    try:
+        content = data.encode("utf-8") if isinstance(data, str) else data
+    except UnicodeEncodeError as error:
+        raise InputError(f"cannot write {path}: the text holds a lone surrogate") from error
+    with replacing(path) as file:
+        file.write(content)
+
+
+def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
+    """Raise `InputError` if an output is one of the inputs, under whatever name or link."""
+    sources = {_identity(path): path for path in inputs}
+    for output in outputs:
+        source = sources.get(_identity(output))
+        if source is not None:
+            raise InputError(f"writing {output} would overwrite the input {source}")
+
+
+def _identity(path: PathLike) -> tuple[int, int] | str:
+    # Resolved first, since "new/../essay.txt" is the essay although "new" does not exist.
+    resolved = os.path.realpath(path)
+    try:
+        status = os.stat(resolved)
+    except OSError:
+        return resolved
+    return (status.st_dev, status.st_ino) if status.st_ino else resolved
