@@ -1,18 +1,33 @@
 """A text made ready for scoring."""
 
-from collections.abc import Iterable
+import operator
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from diarize.errors import InputError
 from diarize.spans import SetAside, Span
+from diarize.text.aside.body import Body, find_body, in_copy
+from diarize.text.aside.cutting import cut_sentence
+from diarize.text.aside.markup import find_markup
+from diarize.text.aside.notes import describe
+from diarize.text.aside.overlap import joined
 from diarize.text.language import detect_language, language_code
-from diarize.text.normalise import normalise
+from diarize.text.normalise import Normalised, normalise
 from diarize.text.paragraphs import unwrap
 from diarize.text.sentences import split_sentences
-from diarize.text.source import MAX_CHARACTERS
+from diarize.text.source import MAX_CHARACTERS, SourceText
 
 Quotations = Literal["aside", "keep"]
+
+_LEAST_WORDS_AFTER_CUT = 3
+_LEAST_TO_TELL_LANGUAGE = 200
+_WRAP = re.compile(r"\n(?! *\n)")
+_GUESSED_PARAGRAPHS = (
+    "The lines are wrapped and nothing marks the paragraphs, so their ends had to be guessed."
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +47,74 @@ class Document:
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def words(self) -> int:
+        """The number of words judged."""
+        return sum(len(sentence.split()) for sentence in self.prose)
+
+
+def _check_text(value: object, name: str) -> None:
+    if not isinstance(value, str):
+        raise InputError(f"the {name} must be a string, not {type(value).__name__}")
+    if len(value) > MAX_CHARACTERS:
+        raise InputError(
+            f"the {name} has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
+
+
+def _ignored(ignore: Iterable[tuple[int, int]], length: int) -> list[SetAside]:
+    try:
+        spans = [SetAside(operator.index(a), operator.index(b), "ignored") for a, b in ignore]
+    except (TypeError, ValueError):
+        raise InputError("ignore must be a list of (start, end) pairs of whole numbers") from None
+    for start, end, _ in spans:
+        if not 0 <= start <= end <= length:
+            raise InputError(
+                f"ignore has ({start}, {end}), which is no span of a text of {length:,} characters"
+            )
+    return spans
+
+
+def _has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def _body_sentences(body: Body, language: str) -> Iterator[tuple[Span, str]]:
+    """Each sentence with its prose, which is empty if too little is left to judge."""
+    text, cuts = body.copy.text, body.cuts
+    starts, ends = [cut.start for cut in cuts], [cut.end for cut in cuts]
+    spans: list[Span] = []
+    for start, end in split_sentences(text, language):
+        if spans and "\n" not in text[spans[-1].end : start]:
+            index = bisect_right(starts, spans[-1].end - 1) - 1
+            if index >= 0 and cuts[index].kind in ("quotation", "code", "formula"):
+                reads_on = ends[index] == spans[-1].end and text[start].islower()
+                if ends[index] > start or reads_on:
+                    start = spans.pop().start
+        spans.append(Span(start, end))
+    for span in spans:
+        prose = text[span.start : span.end]
+        if inside := cuts[bisect_right(ends, span.start) : bisect_right(starts, span.end - 1)]:
+            prose = cut_sentence(text, span, inside)
+            if sum(map(_has_letter, prose.split())) < _LEAST_WORDS_AFTER_CUT:
+                prose = ""
+        yield span, prose if _has_letter(prose) else ""
+
+
+def _block_sentences(whole: Normalised, blocks: list[SetAside], language: str) -> Iterator[Span]:
+    for start, end, _ in in_copy(whole, blocks):
+        for first, last in split_sentences(_WRAP.sub(" ", whole.text[start:end]), language):
+            yield whole.to_original(start + first, start + last)
+
+
+def _outside(spans: Iterable[Span], others: list[Span]) -> Iterator[Span]:
+    """Drops, say, a page header that a sentence runs across."""
+    ends = [other.end for other in others]
+    for span in spans:
+        index = bisect_right(ends, span.start)
+        if index == len(others) or others[index].start >= span.end:
+            yield span
+
 
 def prepare(
     text: str,
@@ -42,22 +125,48 @@ def prepare(
     template: str | None = None,
     prose_only: bool = True,
 ) -> Document:
-    """With `prose_only=False`, only `ignore` and `template` are set aside."""
-    if not isinstance(text, str):
-        raise InputError(f"the text must be a string, not {type(text).__name__}")
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-    copy = unwrap(normalise(text))
-    if not any(character.isalpha() for character in copy.text):
-        raise InputError("the text has no words" if copy.text else "the text is empty")
-    language = detect_language(copy.text) if language is None else language_code(language)
-    spans = list(split_sentences(copy.text, language))
-    judged, prose, opens_paragraph, position = [], [], [], 0
-    for index, (start, end) in enumerate(spans):
-        if any(character.isalpha() for character in copy.text[start:end]):
-            opens_paragraph.append(not judged or "\n" in copy.text[position:start])
-            judged.append(index)
-            prose.append(copy.text[start:end])
+    """With `prose_only=False`, only `ignore`, `template` and a file's own marks are set aside."""
+    _check_text(text, "text")
+    if template is not None:
+        _check_text(template, "template")
+    if not isinstance(quotations, str) or quotations not in get_args(Quotations):
+        raise InputError(f"quotations must be 'aside' or 'keep', not {quotations!r}")
+    if not isinstance(prose_only, bool):
+        raise InputError(f"prose_only must be True or False, not {prose_only!r}")
+    language = None if language is None else language_code(language)
+    declared = _ignored(ignore, len(text))
+    if isinstance(text, SourceText):
+        declared += [s for s in text.marked if s.kind != "quotation" or quotations == "aside"]
+    whole = normalise(text)
+    if not _has_letter(whole.text):
+        raise InputError("the text has no words" if whole.text.strip() else "the text is empty")
+    if prose_only:
+        declared += find_markup(text)
+    body = find_body(whole, declared, template, detect=prose_only, quotations=quotations == "aside")
+    if language is None:
+        enough = len(body.copy.text) >= _LEAST_TO_TELL_LANGUAGE
+        language = detect_language((body.copy if enough else unwrap(whole)).text)
+
+    spans, judged, position = [], {}, 0
+    for (start, end), prose in _body_sentences(body, language):
+        span = body.copy.to_original(start, end)
+        # One sign, such as a ligature, can unfold into the end of a sentence and the next start.
+        span = Span(max(span.start, spans[-1].end if spans else 0), span.end)
+        if span.start >= span.end:
+            continue
+        spans.append(span)
+        if prose:
+            judged[span] = prose, not judged or "\n" in body.copy.text[position:start]
             position = end
-    sentences = tuple(copy.to_original(*span) for span in spans)
-    return Document(text, language, sentences, tuple(judged), tuple(prose), tuple(opens_paragraph))
+    sentences = sorted([*spans, *_outside(_block_sentences(whole, body.blocks, language), spans)])
+    set_aside = joined(text, [*body.inline, *body.blocks])
+    return Document(
+        text,
+        language,
+        tuple(sentences),
+        tuple(index for index, span in enumerate(sentences) if span in judged),
+        tuple(prose for prose, _ in judged.values()),
+        tuple(opens for _, opens in judged.values()),
+        tuple(set_aside),
+        (*describe(text, set_aside), *[_GUESSED_PARAGRAPHS] * body.guessed_paragraphs),
+    )

@@ -18,43 +18,57 @@ _LEVELLED = {
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("\r\v\f\x85\u2028", "\n"),
     "\u2029": "\n\n",
-    "\t": " ",
+    "\t": "    ",
     "\n": "\n",
 }
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\p{Cc}\p{Cs}]")
-_COMBINING = regex.compile(r"[^\n][\p{M}\u1160-\u11ff]+")
-_DASH_RUN = re.compile(r"-{2,}")
+_COMBINING = regex.compile(r"[^\n][\p{M}\u1160-\u11ff]{1,30}")
+# Typewriter forms of the dash and of double quotation marks.
+_DOUBLED = {
+    re.compile("--+"): "-",
+    re.compile("''(?<!'{3})(?!')"): '"',
+    re.compile(r",,(?=\w)"): '"',
+}
+# A few signs unfold into whole phrases, which would multiply the length of a text.
+_LONGEST_UNFOLDING = 4
 
 
 @dataclass(frozen=True)
 class Normalised:
-    """`origins[i]` is the offset in the original of `text[i]`; one more entry marks the end."""
+    """`text[i]` stands for the characters from `origins[i]` to `ends[i]` of the original."""
 
     text: str
-    origins: NDArray[np.int64]
+    origins: NDArray[np.int32]
+    ends: NDArray[np.int32]
 
     def to_original(self, start: int, end: int) -> Span:
-        # Several characters can come from one ligature, which a span then covers whole.
-        return Span(
-            int(self.origins[start]), int(max(self.origins[end], self.origins[end - 1] + 1))
-        )
+        return Span(self.origins.item(start), self.ends.item(end - 1))
 
     def from_original(self, start: int, end: int) -> Span:
-        first, last = np.searchsorted(self.origins, [start, end])
-        return Span(int(first), int(last))
+        # A key of another type would have numpy convert the whole array for each search.
+        first, last = self.origins.searchsorted(np.array([start, end], dtype=np.int32)).tolist()
+        return Span(first, last)
 
     def replaced(self, edits: Iterable[tuple[int, int, str]]) -> "Normalised":
         """Apply edits (start, end, new text), which are in order and do not overlap."""
-        pieces, origins, position = [], [], 0
+        pieces, rows, position = [], [], 0
         for start, end, new in edits:
-            pieces += [self.text[position:start], new]
-            origins += [self.origins[position:start], self.origins[start].repeat(len(new))]
-            position = end
+            if self.text[start:end] != new:
+                pieces += [self.text[position:start], new]
+                rows += [position, position, start - position, start, end - 1, len(new)]
+                position = end
         if not pieces:
             return self
+        pieces.append(self.text[position:])
+        rows += [position, position, len(self.text) - position]
+        firsts, lasts, lengths = np.array(rows).reshape(-1, 3).T
+        # Pieces alternate: old text, whose characters count up, and new, which share one origin.
+        steps = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+        steps[np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)] = 0
         return Normalised(
-            "".join([*pieces, self.text[position:]]),
-            np.concatenate([*origins, self.origins[position:]]),
+            "".join(pieces),
+            self.origins[np.repeat(firsts, lengths) + steps],
+            self.ends[np.repeat(lasts, lengths) + steps],
         )
 
 
@@ -70,7 +84,10 @@ def _level(character: str) -> str:
         return ""
     if character.isspace():
         return " "
-    return "".join(_LEVELLED.get(part, part) for part in unicodedata.normalize("NFKC", character))
+    parts = unicodedata.normalize("NFKC", character)
+    if len(parts) > _LONGEST_UNFOLDING:
+        return character
+    return "".join(_LEVELLED.get(part, part) for part in parts)
 
 
 def normalise(text: str) -> Normalised:
@@ -78,17 +95,20 @@ def normalise(text: str) -> Normalised:
 
     Runs of blank space stay, because the layout is still to be read from them.
     """
-    table = {ord(character): _level(character) for character in set(text)}
     codes = code_points(text)
+    present = np.flatnonzero(np.bincount(codes)).tolist()
+    table = {code: _level(chr(code)) for code in present}
     length_of = np.zeros(max(table, default=0) + 1, dtype=np.int8)
-    length_of[list(table)] = [len(new) for new in table.values()]
+    length_of[present] = [len(new) for new in table.values()]
     lengths = length_of[codes]
     lengths[1:][(codes[:-1] == ord("\r")) & (codes[1:] == ord("\n"))] = 0
-    origins = np.append(np.repeat(np.arange(len(text)), lengths), len(text))
-    copy = Normalised(text.replace("\r\n", "\n").translate(table), origins)
-    if not copy.text.isascii():
+    starts = np.repeat(np.arange(len(text), dtype=np.int32), lengths)
+    copy = Normalised(text.replace("\r\n", "\n").translate(table), starts, starts + 1)
+    if _COMBINING.search("".join(f" {new}" for new in table.values())):
         copy = copy.replaced(
             (*match.span(), unicodedata.normalize("NFC", match[0]))
             for match in _COMBINING.finditer(copy.text)
         )
-    return copy.replaced((*match.span(), "-") for match in _DASH_RUN.finditer(copy.text))
+    for doubled, single in _DOUBLED.items():
+        copy = copy.replaced((*match.span(), single) for match in doubled.finditer(copy.text))
+    return copy

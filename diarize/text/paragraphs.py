@@ -10,15 +10,16 @@ from diarize.text.normalise import Normalised
 
 _LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?;:][\"')\]]*$")
-_SPACES = re.compile(r" {2,}")
+_LONG_WORD = re.compile(r"[^\W\d_][\w'-]{3,}")
+_SPACES = re.compile(r"  +")
 # A line may be wrapped after any hyphen, so a space there cannot be told from none.
-_SPACE_AFTER_HYPHEN = re.compile(r"(?<=\S-) ")
+_SPACE_AFTER_HYPHEN = re.compile(r"-(?<=\S-) ")
 _WRAP_WIDTHS = range(20, 201)
 # Lines set in a proportional font, or balanced by a formatter, fall this far short of the width.
 _FULL_LINE = 0.7
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     start: int
     end: int
     indent: int
@@ -33,9 +34,19 @@ class _Line(NamedTuple):
         return bool(_SENTENCE_END.search(self.text[-6:]))
 
 
+def split_lines(text: str) -> list[Line]:
+    """The lines that are not blank, without the space around them."""
+    return [Line(*match.span(2), len(match[1]), match[2]) for match in _LINE.finditer(text)]
+
+
+def is_title_case(text: str) -> bool:
+    capitals = [word[0].isupper() for word in _LONG_WORD.findall(text)]
+    return len(capitals) >= 2 and sum(capitals) >= 0.75 * len(capitals)
+
+
 class _Break(NamedTuple):
-    before: _Line
-    after: _Line
+    before: Line
+    after: Line
     newlines: int
 
     @property
@@ -54,6 +65,8 @@ class _Wrapping(NamedTuple):
 
     def wraps(self, gap: _Break) -> bool:
         if gap.newlines > self.newlines or gap.before.width > 1.5 * self.width:
+            return False
+        if gap.width_with_next_word < self.width - 2 and is_title_case(gap.before.text):
             return False
         if gap.before.ends_sentence and gap.after.indent > gap.before.indent + 1:
             return False
@@ -75,26 +88,50 @@ def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
     # Where blank lines or indents mark the paragraphs, a shortish line says nothing.
     ends = [gap for gap in breaks if gap.before.ends_sentence]
     marked = sum(g.newlines > newlines or g.after.indent > g.before.indent + 1 for g in ends)
-    short = sum(g.newlines <= newlines and g.width_with_next_word <= _FULL_LINE * width for g in ends)
-    return _Wrapping(width, newlines, marked > short)
+    short = sum(
+        g.newlines <= newlines and g.width_with_next_word <= _FULL_LINE * width for g in ends
+    )
+    return _Wrapping(width, newlines, marked > short or not short and len(breaks) < 10)
 
 
-def _layout_edits(text: str) -> Iterator[tuple[int, int, str]]:
-    lines = [_Line(*match.span(2), len(match[1]), match[2]) for match in _LINE.finditer(text)]
-    if not lines:
-        yield 0, len(text), ""
-        return
-    breaks = [_Break(a, b, text.count("\n", a.end, b.start)) for a, b in pairwise(lines)]
-    wrapping = _find_wrapping(breaks)
-    yield 0, lines[0].start, ""
+def _breaks(text: str, lines: list[Line]) -> list[_Break]:
+    return [_Break(a, b, text.count("\n", a.end, b.start)) for a, b in pairwise(lines)]
+
+
+def _follows_title(gap: _Break, wrapping: _Wrapping | None) -> bool:
+    """Whether the first line of a text stands alone, whatever the second begins with."""
+    if wrapping:
+        return gap.newlines > wrapping.newlines or gap.width_with_next_word < wrapping.width - 5
+    return len(gap.after.text) > 2 * len(gap.before.text) or is_title_case(gap.before.text)
+
+
+def _layout_edits(
+    text: str, lines: list[Line], breaks: list[_Break], wrapping: _Wrapping | None
+) -> Iterator[tuple[int, int, str]]:
+    yield 0, lines[0].start if lines else len(text), ""
     for gap in breaks:
         wrapped = gap.inside_sentence or (wrapping and wrapping.wraps(gap))
+        if gap is breaks[0] and _follows_title(gap, wrapping):
+            wrapped = False
         yield gap.before.end, gap.after.start, " " if wrapped else "\n"
-    yield lines[-1].end, len(text), ""
+    yield lines[-1].end if lines else len(text), len(text), ""
+
+
+def read_layout(copy: Normalised) -> tuple[Normalised, bool]:
+    """One paragraph a line and one space between words, so that no blank run tells anything.
+
+    Also says whether the ends of paragraphs had to be guessed from the lengths of lines.
+    """
+    lines = split_lines(copy.text)
+    breaks = _breaks(copy.text, lines)
+    wrapping = _find_wrapping(breaks)
+    copy = copy.replaced(_layout_edits(copy.text, lines, breaks, wrapping))
+    copy = copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
+    copy = copy.replaced(
+        (match.start() + 1, match.end(), "") for match in _SPACE_AFTER_HYPHEN.finditer(copy.text)
+    )
+    return copy, wrapping is not None and not wrapping.marks_paragraphs
 
 
 def unwrap(copy: Normalised) -> Normalised:
-    """One paragraph a line and one space between words, so that no blank run tells anything."""
-    copy = copy.replaced(_layout_edits(copy.text))
-    copy = copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
-    return copy.replaced((*match.span(), "") for match in _SPACE_AFTER_HYPHEN.finditer(copy.text))
+    return read_layout(copy)[0]

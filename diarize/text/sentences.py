@@ -15,9 +15,10 @@ _ABBREVIATIONS = {
     "el": "αρ βλ δηλ δισ δρ εκ εκατ κ κ.ά κ.α κ.λπ κ.κ κλπ λ.χ μ.μ μ.χ π.μ π.χ σελ τηλ χλμ",
 }
 _PARAGRAPH = re.compile(r"[^\n]+")
-_MARK_RUN = re.compile(r"[?!.]{4,}")
-_ENDLESS_TOKEN = re.compile(r"(?<!\S)\S{200,}")
-_PIECE = re.compile(r"\S+(?: \S+){0,59}")
+_MARK_RUN = re.compile(r"[?!.][?!.]{3,}")
+_ENDLESS = 200
+_ENDLESS_TOKEN = re.compile(rf"(?<!\S)\S{{{_ENDLESS},}}")
+_PIECE = re.compile(r"\S+(?: +\S+){0,59}")
 # Past this a "sentence" is unpunctuated text, and is cut up so that it can still be divided.
 _MAX_WORDS = 150
 
@@ -34,6 +35,8 @@ def _masked(text: str, language: str) -> str:
     if language == "el":
         text = text.replace(";", "?")
     text = _MARK_RUN.sub(lambda run: "_" * (len(run[0]) - 1) + run[0][-1], text)
+    if max(map(len, text.split()), default=0) < _ENDLESS:
+        return text
     return _ENDLESS_TOKEN.sub(lambda token: "x" * len(token[0]), text)
 
 

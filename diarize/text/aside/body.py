@@ -1,0 +1,110 @@
+"""From a whole text to its body: lines are read first, then paragraphs, then running text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from diarize.spans import SetAside
+from diarize.text.aside.blockquotes import find_block_quotations
+from diarize.text.aside.citations import find_citations
+from diarize.text.aside.cutting import covers_sentences, cut_blocks, cut_citations
+from diarize.text.aside.displays import find_displays
+from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
+from diarize.text.aside.headings import find_headings
+from diarize.text.aside.overlap import joined
+from diarize.text.aside.pages import find_page_headers
+from diarize.text.aside.quotations import find_quotations
+from diarize.text.aside.references import REFERENCES_TITLE, find_references
+from diarize.text.aside.template import find_template
+from diarize.text.normalise import Normalised
+from diarize.text.paragraphs import read_layout, split_lines
+
+
+@dataclass(frozen=True)
+class Body:
+    """`copy` is unwrapped and without blocks and citations; `cuts` are still to come out of it.
+
+    `blocks` and `inline` have offsets into the original.
+    """
+
+    copy: Normalised
+    cuts: list[SetAside]
+    blocks: list[SetAside]
+    inline: list[SetAside]
+    guessed_paragraphs: bool
+
+
+def _in_original(copy: Normalised, spans: Iterable[SetAside]) -> list[SetAside]:
+    return [SetAside(*copy.to_original(start, end), kind) for start, end, kind in spans]
+
+
+def in_copy(copy: Normalised, spans: Iterable[SetAside]) -> list[SetAside]:
+    moved = (SetAside(*copy.from_original(start, end), kind) for start, end, kind in spans)
+    return joined(copy.text, moved)
+
+
+def _fills_lines(text: str, span: SetAside) -> bool:
+    before = text[max(span.start - 80, 0) : span.start].rstrip(" ")
+    after = text[span.end : span.end + 80].lstrip(" ")
+    return before[-1:] in ("", "\n") and after[:1] in ("", "\n")
+
+
+def _names_list(text: str, span: SetAside) -> bool:
+    """Such a heading has to stay until the list under it is found."""
+    titles = (REFERENCES_TITLE, NOTES_TITLE)
+    last_line = max(text.rfind("\n", span.start, span.end) + 1, span.start)
+    return span.kind == "heading" and any(t.fullmatch(text, last_line, span.end) for t in titles)
+
+
+def find_body(
+    copy: Normalised,
+    declared: list[SetAside],
+    template: str | None,
+    *,
+    detect: bool,
+    quotations: bool,
+) -> Body:
+    """Each step reads what the steps before it left, as if the rest had never been there."""
+    blocks: list[SetAside] = []
+
+    def without(found: Iterable[SetAside]) -> Normalised:
+        spans = joined(copy.text, found)
+        blocks.extend(_in_original(copy, spans))
+        return cut_blocks(copy, spans)
+
+    copy = without(
+        span
+        for span in in_copy(copy, declared)
+        if _fills_lines(copy.text, span) and not (detect and _names_list(copy.text, span))
+    )
+    if detect:
+        lines = split_lines(copy.text)
+        if found := [*find_displays(lines), *find_page_headers(lines)]:
+            copy = without(found)
+            lines = split_lines(copy.text)
+        if quotations:
+            copy = without(find_block_quotations(lines))
+    copy, guessed = read_layout(copy)
+    if template:
+        declared = declared + _in_original(
+            copy, joined(copy.text, find_template(copy.text, template))
+        )
+    copy = without(
+        span
+        for span in in_copy(copy, declared)
+        if covers_sentences(copy.text, span.start, span.end)
+        and not (detect and _names_list(copy.text, span))
+    )
+    if detect:
+        paragraphs = split_lines(copy.text)
+        copy = without([*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)])
+        copy = without(find_headings(split_lines(copy.text)))
+    citations = [span for span in in_copy(copy, declared) if span.kind == "citation"]
+    inline = [span for span in declared if span.kind != "citation"]
+    if detect:
+        citations = joined(copy.text, [*citations, *find_citations(copy.text)])
+    if detect and quotations:
+        starts = {citation.start for citation in citations}
+        inline += _in_original(copy, find_quotations(copy.text, starts))
+    everything = [*declared, *inline, *_in_original(copy, citations)]
+    copy = cut_citations(copy, citations)
+    return Body(copy, in_copy(copy, inline), blocks, everything, guessed)

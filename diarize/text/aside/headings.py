@@ -1,0 +1,49 @@
+"""Paragraphs that are no sentences: headings, the title page, lists of fragments."""
+
+import re
+from collections.abc import Iterator
+
+from diarize.spans import SetAside
+from diarize.text.paragraphs import Line, is_title_case
+
+LIST_MARK = re.compile(r"(?:[-*•·▪◦]|\(?(?:\d{1,2}|[a-z])[.)]) ")
+_CLOSED = re.compile(r"[.!?;,][\"')\]*_]*(?: ?\[[\d, -]+\]| ?\([^()]*\)|\d{1,3})*$|-\"?$")
+_NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]{1,5}\.) ")
+_MARKDOWN = re.compile(r"#{1,6} ")
+_INNER_STOP = re.compile(r"[^\W\d]{4}[.!?] ")
+_LONGEST_HEADING, _LONGEST_TITLE = 12, 25
+_TITLE_PAGE_LINES = 3
+
+
+def _is_heading(text: str, on_top: bool) -> bool:
+    words = text.count(" ") + 1
+    if words > _LONGEST_TITLE or not any(map(str.isalnum, text[:300])):
+        return False
+    if _MARKDOWN.match(text):
+        return True
+    if text[0] == '"' and text[-1] == '"' and not on_top:
+        return False
+    titled = is_title_case(text)
+    if text[-1] == ":":
+        return words == 1 or (titled and words <= 5)
+    if not _CLOSED.search(text[-80:]):
+        return on_top or titled or (words <= _LONGEST_HEADING and not _INNER_STOP.search(text))
+    if text[-1] in "?!;" and not _INNER_STOP.search(text):
+        return titled or (words <= _LONGEST_HEADING and (on_top or bool(_NUMBERED.match(text))))
+    return titled and (text.isupper() or (on_top and words <= _LONGEST_HEADING))
+
+
+def find_headings(paragraphs: list[Line]) -> Iterator[SetAside]:
+    found: list[Line] = []
+    on_top = 0
+    for index, paragraph in enumerate(paragraphs):
+        if len(paragraph.text) < 300 and _is_heading(paragraph.text, index == on_top):
+            found.append(paragraph)
+            on_top += index == on_top
+    # A text of nothing but such lines, as verse or notes are, has no headings to tell apart.
+    if len(found) == len(paragraphs):
+        return
+    for index, line in enumerate(found):
+        kind = "title page" if index < on_top >= _TITLE_PAGE_LINES else "heading"
+        is_item = LIST_MARK.match(line.text) and not _NUMBERED.match(line.text)
+        yield SetAside(line.start, line.end, "table" if is_item else kind)

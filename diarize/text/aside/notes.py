@@ -1,0 +1,49 @@
+"""Telling a reader what was set aside."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from diarize.spans import SetAside
+
+_NAMES = {
+    "quotation": "quotations",
+    "citation": "citations",
+    "footnote": "footnotes",
+    "references": "references",
+    "heading": "headings",
+    "title page": "the title page",
+    "table": "tables and lists",
+    "formula": "formulas",
+    "page header": "page headers and numbers",
+    "template": "the assignment's text",
+    "ignored": "passages ignored on request",
+}
+_LARGE_SHARE = 0.3
+
+
+def _visible(text: str) -> int:
+    return sum(map(len, text.split()))
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
+def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
+    """Shares are of the characters that are not blank, so that layout does not move them."""
+    sizes: Counter[str] = Counter()
+    for start, end, kind in set_aside:
+        sizes[kind] += _visible(text[start:end])
+    if not sizes:
+        return
+    total = _visible(text)
+    share = sizes.total() / total
+    parts = (f"{_NAMES.get(kind, kind)} ({_percent(n / total)})" for kind, n in sizes.most_common())
+    yield f"{_percent(share).capitalize()} of the text was set aside and not judged: {', '.join(parts)}."
+    if share > _LARGE_SHARE:
+        yield "That is a large share of the text, and the result says nothing about it."
+        if sizes["quotation"] > sizes.total() / 2:
+            yield (
+                "If the quotations are the author's own words, as dialogue in fiction is, "
+                'have them judged with quotations="keep".'
+            )

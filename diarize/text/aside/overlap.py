@@ -1,0 +1,29 @@
+"""Making spans disjoint."""
+
+from collections.abc import Iterable
+
+from diarize.spans import SetAside
+
+
+def disjoint(spans: Iterable[SetAside]) -> list[SetAside]:
+    """In order and without overlap. The span that starts first, then the longer, keeps its kind."""
+    result: list[SetAside] = []
+    for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
+        start = max(start, result[-1].end) if result else start
+        if start < end:
+            result.append(SetAside(start, end, kind))
+    return result
+
+
+def joined(text: str, spans: Iterable[SetAside]) -> list[SetAside]:
+    """Disjoint, without blank edges, and with neighbours of one kind made one."""
+    result: list[SetAside] = []
+    for start, end, kind in disjoint(spans):
+        covered = text[start:end]
+        start, end = end - len(covered.lstrip()), start + len(covered.rstrip())
+        if start >= end:
+            continue
+        if result and result[-1].kind == kind and not text[result[-1].end : start].strip():
+            start = result.pop().start
+        result.append(SetAside(start, end, kind))
+    return result

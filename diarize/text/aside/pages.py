@@ -1,0 +1,39 @@
+"""Page numbers and running heads."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from diarize.spans import SetAside
+from diarize.text.paragraphs import Line
+
+_PAGE_NUMBER = re.compile(
+    r"[-\[(]? ?(?:(?:page|pagina|blz\.|σελίδα|σελ\.) )?\d{1,3}(?: ?(?:of|van|από|/) ?\d{1,3})? ?[-\]]?",
+    re.IGNORECASE,
+)
+_NUMBER_AT_EDGE = re.compile(r"^\d{1,3} +| +\d{1,3}$")
+_SECTION = re.compile(
+    r"(?:chapter|part|section|question|fig|table|hoofdstuk|deel|vraag|tabel|κεφάλαιο|μέρος)",
+    re.IGNORECASE,
+)
+_LONGEST_HEAD = 100
+_SHORTEST_PAGE = 400
+
+
+def find_page_headers(lines: list[Line]) -> Iterator[SetAside]:
+    """A running head comes back a page apart, with a number in it or beside it."""
+    numbers = {index for index, line in enumerate(lines) if _PAGE_NUMBER.fullmatch(line.text)}
+    found = set(numbers)
+    repeats = defaultdict(list)
+    for index, line in enumerate(lines):
+        if len(line.text) <= _LONGEST_HEAD and line.text[-1].isalnum() and index not in numbers:
+            repeats[_NUMBER_AT_EDGE.sub("", line.text)].append(index)
+    for head, places in repeats.items():
+        if len(places) < 2 or not head[:1].isupper() or _SECTION.match(head):
+            continue
+        numbered = [i for i in places if lines[i].text != head or {i - 1, i + 1} & numbers]
+        heads = numbered if len(numbered) >= 2 else places if len(places) >= 4 else []
+        if all(lines[b].start - lines[a].end >= _SHORTEST_PAGE for a, b in pairwise(heads[1:])):
+            found.update(heads)
+    return (SetAside(lines[index].start, lines[index].end, "page header") for index in found)
