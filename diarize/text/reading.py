@@ -1,27 +1,84 @@
 """Files to text."""
 
 import os
+from importlib import import_module
+from pathlib import PurePath
 
 from diarize.errors import InputError
-from diarize.text.formats import plain
+from diarize.text.formats.limits import MAX_BYTES, check_size
+from diarize.text.formats.signatures import SAVE_AS, true_suffix
 from diarize.text.source import SourceText
 
-MAX_BYTES = 100_000_000
-SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".odt", ".pdf", ".html", ".htm")
+__all__ = ["MAX_BYTES", "SUFFIXES", "read", "read_bytes"]
+
+# Modules of `formats`, imported on first use because their libraries are slow to load.
+_FORMATS = {
+    ".txt": "plain",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".docx": "word",
+    ".odt": "opendocument",
+    ".pdf": "pdf",
+    ".html": "webpage",
+    ".htm": "webpage",
+}
+SUFFIXES = tuple(_FORMATS)
+_IF_PLAIN = "or make it end in .txt if it is plain text"
+_DAMAGED = "the file is damaged or incomplete; open it and save it again, or ask for a new copy"
 
 
 def read(path: str | os.PathLike[str]) -> SourceText:
-    """The text of a file."""
+    """The text of a .txt, .md, .docx, .odt, .pdf or .html file.
+
+    A name without a suffix is read as plain text. Raises `InputError` for a file that is missing,
+    empty, scanned, encrypted, damaged, unsupported or over a limit.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"the path must be a string or a Path, not {type(path).__name__}")
+    name = os.fsdecode(path)
     try:
-        with open(path, "rb") as file:
+        with open(name, "rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    return read_bytes(data, os.fspath(path))
+        raise InputError(f"{name[:300]}: cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{name[:300]!r} is not a file name") from error
+    return read_bytes(data, name)
 
 
 def read_bytes(data: bytes, name: str) -> SourceText:
-    """Like `read`, for a file that is already in memory."""
+    """Like `read`, for a file that is in memory. The name's suffix gives the format."""
+    try:
+        return _parse(data, PurePath(name))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error.__cause__
+    except ImportError:
+        raise
+    except MemoryError as error:
+        raise InputError(f"{name}: too little memory to read it; split it into parts") from error
+    except Exception as error:
+        # The format libraries meet damage with every kind of exception.
+        raise InputError(f"{name}: {_DAMAGED}") from error
+
+
+def _parse(data: bytes, name: PurePath) -> SourceText:
+    check_size(len(data))
     if not data:
-        raise InputError(f"{name}: the file is empty")
-    return plain.parse(data)
+        raise InputError("the file is empty; ask for a new copy")
+    suffix = name.suffix.lower() or ".txt"
+    actual = true_suffix(data)
+    if actual and _FORMATS[actual] != _FORMATS.get(suffix):
+        raise InputError(f"this is a {actual} file under another name; make it end in {actual}")
+    if suffix not in _FORMATS:
+        raise InputError(f"{suffix} files are not supported; {SAVE_AS}, {_IF_PLAIN}")
+    if not actual and name.name.startswith("~$"):
+        raise InputError("this is the lock file of a document that is open in Word; leave it out")
+    # A PDF may have some other bytes before its signature.
+    if not actual and suffix in (".docx", ".odt", ".pdf") and b"%PDF-" not in data[:1024]:
+        raise InputError(
+            f"this is no {suffix} file, or a damaged one; ask for a new copy, {_IF_PLAIN}"
+        )
+    text: SourceText = import_module(f"diarize.text.formats.{_FORMATS[suffix]}").parse(data)
+    if not text or text.isspace():
+        raise InputError("the file holds no text; if it shows pictures of text, run OCR on it")
+    return text

@@ -1,0 +1,110 @@
+"""PDF."""
+
+import io
+import logging
+import re
+from collections import deque
+
+from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
+from pdfminer.pdfpage import PDFPage
+
+from diarize.errors import InputError
+from diarize.text.formats import pdf_regions
+from diarize.text.formats.builder import TextBuilder
+from diarize.text.formats.hyphens import Hyphenation
+from diarize.text.formats.pdf_limits import BoundedParser, check_pages
+from diarize.text.formats.pdf_lines import UNKNOWN, Line, Page, read_pages
+from diarize.text.formats.pdf_paragraphs import Paragraph, find_paragraphs
+from diarize.text.formats.signatures import ENCRYPTED
+from diarize.text.source import SourceText
+
+# Without a handler, Python would print pdfminer's warnings on stderr.
+logging.getLogger("pdfminer").addHandler(logging.NullHandler())
+
+_OPEN_END = re.compile(r"\S[-‐–—/]$|\xad$")
+_FEWEST_CHARACTERS_A_PAGE = 100
+
+
+def _load(data: bytes) -> list[Page]:
+    if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
+        # pdfminer would read what there is, and so lose the rest without a word.
+        raise EOFError("the PDF is cut short")
+    try:
+        pages = list(PDFPage.create_pages(PDFDocument(BoundedParser(io.BytesIO(data)))))
+    except PDFEncryptionError as error:
+        raise InputError(ENCRYPTED) from error
+    if not pages:
+        raise ValueError("the PDF has no pages")
+    check_pages(pages)
+    return read_pages(pages)
+
+
+def _check_readable(pages: list[Page]) -> None:
+    text = "".join(line.text for page in pages for line in page.lines)
+    is_sparse = len(text) < _FEWEST_CHARACTERS_A_PAGE * len(pages)
+    if is_sparse and 2 * sum(page.has_picture for page in pages) > len(pages):
+        raise InputError(
+            "the PDF is scanned, with no text to read; ask for the original or run OCR"
+        )
+    if text.count(UNKNOWN) > 0.1 * len(text):
+        raise InputError(
+            "the PDF's fonts do not say which letters they draw; ask for the original or run OCR"
+        )
+
+
+class _Writer:
+    def __init__(self, lines: list[Line]) -> None:
+        self.text = TextBuilder()
+        self._hyphenation = Hyphenation([line.text for line in lines])
+        self._draws_spaces = 2 * sum(line.ends_in_space for line in lines) > len(lines)
+        pieces = [piece for line in lines for piece in line.pieces]
+        monospaced = sum(len(piece.text) for piece in pieces if piece.monospaced)
+        self._monospaced_is_code = 4 * monospaced < sum(len(piece.text) for piece in pieces)
+
+    def write(self, paragraph: Paragraph) -> None:
+        is_listing = all(piece.monospaced for line in paragraph.lines for piece in line.pieces)
+        # Prose pasted in a typewriter font is no code, and is just what a check looks for.
+        is_prose = is_listing and paragraph.lines[-1].text.endswith(".")
+        marks_code = self._monospaced_is_code and not is_prose
+        for line, following in zip(paragraph.lines, [*paragraph.lines[1:], None], strict=True):
+            self.text.page = line.page
+            pieces = list(line.pieces)
+            if following and self._hyphenation.splits_word(line.text, following.text):
+                pieces[-1] = pieces[-1]._replace(text=pieces[-1].text[:-1])
+            for piece in pieces:
+                kind = paragraph.kind or ("code" if piece.monospaced and marks_code else None)
+                self.text.write(piece.text.replace("\xad", ""), kind, raised=piece.raised)
+            if following and self._wraps_at_space(line, following):
+                self.text.write(" ")
+        self.text.end_paragraph(paragraph.indent)
+
+    def _wraps_at_space(self, line: Line, following: Line) -> bool:
+        if self._draws_spaces and line.ends_in_space:
+            return True
+        opens_with_dash = following.text.startswith("—") and following.text[1:2].isalpha()
+        return not opens_with_dash and not _OPEN_END.search(line.text[-2:])
+
+
+def parse(data: bytes) -> SourceText:
+    pages = _load(data)
+    _check_readable(pages)
+    size = pdf_regions.body_size(pages)
+    if not size:
+        return SourceText("")
+    pdf_regions.drop_running_headers(pages, size)
+    pdf_regions.mark_footnotes(pages, size)
+    pdf_regions.mark_tables(pages)
+    pdf_regions.measure_margins(pages)
+    lines = [line for page in pages for line in page.lines]
+    body = [line for line in lines if line.kind != "footnote"]
+    note_lines = [line for line in lines if line.kind == "footnote"]
+    notes = deque(find_paragraphs(note_lines, size))
+    writer = _Writer(body + note_lines)
+    for paragraph in find_paragraphs(body, size):
+        # A page's notes wait for the end of the paragraph that runs over it.
+        while notes and notes[0].lines[-1].page < paragraph.lines[0].page:
+            writer.write(notes.popleft())
+        writer.write(paragraph)
+    for note in notes:
+        writer.write(note)
+    return writer.text.finish()

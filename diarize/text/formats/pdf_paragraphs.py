@@ -1,0 +1,150 @@
+"""Which of a PDF's lines belong to one paragraph, and what its looks say that it is."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from diarize.text.formats.pdf_lines import Line
+
+_SENTENCE_END = re.compile(r"[.!?;:…\u037e][\"'”’»)\]]*$")
+_WIDER_GAP = 1.12
+_LARGE_TYPE = 1.12
+_LONGEST_HEADING = 200  # characters
+
+
+class Paragraph(NamedTuple):
+    lines: list[Line]
+    kind: str | None
+    indent: float | None
+
+
+def _ends_sentence(line: Line) -> bool:
+    return bool(_SENTENCE_END.search(line.text[-6:]))
+
+
+def _inside_sentence(before: Line, after: Line) -> bool:
+    return not _ends_sentence(before) and after.text[:1].islower()
+
+
+def _drop(before: Line, after: Line) -> float | None:
+    """The distance between baselines in ems; None from one column or page to the next."""
+    if before.page != after.page or after.y >= before.y:
+        return None
+    return (before.y - after.y) / max(before.size, after.size)
+
+
+def _had_room(before: Line, after: Line) -> bool:
+    """Whether the next word would have fitted. A block may be set in as far on the right."""
+    room = before.room - max(0, min(before.indent, after.indent))
+    return room > after.first_word_width + 0.6 * before.size
+
+
+def _is_centred(line: Line) -> bool:
+    return line.indent > 4 * line.size and abs(line.indent - line.room) < line.size
+
+
+class _Flow:
+    """A run of lines, with what the document's own habits say about a break."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self.lines = lines
+        pairs = list(pairwise(lines))
+        wraps = [pair for pair in pairs if _inside_sentence(*pair)]
+        ends = [before for before, after in pairs if _had_room(before, after)]
+        drops = [drop for pair in wraps or pairs if (drop := _drop(*pair))]
+        self._usual_drop = median(drops) if drops else 1.2
+        # Some programs draw the space at which a line wraps, and none where a paragraph ends.
+        self._spaces_tell = sum(before.ends_in_space for before, _ in wraps) > 0.7 * len(
+            wraps
+        ) and sum(line.ends_in_space for line in ends) < 0.2 * len(ends)
+        flush = sum(abs(before.room) < 1 for before, _ in wraps)
+        self._is_justified = len(wraps) > 5 and flush > 0.8 * len(wraps)
+
+    def _has_gap(self, index: int) -> bool:
+        drop = _drop(self.lines[index - 1], self.lines[index])
+        nearby = pairwise(self.lines[max(0, index - 3) : index + 3])
+        wraps = [_drop(*pair) for pair in nearby if _inside_sentence(*pair)]
+        usual = min(filter(None, wraps), default=self._usual_drop)
+        before = _drop(self.lines[index - 2], self.lines[index - 1]) if index > 1 else None
+        if before and _inside_sentence(*self.lines[index - 2 : index]):
+            usual = before
+        return drop is not None and drop > _WIDER_GAP * usual
+
+    def _is_indented_opening(self, index: int) -> bool:
+        line, following = self.lines[index], self.lines[index + 1 : index + 2]
+        return any(
+            after.indent < line.indent - line.size / 2 and _inside_sentence(line, after)
+            for after in following
+        )
+
+    def opens_paragraph(self, index: int, first: int) -> bool:
+        """`first` is the index of the first line of the paragraph so far."""
+        before, after = self.lines[index - 1], self.lines[index]
+        em = before.size
+        if before.kind != after.kind or after.opens_item or after.kind == "contents":
+            return True
+        if before.page == after.page and abs(before.y - after.y) < em / 2:
+            return after.kind == "table"
+        restyled = before.bold != after.bold or abs(before.size - after.size) > 0.08 * em
+        if _inside_sentence(before, after):
+            return restyled and _had_room(before, after) and before.room > before.width / 2
+        if _had_room(before, after) and (_ends_sentence(before) or before.room > before.width / 3):
+            return True
+        if not _ends_sentence(before):
+            is_heading = before.bold > after.bold or before.size > _LARGE_TYPE * after.size
+            is_moved = index - 1 > first and abs(after.indent - before.indent) > em / 2
+            return is_heading or is_moved or self._has_gap(index)
+        if self._has_gap(index) or self._is_indented_opening(index):
+            return True
+        if self._spaces_tell and not before.ends_in_space:
+            return True
+        if self._is_justified and before.room > em / 2 and before.indent < em:
+            return True
+        # A first line may be indented, or hang out to the left; later lines keep in step.
+        if index - 1 == first and not before.opens_item:
+            return False
+        return abs(after.indent - before.indent) > em / 2
+
+
+def _kind(lines: list[Line], body_size: float, body_is_bold: bool) -> str | None:
+    if lines[0].kind or sum(len(line.text) for line in lines) > _LONGEST_HEADING:
+        return lines[0].kind
+    if lines[-1].text.endswith("."):
+        return None
+    is_large = all(line.size > _LARGE_TYPE * body_size for line in lines)
+    is_bold = not body_is_bold and all(line.bold for line in lines)
+    return "heading" if is_large or is_bold or all(map(_is_centred, lines)) else None
+
+
+def _indent(lines: list[Line], first_line_indents: Counter[int]) -> float | None:
+    first = lines[0]
+    if first.opens_item or _is_centred(first):
+        return None
+    if len(lines) == 1:
+        is_usual = any(first_line_indents[round(first.indent) + step] for step in (-1, 0, 1))
+        return None if is_usual or first.indent > 8 * first.size else first.indent
+    # The last line counts too, since text that wraps round a picture returns to the margin.
+    rest = min(line.indent for line in lines[1:])
+    return None if rest > first.indent + first.size / 2 else rest
+
+
+def find_paragraphs(lines: list[Line], body_size: float) -> list[Paragraph]:
+    if not lines:
+        return []
+    flow, starts = _Flow(lines), [0]
+    for index in range(1, len(lines)):
+        if flow.opens_paragraph(index, starts[-1]):
+            starts.append(index)
+    groups = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    first_line_indents = Counter(
+        round(group[0].indent)
+        for group in groups
+        if len(group) > 1 and group[0].indent > group[1].indent + 2
+    )
+    body_is_bold = 2 * sum(line.bold for line in lines) > len(lines)
+    return [
+        Paragraph(group, _kind(group, body_size, body_is_bold), _indent(group, first_line_indents))
+        for group in groups
+    ]
