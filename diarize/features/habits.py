@@ -1,0 +1,119 @@
+"""Writing habits that a person can count: lengths, punctuation, small words, spelling."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.items import Units, item_hash
+from diarize.features.word_lists import WORD_CLASSES
+
+_MARKS = {
+    "commas": ",",
+    "semicolons": ";",
+    "colons": ":",
+    "question marks": "?",
+    "exclamation marks": "!",
+    "brackets": "([",
+    "slashes": "/",
+    "symbols such as % and &": "%&$€£+=*#@",
+}
+_PATTERNS = {
+    "hyphens": r"-(?<=\w-)\w",
+    "spaced dashes": r" - ",
+    "ellipses": r"\.\.\.",
+    "commas before 'and' or 'or'": r", (?:and|or|en|of|και|ή) ",
+    "commas before 'but'": r", (?:but|maar|αλλά) ",
+    "commas before 'which' or 'who'": r", (?:which|who|die|dat|που) ",
+    "spaces before punctuation": r" [,.;:!?](?!\w)",
+    "missing spaces after punctuation": r"[,.;](?<=[a-z]{2}.)[A-Za-z]{2}",
+    "contractions": r"'(?:t|re|ve|ll|d|m|n)\b",
+    "words ending in 's": r"'s\b",
+    "words ending in -ly": r"ly\b|lijk\b|ώς\b",
+    "words ending in -ing": r"ing\b|ντας\b",
+    "words ending in -ed": r"ed\b",
+    "abstract nouns such as -tion and -ness": r"(?:tion|ment|ness|ity|ism|ence|heid|tie|ηση)s?\b",
+    "passives": r" (?:is|are|was|were|be|been|being) (?:\w{1,20}ly )?\w{1,20}e[dn]\b",
+    "British spellings": r"(?:[lvbm]our|[lng]is(?:e|ed|ing|ation)|ntre|mme|lyse|whilst)s?\b",
+    "American spellings": r"(?:(?:col|fav|lab|havi|hon)or|iz(?:e|ed|ing|ation)|center|lyze)s?\b",
+}
+_COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """Units by habits. A habit's rate in any set of units is its counts over its bases."""
+
+    names: tuple[str, ...]
+    counts: NDArray[np.float64]
+    bases: NDArray[np.float64]
+
+    def rates(self, members: NDArray[np.floating] | None = None) -> NDArray[np.float64]:
+        """For each unit or, given sets by units, for each set."""
+        if members is None:
+            return self.counts / self.bases
+        return members @ self.counts / np.maximum(members @ self.bases, 1e-9)
+
+    def columns(self, values: NDArray[np.float64], suffix: str = "") -> dict[str, NDArray]:
+        return {f"habit: {name}{suffix}": values[:, i] for i, name in enumerate(self.names)}
+
+    @cached_property
+    def variances(self) -> NDArray[np.float64]:
+        """How much each habit varies from unit to unit, for one word or sentence of base."""
+        total = self.bases.sum(axis=0)
+        residuals = self.counts - self.bases * self.counts.sum(axis=0) / total
+        return ((residuals**2).sum(axis=0) + 1) / total
+
+
+def _per_word(units: Units) -> dict[str, NDArray[np.float64]]:
+    tokens = units.tokens
+    length = np.minimum(tokens["length"], 25) * tokens["word"]
+    found = {
+        "word length": units.total(length),
+        "words of 7 letters or more": units.total(length >= 7),
+        "words of 10 letters or more": units.total(length >= 10),
+        "function words": units.total(tokens["function"]),
+        "capitalised words": units.total(tokens["capital"] & ~np.roll(tokens["newline"], 1)),
+        "words in capitals": units.total(tokens["upper"]),
+        "numbers": units.total(tokens["number"]),
+    }
+    for index, name in enumerate(WORD_CLASSES):
+        found[name] = units.total(tokens["word_class"] == index)
+    for name, marks in _MARKS.items():
+        hashes = np.array([item_hash(mark) for mark in marks], dtype=np.uint64)
+        found[name] = units.total((tokens["lower"][:, None] == hashes).any(axis=1))
+    joined = "\n".join(units.texts)
+    ends = np.cumsum([len(text) + 1 for text in units.texts])
+    for name, pattern in _COMPILED.items():
+        places = [match.start() for match in pattern.finditer(joined)]
+        found[name] = np.bincount(ends.searchsorted(places, "right"), minlength=len(units)) * 1.0
+    return found
+
+
+def _per_sentence(units: Units) -> dict[str, NDArray[np.float64]]:
+    tokens = units.tokens
+    first = np.roll(tokens["newline"], 1)
+    found = {
+        "sentence length": units.words,
+        "sentences under 10 words": units.words < 10,
+        "sentences over 30 words": units.words > 30,
+        "sentences without a comma": units.total(tokens["lower"] == item_hash(",")) == 0,
+        "sentences with an early comma": units.total(
+            (tokens["lower"] == item_hash(",")) & (np.roll(first, 1) | np.roll(first, 2))
+        )
+        > 0,
+        "sentences opening with a content word": units.total(first & ~tokens["function"]),
+    }
+    for name in ("articles", "demonstratives", "prepositions", "coordinators", "subordinators"):
+        opens = first & (tokens["word_class"] == WORD_CLASSES.index(name))
+        found[f"sentences opening with {name}"] = units.total(opens)
+    return {name: values.astype(np.float64) for name, values in found.items()}
+
+
+def count_habits(sentences: Units) -> Habits:
+    per_word, per_sentence = _per_word(sentences), _per_sentence(sentences)
+    bases = [sentences.words] * len(per_word) + [np.ones(len(sentences))] * len(per_sentence)
+    found = per_word | per_sentence
+    return Habits(tuple(found), np.column_stack(list(found.values())), np.column_stack(bases))

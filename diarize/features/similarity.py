@@ -1,0 +1,101 @@
+"""How alike two sets of sentences are, under several views of the same document.
+
+Every view is linear in the sentences, so the dot products of sentences, or of blocks of them,
+are all that is needed to compare any two sets.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.habits import Habits
+
+TOPIC_VIEWS = ("content words", "names", "word pairs", "character 4-grams")
+STYLE_VIEWS = (
+    "function words",
+    "punctuation",
+    "phrasing pairs",
+    "grammar pairs",
+    "character 3-grams",
+)
+
+
+def grouping(edges: NDArray[np.int64]) -> sparse.csr_array:
+    """Blocks by units, for blocks that run from each edge to the next."""
+    n_units = int(edges[-1])
+    parts = (np.ones(n_units, np.float32), np.arange(n_units, dtype=np.int32), edges.astype("i4"))
+    return sparse.csr_array(parts, shape=(len(edges) - 1, n_units))
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Weighted sentence vectors. Items of one sentence only count in `private`, its own norm."""
+
+    shared: sparse.csr_array
+    private: NDArray[np.float64]
+    # Each sentence's dot product with the text's mean word, and that word's with itself.
+    with_mean: NDArray[np.float64]
+    mean_norm: float
+    # The squared distance of a word from the mean, were the sentences shuffled.
+    spread: float
+    centred: bool
+
+    @classmethod
+    def of(cls, vectors: sparse.csr_array, words: NDArray[np.float64], centred: bool) -> "View":
+        n_units, n_items = vectors.shape
+        units = np.repeat(np.arange(n_units), np.diff(vectors.indptr))
+        is_shared = np.bincount(vectors.indices, minlength=n_items) > 1
+        keep, squares = is_shared[vectors.indices], vectors.data.astype(np.float64) ** 2
+        columns = (np.cumsum(is_shared, dtype=np.int32) - 1)[vectors.indices[keep]]
+        row_starts = np.append(0, np.cumsum(keep))[vectors.indptr].astype(np.int32)
+        shape = (n_units, max(int(is_shared.sum()), 1))
+        shared = sparse.csr_array((vectors.data[keep], columns, row_starts), shape=shape)
+        mean = np.bincount(vectors.indices, vectors.data, n_items) / words.sum()
+        with_mean, mean_norm = vectors @ mean, float(mean @ mean)
+        scatter = squares.sum() - 2 * words @ with_mean + words @ words * mean_norm
+        private = np.bincount(units, squares * ~keep, n_units)
+        return cls(shared, private, with_mean, mean_norm, scatter / words.sum() + 1e-9, centred)
+
+    @classmethod
+    def of_counts(cls, counts: sparse.csr_array, words: NDArray, is_topic: bool) -> "View":
+        in_units = np.bincount(counts.indices)[counts.indices]
+        rarity = np.log((counts.shape[0] + 1) / in_units) if is_topic else (in_units + 3.0) ** -0.5
+        data = (np.sqrt(counts.data) * rarity).astype(np.float32)
+        weighted = sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+        return cls.of(weighted, words, centred=not is_topic)
+
+    @classmethod
+    def of_habits(cls, habits: Habits, words: NDArray[np.float64]) -> "View":
+        total = habits.bases.sum(axis=0)
+        residuals = habits.counts - habits.bases * habits.counts.sum(axis=0) / total
+        scaled = residuals / np.sqrt(habits.variances * total / words.sum())
+        return cls.of(sparse.csr_array(scaled.astype(np.float32)), words, centred=True)
+
+    def dots(self, members: sparse.csr_array, words: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The dot products of disjoint sets of sentences, which hold `words` words each."""
+        sums = members @ self.shared
+        if sums.shape[0] * sums.shape[1] < 50 * sums.nnz:
+            dense = sums.toarray()
+            dots = (dense @ dense.T).astype(np.float64)
+        else:
+            dots = (sums @ sums.T).toarray().astype(np.float64)
+        dots[np.diag_indices_from(dots)] += members @ self.private
+        if self.centred:
+            half = np.outer(members @ self.with_mean - words * self.mean_norm / 2, words)
+            dots -= half + half.T
+        return dots / self.spread
+
+
+def cosine(across: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+    """From the dot product of two vectors and those of each with itself."""
+    return across / np.sqrt(np.maximum(first, 1e-6) * np.maximum(second, 1e-6))
+
+
+def distance(
+    across: NDArray, first: NDArray, second: NDArray, first_words: NDArray, second_words: NDArray
+) -> NDArray[np.float64]:
+    """The squared distance between two sets' mean words: about 1 where only chance parts them."""
+    ratio = first_words / second_words
+    return (first / ratio - 2 * across + second * ratio) / (first_words + second_words)

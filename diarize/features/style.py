@@ -1,0 +1,94 @@
+"""A learned space in which one author's texts lie together, whatever their subject."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.items import VIEWS, Units, buckets
+
+SPACE_VIEWS = (
+    "words",
+    "word pairs",
+    "word endings",
+    "function words",
+    "punctuation",
+    "phrasing pairs",
+    "phrasing triples",
+    "grammar pairs",
+    "characters",
+    "character 3-grams",
+    "character 4-grams",
+)
+BUCKET_BITS = 17
+N_BUCKETS = len(SPACE_VIEWS) << BUCKET_BITS
+
+
+def view_buckets(view: str, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    return buckets(hashes, view, BUCKET_BITS) + (SPACE_VIEWS.index(view) << BUCKET_BITS)
+
+
+def bucket_occurrences(units: Units) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The unit and the bucket of every occurrence of every item."""
+    found = {view: VIEWS[view](units) for view in SPACE_VIEWS}
+    return (
+        np.concatenate([items.units for items in found.values()]),
+        np.concatenate([view_buckets(view, items.hashes) for view, items in found.items()]),
+    )
+
+
+def surprise(counts: NDArray, words: NDArray, rates: NDArray) -> NDArray[np.float32]:
+    """How far each count is from the language's usual one, damped so that no item rules."""
+    expected = np.outer(words.astype(np.float32), rates)
+    scores = counts - expected
+    expected += 0.7
+    scores /= np.sqrt(expected, out=expected)
+    damping = np.abs(scores, out=expected)
+    damping *= 0.7
+    damping += 1
+    scores /= np.sqrt(damping, out=damping)
+    return scores
+
+
+def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class StyleSpace:
+    """For one language. Items are known by hash bucket only, so it holds no vocabulary."""
+
+    buckets: NDArray[np.int32]
+    rates: NDArray[np.float32]
+    weights: NDArray[np.float32]
+    # Orthogonal directions in which one author's texts differ, each as long as the root of the
+    # share of it that is removed.
+    nuisance: NDArray[np.float32]
+
+    @cached_property
+    def column_of_bucket(self) -> NDArray[np.int32]:
+        columns = np.full(N_BUCKETS, -1, dtype=np.int32)
+        columns[self.buckets] = np.arange(len(self.buckets))
+        return columns
+
+    def counts(self, units: Units) -> sparse.csr_array:
+        rows, found = bucket_occurrences(units)
+        columns = self.column_of_bucket[found]
+        known = columns >= 0
+        return sum_occurrences(rows[known], columns[known], (len(units), len(self.buckets)))
+
+    def embed(self, counts: NDArray[np.float32], words: NDArray) -> NDArray[np.float32]:
+        """Unit vectors, for dense counts of sets of sentences that hold `words` words each."""
+        vectors = surprise(counts, words, self.rates)
+        vectors *= self.weights
+        vectors -= (vectors @ self.nuisance.T) @ self.nuisance
+        return unit_length(vectors)
+
+
+def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> sparse.csr_array:
+    cells, counts = np.unique(rows << 32 | columns, return_counts=True)
+    row_starts = np.searchsorted(cells, np.arange(shape[0] + 1) << 32).astype(np.int32)
+    parts = (counts.astype(np.float32), (cells & 0xFFFFFFFF).astype(np.int32), row_starts)
+    return sparse.csr_array(parts, shape=shape)

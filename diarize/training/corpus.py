@@ -1,0 +1,99 @@
+"""Documents whose authors are known."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from diarize.errors import InputError
+from diarize.text.language import detect_language, language_code
+from diarize.text.normalise import normalise
+from diarize.text.paragraphs import unwrap
+from diarize.text.reading import SUFFIXES, read
+
+
+@dataclass(frozen=True, eq=False)
+class Writing:
+    """One document by one author. Authors of different corpora are different people."""
+
+    corpus: str
+    author: str
+    language: str
+    paragraphs: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(self.paragraphs)
+
+
+def _writing(corpus: str, author: object, text: str, language: str | None) -> Writing:
+    levelled = unwrap(normalise(text)).text
+    if not any(character.isalpha() for character in levelled):
+        raise InputError("the document has no words")
+    code = language_code(language) if language else detect_language(levelled)
+    return Writing(corpus, str(author), code, tuple(levelled.split("\n")))
+
+
+def _read_lines(path: Path) -> Iterator[Writing]:
+    try:
+        lines = path.read_bytes().splitlines() if path.is_file() else None
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from error
+    if lines is None:
+        raise InputError(f"{path} does not exist")
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            body = record["paragraphs"] if "paragraphs" in record else record["text"]
+            text = body if isinstance(body, str) else "\n\n".join(body)
+            yield _writing(path.stem, record["author"], text, record.get("language"))
+        except InputError as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f'{path}, line {number}: expected one JSON object in UTF-8, with "author" and '
+                f'either "paragraphs" or "text"'
+            ) from error
+
+
+def _read_folder(folder: Path) -> Iterator[Writing]:
+    for path in sorted(folder.glob("*.jsonl")):
+        yield from _read_lines(path)
+    for path in sorted(folder.glob("*/*")):
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith((".", "~$")):
+            text = read(path)
+            try:
+                yield _writing(folder.resolve().name, path.parent.name, text, None)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from error
+
+
+def read_corpus(paths: Iterable[str | Path]) -> list[Writing]:
+    """From JSON Lines files, folders of them, or folders with a subfolder for each author."""
+    writings: list[Writing] = []
+    for path in map(Path, paths):
+        found = list(_read_folder(path) if path.is_dir() else _read_lines(path))
+        if not found:
+            raise InputError(f"{path} holds no documents, in .jsonl files or in authors' folders")
+        writings += found
+    return writings
+
+
+def by_author(writings: Iterable[Writing]) -> dict[tuple[str, str], list[Writing]]:
+    grouped = defaultdict(list)
+    for writing in writings:
+        grouped[writing.corpus, writing.author].append(writing)
+    return dict(grouped)
+
+
+def split_by_author(writings: Sequence[Writing], n_folds: int, seed: int) -> list[list[Writing]]:
+    """Folds without a common author, each with its share of every corpus's prolific ones."""
+    authors = list(by_author(writings).values())
+    shuffled = [authors[index] for index in np.random.default_rng(seed).permutation(len(authors))]
+    shuffled.sort(key=lambda own: (own[0].corpus, -min(len(own), 3)))
+    return [[w for own in shuffled[fold::n_folds] for w in own] for fold in range(n_folds)]
