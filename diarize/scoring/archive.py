@@ -1,0 +1,94 @@
+"""Model files: a zip of plain data, each part checked against its checksum before it is parsed.
+
+LightGBM ends the process on a truncated model, so nothing unchecked may reach it.
+"""
+
+import io
+import json
+import lzma
+import zipfile
+import zlib
+from collections.abc import Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
+from diarize.files import replacing
+
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+_MAX_UNPACKED_BYTES = 500_000_000
+
+
+def fingerprint(parts: Mapping[str, bytes]) -> str:
+    digest = sha256()
+    for name in sorted(parts):
+        digest.update(name.encode() + sha256(parts[name]).digest())
+    return digest.hexdigest()[:12]
+
+
+def array_bytes(array: NDArray) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def array_from(data: bytes) -> NDArray:
+    return np.load(io.BytesIO(data), allow_pickle=False)
+
+
+def json_bytes(value: Any) -> bytes:
+    return json.dumps(value, indent=1).encode()
+
+
+def write_archive(path: str | Path, kind: str, parts: Mapping[str, bytes]) -> None:
+    checksums = {name: sha256(data).hexdigest() for name, data in parts.items()}
+    manifest = json_bytes({"format_version": FORMAT_VERSION, "type": kind, "sha256": checksums})
+    with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, data in {_MANIFEST: manifest, **parts}.items():
+            # ZipInfo's fixed date makes equal models equal files.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+
+
+def _checked_parts(archive: zipfile.ZipFile, kind: str) -> dict[str, bytes]:
+    if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+        raise InputError(f"it unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes")
+    manifest = json.loads(archive.read(_MANIFEST))
+    if manifest["type"] != kind:
+        raise InputError(f"it is a {manifest['type']}")
+    if manifest["format_version"] != FORMAT_VERSION:
+        raise InputError(
+            f"it has format version {manifest['format_version']!r}, and this release reads "
+            f"version {FORMAT_VERSION}: upgrade author-diarize"
+        )
+    parts = {name: archive.read(name) for name in manifest["sha256"]}
+    for name, data in parts.items():
+        if sha256(data).hexdigest() != manifest["sha256"][name]:
+            raise InputError(f"it is damaged: {name} does not match its checksum")
+    return parts
+
+
+def read_archive(path: str | Path, kind: str) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _checked_parts(archive, kind)
+    except InputError as error:
+        cause = str(error)
+    except OSError as error:
+        cause = error.strerror or "it is damaged"
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        EOFError,
+        KeyError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ):
+        cause = "it is damaged, or another kind of file"
+    raise InputError(f"{path} cannot be loaded as a {kind}: {cause}")

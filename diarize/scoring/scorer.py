@@ -1,0 +1,82 @@
+"""A LightGBM model that takes its features by name."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import lightgbm
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
+from diarize.features.table import Table
+from diarize.scoring.archive import json_bytes
+
+_SETTINGS = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.07,
+    "num_leaves": 15,
+    "min_data_in_leaf": 30,
+    "feature_fraction": 0.3,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "verbose": -1,
+    # These make a fit reproducible.
+    "deterministic": True,
+    "force_row_wise": True,
+    "num_threads": 1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Naming the features lets a stored scorer run on later releases that compute more."""
+
+    features: tuple[str, ...]
+    trees: str
+
+    @classmethod
+    def fit(
+        cls,
+        table: Table,
+        targets: NDArray,
+        weights: NDArray | None = None,
+        *,
+        rounds: int = 200,
+        seed: int = 0,
+        **settings: Any,
+    ) -> "Scorer":
+        """`targets` are shares from 0 to 1; `settings` are LightGBM's."""
+        settings = _SETTINGS | settings | {"seed": seed}
+        weights = None if weights is None else weights / weights.mean()
+        data = lightgbm.Dataset(table.values, targets, weight=weights, params=settings)
+        return cls(table.names, lightgbm.train(settings, data, rounds).model_to_string())
+
+    def to_parts(self, name: str) -> dict[str, bytes]:
+        return {f"{name}.json": json_bytes(self.features), f"{name}.txt": self.trees.encode()}
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes], name: str) -> "Scorer":
+        return cls(tuple(json.loads(parts[f"{name}.json"])), parts[f"{name}.txt"].decode())
+
+    @cached_property
+    def _booster(self) -> lightgbm.Booster:
+        return lightgbm.Booster(model_str=self.trees)
+
+    def _predict(self, table: Table, **options: Any) -> NDArray[np.float64]:
+        values = table.values
+        if table.names != self.features:
+            index = {name: column for column, name in enumerate(table.names)}
+            if missing := [name for name in self.features if name not in index]:
+                raise InputError(f"the model needs a feature that is not computed: {missing[0]}")
+            values = values[:, [index[name] for name in self.features]]
+        return np.asarray(self._booster.predict(values, num_threads=1, **options))
+
+    def probabilities(self, table: Table) -> NDArray[np.float64]:
+        return self._predict(table) if len(table) else np.zeros(0)
+
+    def contributions(self, table: Table) -> Table:
+        """What each feature adds to each row's log odds."""
+        return Table(self.features, self._predict(table, pred_contrib=True)[:, :-1].astype("f4"))
