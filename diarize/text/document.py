@@ -23,7 +23,7 @@ from diarize.text.source import MAX_CHARACTERS, SourceText
 Quotations = Literal["aside", "keep"]
 
 _LEAST_WORDS_AFTER_CUT = 3
-_LEAST_TO_TELL_LANGUAGE = 200
+_LEAST_TO_TELL_LANGUAGE = 100
 _WRAP = re.compile(r"\n(?! *\n)")
 _GUESSED_PARAGRAPHS = (
     "The lines are wrapped and nothing marks the paragraphs, so their ends had to be guessed."
@@ -77,6 +77,13 @@ def _ignored(ignore: Iterable[tuple[int, int]], length: int) -> list[SetAside]:
 
 def _has_letter(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def _own_text(body: Body) -> str:
+    """The body less its cuts, if that is enough to tell a language by."""
+    edges = [0, *(edge for cut in body.cuts for edge in cut[:2]), len(body.copy.text)]
+    own = "".join(body.copy.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
+    return own if len(own) >= _LEAST_TO_TELL_LANGUAGE else ""
 
 
 def _body_sentences(body: Body, language: str) -> Iterator[tuple[Span, str]]:
@@ -144,8 +151,7 @@ def prepare(
         declared += find_markup(text)
     body = find_body(whole, declared, template, detect=prose_only, quotations=quotations == "aside")
     if language is None:
-        enough = len(body.copy.text) >= _LEAST_TO_TELL_LANGUAGE
-        language = detect_language((body.copy if enough else unwrap(whole)).text)
+        language = detect_language(_own_text(body) or unwrap(whole).text)
 
     spans, judged, position = [], {}, 0
     for (start, end), prose in _body_sentences(body, language):

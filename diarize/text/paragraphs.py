@@ -17,6 +17,8 @@ _SPACE_AFTER_HYPHEN = re.compile(r"-(?<=\S-) ")
 _WRAP_WIDTHS = range(20, 201)
 # Lines set in a proportional font, or balanced by a formatter, fall this far short of the width.
 _FULL_LINE = 0.7
+# Fewer capitalised words in a row may be a name and its titles.
+_SURE_TITLE_WORDS = 6
 
 
 class Line(NamedTuple):
@@ -62,17 +64,36 @@ class _Wrapping(NamedTuple):
     width: int
     newlines: int
     marks_paragraphs: bool
+    has_blank_lines: bool
+    first_line_indent: int | None
+
+    def _borders_heading(self, gap: _Break) -> bool:
+        if gap.width_with_next_word < self.width - 2 and is_title_case(gap.before.text):
+            return True
+        after = gap.after.text
+        if not (gap.before.ends_sentence and after[0].isupper()):
+            return False
+        is_open = after[-1].isalpha() or (after[-1] == "?" and is_title_case(after))
+        return is_open and len(after) < self.width / 2
 
     def wraps(self, gap: _Break) -> bool:
         if gap.newlines > self.newlines or gap.before.width > 1.5 * self.width:
             return False
-        if gap.width_with_next_word < self.width - 2 and is_title_case(gap.before.text):
+        if not self.has_blank_lines and self._borders_heading(gap):
+            return False
+        if gap.after.indent == self.first_line_indent:
             return False
         if gap.before.ends_sentence and gap.after.indent > gap.before.indent + 1:
             return False
         if gap.before.ends_sentence and not self.marks_paragraphs:
             return gap.width_with_next_word > self.width
         return gap.width_with_next_word > _FULL_LINE * self.width
+
+
+def _first_line_indent(inside: list[_Break]) -> int | None:
+    indents = Counter(g.before.indent for g in inside if g.before.indent > g.after.indent + 1)
+    continued = Counter(gap.after.indent for gap in inside)
+    return next((indent for indent, n in indents.most_common(1) if n > continued[indent]), None)
 
 
 def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
@@ -91,7 +112,15 @@ def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
     short = sum(
         g.newlines <= newlines and g.width_with_next_word <= _FULL_LINE * width for g in ends
     )
-    return _Wrapping(width, newlines, marked > short or not short and len(breaks) < 10)
+    blank_lines = sum(gap.newlines > newlines for gap in ends)
+    is_one_paragraph = not short and len(breaks) < 10
+    return _Wrapping(
+        width,
+        newlines,
+        marked > short or is_one_paragraph,
+        blank_lines > short,
+        _first_line_indent(inside),
+    )
 
 
 def _breaks(text: str, lines: list[Line]) -> list[_Break]:
@@ -101,6 +130,9 @@ def _breaks(text: str, lines: list[Line]) -> list[_Break]:
 def _follows_title(gap: _Break, wrapping: _Wrapping | None) -> bool:
     """Whether the first line of a text stands alone, whatever the second begins with."""
     if wrapping:
+        initials = [word[0] for word in _LONG_WORD.findall(gap.before.text)]
+        if len(initials) >= _SURE_TITLE_WORDS and all(map(str.isupper, initials)):
+            return not (gap.inside_sentence or gap.before.ends_sentence)
         return gap.newlines > wrapping.newlines or gap.width_with_next_word < wrapping.width - 5
     return len(gap.after.text) > 2 * len(gap.before.text) or is_title_case(gap.before.text)
 

@@ -24,26 +24,21 @@ def _margin(lines: list[Line]) -> int:
 
 def _indented_quotation(before: Line, run: list[Line], after: Line | None) -> list[Line]:
     """The lines of an indented run that are quoted, and not just the first of a paragraph."""
-    if after and not (run[-1].ends_sentence or run[-1].text[-1] in ")]"):
-        if after.start - after.indent - run[-1].end < 2:
-            run = run[:-1]
+    adjoins = after and after.start - after.indent - run[-1].end < 2
+    if adjoins and not (run[-1].ends_sentence or run[-1].text[-1] in ")]"):
+        run = run[:-1]
+    if len(run) > 1 and run[0].text.endswith(":") and not before.text.endswith(":"):
+        before, run = run[0], run[1:]
     if not run or LIST_MARK.match(run[0].text):
         return []
     introduced = before.text.endswith(":")
     if not (introduced or before.ends_sentence or run[0].text[0].isupper()):
         return []
     # Neighbours that are as deep but follow a full stop may be paragraphs with an indent.
-    length = max(
-        (
-            index + 2
-            for index, (line, following) in enumerate(pairwise(run))
-            if line.indent == following.indent
-            and not line.ends_sentence
-            and following.text[0].islower()
-        ),
-        default=0,
-    )
-    if length:
+    if any(
+        line.indent == following.indent and not line.ends_sentence and following.text[0].islower()
+        for line, following in pairwise(run)
+    ):
         return run
     cited = [index for index, line in enumerate(run[:4]) if _CITED.search(line.text[-80:])]
     return run[: cited[0] + 1] if cited and (introduced or not cited[0]) else run[: int(introduced)]

@@ -54,13 +54,8 @@ def cut_citations(copy: Normalised, citations: Iterable[SetAside]) -> Normalised
             position = after
             continue
         last = text[before - 1]
-        if (
-            following
-            and following in ".,;"
-            and last in ".?!,"
-            or last + following == '".'
-            and (text[before - 2] in ".?!")
-        ):
+        is_closed = last in ".?!," or (last == '"' and text[before - 2] in ".?!")
+        if is_closed and (following == "." or (last == "," and following in (",", ";"))):
             end += 1
             last = following if last == "," else last
         edits.append((before - 1, end, last + " " * following.isalnum()))

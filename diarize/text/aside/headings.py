@@ -30,7 +30,9 @@ def _is_heading(text: str, on_top: bool) -> bool:
         return on_top or titled or (words <= _LONGEST_HEADING and not _INNER_STOP.search(text))
     if text[-1] in "?!;" and not _INNER_STOP.search(text):
         return titled or (words <= _LONGEST_HEADING and (on_top or bool(_NUMBERED.match(text))))
-    return titled and (text.isupper() or (on_top and words <= _LONGEST_HEADING))
+    return (titled and text.isupper()) or (
+        on_top and words <= _LONGEST_HEADING and (titled or text.isupper())
+    )
 
 
 def find_headings(paragraphs: list[Line]) -> Iterator[SetAside]:

@@ -39,7 +39,8 @@ def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
     total = _visible(text)
     share = sizes.total() / total
     parts = (f"{_NAMES.get(kind, kind)} ({_percent(n / total)})" for kind, n in sizes.most_common())
-    yield f"{_percent(share).capitalize()} of the text was set aside and not judged: {', '.join(parts)}."
+    amount = _percent(share).capitalize()
+    yield f"{amount} of the text was set aside and not judged: {', '.join(parts)}."
     if share > _LARGE_SHARE:
         yield "That is a large share of the text, and the result says nothing about it."
         if sizes["quotation"] > sizes.total() / 2:

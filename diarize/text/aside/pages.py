@@ -9,7 +9,8 @@ from diarize.spans import SetAside
 from diarize.text.paragraphs import Line
 
 _PAGE_NUMBER = re.compile(
-    r"[-\[(]? ?(?:(?:page|pagina|blz\.|σελίδα|σελ\.) )?\d{1,3}(?: ?(?:of|van|από|/) ?\d{1,3})? ?[-\]]?",
+    r"[-\[(]? ?(?:(?:page|pagina|blz\.|σελίδα|σελ\.) )?"
+    r"\d{1,3}(?: ?(?:of|van|από|/) ?\d{1,3})? ?[-\]]?",
     re.IGNORECASE,
 )
 _NUMBER_AT_EDGE = re.compile(r"^\d{1,3} +| +\d{1,3}$")

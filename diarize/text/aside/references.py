@@ -16,7 +16,11 @@ _TITLES = (
     "|πηγ[έε]ς"
 )
 REFERENCES_TITLE = re.compile(rf"[#*_\d. ]{{0,8}}(?:{_TITLES})[:.*_]{{0,3}}", re.IGNORECASE)
-_RUN_IN_TITLE = re.compile(rf"(?:{_TITLES}) ?[:.]? (?=\S)", re.IGNORECASE)
+# A sentence that opens with the title of a list, or with what may be a surname.
+_RUN_IN_START = re.compile(
+    rf"(?:^|[.?!][\"')]? )(?=(((?=[A-ZΑ-Ω])(?i:{_TITLES}) ?[:.]? (?![a-zα-ω]))"
+    r"|(?:\[1\] )?[A-ZΑ-Ω][\w'-]{1,30}, [A-ZΑ-Ω]))"
+)
 _SURNAME = r"(?:(?i:van|de|der|den|von) ){0,2}\p{Lu}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}'-]{1,30})?"
 _DATE = r"(?:(?:1[5-9]|20)\d\d[a-z]?\b|n\.d\.|z\.[dj]\.)"
 _ENTRY = regex.compile(
@@ -24,14 +28,15 @@ _ENTRY = regex.compile(
     # Surname, A. B. | Surname, Name. | Surname, Name, and | Surname AB, | A. Surname, "Title
     rf"{_SURNAME}, \p{{Lu}}(?:\.|\p{{Ll}}{{1,20}}(?: \p{{Lu}}\p{{Ll}}{{0,20}}){{0,2}}"
     rf"(?:[.:] |\.? \(?{_DATE}|, (?:and \p{{Lu}}\p{{Ll}}* ?\.? ?\p{{Lu}}|et al|eds?\.)))"
-    rf"|{_SURNAME} \p{{Lu}}{{1,2}}[,.] \p{{Lu}}"
+    rf"|\p{{Lu}}\p{{Ll}}{{1,30}} \p{{Lu}}{{1,2}}(?:, \p{{Lu}}|\. (?!\p{{L}}+,? (?:\(?\d|\p{{Ll}}+ed\b)))"
     rf"|(?:\p{{Lu}}\. ){{1,3}}{_SURNAME}(?:, [\"\p{{Lu}}]| and \p{{Lu}}\.| et al)"
     # An organisation, or a title, in the author's place.
     rf"|\p{{Lu}}[^.\n]{{2,80}}\. \({_DATE}[^()\n]{{0,20}}\)\.)"
 )
 _SOURCE = re.compile(rf"\b{_DATE}|https?:|www\.|\bdoi\b|\bpp?\. ?\d|\b(?:Print|Web)\.")
 _APPENDIX = re.compile(r"\W*(?:appendi|annex|bijlage|παρ[άα]ρτημα|(?:end|foot)?notes\b)", re.I)
-_PIECE_END = re.compile(r"[.?!][\"')]? ")
+_PIECE_END = re.compile(r"[.?!][\"')]? |\Z")
+_LOOSE_PIECES = 4
 _LONGEST_ENTRY = 600
 # Titles and publishers hold too few lower-case words to be taken for this much prose.
 _PROSE_WORDS = 12
@@ -54,8 +59,14 @@ def _is_listed(text: str) -> bool:
 
 
 def _ends_with_source(text: str) -> bool:
-    pieces = _PIECE_END.split(text[:_LONGEST_ENTRY])
+    pieces = _PIECE_END.split(text[:_LONGEST_ENTRY])[:-1]
     return len(text) <= _LONGEST_ENTRY and len(pieces) >= 3 and not _is_prose(pieces[-1])
+
+
+def _is_past_list(text: str) -> bool:
+    if _APPENDIX.match(text):
+        return True
+    return _is_prose(text) and not (_ends_with_source(text) and _SOURCE.search(text))
 
 
 def _list_end(paragraphs: list[Line], first: int, titled: bool) -> tuple[int, int]:
@@ -65,43 +76,44 @@ def _list_end(paragraphs: list[Line], first: int, titled: bool) -> tuple[int, in
         text = paragraphs[index].text
         if _is_listed(text):
             end, entries = index + 1, entries + 1
-        elif _APPENDIX.match(text) or index - end >= (8 if titled else 3):
-            break
-        elif _is_prose(text) and not (_ends_with_source(text) and _SOURCE.search(text)):
+        elif _is_past_list(text) or index - end >= (8 if titled else 3):
             break
         elif _SOURCE.search(text) and (titled or text.count(". ") or text.count(" ") < 8):
             end = index + 1
     return end, entries
 
 
-def _run_in_list(paragraph: Line) -> SetAside | None:
-    """A list that follows the last sentence with no break before it or between its entries."""
-    text = paragraph.text
-    if not _SOURCE.search(text, max(len(text) - 3000, 0)):
-        return None
-    starts = [0, *(stop.end() for stop in _PIECE_END.finditer(text))]
-    first, titled, entries, prose, end = None, False, 0, 0, 0
-    for start, stop in zip(starts, [*starts[1:], len(text)], strict=True):
-        title = text[start : start + 1].isupper() and _RUN_IN_TITLE.match(text, start)
-        if title and not text[title.end()].islower() and first is None:
-            first, titled, start = start, True, title.end()
-        if _is_entry(text, start) and not _is_prose(text[start:stop]):
-            first, entries, prose = start if first is None else first, entries + 1, 0
-        if first is None:
-            continue
-        if _is_prose(text[start:stop]):
+def _run_in_list_end(text: str, start: int) -> tuple[int, int]:
+    """Where a list that starts here ends, and its number of sure entries."""
+    end, entries, prose, loose = start, 0, 0, 0
+    for stop in _PIECE_END.finditer(text, start):
+        piece = text[start : stop.end()]
+        if _is_prose(piece):
             prose += 1
-        elif _SOURCE.search(text, start, stop):
-            prose, end = 0, stop
-        if prose >= 2:
-            if end and entries >= 3 - 2 * titled:
-                break
-            first, titled, entries, prose, end = None, False, 0, 0, 0
-    if first is None or not end or entries < 2 - 2 * titled:
-        return None
-    if not prose and len(text) - end < 100:
-        end = len(text)
-    return SetAside(paragraph.start + first, paragraph.start + end, "references")
+        elif (opens := _is_entry(text, start)) or _SOURCE.search(piece):
+            end, entries, prose, loose = stop.end(), entries + opens, 0, 0
+        else:
+            loose += 1
+            # What follows the date of an entry is its title and its publisher.
+            end = stop.end() if not prose and loose <= _LOOSE_PIECES else end
+        if prose >= 2 or loose > 2 * _LOOSE_PIECES:
+            break
+        start = stop.end()
+    return end, entries
+
+
+def _run_in_lists(paragraph: Line) -> Iterator[SetAside]:
+    """Lists that follow a sentence with no break before them or between their entries."""
+    text, position = paragraph.text, 0
+    for match in _RUN_IN_START.finditer(text):
+        start, titled = match.start(1), bool(match[2])
+        if start < position or not (titled or _is_entry(text, start)):
+            continue
+        position, entries = _run_in_list_end(text, match.end(2) if titled else start)
+        if entries >= 2 or (
+            titled and (entries or ":" in match[2]) and _SOURCE.search(text, start, position)
+        ):
+            yield SetAside(paragraph.start + start, paragraph.start + position, "references")
 
 
 def find_references(paragraphs: list[Line]) -> Iterator[SetAside]:
@@ -111,12 +123,9 @@ def find_references(paragraphs: list[Line]) -> Iterator[SetAside]:
         titled = bool(REFERENCES_TITLE.fullmatch(paragraph.text))
         if titled or _is_listed(paragraph.text):
             end, entries = _list_end(paragraphs, index + titled, titled)
-            if end > index + 1 if titled else entries >= 2:
+            if (end > index + 1) if titled else (entries >= 2):
                 yield SetAside(paragraph.start, paragraphs[end - 1].end, "references")
                 index = end
                 continue
-        is_last = index + 1 == len(paragraphs)
-        is_near_end = is_last or index + 10 > len(paragraphs) or len(paragraph.text) > 3000
-        if (is_near_end or titled) and (found := _run_in_list(paragraph)):
-            yield found
+        yield from _run_in_lists(paragraph)
         index += 1
