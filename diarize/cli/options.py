@@ -1,0 +1,63 @@
+"""Options that mean the same in every command."""
+
+import argparse
+from typing import Any
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
+    "preset": {
+        "default": "prose",
+        "help": "the kind of document: prose, patchwork, forum, or the path of a trained model "
+        "(default: %(default)s)",
+    },
+    "method": {"default": "default", "help": "a published or changepoint method to use instead"},
+    "annotator": {"metavar": "NAME", "help": "stanza, for a model that was trained with it"},
+    "quotations": {
+        "choices": ("aside", "keep"),
+        "default": "aside",
+        "help": "keep has quotations judged as the author's own words, as dialogue in fiction is "
+        "(default: %(default)s)",
+    },
+    "template": {"metavar": "FILE", "help": "the assignment's own text, which is not judged"},
+}
+
+
+def add_options(parser: argparse.ArgumentParser, *names: str, **defaults: str | None) -> None:
+    """Add the shared options named, or all of them: `add_options(p, "preset", preset="forum")`."""
+    group = parser.add_argument_group("how texts are read and judged")
+    for name in names or _OPTIONS:
+        group.add_argument(f"--{name}", **_OPTIONS[name])
+    parser.set_defaults(**defaults)
+
+
+def chosen_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The shared options that the command has, as keywords for the library's calls."""
+    from diarize.text.reading import read
+
+    chosen = {name: getattr(args, name) for name in _OPTIONS if hasattr(args, name)}
+    if chosen.get("template") is not None:
+        chosen["template"] = read(chosen["template"])
+    return chosen
+
+
+def option_files(args: argparse.Namespace) -> list[str]:
+    """The options' values that may name a file, so that no output is written over one."""
+    paths = (getattr(args, name, None) for name in ("template", "preset", "calibration"))
+    return [path for path in paths if path]
+
+
+def positive_integer(value: str) -> int:
+    """An argparse type."""
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number of 1 or more, not {value!r}")
+    return int(value)
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs",
+        type=positive_integer,
+        default=1,
+        metavar="N",
+        help="processes to use (default: 1)",
+    )

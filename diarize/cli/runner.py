@@ -1,0 +1,83 @@
+"""Choosing a command, and turning whatever stops it into a message and an exit code."""
+
+import argparse
+import io
+import os
+import sys
+import traceback
+from collections.abc import Mapping, Sequence
+from importlib import import_module, metadata
+from typing import NoReturn
+
+from diarize.cli.terminal import warn
+from diarize.errors import InputError
+
+ERROR = 2
+# As a shell reports death by SIGINT and by SIGPIPE.
+_INTERRUPTED, _BROKEN_PIPE = 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def run_program(
+    program: str, description: str, commands: Mapping[str, str], argv: Sequence[str] | None
+) -> int:
+    """Run one of `commands`, a table of names and one-line helps, and give the exit code.
+
+    A command is the module `PROGRAM.cli.NAME`, with `add_arguments(parser)` and
+    `run(args) -> int`. Only the chosen one is imported. Its docstring heads its help.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(program, description, commands, sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Or Python would try once more to flush on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except KeyboardInterrupt:
+        warn(f"{program}: interrupted")
+        return _INTERRUPTED
+    except (InputError, OSError, MemoryError) as error:
+        warn(f"{program}: error: {_cause(error)}")
+        return ERROR
+    except Exception:
+        # Python's own exit code for a fault is 1, which scripts read as "suspicious".
+        traceback.print_exc()
+        return ERROR
+    return code
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; split the input into parts"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
+def _dispatch(
+    program: str, description: str, commands: Mapping[str, str], argv: Sequence[str]
+) -> int:
+    parser = _Parser(prog=program, description=description, allow_abbrev=False)
+    version = metadata.version("author-diarize")
+    parser.add_argument("--version", action="version", version=f"{program} {version}")
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in commands.items():
+        # Abbreviated flags would have to be kept for good, like the flags themselves.
+        command = choices.add_parser(name, help=summary, allow_abbrev=False)
+        if argv and argv[0] == name:
+            module = import_module(f"{program}.cli.{name}")
+            command.description = module.__doc__
+            module.add_arguments(command)
+            command.set_defaults(_run=module.run)
+    try:
+        args = parser.parse_args(argv)
+    except SystemExit:
+        return 0  # Only --help and --version leave this way.
+    return int(args._run(args))
