@@ -1,0 +1,88 @@
+"""Features from parts of speech and dependency trees."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.items import Occurrences, item_hash
+from diarize.text.annotation import Annotation, Word
+
+Sentence = Sequence[Word]
+
+_TAGS = {
+    "nouns": "NOUN",
+    "proper nouns": "PROPN",
+    "verbs": "VERB",
+    "auxiliaries": "AUX",
+    "adjectives": "ADJ",
+    "adverbs": "ADV",
+    "pronouns": "PRON",
+    "determiners": "DET",
+    "adpositions": "ADP",
+    "particles": "PART",
+    "numerals": "NUM",
+    "coordinating conjunctions": "CCONJ",
+    "subordinating conjunctions": "SCONJ",
+}
+_RELATIONS = {
+    "adverbial clauses": "advcl",
+    "clauses that modify a noun": "acl",
+    "complement clauses": "ccomp",
+    "open complements": "xcomp",
+    "coordinated phrases": "conj",
+    "appositions": "appos",
+    "compound nouns": "compound",
+    "adjectives that modify a noun": "amod",
+    "nouns that modify a noun": "nmod",
+    "direct objects": "obj",
+    "copulas": "cop",
+    "clauses set side by side": "parataxis",
+}
+
+
+def occurrences(items: Iterable[Iterable[str]]) -> Occurrences:
+    """From the items of each unit."""
+    found = [(unit, item_hash(item)) for unit, own in enumerate(items) for item in own]
+    units, hashes = np.array(found, dtype=np.int64).reshape(-1, 2).T
+    return Occurrences(units, hashes.astype(np.uint64))
+
+
+def _tag_pairs(words: Sentence) -> Iterator[str]:
+    return map(" ".join, pairwise(["start", *(word.tag for word in words)]))
+
+
+def _triples(words: Sentence) -> Iterator[str]:
+    for word in words:
+        yield f"{words[word.head].tag if word.head >= 0 else 'root'} {word.relation} {word.tag}"
+
+
+def syntax_views(annotation: Annotation) -> dict[str, Occurrences]:
+    views = {"tag pairs": occurrences(map(_tag_pairs, annotation.sentences))}
+    if annotation.parsed:
+        views["dependency triples"] = occurrences(map(_triples, annotation.sentences))
+    return views
+
+
+_SHAPES: dict[str, Callable[[int, Word], bool]] = {
+    "passive auxiliaries": lambda _, word: word.relation == "aux:pass",
+    "words before their head": lambda index, word: index < word.head,
+    "words far from their head": lambda index, word: (
+        word.head >= 0 and word.tag != "PUNCT" and abs(index - word.head) > 5
+    ),
+}
+
+
+def syntax_rates(annotation: Annotation) -> dict[str, NDArray[np.float64]]:
+    """Counts of words for each sentence. The names depend only on whether there are trees."""
+    sentences = annotation.sentences
+    tags = [Counter(word.tag for word in words) for words in sentences]
+    found = {name: [own[tag] for own in tags] for name, tag in _TAGS.items()}
+    if annotation.parsed:
+        links = [Counter(word.relation.split(":")[0] for word in words) for words in sentences]
+        found |= {name: [own[link] for own in links] for name, link in _RELATIONS.items()}
+        for name, holds in _SHAPES.items():
+            found[name] = [sum(map(holds, range(len(words)), words)) for words in sentences]
+    return {name: np.array(counts, dtype=np.float64) for name, counts in found.items()}

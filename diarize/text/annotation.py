@@ -1,0 +1,159 @@
+"""Parts of speech and dependency trees for our own sentences, from Stanza."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+from diarize.errors import InputError
+
+# Words are cut as in the Universal Dependencies treebanks: "didn't" is "did" and "n't".
+_TOKEN = re.compile(
+    r"\w{1,40}(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.{3}|\S", re.IGNORECASE
+)
+# The parser's memory grows with the square of a sentence, and the tagger's with its longest word.
+_MAX_TOKENS, _MAX_LETTERS = 120, 40
+_PIECES_AT_ONCE = 256
+_PROCESSORS = ("pos", "lemma", "depparse")
+
+
+class Word(NamedTuple):
+    """`start` and `end` are offsets into the word's sentence; `head` is an index into its words.
+
+    Tags and relations are those of Universal Dependencies. A root has the head -1, and so has
+    every word without a parser.
+    """
+
+    start: int
+    end: int
+    tag: str
+    head: int = -1
+    relation: str = ""
+
+
+@dataclass(frozen=True)
+class Annotation:
+    sentences: tuple[tuple[Word, ...], ...]
+    parsed: bool
+
+
+@runtime_checkable
+class Annotator(Protocol):
+    @property
+    def name(self) -> str:
+        """What a model records. Annotators of one name must yield the same features."""
+
+    def annotate(self, sentences: Sequence[str]) -> Annotation: ...
+
+
+def _pieces(sentences: Sequence[str]) -> Iterator[tuple[int, list[re.Match[str]]]]:
+    for index, sentence in enumerate(sentences):
+        tokens = list(_TOKEN.finditer(sentence))
+        for first in range(0, len(tokens), _MAX_TOKENS):
+            yield index, tokens[first : first + _MAX_TOKENS]
+
+
+class StanzaAnnotator:
+    def __init__(self, pipeline: Any) -> None:
+        if "pos" not in pipeline.processors:
+            raise InputError("the Stanza pipeline has no tagger: add 'pos' to its processors")
+        self._pipeline = pipeline
+        self._parses = "depparse" in pipeline.processors
+        self.name = "stanza:pos+depparse" if self._parses else "stanza:pos"
+        self.language = str(pipeline.processors["pos"].config["lang"]).split("-")[0]
+
+    def annotate(self, sentences: Sequence[str]) -> Annotation:
+        words: list[list[Word]] = [[] for _ in sentences]
+        pieces = list(_pieces(sentences))
+        for first in range(0, len(pieces), _PIECES_AT_ONCE):
+            batch = pieces[first : first + _PIECES_AT_ONCE]
+            for (index, tokens), found in zip(batch, self._run(batch), strict=True):
+                before = len(words[index])
+                words[index] += [
+                    Word(
+                        *token.span(),
+                        word.upos or "X",
+                        before + word.head - 1 if self._parses and word.head else -1,
+                        (word.deprel or "dep") if self._parses else "",
+                    )
+                    for token, word in zip(tokens, found.words, strict=True)
+                ]
+        return Annotation(tuple(map(tuple, words)), self._parses)
+
+    def _run(self, batch: list[tuple[int, list[re.Match[str]]]]) -> list[Any]:
+        import stanza
+
+        # A ready-made document bypasses the pipeline's tokenizer, which would split anew.
+        document = stanza.Document(
+            [
+                [{"id": n, "text": token[0][:_MAX_LETTERS]} for n, token in enumerate(tokens, 1)]
+                for _, tokens in batch
+            ]
+        )
+        return self._pipeline(document, processors=_PROCESSORS if self._parses else "pos").sentences
+
+
+@lru_cache(maxsize=4)
+def _load(folder: str | None, language: str) -> StanzaAnnotator:
+    try:
+        import stanza
+        from stanza.resources.common import DEFAULT_MODEL_DIR
+    except ImportError as error:
+        raise InputError(
+            "the annotator needs Stanza: install this project with its extra, "
+            "author-diarize[stanza]"
+        ) from error
+    models = Path(folder or DEFAULT_MODEL_DIR)
+    where = f", model_dir={folder!r}" if folder else ""
+    fetch = f"stanza.download({language!r}, processors='tokenize,pos,lemma,depparse'{where})"
+    present = [name for name in _PROCESSORS if (models / language / name).is_dir()]
+    if "pos" not in present:
+        raise InputError(
+            f'{models} has no Stanza tagger for {language!r}: python -c "import stanza; {fetch}"'
+        )
+    try:
+        pipeline = stanza.Pipeline(
+            language,
+            dir=str(models),
+            processors=["tokenize", *(_PROCESSORS if "depparse" in present else ["pos"])],
+            tokenize_pretokenized=True,
+            lemma_use_identity="lemma" not in present,
+            download_method=None,
+            logging_level="CRITICAL",
+        )
+    # Stanza and torch raise many kinds of error on a missing or damaged file.
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(
+            f"the Stanza models in {models} cannot be loaded ({type(error).__name__}: {cause}); "
+            f'to fetch them anew: python -c "import stanza; {fetch}"'
+        ) from error
+    return StanzaAnnotator(pipeline)
+
+
+def resolve_annotator(annotator: object, language: str) -> Annotator | None:
+    """From None, "stanza", a folder of Stanza models, a `stanza.Pipeline` or an `Annotator`."""
+    if annotator is None:
+        return None
+    if isinstance(annotator, str | os.PathLike):
+        if annotator == "stanza":
+            return _load(None, language)
+        if os.path.isdir(annotator):
+            return _load(os.path.abspath(annotator), language)
+    # Whoever holds a pipeline has imported Stanza; nobody else should wait for torch.
+    elif (stanza := sys.modules.get("stanza")) and isinstance(annotator, stanza.Pipeline):
+        annotator = StanzaAnnotator(annotator)
+    if not isinstance(annotator, Annotator) or isinstance(annotator, type):
+        raise InputError(
+            "annotator must be 'stanza', a folder of Stanza models or a stanza.Pipeline, "
+            f"not {annotator!r}"
+        )
+    if isinstance(annotator, StanzaAnnotator) and annotator.language != language:
+        raise InputError(
+            f"the Stanza pipeline is for {annotator.language!r}, and the text is in {language!r}"
+        )
+    return annotator
