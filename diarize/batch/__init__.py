@@ -1,0 +1,1 @@
+"""Many files at a time: finding them, checking them and writing tables."""

@@ -1,0 +1,108 @@
+"""Finding the documents in files, folders and zips."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from diarize.batch.zips import list_members, read_member
+from diarize.errors import InputError
+from diarize.files import PathLike
+from diarize.report.pages import is_report
+from diarize.text.reading import SUFFIXES, read, read_bytes
+from diarize.text.source import SourceText
+
+_SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+_EMPTY = "holds no documents"
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """`name` is for showing, such as "class.zip/essay.docx". `path` is the file on disk."""
+
+    name: str
+    path: str
+    member: int | None = None
+    problem: str | None = None
+
+    def read(self) -> SourceText:
+        """The text, or an `InputError` whose message starts with the name."""
+        if self.problem:
+            raise InputError(f"{self.name}: {self.problem}")
+        if self.member is None:
+            return read(self.path)
+        try:
+            data = read_member(self.path, self.member)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        return read_bytes(data, self.name)
+
+    def cause(self, error: Exception) -> str:
+        """The error's message without the name, for a row that shows the name already."""
+        return str(error).removeprefix(f"{self.name}: ")
+
+
+def collect(paths: Iterable[PathLike], *, outputs: Iterable[PathLike] = ()) -> list[InputFile]:
+    """Every document once, in the order given and by name inside a folder or a zip.
+
+    Nothing is dropped in silence: what is missing, empty or unreadable is listed too, and raises
+    when it is read. Folders and zips are searched to any depth, less hidden, system and lock
+    files. In a folder, our own reports are left out, and so are the `outputs` of an earlier run
+    unless they could be documents.
+    """
+    tables = {os.path.realpath(path) for path in outputs if not _may_be_input(path)}
+    seen: set[str] = set()
+    found: list[InputFile] = []
+    for path in map(os.fspath, paths):
+        if os.path.isdir(path):
+            files = list(_in_folder(path, tables)) or [InputFile(path, path, problem=_EMPTY)]
+        else:
+            files = [InputFile(path, path)]
+        for file in files:
+            if (identity := os.path.realpath(file.path)) not in seen:
+                seen.add(identity)
+                is_zip = file.path.lower().endswith(".zip") and not file.problem
+                found += _in_zip(file.path) if is_zip else [file]
+    return found
+
+
+def _may_be_input(path: PathLike) -> bool:
+    return PurePath(path).suffix.lower() in ("", ".zip", *SUFFIXES)
+
+
+def _is_clutter(name: str) -> bool:
+    hidden = name.startswith((".", "~$")) and name not in (".", "..")
+    return hidden or name.lower() in _SYSTEM_FILES
+
+
+def _in_folder(top: str, tables: set[str]) -> Iterator[InputFile]:
+    errors: list[OSError] = []
+    visited = set()
+    for folder, folders, names in os.walk(top, onerror=errors.append, followlinks=True):
+        if (identity := os.path.realpath(folder)) in visited:
+            folders.clear()
+            continue
+        visited.add(identity)
+        folders[:] = sorted(name for name in folders if not _is_clutter(name))
+        for name in sorted(name for name in names if not _is_clutter(name)):
+            path = os.path.join(folder, name)
+            if os.path.exists(path) and not os.path.isfile(path):
+                # Reading a pipe would wait for ever.
+                yield InputFile(path, path, problem="is no ordinary file; leave it out")
+            elif os.path.realpath(path) not in tables and not is_report(path):
+                yield InputFile(path, path)
+    for error in errors:
+        yield InputFile(error.filename, error.filename, problem=f"cannot be read: {error.strerror}")
+
+
+def _in_zip(path: str) -> list[InputFile]:
+    try:
+        members = list_members(path)
+    except InputError as error:
+        return [InputFile(path, path, problem=str(error))]
+    files = [
+        InputFile(f"{path}/{name}", path, position)
+        for position, name in members.items()
+        if not any(map(_is_clutter, name.split("/")))
+    ]
+    return sorted(files, key=lambda file: file.name) or [InputFile(path, path, problem=_EMPTY)]

@@ -1,0 +1,77 @@
+"""A zip of submissions. It is read in memory, so its names never reach the file system."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from diarize.errors import InputError
+from diarize.text.formats.limits import check_size
+
+MAX_FILES = 5_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+_MAX_INDEX_BYTES = 5_000_000
+_ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
+_UNPACK = "unpack it and give the folder instead"
+_TOO_MANY = f"the zip is over the limit of {MAX_FILES:,} files; {_UNPACK}"
+
+
+class _ZipBytes(io.FileIO):
+    """zipfile reads the whole index at once, and builds ten times its size in objects."""
+
+    in_index = True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.in_index and (size or 0) > _MAX_INDEX_BYTES:
+            raise InputError(_TOO_MANY)
+        return super().read(size)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[zipfile.ZipFile]:
+    try:
+        with _ZipBytes(path) as file, zipfile.ZipFile(file) as archive:
+            file.in_index = False
+            yield archive
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        raise InputError("the zip is damaged or incomplete; download it again") from error
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_FLAG:
+        # macOS writes UTF-8 and does not say so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return name.replace("\\", "/")
+
+
+def list_members(path: str) -> dict[int, str]:
+    """The files' names by position in the zip, since one name may occur twice."""
+    with _opened(path) as archive:
+        members = archive.infolist()
+    names = {n: name for n, member in enumerate(members) if (name := _name(member))[-1:] != "/"}
+    if len(names) > MAX_FILES:
+        raise InputError(_TOO_MANY)
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        limit = MAX_UNPACKED_BYTES // 10**9
+        raise InputError(f"the zip unpacks to over the limit of {limit} GB; {_UNPACK}")
+    return names
+
+
+def read_member(path: str, position: int) -> bytes:
+    with _opened(path) as archive:
+        member = archive.infolist()[position]
+        if member.flag_bits & _ENCRYPTED_FLAG:
+            raise InputError(f"the zip is encrypted; {_UNPACK}")
+        # zipfile sets no bound on what one read of the other methods unpacks to.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"the zip is compressed in an unusual way; {_UNPACK}")
+        check_size(member.file_size)
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
