@@ -96,6 +96,15 @@ def test_citations(citation, order):
     assert document.sentences == ((0, len(first)), (len(first) + 1, len(text)))
 
 
+def test_brackets_emptied_of_quotations_go_too():
+    text = 'Her endings ("and nothing more", "and then I leave") are weak.'
+    assert prepare(text).prose == ("Her endings are weak.",)
+
+
+def test_a_year_after_a_name_that_opens_a_paragraph():
+    assert aside(f"{BEFORE}\n\nAuthor (2001) gives the levels.") == [("(2001)", "citation")]
+
+
 def test_a_short_quotation_is_set_aside_when_it_has_a_source():
     assert aside('They called it "biblical" (12).') == [
         ('"biblical"', "quotation"),

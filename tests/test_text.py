@@ -90,6 +90,33 @@ def test_a_title_that_fills_its_line_is_not_wrapped():
     assert prepare(f"{title}\n{text}").prose == prepare(text).prose
 
 
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        (
+            "en",
+            (
+                "Mr. Hall wrote a book.",
+                "Antonio liked the story.",
+                "Sen. Hall got a car.",
+                "Being rich helps.",
+            ),
+        ),
+        (
+            "nl",
+            (
+                "Hij gaf het op.",
+                "Antonio wist dat al.",
+                "Brussel nam hem bij de hand.",
+                "Zo ging het.",
+            ),
+        ),
+    ],
+)
+def test_plain_words_are_no_abbreviations(language, sentences):
+    assert prepare(" ".join(sentences), language=language).prose == sentences
+
+
 def test_blank_space_at_a_splice_tells_nothing():
     clean = prepare(plain("en"))
     spliced = prepare(plain("en").replace("\n\n", "  \n \n\n     ").replace("? ", "?     "))

@@ -153,7 +153,9 @@ def prepare(
     if language is None:
         language = detect_language(_own_text(body) or unwrap(whole).text)
 
-    spans, judged, position = [], {}, 0
+    spans: list[Span] = []
+    judged: dict[Span, tuple[str, bool]] = {}
+    position = 0
     for (start, end), prose in _body_sentences(body, language):
         span = body.copy.to_original(start, end)
         # One sign, such as a ligature, can unfold into the end of a sentence and the next start.

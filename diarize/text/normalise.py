@@ -106,9 +106,11 @@ def normalise(text: str) -> Normalised:
     copy = Normalised(text.replace("\r\n", "\n").translate(table), starts, starts + 1)
     if _COMBINING.search("".join(f" {new}" for new in table.values())):
         copy = copy.replaced(
-            (*match.span(), unicodedata.normalize("NFC", match[0]))
+            (match.start(), match.end(), unicodedata.normalize("NFC", match[0]))
             for match in _COMBINING.finditer(copy.text)
         )
     for doubled, single in _DOUBLED.items():
-        copy = copy.replaced((*match.span(), single) for match in doubled.finditer(copy.text))
+        copy = copy.replaced(
+            (hit.start(), hit.end(), single) for hit in doubled.finditer(copy.text)
+        )
     return copy

@@ -8,11 +8,17 @@ import nupunkt
 
 from diarize.spans import Span
 
+_IN_ANY_LANGUAGE = (
+    "al apr aug ave blvd bros ca calif capt cf co col corp dec dept dr ed eds esq etc feb fig figs "
+    "ft gen gov hon ibid inc jan jr jul jun lt ltd messrs mme mr mrs ms mt nov oct ph pp prof qtd "
+    "rep reps rev sen sens sep sept sgt sr st univ viz vs"
+)
 _ABBREVIATIONS = {
-    "en": "approx cf ch ed eds fig figs ibid pp vol vols vs",
-    "nl": "bijv blz bv ca d.w.z dhr dr drs e.a e.d enz ir jl m.a.w m.b.t mevr mr n.a.v nr o.a o.m "
-    "prof resp t.a.v t.o.v z.g zgn",
-    "el": "αρ βλ δηλ δισ δρ εκ εκατ κ κ.ά κ.α κ.λπ κ.κ κλπ λ.χ μ.μ μ.χ π.μ π.χ σελ τηλ χλμ",
+    "en": "approx assn cal ch chap cit civ ct eq esp govt hr hrs incl lb lbs nos op oz para pg "
+    "rptr sec trans vol vols",
+    "nl": "bijv blz bv bvb d.w.z dhr drs ds e.a e.d enz ir jl m.a.w m.b.t mevr mgr mw n.a.v nr "
+    "o.a o.m okt resp t.a.v t.o.v vgl z.g zgn",
+    "el": "αρ βλ δηλ δισ δρ εκ εκατ κ κ.ά κ.α κ.λπ κ.κ κλπ λ.χ μ.μ μ.χ π.μ π.χ πχ σελ τ.μ τηλ χλμ",
 }
 _PARAGRAPH = re.compile(r"[^\n]+")
 _MARK_RUN = re.compile(r"[?!.][?!.]{3,}")
@@ -26,7 +32,13 @@ _MAX_WORDS = 150
 @cache
 def _tokenizer(language: str) -> nupunkt.PunktSentenceTokenizer:
     tokenizer = nupunkt.load_default_model()
-    tokenizer.add_abbreviations(_ABBREVIATIONS.get(language, "").split())
+    # The model's own list holds thousands of plain words, such as "book", "story" and Dutch "op".
+    for word in list(tokenizer.abbreviations):
+        if len(word) > 1 and "." not in word:
+            tokenizer.remove_abbreviation(word)
+    # "al" is an everyday word in Dutch.
+    shared = [word for word in _IN_ANY_LANGUAGE.split() if (language, word) != ("nl", "al")]
+    tokenizer.add_abbreviations(shared + _ABBREVIATIONS.get(language, "").split())
     return tokenizer
 
 

@@ -49,7 +49,7 @@ def _is_citation(bracket: str, before: str) -> bool:
         return is_name or bool(_YEAR.search(bracket) or _PAGES.search(bracket))
     if after_quotation:
         return bool(_PAGES.search(bracket))
-    last_word = before.rstrip().rpartition(" ")[2]
+    last_word = "".join(before.split()[-1:])
     return bool(_YEAR.match(bracket, 1)) and (last_word[:1].isupper() or last_word == "al.")
 
 

@@ -82,6 +82,8 @@ def cut_sentence(text: str, sentence: Span, cuts: Iterable[SetAside]) -> str:
     pieces = [text[a:b].strip() for a, b in zip(starts, [*ends, sentence.end], strict=True)]
     kept: list[str] = []
     for piece in pieces:
+        if kept and kept[-1][-1] in "([":
+            piece = piece.lstrip(_LOOSE)
         if kept and kept[-1][-1] + piece[:1] in ("()", "[]", '""'):
             kept[-1], piece = kept[-1][:-1].rstrip(), piece[1:].lstrip()
             kept = kept if kept[-1] else kept[:-1]

@@ -46,6 +46,12 @@ def _role(text: str, position: int) -> str:
     return _CLOSES
 
 
+def _is_far_off(text: str, opening: _Opening, position: int) -> bool:
+    """Whether a mark that could go either way is too far on to close, with no stop before it."""
+    is_far = position - opening.renewed > _LONGEST_DOUBTFUL
+    return is_far and not {*text[position - 2 : position + 3]} & {*".,?!"}
+
+
 def _double_pairs(text: str) -> Iterator[tuple[int, int]]:
     stack: list[_Opening] = []
     for mark in _DOUBLE.finditer(text):
@@ -59,7 +65,7 @@ def _double_pairs(text: str) -> Iterator[tuple[int, int]]:
             stack.append(_Opening(stack.pop().start, position, _LONGEST['"']))
         elif role == _OPENS:
             stack.append(_Opening(position, position, _LONGEST['"']))
-        elif role == _EITHER and breaks != 0:
+        elif role == _EITHER and (breaks != 0 or _is_far_off(text, stack[-1], position)):
             stack.append(_Opening(position, position, _LONGEST_DOUBTFUL))
         elif stack and breaks <= 3:
             inches = text[position - 1].isdigit() and _STOP.search(

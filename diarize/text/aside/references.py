@@ -28,7 +28,8 @@ _ENTRY = regex.compile(
     # Surname, A. B. | Surname, Name. | Surname, Name, and | Surname AB, | A. Surname, "Title
     rf"{_SURNAME}, \p{{Lu}}(?:\.|\p{{Ll}}{{1,20}}(?: \p{{Lu}}\p{{Ll}}{{0,20}}){{0,2}}"
     rf"(?:[.:] |\.? \(?{_DATE}|, (?:and \p{{Lu}}\p{{Ll}}* ?\.? ?\p{{Lu}}|et al|eds?\.)))"
-    rf"|\p{{Lu}}\p{{Ll}}{{1,30}} \p{{Lu}}{{1,2}}(?:, \p{{Lu}}|\. (?!\p{{L}}+,? (?:\(?\d|\p{{Ll}}+ed\b)))"
+    rf"|\p{{Lu}}\p{{Ll}}{{1,30}} \p{{Lu}}{{1,2}}"
+    rf"(?:, \p{{Lu}}|\. (?!\p{{L}}+,? (?:\(?\d|\p{{Ll}}+ed\b)))"
     rf"|(?:\p{{Lu}}\. ){{1,3}}{_SURNAME}(?:, [\"\p{{Lu}}]| and \p{{Lu}}\.| et al)"
     # An organisation, or a title, in the author's place.
     rf"|\p{{Lu}}[^.\n]{{2,80}}\. \({_DATE}[^()\n]{{0,20}}\)\.)"
