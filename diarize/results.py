@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
 from diarize.spans import SetAside, Span
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from diarize.report.documents import Result
 
 FORMAT_VERSION = 1
 
@@ -148,6 +153,23 @@ class _Result:
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"the stored result is damaged: {error!r}") from error
         return cls(**values, text=text)
+
+    def to_html(self, title: str = "Document") -> str:
+        """The report as one self-contained page. Unlike `to_dict`, it holds the text."""
+        from diarize.report.documents import page
+
+        return page(cast("Result", self), title)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
+        from diarize.report.plots import plot
+
+        return plot(cast("Result", self), ax)
+
+    def _repr_html_(self) -> str:
+        from diarize.report.documents import frame
+
+        return frame(self.to_html())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -7,7 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from diarize.files import PathLike
 from diarize.printable import printable
-from diarize.report.wording import count, percent
+from diarize.report import wording
 
 _SIGNATURE = b'<meta name="generator" content="author-diarize">'
 _HEAD_BYTES = 300
@@ -22,7 +22,8 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, counted=count)
+    environment.filters.update(percent=wording.percent, counted=wording.count)
+    environment.globals["wording"] = wording
     return environment
 
 

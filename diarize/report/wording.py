@@ -1,4 +1,10 @@
-"""Numbers in words, the same on a page and in a terminal."""
+"""Numbers and verdicts in words, the same on a page and in a terminal."""
+
+from string import ascii_uppercase
+
+from diarize.results import Breaches, IntrusionCheck, Segmentation
+
+CAUTION = "A change of style is a reason to look, not proof."
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -11,3 +17,52 @@ def percent(probability: float) -> str:
     if probability < 0.01:
         return "under 1%"
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def rate(share: float) -> str:
+    """A rate that the user chose, so not rounded to a whole percent."""
+    return f"{share * 100:g}%"
+
+
+def p_value(check: IntrusionCheck) -> str:
+    """Two digits, or more where two would fall on the wrong side of the false-alarm rate."""
+    if check.p_value is None:
+        return ""
+    limit = check.false_alarm_rate
+    roundings = (f"{check.p_value:.{digits}g}" for digits in range(2, 18))
+    return next(shown for shown in roundings if (float(shown) > limit) == (check.p_value > limit))
+
+
+def author_label(result: Segmentation, author: int) -> str:
+    """Letters, so that "Author 1" on a page is never taken for author 1 of the JSON."""
+    if result.author_names and (name := result.author_names[author]):
+        return name
+    rounds, letter = divmod(author, len(ascii_uppercase))
+    return f"Author {ascii_uppercase[letter]}{rounds + 1 if rounds else ''}"
+
+
+def check_headline(check: IntrusionCheck, passages: int) -> str:
+    if check.verdict == "inconclusive":
+        return "Inconclusive: this text could not be judged, which says nothing against its writer."
+    if check.verdict == "consistent":
+        return "Consistent: the style varies no more than is usual for one writer."
+    what = "the style varies"
+    if passages:
+        what = f"{count(passages, 'passage')} {'differs' if passages == 1 else 'differ'} in style"
+    return f"Worth a closer look: {what} more than is usual for one writer."
+
+
+def segmentation_headline(result: Segmentation) -> str:
+    authors, parts = count(result.n_authors, "author"), count(len(result.segments), "part")
+    chances = result.n_authors_probabilities
+    if len(chances) < 2:
+        return f"Taking the text to have {authors}, it falls into {parts}."
+    chance = percent(chances[result.n_authors])
+    ending = f", in {parts}." if result.n_authors > 1 else "."
+    return f"The style suggests {authors} (probability {chance}){ending}"
+
+
+def breaches_headline(result: Breaches) -> str:
+    if not result.breaches:
+        return "No change of author was found."
+    return f"The style suggests a change of author in {count(len(result.breaches), 'place')}."

@@ -1,0 +1,29 @@
+"""Find where the style of a document changes."""
+
+import argparse
+
+import diarize
+from diarize.cli.listing import placer_for, say_evidence, say_notes
+from diarize.cli.single import add_document_arguments, answer
+from diarize.cli.terminal import say
+from diarize.report import excerpts, wording
+from diarize.results import Breaches
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_document_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return answer(args, diarize.find_breaches, _show)
+
+
+def _show(result: Breaches, path: str) -> None:
+    say((wording.breaches_headline(result), "bold"))
+    for change in excerpts.changes(result, placer_for(path)):
+        chance = wording.percent(change.probability)
+        say((change.place, "bold yellow"), f"  probability {chance}  ", (change.opening, "yellow"))
+        say_evidence(change, indent=4)
+    say_notes(result.notes)
+    if result.breaches:
+        say(wording.CAUTION)

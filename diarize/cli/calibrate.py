@@ -1,0 +1,47 @@
+"""Learn how much the style varies in documents that you know to have one author each.
+
+Give the file that this writes to check --calibration. It holds none of their text.
+"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+import diarize
+from diarize.batch.inputs import InputFile, collect
+from diarize.batch.outputs import check_outputs
+from diarize.cli.listing import say_notes
+from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.terminal import progress, say, warn
+from diarize.errors import InputError
+from diarize.report.wording import count
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="folders, zips or documents")
+    add("-o", "--output", required=True, metavar="FILE", help="where to write the calibration")
+    add("--description", metavar="TEXT", help="what the documents are, as reports should say it")
+    add_options(parser, "language", "preset", "annotator", "quotations", "template")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = chosen_options(args)
+    if args.description is not None:
+        options["description"] = args.description
+    files = collect(args.paths, outputs=[args.output])
+    check_outputs([args.output], [*{file.path for file in files}, *option_files(args)])
+    calibration = diarize.calibrate(_texts(files), **options)
+    calibration.save(args.output)
+    say(f"Wrote {args.output}, from {count(calibration.documents, 'document')}.")
+    say_notes(calibration.notes)
+    return 0
+
+
+def _texts(files: Sequence[InputFile]) -> Iterator[str]:
+    for file in progress(files, "Calibrating"):
+        try:
+            yield file.read()
+        except InputError as error:
+            if len(files) == 1:
+                raise
+            warn(f"Left out {error}")

@@ -1,0 +1,121 @@
+"""Check documents for passages in another style than the rest, and rank them.
+
+Exits with 2 if a file could not be checked, else with 1 if one is suspicious, else with 0.
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import diarize
+from diarize.batch.checking import Job, check_all, plan
+from diarize.batch.inputs import collect
+from diarize.batch.outputs import INDEX_PAGE, check_outputs
+from diarize.batch.rows import COLUMNS, Row, ranked, summary
+from diarize.batch.spreadsheet import write_csv
+from diarize.cli.listing import say_evidence, say_notes
+from diarize.cli.options import add_jobs, add_options, chosen_options, option_files
+from diarize.cli.terminal import print_json, progress, say
+from diarize.errors import InputError
+from diarize.files import write_whole
+from diarize.report import wording
+from diarize.report.pages import is_report, render
+
+_STYLES = {"suspicious": "bold yellow", "consistent": "", "inconclusive": "cyan", "error": "red"}
+_INDENT = 4
+
+
+def _rate(value: str) -> float:
+    try:
+        if 0 < float(value) < 1:
+            return float(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="documents, folders or zips")
+    add("--json", action="store_true", help="print one line of JSON for each file")
+    add("--csv", metavar="OUT", help="write the ranked list to this file, for a spreadsheet")
+    add("--html", metavar="DIR", type=Path, help="write a report for each file, and index.html")
+    add(
+        "--false-alarm-rate",
+        type=_rate,
+        default=0.05,
+        metavar="RATE",
+        help="the share of honest documents that may be called suspicious (default: %(default)s)",
+    )
+    add("--calibration", metavar="FILE", help="compare with your own documents: see calibrate")
+    add_jobs(parser)
+    add_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    options = _tried_options(args)
+    tables = [] if args.csv is None else [args.csv]
+    jobs = plan(collect(args.paths, outputs=tables), args.html)
+    _guard_outputs(args, jobs, tables)
+    rows = ranked(progress(check_all(jobs, options, args.jobs), "Checking", len(jobs)))
+    sentences = summary(rows, args.false_alarm_rate)
+
+    if args.csv is not None:
+        write_csv(args.csv, COLUMNS, (row.cells() for row in rows))
+    if args.html:
+        title = wording.count(len(rows), "document")
+        index = render("index.html", title=title, rows=rows, summary=sentences)
+        write_whole(args.html / INDEX_PAGE, index)
+
+    failures = [row for row in rows if row.error]
+    if args.json:
+        for row in rows:
+            print_json(row.to_dict())
+    if len(failures) == len(rows) == 1:
+        raise InputError(f"{rows[0].name}: {rows[0].error}")
+    if not args.json:
+        _show(rows, with_evidence=len(rows) == 1)
+    suspicious = any(row.verdict == "suspicious" for row in rows)
+    for sentence in [*sentences, *[wording.CAUTION] * suspicious]:
+        say(sentence, stderr=args.json)
+    if args.html:
+        say(f"Reports: {args.html / INDEX_PAGE}", stderr=args.json)
+    if failures:
+        raise InputError(f"{len(failures):,} of {len(rows):,} files could not be checked")
+    return int(suspicious)
+
+
+def _tried_options(args: argparse.Namespace) -> dict[str, Any]:
+    """A bad option, model or calibration is one error now, and not a row for each file."""
+    options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
+    if args.calibration is not None:
+        options["calibration"] = diarize.Calibration.load(args.calibration)
+    diarize.find_intrusions("This sentence tries the options.", **options)
+    return options
+
+
+def _guard_outputs(args: argparse.Namespace, jobs: Sequence[Job], tables: list[str]) -> None:
+    pages = [job.page for job in jobs if job.page] + ([args.html / INDEX_PAGE] if args.html else [])
+    check_outputs([*tables, *pages], [*{job.file.path for job in jobs}, *option_files(args)])
+    # The user named the folder, not these files.
+    for page in pages:
+        if page.exists() and not is_report(page):
+            raise InputError(f"{page} exists and is no report of diarize; choose another folder")
+
+
+def _show(rows: Sequence[Row], *, with_evidence: bool) -> None:
+    for row in rows:
+        p_value = wording.p_value(row.check) if row.check else ""
+        verdict = f"{row.verdict:<14}", _STYLES[row.verdict]
+        say(verdict, f"{'p = ' + p_value if p_value else '':<11} ", row.name)
+        if row.error:
+            say(" " * _INDENT, row.error)
+        for excerpt in row.flagged:
+            words = wording.count(excerpt.words or 0, "word")
+            say(" " * _INDENT, f"{excerpt.place}, {words}: ", (excerpt.opening, "yellow"))
+            if with_evidence:
+                say_evidence(excerpt, 2 * _INDENT)
+        if row.check:
+            say_notes(row.check.notes, _INDENT)
+    say()

@@ -1,0 +1,41 @@
+"""What the commands that answer for one document share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import TypeVar
+
+from diarize.batch.outputs import check_outputs
+from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.terminal import print_json
+from diarize.files import write_whole
+from diarize.results import Breaches, Segmentation
+from diarize.text.reading import read
+
+_Result = TypeVar("_Result", Segmentation, Breaches)
+
+
+def add_document_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a .txt, .md, .docx, .odt, .pdf or .html file")
+    parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
+    parser.add_argument("--html", metavar="OUT", help="write a report to this file")
+    add_options(parser)
+
+
+def answer(
+    args: argparse.Namespace,
+    analyse: Callable[..., _Result],
+    show: Callable[[_Result, str], None],
+) -> int:
+    """Read the file, call `analyse` with the shared options, and give out the result."""
+    if args.html is not None:
+        check_outputs([args.html], [args.file, *option_files(args)])
+    options = chosen_options(args)
+    result = analyse(read(args.file), **options)
+    if args.html is not None:
+        write_whole(args.html, result.to_html(PurePath(args.file).name))
+    if args.json:
+        print_json(result.to_dict())
+    else:
+        show(result, args.file)
+    return 0

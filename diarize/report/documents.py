@@ -1,0 +1,96 @@
+"""The page for one document's result."""
+
+from collections import Counter
+from dataclasses import replace
+from html import escape
+from itertools import pairwise
+from typing import Any
+
+from diarize.errors import InputError
+from diarize.report import excerpts, marking, strip, wording
+from diarize.report.excerpts import Excerpt
+from diarize.report.pages import render
+from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.spans import Span
+
+Result = IntrusionCheck | Segmentation | Breaches
+
+_LEAST_CHANCE_SHOWN = 0.05
+
+
+def page(result: Result, title: str, **values: Any) -> str:
+    """`values` go to the template: `index` is the address of the batch's index page."""
+    if isinstance(result, IntrusionCheck):
+        template, own = "check.html", _check(result)
+    elif isinstance(result, Segmentation):
+        template, own = "segment.html", _segmentation(result)
+    else:
+        template, own = "breaches.html", _breaches(result)
+    return render(template, result=result, title=title, **{"index": None, **own, **values})
+
+
+def frame(html: str) -> str:
+    """A page for a notebook's cell, where its styles and anchors must not meet the notebook's."""
+    # Without a base of its own, a link to "#passage-1" would load the notebook in the frame.
+    inner = html.replace("<head>", '<head><base href="about:srcdoc">', 1)
+    style = "width:100%;height:36rem;border:1px solid #d5dae1;resize:vertical"
+    return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
+
+
+def _text(result: Result, marked: list[Excerpt]) -> list[marking.Paragraph] | None:
+    if result.text is None:
+        return None
+    if marked and marked[-1].pieces[-1].end > len(result.text):
+        raise InputError("the text is shorter than the one that this result was made from")
+    return list(marking.paragraphs(result.text, marked, result.set_aside))
+
+
+def _extents(result: IntrusionCheck, found: list[Excerpt]) -> list[tuple[float, float]]:
+    return [strip.extent(result.sentences, e.pieces[0].start, e.pieces[-1].end) for e in found]
+
+
+def _check(check: IntrusionCheck) -> dict[str, Any]:
+    found = excerpts.flagged(check)
+    return {
+        "excerpts": found,
+        "extents": _extents(check, found),
+        "outline": strip.outline(check.sentences, check.sentence_scores),
+        "paragraphs": _text(check, found),
+    }
+
+
+def _segmentation(result: Segmentation) -> dict[str, Any]:
+    parts = excerpts.segments(result)
+    sizes: Counter[int] = Counter()
+    for segment in result.segments:
+        sizes[segment.author] += segment.end - segment.start
+    authors = [
+        {
+            "label": wording.author_label(result, author),
+            "colour": strip.author_colour(author),
+            "share": sizes[author] / sizes.total(),
+            "outline": strip.outline(result.sentences, column),
+        }
+        for author, column in enumerate(result.posteriors.T)
+    ]
+    others = [
+        (number, chance)
+        for number, chance in sorted(result.n_authors_probabilities.items())
+        if number != result.n_authors and chance >= _LEAST_CHANCE_SHOWN
+    ]
+    return {
+        "excerpts": parts,
+        "authors": authors,
+        "other_counts": others,
+        "paragraphs": _text(result, parts),
+    }
+
+
+def _breaches(result: Breaches) -> dict[str, Any]:
+    found = excerpts.changes(result)
+    edges = [*(breach.offset for breach in result.breaches), len(result.text or "")]
+    stretches = [
+        replace(excerpt, pieces=(Span(start, max(end, start + 1)),))
+        for excerpt, (start, end) in zip(found, pairwise(edges), strict=True)
+    ]
+    return {"excerpts": found, "paragraphs": _text(result, stretches)}

@@ -1,0 +1,96 @@
+"""The parts of a result as a reader looks them up: by place and opening words."""
+
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from diarize.results import Breaches, Evidence, IntrusionCheck, Passage, Segmentation
+from diarize.spans import Span
+from diarize.text.places import places
+
+Placer = Callable[[str, list[int]], list[str]]
+
+_OPENING_WIDTH = 60
+_VISIBLE = re.compile(r"\S")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`pieces` are several where a long quotation splits a passage.
+
+    Without the text, `place` is in characters, `opening` is empty and `words` is None.
+    """
+
+    pieces: tuple[Span, ...]
+    probability: float
+    evidence: tuple[Evidence, ...]
+    place: str
+    opening: str
+    words: int | None
+
+
+_Part = tuple[Sequence[Span], float, tuple[Evidence, ...]]
+
+
+def _from_to(first: str, last: str) -> str:
+    unit, _, number = first.partition(" ")
+    return first if first == last else f"{unit}s {number}-{last.partition(' ')[2]}"
+
+
+def _opening(text: str, start: int, end: int) -> str:
+    """An empty span, which marks a change, opens with the words after it."""
+    words = text[start : end if end > start else start + 4 * _OPENING_WIDTH]
+    words = words.lstrip()[: 4 * _OPENING_WIDTH]
+    lines = textwrap.wrap(" ".join(words.split()), _OPENING_WIDTH)
+    return "".join(lines[:1]) + " ..." * (len(lines) > 1)
+
+
+def _ends(text: str, start: int, end: int) -> tuple[int, int]:
+    """The first and the last character that is not blank."""
+    match = _VISIBLE.search(text, start)
+    first = match.start() if match else start
+    return first, max(first, start + len(text[start:end].rstrip()) - 1)
+
+
+def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[Excerpt]:
+    ranges = [(pieces[0].start, pieces[-1].end) for pieces, _, _ in parts]
+    if text is None:
+        labels = [f"character {offset}" for ends in ranges for offset in ends]
+    else:
+        labels = placer(text, [offset for ends in ranges for offset in _ends(text, *ends)])
+    excerpts = []
+    for index, (pieces, probability, evidence) in enumerate(parts):
+        place = _from_to(*labels[2 * index : 2 * index + 2])
+        opening, words = "", None
+        if text is not None:
+            opening = _opening(text, *ranges[index])
+            words = sum(len(text[first:last].split()) for first, last in pieces)
+        excerpts.append(Excerpt(tuple(pieces), probability, evidence, place, opening, words))
+    return excerpts
+
+
+def flagged(check: IntrusionCheck, placer: Placer = places) -> list[Excerpt]:
+    """The passages behind a "suspicious", with the pieces of one passage joined."""
+    groups: list[list[Passage]] = []
+    for passage in check.passages:
+        if groups and passage.evidence and passage.evidence == groups[-1][-1].evidence:
+            groups[-1].append(passage)
+        else:
+            groups.append([passage])
+    parts: list[_Part] = []
+    for group in groups:
+        size = sum(piece.end - piece.start for piece in group)
+        mean = sum(piece.probability * (piece.end - piece.start) for piece in group) / size
+        parts.append(([Span(piece.start, piece.end) for piece in group], mean, group[0].evidence))
+    return _excerpts(check.text, parts, placer)
+
+
+def segments(result: Segmentation, placer: Placer = places) -> list[Excerpt]:
+    parts = [([Span(part.start, part.end)], part.confidence, ()) for part in result.segments]
+    return _excerpts(result.text, parts, placer)
+
+
+def changes(result: Breaches, placer: Placer = places) -> list[Excerpt]:
+    parts = [([Span(b.offset, b.offset)], b.probability, b.evidence) for b in result.breaches]
+    return _excerpts(result.text, parts, placer)

@@ -1,0 +1,78 @@
+"""Results drawn with matplotlib, which is an extra."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from diarize.printable import one_line
+from diarize.report import strip, wording
+from diarize.results import Breaches, IntrusionCheck, Segmentation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from diarize.report.documents import Result
+
+_HATCHES = ("", "//", "..", "xx", "\\\\")
+_GREY, _FLAG = "#8893a2", "#9a4a00"
+
+
+def plot(result: Result, ax: Axes | None) -> Axes:
+    if ax is None:
+        try:
+            from matplotlib import pyplot
+        except ImportError as error:
+            raise ImportError("plots need matplotlib: install author-diarize[plot]") from error
+        _, ax = pyplot.subplots(figsize=(9, 2.8), layout="constrained")
+    ax.set(xlim=(0, 100), ylim=(0, 1), xlabel="position in the text (%)")
+    if isinstance(result, IntrusionCheck):
+        _check(result, ax)
+    elif isinstance(result, Segmentation):
+        _segmentation(result, ax)
+    else:
+        _breaches(result, ax)
+    if ax.get_legend_handles_labels()[0]:
+        for label in ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False).get_texts():
+            label.set_parse_math(False)
+    return ax
+
+
+def _check(check: IntrusionCheck, ax: Axes) -> None:
+    edges, heights = strip.steps(check.sentences, check.sentence_scores)
+    ax.stairs(heights, edges, fill=True, color=_GREY)
+    if spans := [strip.extent(check.sentences, p.start, p.end) for p in check.passages]:
+        ax.broken_barh(spans, (0, 1), facecolor="none", edgecolor=_FLAG, hatch="/", label="flagged")
+    p_value = "" if check.p_value is None else f" (p = {wording.p_value(check)})"
+    ax.set(title=check.verdict + p_value, ylabel="P(not the main author)")
+
+
+def _segmentation(result: Segmentation, ax: Axes) -> None:
+    below = np.zeros(1)
+    for author, column in enumerate(result.posteriors.T):
+        edges, heights = strip.steps(result.sentences, column)
+        ax.stairs(
+            below + heights,
+            edges,
+            baseline=below + np.zeros_like(heights),
+            fill=True,
+            facecolor=strip.author_colour(author),
+            edgecolor="white",
+            hatch=_HATCHES[author % len(_HATCHES)],
+            label=one_line(wording.author_label(result, author)),
+        )
+        below = below + heights
+    ax.set(title=wording.segmentation_headline(result), ylabel="P(author)")
+
+
+def _breaches(result: Breaches, ax: Axes) -> None:
+    offsets = np.array([breach.offset for breach in result.breaches], float)
+    chances = [breach.probability for breach in result.breaches]
+    if result.text is None:
+        ax.set(xlim=(0, 1.1 * offsets.max(initial=1)), xlabel="position in the text (characters)")
+    else:
+        offsets *= 100 / len(result.text)
+    ax.vlines(offsets, 0, chances, color=_FLAG)
+    ax.plot(offsets, chances, "o", color=_FLAG, clip_on=False)
+    ax.set(title=wording.breaches_headline(result), ylabel="P(change of author)")
