@@ -28,20 +28,21 @@ class Hyphenation:
         joined = ["".join(parts).lower() for parts in splits if parts]
         by_chance = len(lines) * sum("-" in word for word in whole) / max(1, len(whole))
         seen_whole = sum(word in self._words for word in joined)
-        self._splits_words = seen_whole > 0.1 * len(joined) or len(joined) > 3 * by_chance + 2
+        # One such word proves nothing: people spell "roll-out" and "rollout" in one text.
+        is_attested = seen_whole > max(1, 0.1 * len(joined))
+        self._splits_words = is_attested or len(joined) > 3 * by_chance + 2
 
     def splits_word(self, line: str, following: str) -> bool:
         parts = _parts(line, following)
-        if parts is None:
+        if not parts or not self._splits_words or parts[0][-1].isupper() != parts[1][0].isupper():
             return False
         head, tail = (part.lower() for part in parts)
         if f"{head}-{tail}" in self._words or head + tail in self._words:
             return f"{head}-{tail}" not in self._words
         is_compound = (
-            parts[0][-1].isupper() != parts[1][0].isupper()
-            or len(head) == 1
+            len(head) == 1
             or head in _KEEP_THEIR_HYPHEN
             or ("-" in head + tail and head.rpartition("-")[2] in self._words)
             or (min(len(head), len(tail)) > 3 and {head, tail} <= self._words)
         )
-        return self._splits_words and not is_compound
+        return not is_compound

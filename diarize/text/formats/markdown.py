@@ -27,6 +27,8 @@ def _code_unless_prose(state: StateBlock, first: int, last: int, silent: bool) -
 
 def parse(data: bytes) -> SourceText:
     source = _LINE_END.sub("\n", plain.parse(data))
+    # Typed by accident after "#" or ">", a no-break space would undo the markup.
+    source = source.replace("\xa0", " ")
     title = ""
     if front_matter := _FRONT_MATTER.match(source):
         lines = html.escape(front_matter[1]).splitlines()

@@ -137,7 +137,8 @@ class _Reader:
                 self.blocks(element, outer._replace(kind=outer.kind or _INDEXES.get(name)))
 
     def _paragraph(self, paragraph: _Element, outer: _Format) -> None:
-        own = self._paragraph_formats.get(paragraph.get(TEXT + "style-name"), _Format())
+        style = paragraph.get(TEXT + "style-name", "")
+        own = self._paragraph_formats.get(style) or _Format(kind_of_style(_ESCAPE.sub(" ", style)))
         kind = outer.kind or own.kind or ("heading" if paragraph.tag == TEXT + "h" else None)
         self._inlines(paragraph, own._replace(kind=kind))
         if self._open_deletions:

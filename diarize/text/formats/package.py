@@ -5,6 +5,7 @@ import zipfile
 
 from lxml import etree
 
+from diarize.errors import InputError
 from diarize.text.formats import limits
 
 _CHUNK = 1 << 20
@@ -21,11 +22,13 @@ def check_package(data: bytes) -> None:
             # The stated size may be false, and zipfile would stop counting there.
             member.file_size = limits.MAX_UNPACKED_BYTES + _CHUNK
             with package.open(member) as part:
-                is_xml = b"<" in part.peek(4)[:4] and not member.filename.endswith(".svg")
-                while chunk := part.read(_CHUNK):
+                chunk = part.read(_CHUNK)
+                is_xml = b"<" in chunk[:4] and not member.filename.endswith(".svg")
+                while chunk:
                     size += len(chunk)
                     markup += limits.count_markup(chunk) if is_xml else 0
                     limits.check_unpacked(size)
+                    chunk = part.read(_CHUNK)
     limits.check_markup(markup)
 
 
@@ -33,7 +36,12 @@ def parse_xml(data: bytes) -> etree._Element:
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
-    return etree.fromstring(data, parser)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        if "text node" in error.msg.lower():
+            raise InputError("a paragraph is over the limit of 10 MB; split it") from error
+        raise
 
 
 def local_name(element: etree._Element) -> str:

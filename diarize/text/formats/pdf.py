@@ -81,6 +81,8 @@ class _Writer:
     def _wraps_at_space(self, line: Line, following: Line) -> bool:
         if self._draws_spaces and line.ends_in_space:
             return True
+        if self._draws_spaces and line.text.endswith(" -") and line.room > line.size / 3:
+            return False
         opens_with_dash = following.text.startswith("—") and following.text[1:2].isalpha()
         return not opens_with_dash and not _OPEN_END.search(line.text[-2:])
 
@@ -91,8 +93,8 @@ def parse(data: bytes) -> SourceText:
     size = pdf_regions.body_size(pages)
     if not size:
         return SourceText("")
-    pdf_regions.drop_running_headers(pages, size)
     pdf_regions.mark_footnotes(pages, size)
+    pdf_regions.drop_running_headers(pages, size)
     pdf_regions.mark_tables(pages)
     pdf_regions.measure_margins(pages)
     lines = [line for page in pages for line in page.lines]

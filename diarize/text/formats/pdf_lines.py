@@ -24,9 +24,10 @@ UNKNOWN = "\ufffd"
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _ACCENTS = dict(zip("`´ˆ˜¨", "\u0300\u0301\u0302\u0303\u0308", strict=True))
 _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi$", re.IGNORECASE)
-_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
+_MONOSPACED = re.compile(r"mono(?!type)|nimbusmon|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
 _BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff]")
 _ITEM_LABEL = re.compile(r"[-–*o]|\(?(?:\d{1,2}|[a-zα-ω]|[ivx]{1,4})[.)]")
+_MOST_CORNERS = 20
 # Distances in ems.
 _WORD_GAP = 0.15
 _TAB_GAP = 0.35
@@ -153,6 +154,7 @@ class _Collector(PDFTextDevice):
         self._glyphs: list[_Glyph] = []
         self._characters = 0
         self._letter_spacing = 0.0
+        self._dot: tuple[float, float] | None = None
         self._outer_matrices: list[Matrix | None] = []
 
     def begin_page(self, page: PDFPage, ctm: Matrix) -> None:
@@ -175,11 +177,17 @@ class _Collector(PDFTextDevice):
     def paint_path(
         self, graphicstate: Any, stroke: bool, fill: bool, evenodd: bool, path: Sequence[Any]
     ) -> None:
-        if self.ctm and 2 <= len(path) <= 6:
-            corners = [apply_matrix_pt(self.ctm, step[-2:]) for step in path if len(step) > 2]
-            xs, ys = zip(*corners, strict=True) if corners else ((0,), (0,))
-            if max(ys) - min(ys) < 2 and max(xs) - min(xs) > 30:
-                self.pages[-1].rules.append(Rule(min(xs), max(xs), ys[0]))
+        corners = [step[-2:] for step in path if len(step) > 2]
+        if not self.ctm or not 2 <= len(corners) <= _MOST_CORNERS:
+            return
+        xs, ys = zip(*(apply_matrix_pt(self.ctm, corner) for corner in corners), strict=True)
+        width, height = max(xs) - min(xs), max(ys) - min(ys)
+        if height < 2 and width > 30:
+            self.pages[-1].rules.append(Rule(min(xs), max(xs), ys[0]))
+        elif 2 < width < 7 and abs(width - height) < 1:
+            # Browsers draw a list's bullet as a shape, just before its text.
+            self._end_line()
+            self._dot = max(xs), min(ys)
 
     def render_string(self, textstate: Any, *rest: Any) -> None:
         self._letter_spacing = textstate.charspace
@@ -232,7 +240,11 @@ class _Collector(PDFTextDevice):
 
     def _end_line(self) -> None:
         if line := _line(self._glyphs, len(self.pages)):
+            if self._dot:
+                x, y = self._dot
+                line.opens_item |= 0 < line.left - x < 2 * line.size and 0 < y - line.y < line.size
             self.pages[-1].lines.append(line)
+            self._dot = None
         self._glyphs = []
 
 

@@ -55,7 +55,7 @@ class _Flow:
         ends = [before for before, after in pairs if _had_room(before, after)]
         drops = [drop for pair in wraps or pairs if (drop := _drop(*pair))]
         self._usual_drop = median(drops) if drops else 1.2
-        # Some programs draw the space at which a line wraps, and none where a paragraph ends.
+        # Some programs draw the space at which a line wraps, if it fits, and none at the end.
         self._spaces_tell = sum(before.ends_in_space for before, _ in wraps) > 0.7 * len(
             wraps
         ) and sum(line.ends_in_space for line in ends) < 0.2 * len(ends)
@@ -75,7 +75,8 @@ class _Flow:
     def _is_indented_opening(self, index: int) -> bool:
         line, following = self.lines[index], self.lines[index + 1 : index + 2]
         return any(
-            after.indent < line.indent - line.size / 2 and _inside_sentence(line, after)
+            after.indent < line.indent - line.size / 2
+            and not (_ends_sentence(line) or _had_room(line, after))
             for after in following
         )
 
@@ -89,16 +90,19 @@ class _Flow:
             return after.kind == "table"
         restyled = before.bold != after.bold or abs(before.size - after.size) > 0.08 * em
         if _inside_sentence(before, after):
-            return restyled and _had_room(before, after) and before.room > before.width / 2
+            looks_new = restyled or after.indent > before.indent + em / 2
+            return looks_new and _had_room(before, after) and before.room > before.width / 2
         if _had_room(before, after) and (_ends_sentence(before) or before.room > before.width / 3):
             return True
         if not _ends_sentence(before):
             is_heading = before.bold > after.bold or before.size > _LARGE_TYPE * after.size
-            is_moved = index - 1 > first and abs(after.indent - before.indent) > em / 2
+            is_first = index - 1 == first
+            is_moved = not is_first and abs(after.indent - before.indent) > em / 2
+            is_moved |= before.indent > em / 2 and self._is_indented_opening(index)
             return is_heading or is_moved or self._has_gap(index)
         if self._has_gap(index) or self._is_indented_opening(index):
             return True
-        if self._spaces_tell and not before.ends_in_space:
+        if self._spaces_tell and not before.ends_in_space and before.room > em / 3:
             return True
         if self._is_justified and before.room > em / 2 and before.indent < em:
             return True

@@ -41,7 +41,8 @@ def drop_running_headers(pages: list[Page], size: float) -> None:
     rows: defaultdict[int, list[Line]] = defaultdict(list)
     for page in pages:
         for line in page.lines:
-            if min(line.y, page.height - line.y) < _EDGE * page.height:
+            is_note = line.kind == "footnote" and not _is_footer(line, page)
+            if min(line.y, page.height - line.y) < _EDGE * page.height and not is_note:
                 # Counted from the nearer edge, since pages may differ in height.
                 rows[round(line.y - page.height * (line.y > page.height / 2))].append(line)
     tops = [max((line.y for line in page.lines), default=0) for page in pages]
@@ -84,30 +85,50 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
     return columns
 
 
-def _has_separator(rules: list[Rule], above: Line, line: Line) -> bool:
+def _separator(rules: list[Rule], above: Line, line: Line) -> int | None:
+    """The length of a rule that stands between two lines."""
     first = bisect_left(rules, line.y + 0.6 * line.size, key=lambda rule: rule.y)
     # Any closer under the line above, a rule underlines it.
-    return any(
-        rule.y < min(above.y - 0.3 * above.size, line.y + 3 * line.size)
-        and abs(rule.left - line.left) < 4 * line.size
-        for rule in rules[first : first + 3]
-    )
+    highest = min(above.y - 0.3 * above.size, line.y + 3 * line.size)
+    for rule in rules[first : first + 3]:
+        if rule.y < highest and abs(rule.left - line.left) < 4 * line.size:
+            return round(rule.right - rule.left)
+    return None
+
+
+def _is_footer(line: Line, page: Page) -> bool:
+    is_number = line.y < _EDGE * page.height and _PAGE_NUMBER.fullmatch(line.text)
+    return bool(is_number) or line.y < _OUTSIDE_MARGIN * page.height
 
 
 def mark_footnotes(pages: list[Page], size: float) -> None:
-    """From a line in small type or under a rule, that opens with a mark seen before, downwards."""
+    """Notes start at a line that opens with a mark, and is in small type or under a rule."""
     marks: set[str] = set()
+    separators: set[int | None] = set()
+    last_note = ""
     for page in pages:
         rules = sorted(page.rules, key=lambda rule: rule.y)
         for column in _columns(page.lines):
-            large = [i for i, line in enumerate(column) if line.size >= _SMALL_TYPE * size]
+            large = [
+                index
+                for index, line in enumerate(column)
+                if line.size >= _SMALL_TYPE * size and not _is_footer(line, page)
+            ]
             for index, line in enumerate(column):
                 is_small = not large or index > large[-1]
-                is_ruled = index > 0 and _has_separator(rules, column[index - 1], line)
+                rule = _separator(rules, column[index - 1], line) if index else None
                 lead = _LEADING_MARK.match(line.pieces[0].text)
                 is_called = lead is not None and lead[0] in marks
-                if is_small + is_ruled + is_called >= 2 and (marks or line.pieces[0].raised):
+                is_cut = last_note[-1:].isalpha() and index == (large[-1] + 1 if large else 0)
+                # A note that runs over from the page before has no mark.
+                runs_over = (rule and rule in separators) or (
+                    is_small and separators and (rule or (is_cut and line.text[:1].islower()))
+                )
+                if runs_over or ((is_called or line.pieces[0].raised) and (is_small or rule)):
+                    separators.add(rule)
                     _mark_notes(column[index:], marks)
+                    notes = [note for note in column[index:] if not _is_footer(note, page)]
+                    last_note = notes[-1].text if notes else ""
                     break
                 for piece in line.pieces:
                     if piece.raised and NOTE_MARK.fullmatch(piece.text.strip()):
@@ -127,16 +148,19 @@ def _mark_notes(lines: list[Line], marks: set[str]) -> None:
 def _row_around(lines: list[Line], step: int) -> tuple[int, int] | None:
     """The lines of the two cells, if the flow steps sideways to `lines[step]`."""
     before, after = lines[step - 1], lines[step]
-    if after.left < before.right or after.y < before.y - 0.7 * before.size:
+    rise = (after.y - before.y) / before.size
+    if after.left < before.right or not -0.7 < rise < 1.2 * _TALLEST_CELL:
         return None
     first, last = step - 1, step
-    while first > 0 and lines[first].y < lines[first - 1].y < after.y + after.size / 2:
+    while first > max(0, step - _TALLEST_CELL):
+        above = lines[first - 1]
+        if above.right > after.left or not lines[first].y < above.y < after.y + after.size / 2:
+            break
         first -= 1
-        if step - first > _TALLEST_CELL:
-            return None
-    while last + 1 < len(lines) and last - step < _TALLEST_CELL:
+    border = (max(line.right for line in lines[first:step]) + after.left) / 2
+    while last + 1 < min(len(lines), step + _TALLEST_CELL):
         below = lines[last + 1]
-        if below.left < before.right or not 0 < lines[last].y - below.y < 2.5 * below.size:
+        if below.left < border or not 0 < lines[last].y - below.y < 2.5 * below.size:
             break
         last += 1
     return first, last
@@ -149,7 +173,7 @@ def mark_tables(pages: list[Page]) -> None:
         tables: list[tuple[int, int, set[int]]] = []
         for step in range(1, len(lines)):
             if row := _row_around(lines, step):
-                first, heights = row[0], set()
+                first, heights = row[0], set[int]()
                 if tables and first <= tables[-1][1] + 1:
                     earlier, _, heights = tables.pop()
                     first = min(first, earlier)

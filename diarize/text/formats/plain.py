@@ -10,7 +10,7 @@ _MOST_BYTES_PER_CHARACTER = 4
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=False)["encoding"]
     if encoding is None:
         raise InputError("this is not a text file; save the text as .docx, .pdf or .txt")
     return data.decode(encoding, "replace").removeprefix("\ufeff")

@@ -142,7 +142,9 @@ class _Reader:
 
     def _paragraph(self, paragraph: _Element, outer: _Format) -> None:
         properties = paragraph.find(W + "pPr")
-        own = self._formats.get(_value(properties, "pStyle"), _Format()).overridden(properties)
+        style = _value(properties, "pStyle")
+        own = self._formats.get(style) or _Format(kind_of_style(style or ""))
+        own = own.overridden(properties)
         self.children(paragraph, own._replace(kind=outer.kind or own.kind))
         if properties is not None and _joins_next(properties):
             return

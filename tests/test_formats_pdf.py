@@ -1,0 +1,182 @@
+"""PDFs drawn line by line, for layouts and faults that a word processor will not make to order."""
+
+import subprocess
+import sys
+import zlib
+
+import pytest
+
+from diarize.errors import InputError
+from diarize.text.formats.hyphens import Hyphenation
+from diarize.text.reading import read_bytes
+
+# In Courier, lines of one length are equally wide.
+FULL = [
+    "The river rose in the night and the people of the lower town",
+    "carried what they could to the church, where the floor stood",
+    "a little higher than the street, and waited there for a boat",
+]
+PARAGRAPH = " ".join(FULL) + " to come."
+
+
+def stream(content, entries=b""):
+    return b"<</Length %d%s>>\nstream\n%s\nendstream" % (len(content), entries, content)
+
+
+def pdf(*contents, entries=b"", form=b""):
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/MediaBox[0 0 612 792]/Count %d/Kids[%s]"
+        b"/Resources<</Font<</F 3 0 R>>/XObject<</Picture 4 0 R/Form 5 0 R>>>>>>"
+        % (len(contents), b" ".join(b"%d 0 R" % (6 + 2 * n) for n in range(len(contents)))),
+        b"<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding<</Differences[1/fi 2/dieresis]>>>>",
+        stream(b"\0", b"/Subtype/Image/Width 1/Height 1/BitsPerComponent 8/ColorSpace/DeviceGray"),
+        stream(form, b"/Subtype/Form/BBox[0 0 612 792]"),
+    ]
+    for content in contents:
+        objects.append(b"<</Type/Page/Parent 2 0 R/Contents %d 0 R>>" % (len(objects) + 2))
+        objects.append(stream(content, entries))
+    data, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % (len(objects) + 1)
+    for number, body in enumerate(objects, 1):
+        table += b"%010d 00000 n \n" % len(data)
+        data += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n"
+    return data + table + trailer % (len(objects) + 1, len(data))
+
+
+def lines(*texts, y=640, x=72, size=12, leading=14):
+    """Leading spaces become an indent."""
+    return "".join(
+        f"BT /F {size} Tf {x + 0.6 * size * (len(text) - len(text.lstrip()))} {y - leading * n} Td "
+        f"({text.lstrip()}) Tj ET\n"
+        for n, text in enumerate(texts)
+    ).encode()
+
+
+def marks(text):
+    return [(kind, text[start:end]) for start, end, kind in text.marked]
+
+
+def test_a_paragraph_runs_over_its_footnote_a_page_number_and_a_header():
+    header = lines("On rivers", y=750)
+    first = header + lines(*FULL[:2]) + lines("1", x=504, y=630, size=8)
+    first += lines("1 See the tax rolls.", y=100, size=9) + lines("- 1 -", x=290, y=40)
+    second = header + lines(FULL[2], "to come.", "", "It came.") + lines("- 2 -", x=290, y=40)
+    text = read_bytes(pdf(first, second), "a.pdf")
+    assert text == f"{PARAGRAPH}\n\nSee the tax rolls.\n\nIt came."
+    assert marks(text) == [("footnote", "See the tax rolls.")]
+    assert text.page_starts == (0, text.index(FULL[2]))
+
+
+def test_a_blank_page_keeps_its_number():
+    text = read_bytes(pdf(lines(*FULL, "to come."), b"", lines("Three.")), "a.pdf")
+    assert text.page_starts == (0, text.index("Three."), text.index("Three."))
+
+
+def test_double_spacing_with_a_block_quotation_as_deep_as_the_first_line_indent():
+    opening = "     The river rose in the night and the folk of the low town"
+    own = [opening, *FULL[1:], "to come."]
+    quoted = [
+        "     Water has a long memory for the ground that it had once,",
+        "     and it returns to that ground whenever folk grow lazier.",
+    ]
+    text = read_bytes(pdf(lines(*own, *quoted, *own, *own, leading=28)), "a.pdf")
+    paragraph, quotation = (" ".join(map(str.strip, group)) for group in (own, quoted))
+    assert text.split("\n\n") == [paragraph, quotation, paragraph, paragraph]
+    assert marks(text) == [("quotation", quotation)]
+
+
+def test_hanging_entries_stay_whole_and_are_no_quotations():
+    entry = ["Darwin, C. 1859. On the origin of species by natural choice.", "     London: Murray."]
+    text = read_bytes(pdf(lines(*FULL, "to come.", *entry, *entry)), "a.pdf")
+    assert text.split("\n\n") == [PARAGRAPH, *[f"{entry[0]} London: Murray."] * 2]
+    assert text.marked == ()
+
+
+@pytest.mark.parametrize("size", [10, 14])
+def test_prose_pasted_in_another_size_is_still_prose(size):
+    own = lines(*FULL, "to come.", "", *FULL, "to come.")
+    pasted = lines("The text that somebody pasted in keeps its size of", "type.", y=100, size=size)
+    text = read_bytes(pdf(own + pasted), "a.pdf")
+    assert text.endswith("to come.\n\nThe text that somebody pasted in keeps its size of type.")
+    assert text.marked == ()
+
+
+def test_list_labels_are_left_out():
+    items = b"".join(
+        lines(label, x=90, y=y) + lines(item, x=115, y=y)
+        for label, item, y in [("1.", "bring the cattle", 570), ("2.", "bring the boat", 556)]
+    )
+    text = read_bytes(pdf(lines(*FULL, "to come.") + items), "a.pdf")
+    assert (text, text.marked) == (f"{PARAGRAPH}\n\nbring the cattle\n\nbring the boat", ())
+
+
+def test_a_drawn_bullet_makes_a_list_item_and_no_quotation():
+    item = b"90 562 4 4 re f " + lines(FULL[0][:55], "and more", x=102, y=560)
+    text = read_bytes(pdf(lines(*FULL, "to come.") + item), "a.pdf")
+    assert (text, text.marked) == (f"{PARAGRAPH}\n\n{FULL[0][:55]} and more", ())
+
+
+def test_ligatures_loose_accents_and_watermarks():
+    line = b"BT /F 12 Tf 72 700 Td [(\\001nanci\\002) 600 (ele)] TJ ET "
+    watermark = b"BT /F 60 Tf 0.7 0.7 -0.7 0.7 200 300 Tm (DRAFT) Tj ET"
+    assert read_bytes(pdf(line + watermark), "a.pdf") == "financiële"
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "splits"),
+    [
+        ("govern", "ment", True),
+        ("unheard", "able", True),
+        ("long", "term", False),
+        ("self", "evident", False),
+        ("Anglo", "Saxon", False),
+        ("e", "mail", False),
+        ("river", "bank", False),
+        ("1939", "1945", False),
+    ],
+)
+def test_hyphens_in_a_document_that_splits_words(head, tail, splits):
+    pair = f"it is {head}-", f"{tail} now"
+    others = ["a long-term government of the river and its bank, a gov-", "ernment, a riv-", "er"]
+    assert Hyphenation([*others, *pair]).splits_word(*pair) is splits
+
+
+def test_a_document_that_splits_no_words_keeps_every_hyphen():
+    pair = "it is a flood-", "prone town"
+    assert not Hyphenation([*FULL, *pair]).splits_word(*pair)
+    assert not Hyphenation(["a floodprone town", *pair]).splits_word(*pair)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (pdf(b"/Picture Do", b"/Picture Do " + lines("Scanned with an app")), "scanned.*OCR"),
+        (pdf(b""), "holds no text"),
+        (pdf(lines(*FULL), lines(*FULL))[:-400], "damaged"),
+        (pdf(b"not deflated", entries=b"/Filter/FlateDecode"), "damaged"),
+        (pdf(lines("\\003\\004\\005")), "fonts do not say"),
+        (pdf(b"/Form Do " * 1001, form=lines("a" * 10_000)), "10,000,000 characters"),
+        (pdf(b"/Form Do " * 20_001, form=b" " * 10_000), "200 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_pdf_names_its_cause(data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(data, "a.pdf")
+
+
+def test_a_stream_that_unpacks_past_the_limit_is_refused_through_a_chain_of_filters():
+    deflater = zlib.compressobj(1)
+    packed = b"".join(deflater.compress(b" " * 10**6) for _ in range(201)) + deflater.flush()
+    data = pdf(zlib.compress(packed), entries=b"/Filter[/FlateDecode/FlateDecode]")
+    with pytest.raises(InputError, match="200 MB"):
+        read_bytes(data, "a.pdf")
+
+
+def test_library_warnings_stay_off_stderr(tmp_path):
+    path = tmp_path / "a.pdf"
+    path.write_bytes(pdf(b"/Odd Tc " + lines("It rose.")))
+    script = "import sys; from diarize.text.reading import read; print(read(sys.argv[1]))"
+    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("It rose.\n", "")
