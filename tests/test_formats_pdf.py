@@ -145,7 +145,7 @@ def test_hyphens_in_a_document_that_splits_words(head, tail, splits):
 def test_a_document_that_splits_no_words_keeps_every_hyphen():
     pair = "it is a flood-", "prone town"
     assert not Hyphenation([*FULL, *pair]).splits_word(*pair)
-    assert not Hyphenation(["a floodprone town", *pair]).splits_word(*pair)
+    assert not Hyphenation(["a flood in a floodprone town", *pair]).splits_word(*pair)
 
 
 @pytest.mark.parametrize(

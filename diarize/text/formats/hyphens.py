@@ -25,12 +25,15 @@ class Hyphenation:
             for word in _WORD.findall(line.lower())[bool(before) : -1 if after else None]
         ]
         self._words = set(whole)
-        joined = ["".join(parts).lower() for parts in splits if parts]
+        found = [(head.lower(), tail.lower()) for head, tail in filter(None, splits)]
         by_chance = len(lines) * sum("-" in word for word in whole) / max(1, len(whole))
-        seen_whole = sum(word in self._words for word in joined)
-        # One such word proves nothing: people spell "roll-out" and "rollout" in one text.
-        is_attested = seen_whole > max(1, 0.1 * len(joined))
-        self._splits_words = is_attested or len(joined) > 3 * by_chance + 2
+        # "roll-out" beside "rollout" proves nothing, but "effi-cient" beside "efficient" does.
+        is_attested = any(
+            head + tail in self._words and self._words.isdisjoint((head, tail, f"{head}-{tail}"))
+            for head, tail in found
+            if min(len(head), len(tail)) > 1
+        )
+        self._splits_words = is_attested or len(found) > 3 * by_chance + 2
 
     def splits_word(self, line: str, following: str) -> bool:
         parts = _parts(line, following)
