@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.word_lists import word_classes
+from diarize.features.word_lists import WORD_CLASSES, word_classes
 from diarize.text.normalise import code_points
 
-_TOKEN = re.compile(r"\w+(?:'\w+)*|\S|\n")
+TOKEN = re.compile(r"\w+(?:'\w+)*|\S|\n")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _STEM_LETTERS = 5
 # In a language without lists, the shortest words stand in for function words.
@@ -84,7 +84,7 @@ class Units:
     @cached_property
     def tokens(self) -> NDArray[np.void]:
         """One record a token. A newline token opens each unit, so n-grams see how it starts."""
-        found = _TOKEN.findall("".join("\n" + text for text in self.texts))
+        found = TOKEN.findall("".join("\n" + text for text in self.texts))
         described = {token: _describe(token, self.language) for token in set(found)}
         return np.frombuffer(b"".join(map(described.__getitem__, found)), dtype=_TOKEN_FIELDS)
 
@@ -102,6 +102,12 @@ class Units:
     def words(self) -> NDArray[np.float64]:
         """The number of words in each unit, at least 1."""
         return np.maximum(self.total(self.tokens["word"] | self.tokens["number"]), 1)
+
+    @property
+    def points_back(self) -> NDArray[np.bool_]:
+        """Which tokens lean on an earlier sentence: pronouns, demonstratives, connectives."""
+        names = ("third person", "demonstratives", "connectives")
+        return np.isin(self.tokens["word_class"], [WORD_CLASSES.index(name) for name in names])
 
     def total(self, per_token: NDArray) -> NDArray[np.float64]:
         return np.bincount(self.token_units, per_token, len(self)).astype(np.float64)

@@ -1,0 +1,225 @@
+"""The public calls. They check their options and hand over to the layers below."""
+
+import os
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+from diarize.decoding.analysis import analyse
+from diarize.decoding.authors import find_authors
+from diarize.decoding.breaches import locate_breaches
+from diarize.decoding.intrusions import check_for_intrusions, sections_of
+from diarize.decoding.partitions import MAX_AUTHORS
+from diarize.decoding.verdict import MIN_WORDS, too_short
+from diarize.errors import InputError
+from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.scoring.calibration import Calibration, Known
+from diarize.scoring.model import Model, load_model
+from diarize.text.annotation import Annotator, resolve_annotator
+from diarize.text.document import Document, Quotations, prepare
+
+Preset = str | os.PathLike[str] | Model
+Spans = Iterable[tuple[int, int]]
+
+
+def _prepare(text: str, preset: Preset, **options: Any) -> tuple[Document, Model]:
+    model = load_model(preset)
+    return prepare(text, prose_only=model.prose_only, **options), model
+
+
+def _annotator_for(model: Model, annotator: Any, language: str) -> Annotator | None:
+    needed = model.settings.annotator
+    if needed is None and annotator is not None:
+        raise InputError(
+            f"the model {model.settings.name} was trained without an annotator: leave the "
+            "annotator out, or make a model that uses one with `diarize train --annotator`"
+        )
+    resolved = resolve_annotator(annotator, language)
+    given = resolved.name if resolved else None
+    if given != needed:
+        raise InputError(
+            f"the model {model.settings.name} was trained with the annotator {needed}, "
+            f"but {given or 'none'} was given"
+        )
+    return resolved
+
+
+def _author_range(
+    document: Document, n_authors: int | None, min_authors: int, max_authors: int | None
+) -> tuple[int, int]:
+    given = {"n_authors": n_authors, "min_authors": min_authors, "max_authors": max_authors}
+    for name, value in given.items():
+        is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+        if not is_count and (value is not None or name == "min_authors"):
+            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
+    lowest = int(n_authors or min_authors)
+    if lowest < min_authors or lowest > (max_authors or lowest):
+        named = ", ".join(f"{name}={value}" for name, value in given.items() if value)
+        raise InputError(f"these contradict each other: {named}")
+    if lowest > MAX_AUTHORS:
+        raise InputError(f"{lowest} authors were asked for; the limit is {MAX_AUTHORS}")
+    if lowest > max(len(document.prose), 1):
+        raise InputError(
+            f"{lowest} authors were asked for, but the sentences to share among them number "
+            f"only {len(document.prose)}"
+        )
+    return lowest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)
+
+
+def _is_default(method: Any) -> bool:
+    return isinstance(method, str) and method == "default"
+
+
+def segment(
+    text: str,
+    n_authors: int | None = None,
+    *,
+    language: str | None = None,
+    preset: Preset = "prose",
+    method: Any = "default",
+    annotator: Any = None,
+    ignore: Spans = (),
+    quotations: Quotations = "aside",
+    template: str | None = None,
+    min_authors: int = 1,
+    max_authors: int | None = None,
+) -> Segmentation:
+    """Tell who wrote which part of `text`, for `n_authors` or for the likeliest number.
+
+    Offsets in the result are half-open indices into `text`. Raises `InputError` for a text or
+    an option that cannot be used.
+    """
+    document, model = _prepare(
+        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    )
+    lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
+    if _is_default(method):
+        annotator = _annotator_for(model, annotator, document.language)
+        return find_authors(document, model, annotator, lowest, highest)
+    from diarize.methods.running import segment_with
+
+    return segment_with(
+        method,
+        document,
+        preset=model.settings.like,
+        annotator=annotator,
+        n_authors=n_authors,
+        min_authors=lowest,
+        max_authors=highest,
+    )
+
+
+def _calibration_for(model: Model, calibration: Any) -> Calibration:
+    if calibration is None:
+        return model.calibration
+    if isinstance(calibration, str | os.PathLike):
+        calibration = Calibration.load(os.fspath(calibration))
+    if not isinstance(calibration, Calibration):
+        raise InputError(f"calibration must be a path or a Calibration, not {calibration!r}")
+    if calibration.model != model.identity:
+        raise InputError(
+            f"the calibration was made with the model {calibration.model}, not with "
+            f"{model.identity}: use that model as the preset, or calibrate again"
+        )
+    return calibration
+
+
+def find_intrusions(
+    text: str,
+    false_alarm_rate: float = 0.05,
+    *,
+    language: str | None = None,
+    preset: Preset = "prose",
+    method: Any = "default",
+    annotator: Any = None,
+    calibration: str | os.PathLike[str] | Calibration | None = None,
+    ignore: Spans = (),
+    quotations: Quotations = "aside",
+    template: str | None = None,
+) -> IntrusionCheck:
+    """Look for passages by someone other than the main author of `text`.
+
+    Of texts by one author, at most the share `false_alarm_rate` is called "suspicious".
+    """
+    if not isinstance(false_alarm_rate, Real) or not 0 < false_alarm_rate < 1:
+        raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
+    rate = float(false_alarm_rate)
+    document, model = _prepare(
+        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    )
+    if _is_default(method):
+        reference = _calibration_for(model, calibration)
+        annotator = _annotator_for(model, annotator, document.language)
+        return check_for_intrusions(document, model, annotator, reference, rate)
+    if calibration is not None:
+        raise InputError("a calibration serves the default method only")
+    from diarize.methods.running import intrusions_with
+
+    return intrusions_with(
+        method, document, preset=model.settings.like, annotator=annotator, false_alarm_rate=rate
+    )
+
+
+def find_breaches(
+    text: str,
+    *,
+    language: str | None = None,
+    preset: Preset = "prose",
+    method: Any = "default",
+    annotator: Any = None,
+    ignore: Spans = (),
+    quotations: Quotations = "aside",
+    template: str | None = None,
+) -> Breaches:
+    """Find the places in `text` where the author changes. There may be none."""
+    document, model = _prepare(
+        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    )
+    if _is_default(method):
+        return locate_breaches(document, model, _annotator_for(model, annotator, document.language))
+    from diarize.methods.running import breaches_with
+
+    return breaches_with(method, document, preset=model.settings.like, annotator=annotator)
+
+
+def calibrate(
+    texts: Iterable[str],
+    *,
+    language: str | None = None,
+    preset: Preset = "prose",
+    annotator: Any = None,
+    quotations: Quotations = "aside",
+    template: str | None = None,
+    description: str = "one-author documents of your own",
+) -> Calibration:
+    """Set the false-alarm rate by `texts`, each known to have one author.
+
+    A rate of 0.05 needs 19 of them, and 0.01 needs 99. They should be like those to be checked.
+    """
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise InputError("texts must be a list of strings, one for each document")
+    model = load_model(preset)
+    known, seen, total = [], set(), 0
+    for total, text in enumerate(texts, 1):
+        try:
+            document, _ = _prepare(
+                text, model, language=language, quotations=quotations, template=template
+            )
+        except InputError as error:
+            raise InputError(f"text {total}: {error}") from error
+        if too_short(document) or hash(document.prose) in seen:
+            continue
+        seen.add(hash(document.prose))
+        for section in sections_of(document):
+            score = analyse(
+                section, model, _annotator_for(model, annotator, section.language)
+            ).several
+            known.append(Known(score, section.words, section.language, "honest", "own", total))
+    if not known:
+        raise InputError(
+            f"a calibration needs documents of {MIN_WORDS} words or more, and got none"
+        )
+    notes = [f"The finest false-alarm rate that it supports is {1 / (len(known) + 1):.3g}."]
+    if left_out := total - len(seen):
+        notes.append(f"{left_out} of {total} texts were left out as too short or as repeats.")
+    return Calibration(model.identity, str(description), tuple(known), tuple(notes))

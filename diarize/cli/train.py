@@ -1,0 +1,65 @@
+"""Fit a model to labelled documents, or rebuild a shipped one from the corpora."""
+
+import argparse
+import os
+from pathlib import Path
+
+from diarize.cli.terminal import progress, say
+from diarize.errors import InputError
+
+_PRESETS = ("prose", "patchwork")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folders", nargs="*", metavar="DIR", help="splices, or PAN problems with their truth"
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the model file")
+    parser.add_argument(
+        "--like",
+        choices=_PRESETS,
+        help="the preset whose handling of text to follow "
+        "(default: prose for splices, otherwise patchwork)",
+    )
+    parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
+    parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
+    parser.add_argument(
+        "--recipe", choices=_PRESETS, help="rebuild this shipped model from the corpora instead"
+    )
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.recipe and (args.folders or args.like or args.annotator):
+        raise InputError("--recipe takes no folder, --like or --annotator")
+    if not args.recipe and not args.folders:
+        raise InputError("name a folder of labelled documents, or a --recipe")
+    if args.seed < 0:
+        raise InputError("the seed must be 0 or more")
+    if os.path.isdir(args.output):
+        raise InputError(f"{args.output} is a folder; name the model's file")
+
+
+def run(args: argparse.Namespace) -> int:
+    from diarize.evaluation.datasets import load
+    from diarize.files import refuse_overwrite
+    from diarize.training.fitting import fit_model
+    from diarize.training.recipes import RECIPES
+
+    _check(args)
+    if args.recipe:
+        model = RECIPES[args.recipe](seed=args.seed, progress=progress)
+    else:
+        problems = [problem for folder in args.folders for problem in load(folder)]
+        inputs = [path for folder in args.folders for path in Path(folder).glob("problem*")]
+        refuse_overwrite([args.output], inputs)
+        model = fit_model(
+            problems,
+            like=args.like or ("prose" if any(p.kind for p in problems) else "patchwork"),
+            name=Path(args.output).stem,
+            annotator=args.annotator,
+            seed=args.seed,
+            progress=progress,
+        )
+    model.save(args.output)
+    say(f"Wrote the model {model.identity} to {args.output}. Use it with --preset.")
+    return 0

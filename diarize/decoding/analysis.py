@@ -1,0 +1,137 @@
+"""One document on its way through the scorers. Each step runs when it is first needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+
+from diarize.decoding.cuts import MIN_BLOCKS, cut_into_blocks
+from diarize.decoding.hmm import Fit, embed, fit_hmm
+from diarize.decoding.partitions import agglomerate, expected_bcubed
+from diarize.features.blocks import Blocks
+from diarize.features.profile import Profile, profile_of
+from diarize.features.table import Table
+from diarize.scoring.gaps import gap_table
+from diarize.scoring.model import Model
+from diarize.scoring.outliers import outlier_table
+from diarize.scoring.pairs import pair_table
+from diarize.scoring.scorer import Scorer
+from diarize.scoring.whole import document_table
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+_CANDIDATE_SCORE = 0.4
+_CANDIDATE_SHARE_OF_BEST = 0.7
+
+
+@dataclass(eq=False)
+class Analysis:
+    """Needs two sentences or more. All steps before `several` suppose several authors."""
+
+    profile: Profile
+    scorers: Mapping[str, Scorer]
+    min_blocks: int = MIN_BLOCKS
+    _fits: dict[int, Fit] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def gap_table(self) -> Table:
+        return gap_table(self.profile)
+
+    @cached_property
+    def seams(self) -> NDArray[np.float64]:
+        """For each gap, the probability that the text after it comes from elsewhere."""
+        return self.scorers["gaps"].probabilities(self.gap_table)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        return cut_into_blocks(self.profile, self.seams, self.min_blocks)
+
+    @cached_property
+    def pair_table(self) -> Table:
+        return pair_table(self.blocks)
+
+    @cached_property
+    def same(self) -> NDArray[np.float64]:
+        """Blocks by blocks: the probability of one author."""
+        pairs = self.scorers["pairs"].probabilities(self.pair_table)
+        return squareform(pairs) + np.eye(len(self.blocks))
+
+    @cached_property
+    def partitions(self) -> dict[int, NDArray[np.int64]]:
+        return agglomerate(self.same, self.blocks.shares)
+
+    @cached_property
+    def merits(self) -> dict[int, float]:
+        """The BCubed F to be expected of each partition."""
+        shares = self.blocks.shares
+        return {k: expected_bcubed(self.same, shares, p) for k, p in self.partitions.items()}
+
+    @cached_property
+    def groups(self) -> NDArray[np.int64]:
+        """The best partition into two or more."""
+        return self.partitions[max(list(self.merits)[1:], key=self.merits.__getitem__)]
+
+    @cached_property
+    def outlier_table(self) -> Table:
+        return outlier_table(self.blocks, self.same, self.groups)
+
+    @cached_property
+    def outliers(self) -> NDArray[np.float64]:
+        """For each sentence, the probability that it is not the main author's."""
+        return self.scorers["outliers"].probabilities(self.outlier_table)
+
+    @cached_property
+    def flagged(self) -> NDArray[np.bool_]:
+        """The blocks likeliest to intrude: at least one, and no more than half the text."""
+        scores = self.blocks.mean(self.outliers)
+        order = np.argsort(-scores, kind="stable")
+        wanted = scores[order] >= min(_CANDIDATE_SCORE, _CANDIDATE_SHARE_OF_BEST * scores.max())
+        wanted[1:] &= self.blocks.shares[order].cumsum()[1:] < 0.5
+        return wanted[order.argsort()]
+
+    @cached_property
+    def document_table(self) -> Table:
+        scores = self.blocks.mean(self.outliers)
+        halves = self.partitions[2]
+        return document_table(self.blocks, self.same, halves, self.groups, scores, self.flagged)
+
+    @cached_property
+    def several(self) -> float:
+        """The probability of more than one author."""
+        return float(self.scorers["document"].probabilities(self.document_table)[0])
+
+    @cached_property
+    def _points(self) -> NDArray[np.float64]:
+        return embed(self.same, self.blocks.shares)
+
+    def fit(self, k: int) -> Fit:
+        if k not in self._fits:
+            self._fits[k] = fit_hmm(self._points, self.blocks.shares, self.partitions[k])
+        return self._fits[k]
+
+
+def analyse(
+    document: Document, model: Model, annotator: Annotator | None, min_authors: int = 1
+) -> Analysis:
+    profile = profile_of(document, model.spaces.get(document.language), annotator)
+    return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors))
+
+
+def context(document: Document, model: Model, *notes: str) -> dict[str, Any]:
+    """The fields that every result has."""
+    if document.language not in model.languages:
+        notes += (
+            f"The model is uncalibrated for this language ({document.language}): "
+            f"its probabilities hold for {', '.join(model.languages)} only.",
+        )
+    return {
+        "model": model.identity,
+        "language": document.language,
+        "notes": (*notes, *document.notes),
+        "set_aside": document.set_aside,
+        "text": document.text,
+    }

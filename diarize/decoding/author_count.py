@@ -1,0 +1,55 @@
+"""How many authors? One HMM is fitted for each k, and a scorer weighs the fits."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.decoding.analysis import Analysis
+from diarize.decoding.partitions import expected_bcubed
+from diarize.features.blocks import one_hot
+from diarize.features.table import Table
+
+
+def _describe(analysis: Analysis, k: int) -> dict[str, float]:
+    fit, same, blocks = analysis.fit(k), analysis.same, analysis.blocks
+    sets = one_hot(fit.labels) * blocks.shares
+    shares = sets.sum(axis=1)
+    links = sets @ same @ sets.T / np.outer(shares, shares)
+    return {
+        "fit: log likelihood": fit.log_likelihood,
+        "fit: expected BCubed": expected_bcubed(same, blocks.shares, fit.labels),
+        "fit: closest two authors": (links - np.eye(k)).max(),
+        "fit: loosest author": links.diagonal().min(),
+        "fit: words of the least author": shares.min() * blocks.words.sum(),
+        "fit: turns for an author": (np.count_nonzero(np.diff(fit.labels)) + 1) / k,
+    }
+
+
+def count_table(analysis: Analysis) -> Table:
+    """A row for each k from 2 up."""
+    counts = np.array(list(analysis.partitions)[1:])
+    rows = [_describe(analysis, k) for k in counts]
+    columns: dict[str, NDArray] = {"count: k": counts}
+    for name in rows[0]:
+        values = np.array([row[name] for row in rows])
+        columns[name] = values
+        columns[f"{name}, over one fewer"] = np.diff(values, prepend=np.nan)
+        columns[f"{name}, with one more"] = np.append(values[1:], np.nan)
+    merit, blocks = columns["fit: expected BCubed"], analysis.blocks
+    estimates = {
+        "the best BCubed": counts[merit.argmax()],
+        "the expected authors": (blocks.shares / (analysis.same @ blocks.shares)).sum(),
+        "the expected turns": blocks.strengths.sum() + 1,
+        "the root of the words": np.sqrt(blocks.words.sum()),
+    }
+    columns |= {f"count: k over {name}": counts / value for name, value in estimates.items()}
+    columns["fit: expected BCubed, below the best"] = merit - merit.max()
+    columns["document: several authors"] = np.full(len(counts), analysis.several)
+    return Table.of(columns, len(counts))
+
+
+def count_probabilities(analysis: Analysis, lowest: int, highest: int) -> dict[int, float]:
+    """One author against several is the document scorer's decision; the rest is shared out."""
+    odds = analysis.scorers["count"].probabilities(count_table(analysis)) + 1e-9
+    found = np.append(1 - analysis.several, analysis.several * odds / odds.sum())
+    allowed = found[lowest - 1 : highest] + 1e-12
+    return dict(enumerate((allowed / allowed.sum()).tolist(), lowest))

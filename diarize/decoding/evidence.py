@@ -1,0 +1,136 @@
+"""Say in plain words, with both numbers, what made a scorer single a passage out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.decoding.analysis import Analysis
+from diarize.features.habits import Habits
+from diarize.features.items import TOKEN
+from diarize.features.table import Table
+from diarize.features.word_lists import word_classes
+from diarize.results import Evidence
+from diarize.scoring.outliers import HABIT_SUFFIX
+from diarize.text.document import Document
+
+_MOST_PIECES = 5
+# In standard errors: a smaller difference is too likely to be chance to be shown.
+_NOTICEABLE = 2.0
+_AVERAGES = {
+    "sentence length": "sentences average {:.0f} words {here}, {:.0f} {there}",
+    "word length": "words average {:.1f} letters {here}, {:.1f} {there}",
+}
+
+Piece = tuple[float, Evidence]
+
+
+def _habit(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
+    name = habits.names[index]
+    if name in _AVERAGES:
+        wording = _AVERAGES[name]
+    elif name.startswith("sentences"):
+        rates, wording = rates * 100, name + ": {:.0f}% {here}, {:.0f}% {there}"
+    else:
+        rates, wording = rates * 1000, name + ": {:.0f} per 1,000 words {here}, {:.0f} {there}"
+    return Evidence("style", name, *rates.round(2).tolist(), wording.format(*rates, **places))
+
+
+class Explainer:
+    """Turns a scorer's contributions for one document into differences that a reader can count."""
+
+    def __init__(self, document: Document, analysis: Analysis) -> None:
+        self._document, self._profile = document, analysis.profile
+
+    @cached_property
+    def _small_words(self) -> tuple[list[str], NDArray[np.float64]]:
+        """The commonest function words, and sentences by their counts."""
+        known = word_classes(self._document.language)
+        found = [
+            [word for word in TOKEN.findall(sentence.lower()) if word in known]
+            for sentence in self._document.prose
+        ]
+        common = [word for word, _ in Counter(w for s in found for w in s).most_common(100)]
+        counts = np.zeros((len(found), len(common)))
+        column = {word: index for index, word in enumerate(common)}
+        for row, words in zip(counts, found, strict=True):
+            np.add.at(row, [column[word] for word in words if word in column], 1)
+        return common, counts
+
+    def _differences(self, habits: Habits, sides: NDArray) -> tuple[NDArray, NDArray]:
+        rates, bases = habits.rates(sides), np.maximum(sides @ habits.bases, 1)
+        errors = np.sqrt(habits.variances * (1 / bases).sum(axis=0))
+        return rates, np.abs(rates[0] - rates[1]) / errors
+
+    def _habits(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
+        """A habit gets its own credit, and a part of what the measures over all habits got."""
+        habits = self._profile.habits
+        rates, scores = self._differences(habits, sides)
+        for index in np.flatnonzero(scores >= _NOTICEABLE):
+            shared = credit["habit"] * scores[index] ** 2 / (scores @ scores)
+            yield (
+                credit[habits.names[index]] + shared,
+                _habit(habits, index, rates[:, index], places),
+            )
+
+    def _words(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
+        words, counts = self._small_words
+        bases = np.broadcast_to(self._profile.words[:, None], counts.shape)
+        habits = Habits(tuple(f"the word '{word}'" for word in words), counts, bases)
+        rates, scores = self._differences(habits, sides)
+        for index in np.argsort(-scores, kind="stable")[:2]:
+            if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
+                shared = (
+                    (credit["style"] + credit["space"]) * scores[index] ** 2 / (scores @ scores)
+                )
+                yield shared, _habit(habits, index, rates[:, index], places)
+
+    def _topic(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
+        uses = self._profile.content_words
+        here, there = sides @ uses
+        found_there = 100 * (here @ (there > 0)) / max(here.sum(), 1)
+        # The same measure for the other side's own stretches, of about the same size.
+        members = np.flatnonzero(sides[1])
+        stretches = np.array_split(members, min(max(round(len(members) / sides[0].sum()), 2), 50))
+        counts = [uses[stretch].sum(axis=0) for stretch in stretches]
+        usual = 100 * sum(own @ (there > own) for own in counts) / max(there.sum(), 1)
+        if found_there < usual:
+            wording = (
+                f"{found_there:.0f}% of the subject words {places['here']} also occur "
+                f"{places['there']}; between stretches {places['there']}, {usual:.0f}% do"
+            )
+            values = round(float(found_there), 2), round(float(usual), 2)
+            piece = Evidence("topic", "shared subject words", *values, wording)
+            yield credit["topic"] + credit["relational"], piece
+
+    def explain(
+        self,
+        contributions: Table,
+        here: NDArray[np.bool_],
+        there: NDArray[np.bool_],
+        there_is: str = "elsewhere",
+    ) -> tuple[Evidence, ...]:
+        """`contributions` are log odds of another author; the masks pick sentences."""
+        if not here.any() or not there.any():
+            return ()
+        credit: dict[str, float] = defaultdict(float)
+        for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
+            family, _, detail = name.partition(": ")
+            habit = detail.removesuffix(HABIT_SUFFIX).split(", ")[0]
+            is_one_habit = family == "habit" and habit in self._profile.habits.names
+            credit[habit if is_one_habit else family] += max(float(value), 0)
+        sides, places = (
+            np.stack([here, there]).astype(np.float64),
+            {"here": "here", "there": there_is},
+        )
+        finders: tuple[Callable[..., Iterator[Piece]], ...] = (
+            self._habits,
+            self._words,
+            self._topic,
+        )
+        pieces = [
+            piece for find in finders for piece in find(sides, credit, places) if piece[0] > 0
+        ]
+        return tuple(evidence for _, evidence in sorted(pieces, key=lambda p: -p[0])[:_MOST_PIECES])

@@ -1,0 +1,88 @@
+"""Task A: the passages that may be someone else's, and whether to believe in them."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from diarize.decoding.analysis import Analysis, analyse, context
+from diarize.decoding.assembly import passage_spans, run_edges
+from diarize.decoding.evidence import Explainer
+from diarize.decoding.verdict import Judgement, judge, too_short
+from diarize.results import IntrusionCheck, Passage
+from diarize.scoring.calibration import Calibration
+from diarize.scoring.model import Model
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+# The reference has few longer documents, so a longer text is judged section by section.
+SECTION_WORDS = 10_000
+
+
+def sections_of(document: Document) -> list[Document]:
+    before = np.cumsum([len(sentence.split()) for sentence in document.prose])
+    count = math.ceil(document.words / SECTION_WORDS)
+    inner = before.searchsorted(np.linspace(0, document.words, count + 1)[1:-1])
+    return [
+        replace(
+            document,
+            judged=document.judged[start:end],
+            prose=document.prose[start:end],
+            opens_paragraph=(True, *document.opens_paragraph[start + 1 : end]),
+        )
+        for start, end in pairwise([0, *inner, len(before)])
+        if end - start > 1
+    ]
+
+
+def _candidates(section: Document, analysis: Analysis) -> list[Passage]:
+    flagged = analysis.flagged[analysis.blocks.of_sentence]
+    explainer, passages = Explainer(section, analysis), []
+    for first, last in pairwise(run_edges(flagged)):
+        if flagged[first]:
+            here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
+            contributions = analysis.scorers["outliers"].contributions(
+                analysis.outlier_table.rows(np.unique(np.linspace(first, last - 1, 4, dtype=int)))
+            )
+            evidence = explainer.explain(contributions, here, ~flagged)
+            probability = np.average(analysis.outliers[here], weights=analysis.profile.words[here])
+            spans = passage_spans(section, first, last)
+            passages += [Passage(*span, float(probability), evidence) for span in spans]
+    return passages
+
+
+def check_for_intrusions(
+    document: Document,
+    model: Model,
+    annotator: Annotator | None,
+    calibration: Calibration,
+    false_alarm_rate: float,
+) -> IntrusionCheck:
+    sentence_scores = np.zeros(len(document.sentences))
+    candidates, scores, words = [], [], []
+    for section in sections_of(document):
+        analysis = analyse(section, model, annotator)
+        sentence_scores[list(section.judged)] = analysis.several * analysis.outliers
+        candidates.append(_candidates(section, analysis))
+        scores.append(analysis.several)
+        words.append(section.words)
+    if reason := too_short(document):
+        judgement = Judgement(notes=(reason,))
+    else:
+        judgement = judge(scores, words, document.language, calibration, false_alarm_rate)
+    return IntrusionCheck(
+        verdict=judgement.verdict,
+        p_value=judgement.p_value,
+        false_alarm_rate=false_alarm_rate,
+        reference=judgement.reference,
+        passages=tuple(
+            replace(passage, probability=passage.probability * scores[index])
+            for index in judgement.odd_sections
+            for passage in candidates[index]
+        ),
+        candidates=tuple(passage for found in candidates for passage in found),
+        sentences=document.sentences,
+        sentence_scores=sentence_scores,
+        **context(document, model, *judgement.notes),
+    )

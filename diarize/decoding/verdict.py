@@ -1,0 +1,82 @@
+"""Suspicious, consistent, or a reason why nothing can be said."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from diarize.results import Reference, Verdict
+from diarize.scoring.calibration import Calibration, Known
+from diarize.text.document import Document
+
+MIN_WORDS = 250
+MIN_SENTENCES = 6
+# Nothing is known of a text this many times longer than every document of the reference.
+_MAX_STRETCH = 4
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict = "inconclusive"
+    p_value: float | None = None
+    reference: Reference | None = None
+    odd_sections: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def too_short(document: Document) -> str | None:
+    if document.words >= MIN_WORDS and len(document.prose) >= MIN_SENTENCES:
+        return None
+    return (
+        f"The text is too short to judge: it has {document.words} words of its own in "
+        f"{len(document.prose)} sentences, and a verdict needs {MIN_WORDS} in {MIN_SENTENCES}."
+    )
+
+
+def _reference(honest: Sequence[Known], calibration: Calibration) -> Reference:
+    lengths = [one.words for one in honest]
+    return Reference(
+        len({one.document for one in honest}),
+        f"{calibration.description} in the same language, "
+        f"of {min(lengths):,} to {max(lengths):,} words",
+    )
+
+
+def _inconclusive(reason: str) -> Judgement:
+    return Judgement(notes=(reason,))
+
+
+def judge(
+    scores: Sequence[float],
+    words: Sequence[int],
+    language: str,
+    calibration: Calibration,
+    false_alarm_rate: float,
+) -> Judgement:
+    """`scores` and `words` have an entry for each section of the text."""
+    found = [
+        calibration.standing(*s, language, len(scores)) for s in zip(scores, words, strict=True)
+    ]
+    standings = [standing for standing in found if standing]
+    if not standings:
+        return _inconclusive(
+            f"There are no one-author documents in this language ({language}) to compare with, "
+            "so the verdict is uncalibrated. `diarize calibrate` makes a reference from your own."
+        )
+    oddest = min(standings, key=lambda standing: standing.p_value)
+    reference = _reference(oddest.honest, calibration)
+    if oddest.finest > false_alarm_rate:
+        return _inconclusive(
+            f"A false-alarm rate of {false_alarm_rate:.3g} is finer than the {reference.documents} "
+            f"comparable documents can support: the finest for this text is {oddest.finest:.3g}."
+        )
+    longest = max(one.words for one in calibration.known if one.language == language)
+    if max(words) > _MAX_STRETCH * longest:
+        return _inconclusive(
+            f"The text is far longer than any document of the reference ({longest:,} words)."
+        )
+    odd = tuple(i for i, standing in enumerate(standings) if standing.p_value <= false_alarm_rate)
+    notes = [
+        f"This long text was judged in {len(scores)} sections, each against its own main "
+        "author, and the p-value allows for that many tries."
+    ] * (len(scores) > 1)
+    verdict: Verdict = "suspicious" if odd else "consistent"
+    return Judgement(verdict, oddest.p_value, reference, odd, tuple(notes))

@@ -1,0 +1,105 @@
+"""A document cut into blocks of sentences, any sets of which can be compared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.profile import Profile
+from diarize.features.similarity import cosine, distance, grouping
+
+# A text of this many words shows about half of the similarity that endless text would.
+_HALF_RELIABLE_WORDS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Block i runs from sentence `edges[i]` up to `edges[i + 1]`."""
+
+    profile: Profile
+    edges: NDArray[np.int64]
+    # For each inner edge, the probability of a seam at it or just beside it.
+    strengths: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+    @cached_property
+    def members(self) -> sparse.csr_array:
+        return grouping(self.edges)
+
+    @cached_property
+    def of_sentence(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self)), np.diff(self.edges))
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        return self.members @ self.profile.words
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        return self.words / self.words.sum()
+
+    @cached_property
+    def dots(self) -> NDArray[np.float64]:
+        """Views by blocks by blocks."""
+        return np.stack([v.dots(self.members, self.words) for v in self.profile.views.values()])
+
+    def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
+        return self.members @ (per_sentence * self.profile.words) / self.words
+
+    def sections(self, min_strength: float) -> NDArray[np.int64]:
+        """Each block's section, were the text cut only at edges at least this strong."""
+        return np.append(0, np.cumsum(self.strengths >= min_strength))
+
+    def habit_scores(self, sets: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """By how many standard errors each habit is commoner in one set than in the other."""
+        habits = self.profile.habits
+        bases = np.maximum(sets @ (self.members @ habits.bases), 1)
+        rates = sets @ (self.members @ habits.counts) / bases
+        errors = np.sqrt(habits.variances * (1 / bases[first] + 1 / bases[second]))
+        return (rates[first] - rates[second]) / errors
+
+    def _space_cosines(self, sets: NDArray, words: NDArray) -> NDArray:
+        space, counts = self.profile.space, self.profile.space_counts
+        if space is None or counts is None:
+            return np.full((len(sets), len(sets)), np.nan)
+        vectors = space.embed(sets.astype(np.float32) @ (self.members @ counts).toarray(), words)
+        return vectors @ vectors.T
+
+    def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
+        """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
+        sets = sets.astype(np.float64)
+        words = np.maximum(sets @ self.words, 1)
+        dots = sets @ self.dots @ sets.T
+        parts = dots[:, first, second], dots[:, first, first], dots[:, second, second]
+        cosines, distances = cosine(*parts), distance(*parts, words[first], words[second])
+        columns = {}
+        for index, view in enumerate(self.profile.views):
+            columns[f"{view}, cosine"] = cosines[index]
+            columns[f"{view}, distance"] = distances[index]
+        learned = self._space_cosines(sets, words)[first, second]
+        reliability = np.sqrt(words / (words + _HALF_RELIABLE_WORDS))
+        columns["space: cosine"] = learned
+        columns["space: cosine for the size"] = learned / (reliability[first] * reliability[second])
+        columns["size: the smaller"] = np.minimum(words[first], words[second])
+        columns["size: the larger"] = np.maximum(words[first], words[second])
+        return columns
+
+    def against_rest(self, sets: NDArray[np.bool_]) -> tuple[dict[str, NDArray], NDArray]:
+        """Each set compared with all other blocks, and its habit scores against them."""
+        both, own = np.concatenate([sets, ~sets]), np.arange(len(sets))
+        return self.compare(both, own, own + len(sets)), self.habit_scores(
+            both, own, own + len(sets)
+        )
+
+
+def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Sets by blocks, from each block's set."""
+    return np.arange(labels.max() + 1)[:, None] == labels
+
+
+def suffixed(columns: dict[str, NDArray], suffix: str) -> dict[str, NDArray]:
+    return {f"{name}, {suffix}": values for name, values in columns.items()}

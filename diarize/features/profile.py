@@ -1,0 +1,88 @@
+"""All that is counted in a document, sentence by sentence."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.habits import Habits, count_habits
+from diarize.features.items import Units, count
+from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
+from diarize.features.similarity import STYLE_VIEWS, TOPIC_VIEWS, View
+from diarize.features.style import StyleSpace
+from diarize.features.syntax import syntax_rates, syntax_views
+from diarize.features.table import Table
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    words: NDArray[np.float64]
+    opens_paragraph: NDArray[np.bool_]
+    habits: Habits
+    relational: Table
+    # Keyed by feature name: "topic: names", "style: punctuation" and so on.
+    views: dict[str, View]
+    # How each sentence starts and ends, which says how tightly it is tied to its neighbours.
+    cues: Table
+    content_words: sparse.csr_array
+    space: StyleSpace | None
+    space_counts: sparse.csr_array | None
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+def _cues(units: Units) -> Table:
+    tokens = units.tokens
+    first = np.flatnonzero(tokens["newline"]) + 1
+    place = np.arange(len(tokens)) - first[units.token_units]
+    columns = {
+        "class of the first word": tokens["word_class"][first],
+        "opens with a capital": tokens["capital"][first],
+        "opens with capitals": tokens["upper"][first],
+        "opens with a sign": ~tokens["word"][first],
+        "early names": units.total(tokens["capital"] & (place > 0) & (place < 6)),
+        "early words that point back": units.total(units.points_back & (place < 6)),
+        "closing mark": [".?!:".find(text.rstrip("\"')]")[-1:]) for text in units.texts],
+        "words": units.words,
+    }
+    return Table.of(columns, len(units))
+
+
+def profile_of(
+    document: Document, space: StyleSpace | None = None, annotator: Annotator | None = None
+) -> Profile:
+    units = Units(document.prose, document.language)
+    habits = count_habits(units)
+    views = {
+        f"{family}: {view}": View.of_counts(units.counts(view), units.words, family == "topic")
+        for family, names in (("topic", TOPIC_VIEWS), ("style", STYLE_VIEWS))
+        for view in names
+    }
+    if annotator is not None:
+        annotation = annotator.annotate(document.prose)
+        for view, found in syntax_views(annotation).items():
+            views[f"syntax: {view}"] = View.of_counts(count(found, len(units)), units.words, False)
+        rates = syntax_rates(annotation)
+        habits = replace(
+            habits,
+            names=(*habits.names, *rates),
+            counts=np.column_stack([habits.counts, *rates.values()]),
+            bases=np.column_stack([habits.bases, *[units.words] * len(rates)]),
+        )
+    views["habit: all"] = View.of_habits(habits, units.words)
+    relational = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
+    return Profile(
+        words=units.words,
+        opens_paragraph=np.array(document.opens_paragraph),
+        habits=habits,
+        relational=Table.of(relational, len(units)),
+        views=views,
+        cues=_cues(units),
+        content_words=units.counts("content words"),
+        space=space,
+        space_counts=None if space is None else space.counts(units),
+    )

@@ -1,0 +1,131 @@
+"""From a document's score to a conformal p-value, by one-author documents unseen in training."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from diarize.errors import InputError
+from diarize.files import write_whole
+
+FORMAT_VERSION = 1
+_MAX_BYTES = 100_000_000
+# A text is compared with at least this many documents, the nearest in length.
+_NEIGHBOURS = 300
+# One-author documents with a change of subject may be accused this many times the rate, at most.
+_ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 3}
+
+
+class Known(NamedTuple):
+    """A document by one author, or a section of a long one. Sections share their `document`."""
+
+    score: float
+    words: int
+    language: str
+    kind: str
+    corpus: str
+    document: int
+
+
+class Standing(NamedTuple):
+    p_value: float
+    # The p-value of a text odder than every document that it was compared with.
+    finest: float
+    honest: tuple[Known, ...]
+
+
+def _nearest(known: Sequence[Known], words: int, count: int) -> list[Known]:
+    return sorted(known, key=lambda one: abs(math.log(one.words / words)))[:count]
+
+
+def _shares(known: Sequence[Known], score: float) -> tuple[float, float]:
+    """The weighted share that score as high, the text itself counted in; and its least value."""
+    sizes = Counter(one.corpus for one in known)
+    weights = np.array([sizes[one.corpus] ** -0.5 for one in known])
+    own = weights @ weights / weights.sum()
+    odder = weights @ [one.score >= score for one in known]
+    return float((odder + own) / (weights.sum() + own)), float(own / (weights.sum() + own))
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    """The scores that one model gave to documents known to have one author. It holds no text."""
+
+    model: str
+    description: str
+    known: tuple[Known, ...]
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Calibration({self.documents} {self.description}, for {self.model})"
+
+    @property
+    def documents(self) -> int:
+        return len({one.document for one in self.known if one.kind == "honest"})
+
+    def standing(self, score: float, words: int, language: str, sections: int) -> Standing | None:
+        """For one of a text's `sections`, allowing for that many tries. None without documents."""
+        nearest = {
+            kind: _nearest(
+                [one for one in self.known if one.kind == kind and one.language == language],
+                words,
+                _NEIGHBOURS * sections,
+            )
+            for kind in _ALLOWANCES
+        }
+        if not nearest["honest"]:
+            return None
+        shares = [
+            np.divide(_shares(known, score), _ALLOWANCES[kind])
+            for kind, known in nearest.items()
+            if kind == "honest" or len(known) >= len(nearest["honest"]) / 3
+        ]
+        p_value, finest = np.minimum(np.max(shares, axis=0) * sections, 1).round(12).tolist()
+        return Standing(p_value, finest, tuple(nearest["honest"]))
+
+    def to_bytes(self) -> bytes:
+        stored = {
+            "format_version": FORMAT_VERSION,
+            "type": "calibration",
+            "model": self.model,
+            "description": self.description,
+            "notes": self.notes,
+            "known": [one._asdict() for one in self.known],
+        }
+        return json.dumps(stored).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Calibration":
+        try:
+            stored = json.loads(data)
+            if stored["type"] != "calibration":
+                raise KeyError("type")
+            version = stored["format_version"]
+            if version == FORMAT_VERSION:
+                known = tuple(Known(**one) for one in stored["known"])
+                if not all(0 <= one.score <= 1 and one.words > 0 for one in known):
+                    raise ValueError("out of range")
+                return cls(stored["model"], stored["description"], known, tuple(stored["notes"]))
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            raise InputError("it is damaged, or another kind of file") from error
+        raise InputError(
+            f"it has format version {version!r}, and this release reads version "
+            f"{FORMAT_VERSION}: upgrade author-diarize"
+        )
+
+    def save(self, path: str | Path) -> None:
+        write_whole(Path(path), self.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Calibration":
+        try:
+            with open(path, "rb") as file:
+                return cls.from_bytes(file.read(_MAX_BYTES))
+        except (InputError, OSError) as error:
+            cause = getattr(error, "strerror", error)
+            raise InputError(f"{path} cannot be loaded as a calibration: {cause}") from error

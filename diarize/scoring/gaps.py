@@ -1,0 +1,121 @@
+"""What the gap scorer sees: the text to the left and right of each gap between sentences."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.profile import Profile
+from diarize.features.similarity import cosine, distance
+from diarize.features.table import Table
+
+_WINDOWS = (1, 2, 4, 8, 16)
+_REACH = max(_WINDOWS)
+# Gaps are scored this many at a time, so that the work grows in step with the text.
+_STRETCH = 192
+
+
+def _to_breaks(profile: Profile) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each gap, the sentences back to the last paragraph break and on to the next."""
+    gaps = np.arange(1, len(profile))
+    breaks = np.append(np.flatnonzero(profile.opens_paragraph), len(profile))
+    before = breaks[breaks.searchsorted(gaps) - 1]
+    return gaps - before, breaks[breaks.searchsorted(gaps, "right")] - gaps
+
+
+def _stretch(profile: Profile, gaps: NDArray, left: NDArray, right: NDArray) -> NDArray:
+    """Cosines and distances by views by windows by gaps, for windows `left` and `right` long."""
+    low, high = max(gaps[0] - _REACH, 0), min(gaps[-1] + _REACH, len(profile))
+    members = sparse.eye_array(high - low, len(profile), k=low, dtype=np.float32, format="csr")
+    words = profile.words[low:high]
+    sums = np.zeros((len(profile.views), high - low + 1, high - low + 1))
+    for index, view in enumerate(profile.views.values()):
+        sums[index, 1:, 1:] = view.dots(members, words).cumsum(axis=0).cumsum(axis=1)
+    start, end = np.maximum(gaps - left, low) - low, np.minimum(gaps + right, high) - low
+    gap = np.broadcast_to(gaps - low, start.shape)
+
+    def total(a: NDArray, b: NDArray, c: NDArray, d: NDArray) -> NDArray:
+        return sums[:, b, d] - sums[:, a, d] - sums[:, b, c] + sums[:, a, c]
+
+    parts = total(start, gap, gap, end), total(start, gap, start, gap), total(gap, end, gap, end)
+    before = np.append(0, words.cumsum())
+    sizes = before[gap] - before[start], before[end] - before[gap]
+    return np.stack([cosine(*parts), distance(*parts, *sizes)])
+
+
+def _above_neighbours(values: NDArray) -> NDArray:
+    padded = np.pad(values, 2, constant_values=values.min())
+    return values - np.max([padded[:-4], padded[1:-3], padded[3:-1], padded[4:]], axis=0)
+
+
+def _similarities(profile: Profile) -> dict[str, NDArray]:
+    gaps = np.arange(1, len(profile))
+    fixed = np.repeat(np.array(_WINDOWS)[:, None], len(gaps), axis=1)
+    left, right = (np.vstack([fixed, np.minimum(side, _REACH)]) for side in _to_breaks(profile))
+    parts = [slice(start, start + _STRETCH) for start in range(0, len(gaps), _STRETCH)]
+    cosines, distances = np.concatenate(
+        [_stretch(profile, gaps[part], left[:, part], right[:, part]) for part in parts], axis=-1
+    )
+    usual_cosines = np.median(cosines, axis=-1, keepdims=True)
+    relative = distances / (np.median(distances, axis=-1, keepdims=True) + 1e-6)
+    windows = [f"{size} each side" for size in _WINDOWS] + ["to the paragraph's ends"]
+    columns = {}
+    for index, view in enumerate(profile.views):
+        is_topic = view.startswith("topic")
+        for place, window in enumerate(windows):
+            if is_topic:
+                found, usual = cosines[index, place], usual_cosines[index, place]
+                columns[f"{view}, cosine, {window}"] = found
+                columns[f"{view}, cosine over the usual, {window}"] = found / (usual + 0.01)
+            if place > 1:
+                columns[f"{view}, distance over the usual, {window}"] = relative[index, place]
+            if place in (2, 3) and (is_topic or view == "style: character 3-grams"):
+                peak = -cosines[index, place] if is_topic else relative[index, place]
+                columns[f"{view}, above the gaps beside it, {window}"] = _above_neighbours(peak)
+    return columns
+
+
+def _vocabulary_turnover(profile: Profile) -> dict[str, NDArray]:
+    """Recurring words that start just after a gap, or stop just before it, mark a seam."""
+    uses, n = profile.content_words.tocsc(), len(profile)
+    sentences = uses.indices
+    linked = np.diff(np.repeat(np.arange(uses.shape[1]), np.diff(uses.indptr))) == 0
+    earlier, later = sentences[:-1][linked], sentences[1:][linked]
+    columns = {}
+    for reach in (3, 10, 40):
+        near = later - earlier <= reach
+        back, on = np.bincount(later[near], minlength=n), np.bincount(earlier[near], minlength=n)
+        crossing = np.cumsum(on - back)[:-1]
+        columns[f"topic: chains of {reach} crossing"] = crossing / (np.median(crossing) + 1)
+        columns[f"topic: chains of {reach}, below the gaps beside it"] = _above_neighbours(
+            -crossing
+        )
+        shares = np.stack([back, on]) / np.maximum(np.diff(profile.content_words.indptr), 1)
+        for side, rows in (("before", slice(None, -1)), ("after", slice(1, None))):
+            columns[f"topic: words tied back within {reach}, {side}"] = shares[0, rows]
+            columns[f"topic: words tied forward within {reach}, {side}"] = shares[1, rows]
+    return columns
+
+
+def gap_table(profile: Profile) -> Table:
+    """A row for each gap. The profile needs two sentences or more."""
+    n = len(profile)
+    gaps, before = np.arange(1, n), profile.words.cumsum()[:-1]
+    back, on = _to_breaks(profile)
+    columns = _similarities(profile) | _vocabulary_turnover(profile)
+    columns |= {
+        "layout: paragraph break": profile.opens_paragraph[1:],
+        "layout: sentences since the last break": np.minimum(back, _REACH),
+        "layout: sentences to the next break": np.minimum(on, _REACH),
+        "layout: breaks for a sentence": np.full(n - 1, profile.opens_paragraph[1:].mean()),
+        "position: words before": np.minimum(before, 600),
+        "position: words after": np.minimum(profile.words.sum() - before, 600),
+        "size: sentences": np.full(n - 1, n),
+    }
+    for name, values in profile.cues.columns().items():
+        columns[f"cue: {name}, before"] = values[gaps - 1]
+        columns[f"cue: {name}, after"] = values[gaps]
+    columns["cue: words, second after"] = profile.words[np.minimum(gaps + 1, n - 1)]
+    for name, values in profile.relational.columns().items():
+        if "50%" in name or "nowhere" in name:
+            columns[f"{name}, change"] = np.diff(values)
+    return Table.of(columns, n - 1)

@@ -1,0 +1,119 @@
+"""A trained model: its scorers, style spaces and reference documents, and its file."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from diarize.errors import InputError
+from diarize.features.style import StyleSpace
+from diarize.scoring import archive
+from diarize.scoring.calibration import Calibration
+from diarize.scoring.scorer import Scorer
+
+PRESETS = ("prose", "patchwork")
+SHIPPED = Path(__file__).parent.parent / "models"
+SCORERS = ("gaps", "pairs", "outliers", "document", "count", "confidence", "breaches")
+_SPACE_TYPES = {"buckets": "i4", "rates": "f4", "weights": "f4", "nuisance": "f2"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str
+    # The preset whose priors the model follows.
+    like: str
+    languages: tuple[str, ...]
+    annotator: str | None = None
+
+
+def space_parts(language: str, space: StyleSpace) -> dict[str, bytes]:
+    return {
+        f"spaces/{language}/{name}.npy": archive.array_bytes(getattr(space, name).astype(dtype))
+        for name, dtype in _SPACE_TYPES.items()
+    }
+
+
+def spaces_from(parts: Mapping[str, bytes]) -> dict[str, StyleSpace]:
+    spaces = {}
+    for language in sorted({name.split("/")[1] for name in parts if name.startswith("spaces/")}):
+        arrays = {n: archive.array_from(parts[f"spaces/{language}/{n}.npy"]) for n in _SPACE_TYPES}
+        spaces[language] = StyleSpace(
+            **arrays | {"nuisance": arrays["nuisance"].astype(np.float32)}
+        )
+    return spaces
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    settings: Settings
+    scorers: Mapping[str, Scorer]
+    spaces: Mapping[str, StyleSpace]
+    calibration: Calibration
+
+    def __repr__(self) -> str:
+        return f"Model({self.identity})"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.settings.languages
+
+    @property
+    def prose_only(self) -> bool:
+        """In a patchwork, headings, lists and quotations have their source like all else."""
+        return self.settings.like == "prose"
+
+    def _scoring_parts(self) -> dict[str, bytes]:
+        parts = {}
+        for name, scorer in self.scorers.items():
+            parts |= scorer.to_parts(f"scorers/{name}")
+        for language, space in self.spaces.items():
+            parts |= space_parts(language, space)
+        return parts
+
+    @cached_property
+    def identity(self) -> str:
+        """The name, and a digest of everything that decides a score."""
+        return f"{self.settings.name}-{archive.fingerprint(self._scoring_parts())}"
+
+    def save(self, path: str | Path) -> None:
+        parts = {
+            "settings.json": archive.json_bytes(asdict(self.settings)),
+            "calibration.json": self.calibration.to_bytes(),
+        }
+        archive.write_archive(path, "model", parts | self._scoring_parts())
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Model":
+        parts = archive.read_archive(path, "model")
+        try:
+            settings = json.loads(parts["settings.json"])
+            return cls(
+                Settings(**settings | {"languages": tuple(settings["languages"])}),
+                {name: Scorer.from_parts(parts, f"scorers/{name}") for name in SCORERS},
+                spaces_from(parts),
+                Calibration.from_bytes(parts["calibration.json"]),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(f"{path} cannot be loaded as a model: it is incomplete") from error
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, changed: int, size: int) -> Model:
+    return Model.load(path)
+
+
+def load_model(preset: "str | os.PathLike[str] | Model") -> Model:
+    if isinstance(preset, Model):
+        return preset
+    if isinstance(preset, str | os.PathLike):
+        path = SHIPPED / f"{preset}.model" if preset in PRESETS else Path(preset)
+        if os.path.isfile(path):
+            status = path.stat()
+            return _load(path.absolute(), status.st_mtime_ns, status.st_size)
+    raise InputError(
+        f"the preset must be {' or '.join(PRESETS)}, or the path of a model file, not {preset!r}"
+    )

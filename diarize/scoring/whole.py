@@ -1,0 +1,99 @@
+"""What the document scorer sees: the likeliest ways to divide the text, each put to the test.
+
+A change of subject finds the divisions. Whether the author changes too is told by comparing the
+parts as wholes, and by how that compares with the differences inside the main part.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.blocks import Blocks, one_hot
+from diarize.features.table import Table
+
+LEARNED = "space: cosine for the size"
+_SUMMARISED = (
+    LEARNED,
+    "habit: all, distance",
+    "style: phrasing pairs, distance",
+    "style: punctuation, distance",
+    "topic: content words, cosine",
+)
+
+
+def _halves(blocks: Blocks, members: NDArray[np.bool_]) -> list[NDArray[np.bool_]]:
+    middles = np.cumsum(blocks.words * members) - blocks.words / 2
+    early = members & (middles < blocks.words @ members / 2)
+    return [early, members & ~early]
+
+
+def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> dict[str, float]:
+    """Each division's smaller part against the rest, beside the rest's halves against each other."""
+    sets = np.array([s for p in divisions.values() for s in (p, ~p, *_halves(blocks, ~p))])
+    first = np.arange(0, len(sets), 2)
+    compared = blocks.compare(sets, first, first + 1)
+    habits = np.abs(blocks.habit_scores(sets, first, first + 1))
+    columns = {}
+    for index, division in enumerate(divisions):
+        across, within = 2 * index, 2 * index + 1
+        columns |= {f"{name}, {division}": values[across] for name, values in compared.items()}
+        for name in _SUMMARISED:
+            values = compared[name]
+            columns[f"{name}, within the rest of {division}"] = values[within]
+            columns[f"{name}, {division} beyond the rest"] = values[across] - values[within]
+        scores = dict(zip(blocks.profile.habits.names, habits[across], strict=True))
+        for name in ("sentence length", "word length", "commas", "contractions"):
+            columns[f"habit: {name}, {division}"] = scores[name]
+        columns[f"habit: the largest difference, {division}"] = habits[across].max()
+    return columns
+
+
+def _among_parts(blocks: Blocks, labels: NDArray[np.int64], title: str) -> dict[str, float]:
+    sets = one_hot(labels)
+    first, second = np.triu_indices(len(sets), 1)
+    compared = blocks.compare(sets, first, second)
+    weights = compared["size: the smaller"]
+    columns = {f"size: {title}": float(len(sets))}
+    for name in _SUMMARISED:
+        values = compared[name]
+        sizeable = values[weights >= min(weights.max(), 120)]
+        columns[f"{name}, mean among {title}"] = np.average(values, weights=weights)
+        columns[f"{name}, least among {title}"] = sizeable.min()
+        columns[f"{name}, most among {title}"] = sizeable.max()
+    return columns
+
+
+def document_table(
+    blocks: Blocks,
+    same: NDArray,
+    halves: NDArray[np.int64],
+    groups: NDArray[np.int64],
+    outliers: NDArray[np.float64],
+    flagged: NDArray[np.bool_],
+) -> Table:
+    """One row. `halves` and `groups` label the blocks; `outliers` and `flagged` are for blocks."""
+    smaller = halves == np.bincount(halves, blocks.shares).argmin()
+    divisions = {"the candidates": flagged, "the two groups": smaller}
+    strongest = np.sort(np.pad(blocks.strengths, (3, 0)))[::-1]
+    support = same @ blocks.shares
+    columns = _divisions(blocks, divisions) | _among_parts(blocks, groups, "the groups")
+    columns |= _among_parts(blocks, blocks.sections(min(strongest[0], 0.3)), "the sections")
+    for division, part in divisions.items():
+        weights = np.outer(blocks.shares * part, blocks.shares * ~part)
+        columns[f"pair: same author, {division}"] = (same * weights).sum() / (weights.sum() + 1e-9)
+        columns[f"size: share, {division}"] = blocks.shares @ part
+        columns[f"seam: number, {division}"] = np.count_nonzero(np.diff(part))
+    columns |= {f"seam: strongest {rank + 1}": strongest[rank] for rank in range(4)}
+    columns |= {
+        "seam: expected": blocks.strengths.sum(),
+        "pair: mean": support @ blocks.shares,
+        "pair: lowest block": support.min(),
+        "pair: lowest pair": same.min(),
+        "outlier: highest": outliers.max(),
+        "outlier: mean": outliers @ blocks.shares,
+        "outlier: mean of the candidates": np.average(outliers, weights=blocks.shares * flagged),
+        "size: words": blocks.words.sum(),
+        "layout: has paragraphs": blocks.profile.opens_paragraph[1:].any(),
+    }
+    return Table.of(columns, 1)

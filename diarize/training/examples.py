@@ -1,0 +1,160 @@
+"""What each scorer learns from a labelled document."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from diarize.decoding.analysis import Analysis
+from diarize.decoding.author_count import count_probabilities, count_table
+from diarize.decoding.breaches import breach_table
+from diarize.decoding.confidence import confidence_table
+from diarize.decoding.partitions import MAX_AUTHORS
+from diarize.evaluation.problem import Problem
+from diarize.features.blocks import one_hot
+from diarize.features.table import Table
+from diarize.text.document import Document
+
+
+class Rows(NamedTuple):
+    table: Table
+    targets: NDArray
+    weights: NDArray
+
+    def thinned(self, chances: NDArray, rng: np.random.Generator) -> "Rows":
+        """A sample of the rows, weighted so that it stands for them all."""
+        chances = np.minimum(chances, 1)
+        keep = rng.random(len(chances)) < chances
+        return Rows(self.table.rows(keep), self.targets[keep], self.weights[keep] / chances[keep])
+
+
+@dataclass(eq=False)
+class Example:
+    """Its analysis runs on scorers that were fitted without its fold."""
+
+    problem: Problem
+    document: Document
+    analysis: Analysis
+    fold: int
+    weight: float
+
+    def _intervals(self, borders: list[int]) -> NDArray[np.int64]:
+        middles = [sum(self.document.sentences[index]) / 2 for index in self.document.judged]
+        return np.searchsorted(borders, middles)
+
+    @cached_property
+    def authors(self) -> NDArray[np.int64]:
+        """Of each judged sentence."""
+        truth = self.problem.truth or ()
+        turns = self._intervals([turn.start for turn in truth[1:]])
+        return np.unique(np.array([turn.author for turn in truth])[turns], return_inverse=True)[1]
+
+    @property
+    def n_authors(self) -> int:
+        return int(self.authors.max()) + 1
+
+    @property
+    def knows_who_returns(self) -> bool:
+        return self.problem.task != "breaches"
+
+    @property
+    def seams(self) -> NDArray[np.bool_]:
+        sources = self._intervals(list(self.problem.seams))
+        return (np.diff(self.authors) != 0) | (np.diff(sources) != 0)
+
+    @cached_property
+    def mixture(self) -> NDArray[np.float64]:
+        """Blocks by authors: each one's share of the block."""
+        blocks = self.analysis.blocks
+        return np.column_stack([blocks.mean(own) for own in one_hot(self.authors)])
+
+
+def _gap_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
+    if example.problem.kind == "honest":
+        return None
+    seams, opens = example.seams, example.analysis.profile.opens_paragraph[1:]
+    rows = Rows(example.analysis.gap_table, seams, np.ones(len(seams)))
+    plain = 0.12 if opens.any() else 0.3
+    return rows.thinned(np.where(seams, 1, np.where(opens, 0.7, plain) * keep), rng)
+
+
+def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
+    if example.n_authors == 1:
+        return None
+    blocks, mixture = example.analysis.blocks, example.mixture
+    first, second = np.triu_indices(len(blocks), 1)
+    weights = np.sqrt(blocks.shares[first] * blocks.shares[second])
+    weights /= weights.sum()
+    if not example.knows_who_returns:
+        turns = mixture.argmax(axis=1)
+        weights *= turns[second] - turns[first] <= 1
+    rows = Rows(example.analysis.pair_table, (mixture @ mixture.T)[first, second], weights)
+    return rows.thinned(weights * 50 * keep, rng)
+
+
+def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
+    if example.n_authors == 1 or not example.knows_who_returns:
+        return None
+    words = example.analysis.profile.words
+    intrudes = example.authors != np.bincount(example.authors, words).argmax()
+    # Texts without a clear main author count for less: they are not what Task A is asked about.
+    weight = 1 if example.problem.task == "intrusions" else 0.25
+    rows = Rows(example.analysis.outlier_table, intrudes, np.full(len(words), weight / len(words)))
+    return rows.thinned(np.where(intrudes, 70, 25) * keep * weight**0.5 / len(words), rng)
+
+
+def _document_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+    return Rows(example.analysis.document_table, np.array([example.n_authors > 1]), np.ones(1))
+
+
+def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
+    if example.n_authors == 1 or not example.knows_who_returns:
+        return None
+    table = count_table(example.analysis)
+    return Rows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
+
+
+def _labelled_rows(example: Example, k: int, k_probability: float | None) -> Rows:
+    blocks, labels = example.analysis.blocks, example.analysis.fit(k).labels
+    overlaps = (one_hot(labels) * blocks.shares) @ example.mixture
+    matched = np.zeros_like(overlaps)
+    matched[linear_sum_assignment(overlaps, maximize=True)] = 1
+    right = (matched[labels] * example.mixture).sum(axis=1)
+    return Rows(confidence_table(example.analysis, k, k_probability), right, blocks.shares)
+
+
+def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
+    if not example.knows_who_returns:
+        return None
+    probabilities = count_probabilities(example.analysis, 1, MAX_AUTHORS)
+    chosen = max(probabilities, key=probabilities.__getitem__)
+    rows = [_labelled_rows(example, chosen, probabilities[chosen])]
+    if example.n_authors > 1 and example.n_authors in example.analysis.partitions:
+        rows.append(_labelled_rows(example, example.n_authors, None))
+    return joined(rows)
+
+
+def _breach_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+    changes = np.diff(example.authors)[example.analysis.blocks.edges[1:-1] - 1] != 0
+    weight = 3 if example.problem.task == "breaches" else 1
+    return Rows(breach_table(example.analysis), changes, np.full(len(changes), weight))
+
+
+def joined(rows: list[Rows]) -> Rows:
+    tables, targets, weights = zip(*rows, strict=True)
+    return Rows(Table.stacked(tables), np.concatenate(targets), np.concatenate(weights))
+
+
+ROWS: dict[str, Callable[[Example, np.random.Generator, float], Rows | None]] = {
+    "gaps": _gap_rows,
+    "pairs": _pair_rows,
+    "outliers": _outlier_rows,
+    "document": _document_rows,
+    "count": _count_rows,
+    "confidence": _confidence_rows,
+    "breaches": _breach_rows,
+}

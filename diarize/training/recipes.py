@@ -1,0 +1,110 @@
+"""How the shipped models are made from the corpora."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from diarize.evaluation.datasets import NAMES, data_folder, load
+from diarize.evaluation.problem import Problem
+from diarize.scoring.model import Model
+from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
+from diarize.training.fitting import N_FOLDS, Progress, Spaces, quietly, fit_model
+from diarize.training.forum import read_forum
+from diarize.training.splicing import KINDS, splice_folds, untouched
+from diarize.training.style_space import Sample, fit_style_space
+
+SPLICES = 6000
+# Newswire would otherwise be two thirds of all documents.
+_MAX_DOCUMENTS_BY_AUTHOR = 16
+_HOST_SHARES = {
+    "essays-en": 0.3,
+    "students-en": 0.24,
+    "newswire-en": 0.08,
+    "opinion-en": 0.06,
+    "reviews-en": 0.08,
+    "opinion-nl": 0.11,
+    "opinion-el": 0.09,
+    "reviews-el": 0.04,
+}
+_SPACE_SHARES = _HOST_SHARES | {"essays-en": 0.08, "students-en": 0.32, "newswire-en": 0.05}
+_FORUM_SHARE = 0.1
+
+_sample = cache(Sample.of)
+
+
+@cache
+def prose_writings() -> list[Writing]:
+    authors = by_author(read_corpus([data_folder() / "authors"])).values()
+    return [writing for own in authors for writing in own[:_MAX_DOCUMENTS_BY_AUTHOR]]
+
+
+@cache
+def _forum() -> list[Writing]:
+    return list(read_forum(data_folder() / "forum"))
+
+
+def fit_spaces(writings: Sequence[Writing], seed: int = 0) -> Spaces:
+    samples = [_sample(writing) for writing in [*writings, *_forum()]]
+    shares = {writing.corpus: _FORUM_SHARE for writing in _forum()} | _SPACE_SHARES
+    return {
+        language: fit_style_space(
+            [s for s in samples if s.writing.language == language], shares, seed
+        )
+        for language in sorted({writing.language for writing in writings})
+    }
+
+
+def prose_material(
+    writings: Sequence[Writing], count: int, seed: int, progress: Progress = quietly
+) -> tuple[list[Problem], dict[str | None, Spaces]]:
+    """Splices within folds of authors, and for each fold style spaces that never saw it."""
+    folds = split_by_author(writings, N_FOLDS, seed)
+    problems = [
+        untouched(writing, f"untouched-{number}-{index}", f"fold-{number}")
+        for number, fold in enumerate(folds)
+        for index, writing in enumerate(fold)
+    ]
+    kinds = KINDS | {"honest": 0.05}
+    problems += splice_folds(folds, count, seed=seed, kinds=kinds, shares=_HOST_SHARES)
+    spaces: dict[str | None, Spaces] = {}
+    for held_out in progress([*range(N_FOLDS), None], "Fitting style spaces"):
+        seen = [writing for n, fold in enumerate(folds) if n != held_out for writing in fold]
+        spaces[None if held_out is None else f"fold-{held_out}"] = fit_spaces(seen, seed)
+    return problems, spaces
+
+
+def fit_prose(
+    writings: Sequence[Writing] | None = None,
+    *,
+    count: int = SPLICES,
+    seed: int = 0,
+    progress: Progress = quietly,
+) -> Model:
+    problems, spaces = prose_material(writings or prose_writings(), count, seed, progress)
+    return fit_model(
+        problems,
+        name="prose",
+        seed=seed,
+        progress=progress,
+        spaces=spaces,
+        description="one-author texts (essays, columns, reviews or news)",
+    )
+
+
+def patchwork_problems() -> list[Problem]:
+    return [problem for name in NAMES for problem in load(name)]
+
+
+def fit_patchwork(
+    problems: Sequence[Problem] | None = None, *, seed: int = 0, progress: Progress = quietly
+) -> Model:
+    return fit_model(
+        problems or patchwork_problems(),
+        like="patchwork",
+        name="patchwork",
+        seed=seed,
+        progress=progress,
+        description="one-source essays of PAN 2017",
+    )
+
+
+RECIPES = {"prose": fit_prose, "patchwork": fit_patchwork}
