@@ -53,7 +53,7 @@ def collect(paths: Iterable[PathLike], *, outputs: Iterable[PathLike] = ()) -> l
     tables = {os.path.realpath(path) for path in outputs if not _may_be_input(path)}
     seen: set[str] = set()
     found: list[InputFile] = []
-    for path in map(os.fspath, paths):
+    for path in map(os.fsdecode, paths):
         if os.path.isdir(path):
             files = list(_in_folder(path, tables)) or [InputFile(path, path, problem=_EMPTY)]
         else:

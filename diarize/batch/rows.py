@@ -81,7 +81,10 @@ def summary(rows: Sequence[Row], false_alarm_rate: float) -> list[str]:
     words = {"error": "not checked"}
     counts = (f"{tally[name]:,} {words.get(name, name)}" for name in _VERDICTS if tally[name])
     sentences = [f"{count(len(rows), 'document')}: {', '.join(counts)}."]
-    if judged := tally["suspicious"] + tally["consistent"]:
+    judged = tally["suspicious"] + tally["consistent"]
+    if judged == 1:
+        sentences.append(f"Up to {rate(false_alarm_rate)} of honest documents raise a false alarm.")
+    elif judged:
         expected = judged * false_alarm_rate
         amount = f"{expected:.2g}" if expected < 10 else f"{expected:,.0f}"
         sentences.append(

@@ -4,7 +4,8 @@ Give the file that this writes to check --calibration. It holds none of their te
 """
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 
 import diarize
 from diarize.batch.inputs import InputFile, collect
@@ -30,18 +31,24 @@ def run(args: argparse.Namespace) -> int:
         options["description"] = args.description
     files = collect(args.paths, outputs=[args.output])
     check_outputs([args.output], [*{file.path for file in files}, *option_files(args)])
-    calibration = diarize.calibrate(_texts(files), **options)
+    # Closed at once, so that an error takes the progress bar down.
+    with closing(_texts(files)) as texts:
+        calibration = diarize.calibrate(texts, **options)
     calibration.save(args.output)
     say(f"Wrote {args.output}, from {count(calibration.documents, 'document')}.")
     say_notes(calibration.notes)
     return 0
 
 
-def _texts(files: Sequence[InputFile]) -> Iterator[str]:
+def _texts(files: Sequence[InputFile]) -> Generator[str, None, None]:
     for file in progress(files, "Calibrating"):
         try:
-            yield file.read()
+            text = file.read()
+            if not any(map(str.isalpha, text)):
+                raise InputError(f"{file.name}: the text has no words")
         except InputError as error:
             if len(files) == 1:
                 raise
             warn(f"Left out {error}")
+        else:
+            yield text

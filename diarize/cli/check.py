@@ -5,6 +5,7 @@ Exits with 2 if a file could not be checked, else with 1 if one is suspicious, e
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,17 +22,16 @@ from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report import wording
 from diarize.report.pages import is_report, render
+from diarize.text.language import detect_language
 
 _STYLES = {"suspicious": "bold yellow", "consistent": "", "inconclusive": "cyan", "error": "red"}
 _INDENT = 4
 
 
 def _rate(value: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 < float(value) < 1:
             return float(value)
-    except ValueError:
-        pass
     raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
 
 
@@ -54,18 +54,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = _tried_options(args)
     tables = [] if args.csv is None else [args.csv]
     jobs = plan(collect(args.paths, outputs=tables), args.html)
     _guard_outputs(args, jobs, tables)
+    options = _tried_options(args, jobs)
     rows = ranked(progress(check_all(jobs, options, args.jobs), "Checking", len(jobs)))
     sentences = summary(rows, args.false_alarm_rate)
 
     if args.csv is not None:
         write_csv(args.csv, COLUMNS, (row.cells() for row in rows))
     if args.html:
-        title = wording.count(len(rows), "document")
-        index = render("index.html", title=title, rows=rows, summary=sentences)
+        index = render("index.html", title="All documents", rows=rows, summary=sentences)
         write_whole(args.html / INDEX_PAGE, index)
 
     failures = [row for row in rows if row.error]
@@ -86,13 +85,22 @@ def run(args: argparse.Namespace) -> int:
     return int(suspicious)
 
 
-def _tried_options(args: argparse.Namespace) -> dict[str, Any]:
+def _tried_options(args: argparse.Namespace, jobs: Sequence[Job]) -> dict[str, Any]:
     """A bad option, model or calibration is one error now, and not a row for each file."""
     options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
     if args.calibration is not None:
         options["calibration"] = diarize.Calibration.load(args.calibration)
-    diarize.find_intrusions("This sentence tries the options.", **options)
+    # An annotator serves one language, and the user may have none for English.
+    language = _first_language(jobs) if args.annotator and not args.language else args.language
+    diarize.find_intrusions("This sentence tries the options.", **options | {"language": language})
     return options
+
+
+def _first_language(jobs: Sequence[Job]) -> str | None:
+    for job in jobs:
+        with suppress(InputError):
+            return detect_language(job.file.read())
+    return None
 
 
 def _guard_outputs(args: argparse.Namespace, jobs: Sequence[Job], tables: list[str]) -> None:

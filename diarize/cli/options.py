@@ -11,7 +11,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "(default: %(default)s)",
     },
     "method": {"default": "default", "help": "a published or changepoint method to use instead"},
-    "annotator": {"metavar": "NAME", "help": "stanza, for a model that was trained with it"},
+    "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},
     "quotations": {
         "choices": ("aside", "keep"),
         "default": "aside",
