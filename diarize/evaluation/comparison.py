@@ -27,6 +27,8 @@ class Measure:
     title: str
     lower_is_better: bool = False
     on_failure: float = 0.0
+    # False leaves it to the CSV and JSON, so that a printed table fits a page.
+    shown: bool = True
 
     def merit(self, value: float) -> float:
         return -value if self.lower_is_better else value
@@ -143,11 +145,11 @@ class Comparison:
 
     def grid(self) -> Grid:
         columns = {"Method": [row.method for row in self.rows]}
-        for measure in self.measures:
+        for measure in (measure for measure in self.measures if measure.shown):
             estimates = [row.estimates[measure.key] for row in self.rows]
             best = max(measure.merit(estimate.mean) for estimate in estimates)
             columns[measure.title] = [
-                (Best if len(estimates) > 1 and measure.merit(e.mean) == best else str)(_shown(e))
+                (Best if len(estimates) > 1 and measure.merit(e.mean) == best else str)(e)
                 for e in estimates
             ]
         if len(self.rows) > 1:
@@ -214,11 +216,6 @@ def _by_first_number(label: str) -> tuple[int, str]:
 
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else value
-
-
-def _shown(estimate: Estimate) -> str:
-    mean, low, high = estimate
-    return f"{mean:.3f}" if math.isnan(low) else f"{mean:.3f} ({low:.3f}, {high:.3f})"
 
 
 def _shown_p(p_value: float | None) -> str:

@@ -21,6 +21,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def __str__(self) -> str:
+        bounds = "" if np.isnan(self.low) else f" ({self.low:.3f}, {self.high:.3f})"
+        return f"{self.mean:.3f}{bounds}"
+
 
 def interval(values: ArrayLike, groups: Groups, *, seed: int = 0) -> Estimate:
     """The mean of the values, with a percentile bootstrap that draws whole groups.

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from diarize.printable import one_line
 
 _MARKDOWN = re.compile(r"[\\`*|<>\[\]&~$]|(?<![^\W_])_|_(?![^\W_])")
+# A spreadsheet runs such a cell, and where lists take semicolons it starts a cell after one.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {
@@ -69,12 +71,9 @@ def latex(text: str) -> str:
 
 def to_csv(rows: Iterable[Sequence[object]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(map(csv_cell, row) for row in rows)
     return buffer.getvalue()
 
 
-def _csv_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet would run such a cell as a formula.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + one_line(value)
+def csv_cell(value: object) -> object:
+    return _FORMULA.sub("'", one_line(value)) if isinstance(value, str) else value

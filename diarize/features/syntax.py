@@ -75,14 +75,20 @@ _SHAPES: dict[str, Callable[[int, Word], bool]] = {
 }
 
 
+def tag_rates(annotation: Annotation) -> dict[str, NDArray[np.float64]]:
+    """For each part of speech, its count in each sentence."""
+    tags = [Counter(word.tag for word in words) for words in annotation.sentences]
+    return {name: np.array([own[tag] for own in tags], np.float64) for name, tag in _TAGS.items()}
+
+
 def syntax_rates(annotation: Annotation) -> dict[str, NDArray[np.float64]]:
     """Counts of words for each sentence. The names depend only on whether there are trees."""
-    sentences = annotation.sentences
-    tags = [Counter(word.tag for word in words) for words in sentences]
-    found = {name: [own[tag] for own in tags] for name, tag in _TAGS.items()}
+    sentences, found = annotation.sentences, tag_rates(annotation)
     if annotation.parsed:
         links = [Counter(word.relation.split(":")[0] for word in words) for words in sentences]
-        found |= {name: [own[link] for own in links] for name, link in _RELATIONS.items()}
+        for name, link in _RELATIONS.items():
+            found[name] = np.array([own[link] for own in links], np.float64)
         for name, holds in _SHAPES.items():
-            found[name] = [sum(map(holds, range(len(words)), words)) for words in sentences]
-    return {name: np.array(counts, dtype=np.float64) for name, counts in found.items()}
+            counts = [sum(map(holds, range(len(words)), words)) for words in sentences]
+            found[name] = np.array(counts, np.float64)
+    return found

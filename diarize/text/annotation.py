@@ -109,7 +109,7 @@ def _load(folder: str | None, language: str) -> StanzaAnnotator:
         ) from error
     models = Path(folder or DEFAULT_MODEL_DIR)
     where = f", model_dir={folder!r}" if folder else ""
-    fetch = f"stanza.download({language!r}, processors='tokenize,pos,lemma,depparse'{where})"
+    fetch = f"stanza.download({language!r}, processors='pos,lemma,depparse'{where})"
     present = [name for name in _PROCESSORS if (models / language / name).is_dir()]
     if "pos" not in present:
         raise InputError(

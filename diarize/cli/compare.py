@@ -1,0 +1,108 @@
+"""Rank methods on labelled documents, with cross-validation, intervals and paired tests."""
+
+import argparse
+import io
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from diarize.cli.evaluate import add_data
+from diarize.cli.options import positive_integer
+from diarize.cli.terminal import print_json, progress_bar
+from diarize.errors import InputError
+from diarize.evaluation.comparing import compare
+from diarize.evaluation.comparison import FILES
+from diarize.evaluation.datasets import load
+from diarize.evaluation.plotting import chosen_documents, plot
+from diarize.files import refuse_overwrite, write_whole
+from diarize.methods import NAMES
+
+_PICTURES = (".png", ".pdf", ".svg")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data(parser)
+    parser.add_argument(
+        "--methods",
+        nargs="+",
+        default=["default", *NAMES],
+        metavar="[LABEL=]METHOD",
+        help=f"default, {', '.join(NAMES)} (default: all these); a search with a cost and a "
+        "signal, as in pelt+rbf+relational; a preset or model file, used as it is; a folder of "
+        "answers; or module:name",
+    )
+    parser.add_argument(
+        "--task",
+        choices=("intrusions", "diarization", "breaches"),
+        help="take only the problems of this task, from a folder that mixes several",
+    )
+    parser.add_argument("--folds", type=positive_integer, default=5, metavar="N", help="default: 5")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
+    parser.add_argument(
+        "--format",
+        choices=("markdown", "csv", "latex", "json"),
+        default="markdown",
+        help="to print",
+    )
+    parser.add_argument("-o", "--output", metavar="DIR", help=f"write {', '.join(FILES)}")
+    parser.add_argument("--plot", metavar="FILE", help=f"draw borders: {', '.join(_PICTURES)}")
+    parser.add_argument("--documents", nargs="+", metavar="NAME", help="to draw (default: four)")
+
+
+def _labelled(entries: list[str]) -> dict[str, str]:
+    methods = {}
+    for entry in entries:
+        label, _, method = entry.partition("=")
+        if not method or os.path.exists(entry):
+            label = method = entry
+        if label in methods:
+            raise InputError(f"two methods are called {label}: label them, as in a={method}")
+        methods[label] = method
+    return methods
+
+
+def run(args: argparse.Namespace) -> int:
+    methods = _labelled(args.methods)
+    problems = [problem for problem in load(args.data) if args.task in (None, problem.task)]
+    if not problems:
+        raise InputError(f"{args.data} has no problems of the task {args.task}")
+    if len(tasks := sorted({problem.task for problem in problems})) > 1:
+        raise InputError(f"{args.data} mixes tasks: choose --task {' or '.join(tasks)}")
+    outputs = [Path(args.output, name) for name in FILES] if args.output else []
+    if args.output and os.path.isfile(args.output):
+        raise InputError(f"{args.output} is not a folder")
+    if args.plot:
+        if Path(args.plot).suffix.lower() not in _PICTURES:
+            raise InputError(f"the plot's name must end in {', '.join(_PICTURES)}")
+        chosen_documents([problem.name for problem in problems], args.documents)
+        outputs.append(Path(args.plot))
+    refuse_overwrite(outputs, methods.values())
+    # As under `python -m`, module:name may be a file in the current folder.
+    if any(":" in method for method in methods.values()):
+        sys.path.append(os.getcwd())
+    # What a user's method prints must not end up inside the table.
+    with (
+        redirect_stdout(sys.stderr),
+        progress_bar("Comparing", len(methods) * len(problems)) as step,
+    ):
+        table = compare(
+            methods,
+            problems,
+            folds=args.folds,
+            seed=args.seed,
+            annotator=args.annotator,
+            progress=step,
+        )
+    if args.format == "json":
+        print_json(table.to_dict())
+    else:
+        print(getattr(table, f"to_{args.format}")(), end="")
+    if args.output:
+        table.save(args.output)
+    if args.plot:
+        picture = io.BytesIO()
+        plot(table, args.documents).savefig(picture, format=Path(args.plot).suffix[1:], dpi=150)
+        write_whole(args.plot, picture.getvalue())
+    return 0

@@ -1,0 +1,63 @@
+"""Answer every problem of a PAN 2016 or PAN 2017 folder, in the format of its task."""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from diarize.cli.options import add_jobs, add_options, chosen_options, option_files
+from diarize.cli.runner import ERROR
+from diarize.cli.terminal import progress, say, warn
+from diarize.errors import InputError
+from diarize.evaluation.answers import Turns, solve
+from diarize.evaluation.pan import answer_path, read_problems, write_answer
+from diarize.evaluation.problem import Problem
+from diarize.files import refuse_overwrite
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-i", "--input", required=True, metavar="IN", help="the problems")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="for the answers")
+    parser.add_argument(
+        "--task",
+        choices=("diarization", "breaches"),
+        help="default: what the .meta files say, and breaches where there are none",
+    )
+    add_jobs(parser)
+    add_options(parser, "preset", "method", "annotator", "language", preset="patchwork")
+
+
+def run(args: argparse.Namespace) -> int:
+    problems = read_problems(args.input, task=args.task, with_truth=False)
+    answers = [answer_path(args.output, problem) for problem in problems]
+    # Answers are named like truths, so they must not land among any problems.
+    if any(answer.with_suffix(".txt").exists() for answer in answers):
+        raise InputError(f"{args.output} holds problems, whose truths the answers would overwrite")
+    refuse_overwrite(answers, [*Path(args.input).iterdir(), *option_files(args)])
+    options, failures = chosen_options(args), defaultdict(list)
+    results = Parallel(args.jobs, return_as="generator")(
+        delayed(_attempt)(problem, options) for problem in problems
+    )
+    for problem, result in zip(
+        problems, progress(results, "Answering", len(problems)), strict=True
+    ):
+        if isinstance(result, str):
+            failures[result].append(problem.name)
+        else:
+            write_answer(args.output, problem, result)
+    failed = sum(map(len, failures.values()))
+    if failed == len(problems) > 1 and len(failures) == 1:
+        raise InputError(next(iter(failures)))
+    for cause, names in failures.items():
+        warn(f"diarize: error: {', '.join(names)}: {cause}")
+    say(f"Answered {len(problems) - failed} of {len(problems)} problems in {args.output}")
+    return ERROR if failed else 0
+
+
+def _attempt(problem: Problem, options: dict[str, Any]) -> Turns | str:
+    try:
+        return solve(problem, **options)
+    except InputError as error:
+        return str(error)

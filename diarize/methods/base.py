@@ -1,0 +1,137 @@
+"""What a method is asked, and what it must answer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.decoding.partitions import MAX_AUTHORS
+from diarize.errors import InputError
+from diarize.features.items import Units
+from diarize.text.annotation import Annotation, Annotator
+from diarize.text.document import Document
+
+# Several methods compare every sentence with every other.
+MAX_SENTENCES = 3_000
+
+# One for each judged sentence: 1 for an intrusion and else 0; an author's number; or, for
+# breaches, any numbers that change where the style does.
+Labels = NDArray[np.int64]
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    document: Document
+    task: Literal["intrusions", "diarization", "breaches"]
+    # The numbers of authors allowed; both the same in Task B.
+    fewest: int = 1
+    most: int = MAX_AUTHORS
+    annotator: Annotator | None = None
+    seed: int = 0
+    _known: dict[str, Any] = field(default_factory=dict, repr=False, init=False)
+
+    def __post_init__(self) -> None:
+        if not len(self):
+            raise InputError("the text has no sentences of its own to judge")
+        if len(self) > MAX_SENTENCES:
+            raise InputError(
+                f"the text has {len(self):,} sentences; methods other than the default take "
+                f"{MAX_SENTENCES:,} at most"
+            )
+        if self.fewest > len(self):
+            raise InputError(f"{self.fewest} authors cannot share {len(self)} sentences")
+
+    def __len__(self) -> int:
+        return len(self.document.prose)
+
+    @property
+    def n_authors(self) -> int | None:
+        return self.fewest if self.task == "diarization" and self.fewest == self.most else None
+
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.document.prose, self.document.language)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        """The characters in each sentence."""
+        return np.array([len(sentence) + 1 for sentence in self.document.prose])
+
+    @cached_property
+    def annotation(self) -> Annotation | None:
+        return self.annotator.annotate(self.document.prose) if self.annotator else None
+
+    def once(self, key: str, compute: Callable[["Question"], _Value]) -> _Value:
+        """Remember features, which cross-validation asks for in every fold."""
+        if key not in self._known:
+            self._known[key] = compute(self)
+        return self._known[key]
+
+    def random(self) -> np.random.Generator:
+        """The same draws for the same text, and others for another."""
+        return np.random.default_rng([self.seed, len(self), self.document.words])
+
+    def random_count(self, rng: np.random.Generator) -> int:
+        """The number of authors if given, and else one from 2 to 10, the range of PAN 2016."""
+        drawn = np.clip(rng.integers(2, 11), self.fewest, self.most)
+        return min(int(drawn), len(self))
+
+
+class Method(ABC):
+    """Subclasses are frozen dataclasses, so that tuning makes a new method."""
+
+    description: ClassVar[str]
+
+    @abstractmethod
+    def labels(self, question: Question) -> Labels: ...
+
+    def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
+        """What a reader of the results must know."""
+        return ()
+
+    def describe(self) -> str:
+        return self.description
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tunable(Method):
+    """A method with one number to choose, such as a penalty."""
+
+    setting: float | None = None
+
+    @abstractmethod
+    def settings(self, task: str) -> Sequence[float]:
+        """The values to try; none where the task needs no tuning."""
+
+    @abstractmethod
+    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
+        """An answer for each of the settings, which ascend."""
+
+    def labels(self, question: Question) -> Labels:
+        if self.setting is None and self.settings(question.task):
+            raise InputError(
+                "the method is not tuned: run it through evaluation.compare, or give "
+                "from_changepoints a penalty"
+            )
+        return self.sweep(question, [self.setting or 0.0])[0]
+
+
+def between(breaks: Sequence[int] | NDArray, n_sentences: int) -> Labels:
+    """A number for each stretch, given the sentences that open all but the first."""
+    return np.searchsorted(np.unique(breaks), np.arange(n_sentences), side="right")
+
+
+def all_but_main(labels: Labels, lengths: NDArray) -> Labels:
+    """1 for the sentences that are not by the author who wrote the most."""
+    return (labels != np.bincount(labels, lengths).argmax()).astype(np.int64)
+
+
+def standardised(values: NDArray) -> NDArray[np.float64]:
+    values = values.astype(np.float64)
+    spread = values.std(axis=0)
+    return (values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, 1)

@@ -1,0 +1,69 @@
+"""Karaś, Śpiewak and Sobecki (2017): the Wilcoxon signed-rank test between paragraphs."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse, stats
+
+from diarize.features.items import VIEWS, count
+from diarize.features.similarity import grouping
+from diarize.methods.base import Labels, Method, Question
+from diarize.methods.grouping import answer_from_breaks
+from diarize.methods.signals import signal_of
+from diarize.methods.tags import UNTAGGED, tag_counts
+from diarize.text.annotation import Annotator
+
+SUBMITTED = ("words", "tags", "function words")
+ALL_TERMS = ("words", "punctuation", "tags", "function words", "word 3-grams")
+# The paper's m and p.
+_SENTENCES_A_SECTION, _SHARE_OF_BREACHES = 10, 0.3
+
+
+def _counts(question: Question, term: str) -> sparse.csr_array:
+    if term == "word 3-grams":
+        return count(VIEWS["words"](question.units).ngrams(3), len(question))
+    return tag_counts(question) if term == "tags" else question.units.counts(term)
+
+
+def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
+    """Equations 5 to 7, with paragraphs for documents."""
+    found_in = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
+    per_term = sparse.diags_array(1 / np.maximum(counts.sum(axis=1), 1))
+    return per_term @ counts.astype(float) @ sparse.diags_array(np.log(counts.shape[0] / found_in))
+
+
+def p_value(differences: NDArray) -> float:
+    """Equations 1 to 4: two-sided, by the normal approximation. Equal pairs are dropped."""
+    differences = differences[differences != 0]
+    if not (n := len(differences)):
+        return 1.0
+    positive = stats.rankdata(np.abs(differences))[differences > 0].sum()
+    score = (positive - n * (n + 1) / 4) / np.sqrt(n * (n + 1) * (2 * n + 1) / 24)
+    return float(2 * stats.norm.sf(abs(score)))
+
+
+@dataclass(frozen=True)
+class Karas(Method):
+    terms: tuple[str, ...] = SUBMITTED
+
+    def describe(self) -> str:
+        return f"Karaś et al. 2017, on {', '.join(self.terms)}"
+
+    def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
+        return () if annotator else (UNTAGGED,)
+
+    def labels(self, question: Question) -> Labels:
+        starts = np.flatnonzero(question.document.opens_paragraph)
+        if len(starts) == 1:
+            starts = np.arange(0, len(question), _SENTENCES_A_SECTION)
+        paragraphs = grouping(np.append(starts, len(question)))
+        parts = [tfidf(paragraphs @ _counts(question, term)) for term in self.terms]
+        vectors = sparse.hstack(parts, format="csr")
+        changes = sparse.csr_array(vectors[1:] - vectors[:-1])
+        p_values = [p_value(changes.data[a:b]) for a, b in pairwise(changes.indptr)]
+        # Equation 9.
+        wanted = int(_SHARE_OF_BREACHES * len(starts)) + 1
+        breaks = starts[1:][np.argsort(p_values, kind="stable")[:wanted]]
+        return answer_from_breaks(question, signal_of(question, "tfidf"), breaks.tolist())

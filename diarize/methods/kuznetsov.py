@@ -1,0 +1,120 @@
+"""After Kuznetsov et al. (2016), reconstructed: a learned style function and an HMM."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from hmmlearn.hmm import GaussianHMM
+from numpy.typing import NDArray
+
+from diarize.features.habits import count_habits
+from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
+from diarize.features.syntax import tag_rates
+from diarize.features.table import Table
+from diarize.methods.base import Labels, Question, Tunable, all_but_main, standardised
+from diarize.methods.tags import UNTAGGED
+from diarize.scoring.scorer import Scorer
+from diarize.text.annotation import Annotator
+
+_NEIGHBOURS = 2
+_THRESHOLDS = tuple(np.round(np.arange(0.04, 0.62, 0.02), 2).tolist())
+_LENGTHS = ("sentence length", "word length")
+_PUNCTUATION = ("commas", "semicolons", "colons", "question marks", "exclamation marks", "hyphens")
+_UNTAGGED_CLASSES = (
+    *("articles", "third person", "prepositions", "coordinators", "subordinators", "numbers"),
+    *("capitalised words", "words ending in -ly", "words ending in -ing", "words ending in -ed"),
+)
+_SHIPPED_UNTAGGED = (
+    "Its shipped trees were trained without a tagger, so the annotator is not used. "
+    "evaluation.compare trains them with one."
+)
+
+# hmmlearn logs a warning whenever a short text has fewer sentences than the model parameters.
+logging.getLogger("hmmlearn").addHandler(logging.NullHandler())
+
+
+def _features(question: Question, tagged: bool) -> Table:
+    units, habits = question.units, count_habits(question.units)
+    rates = dict(zip(habits.names, habits.rates().T, strict=True))
+    own = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
+    own = {name: values for name, values in own.items() if "%" in name}
+    own |= {name: rates[name] for name in _LENGTHS + _PUNCTUATION} | {"size": question.lengths}
+    if tagged and question.annotation:
+        own |= {name: found / units.words for name, found in tag_rates(question.annotation).items()}
+    else:
+        own |= {name: rates[name] for name in _UNTAGGED_CLASSES}
+    rows = np.arange(len(question))
+    columns = {
+        f"{name}, {shift:+}": values[(rows + shift).clip(0, rows[-1])]
+        for name, values in zip(own, map(standardised, own.values()), strict=True)
+        for shift in range(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    }
+    return Table.of(columns, len(rows))
+
+
+def _decode(style: NDArray, k: int) -> Labels:
+    """A Gaussian HMM with no prior for staying, started on k quantiles."""
+    # The priors only keep a state that is never visited from dividing by zero.
+    hmm = GaussianHMM(
+        k,
+        init_params="",
+        transmat_prior=1.01,
+        startprob_prior=1.01,
+        means_weight=0.01,
+        covars_weight=2,
+        implementation="log",
+    )
+    hmm.n_features, hmm.startprob_ = 1, np.full(k, 1 / k)
+    hmm.transmat_ = 0.9 * np.eye(k) + 0.1 / k
+    hmm.means_ = np.quantile(style, (np.arange(k) + 0.5) / k)[:, None]
+    hmm.covars_ = np.ones((k, 1))
+    return hmm.fit(style[:, None]).predict(style[:, None])
+
+
+def discrepancy(style: NDArray, labels: Labels) -> float:
+    """Variance between clusters over that within, each by its degrees of freedom."""
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if not 1 < len(sizes) < len(style):
+        return 0.0
+    within = ((style - (np.bincount(labels, style) / sizes)[labels]) ** 2).sum() + 1e-9
+    across = style.var() * len(style) - within
+    return float(across / (len(sizes) - 1) / (within / (len(style) - len(sizes))))
+
+
+@dataclass(frozen=True)
+class Kuznetsov(Tunable):
+    description = "after Kuznetsov et al. 2016, reconstructed"
+
+    trees: Scorer | None = field(default=None, repr=False)
+    tagged: bool = False
+
+    def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
+        if annotator is None:
+            return (UNTAGGED,)
+        return (_SHIPPED_UNTAGGED,) if self.trees and not self.tagged else ()
+
+    def _table(self, question: Question) -> Table:
+        return question.once(f"kuznetsov {self.tagged}", lambda q: _features(q, self.tagged))
+
+    def trained(self, examples: Sequence[tuple[Question, Labels]]) -> "Kuznetsov":
+        """`examples` hold the true author of each sentence."""
+        method = replace(self, tagged=examples[0][0].annotator is not None)
+        table = Table.stacked([method._table(question) for question, _ in examples])
+        foreign = np.concatenate([all_but_main(truth, q.lengths) for q, truth in examples])
+        trees = Scorer.fit(table, foreign, rounds=100, seed=examples[0][0].seed, max_depth=4)
+        return replace(method, trees=trees)
+
+    def settings(self, task: str) -> Sequence[float]:
+        return _THRESHOLDS if task == "intrusions" else ()
+
+    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
+        assert self.trees is not None
+        mismatch = self.trees.probabilities(self._table(question))
+        if question.task == "intrusions":
+            return [(mismatch > threshold).astype(np.int64) for threshold in settings]
+        style, most = standardised(mismatch), min(question.most, len(question))
+        if most == 1:
+            return [np.zeros(len(question), dtype=np.int64)]
+        fits = [_decode(style, k) for k in range(max(question.fewest, 2), most + 1)]
+        return [max(fits, key=lambda labels: discrepancy(style, labels))]

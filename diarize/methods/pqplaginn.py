@@ -1,0 +1,95 @@
+"""After PQPlagInn (Tschuggnall and Specht), reconstructed: pq-grams of trees in a window."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage, sparse
+from sklearn.preprocessing import normalize
+
+from diarize.decoding.assembly import run_edges
+from diarize.features.items import count
+from diarize.features.syntax import occurrences
+from diarize.methods.base import Labels, Question, Tunable, standardised
+from diarize.methods.grouping import answer_from_breaks
+from diarize.methods.signals import signal_of
+from diarize.text.annotation import Annotator
+
+_P, _Q, _WINDOW = 2, 3, 5
+# In standard deviations. A passage needs one window above the threshold, and spreads over its
+# neighbours that are no more than _SLACK below.
+_THRESHOLDS, _SLACK = (0.5, 0.75, 1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0), 0.5
+_UNPARSED = (
+    "It ran without a parser: each sentence is a flat tree of word classes. Pass an annotator "
+    "that parses to run it on syntax."
+)
+
+
+def pq_grams(labels: Sequence[str], heads: Sequence[int], p: int, q: int) -> Iterator[str]:
+    """Augsten et al. (2010): a node and its p - 1 ancestors, with q neighbouring children."""
+    children = defaultdict(list)
+    for label, head in zip(labels, heads, strict=True):
+        children[head].append(label)
+    for node in range(len(labels)):
+        stem, at = [], node
+        for _ in range(p):
+            stem.append(labels[at] if at >= 0 else "*")
+            at = heads[at] if at >= 0 else -1
+        row = ["*"] * (q - 1) + (children[node] + ["*"] * (q - 1) if children[node] else ["*"])
+        for first in range(len(row) - q + 1):
+            yield " ".join([*reversed(stem), *row[first : first + q]])
+
+
+def _trees(question: Question) -> Iterator[tuple[list[str], list[int]]]:
+    annotation = question.annotation
+    if annotation is None:
+        units = question.units
+        shapes = np.split(units.tokens["shape"], np.flatnonzero(units.tokens["newline"])[1:])
+        for own in shapes:
+            yield list(map(str, own.tolist())), [-1] + [0] * (len(own) - 1)
+    else:
+        for words in annotation.sentences:
+            yield ["S", *(word.tag for word in words)], [-1, *(word.head + 1 for word in words)]
+
+
+def _oddness(question: Question) -> NDArray[np.float64]:
+    """How far the window around each sentence is from the whole text, in standard deviations."""
+    n = len(question)
+    counts = count(occurrences(pq_grams(*tree, _P, _Q) for tree in _trees(question)), n)
+    reach = min(_WINDOW // 2, n - 1)
+    near = sparse.diags_array(
+        [1.0] * (2 * reach + 1), offsets=range(-reach, reach + 1), shape=(n, n)
+    )
+    profiles = sparse.csr_array(normalize(near @ counts, "l1"))
+    whole = counts.sum(axis=0) / counts.sum()
+    # Stamatatos's (2009) dissimilarity, over the pq-grams of the window.
+    here, there = profiles.data, whole[profiles.indices]
+    gaps = np.add.reduceat(((here - there) / (here + there)) ** 2, profiles.indptr[:-1])
+    return standardised(gaps / np.diff(profiles.indptr))
+
+
+@dataclass(frozen=True)
+class PQPlagInn(Tunable):
+    description = "after PQPlagInn, reconstructed"
+
+    def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
+        return () if annotator and annotator.annotate([]).parsed else (_UNPARSED,)
+
+    def settings(self, task: str) -> Sequence[float]:
+        return _THRESHOLDS
+
+    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
+        oddness, answers = _oddness(question), []
+        for threshold in settings:
+            flags = ndimage.binary_propagation(
+                oddness > threshold, mask=oddness > threshold - _SLACK
+            )
+            # One plain sentence does not part a passage.
+            flags = (flags | ndimage.binary_closing(flags, np.ones(2))).astype(np.int64)
+            if question.task != "intrusions":
+                breaks = run_edges(flags)[1:-1].tolist()
+                flags = answer_from_breaks(question, signal_of(question, "tfidf"), breaks)
+            answers.append(flags)
+        return answers

@@ -1,0 +1,48 @@
+"""After Sittar, Iqbal and Nawab (2016), reconstructed: k-means on distances between groups."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from diarize.methods.base import Labels, Method, Question, all_but_main, standardised
+
+
+def lexical_measures(text: str) -> list[float]:
+    """Fifteen measures. The overview paper names the first six; the others are of their kind."""
+    words = text.lower().split()
+    digits, letters, capitals = (sum(map(f, text)) for f in (str.isdigit, str.isalpha, str.isupper))
+    spaces = text.count(" ")
+    others = len(text) - digits - letters - spaces
+    return [
+        len(text),
+        len(words),
+        sum(map(len, words)) / len(words),
+        *(found / len(text) for found in (digits, letters, spaces, capitals, others)),
+        *(digits, letters, spaces, capitals, others),
+        sum(len(word) <= 3 for word in words) / len(words),
+        len(set(words)) / len(words),
+    ]
+
+
+@dataclass(frozen=True)
+class Sittar(Method):
+    description = "after Sittar et al. 2016, reconstructed"
+
+    def labels(self, question: Question) -> Labels:
+        is_task_a = question.task == "intrusions"
+        k = min(2, len(question)) if is_task_a else question.random_count(question.random())
+        size = min(7 if is_task_a else 5, len(question) // k)
+        prose = question.document.prose
+        groups = [" ".join(prose[first : first + size]) for first in range(0, len(prose), size)]
+        measures = standardised(np.array([lexical_measures(group) for group in groups]))
+        with warnings.catch_warnings():
+            # Groups that are all alike leave clusters empty, which the result shows.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            means = KMeans(k, n_init=10, random_state=question.seed)
+            clusters = means.fit_predict(cdist(measures, measures))
+        labels = clusters[np.arange(len(prose)) // size].astype(np.int64)
+        return all_but_main(labels, question.lengths) if is_task_a else labels
