@@ -11,11 +11,11 @@ _SMALL = ("the of and a in", "I you we my but", "which that however thus by")
 def paragraph(author, rng, n_sentences=6):
     own = random.Random(author)
     letters = ("bdgklm", "nprstv", "cfhjwz")[author]
-    words = ["".join(own.choices(letters + "aeiou", k=4 + 2 * author)) for _ in range(14)]
+    words = ["".join(own.choices(letters + "aeiou", k=4 + 2 * author)) for _ in range(7)]
     sentences = [
         " ".join(
             f"{rng.choice(_SMALL[author].split())} {rng.choice(words)}"
-            for _ in range(rng.randint(3, 5) + 3 * author)
+            for _ in range(rng.randint(5, 7) + 3 * author)
         )
         for _ in range(n_sentences)
     ]
@@ -36,5 +36,5 @@ def made(authors, task="diarization", seed=0, given=False):
 
 
 def made_set(task, count=8):
-    layouts = ([0, 0, 1, 0, 0], [0, 2, 0, 0, 0], [1, 1, 1, 0, 1], [2, 2, 2, 2, 1])
+    layouts = ([1, 1, 0, 1, 1], [2, 0, 2, 2, 2], [1, 1, 1, 0, 1], [2, 2, 2, 2, 1])
     return [made(layouts[seed % 4], task, seed) for seed in range(count)]

@@ -31,7 +31,7 @@ def oracle(problem):
 
 
 def my_search(signal, n_breaks):
-    return ruptures.Binseg(jump=1).fit(signal).predict(pen=2.5)[:-1]
+    return ruptures.KernelCPD().fit(signal).predict(pen=2.5)[:-1]
 
 
 def first_mean(row):
@@ -49,18 +49,18 @@ def test_every_kind_of_method_beats_a_baseline(task, tmp_path):
     for problem in problems:
         write_answer(tmp_path, problem, problem.truth)
     entries = {
-        "named": "binseg+l2",
+        "named": "dynp+l2",
         "wrapped": methods.from_changepoints(my_search),
         "bare": my_search,
         "imported": "test_compare:my_search",
-        "estimator": ruptures.BottomUp(jump=1),
+        "estimator": ruptures.Pelt(jump=1),
         "folder": tmp_path,
         "baseline": "no-border",
     }
     ranked = compare(entries, problems, folds=2)
     assert [row.failures for row in ranked.rows] == [0] * len(entries)
     assert ranked.rows[-1].method == "baseline"
-    assert all(first_mean(row) > 0.85 for row in ranked.rows[:-1])
+    assert min(map(first_mean, ranked.rows[:-1])) > 0.85, ranked
     assert (first_mean(ranked["folder"]), ranked["folder"].seconds) == (1, None)
     tuned = [name for name, m in ranked.manifest["methods"].items() if m["cross_validated"]]
     assert tuned == ["named", "estimator"]

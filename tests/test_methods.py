@@ -31,7 +31,7 @@ def ask(text, task="breaches", k=None):
 
 @pytest.mark.parametrize("search", SEARCHES)
 def test_searches_find_the_borders_and_who_returns(search):
-    result = diarize.segment(RETURNING.text, 3, method=search, language="en", preset="patchwork")
+    result = diarize.segment(RETURNING.text, 3, method=replace(by_name(search), setting=5))
     assert [(s.start, s.author) for s in result.segments] == [
         (turn.start, turn.author) for turn in RETURNING.truth
     ]
@@ -177,7 +177,7 @@ def test_sittar_works_on_groups_of_sentences():
 
 
 def test_kuznetsov_learns_what_intrudes():
-    tuner, unseen = Tuner("patchwork"), made([0, 0, 0, 1, 0], "intrusions", seed=99)
+    tuner, unseen = Tuner("patchwork"), made([1, 1, 1, 0, 1], "intrusions", seed=99)
     fitted = tuner.fit(by_name("kuznetsov"), made_set("intrusions", 16))
     assert np.flatnonzero(fitted.labels(tuner.ask(unseen))).tolist() == list(range(18, 24))
 

@@ -98,7 +98,7 @@ def test_features_by_hand():
     rates = {
         name: counts.tolist() for name, counts in syntax_rates(annotation).items() if counts.any()
     }
-    once = dict.fromkeys(["verbs", "auxiliaries", "pronouns", "passive auxiliaries"], [1, 0, 1])
+    once = {name: [1, 0, 1] for name in ("verbs", "auxiliaries", "pronouns", "passive auxiliaries")}
     assert rates == once | {"words before their head": [2, 0, 2]}
     assert list(syntax_rates(annotation)) == list(syntax_rates(Annotation((), parsed=True)))
     for view in syntax_views(annotation).values():

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, sparse
-from sklearn.preprocessing import normalize
 
 from diarize.decoding.assembly import run_edges
 from diarize.features.items import count
@@ -57,17 +56,17 @@ def _trees(question: Question) -> Iterator[tuple[list[str], list[int]]]:
 def _oddness(question: Question) -> NDArray[np.float64]:
     """How far the window around each sentence is from the whole text, in standard deviations."""
     n = len(question)
-    counts = count(occurrences(pq_grams(*tree, _P, _Q) for tree in _trees(question)), n)
+    counts = count(occurrences(pq_grams(*tree, _P, _Q) for tree in _trees(question)), n).astype(
+        float
+    )
     reach = min(_WINDOW // 2, n - 1)
     near = sparse.diags_array(
         [1.0] * (2 * reach + 1), offsets=range(-reach, reach + 1), shape=(n, n)
     )
-    profiles = sparse.csr_array(normalize(near @ counts, "l1"))
-    whole = counts.sum(axis=0) / counts.sum()
-    # Stamatatos's (2009) dissimilarity, over the pq-grams of the window.
-    here, there = profiles.data, whole[profiles.indices]
-    gaps = np.add.reduceat(((here - there) / (here + there)) ** 2, profiles.indptr[:-1])
-    return standardised(gaps / np.diff(profiles.indptr))
+    windows = sparse.csr_array(near @ counts)
+    sizes, shares = windows.sum(axis=1), counts.sum(axis=0) / counts.sum()
+    # Pearson's chi-square, which unlike a distance between shares does not favour short windows.
+    return standardised(windows.power(2) @ (1 / shares) / sizes - sizes)
 
 
 @dataclass(frozen=True)
