@@ -83,6 +83,13 @@ def test_no_method_sees_the_truth_or_the_group_of_what_it_answers():
         assert len(groups) == 6
 
 
+def test_splices_are_resampled_by_host_and_folded_by_group():
+    spliced = [replace(p, group=f"fold-{i % 2}", host=f"h{i % 8}") for i, p in enumerate(PROBLEMS)]
+    ranked = compare([oracle], spliced)
+    assert "over 8 groups" in ranked.notes[0]
+    assert ranked.manifest["folds"] == 2
+
+
 def test_rows_are_ranked_and_tested_against_the_best(table):
     assert table.rows[0].method == "oracle"
     assert table["oracle"].estimates["win_f"] == (1, 1, 1)

@@ -43,6 +43,8 @@ class Contest(Generic[Case, Answer]):
     facets: Callable[[Case], Mapping[str, str]]
     # Text and truth, in types that JSON can hold, for the hash of the data.
     content: Callable[[Case], object]
+    # What intervals and tests draw whole, where the groups that folds need are too few for that.
+    sampling_unit: Callable[[Case], str] = lambda case: case.group
 
 
 @dataclass(frozen=True)
@@ -76,16 +78,17 @@ def run_bench(
     groups = [case.group or case.name for case in cases]
     folds = min(int(folds), len(set(groups)))
     fold_of = grouped_folds(groups, folds, seed=seed).tolist() if folds > 1 else [0] * len(cases)
+    units = [contest.sampling_unit(case) or case.name for case in cases]
     rows = []
     for method, entrant in entrants.items():
         outcomes, fit_seconds = _run(entrant, cases, fold_of, contest, progress)
         estimates = {
-            m.key: interval([outcome.scores[m.key] for outcome in outcomes], groups, seed=seed)
+            m.key: interval([outcome.scores[m.key] for outcome in outcomes], units, seed=seed)
             for m in contest.measures
         }
         seconds = float(np.mean([o.seconds for o in outcomes])) if entrant.timed else None
         rows.append(Row(method, estimates, None, seconds, fit_seconds, outcomes))
-    rows = _ranked(rows, contest.measures[0], groups, seed)
+    rows = _ranked(rows, contest.measures[0], units, seed)
     manifest = {
         "versions": versions(),
         "seed": int(seed),
@@ -102,7 +105,7 @@ def run_bench(
             "folds": {case.name: fold for case, fold in zip(cases, fold_of, strict=True)},
         },
     }
-    notes = tuple(_notes(entrants, rows, contest.measures[0], groups, folds))
+    notes = tuple(_notes(entrants, rows, contest.measures[0], units, folds))
     facets = tuple(map(contest.facets, cases))
     return Comparison(contest.measures, tuple(rows), tuple(cases), facets, notes, manifest)
 

@@ -60,5 +60,10 @@ def _facets(problem: Problem) -> dict[str, str]:
     return facets | ({"kind of splice": problem.kind} if problem.kind else {})
 
 
+def _sampling_unit(problem: Problem) -> str:
+    """Splices come in a handful of groups, one for each fold of authors."""
+    return f"{problem.corpus}/{problem.host}" if problem.host else problem.group
+
+
 def contest(task: Task) -> Contest[Problem, Turns]:
-    return Contest(_MEASURES[task], score, without_truth, _facets, asdict)
+    return Contest(_MEASURES[task], score, without_truth, _facets, asdict, _sampling_unit)
