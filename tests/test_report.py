@@ -115,7 +115,7 @@ def test_a_book_has_a_strip_of_bounded_size_with_the_same_mean():
 
 def test_a_given_number_of_authors_is_not_passed_off_as_certain():
     headline = wording.segmentation_headline(drawn.segmentation(n_authors_probabilities={2: 1.0}))
-    assert headline == "Taking the text to have 2 authors, it falls into 3 parts."
+    assert headline == "The text is taken to have 2 authors, in 3 parts."
 
 
 @pytest.mark.parametrize(
