@@ -1,5 +1,6 @@
 """Checking many files for intrusions, each into a row and a page."""
 
+import signal
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
@@ -59,7 +60,13 @@ def _check(job: Job, options: Mapping[str, Any]) -> Row:
 
 def check_all(jobs: Sequence[Job], options: Mapping[str, Any], processes: int) -> Iterator[Row]:
     """A row for each job, in order. `options` are those of `find_intrusions`."""
-    parallel = Parallel(n_jobs=min(processes, len(jobs), cpu_count()), return_as="generator")
+    parallel = Parallel(
+        n_jobs=min(processes, len(jobs), cpu_count()),
+        return_as="generator",
+        # Ctrl-C reaches the workers too, and each would print a traceback.
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
     try:
         yield from parallel(delayed(_check)(job, options) for job in jobs)
     except BrokenExecutor as error:

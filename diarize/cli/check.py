@@ -92,7 +92,8 @@ def _tried_options(args: argparse.Namespace, jobs: Sequence[Job]) -> dict[str, A
         options["calibration"] = diarize.Calibration.load(args.calibration)
     # An annotator serves one language, and the user may have none for English.
     language = _first_language(jobs) if args.annotator and not args.language else args.language
-    diarize.find_intrusions("This sentence tries the options.", **options | {"language": language})
+    trial: dict[str, Any] = {**options, "language": language}
+    diarize.find_intrusions("This sentence tries the options.", **trial)
     return options
 
 

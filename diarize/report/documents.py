@@ -1,6 +1,7 @@
 """The page for one document's result."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from itertools import pairwise
@@ -37,12 +38,12 @@ def frame(html: str) -> str:
     return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
 
 
-def _text(result: Result, marked: list[Excerpt]) -> list[marking.Paragraph] | None:
+def _text(result: Result, marked: list[Excerpt]) -> Iterator[marking.Paragraph] | None:
     if result.text is None:
         return None
     if marked and marked[-1].pieces[-1].end > len(result.text):
         raise InputError("the text is shorter than the one that this result was made from")
-    return list(marking.paragraphs(result.text, marked, result.set_aside))
+    return marking.paragraphs(result.text, marked, result.set_aside)
 
 
 def _extents(result: IntrusionCheck, found: list[Excerpt]) -> list[tuple[float, float]]:

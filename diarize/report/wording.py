@@ -55,10 +55,10 @@ def check_headline(check: IntrusionCheck, passages: int) -> str:
 def segmentation_headline(result: Segmentation) -> str:
     authors, parts = count(result.n_authors, "author"), count(len(result.segments), "part")
     chances = result.n_authors_probabilities
-    if len(chances) < 2:
-        return f"Taking the text to have {authors}, it falls into {parts}."
-    chance = percent(chances[result.n_authors])
     ending = f", in {parts}." if result.n_authors > 1 else "."
+    if len(chances) < 2:
+        return f"The text is taken to have {authors}{ending}"
+    chance = percent(chances[result.n_authors])
     return f"The style suggests {authors} (probability {chance}){ending}"
 
 
