@@ -22,6 +22,8 @@ from diarize.text.source import MAX_CHARACTERS, SourceText
 
 Quotations = Literal["aside", "keep"]
 
+MAX_LINES = 1_000_000
+
 _LEAST_WORDS_AFTER_CUT = 3
 _LEAST_TO_TELL_LANGUAGE = 100
 _WRAP = re.compile(r"\n(?! *\n)")
@@ -60,6 +62,11 @@ def _check_text(value: object, name: str) -> None:
         raise InputError(
             f"the {name} has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}"
         )
+
+
+def _check_lines(text: str) -> None:
+    if (lines := max(text.count("\n"), text.count("\r"))) > MAX_LINES:
+        raise InputError(f"the text has {lines:,} lines; the limit is {MAX_LINES:,}")
 
 
 def _ignored(ignore: Iterable[tuple[int, int]], length: int) -> list[SetAside]:
@@ -134,6 +141,7 @@ def prepare(
 ) -> Document:
     """With `prose_only=False`, only `ignore`, `template` and a file's own marks are set aside."""
     _check_text(text, "text")
+    _check_lines(text)
     if template is not None:
         _check_text(template, "template")
     if not isinstance(quotations, str) or quotations not in get_args(Quotations):

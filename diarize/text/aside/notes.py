@@ -46,5 +46,5 @@ def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
         if sizes["quotation"] > sizes.total() / 2:
             yield (
                 "If the quotations are the author's own words, as dialogue in fiction is, "
-                'have them judged with quotations="keep".'
+                'have them judged with quotations="keep" (--quotations keep).'
             )
