@@ -1,15 +1,17 @@
 """Every method on PAN and on the essay splices: the tables of docs/methods.md.
 
 The default's cross-validated answers are read from DIARIZE_DATA/answers, and the essay splices
-from DIARIZE_DATA/splices, where the accuracy benchmarks write them.
+from DIARIZE_DATA/splices, where the accuracy benchmarks write them. The full results, with
+run times and breakdowns, go to DIARIZE_DATA/bench.
 """
 
 import argparse
+import shutil
 import sys
-from pathlib import Path
 
 from diarize import evaluation, methods
 from diarize.evaluation.datasets import NAMES, data_folder
+from diarize.evaluation.pan import write_answer
 from diarize.evaluation.tables import Best, Grid
 
 ESSAYS = ("essays-intruded", "essays-mixed-b", "essays-mixed-c", "essays-breaches")
@@ -17,14 +19,20 @@ COLUMNS = ("A, macro F", "B, BCubed F", "C, BCubed F", "Breaches, WinF")
 METHODS = (*methods.NAMES, "pelt+relational", "pelt+function-words")
 
 
-def run(name, output):
-    entries = {method: method for method in METHODS}
+def run(name, reuse):
+    kept = data_folder() / "bench" / name
+    entries = {method: kept / "answers" / method if reuse else method for method in METHODS}
     if (answers := data_folder() / "answers" / name).is_dir():
         entries = {"default": answers, **entries}
     table = evaluation.compare(entries, name if name in NAMES else data_folder() / "splices" / name)
     print(f"{name}\n\n{table}", file=sys.stderr, flush=True)
-    if output:
-        table.save(output / name)
+    if not reuse:
+        table.save(kept)
+        for method in METHODS:
+            shutil.rmtree(kept / "answers" / method, ignore_errors=True)
+            for problem, outcome in zip(table.cases, table[method].outcomes, strict=True):
+                if outcome.answer:
+                    write_answer(kept / "answers" / method, problem, outcome.answer)
     return table
 
 
@@ -56,9 +64,9 @@ def main():
     sets = {"pan": NAMES, "essays": ESSAYS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=sets)
-    parser.add_argument("--output", type=Path, help="a folder for the full results")
+    parser.add_argument("--reuse", action="store_true", help="score the last run's answers again")
     args = parser.parse_args()
-    print(summary([run(name, args.output) for name in sets[args.data]]))
+    print(summary([run(name, args.reuse) for name in sets[args.data]]))
 
 
 if __name__ == "__main__":
