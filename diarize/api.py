@@ -1,7 +1,7 @@
 """The public calls. They check their options and hand over to the layers below."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -83,11 +83,12 @@ def segment(
     template: str | None = None,
     min_authors: int = 1,
     max_authors: int | None = None,
+    known: Mapping[str, Iterable[str]] | None = None,
 ) -> Segmentation:
     """Tell who wrote which part of `text`, for `n_authors` or for the likeliest number.
 
     Offsets in the result are half-open indices into `text`. Raises `InputError` for a text or
-    an option that cannot be used.
+    an option that cannot be used. `known` maps people to their writing, and fills `author_names`.
     """
     document, model = _prepare(
         text, preset, language=language, ignore=ignore, quotations=quotations, template=template
@@ -95,17 +96,25 @@ def segment(
     lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
-        return find_authors(document, model, annotator, lowest, highest)
-    from diarize.methods.running import segment_with
+        result = find_authors(document, model, annotator, lowest, highest)
+    else:
+        from diarize.methods.running import segment_with
 
-    return segment_with(
-        method,
-        document,
-        preset=model.settings.like,
-        annotator=annotator,
-        n_authors=n_authors,
-        min_authors=lowest,
-        max_authors=highest,
+        result = segment_with(
+            method,
+            document,
+            preset=model.settings.like,
+            annotator=annotator,
+            n_authors=n_authors,
+            min_authors=lowest,
+            max_authors=highest,
+        )
+    if known is None:
+        return result
+    from diarize.linking.naming import name_authors
+
+    return name_authors(
+        result, document, known, quotations=quotations, template=template, min_authors=lowest
     )
 
 
@@ -213,7 +222,7 @@ def calibrate(
         for section in sections_of(document):
             score = analyse(
                 section, model, _annotator_for(model, annotator, section.language)
-            ).several
+            ).oddness
             known.append(Known(score, section.words, section.language, "honest", "own", total))
     if not known:
         raise InputError(

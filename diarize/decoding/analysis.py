@@ -24,8 +24,8 @@ from diarize.scoring.whole import document_table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
-_CANDIDATE_SCORE = 0.4
-_CANDIDATE_SHARE_OF_BEST = 0.7
+_CANDIDATE_SCORE = 0.45
+_CANDIDATE_SHARE_OF_BEST = 0.55
 
 
 @dataclass(eq=False)
@@ -103,6 +103,11 @@ class Analysis:
     def several(self) -> float:
         """The probability of more than one author."""
         return float(self.scorers["document"].probabilities(self.document_table)[0])
+
+    @cached_property
+    def oddness(self) -> float:
+        """The score that a verdict rests on. It means nothing until it is set beside others."""
+        return float(self.scorers["verdict"].probabilities(self.document_table)[0])
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:

@@ -8,6 +8,9 @@ from diarize.decoding.partitions import expected_bcubed
 from diarize.features.blocks import one_hot
 from diarize.features.table import Table
 
+# To split the prose of one author is a worse fault than to miss a second one.
+SURE_OF_SEVERAL = {"prose": 0.72, "patchwork": 0.5}
+
 
 def _describe(analysis: Analysis, k: int) -> dict[str, float]:
     fit, same, blocks = analysis.fit(k), analysis.same, analysis.blocks
@@ -53,3 +56,11 @@ def count_probabilities(analysis: Analysis, lowest: int, highest: int) -> dict[i
     found = np.append(1 - analysis.several, analysis.several * odds / odds.sum())
     allowed = found[lowest - 1 : highest] + 1e-12
     return dict(enumerate((allowed / allowed.sum()).tolist(), lowest))
+
+
+def choose_count(probabilities: dict[int, float], like: str) -> int:
+    """The likeliest number above one, if more than one is sure enough or one is ruled out."""
+    several = {k: probability for k, probability in probabilities.items() if k > 1}
+    if sum(several.values()) < SURE_OF_SEVERAL[like]:
+        return 1
+    return max(several, key=several.__getitem__)

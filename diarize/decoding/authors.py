@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from diarize.decoding.analysis import analyse, context
 from diarize.decoding.assembly import spread, tile
-from diarize.decoding.author_count import count_probabilities
+from diarize.decoding.author_count import SURE_OF_SEVERAL, choose_count, count_probabilities
 from diarize.decoding.confidence import confidence_table, rescaled_posteriors
 from diarize.results import Segment, Segmentation
 from diarize.scoring.model import Model
@@ -42,12 +42,17 @@ def find_authors(
         probabilities, k, k_probability = {lowest: 1.0}, lowest, None
     else:
         probabilities = count_probabilities(analysis, lowest, highest)
-        k = max(probabilities, key=probabilities.__getitem__)
+        k = choose_count(probabilities, model.settings.like)
         k_probability = probabilities[k]
     table = confidence_table(analysis, k, k_probability)
     confidences: NDArray = model.scorers["confidence"].probabilities(table)
     block = analysis.blocks.of_sentence
     notes = ["The text is very short, so its probabilities are uncalibrated."] * is_short
+    if k == 1 and probabilities[1] < 0.5:
+        notes.append(
+            f"More than one author has probability {1 - probabilities[1]:.2f}, short of the "
+            f"{SURE_OF_SEVERAL[model.settings.like]} needed to divide a text."
+        )
     return Segmentation(
         n_authors=k,
         n_authors_probabilities=probabilities,

@@ -14,7 +14,7 @@ from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
 # In prose a breach must be likelier than not; in a patchwork a near miss is worth having.
-_THRESHOLDS = {"prose": 0.5, "patchwork": 0.33}
+_THRESHOLDS = {"prose": 0.5, "patchwork": 0.38}
 _REACHES = (60, 200, 600)
 
 

@@ -35,7 +35,12 @@ def _habit(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -
         rates, wording = rates * 100, name + ": {:.0f}% {here}, {:.0f}% {there}"
     else:
         rates, wording = rates * 1000, name + ": {:.0f} per 1,000 words {here}, {:.0f} {there}"
-    return Evidence("style", name, *rates.round(2).tolist(), wording.format(*rates, **places))
+    here, there = rates.tolist()
+    return Evidence("style", name, here, there, wording.format(here, there, **places))
+
+
+def _as_written(word: str) -> str:
+    return word.capitalize() if word.partition("'")[0] == "i" else word
 
 
 class Explainer:
@@ -68,7 +73,7 @@ class Explainer:
         """A habit gets its own credit, and a part of what the measures over all habits got."""
         habits = self._profile.habits
         rates, scores = self._differences(habits, sides)
-        for index in np.flatnonzero(scores >= _NOTICEABLE):
+        for index in np.flatnonzero(scores >= _NOTICEABLE).tolist():
             shared = credit["habit"] * scores[index] ** 2 / (scores @ scores)
             yield (
                 credit[habits.names[index]] + shared,
@@ -78,7 +83,7 @@ class Explainer:
     def _words(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
         words, counts = self._small_words
         bases = np.broadcast_to(self._profile.words[:, None], counts.shape)
-        habits = Habits(tuple(f"the word '{word}'" for word in words), counts, bases)
+        habits = Habits(tuple(f"the word '{_as_written(word)}'" for word in words), counts, bases)
         rates, scores = self._differences(habits, sides)
         for index in np.argsort(-scores, kind="stable")[:2]:
             if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
@@ -98,10 +103,10 @@ class Explainer:
         usual = 100 * sum(own @ (there > own) for own in counts) / max(there.sum(), 1)
         if found_there < usual:
             wording = (
-                f"{found_there:.0f}% of the subject words {places['here']} also occur "
-                f"{places['there']}; between stretches {places['there']}, {usual:.0f}% do"
+                f"subject words shared with the text {places['there']}: {found_there:.0f}% "
+                f"{places['here']}, {usual:.0f}% in its other stretches of this size"
             )
-            values = round(float(found_there), 2), round(float(usual), 2)
+            values = float(found_there), float(usual)
             piece = Evidence("topic", "shared subject words", *values, wording)
             yield credit["topic"] + credit["relational"], piece
 

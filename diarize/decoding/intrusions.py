@@ -60,12 +60,13 @@ def check_for_intrusions(
     false_alarm_rate: float,
 ) -> IntrusionCheck:
     sentence_scores = np.zeros(len(document.sentences))
-    candidates, scores, words = [], [], []
+    candidates, several, scores, words = [], [], [], []
     for section in sections_of(document):
         analysis = analyse(section, model, annotator)
         sentence_scores[list(section.judged)] = analysis.several * analysis.outliers
         candidates.append(_candidates(section, analysis))
-        scores.append(analysis.several)
+        several.append(analysis.several)
+        scores.append(analysis.oddness)
         words.append(section.words)
     if reason := too_short(document):
         judgement = Judgement(notes=(reason,))
@@ -77,7 +78,7 @@ def check_for_intrusions(
         false_alarm_rate=false_alarm_rate,
         reference=judgement.reference,
         passages=tuple(
-            replace(passage, probability=passage.probability * scores[index])
+            replace(passage, probability=passage.probability * several[index])
             for index in judgement.odd_sections
             for passage in candidates[index]
         ),

@@ -16,8 +16,8 @@ def expected_bcubed(same: NDArray, shares: NDArray, labels: NDArray) -> float:
 
 
 def agglomerate(same: NDArray, shares: NDArray) -> dict[int, NDArray[np.int64]]:
-    """Average linkage, with blocks weighted by their words, which scipy's cannot do."""
-    links, sizes, labels = same.copy(), shares.copy(), np.arange(len(shares))
+    """Average linkage on log probabilities, with blocks weighted by their words."""
+    links, sizes, labels = np.log(np.maximum(same, 1e-6)), shares.copy(), np.arange(len(shares))
     np.fill_diagonal(links, -np.inf)
     partitions = {}
     for k in range(len(shares), 0, -1):

@@ -26,8 +26,8 @@ def too_short(document: Document) -> str | None:
     if document.words >= MIN_WORDS and len(document.prose) >= MIN_SENTENCES:
         return None
     return (
-        f"The text is too short to judge: it has {document.words} words of its own in "
-        f"{len(document.prose)} sentences, and a verdict needs {MIN_WORDS} in {MIN_SENTENCES}."
+        f"The text is too short to judge: a verdict needs {MIN_WORDS} words of the author's own "
+        f"and {MIN_SENTENCES} sentences, and it has {document.words} and {len(document.prose)}."
     )
 
 

@@ -1,0 +1,5 @@
+"""Feature vectors for any spans of a text."""
+
+from diarize.features.vectors import extract
+
+__all__ = ["extract"]

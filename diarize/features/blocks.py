@@ -9,6 +9,7 @@ from scipy import sparse
 
 from diarize.features.profile import Profile
 from diarize.features.similarity import cosine, distance, grouping
+from diarize.features.style import SPACE_PARTS
 
 # A text of this many words shows about half of the similarity that endless text would.
 _HALF_RELIABLE_WORDS = 1500
@@ -62,12 +63,13 @@ class Blocks:
         errors = np.sqrt(habits.variances * (1 / bases[first] + 1 / bases[second]))
         return (rates[first] - rates[second]) / errors
 
-    def _space_cosines(self, sets: NDArray, words: NDArray) -> NDArray:
+    def _space_dots(self, sets: NDArray, words: NDArray) -> dict[str, NDArray]:
+        """Sets by sets: what each part of the style space adds to the cosine."""
         space, counts = self.profile.space, self.profile.space_counts
         if space is None or counts is None:
-            return np.full((len(sets), len(sets)), np.nan)
+            return dict.fromkeys(SPACE_PARTS, np.full((len(sets), len(sets)), np.nan))
         vectors = space.embed(sets.astype(np.float32) @ (self.members @ counts).toarray(), words)
-        return vectors @ vectors.T
+        return {name: part @ part.T for name, part in space.split(vectors).items()}
 
     def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
         """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
@@ -80,10 +82,12 @@ class Blocks:
         for index, view in enumerate(self.profile.views):
             columns[f"{view}, cosine"] = cosines[index]
             columns[f"{view}, distance"] = distances[index]
-        learned = self._space_cosines(sets, words)[first, second]
+        learned = {name: d[first, second] for name, d in self._space_dots(sets, words).items()}
         reliability = np.sqrt(words / (words + _HALF_RELIABLE_WORDS))
-        columns["space: cosine"] = learned
-        columns["space: cosine for the size"] = learned / (reliability[first] * reliability[second])
+        for_size = 1 / (reliability[first] * reliability[second])
+        columns["space: cosine"] = np.sum(list(learned.values()), axis=0)
+        columns["space: cosine for the size"] = columns["space: cosine"] * for_size
+        columns |= {f"space: {name}": values * for_size for name, values in learned.items()}
         columns["size: the smaller"] = np.minimum(words[first], words[second])
         columns["size: the larger"] = np.maximum(words[first], words[second])
         return columns

@@ -67,10 +67,10 @@ class Habits:
         return ((residuals**2).sum(axis=0) + 1) / total
 
 
-def _per_word(units: Units) -> dict[str, NDArray[np.float64]]:
+def _per_word(units: Units) -> dict[str, NDArray]:
     tokens = units.tokens
     length = np.minimum(tokens["length"], 25) * tokens["word"]
-    found = {
+    found: dict[str, NDArray] = {
         "word length": units.total(length),
         "words of 7 letters or more": units.total(length >= 7),
         "words of 10 letters or more": units.total(length >= 10),
@@ -88,7 +88,7 @@ def _per_word(units: Units) -> dict[str, NDArray[np.float64]]:
     ends = np.cumsum([len(text) + 1 for text in units.texts])
     for name, pattern in _COMPILED.items():
         places = [match.start() for match in pattern.finditer(joined)]
-        found[name] = np.bincount(ends.searchsorted(places, "right"), minlength=len(units)) * 1.0
+        found[name] = np.bincount(ends.searchsorted(places, "right"), minlength=len(units))
     return found
 
 

@@ -1,9 +1,10 @@
 """All that is counted in a document, sentence by sentence."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from diarize.features.habits import Habits, count_habits
@@ -15,6 +16,8 @@ from diarize.features.syntax import syntax_rates, syntax_views
 from diarize.features.table import Table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
+
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,7 @@ def _cues(units: Units) -> Table:
     tokens = units.tokens
     first = np.flatnonzero(tokens["newline"]) + 1
     place = np.arange(len(tokens)) - first[units.token_units]
-    columns = {
+    columns: dict[str, ArrayLike] = {
         "class of the first word": tokens["word_class"][first],
         "opens with a capital": tokens["capital"][first],
         "opens with capitals": tokens["upper"][first],
@@ -47,9 +50,21 @@ def _cues(units: Units) -> Table:
         "early names": units.total(tokens["capital"] & (place > 0) & (place < 6)),
         "early words that point back": units.total(units.points_back & (place < 6)),
         "closing mark": [".?!:".find(text.rstrip("\"')]")[-1:]) for text in units.texts],
+        "share of capitalised words": units.total(tokens["capital"]) / units.words,
+        "share of function words": units.total(tokens["function"]) / units.words,
         "words": units.words,
     }
     return Table.of(columns, len(units))
+
+
+def _layout_and_slips(document: Document, units: Units) -> dict[str, NDArray]:
+    """Habits that tell the parts of one document apart, but little about whole documents."""
+    run_together = units.tokens["word"] & (units.tokens["length"] >= 14)
+    return {
+        "paragraph breaks": np.array(document.opens_paragraph) * any(document.opens_paragraph[1:]),
+        "words of 14 letters or more": units.total(run_together),
+        "capitals inside words": np.array([len(_INNER_CAPITAL.findall(t)) for t in units.texts]),
+    }
 
 
 def profile_of(
@@ -62,17 +77,17 @@ def profile_of(
         for family, names in (("topic", TOPIC_VIEWS), ("style", STYLE_VIEWS))
         for view in names
     }
+    per_word = _layout_and_slips(document, units)
     if annotator is not None:
         annotation = annotator.annotate(document.prose)
         for view, found in syntax_views(annotation).items():
             views[f"syntax: {view}"] = View.of_counts(count(found, len(units)), units.words, False)
-        rates = syntax_rates(annotation)
-        habits = replace(
-            habits,
-            names=(*habits.names, *rates),
-            counts=np.column_stack([habits.counts, *rates.values()]),
-            bases=np.column_stack([habits.bases, *[units.words] * len(rates)]),
-        )
+        per_word |= syntax_rates(annotation)
+    habits = Habits(
+        (*habits.names, *per_word),
+        np.column_stack([habits.counts, *per_word.values()]),
+        np.column_stack([habits.bases, *[units.words] * len(per_word)]),
+    )
     views["habit: all"] = View.of_habits(habits, units.words)
     relational = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
     return Profile(

@@ -55,7 +55,7 @@ class View:
         mean = np.bincount(vectors.indices, vectors.data, n_items) / words.sum()
         with_mean, mean_norm = vectors @ mean, float(mean @ mean)
         scatter = squares.sum() - 2 * words @ with_mean + words @ words * mean_norm
-        private = np.bincount(units, squares * ~keep, n_units)
+        private = np.bincount(units, squares * ~keep, n_units).astype(np.float64)
         return cls(shared, private, with_mean, mean_norm, scatter / words.sum() + 1e-9, centred)
 
     @classmethod

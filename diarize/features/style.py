@@ -22,6 +22,8 @@ SPACE_VIEWS = (
     "character 3-grams",
     "character 4-grams",
 )
+# Each part runs from this view up to the next part's.
+SPACE_PARTS = {"vocabulary": "words", "phrasing": "function words", "spelling": "characters"}
 BUCKET_BITS = 17
 N_BUCKETS = len(SPACE_VIEWS) << BUCKET_BITS
 
@@ -72,6 +74,11 @@ class StyleSpace:
         columns = np.full(N_BUCKETS, -1, dtype=np.int32)
         columns[self.buckets] = np.arange(len(self.buckets))
         return columns
+
+    def split(self, vectors: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+        firsts = [SPACE_VIEWS.index(view) << BUCKET_BITS for view in SPACE_PARTS.values()]
+        parts = np.split(vectors, self.buckets.searchsorted(firsts[1:]), axis=1)
+        return dict(zip(SPACE_PARTS, parts, strict=True))
 
     def counts(self, units: Units) -> sparse.csr_array:
         rows, found = bucket_occurrences(units)

@@ -18,7 +18,7 @@ _MAX_BYTES = 100_000_000
 # A text is compared with at least this many documents, the nearest in length.
 _NEIGHBOURS = 300
 # One-author documents with a change of subject may be accused this many times the rate, at most.
-_ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 3}
+_ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 2}
 
 
 class Known(NamedTuple):

@@ -17,7 +17,7 @@ from diarize.scoring.scorer import Scorer
 
 PRESETS = ("prose", "patchwork")
 SHIPPED = Path(__file__).parent.parent / "models"
-SCORERS = ("gaps", "pairs", "outliers", "document", "count", "confidence", "breaches")
+SCORERS = ("gaps", "pairs", "outliers", "document", "verdict", "count", "confidence", "breaches")
 _SPACE_TYPES = {"buckets": "i4", "rates": "f4", "weights": "f4", "nuisance": "f2"}
 
 
@@ -41,9 +41,8 @@ def spaces_from(parts: Mapping[str, bytes]) -> dict[str, StyleSpace]:
     spaces = {}
     for language in sorted({name.split("/")[1] for name in parts if name.startswith("spaces/")}):
         arrays = {n: archive.array_from(parts[f"spaces/{language}/{n}.npy"]) for n in _SPACE_TYPES}
-        spaces[language] = StyleSpace(
-            **arrays | {"nuisance": arrays["nuisance"].astype(np.float32)}
-        )
+        arrays["nuisance"] = arrays["nuisance"].astype(np.float32)
+        spaces[language] = StyleSpace(**arrays)
     return spaces
 
 
@@ -67,7 +66,7 @@ class Model:
         return self.settings.like == "prose"
 
     def _scoring_parts(self) -> dict[str, bytes]:
-        parts = {}
+        parts: dict[str, bytes] = {}
         for name, scorer in self.scorers.items():
             parts |= scorer.to_parts(f"scorers/{name}")
         for language, space in self.spaces.items():

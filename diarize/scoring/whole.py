@@ -5,6 +5,7 @@ parts as wholes, and by how that compares with the differences inside the main p
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from diarize.features.table import Table
 LEARNED = "space: cosine for the size"
 _SUMMARISED = (
     LEARNED,
+    "space: phrasing",
     "habit: all, distance",
     "style: phrasing pairs, distance",
     "style: punctuation, distance",
@@ -28,13 +30,13 @@ def _halves(blocks: Blocks, members: NDArray[np.bool_]) -> list[NDArray[np.bool_
     return [early, members & ~early]
 
 
-def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> dict[str, float]:
-    """Each division's smaller part against the rest, beside the rest's halves against each other."""
+def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> dict[str, Any]:
+    """A division's smaller part against the rest, and the rest's halves against each other."""
     sets = np.array([s for p in divisions.values() for s in (p, ~p, *_halves(blocks, ~p))])
     first = np.arange(0, len(sets), 2)
     compared = blocks.compare(sets, first, first + 1)
     habits = np.abs(blocks.habit_scores(sets, first, first + 1))
-    columns = {}
+    columns: dict[str, Any] = {}
     for index, division in enumerate(divisions):
         across, within = 2 * index, 2 * index + 1
         columns |= {f"{name}, {division}": values[across] for name, values in compared.items()}
@@ -43,13 +45,19 @@ def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> di
             columns[f"{name}, within the rest of {division}"] = values[within]
             columns[f"{name}, {division} beyond the rest"] = values[across] - values[within]
         scores = dict(zip(blocks.profile.habits.names, habits[across], strict=True))
-        for name in ("sentence length", "word length", "commas", "contractions"):
+        for name in (
+            "sentence length",
+            "word length",
+            "commas",
+            "contractions",
+            "paragraph breaks",
+        ):
             columns[f"habit: {name}, {division}"] = scores[name]
         columns[f"habit: the largest difference, {division}"] = habits[across].max()
     return columns
 
 
-def _among_parts(blocks: Blocks, labels: NDArray[np.int64], title: str) -> dict[str, float]:
+def _among_parts(blocks: Blocks, labels: NDArray[np.int64], title: str) -> dict[str, Any]:
     sets = one_hot(labels)
     first, second = np.triu_indices(len(sets), 1)
     compared = blocks.compare(sets, first, second)

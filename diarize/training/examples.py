@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from diarize.decoding.analysis import Analysis
-from diarize.decoding.author_count import count_probabilities, count_table
+from diarize.decoding.author_count import choose_count, count_probabilities, count_table
 from diarize.decoding.breaches import breach_table
 from diarize.decoding.confidence import confidence_table
 from diarize.decoding.partitions import MAX_AUTHORS
@@ -39,6 +39,7 @@ class Example:
     problem: Problem
     document: Document
     analysis: Analysis
+    like: str
     fold: int
     weight: float
 
@@ -60,6 +61,11 @@ class Example:
     @property
     def knows_who_returns(self) -> bool:
         return self.problem.task != "breaches"
+
+    @property
+    def knows_all_authors(self) -> bool:
+        """PAN's Task A lumps all intruders together; a splice tells them apart."""
+        return self.problem.task == "diarization" or bool(self.problem.kind)
 
     @property
     def seams(self) -> NDArray[np.bool_]:
@@ -88,12 +94,16 @@ def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows 
     blocks, mixture = example.analysis.blocks, example.mixture
     first, second = np.triu_indices(len(blocks), 1)
     weights = np.sqrt(blocks.shares[first] * blocks.shares[second])
-    weights /= weights.sum()
+    weights *= (0.5 if example.problem.kind == "intruded" else 1) / weights.sum()
     if not example.knows_who_returns:
         turns = mixture.argmax(axis=1)
         weights *= turns[second] - turns[first] <= 1
+    elif not example.knows_all_authors:
+        intrudes = mixture[:, (blocks.shares @ mixture).argmax()] < 0.5
+        hosts_between: NDArray = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
+        weights *= ~(intrudes[first] & intrudes[second] & (hosts_between > 0))
     rows = Rows(example.analysis.pair_table, (mixture @ mixture.T)[first, second], weights)
-    return rows.thinned(weights * 50 * keep, rng)
+    return rows.thinned(weights * 60 * keep, rng)
 
 
 def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
@@ -102,7 +112,7 @@ def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Ro
     words = example.analysis.profile.words
     intrudes = example.authors != np.bincount(example.authors, words).argmax()
     # Texts without a clear main author count for less: they are not what Task A is asked about.
-    weight = 1 if example.problem.task == "intrusions" else 0.25
+    weight = 1 if example.problem.task == "intrusions" else 0.1
     rows = Rows(example.analysis.outlier_table, intrudes, np.full(len(words), weight / len(words)))
     return rows.thinned(np.where(intrudes, 70, 25) * keep * weight**0.5 / len(words), rng)
 
@@ -111,8 +121,14 @@ def _document_rows(example: Example, rng: np.random.Generator, keep: float) -> R
     return Rows(example.analysis.document_table, np.array([example.n_authors > 1]), np.ones(1))
 
 
+def _verdict_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+    # Turns by many authors are known by their many seams, which honest texts can have too.
+    weight = 0.05 if example.problem.kind == "mixed" else 1.0
+    return _document_rows(example, rng, keep)._replace(weights=np.array([weight]))
+
+
 def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if example.n_authors == 1 or not example.knows_who_returns:
+    if example.n_authors == 1 or not example.knows_all_authors:
         return None
     table = count_table(example.analysis)
     return Rows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
@@ -128,10 +144,10 @@ def _labelled_rows(example: Example, k: int, k_probability: float | None) -> Row
 
 
 def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if not example.knows_who_returns:
+    if not example.knows_all_authors and example.n_authors > 1:
         return None
     probabilities = count_probabilities(example.analysis, 1, MAX_AUTHORS)
-    chosen = max(probabilities, key=probabilities.__getitem__)
+    chosen = choose_count(probabilities, example.like)
     rows = [_labelled_rows(example, chosen, probabilities[chosen])]
     if example.n_authors > 1 and example.n_authors in example.analysis.partitions:
         rows.append(_labelled_rows(example, example.n_authors, None))
@@ -154,6 +170,7 @@ ROWS: dict[str, Callable[[Example, np.random.Generator, float], Rows | None]] = 
     "pairs": _pair_rows,
     "outliers": _outlier_rows,
     "document": _document_rows,
+    "verdict": _verdict_rows,
     "count": _count_rows,
     "confidence": _confidence_rows,
     "breaches": _breach_rows,

@@ -22,6 +22,8 @@ from diarize.scoring.scorer import Scorer
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import prepare
 from diarize.training.examples import ROWS, Example, Rows, joined
+from diarize.training.learning import LEARNING
+from diarize.training.variations import with_variations
 
 Spaces = Mapping[str, StyleSpace]
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
@@ -29,22 +31,8 @@ Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 N_FOLDS = 3
 # The mix of documents for which probabilities are calibrated: three in five have one author.
 KIND_PRIORS = {"honest": 0.3, "shifted": 0.15, "patched": 0.15, "intruded": 0.22, "mixed": 0.18}
-_LEARNING: dict[str, dict[str, Any]] = {
-    "gaps": {"rounds": 220, "num_leaves": 31},
-    "pairs": {"rounds": 220, "num_leaves": 31, "min_data_in_leaf": 100},
-    "outliers": {"rounds": 180, "min_data_in_leaf": 150},
-    "document": {"rounds": 350, "num_leaves": 6, "learning_rate": 0.03, "extra_trees": True},
-    "count": {"rounds": 120, "num_leaves": 6, "learning_rate": 0.05},
-    "confidence": {
-        "rounds": 120,
-        "num_leaves": 8,
-        "min_data_in_leaf": 150,
-        "feature_fraction": 0.5,
-    },
-    "breaches": {"rounds": 150, "num_leaves": 8, "learning_rate": 0.05, "feature_fraction": 0.5},
-}
-# These scorers are small, and their rows cost an HMM for each k.
-_MAX_DOCUMENTS = {"count": 2000, "confidence": 2000}
+# These scorers are small, and their rows are slow to make.
+_MAX_DOCUMENTS = {"count": 2000, "confidence": 2000, "breaches": 4000}
 # Up to this many documents, hardly any rows are dropped to save time.
 _FEW_DOCUMENTS = 2500
 # So that the scorers also learn to do without word lists and a style space.
@@ -102,11 +90,11 @@ def make_examples(
         if index % _UNKNOWN_LANGUAGE_EVERY == 0 and not (problem.kind == "honest" or tagger):
             document = replace(document, language="und")
         profile = profile_of(document, spaces_of(problem).get(document.language), tagger)
-        examples.append(Example(problem, document, Analysis(profile, {}), fold, weight))
+        examples.append(Example(problem, document, Analysis(profile, {}), like, fold, weight))
     return examples
 
 
-def _fit(name: str, rows: list[Rows], without: Collection[str], seed: int) -> Scorer:
+def _fit(name: str, rows: list[Rows], like: str, without: Collection[str], seed: int) -> Scorer:
     if not sum(len(row.table) for row in rows):
         raise InputError(
             f"there is too little to train the {name} scorer: every fold needs documents by "
@@ -116,7 +104,7 @@ def _fit(name: str, rows: list[Rows], without: Collection[str], seed: int) -> Sc
     kept = [i for i, feature in enumerate(table.names) if feature.split(":")[0] not in without]
     if without:
         table = Table(tuple(table.names[i] for i in kept), table.values[:, kept])
-    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **_LEARNING[name])
+    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **LEARNING[like][name])
 
 
 def fit_scorers(
@@ -127,7 +115,7 @@ def fit_scorers(
     seed: int = 0,
     progress: Progress = quietly,
 ) -> dict[str, Scorer]:
-    """Leaves each example with scorers that never saw its fold. `without` drops feature families."""
+    """Leaves each example with scorers that never saw its fold. `without` names families."""
     rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
     scorers: dict[int | None, dict[str, Scorer]] = {None: {}}
     for example in examples:
@@ -140,7 +128,7 @@ def fit_scorers(
                 found.append((example.fold, rows._replace(weights=rows.weights * example.weight)))
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
-            scorers[held_out][name] = _fit(name, seen, without, seed)
+            scorers[held_out][name] = _fit(name, seen, examples[0].like, without, seed)
     return scorers[None]
 
 
@@ -157,7 +145,7 @@ def _known(examples: Sequence[Example]) -> tuple[Known, ...]:
             if not seen.isdisjoint(sentences):
                 continue
             seen |= sentences
-        score = round(example.analysis.several, 5)
+        score = round(example.analysis.oddness, 5)
         known.append(Known(score, document.words, document.language, kind, problem.corpus, number))
     return tuple(known)
 
@@ -182,7 +170,7 @@ def fit_model(
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
     given = spaces or {None: load_model("prose").spaces}
     examples = make_examples(
-        problems,
+        with_variations(problems, seed) if like == "patchwork" else problems,
         lambda problem: given.get(problem.group, given[None]),
         like=like,
         annotator=annotator,

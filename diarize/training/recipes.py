@@ -1,13 +1,13 @@
 """How the shipped models are made from the corpora."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.problem import Problem
 from diarize.scoring.model import Model
 from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
-from diarize.training.fitting import N_FOLDS, Progress, Spaces, quietly, fit_model
+from diarize.training.fitting import N_FOLDS, Progress, Spaces, fit_model, quietly
 from diarize.training.forum import read_forum
 from diarize.training.splicing import KINDS, splice_folds, untouched
 from diarize.training.style_space import Sample, fit_style_space
@@ -107,4 +107,4 @@ def fit_patchwork(
     )
 
 
-RECIPES = {"prose": fit_prose, "patchwork": fit_patchwork}
+RECIPES: dict[str, Callable[..., Model]] = {"prose": fit_prose, "patchwork": fit_patchwork}

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from diarize.errors import InputError
@@ -71,7 +72,7 @@ class _Splicer:
         self._wholes: dict[Writing, Excerpt] = {}
 
     @cached_property
-    def _topics(self) -> object:
+    def _topics(self) -> sparse.csr_matrix:
         vectorizer = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+")
         return vectorizer.fit_transform(writing.text for writing in self.writings)
 

@@ -1,0 +1,17 @@
+from pathlib import Path
+
+import pytest
+
+import diarize
+
+ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
+
+
+@pytest.fixture(scope="session")
+def one_voice():
+    return str(diarize.read(ESSAYS / "one-voice.txt"))
+
+
+@pytest.fixture(scope="session")
+def two_voices():
+    return str(diarize.read(ESSAYS / "two-voices.txt"))

@@ -1,0 +1,46 @@
+import zipfile
+
+import pytest
+
+import diarize
+from diarize.scoring import archive
+from diarize.scoring.model import PRESETS, SHIPPED, load_model
+
+PROSE = SHIPPED / "prose.model"
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(PROSE) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+
+
+def test_the_shipped_models_fit_in_20_megabytes():
+    assert sum((SHIPPED / f"{name}.model").stat().st_size for name in PRESETS) < 20e6
+
+
+def test_a_saved_model_answers_as_before(two_voices, tmp_path):
+    load_model("patchwork").save(tmp_path / "copy.model")
+    copied = diarize.segment(two_voices, preset=tmp_path / "copy.model")
+    assert copied == diarize.segment(two_voices, preset="patchwork")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda path: path.write_bytes(PROSE.read_bytes()[:100_000]), "damaged"),
+        (lambda path: path.write_bytes(PROSE.read_bytes().replace(b"\n", b"\r\n")), "damaged"),
+        (lambda path: path.write_text("not a model"), "another kind of file"),
+        (lambda path: rewritten(path, lambda n, d: d[:900] if "gaps.txt" in n else d), "checksum"),
+        (
+            lambda path: rewritten(path, lambda n, d: d.replace(b'version": 1', b'version": 2')),
+            "upgrade",
+        ),
+        (lambda path: archive.write_archive(path, "model", {}), "incomplete"),
+        (lambda path: archive.write_archive(path, "linker", {}), "it is a linker"),
+    ],
+)
+def test_a_damaged_model_is_an_input_error(one_voice, tmp_path, damage, cause):
+    damage(tmp_path / "bad.model")
+    with pytest.raises(diarize.InputError, match=cause):
+        diarize.segment(one_voice, preset=tmp_path / "bad.model")
