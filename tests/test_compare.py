@@ -155,7 +155,7 @@ def test_an_answer_by_sentences_has_borders_only_where_the_author_changes():
 
 
 def test_breakdowns_follow_the_papers_classes():
-    inside = made([0, 0, 0, 0, 0, 0, 0, 1], "intrusions", 1)
+    inside = made([0, 0, 0, 0, 1], "intrusions", 1)
     inside = replace(inside, text=inside.text.replace("\n\n", "  "))
     ranked = compare(["no-border"], [inside, made([0, 0], "intrusions", 2)])
     assert ranked.breakdown("kind of border") == {
