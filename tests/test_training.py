@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from made_problems import made, paragraph
+from made_problems import made, made_set, paragraph
 
 import diarize
 from diarize.cli import main
@@ -130,6 +130,12 @@ def test_training_is_reproducible(standard):
 def test_training_needs_documents_by_several_authors(standard):
     with pytest.raises(diarize.InputError, match="several authors"):
         fit_model([problem for problem in standard if problem.kind == "honest"])
+
+
+@pytest.mark.parametrize("task", ["intrusions", "breaches"])
+def test_one_pan_task_alone_is_enough_to_train_on(task):
+    model = fit_model(made_set(task), like="patchwork")
+    assert diarize.segment(made([1, 0, 1], seed=50).text, 2, preset=model).n_authors == 2
 
 
 def test_a_corpus_may_be_a_folder_for_each_author(tmp_path):

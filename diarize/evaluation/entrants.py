@@ -116,8 +116,6 @@ def _default(problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turn
         from diarize.training import fit_model
 
         like, annotator = preset_for(training), tuner.annotator
-        # A breach's truth does not say who returns, so each stretch is taken for a new author.
-        training = [replace(p, task="diarization") if p.task == "breaches" else p for p in training]
         model = fit_model(training, like=like, annotator=annotator, seed=tuner.seed)
         return partial(solve, preset=model, annotator=annotator)
 

@@ -98,7 +98,7 @@ def _fit(name: str, rows: list[Rows], like: str, without: Collection[str], seed:
     if not sum(len(row.table) for row in rows):
         raise InputError(
             f"there is too little to train the {name} scorer: every fold needs documents by "
-            "several authors whose truth says who wrote what, as in PAN 2016 or `diarize splice`"
+            "several authors, such as `diarize splice` makes"
         )
     table, targets, weights = joined(rows)
     kept = [i for i, feature in enumerate(table.names) if feature.split(":")[0] not in without]
@@ -168,9 +168,13 @@ def fit_model(
     """
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
+    problems = with_variations(problems, seed) if like == "patchwork" else problems
+    if not any(problem.task == "diarization" or problem.kind for problem in problems):
+        # For want of better: each stretch between breaches is an author, and all intruders one.
+        problems = [replace(problem, task="diarization") for problem in problems]
     given = spaces or {None: load_model("prose").spaces}
     examples = make_examples(
-        with_variations(problems, seed) if like == "patchwork" else problems,
+        problems,
         lambda problem: given.get(problem.group, given[None]),
         like=like,
         annotator=annotator,
