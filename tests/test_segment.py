@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import diarize
+from diarize.decoding.author_count import SURE_OF_SEVERAL
 from diarize.decoding.cuts import MAX_BLOCKS
 
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
@@ -42,6 +43,14 @@ def test_one_voice_has_one_author(one_voice):
     assert_valid(result, one_voice)
     assert result.n_authors == 1
     assert not diarize.find_breaches(one_voice).breaches
+
+
+def test_no_breach_is_reported_where_several_authors_are_not_sure_enough(two_voices, monkeypatch):
+    monkeypatch.setitem(SURE_OF_SEVERAL, "prose", 0.9999)
+    result = diarize.segment(two_voices)
+    assert result.n_authors == 1
+    assert "short of the 0.9999 needed" in result.notes[0]
+    assert not diarize.find_breaches(two_voices).breaches
 
 
 def test_the_other_voice_is_found_and_the_first_returns(two_voices):

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import tile
+from diarize.decoding.author_count import SURE_OF_SEVERAL
 from diarize.decoding.authors import MIN_WORDS
 from diarize.decoding.evidence import Explainer
 from diarize.features.table import Table
@@ -67,6 +68,8 @@ def breach_table(analysis: Analysis) -> Table:
 
 
 def _breaches(document: Document, model: Model, analysis: Analysis) -> tuple[Breach, ...]:
+    if analysis.several < SURE_OF_SEVERAL[model.settings.like]:
+        return ()
     probabilities = model.scorers["breaches"].probabilities(breach_table(analysis))
     chosen = probabilities >= _THRESHOLDS[model.settings.like]
     blocks, explainer = analysis.blocks, Explainer(document, analysis)
