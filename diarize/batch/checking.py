@@ -13,10 +13,15 @@ import diarize
 from diarize.batch.inputs import InputFile
 from diarize.batch.outputs import INDEX_PAGE, page_names, short_names
 from diarize.batch.rows import Row
+from diarize.batch.students import Student
 from diarize.errors import InputError
 from diarize.files import write_whole
+from diarize.linking.results import Verification
+from diarize.linking.verification import MAX_KNOWN, verify
 from diarize.report.documents import page
 from diarize.report.excerpts import flagged
+
+_ALSO_FOR_EARLIER_WORK = ("false_alarm_rate", "language", "quotations", "template")
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Job:
     file: InputFile
     title: str
     page: Path | None
+    student: Student | None = None
 
 
 def plan(files: Sequence[InputFile], folder: Path | None) -> list[Job]:
@@ -34,12 +40,32 @@ def plan(files: Sequence[InputFile], folder: Path | None) -> list[Job]:
     return list(map(Job, files, titles, pages))
 
 
+def _compare(text: str, files: Sequence[InputFile], options: Mapping[str, Any]) -> Verification:
+    """Earlier work that cannot be read is noted, and the rest is used."""
+    known, notes = {}, []
+    for file in files[:MAX_KNOWN]:
+        try:
+            known[file] = file.read()
+        except InputError as error:
+            notes.append(f"Left out: {error}")
+    if len(files) > MAX_KNOWN:
+        notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
+    shared = {key: options[key] for key in _ALSO_FOR_EARLIER_WORK if key in options}
+    names = [file.name for file in known] or [files[0].name]
+    result = verify(text, list(known.values()) or [""], names=names, **shared)
+    if not known:
+        return replace(result, notes=("None of the earlier work could be read.", *notes))
+    return replace(result, notes=(*result.notes, *notes))
+
+
 def _check(job: Job, options: Mapping[str, Any]) -> Row:
-    row = Row(job.file.name, job.title)
+    row = Row(job.file.name, job.title, student=job.student)
     try:
         text = job.file.read()
         check = diarize.find_intrusions(text, **options)
-        html = page(check, job.title, index=INDEX_PAGE) if job.page else ""
+        earlier = job.student.earlier if job.student else ()
+        comparison = _compare(text, earlier, options) if earlier else None
+        html = page(check, job.title, index=INDEX_PAGE, comparison=comparison) if job.page else ""
     except InputError as error:
         return replace(row, error=job.file.cause(error))
     except MemoryError:
@@ -52,6 +78,7 @@ def _check(job: Job, options: Mapping[str, Any]) -> Row:
     return replace(
         row,
         check=replace(check, text=None),
+        comparison=comparison,
         words=len(text.split()),
         flagged=tuple(flagged(check)),
         report=job.page.name if job.page else None,

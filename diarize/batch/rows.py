@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from diarize.batch.inputs import InputFile
+from diarize.batch.students import Student
+from diarize.linking.results import Verification
 from diarize.report.excerpts import Excerpt
 from diarize.report.wording import count, rate
 from diarize.results import FORMAT_VERSION, IntrusionCheck
@@ -23,6 +26,14 @@ COLUMNS = (
     "error",
     "report",
 )
+EARLIER_COLUMNS = (
+    "student",
+    "earlier_verdict",
+    "earlier_probability",
+    "earlier_p_value",
+    "earlier_words",
+    "earlier_notes",
+)
 _VERDICTS = ("suspicious", "consistent", "inconclusive", "error")
 
 
@@ -37,6 +48,34 @@ class Row:
     words: int | None = None
     flagged: tuple[Excerpt, ...] = ()
     report: str | None = None
+    # Only in a batch with earlier work.
+    student: Student | None = None
+    comparison: Verification | None = None
+
+    @property
+    def earlier_verdict(self) -> str | None:
+        if self.student and not self.student.earlier:
+            return "unmatched"
+        return self.comparison.verdict if self.comparison else None
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.verdict == "suspicious" or self.earlier_verdict == "different"
+
+    @property
+    def earlier_notes(self) -> list[str]:
+        """Those of the comparison that the check does not have too."""
+        if not self.comparison or not self.check:
+            return []
+        return [note for note in self.comparison.notes if note not in self.check.notes]
+
+    def earlier_cells(self) -> dict[str, object]:
+        """The values for `EARLIER_COLUMNS`."""
+        found = self.comparison
+        figures = (found.probability, found.p_value, found.known_words) if found else [None] * 3
+        name, notes = self.student and self.student.name, " ".join(self.earlier_notes)
+        values = name, self.earlier_verdict, *figures, notes
+        return dict(zip(EARLIER_COLUMNS, values, strict=True))
 
     @property
     def verdict(self) -> str:
@@ -64,14 +103,20 @@ class Row:
         if self.check is None:
             failure = {"format_version": FORMAT_VERSION, "type": "error", "error": self.error}
             return {"file": self.name, **failure}
-        return {"file": self.name, **self.check.to_dict()}
+        stored = {"file": self.name, **self.check.to_dict()}
+        if self.student:
+            stored["student"] = self.student.name
+            stored["earlier_files"] = [file.name for file in self.student.earlier]
+            stored["earlier_work"] = self.comparison.to_dict() if self.comparison else None
+        return stored
 
 
 def ranked(rows: Iterable[Row]) -> list[Row]:
-    """The lowest p-value first, then what is inconclusive, then what failed."""
+    """What is flagged, the rest by p-value, then what is inconclusive, then what failed."""
 
     def rank(row: Row) -> tuple[int, float]:
-        return _VERDICTS.index(row.verdict), (row.check and row.check.p_value) or 0.0
+        place = 0 if row.is_flagged else _VERDICTS.index(row.verdict)
+        return place, (row.check and row.check.p_value) or 0.0
 
     return sorted(rows, key=rank)
 
@@ -92,4 +137,19 @@ def summary(rows: Sequence[Row], false_alarm_rate: float) -> list[str]:
             f"alarm{'s' * (amount != '1')} on average among {count(judged, 'judged document')}, "
             "even if all are honest."
         )
+    return sentences
+
+
+def earlier_summary(rows: Sequence[Row], unused: Sequence[InputFile], limit: float) -> list[str]:
+    """`unused` is the earlier work that matched no submission."""
+    tally = Counter(row.earlier_verdict for row in rows)
+    verdicts = ("different", "same", "inconclusive", "unmatched")
+    counts = ", ".join(f"{tally[name]:,} {name}" for name in verdicts if tally[name])
+    sentences = [f"Against earlier work: {counts or 'none compared'}."]
+    if tally["different"] or tally["same"]:
+        sentences.append(f"That comparison has false alarms of its own, up to {rate(limit)} more.")
+    if unmatched := [row.title for row in rows if row.earlier_verdict == "unmatched"]:
+        sentences.append(f"No earlier work was found for: {', '.join(unmatched)}.")
+    if unused:
+        sentences.append(f"No submission was found for: {', '.join(f.name for f in unused)}.")
     return sentences

@@ -17,17 +17,19 @@ from diarize.spans import Span
 Result = IntrusionCheck | Segmentation | Breaches
 
 _LEAST_CHANCE_SHOWN = 0.05
+_UNLESS_GIVEN = {"index": None, "comparison": None}
 
 
 def page(result: Result, title: str, **values: Any) -> str:
-    """`values` go to the template: `index` is the address of the batch's index page."""
+    """`values` go to the template: `index` is the address of the batch's index page, and
+    `comparison` a check's `Verification` against earlier work."""
     if isinstance(result, IntrusionCheck):
         template, own = "check.html", _check(result)
     elif isinstance(result, Segmentation):
         template, own = "segment.html", _segmentation(result)
     else:
         template, own = "breaches.html", _breaches(result)
-    return render(template, result=result, title=title, **{"index": None, **own, **values})
+    return render(template, result=result, title=title, **{**_UNLESS_GIVEN, **own, **values})
 
 
 def frame(html: str) -> str:

@@ -2,6 +2,7 @@
 
 from string import ascii_uppercase
 
+from diarize.linking.results import Verification
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 
 CAUTION = "A change of style is a reason to look, not proof."
@@ -24,7 +25,7 @@ def rate(share: float) -> str:
     return f"{share * 100:g}%"
 
 
-def p_value(check: IntrusionCheck) -> str:
+def p_value(check: IntrusionCheck | Verification) -> str:
     """Two digits, or more where two would fall on the wrong side of the false-alarm rate."""
     if check.p_value is None:
         return ""
@@ -66,3 +67,25 @@ def breaches_headline(result: Breaches) -> str:
     if not result.breaches:
         return "No change of author was found."
     return f"The style suggests a change of author in {count(len(result.breaches), 'place')}."
+
+
+def verification_headline(result: Verification) -> str:
+    if result.probability is None:
+        return "Inconclusive: the texts could not be compared, which says nothing against anyone."
+    if result.verdict == "different":
+        return "Worth a closer look: this reads less like the known writing than is usual."
+    if result.probability < 0.5:
+        return "Not shown to differ: a writer's own texts are often this unlike each other."
+    return "Same: this reads like the known writing."
+
+
+def verification_figures(result: Verification) -> list[str]:
+    if result.probability is None or result.p_value is None:
+        return []
+    return [
+        f"Compared with {count(result.known_words, 'word')} in {count(result.known_texts, 'text')}"
+        f". If one writer had a chance of {rate(result.prior)} before reading, it is now "
+        f"{percent(result.probability)}.",
+        f"Of texts by a known writer, {percent(result.p_value)} differ at least this much (p = "
+        f"{p_value(result)}). Up to {rate(result.false_alarm_rate)} of them are called different.",
+    ]

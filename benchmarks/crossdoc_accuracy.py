@@ -1,0 +1,147 @@
+"""Classes, verification and naming, each judged by the model that has not seen the authors.
+
+python -m diarize.training.linking linking.model --folds FOLDS
+python benchmarks/crossdoc_accuracy.py FOLDS [classes] [verify] [naming]
+"""
+
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+import crossdoc
+from diarize.decoding.assembly import tile
+from diarize.evaluation.datasets import data_folder
+from diarize.evaluation.metrics import calibration_error
+from diarize.linking.naming import name_authors
+from diarize.results import Segmentation
+from diarize.text.document import prepare
+from diarize.training.corpus import by_author, read_corpus
+from diarize.training.linking_draws import one_each
+from diarize.training.linking_sources import held_out_writings, topic_similarity
+
+CLASSES_A_FOLD, CLASS_SIZE = 20, 30
+# The other corpora lie wholly in one fold.
+POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
+
+
+def folds(models, corpus):
+    if corpus in POOLS:
+        held = {POOLS[corpus]: read_corpus([data_folder() / "authors" / f"{corpus}.jsonl"])}
+    else:
+        held = held_out_writings(data_folder(), corpus)
+    for fold, writings in held.items():
+        authors = np.unique([writing.author for writing in writings], return_inverse=True)[1]
+        yield models / f"{fold}.model", writings, [w.text for w in writings], authors
+
+
+def opening(text, words):
+    return " ".join(text.split()[:words])
+
+
+def classes(models, rng):
+    tally, promised, linked = Counter(), [], []
+    for model, _, texts, authors in folds(models, "students-en"):
+        nearness = topic_similarity(texts)
+        for seed in rng.choice(len(texts), CLASSES_A_FOLD, replace=False):
+            members = one_each(authors, np.argsort(-nearness[seed]))[:CLASS_SIZE]
+            essays = [texts[index] for index in members]
+            tally["classes"] += 1
+            tally["with a false group"] += bool(crossdoc.cluster(essays, preset=model).groups)
+            for words in (60, 200):
+                cut = crossdoc.cluster([opening(essay, words) for essay in essays], preset=model)
+                tally[f"with a false group, cut to {words} words"] += bool(cut.groups)
+            # A ghostwriter: one author's three essays, on whatever subjects they have.
+            ghost = next(a for a in authors[members] if (authors == a).sum() >= 3)
+            mixed = [
+                *np.flatnonzero(authors == ghost)[:3],
+                *members[authors[members] != ghost][:27],
+            ]
+            found = crossdoc.cluster([texts[index] for index in mixed], preset=model)
+            tally["with a ghostwriter, two of whose three are grouped"] += (
+                len(set(found.labels[:3])) < 3
+            )
+            tally["with a ghostwriter, who has one of the top 5 links"] += any(
+                link.second < 3 for link in found.links[:5]
+            )
+        found = crossdoc.rank_links(texts, top=200, preset=model)
+        promised += [link.probability for link in found.links]
+        linked += [authors[link.first] == authors[link.second] for link in found.links]
+    for name, number in tally.items():
+        print(f"{name}: {number}")
+    print(f"best 200 links of a fold: promised {np.mean(promised):.2f}, true {np.mean(linked):.2f}")
+
+
+def verify(models, rng):
+    print("corpus, impostor, trials, AUC, calibration error, false alarms, impostors caught")
+    for corpus in ("essays-en", "students-en", *POOLS):
+        results = defaultdict(list)
+        for model, _, texts, authors in folds(models, corpus):
+            nearness = topic_similarity(texts)
+            repeated = np.flatnonzero(np.bincount(authors)[authors] > 1)
+            for own in rng.permutation(repeated)[:50]:
+                known = np.setdiff1d(np.flatnonzero(authors == authors[own]), own)
+                others = np.flatnonzero(authors != authors[own])
+                trials = [
+                    ("own", own),
+                    ("nearest in topic", others[nearness[known][:, others].max(axis=0).argmax()]),
+                    *(("random", i) for i in rng.choice(others, 3 if corpus == "essays-en" else 1)),
+                ]
+                for kind, index in trials:
+                    result = crossdoc.verify(texts[index], [texts[i] for i in known], preset=model)
+                    if result.probability is not None:
+                        results[kind].append((result.probability, result.verdict == "different"))
+        own = np.array(results.pop("own"))
+        for kind, found in results.items():
+            both, same = np.vstack([own, found]), np.repeat([1, 0], [len(own), len(found)])
+            weights = np.where(same, 1 / len(own), 1 / len(found))
+            print(
+                f"{corpus}, {kind}, {len(own)}+{len(found)}, "
+                f"{roc_auc_score(same, both[:, 0]):.3f}, "
+                f"{calibration_error(both[:, 0], same, weights):.3f}, {own[:, 1].mean():.3f}, "
+                f"{np.mean(found, axis=0)[1]:.3f}"
+            )
+
+
+def true_segmentation(parts):
+    document = prepare("\n\n".join(parts), language="en")
+    ends = np.cumsum([len(part) + 2 for part in parts])
+    labels = ends.searchsorted([document.sentences[i].start for i in document.judged], "right")
+    return document, Segmentation(
+        model="truth",
+        language="en",
+        n_authors=len(parts),
+        n_authors_probabilities={len(parts): 1.0},
+        segments=tile(document, labels, np.ones(len(labels))),
+        sentences=document.sentences,
+        posteriors=np.ones((len(document.sentences), len(parts))),
+    )
+
+
+def naming(models, rng):
+    """Three known people and a stranger write 500 words each; the parts' borders are given."""
+    for corpus in ("essays-en", "students-en"):
+        tally = Counter()
+        for model, writings, _, _ in folds(models, corpus):
+            people = [own for own in by_author(writings).values() if len(own) > 2]
+            for _ in range(15):
+                team = [
+                    rng.permutation(people[i]) for i in rng.choice(len(people), 4, replace=False)
+                ]
+                document, truth = true_segmentation(
+                    [opening(own[0].text, 500) + "." for own in team]
+                )
+                known = {own[0].author: [w.text for w in own[1:]] for own in team[:3]}
+                *names, stranger = name_authors(truth, document, known, preset=model).author_names
+                tally["stranger named" if stranger else "stranger left unnamed"] += 1
+                for name, right in zip(names, known, strict=True):
+                    tally["right" if name == right else "wrong" if name else "unnamed"] += 1
+        print(corpus, dict(sorted(tally.items())))
+
+
+if __name__ == "__main__":
+    for part in (classes, verify, naming):
+        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            part(Path(sys.argv[1]), np.random.default_rng(1))

@@ -1,0 +1,128 @@
+"""The public calls for collections. They check their options and hand over."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+from crossdoc import methods
+from crossdoc.analysis import Analysis, analyse
+from crossdoc.results import Clustering, Ranking
+from crossdoc.texts import Progress, Spans, prepare_texts
+from diarize.errors import InputError
+from diarize.files import PathLike
+from diarize.linking.inputs import listed_texts, one_each, titles
+from diarize.linking.model import load_model
+from diarize.text.document import Quotations, prepare
+
+MAX_TEXTS = 100_000
+
+
+def _check_counts(**counts: object) -> None:
+    for name, value in counts.items():
+        is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) > 0
+        if value is not None and not is_count:
+            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
+
+
+def _bounds(size: int, n_authors: int | None, fewest: int, most: int | None) -> tuple[int, int]:
+    _check_counts(n_authors=n_authors, min_authors=fewest or 0, max_authors=most)
+    lowest = n_authors or fewest
+    if lowest > size:
+        raise InputError(f"{lowest:,} authors were asked for, but the texts number only {size:,}")
+    if not fewest <= lowest <= (most or lowest):
+        raise InputError(
+            f"n_authors={n_authors}, min_authors={fewest} and max_authors={most} cannot all hold"
+        )
+    return int(lowest), int(min(n_authors or most or size, size))
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    if not (listed := listed_texts(texts, "texts", MAX_TEXTS)):
+        raise InputError("texts is empty: give a list of strings, one for each text")
+    return listed
+
+
+def analyse_texts(
+    texts: Sequence[str],
+    bounds: tuple[int, int],
+    *,
+    top: int | None = None,
+    preset: PathLike = "prose",
+    method: str = "default",
+    names: Iterable[str] | None = None,
+    ignore: Iterable[Spans] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Analysis:
+    size = len(texts)
+    methods.check(method, size)
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be a function of a step's name, its count and its total")
+    # A bad option is nobody's text's fault.
+    prepare("This sentence tries the options.", **options)
+    model, called = load_model(preset), titles(names, "texts", texts)
+    spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
+    report = progress or (lambda *_: None)
+    prepared = prepare_texts(texts, called, spans, report, **options)
+    return analyse(prepared, called, model, method, bounds, report, top)
+
+
+def cluster(
+    texts: Iterable[str],
+    n_authors: int | None = None,
+    *,
+    min_authors: int = 1,
+    max_authors: int | None = None,
+    language: str | None = None,
+    preset: PathLike = "prose",
+    method: str = "default",
+    ignore: Iterable[Spans] | None = None,
+    quotations: Quotations = "aside",
+    template: str | None = None,
+    names: Iterable[str] | None = None,
+    progress: Progress | None = None,
+) -> Clustering:
+    """Group `texts`, each by one author, into `n_authors` or into as many as the evidence bears.
+
+    `ignore` has a list of spans for each text, and `names` a name for notes and reports.
+    `progress` is called with the name of a step, how much of it is done, and its total.
+    """
+    listed = _listed(texts)
+    bounds = _bounds(len(listed), n_authors, min_authors, max_authors)
+    options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
+    options |= {"preset": preset, "method": method, "ignore": ignore, "names": names}
+    return analyse_texts(listed, bounds, progress=progress, **options).clustering(*bounds)
+
+
+def rank_links(
+    texts: Iterable[str],
+    top: int | None = None,
+    *,
+    language: str | None = None,
+    preset: PathLike = "prose",
+    method: str = "default",
+    ignore: Iterable[Spans] | None = None,
+    quotations: Quotations = "aside",
+    template: str | None = None,
+    names: Iterable[str] | None = None,
+    progress: Progress | None = None,
+) -> Ranking:
+    """Rank the pairs of `texts` by the probability of one author, and keep the `top` or all.
+
+    The options are those of `cluster`.
+    """
+    listed = _listed(texts)
+    _check_counts(top=top)
+    return analyse_texts(
+        listed,
+        (1, len(listed)),
+        top=top,
+        preset=preset,
+        method=method,
+        names=names,
+        ignore=ignore,
+        progress=progress,
+        language=language,
+        quotations=quotations,
+        template=template,
+    ).ranking(top)

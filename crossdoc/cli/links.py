@@ -1,0 +1,55 @@
+"""Rank the pairs of documents that may share an author.
+
+Exits with 2 if a file could not be read, else with 0.
+"""
+
+import argparse
+from functools import partial
+
+from crossdoc.api import rank_links
+from crossdoc.cli.shared import Cells, Files, add_collection_arguments, answer
+from crossdoc.report import wording
+from crossdoc.results import Ranking
+from diarize.cli.options import positive_integer
+from diarize.cli.terminal import say
+
+COLUMNS = ("first", "second", "probability", "evidence", "copy_overlap", "error")
+_PRINTED, _EXPLAINED = 20, 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_collection_arguments(parser, "a row for each link")
+    parser.add_argument(
+        "--top",
+        type=positive_integer,
+        metavar="N",
+        help=f"keep the N likeliest (default: {_PRINTED} on the screen, all in files and JSON)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    printed = args.top or _PRINTED
+    top = args.top if args.json or args.csv or args.html else printed
+    return answer(args, partial(rank_links, top=top), partial(_show, count=printed), COLUMNS, _rows)
+
+
+def _show(result: Ranking, count: int) -> None:
+    for rank, link in enumerate(result.links[:count]):
+        pair = f"{result.names[link.first]} and {result.names[link.second]}"
+        say((f"{wording.strength(result, link.probability):>10}  ", "bold"), pair)
+        for piece in link.evidence if rank < _EXPLAINED else ():
+            say(" " * 14, (f"{piece.kind}: ", "dim"), piece.description)
+
+
+def _rows(result: Ranking, files: Files) -> Cells:
+    for link in result.links:
+        yield {
+            "first": files.names[link.first],
+            "second": files.names[link.second],
+            "probability": round(link.probability, 6),
+            "evidence": " | ".join(map(str, link.evidence)),
+        }
+    for copy in result.copies:
+        first, second = files.names[copy.first], files.names[copy.second]
+        yield {"first": first, "second": second, "copy_overlap": round(copy.overlap, 4)}
+    yield from ({"first": name, "error": cause} for name, cause in files.unread)

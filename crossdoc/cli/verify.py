@@ -1,0 +1,78 @@
+"""Check whether a document reads like an author's known writing.
+
+Exits with 2 if a file could not be read, else with 1 if the verdict is "different", else with 0.
+"""
+
+import argparse
+import os
+from pathlib import PurePath
+
+from crossdoc.cli.shared import add_model_options, read_files
+from diarize.batch.inputs import collect
+from diarize.batch.outputs import check_outputs
+from diarize.cli.check import share
+from diarize.cli.listing import say_notes
+from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.terminal import print_json, say
+from diarize.errors import InputError
+from diarize.files import write_whole
+from diarize.linking.verification import MAX_KNOWN, verify
+from diarize.report import wording
+from diarize.text.reading import read
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the document in question")
+    add("known", nargs="+", metavar="KNOWN", help="the author's documents, folders or zips")
+    add("--json", action="store_true", help="print the result as one line of JSON")
+    add("--html", metavar="OUT", help="write a report to this file")
+    add(
+        "--prior",
+        type=share,
+        default=0.5,
+        help="the chance of one author beforehand (default: 0.5)",
+    )
+    add(
+        "--false-alarm-rate",
+        type=share,
+        default=0.05,
+        metavar="RATE",
+        help="the share of an author's own texts that may be called different (default: 0.05)",
+    )
+    add_model_options(parser, method=False)
+    add_options(parser, "language", "quotations", "template")
+
+
+def run(args: argparse.Namespace) -> int:
+    # The document may well lie in the author's own folder.
+    itself = os.path.realpath(args.file)
+    inputs = [file for file in collect(args.known) if os.path.realpath(file.path) != itself]
+    if not inputs:
+        raise InputError(f"there is no known writing but {args.file} itself")
+    if args.html is not None:
+        check_outputs([args.html], [args.file, *{f.path for f in inputs}, *option_files(args)])
+    text, known = read(args.file), read_files(inputs, MAX_KNOWN)
+    result = verify(
+        text,
+        known.texts,
+        args.prior,
+        false_alarm_rate=args.false_alarm_rate,
+        names=known.names,
+        **chosen_options(args),
+    )
+    if args.html is not None:
+        write_whole(args.html, result.to_html(PurePath(args.file).name))
+    if args.json:
+        print_json({"file": args.file, **result.to_dict(), **known.to_dict()})
+    else:
+        say((wording.verification_headline(result), "bold"))
+        for sentence in wording.verification_figures(result):
+            say(sentence)
+        for piece in result.evidence:
+            say("    ", piece.description)
+        say_notes(result.notes)
+        if result.verdict == "different":
+            say(wording.CAUTION)
+    known.raise_for_unread()
+    return int(result.verdict == "different")

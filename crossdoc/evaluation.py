@@ -1,0 +1,163 @@
+"""The measures of PAN's author clustering task, and methods ranked by them."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from crossdoc.api import analyse_texts
+from crossdoc.methods import METHODS, check
+from crossdoc.methods.baselines import random_answer
+from diarize.errors import InputError
+from diarize.evaluation.bench import Contest, Entrant, run_bench
+from diarize.evaluation.comparison import Comparison, Measure, binned
+from diarize.evaluation.datasets import data_folder
+from diarize.files import PathLike
+from diarize.training.linking_pan import ClusteringProblem, read_labels, read_problems, read_ranking
+
+__all__ = ["Answer", "ClusteringProblem", "compare", "load", "score"]
+
+NAMES = ("pan16-clustering", "pan17-clustering")
+_RANDOM_DRAWS = 50
+_MEASURES = (
+    Measure("bcubed_f", "BCubed F"),
+    Measure("bcubed_precision", "Precision"),
+    Measure("bcubed_recall", "Recall"),
+    Measure("average_precision", "MAP"),
+    Measure("r_precision", "R-precision"),
+    Measure("precision_at_10", "P@10"),
+)
+
+
+class Answer(NamedTuple):
+    """An author for each text, and (first, second, score) for any pairs."""
+
+    labels: Sequence[int]
+    links: Sequence[tuple[int, int, float]] = ()
+
+
+def load(name_or_folder: PathLike) -> list[ClusteringProblem]:
+    """The problems and truths of a PAN folder, or of a corpus in `NAMES`."""
+    is_corpus = name_or_folder in NAMES and not os.path.isdir(name_or_folder)
+    return read_problems(data_folder() / name_or_folder if is_corpus else name_or_folder)
+
+
+def score(truth: Sequence[int], answer: Answer) -> dict[str, float]:
+    """A link counts once, at its best rank, and ties keep their order. With no true link, the
+    measures of the ranking are 0."""
+    if not len(truth) or len(answer.labels) != len(truth):
+        raise InputError(f"the answer has {len(answer.labels)} labels for {len(truth)} texts")
+    true, given = (np.unique(labels, return_inverse=True)[1] for labels in (truth, answer.labels))
+    _, cell, shared = np.unique(true * len(true) + given, return_inverse=True, return_counts=True)
+    sizes = np.bincount(true)
+    precision = float(np.mean(shared[cell] / np.bincount(given)[given]))
+    recall = float(np.mean(shared[cell] / sizes[true]))
+    ranked = sorted(answer.links, key=lambda link: -link[2])
+    pairs = dict.fromkeys((min(a, b), max(a, b)) for a, b, _ in ranked if a != b)
+    if not all(a >= 0 and b < len(true) for a, b in pairs):
+        raise InputError("a link names a text that the problem does not have")
+    hits = np.array([true[a] == true[b] for a, b in pairs], dtype=bool)
+    wanted = max(int(sizes @ (sizes - 1)) // 2, 1)
+    return {
+        "bcubed_f": 2 * precision * recall / (precision + recall),
+        "bcubed_precision": precision,
+        "bcubed_recall": recall,
+        "average_precision": float((hits.cumsum() / np.arange(1, len(hits) + 1)) @ hits / wanted),
+        "r_precision": float(hits[:wanted].sum() / wanted),
+        "precision_at_10": float(hits[:10].sum() / 10),
+    }
+
+
+def solve(problem: ClusteringProblem, **options: Any) -> Answer:
+    """What `cluster` and `rank_links` give with these options, at the cost of one of them."""
+    bounds = 1, len(problem.texts)
+    options["language"] = options.get("language") or problem.language
+    analysis = analyse_texts(problem.texts, bounds, names=problem.documents, **options)
+    links = [(link.first, link.second, link.probability) for link in analysis.ranking().links]
+    return Answer(analysis.clustering(*bounds).labels, links)
+
+
+def read_answer(folder: PathLike, problem: ClusteringProblem) -> Answer:
+    own = Path(folder, problem.name)
+    return Answer(read_labels(own, problem.documents), read_ranking(own, problem.documents))
+
+
+def _mean_score(problem: ClusteringProblem, answers: Answer | list[Answer]) -> dict[str, float]:
+    if not isinstance(answers, Answer | list):
+        raise InputError("a method must return an Answer")
+    listed = answers if isinstance(answers, list) else [answers]
+    scores = [score(problem.truth or (), answer) for answer in listed]
+    return {key: fmean(found[key] for found in scores) for key in scores[0]}
+
+
+def _facets(problem: ClusteringProblem) -> dict[str, str]:
+    authors = np.unique(problem.truth or (), return_counts=True)[1]
+    alone = binned(100 * (authors == 1).sum() / len(problem.texts), (0, 10, 40, 70), "%")
+    found = {"language": problem.language, "genre": problem.genre, "share of singletons": alone}
+    return {name: value for name, value in found.items() if value}
+
+
+_CONTEST: Contest[ClusteringProblem, Any] = Contest(
+    _MEASURES,
+    _mean_score,
+    without_truth=lambda problem: replace(problem, truth=None),
+    facets=_facets,
+    content=lambda problem: [problem.texts, problem.truth],
+)
+
+
+def _random(problem: ClusteringProblem) -> list[Answer]:
+    size = len(problem.texts)
+    draws = (random_answer(size, 1, size, seed) for seed in range(_RANDOM_DRAWS))
+    return [Answer(labels.tolist(), list(zip(*pairs, strict=True))) for labels, pairs in draws]
+
+
+def _entrant(method: Any, models: PathLike | None) -> Entrant[ClusteringProblem, Any]:
+    if isinstance(method, Entrant):
+        return method
+    if callable(method):
+        return Entrant(method)
+    if method == "random":
+        return Entrant(_random, notes=(f"the mean of {_RANDOM_DRAWS} draws.",), timed=False)
+    if method not in ("default", *METHODS) and os.path.isdir(str(method)):
+        return Entrant(partial(read_answer, method), description="stored answers", timed=False)
+    check(method, 0)
+
+    def answer(problem: ClusteringProblem) -> Answer:
+        preset = Path(models, f"{problem.group}.model") if models else "prose"
+        return solve(problem, method=method, preset=preset)
+
+    description = METHODS[method].description if method in METHODS else "The linking model."
+    notes = [description] * (method in METHODS)
+    if method in ("default", "zmiycharov") and not models:
+        notes.append("the shipped model learned from PAN's training problems, which flatter it.")
+    return Entrant(answer, description=description, notes=tuple(notes))
+
+
+def compare(
+    methods: Mapping[str, Any] | Iterable[str],
+    problems: Iterable[ClusteringProblem] | PathLike,
+    *,
+    models: PathLike | None = None,
+    seed: int = 0,
+    progress: Callable[[], object] | None = None,
+) -> Comparison:
+    """Rank methods: names, folders of answers, `Entrant`s, or functions from a problem to an
+    `Answer`. `models` is a folder with a `GROUP.model` that lacks each group of problems."""
+    if isinstance(methods, str) or not isinstance(methods, Iterable):
+        raise InputError("methods must be a list, or a dict from labels to methods")
+    labelled = methods if isinstance(methods, Mapping) else {str(m): m for m in methods}
+    entrants = {label: _entrant(method, models) for label, method in labelled.items()}
+    cases = load(problems) if isinstance(problems, str | os.PathLike) else list(problems)
+    if not all(isinstance(case, ClusteringProblem) and case.truth for case in cases):
+        raise InputError("problems must be ClusteringProblem objects with their truths")
+    # One fold for each pool, so that a method that trains leaves a whole pool out.
+    folds, options = max(len(cases), 2), {"task": "clustering", "held_out_models": bool(models)}
+    return run_bench(
+        entrants, cases, _CONTEST, folds=folds, seed=seed, options=options, progress=progress
+    )

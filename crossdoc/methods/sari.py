@@ -1,0 +1,22 @@
+"""Sari and Stevenson (2016), as Stamatatos et al. describe them: character n-grams, k-means, and
+k by the silhouette. The n-grams' lengths, number and weights are this project's choice.
+"""
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from crossdoc.methods.common import Answer, Question, best_k_means, coordinates, links
+from diarize.features.items import count
+
+_LENGTHS = (3, 4, 5)
+_FEATURES = 10_000
+
+
+def answer(question: Question) -> Answer:
+    grams = [count(question.units.characters.ngrams(n), len(question)) for n in _LENGTHS]
+    counts = sparse.hstack(grams, format="csr")
+    frequent = np.argsort(-counts.sum(axis=0), kind="stable")[:_FEATURES]
+    points = coordinates(TfidfTransformer().fit_transform(counts[:, frequent]))
+    labels = best_k_means(points, question)
+    return labels, links(points @ points.T, labels)

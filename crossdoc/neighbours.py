@@ -1,0 +1,58 @@
+"""The pairs worth scoring in a collection too large to score them all."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn import config_context
+from sklearn.neighbors import NearestNeighbors
+
+from crossdoc.texts import Progress
+from diarize.features.items import buckets
+from diarize.features.style import unit_length
+from diarize.linking.collection import Indices, Vectors
+
+# Each text gets as many neighbours as keep the pairs near this number, within these bounds.
+_PAIRS, _FEWEST, _MOST = 400_000, 8, 40
+_BITS = 10
+_QUERIES_AT_ONCE = 2_000
+_MEGABYTES = 200
+# How much each part of a sketch counts, beside the items.
+_STYLE, _HABITS = 0.8, 0.25
+
+
+def _folded(vectors: sparse.csr_array | NDArray, salt: str) -> NDArray[np.float32]:
+    """A count sketch: fewer columns with about the same dot products."""
+    size = vectors.shape[1]
+    drawn = buckets(np.arange(size, dtype=np.uint64), salt, _BITS + 1)
+    signs = ((drawn & 1) * 2 - 1).astype(np.float32)
+    folding = sparse.csr_array((signs, drawn >> 1, np.arange(size + 1)), shape=(size, 1 << _BITS))
+    folded = vectors @ folding
+    return folded.toarray() if sparse.issparse(folded) else folded
+
+
+def sketch(block: Vectors) -> NDArray[np.float32]:
+    views = _folded(block.items, "items").reshape(*block.shares.shape, -1)
+    found = np.einsum("tv,tvc->tc", block.shares, views)
+    if not block.placed:
+        return found
+    found += _STYLE * _folded(block.placed.style, "style")
+    return np.hstack([found, _HABITS * unit_length(block.placed.habits)])
+
+
+def candidates(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:
+    """Each text with its nearest neighbours. A pair comes once, and the firsts are in order."""
+    size = len(sketches)
+    sketches -= sketches.mean(axis=0)
+    count = int(np.clip(_PAIRS // size, _FEWEST, _MOST))
+    index = NearestNeighbors(n_neighbors=min(count + 1, size), metric="cosine").fit(sketches)
+    found = []
+    with config_context(working_memory=_MEGABYTES, assume_finite=True):
+        for start in range(0, size, _QUERIES_AT_ONCE):
+            queries = sketches[start : start + _QUERIES_AT_ONCE]
+            found.append(index.kneighbors(queries, return_distance=False))
+            progress("Finding neighbours", start + len(queries), size)
+    first, second = np.repeat(np.arange(size), found[0].shape[1]), np.concatenate(found).ravel()
+    cells = np.minimum(first, second) * size + np.maximum(first, second)
+    kept = np.sort(np.unique(cells, return_index=True)[1])
+    kept = kept[first[kept] != second[kept]]
+    return first[kept], second[kept]

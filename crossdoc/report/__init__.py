@@ -1,0 +1,1 @@
+"""A collection's result as a page and as tables."""

@@ -1,0 +1,93 @@
+"""The probability of every link, or of every likely one, among texts in one language."""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from crossdoc.grouping import Pairs, members_of
+from crossdoc.neighbours import candidates, sketch
+from crossdoc.texts import Progress
+from diarize.linking.collection import Collection, Indices, Vectors
+from diarize.linking.context import PARTNERS, Context, carried_from, partner_ranks
+from diarize.linking.model import LinkingModel
+from diarize.linking.norms import Norms
+from diarize.linking.profiles import Profiles
+
+# Up to so many texts, every pair is scored.
+MAX_EXACT = 2_000
+# The model learned from collections up to this size. Past it, a link's prior odds fall as 1/size.
+LARGEST_LEARNED = 130
+# It saw hardly any text of fewer words, whose scores are drawn towards that of a plain pair.
+_SHORTEST_LEARNED, _UNLIKE = 15, -2
+_PAIRS_AT_ONCE = 50_000
+_TEXTS_WITH_CANDIDATES = 24
+
+
+def _all_pairs(collection: Collection) -> Iterator[tuple[Indices, Indices]]:
+    for rows, columns in combinations_with_replacement(collection.blocks(), 2):
+        first, second = np.nonzero(rows[:, None] < columns)
+        if len(first):
+            yield rows[first], columns[second]
+
+
+def _pruned(parts: list[tuple[Pairs, NDArray]], top: int | None) -> tuple[Pairs, NDArray]:
+    """With `top`, only the pairs that give context or may end up among the best."""
+    pairs = Pairs(*map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
+    carried = np.concatenate([values for _, values in parts])
+    if top is None:
+        return pairs, carried
+    kept = partner_ranks(*pairs).min(axis=0) < PARTNERS
+    kept[np.argsort(-pairs.scores, kind="stable")[: 4 * top + _PAIRS_AT_ONCE]] = True
+    return pairs.where(kept), carried[kept]
+
+
+def _tempered(odds: NDArray, likeness: NDArray) -> NDArray:
+    """Context alone must not make a link likely: the texts left over when all the others have
+    found their partners need not be each other's."""
+    return odds - 0.8 * np.maximum(odds - np.maximum(likeness, -1), 0)
+
+
+def score_pairs(
+    profiles: Profiles,
+    norms: Norms | None,
+    model: LinkingModel,
+    progress: Progress,
+    *,
+    top: int | None = None,
+    max_exact: int = MAX_EXACT,
+) -> Pairs:
+    """There are two texts or more. With `top`, memory grows with the texts, not with the pairs."""
+    size, sketches = len(profiles), []
+
+    def visit(block: Vectors) -> None:
+        if size > max_exact:
+            sketches.append(sketch(block))
+        progress("Weighing", int(block.texts[-1]) + 1, size)
+
+    collection = Collection(profiles, norms, visit)
+    batches, total = _all_pairs(collection), size * (size - 1) // 2
+    if sketches:
+        first, second = candidates(np.concatenate(sketches), progress)
+        sketches.clear()
+        chunks, total = members_of(first // _TEXTS_WITH_CANDIDATES), len(first)
+        batches = ((first[chunk], second[chunk]) for chunk in chunks)
+    parts, done, pruned_at = [], 0, 0
+    rarity = np.log(max(size / LARGEST_LEARNED, 1))
+    for rows, columns in batches:
+        table = collection.table(rows, columns)
+        trust = np.minimum(np.exp(table["length: shorter"]) / _SHORTEST_LEARNED, 1) ** 2
+        scores = trust * model.likeness.log_odds(table) + (1 - trust) * _UNLIKE - rarity
+        parts.append((Pairs(rows, columns, scores), carried_from(table)))
+        progress("Comparing", done := done + len(rows), total)
+        if top is not None and done - pruned_at > 2 * _PAIRS_AT_ONCE:
+            parts, pruned_at = [_pruned(parts, top)], done
+    pairs, carried = _pruned(parts, top)
+    context, chances = Context(size, *pairs), []
+    for start in range(0, len(carried), _PAIRS_AT_ONCE):
+        chunk = slice(start, start + _PAIRS_AT_ONCE)
+        odds = model.links.log_odds(context.table(*pairs.where(chunk), carried[chunk]))
+        chances.append(expit(_tempered(odds, pairs.scores[chunk])))
+    return pairs._replace(scores=np.concatenate(chances))

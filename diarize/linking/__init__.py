@@ -1,0 +1,1 @@
+"""Whether whole texts share an author: what `crossdoc` and `diarize` both need for that."""

@@ -1,0 +1,99 @@
+"""What is usual in one language, and which departures from it mark an author."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.habits import Habits
+from diarize.features.style import StyleSpace, unit_length
+from diarize.linking.profiles import Profiles
+
+_NEAREST_STRANGERS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class HabitSpace:
+    """A habit's rate varies by `spreads` between long texts, and by `noise` / base within one."""
+
+    names: tuple[str, ...]
+    means: NDArray[np.float64]
+    spreads: NDArray[np.float64]
+    noise: NDArray[np.float64]
+    # Stretches the directions in which authors differ from each other more than from themselves.
+    projection: NDArray[np.float64]
+
+    def scores(self, habits: Habits) -> NDArray[np.float64]:
+        """Standard scores, with the far ones pulled in."""
+        columns = [habits.names.index(name) for name in self.names]
+        deviations = habits.rates()[:, columns] - self.means
+        return np.arcsinh(
+            deviations / np.sqrt(self.spreads + self.noise / habits.bases[:, columns])
+        )
+
+    def embed(self, habits: Habits) -> NDArray[np.float32]:
+        return (self.scores(habits) @ self.projection).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Texts in a language's spaces. `strangers` holds their similarity to each of the cohort."""
+
+    style: NDArray[np.float32]
+    habits: NDArray[np.float32]
+    strangers: NDArray[np.float32]
+
+    @cached_property
+    def nearest(self) -> NDArray[np.float32]:
+        """Weights that average over the strangers who are most like each text."""
+        size = min(_NEAREST_STRANGERS, self.strangers.shape[1])
+        weights = np.zeros_like(self.strangers)
+        np.put_along_axis(weights, np.argsort(-self.strangers)[:, :size], 1 / size, axis=1)
+        return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Norms:
+    """The cohort is a sample of other authors, as counts of the style space's hash buckets."""
+
+    style: StyleSpace
+    habits: HabitSpace
+    cohort_counts: NDArray[np.uint16]
+    cohort_words: NDArray[np.float64]
+
+    @cached_property
+    def _cohort(self) -> NDArray[np.float32]:
+        return self.style.embed(self.cohort_counts.astype(np.float32), self.cohort_words)
+
+    def place(self, profiles: Profiles) -> Placed:
+        style = self.style.embed(space_counts(self.style, profiles), profiles.words)
+        return Placed(style, self.habits.embed(profiles.habits), style @ self._cohort.T)
+
+    def similarities(self, a: Placed, b: Placed) -> dict[str, NDArray[np.float32]]:
+        """Each of `a` by each of `b`."""
+        ours, theirs = self.style.split(a.style), self.style.split(b.style)
+        found = {part: ours[part] @ theirs[part].T for part in ours}
+        found["style"] = style = np.sum(list(found.values()), axis=0)
+        # Texts of one genre are alike whoever wrote them, and so are the strangers near them.
+        usual = (a.nearest @ b.strangers.T + a.strangers @ b.nearest.T) / 2
+        found["style beyond strangers"] = style - usual
+        found["genre"] = unit_length(a.strangers) @ unit_length(b.strangers).T
+        found["habits"] = unit_length(a.habits) @ unit_length(b.habits).T
+        squares = (a.habits**2).sum(axis=1)[:, None] + (b.habits**2).sum(axis=1)
+        found["habit nearness"] = -np.log(np.maximum(squares - 2 * a.habits @ b.habits.T, 0) + 0.1)
+        return found
+
+
+def space_columns(space: StyleSpace, buckets: NDArray[np.integer]) -> NDArray[np.int32]:
+    """The space's column for each of a profile's, or -1."""
+    lookup = space.column_of_bucket
+    return np.where(buckets < len(lookup), lookup.take(buckets, mode="clip"), -1)
+
+
+def space_counts(space: StyleSpace, profiles: Profiles) -> NDArray[np.float32]:
+    counts, columns = profiles.counts, space_columns(space, profiles.counts.indices)
+    # What the space does not know lands in a spare last column.
+    dense = np.zeros((len(profiles), len(space.buckets) + 1), dtype=np.float32)
+    dense[np.repeat(np.arange(len(profiles)), np.diff(counts.indptr)), columns] = counts.data
+    return dense[:, :-1]

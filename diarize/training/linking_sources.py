@@ -1,0 +1,110 @@
+"""The labelled texts that the linking model learns from, in folds that share no author."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from diarize.linking.profiles import Profiles, Prose, profile, word_count
+from diarize.text.document import prepare
+from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
+from diarize.training.linking_pan import read_problems
+
+# Each is a pool of the PAN problems. The English ones also hold half of the authors of CORPORA.
+FOLDS = ("en-articles", "en-reviews", "nl-articles", "nl-reviews", "el-articles", "el-reviews")
+CORPORA = ("essays-en", "students-en", "newswire-en")
+# Every text is profiled whole (0), and in excerpts of about so many words.
+CUTS = (0, 400, 150, 50, 50)
+_MAX_TEXTS_BY_AUTHOR = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Texts among which every pair is known to share an author or not."""
+
+    corpus: str
+    fold: str
+    language: str
+    texts: Sequence[Prose]
+    authors: NDArray[np.int64]
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        """All texts under the first of CUTS, then all under the second, and so on."""
+        rng = np.random.default_rng(len(self.texts))
+        cuts = CUTS[:1] if self.corpus == "pan17" else CUTS
+        return profile([excerpt(t, cut, rng) for cut in cuts for t in self.texts], self.language)
+
+    def rows(self, texts: NDArray, cuts: NDArray | int) -> NDArray[np.int64]:
+        return np.asarray(cuts * len(self.texts) + texts)
+
+    @cached_property
+    def topic_similarity(self) -> NDArray[np.float64]:
+        return topic_similarity([" ".join(prose) for prose in self.texts])
+
+
+def topic_similarity(texts: Sequence[str]) -> NDArray[np.float64]:
+    vectors = TfidfVectorizer(sublinear_tf=True, max_df=0.5).fit_transform(texts)
+    return (vectors @ vectors.T).toarray()
+
+
+def excerpt(prose: Prose, words: int, rng: np.random.Generator) -> Prose:
+    if not words:
+        return prose
+    size = words * np.exp(rng.uniform(-0.7, 0.3))
+    before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
+    start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
+    return prose[start : before.searchsorted(before[start] + size)]
+
+
+@cache
+def _prose(text: str, language: str) -> Prose:
+    return prepare(text, language=language).prose
+
+
+def _source(
+    corpus: str, fold: str, language: str, texts: Sequence[str], authors: Sequence[object]
+) -> Source:
+    prose = [_prose(text, language) for text in texts]
+    kept = [index for index, own in enumerate(prose) if word_count(own) >= 5]
+    numbers = np.unique([str(authors[index]) for index in kept], return_inverse=True)[1]
+    return Source(corpus, fold, language, [prose[index] for index in kept], numbers)
+
+
+def held_out_writings(data: Path, corpus: str) -> dict[str, list[Writing]]:
+    """The texts of one of CORPORA, under the fold whose model has seen none of their authors."""
+    authors = by_author(read_corpus([data / "authors" / f"{corpus}.jsonl"])).values()
+    writings = [writing for own in authors for writing in own[:_MAX_TEXTS_BY_AUTHOR]]
+    return dict(zip(FOLDS, split_by_author(writings, 2, seed=0), strict=False))
+
+
+def read_sources(data: Path) -> Iterator[Source]:
+    for corpus in CORPORA:
+        for fold, writings in held_out_writings(data, corpus).items():
+            texts, authors = [w.text for w in writings], [w.author for w in writings]
+            yield _source(corpus, fold, "en", texts, authors)
+    for year in ("pan16", "pan17"):
+        for problem in read_problems(data / f"{year}-clustering"):
+            assert problem.language
+            assert problem.truth
+            yield _source(year, problem.group, problem.language, problem.texts, problem.truth)
+
+
+def joined_authors(sources: Sequence[Source]) -> list[list[Prose]]:
+    """Each author's distinct texts. Authors of two sources are one if they share a text."""
+    authors: list[dict[Prose, None]] = []
+    for source in sources:
+        grouped: dict[int, dict[Prose, None]] = defaultdict(dict)
+        for author, prose in zip(source.authors, source.texts, strict=True):
+            grouped[author][prose] = None
+        for own in grouped.values():
+            for other in [other for other in authors if not own.keys().isdisjoint(other)]:
+                authors.remove(other)
+                own |= other
+            authors.append(own)
+    return [list(own) for own in authors]
