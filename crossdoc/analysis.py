@@ -9,10 +9,10 @@ import numpy as np
 from crossdoc.grouping import Pairs, group, members_of
 from crossdoc.methods import METHODS, Question
 from crossdoc.results import Clustering, Group, Link, Ranking
-from crossdoc.scoring import LARGEST_LEARNED, MAX_EXACT, score_pairs
+from crossdoc.scoring import MAX_EXACT, score_pairs
 from crossdoc.texts import Progress, Texts
 from diarize.decoding.assembly import by_first_appearance
-from diarize.linking.collection import Indices
+from diarize.linking.collection import LARGEST_LEARNED, Indices
 from diarize.linking.copies import Copy
 from diarize.linking.evidence import shared_habits, shared_subject
 from diarize.linking.model import LinkingModel
@@ -23,7 +23,7 @@ EXPLAINED = 20
 _LEAST_SHOWN = 0.02
 # Nobody is grouped unless one link is this sure, or a text expects so many partners. Without
 # this, the likeliest of a class's many unlikely links would too often make a false group.
-_SURE_LINK, _MANY_PARTNERS = 0.7, 1.5
+_SURE_LINK, _MANY_PARTNERS = 0.75, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,8 +122,8 @@ def _size_notes(language: str, size: int, model: LinkingModel) -> list[str]:
         notes.append(
             f"Past {MAX_EXACT:,} texts, each is compared with its nearest neighbours only."
         )
-    if size > 4 * LARGEST_LEARNED:
-        notes.append("In so large a collection, the probabilities are uncalibrated.")
+    if size > LARGEST_LEARNED:
+        notes.append(f"Past {LARGEST_LEARNED} texts, the probabilities are uncalibrated.")
     return notes
 
 

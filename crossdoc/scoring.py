@@ -18,9 +18,9 @@ from diarize.linking.profiles import Profiles
 
 # Up to so many texts, every pair is scored.
 MAX_EXACT = 2_000
-# The model learned from collections up to this size. Past it, a link's prior odds fall as 1/size.
-LARGEST_LEARNED = 130
-# It saw hardly any text of fewer words, whose scores are drawn towards that of a plain pair.
+# The model is too doubtful in collections up to this size. Past it, prior odds fall as 1/size.
+_DOUBTFUL_UP_TO = 1_000
+# The model saw hardly any text of fewer words, so such scores are drawn towards a plain one.
 _SHORTEST_LEARNED, _UNLIKE = 15, -2
 _PAIRS_AT_ONCE = 50_000
 _TEXTS_WITH_CANDIDATES = 24
@@ -75,11 +75,11 @@ def score_pairs(
         chunks, total = members_of(first // _TEXTS_WITH_CANDIDATES), len(first)
         batches = ((first[chunk], second[chunk]) for chunk in chunks)
     parts, done, pruned_at = [], 0, 0
-    rarity = np.log(max(size / LARGEST_LEARNED, 1))
+    rarity = np.log(max(size / _DOUBTFUL_UP_TO, 1))
     for rows, columns in batches:
         table = collection.table(rows, columns)
         trust = np.minimum(np.exp(table["length: shorter"]) / _SHORTEST_LEARNED, 1) ** 2
-        scores = trust * model.likeness.log_odds(table) + (1 - trust) * _UNLIKE - rarity
+        scores = trust * model.likeness.log_odds(table) + (1 - trust) * _UNLIKE
         parts.append((Pairs(rows, columns, scores), carried_from(table)))
         progress("Comparing", done := done + len(rows), total)
         if top is not None and done - pruned_at > 2 * _PAIRS_AT_ONCE:
@@ -89,5 +89,5 @@ def score_pairs(
     for start in range(0, len(carried), _PAIRS_AT_ONCE):
         chunk = slice(start, start + _PAIRS_AT_ONCE)
         odds = model.links.log_odds(context.table(*pairs.where(chunk), carried[chunk]))
-        chances.append(expit(_tempered(odds, pairs.scores[chunk])))
+        chances.append(expit(_tempered(odds, pairs.scores[chunk]) - rarity))
     return pairs._replace(scores=np.concatenate(chances))

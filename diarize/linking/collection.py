@@ -15,6 +15,8 @@ from diarize.linking.profiles import N_COLUMNS, PROFILE_VIEWS, Profiles
 
 # Past this size, a text is standardised against a sample of the others.
 BLOCK = 200
+# The model learned from collections up to this size.
+LARGEST_LEARNED = 130
 _LEARNED = (
     "vocabulary",
     "phrasing",
@@ -186,6 +188,6 @@ class Collection:
         lengths = np.log(self.profiles.words[np.stack([first, second])])
         columns["length: shorter"], columns["length: longer"] = np.sort(lengths, axis=0)
         columns["length: ratio"] = np.abs(lengths[0] - lengths[1])
-        columns["collection: size"] = np.log(min(size, BLOCK))
+        columns["collection: size"] = np.log(min(size, LARGEST_LEARNED))
         columns["collection: has norms"] = self.norms is not None
         return Table.of(columns, len(first))
