@@ -50,12 +50,16 @@ class Analysis:
         return (*habits, *shared_subject(profiles, pair))
 
     def _common(self, count: int | None, notes: Sequence[str] = ()) -> dict[str, Any]:
-        index, links = self.texts.indices, []
+        index = self.texts.indices
+        links: list[Link] = []
         for first, second, score in zip(*(a[:count].tolist() for a in self.pairs), strict=True):
             explained = self.profiles and len(links) < EXPLAINED and score >= _LEAST_SHOWN
             evidence = self._evidence(first, second) if explained else ()
-            links.append(Link(*sorted((index[first], index[second])), score, evidence))
-        copies = sorted((*sorted((c.first, c.second)), c.overlap) for c in self.texts.copies)
+            low, high = sorted((index[first], index[second]))
+            links.append(Link(low, high, score, evidence))
+        copies = sorted(
+            (min(c.first, c.second), max(c.first, c.second), c.overlap) for c in self.texts.copies
+        )
         return {
             "links": tuple(links),
             "copies": tuple(Copy(*copy) for copy in copies),
@@ -147,7 +151,9 @@ def analyse(
         if len(members) > 1:
             counted = profile([texts.prose[index] for index in members], language, progress)
             found = score_pairs(counted, model.norms.get(language), model, progress, top=top)
-            parts.append(Pairs(*np.take(members, found[:2]), found.scores))
+            parts.append(
+                Pairs(np.take(members, found.first), np.take(members, found.second), found.scores)
+            )
             profiles[language] = members, counted
             notes += _size_notes(language, len(members), model)
     pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))

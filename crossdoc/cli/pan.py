@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     problems = read_problems(args.input, with_truth=False)
     answers = [Path(p.name, name) for p in problems for name in ("clustering.json", "ranking.json")]
     truths = [Path(args.input, "truth", answer) for answer in answers]
-    check_outputs([args.output / answer for answer in answers], filter(Path.exists, truths))
+    check_outputs([args.output / answer for answer in answers], [t for t in truths if t.exists()])
     for problem in progress(problems, "Answering"):
         answer = solve(problem, **chosen_options(args))
         write_answer(Path(args.output, problem.name), problem.documents, *answer)

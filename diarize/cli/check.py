@@ -76,7 +76,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     tables = [] if args.csv is None else [args.csv]
     jobs = plan(collect(args.paths, outputs=tables), args.html)
-    known, unused = _earlier_work(args, tables), []
+    known = _earlier_work(args, tables)
+    unused: list[InputFile] = []
     if known:
         students, unused = match_students([job.file for job in jobs], known, args.student_pattern)
         jobs = [replace(job, student=own) for job, own in zip(jobs, students, strict=True)]

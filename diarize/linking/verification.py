@@ -51,8 +51,8 @@ def usable_known(
             f"Left out as a copy: {others[index][1]} and {source} share {copy.overlap:.0%} of "
             "the shorter one's wording."
         )
-    kept = [prose for index, (prose, _) in enumerate(others) if index not in copies]
-    own, *kept = without_shared_sentences([document.prose, *kept])
+    distinct = [prose for index, (prose, _) in enumerate(others) if index not in copies]
+    own, *kept = without_shared_sentences([document.prose, *distinct])
     if len(own) < len(document.prose):
         notes.append("Sentences that the known writing has word for word were left out.")
     return own, [prose for prose in kept if prose], notes

@@ -181,7 +181,7 @@ def trial_rows(
             if foreign and rng.random() < _FOREIGN_IMPOSTOR:
                 other, replaced = foreign[rng.integers(len(foreign))], rng.integers(4, 8)
                 row = other.rows(
-                    rng.integers(len(other.texts), size=1), np.take(texts.cuts, replaced)
+                    rng.integers(len(other.texts), size=1), int(np.take(texts.cuts, replaced))
                 )
                 both = Profiles.stacked([profiles, other.profiles.rows(row)])
                 profiles = both.rows(np.where(np.arange(8) == replaced, 8, np.arange(8)))
