@@ -1,10 +1,11 @@
 """From a whole text to its body: lines are read first, then paragraphs, then running text."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from diarize.spans import SetAside
-from diarize.text.aside.blockquotes import find_block_quotations
+from diarize.text.aside.blockquotes import find_block_quotations, find_introduced_quotations
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_blocks, cut_citations
 from diarize.text.aside.displays import find_displays
@@ -55,6 +56,15 @@ def _names_list(text: str, span: SetAside) -> bool:
     return span.kind == "heading" and any(t.fullmatch(text, last_line, span.end) for t in titles)
 
 
+def _introduced_quotations(copy: Normalised, blocks: list[SetAside]) -> Iterator[SetAside]:
+    """A colon whose block has been cut out already does not introduce the paragraph after it."""
+    cuts = sorted(block.start for block in blocks if block.kind != "page header")
+    for span in find_introduced_quotations(split_lines(copy.text)):
+        colon, first_letter = copy.to_original(span.start - 2, span.start + 1)
+        if bisect_left(cuts, colon) == bisect_left(cuts, first_letter):
+            yield span
+
+
 def find_body(
     copy: Normalised,
     declared: list[SetAside],
@@ -97,6 +107,8 @@ def find_body(
     if detect:
         paragraphs = split_lines(copy.text)
         copy = without([*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)])
+        if quotations:
+            copy = without(_introduced_quotations(copy, blocks))
         copy = without(find_headings(split_lines(copy.text)))
     citations = [span for span in in_copy(copy, declared) if span.kind == "citation"]
     inline = [span for span in declared if span.kind != "citation"]

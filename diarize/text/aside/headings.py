@@ -15,6 +15,12 @@ _LONGEST_HEADING, _LONGEST_TITLE = 12, 25
 _TITLE_PAGE_LINES = 3
 
 
+def is_label(text: str) -> bool:
+    """Whether a paragraph that ends in a colon names what follows, and is no sentence."""
+    words = text.count(" ") + 1
+    return words == 1 or (words <= 5 and is_title_case(text))
+
+
 def _is_heading(text: str, on_top: bool) -> bool:
     words = text.count(" ") + 1
     if words > _LONGEST_TITLE or not any(map(str.isalnum, text[:300])):
@@ -25,7 +31,7 @@ def _is_heading(text: str, on_top: bool) -> bool:
         return False
     titled = is_title_case(text)
     if text[-1] == ":":
-        return words == 1 or (titled and words <= 5)
+        return is_label(text)
     if not _CLOSED.search(text[-80:]):
         return on_top or titled or (words <= _LONGEST_HEADING and not _INNER_STOP.search(text))
     if text[-1] in "?!;" and not _INNER_STOP.search(text):

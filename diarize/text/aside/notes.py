@@ -18,6 +18,8 @@ _NAMES = {
     "template": "the assignment's text",
     "ignored": "passages ignored on request",
 }
+# Every essay has these, and nobody expects them to be judged.
+_APPARATUS = ("references", "title page", "heading", "page header")
 _LARGE_SHARE = 0.3
 
 
@@ -41,9 +43,15 @@ def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
     parts = (f"{_NAMES.get(kind, kind)} ({_percent(n / total)})" for kind, n in sizes.most_common())
     amount = _percent(share).capitalize()
     yield f"{amount} of the text was set aside and not judged: {', '.join(parts)}."
-    if share > _LARGE_SHARE:
-        yield "That is a large share of the text, and the result says nothing about it."
-        if sizes["quotation"] > sizes.total() / 2:
+    apparatus = sum(sizes[kind] for kind in _APPARATUS)
+    unjudged = sizes.total() - apparatus
+    if unjudged > _LARGE_SHARE * (total - apparatus):
+        yield "That is a large share of the running text. The result applies to the rest only."
+        if sizes["quotation"] > unjudged / 2:
+            yield (
+                "Check that each passage set aside as a quotation has a source: "
+                "a pasted paragraph that is indented or between marks is set aside too."
+            )
             yield (
                 "If the quotations are the author's own words, as dialogue in fiction is, "
                 'have them judged with quotations="keep" (--quotations keep).'

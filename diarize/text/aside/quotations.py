@@ -18,6 +18,7 @@ _CLIPPED_END = re.compile(
     re.IGNORECASE,
 )
 _STOP = re.compile(r"[.?!] |\n")
+_YEAR_ALONE = re.compile(r" ?\(\d{4}[a-z]?[,)]")
 _OPENS, _CLOSES, _EITHER = "opens", "closes", "either"
 # In characters. Past this, two marks are likelier two slips than one quotation.
 _LONGEST = {'"': 1500, "'": 800}
@@ -106,8 +107,53 @@ def _single_pairs(text: str) -> Iterator[tuple[int, int]]:
         yield start, doubtful
 
 
+def _is_cited(text: str, end: int, citation_starts: Container[int]) -> bool:
+    after_stop = text[end : end + 2] == ". " and end + 2 in citation_starts
+    return after_stop or end in citation_starts or end + 1 in citation_starts
+
+
+def _may_be_apostrophe(text: str, position: int) -> bool:
+    return text[position] == "'" and bool(_CLIPPED_END.search(text, max(position - 4, 0), position))
+
+
+def _may_open(text: str, position: int) -> bool:
+    """Also with the space on the wrong side of the mark, as in `says," The`."""
+    if text[position] == "'" and _CLIPPED_START.match(text, position + 1):
+        return False
+    if _role(text, position) != _CLOSES:
+        return True
+    before = text[position - 1]
+    return before in ",:" or (text[position] == '"' and before.isalpha())
+
+
+def _cited_pairs(
+    text: str, marks: re.Pattern[str], pairs: list[tuple[int, int]], citation_starts: Container[int]
+) -> Iterator[tuple[int, int]]:
+    """A lone mark before a citation is no slip: it closes the last lone one in its paragraph."""
+    sure = [(start, end - 1) for start, end in pairs if not _may_be_apostrophe(text, end - 1)]
+    paired = {position for pair in sure for position in pair}
+    closed = {end for _, end in pairs}
+    start, previous = None, 0
+    for mark in marks.finditer(text):
+        position, end = mark.span()
+        if text.find("\n", previous, position) >= 0:
+            start = None
+        previous = position
+        if position in paired:
+            continue
+        possessive = _may_be_apostrophe(text, position) and _YEAR_ALONE.match(text, end)
+        if _is_cited(text, end, citation_starts) and not possessive:
+            if start is not None and end not in closed:
+                yield start, end
+            start = None
+        elif _may_open(text, position):
+            start = position
+
+
 def find_quotations(text: str, citation_starts: Container[int]) -> Iterator[SetAside]:
-    for start, end in (*_double_pairs(text), *_single_pairs(text)):
-        cited = end in citation_starts or end + 1 in citation_starts
-        if cited or len(text[start + 1 : end - 1].split(maxsplit=_LEAST_WORDS)) >= _LEAST_WORDS:
-            yield SetAside(start, end, "quotation")
+    for marks, find_pairs in ((_DOUBLE, _double_pairs), (_SINGLE, _single_pairs)):
+        pairs = list(find_pairs(text))
+        for start, end in (*pairs, *_cited_pairs(text, marks, pairs, citation_starts)):
+            words = len(text[start + 1 : end - 1].split(maxsplit=_LEAST_WORDS))
+            if words >= _LEAST_WORDS or end in citation_starts or end + 1 in citation_starts:
+                yield SetAside(start, end, "quotation")

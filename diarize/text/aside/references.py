@@ -10,12 +10,15 @@ from diarize.text.paragraphs import Line
 
 _TITLES = (
     "references?(?: list)?|list of (?:references|sources)|(?:selected )?bibliography"
-    "|works? (?:cited|consulted)|(?:primary |secondary )?sources(?: cited)?|literature(?: cited)?"
+    "|works? (?:[cs]ited|consulted)|literature(?: cited)?"
+    "|(?:primary |secondary |my )?sources(?: cited| consulted| (?:I |we )?used)?"
     "|literatuur(?:lijst|opgave)?|bronnen(?:lijst)?|bronvermelding|bibliografie|referenties"
     "|geraadpleegde (?:literatuur|bronnen)|βιβλιογραφ[ίι]α|(?:βιβλιογραφικ[έε]ς )?αναφορ[έε]ς"
     "|πηγ[έε]ς"
 )
 REFERENCES_TITLE = re.compile(rf"[#*_\d. ]{{0,8}}(?:{_TITLES})[:.*_]{{0,3}}", re.IGNORECASE)
+# These may also head a section of prose.
+_SECTION_TITLE = re.compile(r"[\W\d_]*(?:[\w ]*sources|literat\w{3}|bronnen|πηγ[έε]ς)[\W_]*", re.I)
 # A sentence that opens with the title of a list, or with what may be a surname.
 _RUN_IN_START = re.compile(
     rf"(?:^|[.?!][\"')]? )(?=(((?=[A-ZΑ-Ω])(?i:{_TITLES}) ?[:.]? (?![a-zα-ω]))"
@@ -38,7 +41,7 @@ _SOURCE = re.compile(rf"\b{_DATE}|https?:|www\.|\bdoi\b|\bpp?\. ?\d|\b(?:Print|W
 _APPENDIX = re.compile(r"\W*(?:appendi|annex|bijlage|παρ[άα]ρτημα|(?:end|foot)?notes\b)", re.I)
 _PIECE_END = re.compile(r"[.?!][\"')]? |\Z")
 _LOOSE_PIECES = 4
-_LONGEST_ENTRY = 600
+_LONGEST_ENTRY, _LONGEST_INFORMAL_ENTRY = 600, 250
 # Titles and publishers hold too few lower-case words to be taken for this much prose.
 _PROSE_WORDS = 12
 
@@ -84,6 +87,22 @@ def _list_end(paragraphs: list[Line], first: int, titled: bool) -> tuple[int, in
     return end, entries
 
 
+def _informal_list_end(paragraphs: list[Line], first: int, title: str) -> int:
+    """The index past the entries from `first` on that have only the title to show what they are."""
+    end = first
+    for index in range(first, len(paragraphs)):
+        text = paragraphs[index].text
+        if _APPENDIX.match(text) or REFERENCES_TITLE.fullmatch(text):
+            break
+        if len(text) > _LONGEST_INFORMAL_ENTRY and not _is_listed(text):
+            return first if _SECTION_TITLE.fullmatch(title) else end
+        if not _is_prose(text):
+            end = index + 1
+        elif index > end or _PIECE_END.split(text, maxsplit=1)[1]:
+            return first if _SECTION_TITLE.fullmatch(title) else end
+    return end
+
+
 def _run_in_list_end(text: str, start: int) -> tuple[int, int]:
     """Where a list that starts here ends, and its number of sure entries."""
     end, entries, prose, loose = start, 0, 0, 0
@@ -124,6 +143,8 @@ def find_references(paragraphs: list[Line]) -> Iterator[SetAside]:
         titled = bool(REFERENCES_TITLE.fullmatch(paragraph.text))
         if titled or _is_listed(paragraph.text):
             end, entries = _list_end(paragraphs, index + titled, titled)
+            if titled:
+                end = _informal_list_end(paragraphs, end, paragraph.text)
             if (end > index + 1) if titled else (entries >= 2):
                 yield SetAside(paragraph.start, paragraphs[end - 1].end, "references")
                 index = end
