@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from diarize.linking.copies import Copy
 from diarize.linking.results import WholeTextResult
-from diarize.results import Evidence, _each, _each_with_evidence
+from diarize.results import Evidence, load_each, load_each_with_evidence
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +33,8 @@ class Ranking(WholeTextResult):
 
     _type = "ranking"
     _loaders: ClassVar = {
-        "links": _each_with_evidence(Link),
-        "copies": _each(Copy),
+        "links": load_each_with_evidence(Link),
+        "copies": load_each(Copy),
         "unjudged": tuple,
         "names": tuple,
     }
@@ -63,7 +63,7 @@ class Clustering(Ranking):
     _loaders: ClassVar = {
         **Ranking._loaders,
         "labels": tuple,
-        "groups": _each(lambda texts, **rest: Group(texts=tuple(texts), **rest)),
+        "groups": load_each(lambda texts, **rest: Group(texts=tuple(texts), **rest)),
     }
 
     labels: tuple[int, ...]

@@ -21,6 +21,8 @@ from diarize.text.document import Document, Quotations, prepare
 Preset = str | os.PathLike[str] | Model
 Spans = Iterable[tuple[int, int]]
 
+_FOR_THE_DEFAULT_RATE = 19
+
 
 def _prepare(text: str, preset: Preset, **options: Any) -> tuple[Document, Model]:
     model = load_model(preset)
@@ -118,7 +120,7 @@ def segment(
     )
 
 
-def _calibration_for(model: Model, calibration: Any) -> Calibration:
+def _calibration_for(model: Model, calibration: Any, quotations: str) -> Calibration:
     if calibration is None:
         return model.calibration
     if isinstance(calibration, str | os.PathLike):
@@ -129,6 +131,11 @@ def _calibration_for(model: Model, calibration: Any) -> Calibration:
         raise InputError(
             f"the calibration was made with the model {calibration.model}, not with "
             f"{model.identity}: use that model as the preset, or calibrate again"
+        )
+    if calibration.quotations not in (None, quotations):
+        raise InputError(
+            f"the calibration was made with quotations={calibration.quotations!r}: "
+            "use the same here, or calibrate again"
         )
     return calibration
 
@@ -157,7 +164,7 @@ def find_intrusions(
         text, preset, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
-        reference = _calibration_for(model, calibration)
+        reference = _calibration_for(model, calibration, quotations)
         annotator = _annotator_for(model, annotator, document.language)
         return check_for_intrusions(document, model, annotator, reference, rate)
     if calibration is not None:
@@ -229,6 +236,11 @@ def calibrate(
             f"a calibration needs documents of {MIN_WORDS} words or more, and got none"
         )
     notes = [f"The finest false-alarm rate that it supports is {1 / (len(known) + 1):.3g}."]
+    if len(known) < _FOR_THE_DEFAULT_RATE:
+        notes.append(
+            f"At the default rate of 0.05 every verdict will be inconclusive: that needs "
+            f"{_FOR_THE_DEFAULT_RATE} documents."
+        )
     if left_out := total - len(seen):
         notes.append(f"{left_out} of {total} texts were left out as too short or as repeats.")
-    return Calibration(model.identity, str(description), tuple(known), tuple(notes))
+    return Calibration(model.identity, str(description), tuple(known), tuple(notes), quotations)

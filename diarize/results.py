@@ -85,32 +85,32 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def _each(build: Callable[..., Any]) -> Callable[[list[dict[str, Any]]], tuple[Any, ...]]:
+def load_each(build: Callable[..., Any]) -> Callable[[list[dict[str, Any]]], tuple[Any, ...]]:
     return lambda items: tuple(build(**item) for item in items)
 
 
-def _each_with_evidence(build: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
-    return _each(lambda evidence, **rest: build(evidence=_each(Evidence)(evidence), **rest))
+def load_each_with_evidence(build: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
+    return load_each(lambda evidence, **rest: build(evidence=load_each(Evidence)(evidence), **rest))
 
 
 _LOADERS: dict[str, Callable[[Any], Any]] = {
     "notes": tuple,
-    "set_aside": _each(SetAside),
-    "sentences": _each(Span),
-    "segments": _each(Segment),
+    "set_aside": load_each(SetAside),
+    "sentences": load_each(Span),
+    "segments": load_each(Segment),
     "n_authors_probabilities": lambda stored: {int(k): p for k, p in stored.items()},
     "posteriors": np.array,
     "author_names": tuple,
     "sentence_scores": np.array,
-    "candidates": _each_with_evidence(Passage),
-    "passages": _each_with_evidence(Passage),
-    "breaches": _each_with_evidence(Breach),
+    "candidates": load_each_with_evidence(Passage),
+    "passages": load_each_with_evidence(Passage),
+    "breaches": load_each_with_evidence(Breach),
     "reference": lambda stored: stored and Reference(**stored),
 }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Result:
+class StoredResult:
     _type: ClassVar[str]
 
     model: str
@@ -126,7 +126,7 @@ class _Result:
                 value.flags.writeable = False
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Result) and self.to_dict() == other.to_dict()
+        return isinstance(other, StoredResult) and self.to_dict() == other.to_dict()
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the text, in types that `json.dumps` takes."""
@@ -160,20 +160,22 @@ class _Result:
 
         return page(cast("Result", self), title)
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
-        from diarize.report.plots import plot
-
-        return plot(cast("Result", self), ax)
-
     def _repr_html_(self) -> str:
         from diarize.report.documents import frame
 
         return frame(self.to_html())
 
 
+class _AlongText(StoredResult):
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
+        from diarize.report.plots import plot
+
+        return plot(cast("Result", self), ax)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Segmentation(_Result):
+class Segmentation(_AlongText):
     """Who wrote which part. Authors are numbered from 0 by first appearance."""
 
     _type = "segmentation"
@@ -188,7 +190,7 @@ class Segmentation(_Result):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class IntrusionCheck(_Result):
+class IntrusionCheck(_AlongText):
     """Whether a text holds passages by someone other than its main author."""
 
     _type = "intrusion_check"
@@ -204,7 +206,7 @@ class IntrusionCheck(_Result):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Breaches(_Result):
+class Breaches(_AlongText):
     """Where the author changes, in order."""
 
     _type = "breaches"

@@ -183,3 +183,15 @@ def test_check_uses_what_calibrate_wrote(run):
     (record,) = run(f"check {ONE} --json --calibration ours.json --false-alarm-rate 0.2").records
     assert f"from {record['reference']['documents']} documents" in done.out
     assert "bee-essays" in record["reference"]["description"]
+
+
+@pytest.mark.parametrize(
+    "command", [["check", "--csv"], ["calibrate", "-o"], ["segment", "--html"]]
+)
+def test_an_essay_named_as_the_output_is_not_replaced(command, one_voice, tmp_path, capsys):
+    essays = [tmp_path / "first.txt", tmp_path / "second.txt"]
+    for essay in essays:
+        essay.write_text(one_voice, encoding="utf-8")
+    assert main([*command, *map(str, essays)]) == 2
+    assert "looks like a document" in capsys.readouterr().err
+    assert essays[0].read_text(encoding="utf-8") == one_voice

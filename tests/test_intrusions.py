@@ -165,3 +165,28 @@ def test_a_bad_calibration_file_is_named(tmp_path, content, cause):
 def test_calibrating_on_nothing_usable_is_refused(texts):
     with pytest.raises(diarize.InputError):
         diarize.calibrate(texts)
+
+
+def test_a_calibration_made_with_other_quotations_is_refused(own_calibration, one_voice):
+    with pytest.raises(diarize.InputError, match="quotations='aside'"):
+        diarize.find_intrusions(one_voice, calibration=own_calibration, quotations="keep")
+
+
+def test_too_few_documents_for_the_default_rate_are_pointed_out(own_essays):
+    assert "needs 19" in diarize.calibrate(own_essays[:2]).notes[1]
+
+
+def test_the_patchwork_preset_gives_no_verdict(two_voices):
+    check = diarize.find_intrusions(two_voices, preset="patchwork")
+    assert check.verdict == "inconclusive"
+    assert "prose preset" in check.notes[0]
+
+
+def test_a_wrong_language_gets_a_note(one_voice):
+    assert "Check the language" in diarize.find_intrusions(one_voice, language="nl").notes[0]
+    assert "Check the language" not in str(diarize.find_intrusions(one_voice).notes)
+
+
+def test_a_path_is_not_taken_for_the_text_of_a_template(one_voice):
+    with pytest.raises(diarize.InputError, match="not a path"):
+        diarize.find_intrusions(one_voice, template=__file__)

@@ -6,7 +6,7 @@ from pathlib import Path
 from crossdoc.cli.evaluate import add_data
 from crossdoc.evaluation import compare, load
 from crossdoc.methods import METHODS
-from diarize.batch.outputs import check_outputs
+from diarize.batch.outputs import check_writable
 from diarize.cli.terminal import print_json, progress_bar
 from diarize.evaluation.comparison import FILES
 
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     problems, methods = load(args.data), list(dict.fromkeys(args.methods))
-    check_outputs([Path(args.output, name) for name in FILES] if args.output else [], [])
+    check_writable([Path(args.output, name) for name in FILES] if args.output else [])
     with progress_bar("Comparing", len(methods) * len(problems)) as step:
         table = compare(methods, problems, models=args.models, seed=args.seed, progress=step)
     if args.output:

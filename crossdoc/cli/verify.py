@@ -10,9 +10,8 @@ from pathlib import PurePath
 from crossdoc.cli.shared import add_model_options, read_files
 from diarize.batch.inputs import collect
 from diarize.batch.outputs import check_outputs
-from diarize.cli.check import share
 from diarize.cli.listing import say_notes
-from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.options import add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, say
 from diarize.errors import InputError
 from diarize.files import write_whole

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from diarize.errors import InputError
 from diarize.files import PathLike, refuse_overwrite
+from diarize.text.reading import SUFFIXES
 
 INDEX_PAGE = "index.html"
 
@@ -44,8 +45,17 @@ def page_names(titles: Iterable[str]) -> list[str]:
 
 
 def check_outputs(outputs: Sequence[PathLike], inputs: Iterable[PathLike]) -> None:
-    """Raise `InputError` if an output is an input or another output, or cannot be written."""
+    """Raise `InputError` if an output would replace an input or a document, or cannot be made."""
     refuse_overwrite(outputs, inputs)
+    for output in outputs:
+        # `--csv *.docx` makes the first essay the output. Pages are left to those who write them.
+        suffix = Path(output).suffix.lower()
+        if suffix in SUFFIXES and suffix not in (".html", ".htm") and os.path.isfile(output):
+            raise InputError(f"{output} exists and looks like a document; name another output")
+    check_writable(outputs)
+
+
+def check_writable(outputs: Sequence[PathLike]) -> None:
     targets = [Path(os.path.realpath(output)) for output in outputs]
     uses = Counter([*targets, *{folder for target in targets for folder in target.parents}])
     for output, target in zip(outputs, targets, strict=True):

@@ -21,7 +21,7 @@ from diarize.batch.rows import COLUMNS, EARLIER_COLUMNS, Row, earlier_summary, r
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.students import match_students
 from diarize.cli.listing import say_evidence, say_notes
-from diarize.cli.options import add_jobs, add_options, chosen_options, option_files
+from diarize.cli.options import add_jobs, add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, progress, say
 from diarize.errors import InputError
 from diarize.files import write_whole
@@ -31,14 +31,6 @@ from diarize.text.language import detect_language
 
 _STYLES = {"suspicious": "bold yellow", "consistent": "", "inconclusive": "cyan", "error": "red"}
 _INDENT = 4
-
-
-def share(value: str) -> float:
-    """An argparse type."""
-    with suppress(ValueError):
-        if 0 < float(value) < 1:
-            return float(value)
-    raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
 
 
 def _pattern(value: str) -> re.Pattern[str]:

@@ -1,6 +1,7 @@
 """Options that mean the same in every command."""
 
 import argparse
+from contextlib import suppress
 from typing import Any
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -51,6 +52,14 @@ def positive_integer(value: str) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number of 1 or more, not {value!r}")
     return int(value)
+
+
+def share(value: str) -> float:
+    """An argparse type."""
+    with suppress(ValueError):
+        if 0 < float(value) < 1:
+            return float(value)
+    raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
 
 
 def add_jobs(parser: argparse.ArgumentParser) -> None:

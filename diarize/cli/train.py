@@ -1,9 +1,9 @@
 """Fit a model to labelled documents, or rebuild a shipped one from the corpora."""
 
 import argparse
-import os
 from pathlib import Path
 
+from diarize.batch.outputs import check_outputs
 from diarize.cli.terminal import progress, say
 from diarize.errors import InputError
 
@@ -35,13 +35,12 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("name a folder of labelled documents, or a --recipe")
     if args.seed < 0:
         raise InputError("the seed must be 0 or more")
-    if os.path.isdir(args.output):
-        raise InputError(f"{args.output} is a folder; name the model's file")
+    inputs = [path for folder in args.folders for path in Path(folder).glob("problem*")]
+    check_outputs([args.output], inputs)
 
 
 def run(args: argparse.Namespace) -> int:
     from diarize.evaluation.datasets import load
-    from diarize.files import refuse_overwrite
     from diarize.training.fitting import fit_model
     from diarize.training.recipes import RECIPES
 
@@ -50,8 +49,6 @@ def run(args: argparse.Namespace) -> int:
         model = RECIPES[args.recipe](seed=args.seed, progress=progress)
     else:
         problems = [problem for folder in args.folders for problem in load(folder)]
-        inputs = [path for folder in args.folders for path in Path(folder).glob("problem*")]
-        refuse_overwrite([args.output], inputs)
         model = fit_model(
             problems,
             like=args.like or ("prose" if any(p.kind for p in problems) else "patchwork"),
@@ -62,4 +59,8 @@ def run(args: argparse.Namespace) -> int:
         )
     model.save(args.output)
     say(f"Wrote the model {model.identity} to {args.output}. Use it with --preset.")
+    say(
+        f"Its verdicts compare with {model.calibration.documents} one-author documents; "
+        "a false-alarm rate of 0.05 needs 19, or a calibration of your own."
+    )
     return 0

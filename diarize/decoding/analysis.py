@@ -15,6 +15,7 @@ from diarize.decoding.partitions import agglomerate, expected_bcubed
 from diarize.features.blocks import Blocks
 from diarize.features.profile import Profile, profile_of
 from diarize.features.table import Table
+from diarize.features.word_lists import word_classes
 from diarize.scoring.gaps import gap_table
 from diarize.scoring.model import Model
 from diarize.scoring.outliers import outlier_table
@@ -24,6 +25,8 @@ from diarize.scoring.whole import document_table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
+# About half of the words of prose are function words.
+_LEAST_FUNCTION_WORDS = 0.2
 _CANDIDATE_SCORE = 0.45
 _CANDIDATE_SHARE_OF_BEST = 0.55
 
@@ -126,12 +129,23 @@ def analyse(
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors))
 
 
+def _seems_another_language(document: Document) -> bool:
+    known, words = word_classes(document.language), " ".join(document.prose[:60]).lower().split()
+    share = sum(word in known for word in words) / max(len(words), 1)
+    return bool(known) and len(words) >= 100 and share < _LEAST_FUNCTION_WORDS
+
+
 def context(document: Document, model: Model, *notes: str) -> dict[str, Any]:
     """The fields that every result has."""
     if document.language not in model.languages:
         notes += (
             f"The model is uncalibrated for this language ({document.language}): "
             f"its probabilities hold for {', '.join(model.languages)} only.",
+        )
+    elif _seems_another_language(document):
+        notes += (
+            f"The text does not read like prose in its language ({document.language}), so the "
+            "result is uncalibrated. Check the language that was given.",
         )
     return {
         "model": model.identity,

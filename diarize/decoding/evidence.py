@@ -27,7 +27,7 @@ _AVERAGES = {
 Piece = tuple[float, Evidence]
 
 
-def _habit(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
+def habit_evidence(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
     name = habits.names[index]
     if name in _AVERAGES:
         wording = _AVERAGES[name]
@@ -77,7 +77,7 @@ class Explainer:
             shared = credit["habit"] * scores[index] ** 2 / (scores @ scores)
             yield (
                 credit[habits.names[index]] + shared,
-                _habit(habits, index, rates[:, index], places),
+                habit_evidence(habits, index, rates[:, index], places),
             )
 
     def _words(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
@@ -90,7 +90,7 @@ class Explainer:
                 shared = (
                     (credit["style"] + credit["space"]) * scores[index] ** 2 / (scores @ scores)
                 )
-                yield shared, _habit(habits, index, rates[:, index], places)
+                yield shared, habit_evidence(habits, index, rates[:, index], places)
 
     def _topic(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:
         uses = self._profile.content_words

@@ -52,6 +52,11 @@ def judge(
     false_alarm_rate: float,
 ) -> Judgement:
     """`scores` and `words` have an entry for each section of the text."""
+    if not calibration.known:
+        return _inconclusive(
+            "This model has no one-author documents to compare with, so it gives no verdict. "
+            "Use the prose preset to check a writer's work."
+        )
     found = [
         calibration.standing(*s, language, len(scores)) for s in zip(scores, words, strict=True)
     ]

@@ -67,8 +67,8 @@ def answer_path(folder: PathLike, problem: Problem) -> Path:
 def read_answer(folder: PathLike, problem: Problem) -> tuple[Turn, ...]:
     """The answer to a problem, as turns that cover its text."""
     path = answer_path(folder, problem)
-    with _naming(path):
-        return _parse_turns(_read_json(path, dict), problem)
+    with naming_errors(path):
+        return _parse_turns(read_json(path, dict), problem)
 
 
 def write_answer(folder: PathLike, problem: Problem, turns: Sequence[Turn]) -> None:
@@ -101,7 +101,7 @@ def _path(folder: PathLike, problem: Problem, suffix: str) -> Path:
 
 
 @contextmanager
-def _naming(source: object) -> Iterator[None]:
+def naming_errors(source: object) -> Iterator[None]:
     """Put the name of the file in front of whatever is wrong with it."""
     try:
         yield
@@ -112,7 +112,7 @@ def _naming(source: object) -> Iterator[None]:
 
 
 def _text_paths(folder: Path) -> list[Path]:
-    with _naming(folder):
+    with naming_errors(folder):
         files = [path for path in folder.iterdir() if not path.name.startswith(".")]
         texts = {path.stem for path in files if path.suffix == ".txt"}
         # Beside problem-N.txt, a text such as README.txt is no problem.
@@ -129,7 +129,7 @@ def _natural_order(name: str) -> list[str | int]:
 
 
 def _read_text(path: Path) -> str:
-    with _naming(path):
+    with naming_errors(path):
         try:
             text = path.read_bytes().decode("utf-8")
         except UnicodeDecodeError as error:
@@ -139,7 +139,7 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def _read_json(path: Path, kind: type) -> Any:
+def read_json(path: Path, kind: type) -> Any:
     try:
         content = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
@@ -149,7 +149,7 @@ def _read_json(path: Path, kind: type) -> Any:
     return content
 
 
-def _is_list_of(value: object, kind: type) -> bool:
+def is_list_of(value: object, kind: type) -> bool:
     # Exact types, since true and false would pass as integers.
     return isinstance(value, list) and all(type(item) is kind for item in value)
 
@@ -158,11 +158,11 @@ def _read_groups(folder: Path) -> dict[str, str]:
     """The group of each file name. A group is called after its first member, in every folder."""
     folder = folder.resolve()
     for path in (folder / "groups.json", folder.parent / "groups.json"):
-        with _naming(path):
+        with naming_errors(path):
             if not path.exists():
                 continue
-            groups = _read_json(path, list)
-            if not all(_is_list_of(group, str) for group in groups):
+            groups = read_json(path, list)
+            if not all(is_list_of(group, str) for group in groups):
                 raise InputError("expected a list of lists of file names")
         members = ((path.parent / name, group[0]) for group in groups for name in group)
         return {member.name: first for member, first in members if member.parent == folder}
@@ -170,8 +170,8 @@ def _read_groups(folder: Path) -> dict[str, str]:
 
 
 def _with_meta(problem: Problem, path: Path) -> Problem:
-    with _naming(path):
-        meta = {key: value for key, value in _read_json(path, dict).items() if value is not None}
+    with naming_errors(path):
+        meta = {key: value for key, value in read_json(path, dict).items() if value is not None}
         for key in ("type", *_META_STRINGS):
             if not isinstance(meta.get(key, ""), str):
                 raise InputError(f'"{key}" must be a string')
@@ -182,15 +182,15 @@ def _with_meta(problem: Problem, path: Path) -> Problem:
         if n_authors is not None and (type(n_authors) is not int or n_authors < 1):
             raise InputError('"numAuthors" must be a whole number, 1 or more')
         seams = meta.get("seams", [])
-        if not _is_list_of(seams, int) or not all(0 <= at <= len(problem.text) for at in seams):
+        if not is_list_of(seams, int) or not all(0 <= at <= len(problem.text) for at in seams):
             raise InputError('"seams" must be a list of offsets into the text')
     strings = {key: meta[key] for key in _META_STRINGS if meta.get(key)}
     return replace(problem, task=task, n_authors=n_authors, seams=tuple(seams), **strings)
 
 
 def _with_truth(problem: Problem, path: Path, tells_task: bool) -> Problem:
-    with _naming(path):
-        content = _read_json(path, dict)
+    with naming_errors(path):
+        content = read_json(path, dict)
         if tells_task and "authors" in content:
             problem = replace(problem, task="diarization")
         return replace(problem, truth=_parse_turns(content, problem))
@@ -202,7 +202,7 @@ def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:
     if "authors" in content and "borders" not in content:
         turns = _parse_authors(content["authors"], problem.text)
         borders = [b.start for a, b in pairwise(turns) if a.author != b.author]
-    elif _is_list_of(content.get("borders"), int):
+    elif is_list_of(content.get("borders"), int):
         borders = content["borders"]
     else:
         raise InputError('expected "borders": a list of whole numbers')
@@ -211,8 +211,8 @@ def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:
 
 def _parse_authors(authors: Any, text: str) -> tuple[Turn, ...]:
     if not isinstance(authors, list) or not all(
-        _is_list_of(spans, dict)
-        and all(_is_list_of([span.get("from"), span.get("to")], int) for span in spans)
+        is_list_of(spans, dict)
+        and all(is_list_of([span.get("from"), span.get("to")], int) for span in spans)
         for spans in authors
     ):
         raise InputError('expected "authors": for each a list of spans {"from": N, "to": N}')
@@ -233,7 +233,7 @@ def _parse_authors(authors: Any, text: str) -> tuple[Turn, ...]:
 
 
 def _format_turns(turns: Sequence[Turn], problem: Problem) -> str:
-    with _naming(problem.name):
+    with naming_errors(problem.name):
         check_tiling(turns, len(problem.text))
     if problem.task == "breaches":
         return json.dumps({"borders": borders_of(turns)}) + "\n"

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.decoding.evidence import _habit
+from diarize.decoding.evidence import habit_evidence
 from diarize.features.habits import Habits
 from diarize.features.style import BUCKET_BITS
 from diarize.linking.norms import HabitSpace
@@ -26,7 +26,7 @@ def _strongest(
 ) -> Iterator[Evidence]:
     for index in np.argsort(-strengths, kind="stable")[:_MOST_PIECES]:
         if strengths[index] >= least:
-            yield _habit(habits, index, rates[:, index], {"here": here, "there": there})
+            yield habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
 
 
 def _deviations(habits: Habits, space: HabitSpace) -> NDArray[np.float64]:

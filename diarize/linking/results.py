@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, NoReturn, Self
+from typing import Any, ClassVar, Literal, Self
 
 from diarize.errors import InputError
-from diarize.results import Evidence, Reference, _each, _Result
+from diarize.results import Evidence, Reference, StoredResult, load_each
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WholeTextResult(_Result):
+class WholeTextResult(StoredResult):
     """A result about whole texts, so with no place along a text to draw."""
 
     # For the fields that JSON does not hold as they are.
@@ -24,9 +24,6 @@ class WholeTextResult(_Result):
         except (KeyError, TypeError) as error:
             raise InputError(f"the stored result is damaged: {error!r}") from error
 
-    def plot(self, ax: object = None) -> NoReturn:
-        raise InputError(f"a {self._type} has no plot; to_html() gives its report")
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Verification(WholeTextResult):
@@ -37,7 +34,7 @@ class Verification(WholeTextResult):
     """
 
     _type = "verification"
-    _loaders: ClassVar = {"evidence": _each(Evidence)}
+    _loaders: ClassVar = {"evidence": load_each(Evidence)}
 
     verdict: Literal["same", "different", "inconclusive"]
     probability: float | None = None

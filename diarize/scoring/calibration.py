@@ -60,6 +60,8 @@ class Calibration:
     description: str
     known: tuple[Known, ...]
     notes: tuple[str, ...] = ()
+    # How quotations were treated, where texts must be treated alike.
+    quotations: str | None = None
 
     def __repr__(self) -> str:
         return f"Calibration({self.documents} {self.description}, for {self.model})"
@@ -95,6 +97,7 @@ class Calibration:
             "model": self.model,
             "description": self.description,
             "notes": self.notes,
+            "quotations": self.quotations,
             "known": [one._asdict() for one in self.known],
         }
         return json.dumps(stored).encode()
@@ -110,7 +113,8 @@ class Calibration:
                 known = tuple(Known(**one) for one in stored["known"])
                 if not all(0 <= one.score <= 1 and one.words > 0 for one in known):
                     raise ValueError("out of range")
-                return cls(stored["model"], stored["description"], known, tuple(stored["notes"]))
+                notes, quotations = tuple(stored["notes"]), stored.get("quotations")
+                return cls(stored["model"], stored["description"], known, notes, quotations)
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise InputError("it is damaged, or another kind of file") from error
         raise InputError(

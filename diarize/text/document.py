@@ -1,6 +1,7 @@
 """A text made ready for scoring."""
 
 import operator
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -144,6 +145,8 @@ def prepare(
     _check_lines(text)
     if template is not None:
         _check_text(template, "template")
+        if os.path.isfile(template):
+            raise InputError(f"the template is a text, not a path: pass diarize.read({template!r})")
     if not isinstance(quotations, str) or quotations not in get_args(Quotations):
         raise InputError(f"quotations must be 'aside' or 'keep', not {quotations!r}")
     if not isinstance(prose_only, bool):

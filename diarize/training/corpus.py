@@ -33,7 +33,7 @@ def _writing(corpus: str, author: object, text: str, language: str | None) -> Wr
     levelled = unwrap(normalise(text)).text
     if not any(character.isalpha() for character in levelled):
         raise InputError("the document has no words")
-    code = language_code(language) if language else detect_language(levelled)
+    code = language_code(str(language).strip()) if language else detect_language(levelled)
     return Writing(corpus, str(author), code, tuple(levelled.split("\n")))
 
 

@@ -111,8 +111,9 @@ def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Ro
         return None
     words = example.analysis.profile.words
     intrudes = example.authors != np.bincount(example.authors, words).argmax()
-    # Texts without a clear main author count for less: they are not what Task A is asked about.
-    weight = 1 if example.problem.task == "intrusions" else 0.1
+    # Task A supposes a main author. Texts without one count for little, and PAN's for next to
+    # nothing: they cannot be told from its Task A texts, whose scores they would inflate.
+    weight = 1 if example.problem.task == "intrusions" else 0.1 if example.problem.kind else 0.005
     rows = Rows(example.analysis.outlier_table, intrudes, np.full(len(words), weight / len(words)))
     return rows.thinned(np.where(intrudes, 70, 25) * keep * weight**0.5 / len(words), rng)
 

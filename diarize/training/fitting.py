@@ -61,7 +61,9 @@ def _weights(problems: Sequence[Problem]) -> list[float]:
 def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
     groups = [problem.group or problem.name for problem in problems]
     if len(set(groups)) < 2:
-        raise InputError("training needs documents in two or more groups that share no author")
+        raise InputError(
+            "training needs two or more groups that share no author, as `splice --folds 2` makes"
+        )
     return grouped_folds(groups, min(N_FOLDS, len(set(groups))), seed=seed).tolist()
 
 
@@ -190,6 +192,7 @@ def fit_model(
         Settings(name, like, languages, tagger.name if tagger else None),
         scorers,
         {language: space for language, space in given[None].items() if language in languages},
-        Calibration("", description, _known(examples)),
+        # A patchwork model hears topic more than authors, so it gives no verdicts of its own.
+        Calibration("", description, _known(examples) if like == "prose" else ()),
     )
     return replace(model, calibration=replace(model.calibration, model=model.identity))

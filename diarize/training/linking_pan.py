@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from diarize.errors import InputError
-from diarize.evaluation.pan import _is_list_of, _naming, _read_json
+from diarize.evaluation.pan import is_list_of, naming_errors, read_json
 from diarize.files import PathLike, write_whole
 from diarize.text.language import language_code
 from diarize.text.reading import read
@@ -34,9 +34,9 @@ class ClusteringProblem:
 
 def read_problems(folder: PathLike, *, with_truth: bool = True) -> list[ClusteringProblem]:
     path = Path(folder, "info.json")
-    with _naming(path):
-        entries = _read_json(path, list)
-        if not entries or not _is_list_of(entries, dict):
+    with naming_errors(path):
+        entries = read_json(path, list)
+        if not entries or not is_list_of(entries, dict):
             raise InputError('expected a list of problems, such as [{"folder": "problem001"}]')
         described = [_described(entry) for entry in entries]
     problems = []
@@ -61,7 +61,7 @@ def _described(entry: dict[str, Any]) -> tuple[str, str | None, str]:
 
 def _read_text(path: Path) -> str:
     # A blank document still needs its place in the answer.
-    with _naming(path):
+    with naming_errors(path):
         is_blank = path.stat().st_size < 1000 and not path.read_bytes().strip(
             b"\xef\xbb\xbf \t\r\n"
         )
@@ -77,9 +77,9 @@ def _position(positions: dict[str, int], name: object) -> int:
 def read_labels(folder: Path, documents: Sequence[str]) -> tuple[int, ...]:
     path, positions = folder / "clustering.json", {name: i for i, name in enumerate(documents)}
     labels: dict[int, int] = {}
-    with _naming(path):
-        for label, members in enumerate(_read_json(path, list)):
-            if not _is_list_of(members, dict):
+    with naming_errors(path):
+        for label, members in enumerate(read_json(path, list)):
+            if not is_list_of(members, dict):
                 raise InputError('expected a list of clusters, each a list of {"document": NAME}')
             for member in members:
                 if labels.setdefault(_position(positions, member.get("document")), label) != label:
@@ -93,8 +93,8 @@ def read_ranking(folder: Path, documents: Sequence[str]) -> list[tuple[int, int,
     """Links as they stand in the file; none if there is no file."""
     path, positions = folder / "ranking.json", {name: i for i, name in enumerate(documents)}
     links = []
-    with _naming(path):
-        for link in _read_json(path, list) if path.exists() else []:
+    with naming_errors(path):
+        for link in read_json(path, list) if path.exists() else []:
             score = link.get("score") if isinstance(link, dict) else None
             if not isinstance(score, int | float) or not abs(score) < math.inf:
                 raise InputError('expected a list of {"document1", "document2", "score"}')

@@ -103,7 +103,6 @@ def fit_patchwork(
         name="patchwork",
         seed=seed,
         progress=progress,
-        description="one-source essays of PAN 2017",
     )
 
 

@@ -239,6 +239,8 @@ def splice(
     if count < 1 or folds < 1 or seed < 0:
         raise InputError("the count and the folds must be 1 or more, and the seed 0 or more")
     if n_authors < 2 * folds:
-        raise InputError(f"{folds} folds need {2 * folds} authors; the corpus has {n_authors}")
+        raise InputError(
+            f"{folds} folds need {2 * folds} authors, not {n_authors}: ask for fewer folds"
+        )
     split = split_by_author(writings, folds, seed)
     return splice_folds(split, count, seed=seed, varied=varied, kinds=kinds)
