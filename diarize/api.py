@@ -11,6 +11,7 @@ from diarize.decoding.breaches import locate_breaches
 from diarize.decoding.intrusions import check_for_intrusions, sections_of
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.decoding.verdict import MIN_WORDS, too_short
+from diarize.decoding.windows import Progress
 from diarize.errors import InputError
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.scoring.calibration import Calibration, Known
@@ -68,6 +69,11 @@ def _author_range(
     return lowest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)
 
 
+def _check_progress(progress: Any) -> None:
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be a function of a step's name, its count and its total")
+
+
 def _is_default(method: Any) -> bool:
     return isinstance(method, str) and method == "default"
 
@@ -86,19 +92,22 @@ def segment(
     min_authors: int = 1,
     max_authors: int | None = None,
     known: Mapping[str, Iterable[str]] | None = None,
+    progress: Progress | None = None,
 ) -> Segmentation:
     """Tell who wrote which part of `text`, for `n_authors` or for the likeliest number.
 
     Offsets in the result are half-open indices into `text`. Raises `InputError` for a text or
     an option that cannot be used. `known` maps people to their writing, and fills `author_names`.
+    `progress` is called with the name of a step, how much of it is done, and its total.
     """
+    _check_progress(progress)
     document, model = _prepare(
         text, preset, language=language, ignore=ignore, quotations=quotations, template=template
     )
     lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
-        result = find_authors(document, model, annotator, lowest, highest)
+        result = find_authors(document, model, annotator, lowest, highest, progress)
     else:
         from diarize.methods.running import segment_with
 
@@ -152,6 +161,7 @@ def find_intrusions(
     ignore: Spans = (),
     quotations: Quotations = "aside",
     template: str | None = None,
+    progress: Progress | None = None,
 ) -> IntrusionCheck:
     """Look for passages by someone other than the main author of `text`.
 
@@ -160,13 +170,14 @@ def find_intrusions(
     if not isinstance(false_alarm_rate, Real) or not 0 < false_alarm_rate < 1:
         raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
     rate = float(false_alarm_rate)
+    _check_progress(progress)
     document, model = _prepare(
         text, preset, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
         reference = _calibration_for(model, calibration, quotations)
         annotator = _annotator_for(model, annotator, document.language)
-        return check_for_intrusions(document, model, annotator, reference, rate)
+        return check_for_intrusions(document, model, annotator, reference, rate, progress)
     if calibration is not None:
         raise InputError("a calibration serves the default method only")
     from diarize.methods.running import intrusions_with
@@ -186,13 +197,16 @@ def find_breaches(
     ignore: Spans = (),
     quotations: Quotations = "aside",
     template: str | None = None,
+    progress: Progress | None = None,
 ) -> Breaches:
     """Find the places in `text` where the author changes. There may be none."""
+    _check_progress(progress)
     document, model = _prepare(
         text, preset, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
-        return locate_breaches(document, model, _annotator_for(model, annotator, document.language))
+        annotator = _annotator_for(model, annotator, document.language)
+        return locate_breaches(document, model, annotator, progress)
     from diarize.methods.running import breaches_with
 
     return breaches_with(method, document, preset=model.settings.like, annotator=annotator)

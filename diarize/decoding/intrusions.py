@@ -1,6 +1,5 @@
 """Task A: the passages that may be someone else's, and whether to believe in them."""
 
-import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -10,6 +9,7 @@ from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import passage_spans, run_edges
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.verdict import Judgement, judge, too_short
+from diarize.decoding.windows import Progress, equal_parts, reported, window
 from diarize.results import IntrusionCheck, Passage
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.model import Model
@@ -21,19 +21,8 @@ SECTION_WORDS = 10_000
 
 
 def sections_of(document: Document) -> list[Document]:
-    before = np.cumsum([len(sentence.split()) for sentence in document.prose])
-    count = math.ceil(document.words / SECTION_WORDS)
-    inner = before.searchsorted(np.linspace(0, document.words, count + 1)[1:-1])
-    return [
-        replace(
-            document,
-            judged=document.judged[start:end],
-            prose=document.prose[start:end],
-            opens_paragraph=(True, *document.opens_paragraph[start + 1 : end]),
-        )
-        for start, end in pairwise([0, *inner, len(before)])
-        if end - start > 1
-    ]
+    parts = equal_parts(document, SECTION_WORDS)
+    return [window(document, start, end) for start, end in parts if end - start > 1]
 
 
 def _candidates(section: Document, analysis: Analysis) -> list[Passage]:
@@ -58,10 +47,11 @@ def check_for_intrusions(
     annotator: Annotator | None,
     calibration: Calibration,
     false_alarm_rate: float,
+    progress: Progress | None = None,
 ) -> IntrusionCheck:
     sentence_scores = np.zeros(len(document.sentences))
     candidates, several, scores, words = [], [], [], []
-    for section in sections_of(document):
+    for section in reported(sections_of(document), "Checking", progress):
         analysis = analyse(section, model, annotator)
         sentence_scores[list(section.judged)] = analysis.several * analysis.outliers
         candidates.append(_candidates(section, analysis))

@@ -1,0 +1,40 @@
+"""A long text in windows of the size that the scorers know."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from diarize.text.document import Document
+
+# Called with the name of a step, how much of it is done, and its total.
+Progress = Callable[[str, int, int], object]
+
+_Item = TypeVar("_Item")
+
+
+def reported(items: Sequence[_Item], step: str, progress: Progress | None) -> Iterator[_Item]:
+    for done in range(len(items) + 1):
+        if progress is not None and items:
+            progress(step, done, len(items))
+        yield from items[done : done + 1]
+
+
+def window(document: Document, start: int, end: int) -> Document:
+    """The same text, with only the judged sentences from `start` up to `end` left to judge."""
+    return replace(
+        document,
+        judged=document.judged[start:end],
+        prose=document.prose[start:end],
+        opens_paragraph=(True, *document.opens_paragraph[start + 1 : end]),
+    )
+
+
+def equal_parts(document: Document, words: int) -> list[tuple[int, int]]:
+    """The fewest runs of judged sentences that have about `words` words each at most."""
+    before, total = np.cumsum([len(text.split()) for text in document.prose]), document.words
+    inner = before.searchsorted(np.linspace(0, total, math.ceil(total / words) + 1)[1:-1])
+    return [(a, b) for a, b in pairwise([0, *inner.tolist(), len(before)]) if a < b]
