@@ -17,6 +17,8 @@ from diarize.errors import InputError
 from diarize.evaluation.bench import Contest, Entrant, run_bench
 from diarize.evaluation.comparison import Comparison, Measure, binned
 from diarize.evaluation.datasets import data_folder
+from diarize.evaluation.entrants import IMPORTABLE, imported
+from diarize.evaluation.seen import has_seen
 from diarize.files import PathLike
 from diarize.training.linking_pan import ClusteringProblem, read_labels, read_problems, read_ranking
 
@@ -117,7 +119,11 @@ def _random(problem: ClusteringProblem) -> list[Answer]:
     return [Answer(labels.tolist(), list(zip(*pairs, strict=True))) for labels, pairs in draws]
 
 
-def _entrant(method: Any, models: PathLike | None) -> Entrant[ClusteringProblem, Any]:
+def _entrant(
+    method: Any, models: PathLike | None, problems: Sequence[ClusteringProblem]
+) -> Entrant[ClusteringProblem, Any]:
+    if isinstance(method, str) and IMPORTABLE.fullmatch(method) and not os.path.exists(method):
+        method = imported(method)
     if isinstance(method, Entrant):
         return method
     if callable(method):
@@ -134,8 +140,12 @@ def _entrant(method: Any, models: PathLike | None) -> Entrant[ClusteringProblem,
 
     description = METHODS[method].description if method in METHODS else "The linking model."
     notes = [description] * (method in METHODS)
-    if method in ("default", "zmiycharov") and not models:
-        notes.append("the shipped model learned from PAN's training problems, which flatter it.")
+    texts = (text for problem in problems for text in problem.texts)
+    if method in ("default", "zmiycharov") and not models and has_seen("linking", texts):
+        notes.append(
+            "WARNING: the shipped model was trained on some or all of these very texts, so its "
+            "row is too good."
+        )
     return Entrant(answer, description=description, notes=tuple(notes))
 
 
@@ -147,15 +157,18 @@ def compare(
     seed: int = 0,
     progress: Callable[[], object] | None = None,
 ) -> Comparison:
-    """Rank methods: names, folders of answers, `Entrant`s, or functions from a problem to an
-    `Answer`. `models` is a folder with a `GROUP.model` that lacks each group of problems."""
+    """Rank methods: names, folders of answers, `Entrant`s, functions from a problem to an
+    `Answer`, or "module:name" for one of these.
+
+    `models` is a folder with a `GROUP.model` that lacks each group of problems.
+    """
     if isinstance(methods, str) or not isinstance(methods, Iterable):
         raise InputError("methods must be a list, or a dict from labels to methods")
     labelled = methods if isinstance(methods, Mapping) else {str(m): m for m in methods}
-    entrants = {label: _entrant(method, models) for label, method in labelled.items()}
     cases = load(problems) if isinstance(problems, str | os.PathLike) else list(problems)
     if not all(isinstance(case, ClusteringProblem) and case.truth for case in cases):
         raise InputError("problems must be ClusteringProblem objects with their truths")
+    entrants = {label: _entrant(method, models, cases) for label, method in labelled.items()}
     # One fold for each pool, so that a method that trains leaves a whole pool out.
     folds, options = max(len(cases), 2), {"task": "clustering", "held_out_models": bool(models)}
     return run_bench(

@@ -91,6 +91,12 @@ def test_compare_takes_a_module_in_the_current_folder(run):
     assert "manifest.json" in contents("out")
 
 
+def test_notes_go_beside_a_csv_table(run):
+    code, out, err = run("compare data --methods prose --format csv")
+    assert (code, len(out.splitlines())) == (0, 2)
+    assert "Note: prose: A model used as it is" in err
+
+
 def test_compare_plots(run):
     pytest.importorskip("matplotlib", reason="the extra 'plot' is not installed")
     code, out, _ = run("compare data --methods karas --plot b.png --documents problem-2")
@@ -108,7 +114,8 @@ def test_compare_plots(run):
         ("compare nowhere", "neither a folder"),
         ("compare mixed", "choose --task"),
         ("compare data --task intrusions", "no problems"),
-        ("compare data --methods pelt pelt", "label them"),
+        ("compare data --methods pelt pelt", "given twice"),
+        ("compare data --methods a=pelt a=karas", "as in a2=karas"),
         ("compare data --methods pelt --plot b.txt", "must end in"),
         ("compare data --methods pelt -o data/problem-1.txt", "not a folder"),
     ],

@@ -235,6 +235,12 @@ def test_bad_input(entries, problems, options, cause):
         compare(entries, problems, **options)
 
 
+def test_a_search_that_lacks_n_breaks_is_not_taken_for_a_function_of_a_problem():
+    with pytest.raises(InputError, match="add n_breaks"):
+        compare({"mine": lambda signal: [5]}, PROBLEMS)
+    assert "offsets in the text" in compare({"mine": lambda x: [5]}, PROBLEMS).notes[-1]
+
+
 def test_problems_import_without_the_bench():
     code = "import sys, diarize.evaluation.problem; print('ruptures' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
@@ -242,7 +248,8 @@ def test_problems_import_without_the_bench():
 
 @needs_pan
 def test_a_shipped_model_is_marked_on_its_training_data():
-    seen = compare(["patchwork"], evaluation.load("pan17-breach")[:3])
+    copies = [replace(p, group=p.name) for p in evaluation.load("pan17-breach")[:3]]
+    seen = compare(["patchwork"], copies)
     unseen = compare(["patchwork"], PROBLEMS[:3])
     assert seen.rows[0].failures == unseen.rows[0].failures == 0
     assert "WARNING" in seen.notes[-1]

@@ -1,6 +1,9 @@
 import json
 import random
+import re
 import runpy
+import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -22,6 +25,10 @@ from crossdoc.methods import METHODS
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
 
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="the extra 'neural' is absent")
+# The network takes seconds to train, so it has tests of its own.
+EVERY_METHOD = ["default", *(name for name in METHODS if name != "bagnall")]
+
 
 @pytest.fixture(scope="module")
 def result():
@@ -38,7 +45,7 @@ def test_strangers_stay_apart():
     assert crossdoc.cluster(STRANGERS).labels == (0, 1, 2, 3, 4)
 
 
-@pytest.mark.parametrize("method", ["default", *METHODS])
+@pytest.mark.parametrize("method", EVERY_METHOD)
 def test_the_order_of_the_texts_changes_nothing(method):
     names = random.Random(1).sample(NAMES, len(NAMES))
     one = crossdoc.cluster(TEXTS, method=method)
@@ -63,12 +70,39 @@ def test_evidence_gives_numbers_that_a_reader_can_count(result):
     both = ESSAYS["park"] + ESSAYS["skating"]
     assert piece.here == pytest.approx(1000 * both.count("!") / len(both.split()), rel=0.05)
     assert piece.elsewhere == 0
+    own = [1000 * ESSAYS[n].count("!") / len(ESSAYS[n].split()) for n in ("park", "skating")]
+    *shown, usual = map(int, re.findall(r"\d+", piece.description.replace("1,000", "")))
+    assert (sorted(shown), usual) == (pytest.approx(sorted(own), abs=1.5), 0)
 
 
-@pytest.mark.parametrize("method", ["default", *METHODS])
+@pytest.mark.parametrize("method", EVERY_METHOD)
 @pytest.mark.parametrize("count", [1, 3, 8])
 def test_a_given_number_of_authors_is_kept(method, count):
     assert len(set(crossdoc.cluster(TEXTS, count, method=method).labels)) == count
+
+
+@needs_torch
+def test_bagnall_ranks_true_links_high_in_any_order_and_leaves_torch_as_it_was():
+    import torch
+
+    state = torch.get_rng_state()
+    one, other = (crossdoc.cluster(texts, 6, method="bagnall") for texts in (TEXTS, TEXTS[::-1]))
+    assert {(x.first, x.second) for x in one.links[:8]} > {(3, 4), (3, 6), (4, 6), (5, 7)}
+    assert [link.probability for link in one.links] == [link.probability for link in other.links]
+    assert one.n_authors == 6
+    assert "reconstructed" in " ".join(one.notes)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@needs_torch
+def test_bagnall_groups_nothing_on_next_to_nothing():
+    assert crossdoc.cluster(["a b c", "d e f g"], method="bagnall").labels == (0, 1)
+
+
+def test_bagnall_without_torch_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(crossdoc.InputError, match=r"author-diarize\[neural\]"):
+        crossdoc.cluster(TEXTS, method="bagnall")
 
 
 def test_bounds_on_the_authors_are_kept():
@@ -119,7 +153,7 @@ def test_odd_texts_among_many_get_notes_and_stand_alone():
     assert "texts[11]" in notes
 
 
-@pytest.mark.parametrize("method", ["default", *METHODS])
+@pytest.mark.parametrize("method", EVERY_METHOD)
 @pytest.mark.parametrize("texts", [TEXTS[:1], ["", " "], ["a b c", "d e f g"], [TEXTS[0]] * 3])
 def test_next_to_nothing_gives_a_result_with_a_note(texts, method):
     found = crossdoc.cluster(texts, method=method)
@@ -153,6 +187,7 @@ def test_an_unknown_language_is_compared_and_called_uncalibrated():
         (TEXTS[:2], {"ignore": [[], [(0, 10**6)]]}, r"texts\[1\]: ignore"),
         (iter(str, None), {}, "limit of 100,000"),
         (["a"] * 1001, {"method": "sari"}, "at most 1,000"),
+        (["a"] * 201, {"method": "bagnall"}, "at most 200"),
     ],
 )
 def test_bad_input_is_named(texts, options, message):

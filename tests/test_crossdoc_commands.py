@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +10,9 @@ from crossdoc_samples import BEES, CLASS, FORMAL, NAMES, TEXTS
 
 import crossdoc
 from crossdoc.cli import main
-from crossdoc.evaluation import Answer, ClusteringProblem, compare, score
+from crossdoc.evaluation import Answer, ClusteringProblem, compare, load, score
 from diarize.evaluation import Entrant
+from diarize.evaluation.datasets import data_folder
 
 TRUTH = (0, 1, 2, 3, 3, 4, 3, 4)
 
@@ -141,6 +144,28 @@ def test_compare_ranks_every_method_with_breakdowns(pan):
     assert out.splitlines()[2].startswith("| default")
     assert all(f"by {name}" in out for name in ("language", "genre", "share of singletons"))
     assert {row["failures"] for row in rows_of("tables/table.csv")} == {"0"}
+
+
+def test_compare_takes_labels_and_a_module_in_the_current_folder(pan, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("lumper.py").write_text(
+        "from crossdoc.evaluation import Answer\n"
+        "def one(problem):\n    print('noise')\n    return Answer([0] * len(problem.texts))\n"
+    )
+    code, out, err = pan("compare pan --methods mine=lumper:one default kocher --format csv")
+    rows = {row["method"]: row for row in csv.DictReader(out.splitlines())}
+    assert (code, float(rows["mine"]["bcubed_recall"])) == (0, 1)
+    assert "After Kocher" in err
+    assert "WARNING" not in err
+    assert "another label" in pan("compare pan --methods a=sari a=kocher")[2]
+
+
+@pytest.mark.skipif(
+    not (data_folder() / "pan17-clustering").is_dir(), reason="the PAN corpora are not unpacked"
+)
+def test_the_shipped_model_is_marked_on_a_renamed_copy_of_its_training_data():
+    copy = replace(load("pan17-clustering")[0], name="mine", genre="", group="mine")
+    assert "WARNING" in compare(["default"], [copy]).notes[-1]
 
 
 def test_the_measures_by_hand():

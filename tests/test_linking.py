@@ -14,6 +14,7 @@ from diarize.linking.copies import find_copies
 from diarize.linking.model import SHIPPED, load_model
 from diarize.linking.naming import name_authors
 from diarize.linking.profiles import profile
+from diarize.report.wording import verification_headline
 from diarize.text.document import prepare
 from diarize.training.linking import Rows, fit_network
 from diarize.training.linking_sources import Source, joined_authors
@@ -37,6 +38,13 @@ def test_the_prior_moves_the_odds_by_its_own_and_not_the_p_value():
     even, trusting = verify(FORMAL, [BEES]), verify(FORMAL, [BEES], prior=0.9)
     assert logit(trusting.probability) - logit(even.probability) == pytest.approx(np.log(9))
     assert trusting.p_value == even.p_value
+
+
+def test_same_that_rests_on_the_prior_is_not_worded_as_a_likeness():
+    result = verify(FORMAL, [BEES], prior=0.999, false_alarm_rate=0.15)
+    assert (result.verdict, result.p_value <= 0.15) == ("same", True)
+    assert verification_headline(result).startswith("Unlike the known writing")
+    assert "rests on the prior alone" in " ".join(result.notes)
 
 
 def test_a_rate_too_strict_to_meet_accuses_nobody_and_says_so():

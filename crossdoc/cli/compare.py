@@ -1,13 +1,16 @@
 """Rank methods on labelled collections, with intervals, paired tests and breakdowns."""
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from crossdoc.cli.evaluate import add_data
 from crossdoc.evaluation import compare, load
 from crossdoc.methods import METHODS
 from diarize.batch.outputs import check_writable
-from diarize.cli.terminal import print_json, progress_bar
+from diarize.cli.compare import labelled, print_table
+from diarize.cli.terminal import progress_bar
 from diarize.evaluation.comparison import FILES
 
 
@@ -17,9 +20,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--methods",
         nargs="+",
-        default=names,
-        metavar="METHOD",
-        help=f"{', '.join(names)} (default: all these), or a folder of answers",
+        # It needs an extra, and minutes.
+        default=[name for name in names if name != "bagnall"],
+        metavar="[LABEL=]METHOD",
+        help=f"{', '.join(names)} (default: all but bagnall), a folder of answers, or module:name",
     )
     add("--models", metavar="DIR", help="holds a model that lacks each pool, as training writes it")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -28,16 +32,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    problems, methods = load(args.data), list(dict.fromkeys(args.methods))
+    problems, methods = load(args.data), labelled(args.methods)
     check_writable([Path(args.output, name) for name in FILES] if args.output else [])
-    with progress_bar("Comparing", len(methods) * len(problems)) as step:
+    # What a user's method prints must not end up inside the table.
+    with (
+        redirect_stdout(sys.stderr),
+        progress_bar("Comparing", len(methods) * len(problems)) as step,
+    ):
         table = compare(methods, problems, models=args.models, seed=args.seed, progress=step)
     if args.output:
         table.save(args.output)
-    if args.format == "json":
-        print_json(table.to_dict())
-    else:
-        print(getattr(table, f"to_{args.format}")(), end="")
+    print_table(table, args.format)
     if args.format == "markdown":
         print(f"\n{table.breakdowns_markdown()}", end="")
     return 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from crossdoc.methods import baselines, karas, kocher, sari, zmiycharov
+from crossdoc.methods import bagnall, baselines, karas, kocher, sari, zmiycharov
 from crossdoc.methods.common import Answer, Question
 from diarize.errors import InputError
 
@@ -16,6 +16,7 @@ MAX_TEXTS = 1_000
 class Method(NamedTuple):
     answer: Callable[[Question], Answer]
     description: str
+    max_texts: int = MAX_TEXTS
 
 
 METHODS = {
@@ -26,6 +27,7 @@ METHODS = {
     "kocher": Method(kocher.answer, "After Kocher (2016), reconstructed."),
     "sari": Method(sari.answer, "After Sari and Stevenson (2016), reconstructed."),
     "zmiycharov": Method(zmiycharov.answer, "After Zmiycharov et al. (2016), reconstructed."),
+    "bagnall": Method(bagnall.answer, "After Bagnall (2016), reconstructed.", bagnall.MAX_TEXTS),
     "random": Method(baselines.random, "The PAN baseline of random groups and scores."),
     "singleton": Method(
         baselines.singleton, "The PAN baseline of a group for each text; no links."
@@ -37,5 +39,7 @@ METHODS = {
 def check(method: object, size: int) -> None:
     if not isinstance(method, str) or method not in ("default", *METHODS):
         raise InputError(f"unknown method {method!r}: choose from default, {', '.join(METHODS)}")
-    if method != "default" and size > MAX_TEXTS:
-        raise InputError(f"the method {method} takes at most {MAX_TEXTS:,} texts, not {size:,}")
+    if method != "default" and size > (most := METHODS[method].max_texts):
+        raise InputError(f"the method {method} takes at most {most:,} texts, not {size:,}")
+    if method == "bagnall":
+        bagnall.require_torch()

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from diarize.cli.evaluate import add_data
 from diarize.cli.options import positive_integer
-from diarize.cli.terminal import print_json, progress_bar
+from diarize.cli.terminal import print_json, progress_bar, say
 from diarize.errors import InputError
 from diarize.evaluation.comparing import compare
-from diarize.evaluation.comparison import FILES
+from diarize.evaluation.comparison import FILES, Comparison
 from diarize.evaluation.datasets import load
 from diarize.evaluation.plotting import chosen_documents, plot
 from diarize.files import refuse_overwrite, write_whole
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[LABEL=]METHOD",
         help=f"default, {', '.join(NAMES)} (default: all these); a search with a cost and a "
         "signal, as in pelt+rbf+relational; a preset or model file, used as it is; a folder of "
-        "answers; or module:name",
+        "answers; or module:name, a function or an Entrant of yours",
     )
     parser.add_argument(
         "--task",
@@ -51,20 +51,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--documents", nargs="+", metavar="NAME", help="to draw (default: four)")
 
 
-def _labelled(entries: list[str]) -> dict[str, str]:
+def labelled(entries: list[str]) -> dict[str, str]:
+    """The methods of `--methods` by label, with the current folder open to module:name."""
     methods = {}
     for entry in entries:
         label, _, method = entry.partition("=")
         if not method or os.path.exists(entry):
             label = method = entry
         if label in methods:
-            raise InputError(f"two methods are called {label}: label them, as in a={method}")
+            if methods[label] == method:
+                raise InputError(f"{entry} is given twice in --methods: leave one out")
+            raise InputError(
+                f"the label {label} is given to both {methods[label]} and {method}: "
+                f"give one another label, as in {label}2={method}"
+            )
         methods[label] = method
+    if any(":" in method for method in methods.values()):
+        sys.path.append(os.getcwd())
     return methods
 
 
+def print_table(table: Comparison, form: str) -> None:
+    if form == "json":
+        print_json(table.to_dict())
+    else:
+        print(getattr(table, f"to_{form}")(), end="")
+    # A spreadsheet has no place for them, and one may be a warning.
+    for note in table.notes if form == "csv" else ():
+        say(f"Note: {note}", stderr=True)
+
+
 def run(args: argparse.Namespace) -> int:
-    methods = _labelled(args.methods)
+    methods = labelled(args.methods)
     problems = [problem for problem in load(args.data) if args.task in (None, problem.task)]
     if not problems:
         raise InputError(f"{args.data} has no problems of the task {args.task}")
@@ -79,9 +97,6 @@ def run(args: argparse.Namespace) -> int:
         chosen_documents([problem.name for problem in problems], args.documents)
         outputs.append(Path(args.plot))
     refuse_overwrite(outputs, methods.values())
-    # As under `python -m`, module:name may be a file in the current folder.
-    if any(":" in method for method in methods.values()):
-        sys.path.append(os.getcwd())
     # What a user's method prints must not end up inside the table.
     with (
         redirect_stdout(sys.stderr),
@@ -95,10 +110,7 @@ def run(args: argparse.Namespace) -> int:
             annotator=args.annotator,
             progress=step,
         )
-    if args.format == "json":
-        print_json(table.to_dict())
-    else:
-        print(getattr(table, f"to_{args.format}")(), end="")
+    print_table(table, args.format)
     if args.output:
         table.save(args.output)
     if args.plot:

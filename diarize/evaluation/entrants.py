@@ -12,9 +12,9 @@ from typing import Any
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, as_turns, solve
 from diarize.evaluation.bench import Entrant
-from diarize.evaluation.datasets import NAMES as CORPORA
 from diarize.evaluation.pan import read_answer
 from diarize.evaluation.problem import Problem
+from diarize.evaluation.seen import has_seen
 from diarize.evaluation.tuning import Tuner, needs_fitting, preset_for
 from diarize.methods.base import Method
 from diarize.methods.catalogue import NAMES, by_name
@@ -22,7 +22,7 @@ from diarize.methods.custom import from_changepoints, is_estimator, qualified_na
 from diarize.scoring.model import PRESETS, Model, load_model
 from diarize.text.annotation import Annotator
 
-_IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
+IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
 _PROSE_CORPORA = re.compile(r"(?:essays|students|newswire|opinion|reviews)-(?:en|nl|el)")
 _SPACES_SEEN = (
     "WARNING: its scorers are cross-validated, but it keeps the shipped style space, which was "
@@ -39,20 +39,20 @@ def entrant_for(
         if method == "default":
             return _default(problems, tuner)
         if method in PRESETS:
-            return _as_it_is(load_model(method), method, problems, tuner)
-        if method.split("+")[0] in NAMES or not (_IMPORTABLE.fullmatch(method) or _is_path(method)):
+            return _as_it_is(load_model(method), problems, tuner)
+        if method.split("+")[0] in NAMES or not (IMPORTABLE.fullmatch(method) or _is_path(method)):
             method = by_name(method)
-        elif _IMPORTABLE.fullmatch(method):
-            method = _imported(method)
+        elif IMPORTABLE.fullmatch(method):
+            method = imported(method)
     if isinstance(method, str | os.PathLike):
         if os.path.isdir(method):
             answer = partial(read_answer, method)
             return Entrant(answer, description=f"the answers in {method}", timed=False)
         if not os.path.exists(method):
             raise InputError(f"{method} does not exist")
-        return _as_it_is(load_model(method), os.fspath(method), problems, tuner)
+        return _as_it_is(load_model(method), problems, tuner)
     if isinstance(method, Model):
-        return _as_it_is(method, "", problems, tuner)
+        return _as_it_is(method, problems, tuner)
     if isinstance(method, Entrant):
         return _own(method)
     if is_estimator(method) or _takes_signal(method):
@@ -66,14 +66,31 @@ def entrant_for(
         return replace(entrant, answer=tuner.answerer(method))
     if not callable(method):
         raise InputError(f"{method!r:.60} is no method: see docs/researchers.md for the kinds")
-    return _own(Entrant(method, description=qualified_name(method)))
+    return _own(Entrant(method, description=qualified_name(method), notes=_doubts(method)))
+
+
+def _doubts(function: Callable[..., Any]) -> tuple[str, ...]:
+    """A search that lacks `n_breaks` looks like a function of a problem."""
+    try:
+        argument = next(iter(inspect.signature(function).parameters), "problem")
+    except (TypeError, ValueError):
+        return ()
+    forms = "a search takes (signal, n_breaks) and returns rows"
+    if argument == "signal":
+        raise InputError(
+            f"{qualified_name(function)} takes only a signal, but {forms}: add n_breaks, even if "
+            "it goes unused"
+        )
+    if argument == "problem":
+        return ()
+    return (f"called as function(problem), so its numbers are offsets in the text; {forms}.",)
 
 
 def _is_path(name: str) -> bool:
     return os.path.exists(name) or os.sep in name
 
 
-def _imported(name: str) -> object:
+def imported(name: str) -> object:
     try:
         return pkgutil.resolve_name(name)
     except (Exception, SystemExit) as error:
@@ -108,7 +125,8 @@ def _own(entrant: Entrant[Problem, Any]) -> Entrant[Problem, Turns]:
 
 
 def _from_prose_corpora(problems: Sequence[Problem]) -> bool:
-    return any(_PROSE_CORPORA.fullmatch(problem.corpus) for problem in problems)
+    is_named = any(_PROSE_CORPORA.fullmatch(problem.corpus) for problem in problems)
+    return is_named or has_seen("prose", (problem.text for problem in problems))
 
 
 def _default(problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turns]:
@@ -124,15 +142,14 @@ def _default(problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turn
     return Entrant(fit=fit, description=description, notes=notes)
 
 
-def _as_it_is(
-    model: Model, name: str, problems: Sequence[Problem], tuner: Tuner
-) -> Entrant[Problem, Turns]:
-    has_seen = {
-        "patchwork": any(problem.group.split("/")[0] in CORPORA for problem in problems),
-        "prose": _from_prose_corpora(problems),
-    }
-    if has_seen.get(name):
-        note = "WARNING: the shipped model was trained on these very texts, so its row is too good."
+def _as_it_is(model: Model, problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turns]:
+    shipped = next((own for own in PRESETS if load_model(own).identity == model.identity), "")
+    texts = (problem.text for problem in problems)
+    if _from_prose_corpora(problems) if shipped == "prose" else has_seen(shipped, texts):
+        note = (
+            "WARNING: the shipped model was trained on some or all of these very texts, so its "
+            "row is too good."
+        )
     else:
         note = "A model used as it is, not cross-validated: too good if it has seen these texts."
     answer = partial(

@@ -1,6 +1,6 @@
 """Habits that a reader can count, to set beside a probability. They describe, not decide."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,13 @@ _LEAST_OCCURRENCES = 3
 _LEAST_TEXTS_FOR_USUAL = 6
 
 
-def _strongest(
-    habits: Habits, strengths: NDArray, least: float, rates: NDArray, here: str, there: str
-) -> Iterator[Evidence]:
-    for index in np.argsort(-strengths, kind="stable")[:_MOST_PIECES]:
-        if strengths[index] >= least:
-            yield habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
+def _strongest(strengths: NDArray, least: float) -> list[int]:
+    order = np.argsort(-strengths, kind="stable")[:_MOST_PIECES]
+    return order[strengths[order] >= least].tolist()
+
+
+def _piece(habits: Habits, index: int, rates: NDArray, here: str, there: str) -> Evidence:
+    return habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
 
 
 def _deviations(habits: Habits, space: HabitSpace) -> NDArray[np.float64]:
@@ -38,9 +39,16 @@ def _deviations(habits: Habits, space: HabitSpace) -> NDArray[np.float64]:
 
 
 def shared_habits(
-    profiles: Profiles, pair: list[int], space: HabitSpace | None, here: str, there: str
+    profiles: Profiles,
+    pair: list[int],
+    space: HabitSpace | None,
+    here: str | tuple[str, str],
+    there: str,
 ) -> list[Evidence]:
-    """Where both texts of the pair depart from the others, or from the language, the same way."""
+    """Where both texts of the pair depart from the others, or from the language, the same way.
+
+    `here` says where each text is, or where both are if the reader does not know their order.
+    """
     habits, both = profiles.habits, profiles.rows(pair).habits
     if len(profiles) >= _LEAST_TEXTS_FOR_USUAL:
         usual = (habits.counts.sum(axis=0) - both.counts.sum(axis=0)) / (
@@ -56,14 +64,22 @@ def shared_habits(
     seen = np.maximum(both.counts, both.bases * usual).min(axis=0) >= _LEAST_OCCURRENCES
     strengths = np.abs(scores).min(axis=0) * (scores.prod(axis=0) > 0) * seen
     rates = np.stack([both.counts.sum(axis=0) / both.bases.sum(axis=0), usual])
-    return list(_strongest(habits, strengths, _UNUSUAL, rates, here, there))
+    if isinstance(here, str):
+        here = here.replace("in ", "in one of ", 1), "in the other"
+    found = []
+    for index in _strongest(strengths, _UNUSUAL):
+        pooled = _piece(habits, index, rates, "", there)
+        each = _piece(habits, index, both.rates(), *here).description
+        usually = pooled.description.rpartition(", ")[2]
+        found.append(replace(pooled, description=f"{each}, against {usually}"))
+    return found
 
 
 def differing_habits(pair: Profiles, space: HabitSpace, there: str) -> list[Evidence]:
     rates, deviations = pair.habits.rates(), _deviations(pair.habits, space)
     seen = pair.habits.counts.max(axis=0) >= _LEAST_OCCURRENCES
     strengths = np.abs(rates[0] - rates[1]) / np.hypot(*deviations) * seen
-    return list(_strongest(pair.habits, strengths, _DIFFERENT, rates, "here", there))
+    return [_piece(pair.habits, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
 
 
 def _subjects(profiles: Profiles) -> sparse.csr_array:

@@ -97,7 +97,12 @@ def _judged(
     probability = float(expit(score + logit(result.prior)))
     p_value, trials = _p_value(score, result.words, result.known_words, model.trials[language])
     differs = p_value <= result.false_alarm_rate and probability < 0.5
-    if not differs and probability < 0.5:
+    if not differs and score < 0 and p_value <= result.false_alarm_rate:
+        notes.append(
+            f"The style is {np.exp(-score):.3g} times as likely from another writer. With an even "
+            'prior the verdict would be "different", so "same" rests on the prior alone.'
+        )
+    elif not differs and score < 0 and probability < 0.5:
         notes.append(
             "Another writer is the likelier reading, but an author's own texts differ this much "
             'too often to call it "different". Here "same" means only that.'
@@ -107,10 +112,10 @@ def _judged(
     if min(result.words, result.known_words) < _SHORT:
         notes.append(f"With under {_SHORT} words on one side, another writer often goes unnoticed.")
     pair, space = Profiles.stacked([text, others.pooled()]), model.norms[language].habits
-    if probability < 0.5:
+    if score < 0 or differs:
         evidence = differing_habits(pair, space, "in the known writing")
     else:
-        evidence = shared_habits(pair, [0, 1], space, "here and in the known writing", "")
+        evidence = shared_habits(pair, [0, 1], space, ("here", "in the known writing"), "")
     return replace(
         result,
         verdict="different" if differs else "same",

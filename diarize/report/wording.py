@@ -74,8 +74,16 @@ def verification_headline(result: Verification) -> str:
         return "Inconclusive: the texts could not be compared, which says nothing against anyone."
     if result.verdict == "different":
         return "Worth a closer look: this reads less like the known writing than is usual."
+    is_rare = result.p_value is not None and result.p_value <= result.false_alarm_rate
+    is_lowered = result.probability < result.prior
+    if is_rare and is_lowered:
+        return "Unlike the known writing, but not enough to outweigh the prior that was given."
+    if is_rare:
+        return "Not shown to differ: less alike than is usual, but another writer is no likelier."
+    if is_lowered:
+        return "Not shown to differ: a writer's own texts can be this unlike each other."
     if result.probability < 0.5:
-        return "Not shown to differ: a writer's own texts are often this unlike each other."
+        return "Like the known writing, but not enough to outweigh the prior that was given."
     return "Same: this reads like the known writing."
 
 
