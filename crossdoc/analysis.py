@@ -1,6 +1,6 @@
 """One collection, scored once, from which both the groups and the ranking are read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from diarize.linking.collection import LARGEST_LEARNED, Indices
 from diarize.linking.copies import Copy
 from diarize.linking.evidence import shared_habits, shared_subject
 from diarize.linking.model import LinkingModel
-from diarize.linking.profiles import Profiles, profile
+from diarize.linking.profiles import Profiles, Prose, profile
 from diarize.results import Evidence
 
 EXPLAINED = 20
@@ -24,6 +24,8 @@ _LEAST_SHOWN = 0.02
 # Nobody is grouped unless one link is this sure, or a text expects so many partners. Without
 # this, the likeliest of a class's many unlikely links would too often make a false group.
 _SURE_LINK, _MANY_PARTNERS = 0.75, 2
+
+Profiler = Callable[[Sequence[Prose], str, Progress], Profiles]
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +141,7 @@ def analyse(
     bounds: tuple[int, int],
     progress: Progress,
     top: int | None = None,
+    profiler: Profiler = profile,
 ) -> Analysis:
     none = np.zeros(0, dtype=np.int64)
     parts, profiles, labels, notes = [Pairs(none, none, np.zeros(0))], {}, None, []
@@ -149,7 +152,7 @@ def analyse(
     for language in sorted(set(texts.languages)) if method == "default" else ():
         members = [index for index, own in enumerate(texts.languages) if own == language]
         if len(members) > 1:
-            counted = profile([texts.prose[index] for index in members], language, progress)
+            counted = profiler([texts.prose[index] for index in members], language, progress)
             found = score_pairs(counted, model.norms.get(language), model, progress, top=top)
             parts.append(
                 Pairs(np.take(members, found.first), np.take(members, found.second), found.scores)

@@ -5,14 +5,15 @@ from numbers import Integral
 from typing import Any
 
 from crossdoc import methods
-from crossdoc.analysis import Analysis, analyse
+from crossdoc.analysis import Analysis, Profiler, analyse
 from crossdoc.results import Clustering, Ranking
-from crossdoc.texts import Progress, Spans, prepare_texts
+from crossdoc.texts import Progress, Spans, prepare_texts, try_options
 from diarize.errors import InputError
 from diarize.files import PathLike
 from diarize.linking.inputs import listed_texts, one_each, titles
 from diarize.linking.model import load_model
-from diarize.text.document import Quotations, prepare
+from diarize.linking.profiles import profile
+from diarize.text.document import Quotations
 
 MAX_TEXTS = 100_000
 
@@ -52,19 +53,19 @@ def analyse_texts(
     names: Iterable[str] | None = None,
     ignore: Iterable[Spans] | None = None,
     progress: Progress | None = None,
+    profiler: Profiler = profile,
     **options: Any,
 ) -> Analysis:
     size = len(texts)
     methods.check(method, size)
     if progress is not None and not callable(progress):
         raise InputError("progress must be a function of a step's name, its count and its total")
-    # A bad option is nobody's text's fault.
-    prepare("This sentence tries the options.", **options)
+    try_options(options)
     model, called = load_model(preset), titles(names, "texts", texts)
     spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
     report = progress or (lambda *_: None)
     prepared = prepare_texts(texts, called, spans, report, **options)
-    return analyse(prepared, called, model, method, bounds, report, top)
+    return analyse(prepared, called, model, method, bounds, report, top, profiler)
 
 
 def cluster(

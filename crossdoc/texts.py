@@ -1,7 +1,7 @@
 """From the caller's texts to the prose that is compared, in an order that is not the caller's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ from diarize.linking.copies import Copy, find_copies, without_shared_sentences
 from diarize.linking.inputs import prepared
 from diarize.linking.profiles import Prose, word_count
 from diarize.report.wording import count
+from diarize.text.document import prepare
+from diarize.text.source import SourceText
 
 MIN_WORDS = 3
 _SHORT = 150
@@ -38,6 +40,25 @@ class Texts:
     notes: list[str]
 
 
+class PreparedText(SourceText):
+    """A text that carries what `prose_of` found in it under the options of this analysis."""
+
+    prose: Prose
+    language: str
+
+
+def try_options(options: Mapping[str, Any]) -> None:
+    """A bad option is nobody's text's fault."""
+    trial: dict[str, Any] = {"language": "en"} if options.get("language") is None else {}
+    prepare("This sentence tries the options.", **{**options, **trial})
+
+
+def prose_of(text: str, **options: Any) -> tuple[Prose, str]:
+    """The sentences to compare, and their language. `options` are those of `prepare`."""
+    document = prepared(text, **options)
+    return (document.prose, document.language) if document else ((), "")
+
+
 def _listed(names: Sequence[str], indices: Iterable[int]) -> str:
     chosen = [names[index] for index in sorted(indices)]
     more = len(chosen) - _NAMES_IN_A_NOTE
@@ -59,14 +80,13 @@ def _read(
 ) -> tuple[list[Prose], list[str], str]:
     def read(index: int, **changes: str) -> tuple[Prose, str]:
         try:
-            document = prepared(texts[index], ignore=ignore[index], **options | changes)
+            return prose_of(texts[index], ignore=ignore[index], **options | changes)
         except InputError as error:
             raise InputError(f"{names[index]}: {error}") from error
-        return (document.prose, document.language) if document else ((), "")
 
     found = []
-    for index in range(len(texts)):
-        found.append(read(index))
+    for index, text in enumerate(texts):
+        found.append((text.prose, text.language) if isinstance(text, PreparedText) else read(index))
         progress("Reading", index + 1, len(texts))
     votes: Counter[str] = Counter()
     for prose, language in found:

@@ -8,8 +8,10 @@ import pytest
 from diarize.batch import zips
 from diarize.batch.inputs import collect
 from diarize.batch.outputs import check_outputs, page_names, short_names
-from diarize.batch.rows import Row, ranked, summary
+from diarize.batch.ranking import RankedRows
+from diarize.batch.rows import Row
 from diarize.batch.spreadsheet import write_csv
+from diarize.batch.summary import summary
 from diarize.errors import InputError
 
 CLUTTER = [".DS_Store", "__MACOSX/._a.txt", "~$essay.docx", ".git/config", "Thumbs.db"]
@@ -147,8 +149,9 @@ def test_outputs_that_cannot_work_are_refused(outputs, cause):
 def test_rows_are_ranked_and_only_judged_ones_can_be_false_alarms():
     checks = [None, drawn.check("inconclusive"), drawn.check("consistent"), drawn.check()]
     rows = [Row(str(n), "", c) for n, c in enumerate([*checks, drawn.check(p_value=0.001)])]
-    assert [row.name for row in ranked(rows)] == ["4", "3", "2", "1", "0"]
-    counts, expectation = summary(rows, 0.05)
+    ranked = RankedRows(enumerate(rows))
+    assert [row.name for row in ranked] == ["4", "3", "2", "1", "0"]
+    counts, expectation = summary(ranked.tally, 0.05)
     assert counts == "5 documents: 2 suspicious, 1 consistent, 1 inconclusive, 1 not checked."
     assert "up to 0.15 false alarms on average among 3 judged" in expectation
 

@@ -5,8 +5,9 @@ Exits with 2 if a file could not be read, else with 0.
 
 import argparse
 from functools import partial
+from typing import Any
 
-from crossdoc.api import rank_links
+from crossdoc.api import analyse_texts
 from crossdoc.cli.shared import Cells, Files, add_collection_arguments, answer
 from crossdoc.report import wording
 from crossdoc.results import Ranking
@@ -30,7 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     printed = args.top or _PRINTED
     top = args.top if args.json or args.csv or args.html else printed
-    return answer(args, partial(rank_links, top=top), partial(_show, count=printed), COLUMNS, _rows)
+    rank, show = partial(_rank, top=top), partial(_show, count=printed)
+    return answer(args, rank, show, COLUMNS, _rows, takes_profiler=True)
+
+
+def _rank(texts: list[str], top: int | None, **options: Any) -> Ranking:
+    return analyse_texts(texts, (1, len(texts)), top=top, **options).ranking(top)
 
 
 def _show(result: Ranking, count: int) -> None:

@@ -3,22 +3,28 @@
 import argparse
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from crossdoc.api import MAX_TEXTS
-from crossdoc.methods import METHODS
+from crossdoc.cli.spreading import prepare_files, profile_on
+from crossdoc.methods import METHODS, check
 from crossdoc.report import wording
 from crossdoc.report.collection import page
 from crossdoc.results import Ranking
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.outputs import check_outputs, short_names
 from diarize.batch.spreadsheet import write_csv
+from diarize.batch.work import Failure, Work
+from diarize.batch.workers import Workers
+from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_notes
 from diarize.cli.options import add_options, chosen_options, option_files
 from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.linking.inputs import MAX_TOTAL_CHARACTERS
+from diarize.linking.model import load_model
 
 _Result = TypeVar("_Result", bound=Ranking)
 Cells = Iterable[Mapping[str, object]]
@@ -47,19 +53,34 @@ class Files:
             raise InputError(f"{len(self.unread):,} of {total:,} files could not be read")
 
 
-def read_files(inputs: Sequence[InputFile], most: int) -> Files:
+def _check_count(inputs: Sequence[InputFile], most: int) -> None:
     if len(inputs) > most:
         raise InputError(f"there are {len(inputs):,} files, and the limit is {most:,}")
-    files, size = Files([], [], []), 0
-    for file in progress(inputs, "Opening"):
-        try:
-            files.texts.append(file.read())
-        except InputError as error:
-            files.unread.append((file.name, file.cause(error)))
-            continue
-        files.names.append(file.name)
-        if (size := size + len(files.texts[-1])) > MAX_TOTAL_CHARACTERS:
+
+
+def _read(file: InputFile, _: object) -> str:
+    return file.read()
+
+
+def read_files(inputs: Sequence[InputFile], most: int) -> Files:
+    _check_count(inputs, most)
+    return _gathered(inputs, Workers().results(Work.of(_read, {}), enumerate(inputs)))
+
+
+def _gathered(inputs: Sequence[InputFile], results: Iterable[tuple[int, str | Failure]]) -> Files:
+    found, size = {}, 0
+    for position, text in progress(results, "Reading", len(inputs)):
+        found[position] = text
+        size += 0 if isinstance(text, Failure) else len(text)
+        if size > MAX_TOTAL_CHARACTERS:
             raise InputError(f"the files are over the limit of {MAX_TOTAL_CHARACTERS:,} characters")
+    files = Files([], [], [])
+    for position, file in enumerate(inputs):
+        if isinstance(text := found[position], Failure):
+            files.unread.append((file.name, file.cause(text.cause)))
+        else:
+            files.names.append(file.name)
+            files.texts.append(text)
     if not files.texts:
         others = f" (and {len(inputs) - 1:,} more could not be read)" * (len(inputs) > 1)
         raise InputError(files.messages[0] + others)
@@ -82,6 +103,7 @@ def add_collection_arguments(parser: argparse.ArgumentParser, table: str) -> Non
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
     add_model_options(parser)
     add_options(parser, "language", "quotations", "template")
+    add_batch_arguments(parser)
 
 
 def answer(
@@ -90,23 +112,37 @@ def answer(
     show: Callable[[_Result], None],
     columns: Sequence[str],
     rows: Callable[[_Result, Files], Cells],
+    *,
+    takes_profiler: bool = False,
 ) -> int:
-    """Read the files, call `analyse` with the shared options, and give out the result."""
+    """Read the files, call `analyse` with the shared options, and give out the result.
+
+    If it `takes_profiler`, as `analyse_texts` does, the workers do the counting too.
+    """
+    try_scheduler(args)
     outputs = [path for path in (args.csv, args.html) if path is not None]
     inputs = collect(args.paths, outputs=outputs)
     check_outputs(outputs, [*{file.path for file in inputs}, *option_files(args)])
-    options, files = chosen_options(args), read_files(inputs, MAX_TEXTS)
-    with progress_bar("Reading") as step:
-        result = analyse(
-            files.texts,
-            names=short_names(files.names),
-            progress=lambda name, done, total: step(description=name, completed=done, total=total),
-            **options,
-        )
-    if args.csv is not None:
-        write_csv(args.csv, columns, rows(result, files))
-    if args.html is not None:
-        write_whole(args.html, page(result, "All documents", files.messages))
+    _check_count(inputs, MAX_TEXTS)
+    options = chosen_options(args)
+    # These would fail only once every file had been read.
+    load_model(args.preset)
+    check(args.method, len(inputs))
+    with open_batch(args, len(inputs), outputs) as batch:
+        files = _gathered(inputs, prepare_files(inputs, options, batch))
+        if takes_profiler and (args.scheduler or (args.jobs or 1) > 1):
+            options["profiler"] = partial(profile_on, batch.workers)
+        with progress_bar("Reading") as step:
+            result = analyse(
+                files.texts,
+                names=short_names(files.names),
+                progress=lambda name, done, of: step(description=name, completed=done, total=of),
+                **options,
+            )
+        if args.csv is not None:
+            write_csv(args.csv, columns, rows(result, files))
+        if args.html is not None:
+            write_whole(args.html, page(result, "All documents", files.messages))
     if args.json:
         print_json({**result.to_dict(), **files.to_dict()})
     else:

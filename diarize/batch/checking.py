@@ -1,100 +1,145 @@
 """Checking many files for intrusions, each into a row and a page."""
 
-import signal
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
-
 import diarize
+from diarize.batch.earlier import compare, loaded_work
 from diarize.batch.inputs import InputFile
+from diarize.batch.journal import Journal, digest
 from diarize.batch.outputs import INDEX_PAGE, page_names, short_names
 from diarize.batch.rows import Row
 from diarize.batch.students import Student
-from diarize.errors import InputError
+from diarize.batch.work import Failure, Options, Work
+from diarize.batch.workers import Workers
 from diarize.files import write_whole
 from diarize.linking.results import Verification
-from diarize.linking.verification import MAX_KNOWN, verify
 from diarize.report.documents import page
-from diarize.report.excerpts import flagged
+from diarize.report.excerpts import Excerpt, flagged
+from diarize.results import Evidence, IntrusionCheck, load_each
+from diarize.spans import Span
 
-_ALSO_FOR_EARLIER_WORK = ("false_alarm_rate", "language", "quotations", "template")
+_Found = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Job:
     """One file, its name on pages, and where its page goes, if anywhere."""
 
     file: InputFile
     title: str
-    page: Path | None
+    page: str | None
     student: Student | None = None
+    has_index: bool = True
+
+
+@dataclass(frozen=True)
+class _Task:
+    """All that a worker needs for a job, since it may not see our disk. A title asks for a page."""
+
+    file: InputFile
+    earlier: tuple[InputFile, ...]
+    title: str | None
+    index: str | None
+
+    def content(self) -> bytes:
+        earlier = (part for file in self.earlier for part in (file.name, file.data, file.problem))
+        name = PurePath(self.file.name).name
+        return digest(name, self.file.data, self.title, self.index, *earlier)
 
 
 def plan(files: Sequence[InputFile], folder: Path | None) -> list[Job]:
     titles = short_names([file.name for file in files])
-    pages = [folder / name if folder else None for name in page_names(titles)]
+    pages = [str(folder / name) for name in page_names(titles)] if folder else [None] * len(files)
     return list(map(Job, files, titles, pages))
 
 
-def _compare(text: str, files: Sequence[InputFile], options: Mapping[str, Any]) -> Verification:
-    """Earlier work that cannot be read is noted, and the rest is used."""
-    known, notes = {}, []
-    for file in files[:MAX_KNOWN]:
-        try:
-            known[file] = file.read()
-        except InputError as error:
-            notes.append(f"Left out: {error}")
-    if len(files) > MAX_KNOWN:
-        notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
-    shared = {key: options[key] for key in _ALSO_FOR_EARLIER_WORK if key in options}
-    names = [file.name for file in known] or [files[0].name]
-    result = verify(text, list(known.values()) or [""], names=names, **shared)
-    if not known:
-        return replace(result, notes=("None of the earlier work could be read.", *notes))
-    return replace(result, notes=(*result.notes, *notes))
+def _task(job: Job) -> _Task:
+    earlier = loaded_work(job.student.earlier) if job.student else ()
+    title, index = (job.title, INDEX_PAGE if job.has_index else None) if job.page else (None, None)
+    return _Task(job.file.loaded(), earlier, title, index)
 
 
-def _check(job: Job, options: Mapping[str, Any]) -> Row:
+def _check(task: _Task, options: Options) -> _Found:
+    text = task.file.read()
+    check = diarize.find_intrusions(text, **options)
+    comparison = compare(text, task.earlier, options) if task.earlier else None
+    return {
+        "check": check.to_dict(),
+        "comparison": comparison.to_dict() if comparison else None,
+        "words": len(text.split()),
+        "flagged": [asdict(excerpt) for excerpt in flagged(check)],
+        "page": task.title and page(check, task.title, index=task.index, comparison=comparison),
+    }
+
+
+def _try_options(language: str | None, options: Options) -> None:
+    trial: dict[str, Any] = {**options, "language": language}
+    diarize.find_intrusions("This sentence tries the options.", **trial)
+
+
+def _language_of(file: InputFile, _: Options) -> str:
+    from diarize.text.language import detect_language
+
+    return detect_language(file.read())
+
+
+def _trial_language(jobs: Sequence[Job], options: Options, workers: Workers) -> str | None:
+    """An annotator serves one language, and the user may have none for English."""
+    if options.get("language") is not None:
+        return str(options["language"])
+    if not options.get("annotator"):
+        return "en"
+    work = Work.of(_language_of, {})
+    for job in jobs:
+        ((_, language),) = workers.results(work, [(None, job.file.loaded())])
+        if not isinstance(language, Failure):
+            return str(language)
+    return None
+
+
+def _excerpt(pieces: list[list[int]], evidence: list[_Found], **rest: Any) -> Excerpt:
+    spans = tuple(Span(*piece) for piece in pieces)
+    return Excerpt(pieces=spans, evidence=load_each(Evidence)(evidence), **rest)
+
+
+def _row(job: Job, found: _Found | Failure) -> Row:
     row = Row(job.file.name, job.title, student=job.student)
-    try:
-        text = job.file.read()
-        check = diarize.find_intrusions(text, **options)
-        earlier = job.student.earlier if job.student else ()
-        comparison = _compare(text, earlier, options) if earlier else None
-        html = page(check, job.title, index=INDEX_PAGE, comparison=comparison) if job.page else ""
-    except InputError as error:
-        return replace(row, error=job.file.cause(error))
-    except MemoryError:
-        return replace(row, error="too little memory to check it; split it into parts")
-    except Exception as error:
-        # Even a fault of ours in one file must not cost the rest of the class their rows.
-        return replace(row, error=f"diarize failed on it ({error!r}); please report this")
-    if job.page:
-        write_whole(job.page, html)
+    if isinstance(found, Failure):
+        return replace(row, error=job.file.cause(found.cause))
     return replace(
         row,
-        check=replace(check, text=None),
-        comparison=comparison,
-        words=len(text.split()),
-        flagged=tuple(flagged(check)),
-        report=job.page.name if job.page else None,
+        check=IntrusionCheck.from_dict(found["check"]),
+        comparison=found["comparison"] and Verification.from_dict(found["comparison"]),
+        words=found["words"],
+        flagged=load_each(_excerpt)(found["flagged"]),
+        report=job.page and PurePath(job.page).name,
     )
 
 
-def check_all(jobs: Sequence[Job], options: Mapping[str, Any], processes: int) -> Iterator[Row]:
-    """A row for each job, in order. `options` are those of `find_intrusions`."""
-    parallel = Parallel(
-        n_jobs=min(processes, len(jobs), cpu_count()),
-        return_as="generator",
-        # Ctrl-C reaches the workers too, and each would print a traceback.
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
-    try:
-        yield from parallel(delayed(_check)(job, options) for job in jobs)
-    except BrokenExecutor as error:
-        raise InputError("a worker was killed, likely for memory; try fewer --jobs") from error
+def check_all(
+    jobs: Sequence[Job], options: Options, workers: Workers, journal: Journal
+) -> Iterator[tuple[int, Row]]:
+    """Each job's position and row, as they finish. `options` are those of `find_intrusions`."""
+
+    def write_page(position: int, found: _Found) -> _Found:
+        if not (path := jobs[position].page):
+            return found
+        write_whole(path, found["page"])
+        return found | {"page": digest(found["page"].encode()).hex()}
+
+    def has_page(position: int, found: _Found) -> bool:
+        path = jobs[position].page
+        try:
+            return not path or digest(Path(path).read_bytes()).hex() == found["page"]
+        except OSError:
+            return False
+
+    work = Work.of(_check, options, partial(_try_options, _trial_language(jobs, options, workers)))
+    items = ((position, task.content(), task) for position, task in enumerate(map(_task, jobs)))
+    results = journal.results(workers, work, items, deliver=write_page, is_intact=has_page)
+    for position, found in results:
+        yield position, _row(jobs[position], found)

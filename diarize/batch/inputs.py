@@ -2,21 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
+from typing import Self
 
 from diarize.batch.zips import list_members, read_member
 from diarize.errors import InputError
 from diarize.files import PathLike
 from diarize.report.pages import is_report
-from diarize.text.reading import SUFFIXES, read, read_bytes
+from diarize.text.reading import SUFFIXES, load_bytes, read_bytes
 from diarize.text.source import SourceText
 
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 _EMPTY = "holds no documents"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class InputFile:
     """`name` is for showing, such as "class.zip/essay.docx". `path` is the file on disk."""
 
@@ -24,20 +25,27 @@ class InputFile:
     path: str
     member: int | None = None
     problem: str | None = None
+    data: bytes | None = field(default=None, repr=False, compare=False)
+
+    def loaded(self) -> Self:
+        """With its `data` or its `problem`, so that it can be read on any machine."""
+        if self.problem or self.data is not None:
+            return self
+        try:
+            if self.member is None:
+                return replace(self, data=load_bytes(self.path))
+            return replace(self, data=read_member(self.path, self.member))
+        except InputError as error:
+            return replace(self, problem=self.cause(error))
 
     def read(self) -> SourceText:
         """The text, or an `InputError` whose message starts with the name."""
-        if self.problem:
-            raise InputError(f"{self.name}: {self.problem}")
-        if self.member is None:
-            return read(self.path)
-        try:
-            data = read_member(self.path, self.member)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from error
-        return read_bytes(data, self.name)
+        file = self.loaded()
+        if file.data is None:
+            raise InputError(f"{self.name}: {file.problem}")
+        return read_bytes(file.data, self.name)
 
-    def cause(self, error: Exception) -> str:
+    def cause(self, error: Exception | str) -> str:
         """The error's message without the name, for a row that shows the name already."""
         return str(error).removeprefix(f"{self.name}: ")
 

@@ -20,11 +20,16 @@ _UNSAFE = re.compile(r"\W+")
 _DEVICES = ("con", "prn", "aux", "nul", *(f"{p}{n}" for p in ("com", "lpt") for n in range(10)))
 
 
+def shared_depth(paths: Iterable[Sequence[str]]) -> int:
+    """How many folders, from the outermost, all the paths have in common."""
+    levels = zip(*paths, strict=False)
+    return len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+
+
 def short_names(names: Sequence[str]) -> list[str]:
     """The names less the folders that they all share."""
     parts = [name.replace(os.sep, "/").rstrip("/").split("/") for name in names]
-    levels = zip(*(own[:-1] for own in parts), strict=False)
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+    shared = shared_depth({tuple(own[:-1]) for own in parts})
     return ["/".join(own[shared:]) for own in parts]
 
 
@@ -56,16 +61,17 @@ def check_outputs(outputs: Sequence[PathLike], inputs: Iterable[PathLike]) -> No
 
 
 def check_writable(outputs: Sequence[PathLike]) -> None:
-    targets = [Path(os.path.realpath(output)) for output in outputs]
-    uses = Counter([*targets, *{folder for target in targets for folder in target.parents}])
+    targets = [os.path.realpath(output) for output in outputs]
+    folders = [Path(folder) for folder in set(map(os.path.dirname, targets))]
+    uses = Counter([*targets, *{str(above) for own in folders for above in (own, *own.parents)}])
     for output, target in zip(outputs, targets, strict=True):
-        if target.is_dir():
+        if os.path.isdir(target):
             raise InputError(f"cannot write {output}: it is a folder; name a file")
         if uses[target] > 1:
             raise InputError(f"two outputs would be written to {output}")
         if os.path.exists(output) and not os.path.isfile(output):
             continue  # A pipe or a device needs no folder.
-        folder = next(parent for parent in target.parents if parent.exists())
+        folder = next(parent for parent in Path(target).parents if parent.exists())
         if not folder.is_dir():
             raise InputError(f"cannot write {output}: {folder} is not a folder")
         if not os.access(folder, os.W_OK):

@@ -1,15 +1,12 @@
-"""What a batch found for each file, ranked and summed up."""
+"""What a batch found for each file."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from diarize.batch.inputs import InputFile
 from diarize.batch.students import Student
 from diarize.linking.results import Verification
 from diarize.report.excerpts import Excerpt
-from diarize.report.wording import count, rate
 from diarize.results import FORMAT_VERSION, IntrusionCheck
 
 COLUMNS = (
@@ -32,9 +29,12 @@ EARLIER_COLUMNS = (
     "earlier_probability",
     "earlier_p_value",
     "earlier_words",
+    "earlier_files",
     "earlier_notes",
+    "flagged_by",
 )
-_VERDICTS = ("suspicious", "consistent", "inconclusive", "error")
+# How many rows have each verdict and verdict against earlier work.
+Tally = Counter[tuple[str, str | None]]
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,33 @@ class Row:
         return self.comparison.verdict if self.comparison else None
 
     @property
-    def is_flagged(self) -> bool:
-        return self.verdict == "suspicious" or self.earlier_verdict == "different"
+    def flagged_by(self) -> list[str]:
+        tests = {"own style": self.verdict, "earlier work": self.earlier_verdict}
+        return [test for test, verdict in tests.items() if verdict in ("suspicious", "different")]
+
+    @property
+    def label(self) -> str:
+        """One word for both tests, so that a flagged row never opens with "consistent"."""
+        return "different" if self.flagged_by == ["earlier work"] else self.verdict
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """What both tests flag, what one does, the rest by its lower p-value, and failures last."""
+        results = filter(None, (self.check, self.comparison))
+        p_values = [result.p_value for result in results if result.p_value is not None]
+        if p_values:
+            return -len(self.flagged_by), min(p_values)
+        return 1 if self.check else 2, 0
+
+    @property
+    def earlier_files(self) -> list[str]:
+        return [file.name for file in self.student.earlier] if self.student else []
 
     @property
     def earlier_notes(self) -> list[str]:
-        """Those of the comparison that the check does not have too."""
+        """Why there is no comparison, or those of its notes that the check does not have too."""
+        if self.student and self.student.doubt:
+            return [f"Not compared, since {self.student.doubt}; see --student-pattern."]
         if not self.comparison or not self.check:
             return []
         return [note for note in self.comparison.notes if note not in self.check.notes]
@@ -74,7 +95,8 @@ class Row:
         found = self.comparison
         figures = (found.probability, found.p_value, found.known_words) if found else [None] * 3
         name, notes = self.student and self.student.name, " ".join(self.earlier_notes)
-        values = name, self.earlier_verdict, *figures, notes
+        files, tests = " | ".join(self.earlier_files), " and ".join(self.flagged_by)
+        values = name, self.earlier_verdict, *figures, files, notes, tests
         return dict(zip(EARLIER_COLUMNS, values, strict=True))
 
     @property
@@ -106,50 +128,6 @@ class Row:
         stored = {"file": self.name, **self.check.to_dict()}
         if self.student:
             stored["student"] = self.student.name
-            stored["earlier_files"] = [file.name for file in self.student.earlier]
+            stored["earlier_files"] = self.earlier_files
             stored["earlier_work"] = self.comparison.to_dict() if self.comparison else None
         return stored
-
-
-def ranked(rows: Iterable[Row]) -> list[Row]:
-    """What is flagged, the rest by p-value, then what is inconclusive, then what failed."""
-
-    def rank(row: Row) -> tuple[int, float]:
-        place = 0 if row.is_flagged else _VERDICTS.index(row.verdict)
-        return place, (row.check and row.check.p_value) or 0.0
-
-    return sorted(rows, key=rank)
-
-
-def summary(rows: Sequence[Row], false_alarm_rate: float) -> list[str]:
-    tally = Counter(row.verdict for row in rows)
-    words = {"error": "not checked"}
-    counts = (f"{tally[name]:,} {words.get(name, name)}" for name in _VERDICTS if tally[name])
-    sentences = [f"{count(len(rows), 'document')}: {', '.join(counts)}."]
-    judged = tally["suspicious"] + tally["consistent"]
-    if judged == 1:
-        sentences.append(f"Up to {rate(false_alarm_rate)} of honest documents raise a false alarm.")
-    elif judged:
-        expected = judged * false_alarm_rate
-        amount = f"{expected:.2g}" if expected < 10 else f"{expected:,.0f}"
-        sentences.append(
-            f"At a rate of {rate(false_alarm_rate)}, expect up to {amount} false "
-            f"alarm{'s' * (amount != '1')} on average among {count(judged, 'judged document')}, "
-            "even if all are honest."
-        )
-    return sentences
-
-
-def earlier_summary(rows: Sequence[Row], unused: Sequence[InputFile], limit: float) -> list[str]:
-    """`unused` is the earlier work that matched no submission."""
-    tally = Counter(row.earlier_verdict for row in rows)
-    verdicts = ("different", "same", "inconclusive", "unmatched")
-    counts = ", ".join(f"{tally[name]:,} {name}" for name in verdicts if tally[name])
-    sentences = [f"Against earlier work: {counts or 'none compared'}."]
-    if tally["different"] or tally["same"]:
-        sentences.append(f"That comparison has false alarms of its own, up to {rate(limit)} more.")
-    if unmatched := [row.title for row in rows if row.earlier_verdict == "unmatched"]:
-        sentences.append(f"No earlier work was found for: {', '.join(unmatched)}.")
-    if unused:
-        sentences.append(f"No submission was found for: {', '.join(f.name for f in unused)}.")
-    return sentences

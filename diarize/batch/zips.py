@@ -1,10 +1,13 @@
 """A zip of submissions. It is read in memory, so its names never reach the file system."""
 
 import io
+import os
+import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 
 from diarize.errors import InputError
 from diarize.text.formats.limits import check_size
@@ -28,12 +31,25 @@ class _ZipBytes(io.FileIO):
         return super().read(size)
 
 
+@lru_cache(maxsize=2)
+def _archive(path: str, *_version: int) -> zipfile.ZipFile:
+    """Kept open, or the whole index would be read again for each of its files."""
+    file = _ZipBytes(path)
+    try:
+        archive = zipfile.ZipFile(file)
+    except BaseException:
+        file.close()
+        raise
+    file.in_index = False
+    weakref.finalize(archive, file.close)
+    return archive
+
+
 @contextmanager
 def _opened(path: str) -> Iterator[zipfile.ZipFile]:
     try:
-        with _ZipBytes(path) as file, zipfile.ZipFile(file) as archive:
-            file.in_index = False
-            yield archive
+        status = os.stat(path)
+        yield _archive(path, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
     except InputError:
         raise
     except OSError as error:

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module, metadata
 from typing import NoReturn
 
-from diarize.cli.terminal import warn
 from diarize.errors import InputError
 
 ERROR = 2
@@ -41,16 +40,23 @@ def run_program(
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
     except KeyboardInterrupt:
-        warn(f"{program}: interrupted")
+        _warn(f"{program}: interrupted")
         return _INTERRUPTED
     except (InputError, OSError, MemoryError) as error:
-        warn(f"{program}: error: {_cause(error)}")
+        _warn(f"{program}: error: {_cause(error)}")
         return ERROR
     except Exception:
         # Python's own exit code for a fault is 1, which scripts read as "suspicious".
         traceback.print_exc()
         return ERROR
     return code
+
+
+def _warn(message: str) -> None:
+    # Loading rich would double the time of --help.
+    from diarize.cli.terminal import warn
+
+    warn(message)
 
 
 def _cause(error: Exception) -> str:

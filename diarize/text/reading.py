@@ -9,7 +9,7 @@ from diarize.text.formats.limits import MAX_BYTES, check_size
 from diarize.text.formats.signatures import SAVE_AS, true_suffix
 from diarize.text.source import SourceText
 
-__all__ = ["MAX_BYTES", "SUFFIXES", "read", "read_bytes"]
+__all__ = ["MAX_BYTES", "SUFFIXES", "load_bytes", "read", "read_bytes"]
 
 # Modules of `formats`, imported on first use because their libraries are slow to load.
 _FORMATS = {
@@ -36,14 +36,18 @@ def read(path: str | os.PathLike[str]) -> SourceText:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the path must be a string or a Path, not {type(path).__name__}")
     name = os.fsdecode(path)
+    return read_bytes(load_bytes(name), name)
+
+
+def load_bytes(name: str) -> bytes:
+    """A file's content, or just enough of it to show that it is over the limit."""
     try:
         with open(name, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{name[:300]}: cannot be read: {error.strerror}") from error
     except ValueError as error:
         raise InputError(f"{name[:300]!r} is not a file name") from error
-    return read_bytes(data, name)
 
 
 def read_bytes(data: bytes, name: str) -> SourceText:

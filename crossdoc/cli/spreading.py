@@ -1,0 +1,61 @@
+"""The steps that take one text at a time, done by a batch's workers."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+from crossdoc.texts import PreparedText, Progress, prose_of, try_options
+from diarize.batch.inputs import InputFile
+from diarize.batch.journal import digest
+from diarize.batch.work import Failure, Options, Work
+from diarize.batch.workers import Workers
+from diarize.cli.batches import Batch
+from diarize.errors import InputError
+from diarize.linking.profiles import Profiles, Prose, batches, profile
+from diarize.spans import SetAside
+
+# Only these bear on what is stored of a file, so progress outlasts a change of the others.
+_FOR_READING = ("language", "quotations", "template")
+
+
+def _prepare(file: InputFile, options: Options) -> dict[str, Any]:
+    text = file.read()
+    prose, language = prose_of(text, **options)
+    return {"text": str(text), "marked": text.marked, "prose": prose, "language": language}
+
+
+def _text(stored: dict[str, Any]) -> PreparedText:
+    text = PreparedText(stored["text"], (SetAside(*aside) for aside in stored["marked"]))
+    text.prose, text.language = tuple(stored["prose"]), stored["language"]
+    return text
+
+
+def prepare_files(
+    inputs: Sequence[InputFile], options: Options, batch: Batch
+) -> Iterator[tuple[int, PreparedText | Failure]]:
+    """Each file's position and text, as they finish."""
+    work = Work.of(_prepare, {name: options[name] for name in _FOR_READING}, try_options)
+    items = (
+        (position, digest(PurePath(file.name).name, file.data), file)
+        for position, file in enumerate(map(InputFile.loaded, inputs))
+    )
+    for position, found in batch.journal.results(batch.workers, work, items):
+        yield position, found if isinstance(found, Failure) else _text(found)
+
+
+def _count(texts: Sequence[Prose], options: Options) -> Profiles:
+    return profile(texts, options["language"])
+
+
+def profile_on(
+    workers: Workers, texts: Sequence[Prose], language: str, progress: Progress
+) -> Profiles:
+    """What `profile` gives."""
+    parts, done = {}, 0
+    work = Work.of(_count, {"language": language})
+    for position, part in workers.results(work, enumerate(batches(texts))):
+        if isinstance(part, Failure):
+            raise InputError(f"a worker could not count the words of some texts: {part.cause}")
+        parts[position] = part
+        progress("Counting", done := done + len(part), len(texts))
+    return Profiles.stacked([parts[position] for position in sorted(parts)])

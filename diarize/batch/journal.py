@@ -1,0 +1,117 @@
+"""Results on disk as they finish, so that an interrupted batch can go on."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar
+
+from diarize.batch.work import Failure, Work
+from diarize.batch.workers import Settled, Workers
+from diarize.errors import InputError
+
+_Tag = TypeVar("_Tag")
+
+# Without shared memory, a write-ahead log also works on a network drive.
+_SETUP = """
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, result BLOB NOT NULL);
+"""
+
+
+def digest(*parts: str | bytes | None) -> bytes:
+    whole = sha256()
+    for part in parts:
+        whole.update(sha256(part if isinstance(part, bytes) else ascii(part).encode()).digest())
+    return whole.digest()
+
+
+class Journal:
+    """Results as JSON, by a digest of all that decides them. Without a `path`, nothing is kept.
+
+    The file is made with the first result. It is read only to `resume`. A failure is never
+    stored, so it is tried again.
+    """
+
+    def __init__(self, path: Path | None, *, resume: bool) -> None:
+        self.path, self.reused, self.is_written = path, 0, False
+        self._was_there = path is not None and os.path.exists(path)
+        self._resume = resume and self._was_there
+        self._database: sqlite3.Connection | None = None
+        if self._was_there:
+            self._execute("SELECT 1")
+
+    def _execute(self, statement: str, *values: bytes) -> Any:
+        if self.path is None:
+            return None
+        with self._explained():
+            if self._database is None:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                # It holds some of the documents' words.
+                self.path.touch(0o600)
+                self._database = sqlite3.connect(self.path, timeout=1, isolation_level=None)
+                self._database.executescript(_SETUP)
+            return self._database.execute(statement, values).fetchone()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            cause = "another run is using it" if "locked" in str(error) else error
+            raise InputError(f"cannot keep progress in {self.path}: {cause}") from error
+        except (sqlite3.DatabaseError, zlib.error) as error:
+            raise InputError(f"{self.path} is damaged; delete it to start afresh") from error
+
+    def _get(self, key: bytes) -> Any:
+        found = self._resume and self._execute("SELECT result FROM results WHERE key = ?", key)
+        with self._explained():
+            return json.loads(zlib.decompress(found[0])) if found else None
+
+    def results(
+        self,
+        workers: Workers,
+        work: Work,
+        items: Iterable[tuple[_Tag, bytes, Any]],
+        *,
+        deliver: Callable[[_Tag, Any], Any] = lambda tag, result: result,
+        is_intact: Callable[[_Tag, Any], bool] = lambda tag, result: True,
+    ) -> Iterator[tuple[_Tag, Any]]:
+        """As `Workers.results`, for items that come with a tag and a digest of their content.
+
+        `deliver` writes a new result's own files and gives what is to be stored, and `is_intact`
+        tells whether those files still stand.
+        """
+
+        def undone() -> Iterator[tuple[tuple[_Tag, bytes | None], Any]]:
+            for tag, content, item in items:
+                key = digest(work.function.__qualname__, work.fingerprint, content)
+                if (stored := self._get(key)) is not None and is_intact(tag, stored):
+                    self.reused += 1
+                    yield (tag, None), Settled(stored)
+                else:
+                    yield (tag, key), item
+
+        for (tag, key), result in workers.results(work, undone()):
+            if key and not isinstance(result, Failure):
+                result = deliver(tag, result)
+                packed = zlib.compress(json.dumps(result).encode(), 1)
+                self._execute("REPLACE INTO results VALUES (?, ?)", key, packed)
+                self.is_written = self.path is not None
+            yield tag, result
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def discard(self) -> None:
+        """Remove the file, unless it holds an earlier run's results too."""
+        self.close()
+        if self.path and not self._was_there:
+            self.path.unlink(missing_ok=True)

@@ -1,0 +1,99 @@
+"""The options of commands that work through many files: where, for how long, and from where on."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from diarize.batch.journal import Journal
+from diarize.batch.workers import Workers, on_this_machine
+from diarize.cli.options import positive_integer
+from diarize.cli.terminal import warn
+from diarize.errors import InputError
+from diarize.files import PathLike
+
+_SECONDS_FOR_A_FILE, _MOST_SECONDS = 600, 1_000_000
+
+
+def _address(value: str) -> str:
+    # Given no address, Dask would start a cluster of its own.
+    if not value.strip():
+        raise argparse.ArgumentTypeError("must be an address such as tcp://127.0.0.1:8786")
+    return value
+
+
+def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("large batches")
+    where = group.add_mutually_exclusive_group()
+    where.add_argument(
+        "--jobs", type=positive_integer, metavar="N", help="processes to use (default: 1)"
+    )
+    where.add_argument(
+        "--scheduler", type=_address, metavar="ADDRESS", help="use this Dask cluster instead"
+    )
+    group.add_argument(
+        "--resume",
+        action="store_true",
+        help="skip the files that an earlier run with the same --csv or --html has done",
+    )
+    group.add_argument(
+        "--timeout",
+        type=positive_integer,
+        metavar="SECONDS",
+        help=f"give up on a file after this long (default: {_SECONDS_FOR_A_FILE})",
+    )
+
+
+@dataclass(frozen=True)
+class Batch:
+    workers: Workers
+    journal: Journal
+
+
+def _workers(args: argparse.Namespace, files: int) -> AbstractContextManager[Workers]:
+    seconds = min(args.timeout or _SECONDS_FOR_A_FILE, _MOST_SECONDS)
+    if args.scheduler:
+        from diarize.batch.cluster import on_cluster
+
+        return on_cluster(args.scheduler, seconds, warn)
+    if files == 1 and not args.timeout:
+        # There is no other row to protect, and a second process takes time to start.
+        return nullcontext(Workers())
+    return on_this_machine(args.jobs or 1, seconds)
+
+
+def try_scheduler(args: argparse.Namespace) -> None:
+    """Call this first: listing an archive can take minutes, and a wrong address need not wait."""
+    if args.scheduler:
+        with _workers(args, 0):
+            pass
+
+
+def _journal_path(outputs: list[PathLike]) -> Path | None:
+    for output in outputs:
+        if os.path.isfile(output) or not os.path.exists(output):
+            # Hidden, so that it is never taken for a document.
+            path = Path(os.path.realpath(output) if os.path.islink(output) else output)
+            return path.with_name(f".{path.name[:60]}.progress")
+    return None
+
+
+@contextmanager
+def open_batch(args: argparse.Namespace, files: int, outputs: list[PathLike]) -> Iterator[Batch]:
+    """Progress is kept beside the first of `outputs`, which are to be written in this block."""
+    path = _journal_path(outputs)
+    if args.resume and path is None:
+        raise InputError("--resume needs --csv or --html, beside which the progress is kept")
+    with closing(Journal(path, resume=args.resume)) as journal, _workers(args, files) as workers:
+        try:
+            yield Batch(workers, journal)
+        except BaseException:
+            if path and journal.is_written:
+                warn(f"What is done is kept in {path}; to go on, run this again with --resume.")
+            raise
+        if args.resume:
+            warn(f"{journal.reused:,} of {files:,} files were done already.")
+        elif not args.scheduler:
+            journal.discard()
