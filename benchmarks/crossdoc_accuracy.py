@@ -6,23 +6,24 @@ python benchmarks/crossdoc_accuracy.py FOLDS [classes] [verify] [naming]
 
 import sys
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import crossdoc
-from diarize.decoding.assembly import tile
+import diarize
 from diarize.evaluation.datasets import data_folder
-from diarize.evaluation.metrics import calibration_error
+from diarize.evaluation.metrics import bcubed, calibration_error
+from diarize.evaluation.turns import Turn
 from diarize.linking.naming import name_authors
-from diarize.results import Segmentation
 from diarize.text.document import prepare
 from diarize.training.corpus import by_author, read_corpus
 from diarize.training.linking_draws import one_each
 from diarize.training.linking_sources import held_out_writings, topic_similarity
 
-CLASSES_A_FOLD, CLASS_SIZE = 20, 30
+CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 20, 30, 20
 # The other corpora lie wholly in one fold.
 POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
 
@@ -53,6 +54,8 @@ def classes(models, rng):
             for words in (60, 200):
                 cut = crossdoc.cluster([opening(essay, words) for essay in essays], preset=model)
                 tally[f"with a false group, cut to {words} words"] += bool(cut.groups)
+            few = crossdoc.cluster([opening(essay, 60) for essay in essays[:10]], preset=model)
+            tally["with a false group, of ten cut to 60 words"] += bool(few.groups)
             # A ghostwriter: one author's three essays, on whatever subjects they have.
             ghost = next(a for a in authors[members] if (authors == a).sum() >= 3)
             mixed = [
@@ -74,8 +77,18 @@ def classes(models, rng):
     print(f"best 200 links of a fold: promised {np.mean(promised):.2f}, true {np.mean(linked):.2f}")
 
 
+def error_by_chance(promised, same, weights):
+    """The calibration error that so few trials show on average, were the probabilities exact."""
+    rng, errors = np.random.default_rng(0), []
+    own, other = weights * promised, weights * (1 - promised)
+    for _ in range(200):
+        drawn = [rng.choice(promised, len(same), p=odds / odds.sum()) for odds in (own, other)]
+        errors.append(calibration_error(np.where(same, *drawn), same, weights))
+    return np.mean(errors)
+
+
 def verify(models, rng):
-    print("corpus, impostor, trials, AUC, calibration error, false alarms, impostors caught")
+    print("corpus, impostor, trials, AUC, calibration error (by chance), false alarms, caught")
     for corpus in ("essays-en", "students-en", *POOLS):
         results = defaultdict(list)
         for model, _, texts, authors in folds(models, corpus):
@@ -100,45 +113,60 @@ def verify(models, rng):
             print(
                 f"{corpus}, {kind}, {len(own)}+{len(found)}, "
                 f"{roc_auc_score(same, both[:, 0]):.3f}, "
-                f"{calibration_error(both[:, 0], same, weights):.3f}, {own[:, 1].mean():.3f}, "
+                f"{calibration_error(both[:, 0], same, weights):.3f} "
+                f"({error_by_chance(both[:, 0], same, weights):.3f}), {own[:, 1].mean():.3f}, "
                 f"{np.mean(found, axis=0)[1]:.3f}"
             )
 
 
-def true_segmentation(parts):
-    document = prepare("\n\n".join(parts), language="en")
-    ends = np.cumsum([len(part) + 2 for part in parts])
-    labels = ends.searchsorted([document.sentences[i].start for i in document.judged], "right")
-    return document, Segmentation(
-        model="truth",
-        language="en",
-        n_authors=len(parts),
-        n_authors_probabilities={len(parts): 1.0},
-        segments=tile(document, labels, np.ones(len(labels))),
-        sentences=document.sentences,
-        posteriors=np.ones((len(document.sentences), len(parts))),
+def projects(models, corpus, rng):
+    """Three people are known. One of them or a stranger writes all, or the four write in turn."""
+    for model, writings, _, _ in folds(models, corpus):
+        people = [own for own in by_author(writings).values() if len(own) > 2]
+        for _ in range(PROJECTS_A_FOLD):
+            team = [rng.permutation(people[i]) for i in rng.choice(len(people), 4, replace=False)]
+            known = {own[0].author: [w.text for w in own[1:4]] for own in team[:3]}
+            names = [*known, None]
+            for kind, who, words in (
+                ("four writers", rng.permutation(4), 350),
+                ("one writer", [rng.choice([0, 3])], 1400),
+            ):
+                parts = [opening(team[i][0].text, words) + ".\n\n" for i in who]
+                yield model, kind, parts, [names[i] for i in who], known
+
+
+def naming_scores(parts, names, alone, named):
+    edges = np.cumsum([0, *map(len, parts)]).tolist()
+    truth = [Turn(start, end, n) for n, (start, end) in enumerate(pairwise(edges))]
+    scores = {}
+    for label, result in (("style alone", alone), ("with known", named)):
+        turns = [Turn(s.start, s.end, s.author) for s in result.segments]
+        scores[f"BCubed F, {label}"] = bcubed(truth, turns).f
+        scores[f"right count, {label}"] = result.n_authors == len(parts)
+    true = np.repeat(np.array(names, dtype=object), np.diff(edges))
+    given = np.repeat(
+        np.array([named.author_names[s.author] for s in named.segments], dtype=object),
+        [s.end - s.start for s in named.segments],
     )
+    scores["text by known people"] = true.astype(bool).mean()
+    scores["text named rightly"] = (given.astype(bool) & (given == true)).mean()
+    scores["text named wrongly"] = (given.astype(bool) & (given != true)).mean()
+    scores["BCubed F, one author"] = bcubed(truth, [Turn(0, edges[-1], 0)]).f
+    return scores
 
 
 def naming(models, rng):
-    """Three known people and a stranger write 500 words each; the parts' borders are given."""
+    """The preset `prose` has seen these authors, which flatters the style alone."""
     for corpus in ("essays-en", "students-en"):
-        tally = Counter()
-        for model, writings, _, _ in folds(models, corpus):
-            people = [own for own in by_author(writings).values() if len(own) > 2]
-            for _ in range(15):
-                team = [
-                    rng.permutation(people[i]) for i in rng.choice(len(people), 4, replace=False)
-                ]
-                document, truth = true_segmentation(
-                    [opening(own[0].text, 500) + "." for own in team]
-                )
-                known = {own[0].author: [w.text for w in own[1:]] for own in team[:3]}
-                *names, stranger = name_authors(truth, document, known, preset=model).author_names
-                tally["stranger named" if stranger else "stranger left unnamed"] += 1
-                for name, right in zip(names, known, strict=True):
-                    tally["right" if name == right else "wrong" if name else "unnamed"] += 1
-        print(corpus, dict(sorted(tally.items())))
+        found = defaultdict(list)
+        for model, kind, parts, names, known in projects(models, corpus, rng):
+            text = "".join(parts)
+            alone = diarize.segment(text)
+            named = name_authors(alone, prepare(text), known, min_authors=1, preset=model)
+            found[kind].append(naming_scores(parts, names, alone, named))
+        for kind, rows in found.items():
+            means = (f"{key} {np.mean([row[key] for row in rows]):.3f}" for key in rows[0])
+            print(f"{corpus}, {len(rows)} by {kind}:", "; ".join(means))
 
 
 if __name__ == "__main__":

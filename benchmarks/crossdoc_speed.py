@@ -1,6 +1,6 @@
 """Time and memory of `crossdoc`, and what the neighbour search loses. Needs the corpora.
 
-python benchmarks/crossdoc_speed.py essays | recall | large
+python benchmarks/crossdoc_speed.py essays | recall | large [COUNT]
 """
 
 import resource
@@ -59,8 +59,8 @@ def essays():
     timed([w.text for w in read_corpus([data_folder() / "authors" / "students-en.jsonl"])[:200]])
 
 
-def large():
-    timed(short_texts(LARGE))
+def large(count=LARGE):
+    timed(short_texts(int(count)))
 
 
 def recall():
@@ -80,4 +80,4 @@ def recall():
 
 
 if __name__ == "__main__":
-    {"essays": essays, "recall": recall, "large": large}[sys.argv[1]]()
+    {"essays": essays, "recall": recall, "large": large}[sys.argv[1]](*sys.argv[2:])

@@ -45,6 +45,10 @@ def test_strangers_stay_apart():
     assert crossdoc.cluster(STRANGERS).labels == (0, 1, 2, 3, 4)
 
 
+def test_strangers_stay_apart_on_a_paragraph_each():
+    assert not crossdoc.cluster([" ".join(text.split()[:60]) for text in STRANGERS]).groups
+
+
 @pytest.mark.parametrize("method", EVERY_METHOD)
 def test_the_order_of_the_texts_changes_nothing(method):
     names = random.Random(1).sample(NAMES, len(NAMES))

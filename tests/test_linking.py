@@ -123,6 +123,30 @@ def test_one_person_found_twice_is_merged_unless_the_number_was_fixed():
     np.testing.assert_allclose(merged.posteriors, np.ones((len(merged.sentences), 1)))
 
 
+def test_known_writing_divides_what_the_style_took_for_one_author():
+    text = "\n".join([OTHER, OWN])
+    document, found = prepare(text), diarize.segment(text, 1)
+    assert diarize.segment(text, 1, known=KNOWN).n_authors == 1
+    unsure = replace(found, n_authors_probabilities={1: 0.6, 2: 0.3, 3: 0.1})
+    result = name_authors(unsure, document, KNOWN, min_authors=1)
+    assert result.author_names == ("Formal", "Plain")
+    assert [s.start for s in result.segments] == pytest.approx([0, len(OTHER)], abs=60)
+    assert result.n_authors_probabilities == pytest.approx({2: 0.9, 3: 0.1})
+    np.testing.assert_allclose(result.posteriors.sum(axis=1), 1)
+    assert result.posteriors[[0, -1]].argmax(axis=1).tolist() == [0, 1]
+    assert "uncalibrated" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("name", ["allotments", "markets", "cycling", "flooding"])
+def test_known_writing_does_not_divide_one_writer(name):
+    assert diarize.segment(ESSAYS[name], known=KNOWN).n_authors == 1
+
+
+def test_known_writing_beside_a_text_with_nothing_to_judge():
+    assert diarize.segment(OWN, known=KNOWN, template=OWN).author_names == (None,)
+    assert diarize.segment("One short line is here.", known=KNOWN).author_names == (None,)
+
+
 def test_nobody_is_named_on_too_little():
     result = diarize.segment(OWN, known={"Plain": [BEES[:200]], "Absent": []})
     assert set(result.author_names) == {None}

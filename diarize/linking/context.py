@@ -23,6 +23,10 @@ CARRIED = (
     "collection: has norms",
     "absolute: style beyond strangers",
     "absolute: all items",
+    # A class that answers one question is full of likenesses that mean nothing.
+    "collection: mean content words",
+    "absolute: content words",
+    "standardised: content words",
 )
 
 

@@ -1,7 +1,7 @@
 """Putting names to the authors of a segmentation, from their known writing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -13,10 +13,12 @@ from scipy.special import softmax
 from diarize.decoding.assembly import by_first_appearance
 from diarize.errors import InputError
 from diarize.files import PathLike
+from diarize.linking.dividing import Ratios, authors_of, divided
 from diarize.linking.inputs import listed_texts, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import Prose, profile, word_count
 from diarize.linking.verification import MAX_KNOWN, MIN_WORDS, log_ratios, usable_known
+from diarize.report.wording import count
 from diarize.results import Segment, Segmentation
 from diarize.text.document import Document, Quotations
 
@@ -36,15 +38,11 @@ def checked_known(known: object) -> dict[str, list[str]]:
     }
 
 
-def _prose_by_author(result: Segmentation, document: Document, usable: Prose) -> list[Prose]:
-    starts, kept = [segment.start for segment in result.segments], set(usable)
-    places = np.searchsorted(
-        starts, [document.sentences[i].start for i in document.judged], "right"
-    )
+def _prose_by_author(result: Segmentation, document: Document, usable: set[str]) -> list[Prose]:
     found: list[list[str]] = [[] for _ in range(result.n_authors)]
-    for place, sentence in zip(places, document.prose, strict=True):
-        if sentence in kept:
-            found[result.segments[place - 1].author].append(sentence)
+    for author, sentence in zip(authors_of(result, document), document.prose, strict=True):
+        if sentence in usable:
+            found[author].append(sentence)
     return [*found]
 
 
@@ -53,26 +51,33 @@ def _merged(result: Segmentation, names: list[str | None]) -> Segmentation:
     labels = by_first_appearance(
         np.array([names.index(n) if n else a for a, n in enumerate(names)])
     )
-    count, segments = int(labels.max()) + 1, []
+    kept, segments = dict(zip(labels.tolist(), names, strict=True)), []
     for label, run in groupby(result.segments, key=lambda segment: int(labels[segment.author])):
         parts = list(run)
         confidence = np.average(
             [s.confidence for s in parts], weights=[s.end - s.start for s in parts]
         )
         segments.append(Segment(parts[0].start, parts[-1].end, label, min(float(confidence), 1.0)))
-    chances: dict[int, float] = defaultdict(float)
-    for number, chance in result.n_authors_probabilities.items():
-        chances[count if count < number <= result.n_authors else number] += chance
-    note = f"The style alone suggests {result.n_authors} authors; known writing made that {count}."
     return replace(
         result,
-        n_authors=count,
-        n_authors_probabilities=dict(chances),
+        n_authors=len(kept),
         segments=tuple(segments),
-        posteriors=result.posteriors @ np.eye(count)[labels],
-        author_names=tuple(names[list(labels).index(label)] for label in range(count)),
-        notes=(*result.notes, note),
+        posteriors=result.posteriors @ np.eye(len(kept))[labels],
+        author_names=tuple(kept.values()),
     )
+
+
+def _recounted(result: Segmentation, before: Segmentation) -> Segmentation:
+    """The numbers of authors that known writing has ruled out give way to the one it found."""
+    low, high = sorted((before.n_authors, result.n_authors))
+    chances: dict[int, float] = defaultdict(float)
+    for number, chance in before.n_authors_probabilities.items():
+        chances[result.n_authors if low <= number <= high else number] += chance
+    note = (
+        f"The style alone suggests {count(before.n_authors, 'author')}. Known writing changed who "
+        "wrote what, so the probabilities are uncalibrated."
+    )
+    return replace(result, n_authors_probabilities=dict(chances), notes=(*result.notes, note))
 
 
 def _names(chances: NDArray, people: list[str], spare: int) -> list[str | None]:
@@ -87,6 +92,22 @@ def _names(chances: NDArray, people: list[str], spare: int) -> list[str | None]:
     return names
 
 
+def _named(
+    result: Segmentation, parts: list[Prose], people: list[str], ratios: Ratios, fewest: int
+) -> Segmentation:
+    chances = np.zeros((len(parts), len(people)))
+    if judged := [author for author, prose in enumerate(parts) if word_count(prose) >= MIN_WORDS]:
+        # Nobody starts out likelier than a stranger, or weak evidence would name a sole person.
+        prior = min(np.log((1 / _STRANGER - 1) / len(people)), 0)
+        odds = ratios([parts[author] for author in judged]) + prior
+        chances[judged] = softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)[:, :-1]
+    names = _names(chances, people, len(parts) - fewest)
+    given = [name for name in names if name]
+    if len(set(given)) < len(given):
+        return _merged(result, names)
+    return replace(result, author_names=tuple(names))
+
+
 def name_authors(
     segmentation: Segmentation,
     document: Document,
@@ -99,8 +120,8 @@ def name_authors(
 ) -> Segmentation:
     """Fill `author_names`, with None for a stranger and wherever the evidence is weak.
 
-    Authors who are surely one known person are merged, down to `min_authors`. Without that
-    number nobody is merged, as when the caller fixed the number of authors.
+    An author who is surely two people is divided, and authors who are surely one known person
+    are merged, down to `min_authors`. Without that number the segments stay as they are.
     """
     model, language, notes = load_model(preset), document.language, []
     options: dict[str, Any] = {"quotations": quotations, "template": template}
@@ -115,23 +136,26 @@ def name_authors(
             writing[name] = kept
         else:
             notes.append(f"{name} cannot be named: that needs {MIN_WORDS} words of known writing.")
-    parts = _prose_by_author(segmentation, document, tuple(usable))
-    judged = [author for author, prose in enumerate(parts) if word_count(prose) >= MIN_WORDS]
-    names: list[str | None] = [None] * segmentation.n_authors
+    result = replace(segmentation, author_names=(None,) * segmentation.n_authors)
     if language not in model.norms:
         notes.append(f"Authors can be named only in the languages {', '.join(model.norms)}.")
-    elif writing and judged:
-        profiles = profile([parts[author] for author in judged], language)
-        ratios = [
-            log_ratios(profiles, profile(w, language), model, language) for w in writing.values()
-        ]
-        # Nobody starts out likelier than a stranger, or weak evidence would name a sole person.
-        odds = np.column_stack(ratios) + min(np.log((1 / _STRANGER - 1) / len(writing)), 0)
-        chances = np.zeros((len(names), len(writing)))
-        chances[judged] = softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)[:, :-1]
-        names = _names(chances, list(writing), len(names) - (min_authors or len(names)))
-    if None in names:
+    elif writing and usable:
+        people = [profile(own, language) for own in writing.values()]
+
+        def ratios(texts: Sequence[Prose]) -> NDArray[np.float64]:
+            profiles = profile(texts, language)
+            return np.column_stack([log_ratios(profiles, own, model, language) for own in people])
+
+        # The numbers that have a probability are those that the caller allows.
+        most = max(segmentation.n_authors_probabilities)
+        finer = divided(segmentation, document, usable, ratios) if min_authors else segmentation
+        for parts in (finer, segmentation):
+            prose = _prose_by_author(parts, document, usable)
+            result = _named(parts, prose, list(writing), ratios, min_authors or parts.n_authors)
+            if result.n_authors <= most:
+                break
+        if result.segments != segmentation.segments:
+            result = _recounted(result, segmentation)
+    if None in result.author_names:
         notes.append("An author without a name is a stranger, or wrote too little to be told.")
-    named = replace(segmentation, author_names=tuple(names), notes=(*segmentation.notes, *notes))
-    given = [name for name in names if name]
-    return _merged(named, names) if len(set(given)) < len(given) else named
+    return replace(result, notes=(*result.notes, *notes))

@@ -6,7 +6,7 @@ authors, as will be the case in use. `--folds` also keeps the model that lacks e
 
 import argparse
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,7 +26,7 @@ from diarize.linking.network import Network, squashed
 from diarize.linking.norms import Norms
 from diarize.linking.profiles import Profiles
 from diarize.training.forum import read_forum
-from diarize.training.linking_draws import Draw, draw_collections, draw_trials
+from diarize.training.linking_draws import Draw, draw_answers, draw_collections, draw_trials
 from diarize.training.linking_norms import Lesson, fit_norms, lessons_of
 from diarize.training.linking_sources import CORPORA, FOLDS, Source, read_sources
 from diarize.training.style_space import Sample
@@ -44,6 +44,8 @@ _CLASSIC = tuple(
 )
 # In so many sets of trials, one of the four impostors is from another corpus.
 _FOREIGN_IMPOSTOR = 0.6
+# Essays are what `verify` is for, so they count more.
+_ESSAYS = {"essays-en": 3, "students-en": 3}
 _REFERENCES = ("essays-en", "students-en", "pan16", "halves")
 
 
@@ -104,9 +106,10 @@ def fit_all_norms(lessons: Sequence[Lesson], forum: Sequence[Sample]) -> dict[st
     }
 
 
-def pair_rows(sources: Sequence[Source], norms: Mapping[str, Norms]) -> Iterator[Rows]:
-    rng = np.random.default_rng(0)
-    for draw in draw_collections(sources, rng):
+def pair_rows(
+    draws: Iterable[Draw], norms: Mapping[str, Norms], rng: np.random.Generator
+) -> Iterator[Rows]:
+    for draw in draws:
         own = (
             norms[draw.source.fold]
             if rng.random() > _WITHOUT_NORMS or draw.kind == "whole"
@@ -126,7 +129,7 @@ def fit_likeness(collections: Sequence[Rows]) -> dict[str, Network]:
             weights = np.where(pairs.same, counted / links, 3 * counted / others)
             odds = np.where(pairs.same, counted / links, min(8 * counted, 120) / others)
             rows.append(replace(pairs, weights=weights).sampled(odds, rng))
-    return _cross_fit(rows, units=48, decay=0.6, epochs=8, batch=512, members=3)
+    return _cross_fit(rows, units=48, decay=0.6, epochs=8, batch=512, members=6)
 
 
 def fit_links(collections: Sequence[Rows], likeness: Mapping[str, Network]) -> dict[str, Network]:
@@ -190,7 +193,10 @@ def trial_rows(
 
 
 def fit_verifiers(trials: Sequence[Rows]) -> dict[str, Network]:
-    return _cross_fit(trials, units=16, decay=0.05, epochs=25, batch=256, members=3)
+    rows = [
+        replace(own, weights=own.weights * _ESSAYS.get(own.draw.source.corpus, 1)) for own in trials
+    ]
+    return _cross_fit(rows, units=16, decay=0.05, epochs=25, batch=256, members=3)
 
 
 def _own_trials(trials: Sequence[Rows], verifiers: Mapping[str, Network]) -> NDArray[np.void]:
@@ -237,7 +243,11 @@ def main() -> None:
     lessons = lessons_of(sources)
     norms = fit_all_norms(lessons, [Sample.of(w) for w in read_forum(data_folder() / "forum")])
     trials = list(trial_rows(sources, lessons, norms))
-    models = assemble(norms, list(pair_rows(sources, norms)), trials)
+    collections: list[Rows] = []
+    for draw in (draw_collections, draw_answers):
+        rng = np.random.default_rng(0)
+        collections += pair_rows(draw(sources, rng), norms, rng)
+    models = assemble(norms, collections, trials)
     models.pop(_ALL).save(args.out)
     for fold, model in models.items() if args.folds else ():
         model.save(args.folds / f"{fold}.model")

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.linking.collection import LARGEST_LEARNED
 from diarize.linking.profiles import Profiles
-from diarize.training.linking_sources import CUTS, Source
+from diarize.training.linking_sources import CUTS, OPENINGS, Source
 
 # Collections drawn from one source: a fold of a corpus, or a PAN problem.
 _DRAWS = {"students-en": 260, "essays-en": 80, "newswire-en": 20, "pan16": 40, "pan17": 4}
 # Nobody wrote two texts; a few did, as a ghostwriter does; most did, as in an archive.
 _KINDS = {"class": 0.3, "few": 0.3, "some": 0.2, "most": 0.2}
 _KNOWN_SETS = {"students-en": 400, "essays-en": 200, "newswire-en": 40, "pan16": 20, "halves": 40}
+_ANSWER_DRAWS = {"students-en": 240, "essays-en": 10, "pan16": 4}
 _CUT_ODDS = (0.5, 0.17, 0.15, 0.09, 0.09)
 
 
@@ -38,11 +40,13 @@ def one_each(authors: NDArray[np.int64], order: NDArray[np.int64]) -> NDArray[np
     return order[np.sort(np.unique(authors[order], return_index=True)[1])]
 
 
-def _members(source: Source, kind: str, rng: np.random.Generator) -> NDArray[np.int64]:
+def _members(
+    source: Source, kind: str, rng: np.random.Generator, largest: int = LARGEST_LEARNED
+) -> NDArray[np.int64]:
     authors, order = source.authors, rng.permutation(len(source.authors))
     if rng.random() < 0.6:
         order = np.argsort(-source.topic_similarity[order[0]])
-    size = int(np.exp(rng.uniform(*np.log((8, 130) if rng.random() < 0.75 else (2, 9)))))
+    size = int(np.exp(rng.uniform(*np.log((8, largest) if rng.random() < 0.75 else (2, 9)))))
     firsts = one_each(authors, order)
     if kind == "class":
         return firsts[:size]
@@ -75,6 +79,16 @@ def draw_collections(sources: Sequence[Source], rng: np.random.Generator) -> Ite
             cuts = rng.choice(len(CUTS), len(texts) if rng.random() < 0.15 else 1, p=_CUT_ODDS)
             if len(texts) > 1:
                 yield Draw(source, kind, texts, cuts)
+
+
+def draw_answers(sources: Sequence[Source], rng: np.random.Generator) -> Iterator[Draw]:
+    """Classes of short answers, whose shared wording would else pass for shared writers."""
+    for source in sources:
+        for _ in range(_ANSWER_DRAWS.get(source.corpus, 0)):
+            kind = "class" if rng.random() < 0.7 else "few"
+            cut = len(CUTS) + int(rng.choice(len(OPENINGS), p=(0.5, 0.3, 0.2)))
+            if len(texts := _members(source, kind, rng, largest=50)) > 1:
+                yield Draw(source, kind, texts, cut)
 
 
 def draw_trials(source: Source, rng: np.random.Generator) -> Iterator[tuple[Draw, Draw]]:

@@ -20,6 +20,8 @@ FOLDS = ("en-articles", "en-reviews", "nl-articles", "nl-reviews", "el-articles"
 CORPORA = ("essays-en", "students-en", "newswire-en")
 # Every text is profiled whole (0), and in excerpts of about so many words.
 CUTS = (0, 400, 150, 50, 50)
+# And by its first words, which are like a short answer: they echo the question.
+OPENINGS = (50, 90, 200)
 _MAX_TEXTS_BY_AUTHOR = 8
 
 
@@ -35,10 +37,13 @@ class Source:
 
     @cached_property
     def profiles(self) -> Profiles:
-        """All texts under the first of CUTS, then all under the second, and so on."""
+        """All texts under the first of CUTS, then all under the second, on to the OPENINGS."""
         rng = np.random.default_rng(len(self.texts))
-        cuts = CUTS[:1] if self.corpus == "pan17" else CUTS
-        return profile([excerpt(t, cut, rng) for cut in cuts for t in self.texts], self.language)
+        if self.corpus == "pan17":
+            return profile(self.texts, self.language)
+        excerpts = [excerpt(text, cut, rng) for cut in CUTS for text in self.texts]
+        openings = [opening(text, words) for words in OPENINGS for text in self.texts]
+        return profile(excerpts + openings, self.language)
 
     def rows(self, texts: NDArray, cuts: NDArray | int) -> NDArray[np.int64]:
         return np.asarray(cuts * len(self.texts) + texts)
@@ -60,6 +65,10 @@ def excerpt(prose: Prose, words: int, rng: np.random.Generator) -> Prose:
     before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
     start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
     return prose[start : before.searchsorted(before[start] + size)]
+
+
+def opening(prose: Prose, words: int) -> Prose:
+    return prose[: np.cumsum([len(sentence.split()) for sentence in prose]).searchsorted(words) + 1]
 
 
 @cache
