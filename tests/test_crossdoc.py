@@ -22,8 +22,11 @@ from crossdoc_samples import (
 import crossdoc
 from crossdoc import grouping, scoring
 from crossdoc.methods import METHODS
+from diarize.evaluation.datasets import data_folder
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
+from diarize.training.corpus import by_author, read_corpus
+from diarize.training.linking_sources import topic_similarity
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="the extra 'neural' is absent")
 # The network takes seconds to train, so it has tests of its own.
@@ -45,8 +48,13 @@ def test_strangers_stay_apart():
     assert crossdoc.cluster(STRANGERS).labels == (0, 1, 2, 3, 4)
 
 
-def test_strangers_stay_apart_on_a_paragraph_each():
-    assert not crossdoc.cluster([" ".join(text.split()[:60]) for text in STRANGERS]).groups
+@pytest.mark.skipif(not (data_folder() / "authors").is_dir(), reason="the corpora are not unpacked")
+def test_short_answers_on_one_subject_seldom_form_a_group():
+    writings = read_corpus([data_folder() / "authors" / "students-en.jsonl"])
+    texts = [own[0].text for own in by_author(writings).values()]
+    classes = np.argsort(-topic_similarity(texts)[:8])[:, :20]
+    answers = ([" ".join(texts[i].split()[:60]) for i in members] for members in classes)
+    assert sum(bool(crossdoc.cluster(own).groups) for own in answers) <= 2
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)

@@ -14,6 +14,7 @@ from diarize.linking.copies import find_copies
 from diarize.linking.model import SHIPPED, load_model
 from diarize.linking.naming import name_authors
 from diarize.linking.profiles import profile
+from diarize.linking.verification import FEW_GENRES
 from diarize.report.wording import verification_headline
 from diarize.text.document import prepare
 from diarize.training.linking import Rows, fit_network
@@ -45,6 +46,11 @@ def test_same_that_rests_on_the_prior_is_not_worded_as_a_likeness():
     assert (result.verdict, result.p_value <= 0.15) == ("same", True)
     assert verification_headline(result).startswith("Unlike the known writing")
     assert "rests on the prior alone" in " ".join(result.notes)
+
+
+def test_outside_english_a_note_says_how_far_the_probability_holds():
+    assert FEW_GENRES in verify(OWN, [BEES], language="nl").notes
+    assert FEW_GENRES not in verify(OWN, [BEES]).notes
 
 
 def test_a_rate_too_strict_to_meet_accuses_nobody_and_says_so():

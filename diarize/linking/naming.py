@@ -17,7 +17,7 @@ from diarize.linking.dividing import Ratios, authors_of, divided
 from diarize.linking.inputs import listed_texts, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import Prose, profile, word_count
-from diarize.linking.verification import MAX_KNOWN, MIN_WORDS, log_ratios, usable_known
+from diarize.linking.verification import FEW_GENRES, MAX_KNOWN, MIN_WORDS, log_ratios, usable_known
 from diarize.report.wording import count
 from diarize.results import Segment, Segmentation
 from diarize.text.document import Document, Quotations
@@ -156,6 +156,8 @@ def name_authors(
                 break
         if result.segments != segmentation.segments:
             result = _recounted(result, segmentation)
+    if language != "en" and any(result.author_names):
+        notes.append(FEW_GENRES)
     if None in result.author_names:
         notes.append("An author without a name is a stranger, or wrote too little to be told.")
     return replace(result, notes=(*result.notes, *notes))

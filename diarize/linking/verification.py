@@ -26,6 +26,10 @@ _SHORT = 300
 _COMPARABLE_TRIALS = 250
 # The trials are too few to bear out longer odds than 400 to 1.
 _MAX_LOG_RATIO = 6
+FEW_GENRES = (
+    "In this language the model knows only newspaper columns and reviews. In other kinds of "
+    "writing, the probability of one writer runs far too high."
+)
 
 
 def usable_known(
@@ -111,6 +115,8 @@ def _judged(
         notes.append(f'No text can be called "different" at a rate below {1 / (trials + 1):.2g}.')
     if min(result.words, result.known_words) < _SHORT:
         notes.append(f"With under {_SHORT} words on one side, another writer often goes unnoticed.")
+    if language != "en":
+        notes.append(FEW_GENRES)
     pair, space = Profiles.stacked([text, others.pooled()]), model.norms[language].habits
     if score < 0 or differs:
         evidence = differing_habits(pair, space, "in the known writing")
