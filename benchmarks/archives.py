@@ -72,13 +72,23 @@ def on_cluster(*folders):
         return [run(f"check {name} --csv cluster-{name}.csv {where}") for name in folders]
 
 
+def memory_for_a_million():
+    """The command keeps each file's name and nothing of its text, so empty files will show it."""
+    sizes, peaks = (3_000, 12_000), []
+    for size in sizes:
+        write(f"empty-{size}", [""] * size)
+        peaks.append(run(f"check empty-{size} --csv empty.csv --jobs 2", exits=[2]).own_memory)
+        if len(Path("empty.csv").read_bytes().splitlines()) != size + 1:
+            sys.exit("Rows are missing.")
+    return peaks[0] + (peaks[1] - peaks[0]) / (sizes[1] - sizes[0]) * MILLION
+
+
 def main(count):
     corpora = [data_folder() / "authors" / f"{name}-en.jsonl" for name in ("students", "essays")]
     texts = [writing.text for writing in read_corpus(corpora)][:count]
-    count, few, empty = len(texts), len(texts[::10]), 10 * len(texts)
+    count, few = len(texts), len(texts[::10])
     write("all", texts)
     write("few", texts[::10])
-    write("empty", [""] * empty)
     words = sum(len(text.split()) for text in texts) / count
     essay = min(range(count), key=lambda number: abs(len(texts[number].split()) - 2000))
     print(f"diarize --help: {cold_start('--help'):.2f} s (target 0.3)")
@@ -101,8 +111,7 @@ def main(count):
     if len(tables) > 1:
         sys.exit("The tables differ.")
 
-    listing = run("check empty --csv empty.csv --jobs 2", exits=[2])
-    memory = (listing.own_memory - two.own_memory) / (empty - count) * MILLION + two.own_memory
+    memory = memory_for_a_million()
     core_hours = one.seconds / count * MILLION / HOUR
     floor = (cluster.own_seconds - warm_up.own_seconds) / (count - few) * MILLION / HOUR
     disk = os.path.getsize(".cluster-all.csv.progress") / count * MILLION

@@ -135,6 +135,13 @@ def test_progress_is_left_behind_only_when_asked_for_and_never_thrown_away(run):
     assert "is damaged; delete it" in run(f"{line} --resume")
 
 
+def test_progress_that_cannot_be_kept_stops_only_a_run_that_asks_for_it(run):
+    os.symlink("no/such/folder", ".out.csv.progress")
+    assert run("diarize check essays/0.txt --csv out.csv") == ""
+    assert len(table("out.csv")) == 1
+    assert "error: .out.csv.progress" in run("diarize check essays/0.txt --csv out.csv --resume")
+
+
 def test_links_are_the_same_with_jobs_a_crash_and_resume(archive, run):
     # Enough for several batches of counting.
     for number, text in enumerate(TEXTS[:3]):

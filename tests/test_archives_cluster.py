@@ -122,10 +122,13 @@ def test_a_bad_option_is_one_error_on_a_cluster_too(archive, cluster):
     assert "error: the preset must be" in done.stderr.splitlines()[-1]
 
 
-def test_a_closed_port_is_one_clear_line(archive):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+@pytest.mark.parametrize(("scheme", "is_open"), [("tcp", False), ("tcp", True), ("http", False)])
+def test_a_closed_or_silent_port_or_a_bad_address_is_one_clear_line(archive, scheme, is_open):
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if is_open:
+            port.listen()
+        address = f"{scheme}://127.0.0.1:{port.getsockname()[1]}"
         done = archive.run(f"diarize check essays --csv out.csv --scheduler {address}")
     (line,) = done.stderr.splitlines()
     assert done.returncode == 2

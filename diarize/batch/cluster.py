@@ -1,5 +1,6 @@
 """Workers on a Dask cluster."""
 
+import asyncio
 import logging
 import time
 import warnings
@@ -13,7 +14,7 @@ from diarize.batch.workers import Pool, Workers
 from diarize.errors import InputError
 
 try:
-    from distributed import Client, KilledWorker
+    from distributed import Client, KilledWorker, Security, rpc
 except ImportError as error:
     raise InputError(
         "--scheduler needs Dask: install the extra `dask`, as in pip install 'author-diarize[dask]'"
@@ -70,6 +71,25 @@ class _Cluster(Pool):
                 return Failure("every worker that took it died; try it again")
 
 
+async def _greet(address: str) -> None:
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if (await peer.identity())["type"] != "Scheduler":
+            raise ValueError("that is a worker's address")
+
+
+def _connect(address: str) -> Client:
+    try:
+        # A client would wait for ever on a silent port, and cannot be closed after a bad address.
+        asyncio.run(asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT))
+        return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except Exception as error:
+        cause = "no answer" if isinstance(error, OSError) else error
+        raise InputError(
+            f"cannot reach a Dask scheduler at {address} ({cause}); start one with "
+            "`dask scheduler`, and give the address that it prints"
+        ) from error
+
+
 @contextmanager
 def on_cluster(address: str, seconds: float, notify: Callable[[str], object]) -> Iterator[Workers]:
     """`notify` is given a sentence when the work has to wait."""
@@ -77,13 +97,7 @@ def on_cluster(address: str, seconds: float, notify: Callable[[str], object]) ->
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "Sending large graph")
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
-        raise InputError(
-            f"cannot reach a Dask scheduler at {address} ({error}); start one with "
-            "`dask scheduler`, and give the address that it prints"
-        ) from error
+    client = _connect(address)
     try:
         yield _Cluster(client, address, seconds, notify)
     finally:

@@ -36,13 +36,14 @@ class Journal:
     """Results as JSON, by a digest of all that decides them. Without a `path`, nothing is kept.
 
     The file is made with the first result. It is read only to `resume`. A failure is never
-    stored, so it is tried again.
+    stored, so it is tried again. Unless it `is_needed`, a drive that cannot hold it is no error.
     """
 
-    def __init__(self, path: Path | None, *, resume: bool) -> None:
+    def __init__(self, path: Path | None, *, resume: bool, is_needed: bool) -> None:
         self.path, self.reused, self.is_written = path, 0, False
         self._was_there = path is not None and os.path.exists(path)
         self._resume = resume and self._was_there
+        self._is_needed = is_needed or self._was_there
         self._database: sqlite3.Connection | None = None
         if self._was_there:
             self._execute("SELECT 1")
@@ -74,6 +75,20 @@ class Journal:
         with self._explained():
             return json.loads(zlib.decompress(found[0])) if found else None
 
+    def _put(self, key: bytes, result: Any) -> None:
+        if self.path is None:
+            return
+        packed = zlib.compress(json.dumps(result).encode(), 1)
+        try:
+            self._execute("REPLACE INTO results VALUES (?, ?)", key, packed)
+            self.is_written = True
+        except (InputError, OSError):
+            if self._is_needed:
+                raise
+            # Some network drives have no locks.
+            self.discard()
+            self.path, self.is_written = None, False
+
     def results(
         self,
         workers: Workers,
@@ -101,9 +116,7 @@ class Journal:
         for (tag, key), result in workers.results(work, undone()):
             if key and not isinstance(result, Failure):
                 result = deliver(tag, result)
-                packed = zlib.compress(json.dumps(result).encode(), 1)
-                self._execute("REPLACE INTO results VALUES (?, ?)", key, packed)
-                self.is_written = self.path is not None
+                self._put(key, result)
             yield tag, result
 
     def close(self) -> None:
@@ -113,5 +126,5 @@ class Journal:
     def discard(self) -> None:
         """Remove the file, unless it holds an earlier run's results too."""
         self.close()
-        if self.path and not self._was_there:
+        if self.path and self._database and not self._was_there:
             self.path.unlink(missing_ok=True)

@@ -71,9 +71,8 @@ class Row:
     @property
     def rank(self) -> tuple[int, float]:
         """What both tests flag, what one does, the rest by its lower p-value, and failures last."""
-        results = filter(None, (self.check, self.comparison))
-        p_values = [result.p_value for result in results if result.p_value is not None]
-        if p_values:
+        found = [result.p_value for result in (self.check, self.comparison) if result is not None]
+        if p_values := [p_value for p_value in found if p_value is not None]:
             return -len(self.flagged_by), min(p_values)
         return 1 if self.check else 2, 0
 

@@ -65,7 +65,8 @@ def _by_pattern(
         match = pattern.search(path.rpartition("/")[2]) or pattern.search(path)
         return (match and match[min(pattern.groups, 1)]) or ""
 
-    work, submitted = defaultdict(list), defaultdict(list)
+    work: defaultdict[str, list[InputFile]] = defaultdict(list)
+    submitted: defaultdict[str, list[InputFile]] = defaultdict(list)
     for found, side in ((work, earlier), (submitted, files)):
         for file in side:
             found[_key(owner(file))].append(file)

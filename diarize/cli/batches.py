@@ -86,7 +86,9 @@ def open_batch(args: argparse.Namespace, files: int, outputs: list[PathLike]) ->
     path = _journal_path(outputs)
     if args.resume and path is None:
         raise InputError("--resume needs --csv or --html, beside which the progress is kept")
-    with closing(Journal(path, resume=args.resume)) as journal, _workers(args, files) as workers:
+    is_kept = args.resume or bool(args.scheduler)
+    journal = Journal(path, resume=args.resume, is_needed=is_kept)
+    with closing(journal), _workers(args, files) as workers:
         try:
             yield Batch(workers, journal)
         except BaseException:
@@ -95,5 +97,5 @@ def open_batch(args: argparse.Namespace, files: int, outputs: list[PathLike]) ->
             raise
         if args.resume:
             warn(f"{journal.reused:,} of {files:,} files were done already.")
-        elif not args.scheduler:
+        if not is_kept:
             journal.discard()
