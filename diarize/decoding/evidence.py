@@ -87,9 +87,8 @@ class Explainer:
         rates, scores = self._differences(habits, sides)
         for index in np.argsort(-scores, kind="stable")[:2]:
             if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
-                shared = (
-                    (credit["style"] + credit["space"]) * scores[index] ** 2 / (scores @ scores)
-                )
+                learned = credit["style"] + credit["space"] + credit["voice"]
+                shared = learned * scores[index] ** 2 / (scores @ scores)
                 yield shared, habit_evidence(habits, index, rates[:, index], places)
 
     def _topic(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Piece]:

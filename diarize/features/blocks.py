@@ -13,6 +13,8 @@ from diarize.features.style import SPACE_PARTS
 
 # A text of this many words shows about half of the similarity that endless text would.
 _HALF_RELIABLE_WORDS = 1500
+_HALF_RELIABLE_VOICE = 100
+VOICE = "voice: cosine for the size"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,23 @@ class Blocks:
         vectors = space.embed(sets.astype(np.float32) @ (self.members @ counts).toarray(), words)
         return {name: part @ part.T for name, part in space.split(vectors).items()}
 
+    def _voices(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
+        if self.profile.voices is None:
+            return {}
+        sums, words = sets @ (self.members @ self.profile.voices), np.maximum(sets @ self.words, 1)
+        dots = sums @ sums.T
+        parts = dots[first, second], dots[first, first], dots[second, second]
+        reliability = np.sqrt(words / (words + _HALF_RELIABLE_VOICE))
+        # The squared distance between the two mean vectors, less what short texts add by chance.
+        chance = self.profile.views["voice: within the text"].spread
+        apart = distance(*parts, words[first], words[second]) - chance
+        return {
+            "voice: cosine": cosine(*parts),
+            VOICE: cosine(*parts) / (reliability[first] * reliability[second]),
+            "voice: nearness": 1 / (1 + distance(*parts, words[first], words[second]) / chance),
+            "voice: distance beyond chance": apart * (1 / words[first] + 1 / words[second]),
+        }
+
     def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
         """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
         sets = sets.astype(np.float64)
@@ -88,6 +107,7 @@ class Blocks:
         columns["space: cosine"] = np.sum(list(learned.values()), axis=0)
         columns["space: cosine for the size"] = columns["space: cosine"] * for_size
         columns |= {f"space: {name}": values * for_size for name, values in learned.items()}
+        columns |= self._voices(sets, first, second)
         columns["size: the smaller"] = np.minimum(words[first], words[second])
         columns["size: the larger"] = np.maximum(words[first], words[second])
         return columns
@@ -103,6 +123,11 @@ class Blocks:
 def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Sets by blocks, from each block's set."""
     return np.arange(labels.max() + 1)[:, None] == labels
+
+
+def with_voice(names: tuple[str, ...], columns: dict[str, NDArray]) -> tuple[str, ...]:
+    """The measures that a table looks at closely: a neural encoder's too, where there is one."""
+    return (*names, VOICE, "voice: nearness") if VOICE in columns else names
 
 
 def suffixed(columns: dict[str, NDArray], suffix: str) -> dict[str, NDArray]:

@@ -33,6 +33,8 @@ class Profile:
     content_words: sparse.csr_array
     space: StyleSpace | None
     space_counts: sparse.csr_array | None
+    # A neural encoder's vector for each sentence, times its words.
+    voices: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,7 +70,10 @@ def _layout_and_slips(document: Document, units: Units) -> dict[str, NDArray]:
 
 
 def profile_of(
-    document: Document, space: StyleSpace | None = None, annotator: Annotator | None = None
+    document: Document,
+    space: StyleSpace | None = None,
+    annotator: Annotator | None = None,
+    voices: NDArray[np.float32] | None = None,
 ) -> Profile:
     units = Units(document.prose, document.language)
     habits = count_habits(units)
@@ -89,6 +94,9 @@ def profile_of(
         np.column_stack([habits.bases, *[units.words] * len(per_word)]),
     )
     views["habit: all"] = View.of_habits(habits, units.words)
+    if voices is not None:
+        voices = voices * units.words[:, None].astype(np.float32)
+        views["voice: within the text"] = View.of(sparse.csr_array(voices), units.words, True)
     relational = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
     return Profile(
         words=units.words,
@@ -100,4 +108,5 @@ def profile_of(
         content_words=units.counts("content words"),
         space=space,
         space_counts=None if space is None else space.counts(units),
+        voices=voices,
     )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from diarize.features.blocks import Blocks, one_hot, suffixed
+from diarize.features.blocks import Blocks, one_hot, suffixed, with_voice
 from diarize.features.table import Table
 from diarize.scoring.pairs import SECTION_STRENGTHS
 
@@ -39,7 +39,7 @@ def _set_columns(blocks: Blocks, same: NDArray, labels: NDArray) -> tuple[dict, 
     columns["pair: same author as the text"] = (
         sets @ (blocks.shares * (same @ blocks.shares)) / shares
     )
-    for name in ("space: cosine for the size", "topic: content words, cosine"):
+    for name in with_voice(("space: cosine for the size", "topic: content words, cosine"), columns):
         columns[f"{name}, above the lowest"] = columns[name] - columns[name].min()
         columns[f"{name}, above the mean"] = columns[name] - columns[name] @ shares
     return {name: values[labels] for name, values in columns.items()}, habits[labels]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, one_hot, suffixed
+from diarize.features.blocks import Blocks, one_hot, suffixed, with_voice
 from diarize.features.table import Table
 
 SECTION_STRENGTHS = {"short sections": 0.2, "long sections": 0.5}
@@ -48,7 +48,7 @@ def _level(blocks: Blocks, labels: NDArray, first: NDArray, second: NDArray) -> 
     sets = one_hot(labels)
     rows, others = np.divmod(np.arange(len(sets) ** 2), len(sets))
     columns = blocks.compare(sets, rows, others)
-    for name in _COMPARED_WITH_OTHERS:
+    for name in with_voice(_COMPARED_WITH_OTHERS, columns):
         found = _among_others(columns[name].reshape(len(sets), -1), sets @ blocks.words)
         columns |= {f"{name}, {detail}": values.ravel() for detail, values in found.items()}
     habits = np.abs(blocks.habit_scores(sets, rows, others))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, one_hot
+from diarize.features.blocks import Blocks, one_hot, with_voice
 from diarize.features.table import Table
 
 LEARNED = "space: cosine for the size"
@@ -40,7 +40,7 @@ def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> di
     for index, division in enumerate(divisions):
         across, within = 2 * index, 2 * index + 1
         columns |= {f"{name}, {division}": values[across] for name, values in compared.items()}
-        for name in _SUMMARISED:
+        for name in with_voice(_SUMMARISED, compared):
             values = compared[name]
             columns[f"{name}, within the rest of {division}"] = values[within]
             columns[f"{name}, {division} beyond the rest"] = values[across] - values[within]
@@ -63,7 +63,7 @@ def _among_parts(blocks: Blocks, labels: NDArray[np.int64], title: str) -> dict[
     compared = blocks.compare(sets, first, second)
     weights = compared["size: the smaller"]
     columns = {f"size: {title}": float(len(sets))}
-    for name in _SUMMARISED:
+    for name in with_voice(_SUMMARISED, compared):
         values = compared[name]
         sizeable = values[weights >= min(weights.max(), 120)]
         columns[f"{name}, mean among {title}"] = np.average(values, weights=weights)

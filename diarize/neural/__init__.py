@@ -1,0 +1,1 @@
+"""Pretrained transformers with small adapters of ours. Only `network` and `heads` need torch."""

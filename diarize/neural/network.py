@@ -1,0 +1,121 @@
+"""A pretrained transformer, cut to its first layers, on a GPU where there is one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
+from diarize.neural.adapter import Adapter
+
+_MAX_TOKENS = 512
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 12_000}
+# The share of a batch that may be padding. A GPU prefers few large batches.
+_PADDING = {"cpu": 0.12, "cuda": 0.3}
+_SAMPLED_WEIGHTS = 256
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Transformers reports the layers that are left out, and draws a bar for the rest."""
+    logging = transformers.utils.logging
+    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if has_bars:
+            logging.enable_progress_bar()
+
+
+class Network:
+    def __init__(self, source: str, layers: int) -> None:
+        try:
+            with _quiet():
+                config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+                config.num_hidden_layers = self.layers = min(layers, config.num_hidden_layers)
+                self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    source, trust_remote_code=False
+                )
+                self.model = transformers.AutoModel.from_pretrained(
+                    source, config=config, dtype=torch.float32, trust_remote_code=False
+                )
+        except Exception as error:  # The hub, safetensors and tokenizers each raise their own.
+            raise InputError(
+                f"the encoder {source} cannot be loaded. Connect to the network once, so that it "
+                "is downloaded, or give the folder of a copy as the encoder. The cause: "
+                + str(error).strip().partition("\n")[0]
+            ) from error
+        self.source, self.width = source, config.hidden_size
+        self.opener, self.separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
+        if self.opener is None or self.separator is None:
+            raise InputError(f"{source} is no text encoder of the kind of BERT or RoBERTa")
+        # RoBERTa keeps two positions for itself, and two go to the tokens that frame a row.
+        self.room = min(_MAX_TOKENS, getattr(config, "max_position_embeddings", 514) - 2) - 2
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.model.requires_grad_(False).eval().to(self.device)
+
+    def linear_layers(self) -> dict[str, torch.nn.Linear]:
+        return {
+            name: module
+            for name, module in self.model.named_modules()
+            if isinstance(module, torch.nn.Linear) and "pooler" not in name
+        }
+
+    def sample(self) -> NDArray[np.float16]:
+        weights = list(self.linear_layers().values())[-1].weight
+        return weights.flatten()[:_SAMPLED_WEIGHTS].cpu().numpy().astype(np.float16)
+
+    def adapt(self, adapter: Adapter) -> None:
+        layers, sample = self.linear_layers(), self.sample().astype(np.float32)
+        wanted = {f"{name}.{part}" for name in layers for part in ("down", "up")}
+        fits = self.layers == adapter.layers and set(adapter.changes) in (wanted, set())
+        if not fits or np.abs(sample - adapter.sample).mean() > 0.05 * np.abs(sample).mean():
+            raise InputError(
+                f"{self.source} is not the encoder that this model was trained on: "
+                f"it needs a copy of {adapter.base}"
+            )
+        for name, layer in layers.items() if adapter.changes else ():
+            up, down = (self.tensor(adapter.changes[f"{name}.{part}"]) for part in ("up", "down"))
+            layer.weight.addmm_(up, down)
+
+    def tensor(self, values: NDArray) -> torch.Tensor:
+        return torch.tensor(values, dtype=torch.float32, device=self.device)
+
+    def tokens(self, texts: Sequence[str]) -> list[list[int]]:
+        """A text that spells out a special token, such as "</s>", stays text."""
+        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
+        found = self.tokenizer(list(texts), **options)["input_ids"] if texts else []
+        return [row or [self.tokenizer.unk_token_id] for row in found]
+
+    def _batches(self, lengths: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
+        order, start = np.argsort(-lengths, kind="stable"), 0
+        while start < len(order):
+            longest = lengths[order[start]]
+            batch = order[start : start + max(_BATCH_TOKENS[self.device.type] // longest, 1)]
+            padding = 1 - lengths[batch].cumsum() / longest / np.arange(1, len(batch) + 1)
+            batch = batch[padding <= _PADDING[self.device.type]]
+            yield batch
+            start += len(batch)
+
+    def states(
+        self, rows: Sequence[Sequence[int]]
+    ) -> Iterator[tuple[NDArray[np.int64], Sequence[torch.Tensor], torch.Tensor]]:
+        """For each batch of rows: their indices, their states at every layer, and their mask."""
+        lengths = np.array([len(row) + 2 for row in rows])
+        for batch in self._batches(lengths):
+            ids = np.full((len(batch), lengths[batch[0]]), self.tokenizer.pad_token_id or 0)
+            for padded, index in zip(ids, batch, strict=True):
+                padded[: lengths[index]] = [self.opener, *rows[index], self.separator]
+            mask = torch.tensor(np.arange(ids.shape[1]) < lengths[batch, None], device=self.device)
+            found = self.model(
+                input_ids=torch.tensor(ids, device=self.device),
+                attention_mask=mask,
+                output_hidden_states=True,
+            )
+            yield batch, found.hidden_states, mask

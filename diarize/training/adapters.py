@@ -1,0 +1,198 @@
+"""Fine-tune a transformer through low-rank changes to its linear layers (LoRA, Hu et al. 2021)."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from diarize.neural.adapter import Adapter
+from diarize.neural.heads import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
+from diarize.neural.network import Network
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+RANK = 16
+LEARNING_RATE = 6e-4
+_CHECKPOINT_STEPS = 50
+_BATCH_WINDOWS = 32
+BATCH_AUTHORS = 40
+TEMPERATURE = 0.07
+EXCERPT_TOKENS = ((60, 250), (150, 400))
+MASKED = 0.0
+
+
+class Piece(NamedTuple):
+    """Sentences by one author. Authors who share a `thread` wrote on one subject."""
+
+    corpus: str
+    author: str
+    thread: str
+    sentences: Sequence[str]
+
+
+class _LowRank(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.down = nn.Parameter(torch.randn(RANK, layer.in_features) / layer.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(layer.out_features, RANK))
+        layer.register_forward_hook(lambda _, inputs, output: output + self(inputs[0]))
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        return states @ self.down.T @ self.up.T
+
+
+def _tune(
+    network: Network,
+    head: nn.Module,
+    loss_at: Callable[[np.random.Generator], torch.Tensor],
+    steps: int,
+    seed: int,
+    checkpoint: Path | None,
+    progress: Progress,
+) -> Adapter:
+    layers = network.linear_layers()
+    changes = nn.ModuleList(map(_LowRank, layers.values()))
+    learned = nn.ModuleList([changes, head]).to(network.device)
+    optimiser = torch.optim.AdamW(learned.parameters(), LEARNING_RATE, fused=True)
+    done = 0
+    if checkpoint and checkpoint.exists():
+        done, weights, moments = torch.load(checkpoint, network.device, weights_only=True)
+        learned.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+    network.model.train()
+    for step in progress(range(done + 1, steps + 1), f"Fine-tuning {network.source}"):
+        share = min(step / (0.06 * steps), 1.06 - step / steps)
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * share
+        with torch.autocast("cuda", torch.bfloat16, enabled=network.device.type == "cuda"):
+            loss = loss_at(np.random.default_rng([seed, step]))
+        loss.backward()
+        nn.utils.clip_grad_norm_(learned.parameters(), 1)
+        optimiser.step()
+        optimiser.zero_grad()
+        if checkpoint and step % _CHECKPOINT_STEPS == 0:
+            draft = checkpoint.with_suffix(".draft")
+            torch.save((step, learned.state_dict(), optimiser.state_dict()), draft)
+            draft.replace(checkpoint)
+    network.model.eval()
+
+    def stored(module: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
+        return {k: v.cpu().half().numpy() for k, v in module.state_dict(prefix=prefix).items()}
+
+    arrays = [stored(change, f"{name}.") for name, change in zip(layers, changes, strict=True)]
+    merged = {name: values for found in arrays for name, values in found.items()}
+    return Adapter(network.source, network.layers, network.sample(), merged, stored(head))
+
+
+class _Excerpts:
+    """Draws two excerpts by each of several authors, those of one thread side by side."""
+
+    def __init__(self, network: Network, pieces: Sequence[Piece]) -> None:
+        tokens = iter(network.tokens([s for piece in pieces for s in piece.sentences]))
+        grouped: dict[str, dict] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+        for piece in pieces:
+            sentences = [next(tokens)[:128] for _ in piece.sentences]
+            grouped[piece.corpus][piece.thread][piece.author].append(sentences)
+        self.threads = {}
+        for corpus, threads in grouped.items():
+            usable = [
+                [own for own in authors.values() if sum(map(len, own)) > 1]
+                for authors in threads.values()
+            ]
+            if sum(map(len, usable)) > 1:
+                self.threads[corpus] = [authors for authors in usable if authors]
+
+    @staticmethod
+    def _two(own: list[list[Tokens]], rng: np.random.Generator) -> Iterable[list[Tokens]]:
+        if len(own) > 1:
+            sources = [own[index] for index in rng.choice(len(own), 2, replace=False)]
+        else:
+            cut = int(rng.binomial(len(own[0]) - 2, 0.5)) + 1
+            sources = [own[0][:cut], own[0][cut:]][:: rng.choice([-1, 1])]
+        for sentences, limits in zip(sources, EXCERPT_TOKENS, strict=True):
+            size, before = rng.integers(*limits), np.cumsum([0, *map(len, sentences)])
+            start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
+            yield sentences[start : before.searchsorted(before[start] + size)]
+
+    def draw(self, corpus: str, rng: np.random.Generator) -> list[list[Tokens]]:
+        threads, excerpts, size = self.threads[corpus], [], 0
+        for index in rng.choice(len(threads), min(len(threads), 4 * BATCH_AUTHORS), replace=False):
+            for own in threads[index]:
+                excerpts += self._two(own, rng)
+                size += sum(map(len, excerpts[-1] + excerpts[-2]))
+            if size > BATCH_AUTHORS * np.sum(EXCERPT_TOKENS) / 2:
+                break
+        return excerpts
+
+
+def contrastive_loss(vectors: torch.Tensor) -> torch.Tensor:
+    """InfoNCE, where rows 0 and 1 are by one author, rows 2 and 3 by the next, and so on."""
+    units = functional.normalize(vectors, dim=1)
+    with torch.autocast(vectors.device.type, enabled=False):
+        scores = (units @ units.T / TEMPERATURE).fill_diagonal_(-1e4)
+    return functional.cross_entropy(scores, torch.arange(len(units), device=units.device) ^ 1)
+
+
+def fit_style_adapter(
+    network: Network,
+    pieces: Sequence[Piece],
+    shares: Mapping[str, float],
+    *,
+    steps: int,
+    seed: int,
+    progress: Progress,
+    checkpoint: Path | None = None,
+) -> Adapter:
+    """Each step tells apart the authors of one corpus, drawn by `shares`."""
+    torch.manual_seed(seed)
+    excerpts, head = _Excerpts(network, pieces), StyleHead(network.width).to(network.device)
+    corpora = sorted(excerpts.threads)
+    odds = np.array([shares[corpus] for corpus in corpora])
+    rng = np.random.default_rng(seed)
+    usual = [s for corpus in corpora for e in excerpts.draw(corpus, rng) for s in e[:1]]
+    with torch.no_grad():
+        scale, head.mean = torch.std_mean(pooled(network, usual), dim=0)
+        head.scale = scale + 1e-3
+
+    def loss_at(rng: np.random.Generator) -> torch.Tensor:
+        drawn = excerpts.draw(rng.choice(corpora, p=odds / odds.sum()), rng)
+        sentences = [sentence for excerpt in drawn for sentence in excerpt]
+        owners = np.repeat(np.arange(len(drawn)), [len(excerpt) for excerpt in drawn])
+        weights = (np.arange(len(drawn))[:, None] == owners) * [len(s) for s in sentences]
+        return contrastive_loss((network.tensor(weights) @ head(network, sentences)).float())
+
+    return _tune(network, head, loss_at, steps, seed, checkpoint, progress)
+
+
+def fit_change_adapter(
+    network: Network,
+    texts: Sequence[tuple[Sequence[str], Sequence[int]]],
+    *,
+    steps: int,
+    seed: int,
+    progress: Progress,
+    checkpoint: Path | None = None,
+) -> Adapter:
+    """`texts` holds each text's units, and for each gap whether the author changes there."""
+    torch.manual_seed(seed)
+    head, examples = ChangeHead(network.width), []
+    tokens = iter(network.tokens([unit for units, _ in texts for unit in units]))
+    for lines, changes in texts:
+        units = clipped(network, [next(tokens) for _ in lines])
+        runs = windows(network, units) if len(units) > 1 else []
+        examples += [(units[r.start : r.stop], changes[r.start : r.stop - 1]) for r in runs]
+
+    def loss_at(rng: np.random.Generator) -> torch.Tensor:
+        drawn = [examples[index] for index in rng.integers(len(examples), size=_BATCH_WINDOWS)]
+        logits = head(network, [units for units, _ in drawn])
+        targets = network.tensor(np.concatenate([changes for _, changes in drawn]))
+        # Otherwise texts of many short units would drown those of few long ones.
+        weights = np.concatenate([np.full(len(c), len(c) ** -0.5) for _, c in drawn])
+        weights = network.tensor(weights / weights.mean())
+        return functional.binary_cross_entropy_with_logits(logits, targets, weights)
+
+    return _tune(network, head, loss_at, steps, seed, checkpoint, progress)

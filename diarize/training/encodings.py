@@ -1,0 +1,39 @@
+"""Keep sentences' vectors on disk, since splices repeat them and training may be stopped."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from hashlib import md5
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.evaluation.datasets import data_folder
+from diarize.scoring.encoders import Encoders
+
+
+def _key(sentence: str) -> bytes:
+    return md5(sentence.encode(errors="replace"), usedforsecurity=False).digest()[:8]
+
+
+class CachedEncoders(Encoders):
+    """The cache holds no text, and may be deleted at any time."""
+
+    def styles(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
+        path = data_folder() / "encodings" / f"{self.adapter_for(language).digest}.sqlite"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as store:
+            store.execute("PRAGMA synchronous = OFF")
+            store.execute("CREATE TABLE IF NOT EXISTS styles (key BLOB PRIMARY KEY, vector BLOB)")
+            query = "SELECT vector FROM styles WHERE key = ?"
+            found = {s: store.execute(query, [_key(s)]).fetchone() for s in sentences}
+            if new := [sentence for sentence, row in found.items() if row is None]:
+                vectors = super().styles(new, language)
+                found |= {s: (vector.tobytes(),) for s, vector in zip(new, vectors, strict=True)}
+                rows = [(_key(sentence), *found[sentence]) for sentence in new]
+                store.executemany("INSERT OR REPLACE INTO styles VALUES (?, ?)", rows)
+        return np.stack([np.frombuffer(found[sentence][0], np.float32) for sentence in sentences])
+
+
+def cached(encoders: Encoders) -> Encoders:
+    return CachedEncoders(encoders.adapters, encoders.folder)
