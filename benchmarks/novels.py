@@ -1,13 +1,15 @@
-"""False alarms of the shipped `prose` model on a genre, and a length, that it never saw."""
+"""False alarms on untouched novels, as their files have them. `prose` never saw the genre."""
 
+import numpy as np
 from accuracy_tables import share
 
 import diarize
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.tables import Grid
+from diarize.training.books import TEACHING_NOVELISTS
 
 # Words in a stretch, and the most stretches taken from one novel.
-STRETCHES = {1_500: 10, 20_000: 4}
+STRETCHES = {1_500: 10, 25_000: 2}
 
 
 def stretches(text, words, most):
@@ -22,19 +24,31 @@ def stretches(text, words, most):
     return found[:: max(len(found) // most, 1)][:most]
 
 
+def row(label, texts):
+    """`texts` are pairs of an author and a text."""
+    checks = [diarize.find_intrusions(text) for _, text in texts]
+    # The model for books was taught on the others.
+    unseen = [(author, text) for author, text in texts if author not in TEACHING_NOVELISTS]
+    authors, unseen_authors = ([author for author, _ in some] for some in (texts, unseen))
+    return [
+        label,
+        share([check.verdict == "suspicious" for check in checks], authors),
+        share([check.verdict == "inconclusive" for check in checks], authors),
+        f"{np.mean([check.sentence_scores.mean() for check in checks]):.3f}",
+        share([diarize.segment(text).n_authors == 1 for _, text in unseen], unseen_authors),
+        share([bool(diarize.find_breaches(text).breaches) for _, text in unseen], unseen_authors),
+    ]
+
+
 def main():
-    novels = {path.stem: diarize.read(path) for path in sorted(data_folder().glob("novels/*.txt"))}
-    rows = []
-    for words, most in STRETCHES.items():
-        texts = [(name, s) for name, novel in novels.items() for s in stretches(novel, words, most)]
-        authors = [name.split("_")[0] for name, _ in texts]
-        verdicts = [diarize.find_intrusions(text).verdict for _, text in texts]
-        outcomes = [[v == wanted for v in verdicts] for wanted in ("suspicious", "inconclusive")]
-        outcomes.append([diarize.segment(text).n_authors == 1 for _, text in texts])
-        rows.append([f"{words:,}", *(share(hits, authors) for hits in outcomes)])
-    print(
-        Grid(["Words", "Suspicious at 5%", "Inconclusive", "One author found"], rows).to_markdown()
-    )
+    paths = sorted(data_folder().glob("novels/*.txt"))
+    novels = [(path.stem.split("_")[0], diarize.read(path)) for path in paths]
+    rows = [
+        row(f"{words:,}", [(a, s) for a, novel in novels for s in stretches(novel, words, most)])
+        for words, most in STRETCHES.items()
+    ]
+    heads = ["Words", "Suspicious at 5%", "Inconclusive", "Mean sentence score", "One author found"]
+    print(Grid([*heads, "Any breach"], [*rows, row("Whole", novels)]).to_markdown())
 
 
 if __name__ == "__main__":

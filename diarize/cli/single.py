@@ -2,17 +2,20 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import PurePath
 from typing import TypeVar
 
 from diarize.batch.outputs import check_outputs
 from diarize.cli.options import add_options, chosen_options, option_files
-from diarize.cli.terminal import print_json
+from diarize.cli.terminal import print_json, progress_bar
 from diarize.files import write_whole
 from diarize.results import Breaches, Segmentation
 from diarize.text.reading import read
 
 _Result = TypeVar("_Result", Segmentation, Breaches)
+# A shorter text is done before a bar could be read.
+_LONG_CHARACTERS = 60_000
 
 
 def add_document_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +34,14 @@ def answer(
     if args.html is not None:
         check_outputs([args.html], [args.file, *option_files(args)])
     options = chosen_options(args)
-    result = analyse(read(args.file), **options)
+    text = read(args.file)
+    with ExitStack() as stack:
+        if len(text) > _LONG_CHARACTERS:
+            step = stack.enter_context(progress_bar("Preparing"))
+            options["progress"] = lambda name, done, total: step(
+                description=name, completed=done, total=total
+            )
+        result = analyse(text, **options)
     if args.html is not None:
         write_whole(args.html, result.to_html(PurePath(args.file).name))
     if args.json:

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from diarize.decoding.analysis import analyse, context
 from diarize.decoding.assembly import spread, tile
-from diarize.decoding.author_count import SURE_OF_SEVERAL, choose_count, count_probabilities
-from diarize.decoding.confidence import confidence_table, rescaled_posteriors
+from diarize.decoding.author_count import choose_count, count_probabilities
+from diarize.decoding.confidence import confidence_table, rescaled_posteriors, undivided_notes
 from diarize.decoding.windows import Progress
 from diarize.results import Segment, Segmentation
 from diarize.scoring.model import Model
@@ -54,11 +54,7 @@ def find_authors(
     confidences: NDArray = model.scorers["confidence"].probabilities(table)
     block = analysis.blocks.of_sentence
     notes = ["The text is very short, so its probabilities are uncalibrated."] * is_short
-    if k == 1 and probabilities[1] < 0.5:
-        notes.append(
-            f"More than one author has probability {1 - probabilities[1]:.2f}, short of the "
-            f"{SURE_OF_SEVERAL[model.settings.like]} needed to divide a text."
-        )
+    notes += undivided_notes(k, probabilities, model.settings.like)
     return Segmentation(
         n_authors=k,
         n_authors_probabilities=probabilities,

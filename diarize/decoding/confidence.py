@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis
+from diarize.decoding.author_count import SURE_OF_SEVERAL
 from diarize.features.blocks import one_hot
 from diarize.features.table import Table
 
@@ -47,12 +48,28 @@ def confidence_table(analysis: Analysis, k: int, k_probability: float | None) ->
 def rescaled_posteriors(analysis: Analysis, k: int, confidences: NDArray) -> NDArray[np.float64]:
     """Each block's author gets its confidence, and the others share the rest in the HMM's order."""
     fit = analysis.fit(k)
-    if k == 1:
-        return np.ones((len(fit.labels), 1))
-    own = one_hot(fit.labels).T
-    others = np.where(own, 0, np.maximum(fit.posteriors, 1e-12) ** (1 / _TEMPERATURE))
+    rivals = np.maximum(fit.posteriors, 1e-12) ** (1 / _TEMPERATURE)
+    return with_confidences(fit.labels, rivals, confidences)
+
+
+def with_confidences(labels: NDArray, rivals: NDArray, confidences: NDArray) -> NDArray[np.float64]:
+    """Parts by authors. What a part's own author leaves is shared out in proportion to `rivals`."""
+    if not labels.any():
+        return np.ones((len(labels), 1))
+    own = one_hot(labels).T
+    others = np.where(own, 0, rivals)
     others /= others.sum(axis=1, keepdims=True)
-    # A block's own author stays its likeliest, even where that is rarely the true one.
+    # A part's own author stays its likeliest, even where that is rarely the true one.
     rival = others.max(axis=1)
     top = np.maximum(confidences, (rival + 1e-6) / (1 + rival))[:, None]
     return np.where(own, top, (1 - top) * others)
+
+
+def undivided_notes(k: int, probabilities: dict[int, float], like: str) -> list[str]:
+    """Says why, where a text is given to one author though several are likelier."""
+    if k > 1 or probabilities[1] >= 0.5:
+        return []
+    return [
+        f"More than one author has probability {1 - probabilities[1]:.2f}, short of the "
+        f"{SURE_OF_SEVERAL[like]} needed to divide a text."
+    ]

@@ -1,0 +1,149 @@
+"""Long texts by authors that the model for books never saw: accuracy, calibration and cost."""
+
+import argparse
+import resource
+import time
+from bisect import bisect_left
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+from accuracy_tables import share
+from measuring import measure
+from threadpoolctl import threadpool_limits
+
+import diarize
+from diarize.decoding.authors import find_authors
+from diarize.decoding.books.answers import is_book
+from diarize.evaluation.answers import as_turns
+from diarize.evaluation.metrics import brier, calibration_error, score
+from diarize.evaluation.problem import Problem
+from diarize.evaluation.statistics import interval
+from diarize.evaluation.tables import Grid
+from diarize.scoring.model import load_model
+from diarize.text.document import prepare
+from diarize.training.books import cast_authors
+from diarize.training.long_texts import splice_long
+
+# The corpus, the authors in a text, its words, the words of a turn, and the number of texts.
+SETS = {
+    "Three novelists": ("novels", 3, 40_000, (2000, 3500), 30),
+    "Two novelists, short turns": ("novels", 2, 25_000, (500, 1500), 8),
+    "Four essayists": ("essays-en", 4, 16_000, (700, 2000), 10),
+    "Four students": ("students-en", 4, 16_000, (700, 2000), 8),
+    "Three reporters": ("newswire-en", 3, 18_000, (2000, 3500), 8),
+    "One novelist, three novels": ("novels", 1, 30_000, (2000, 3500), 12),
+    "One reporter": ("newswire-en", 1, 18_000, (2000, 3500), 16),
+}
+CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
+
+
+def texts_of(held_out, corpus, n_authors, words, turn_words, count):
+    rng, authors = np.random.default_rng(1), held_out[corpus]
+    for index in range(count):
+        chosen = rng.permutation(len(authors))[:n_authors] if n_authors > 1 else [index]
+        yield splice_long([authors[i % len(authors)] for i in chosen], words, turn_words, rng)
+
+
+def judge_breaches(text, document):
+    """A breach is right at the first judged sentence of a turn, or in what is set aside before."""
+    starts = [document.sentences[index].start for index in document.judged]
+    true = {bisect_left(starts, turn.start) for turn in text.turns[1:]}
+    breaches = diarize.find_breaches(text.text).breaches
+    return [(b.probability, bisect_left(starts, b.offset) in true, 1) for b in breaches], len(true)
+
+
+def record_of(text, model):
+    document = prepare(text.text)
+    assert is_book(document, model)
+    problem = Problem("book", text.text, "diarization", text.turns)
+    record = measure(problem, model, "BC" if text.n_authors > 1 else "C")
+    as_essay = find_authors(document, model, None, 1, 20)
+    record["as an essay"] = score(problem, as_turns(as_essay, problem))
+    record["breaches"], record["changes"] = judge_breaches(text, document)
+    return record
+
+
+def accuracy_row(name, records):
+    each = range(len(records))
+    means = [
+        str(interval([r[key]["bcubed_f"] for r in records], each)) if key in records[0] else ""
+        for key in ("C", "B", "as an essay", "C blind")
+    ]
+    right = sum(hit for r in records for _, hit, _ in r["breaches"])
+    reported, true = (sum(len(r["breaches"]) for r in records), sum(r["changes"] for r in records))
+    counted = share([r["found"] == r["n_authors"] for r in records], each)
+    return [name, *means, counted, f"{right} of {reported}; {true}"]
+
+
+def calibration_rows(records):
+    found = {
+        name: [item for record in records for item in record.get(name, ())]
+        for name in ("confidence C", "confidence B", "breaches")
+    }
+    found["number returned"] = [
+        (r["k"][r["found"]], r["found"] == r["n_authors"], 1) for r in records
+    ]
+    found["several authors"] = [(1 - r["k"][1], r["n_authors"] > 1, 1) for r in records]
+    for name, items in found.items():
+        said, happened, weights = np.array(items, dtype=float).T
+        means = [np.average(values, weights=weights) for values in (said, happened)]
+        errors = [
+            calibration_error(said, happened, weights),
+            brier(said, happened, weights),
+            brier(np.full(len(said), means[1]), happened, weights),
+        ]
+        yield [name, *(f"{figure:.3f}" for figure in (*means, *errors))]
+
+
+def accuracy(held_out):
+    model = load_model("prose")
+    records = {
+        name: [record_of(text, model) for text in texts_of(held_out, *plan)]
+        for name, plan in SETS.items()
+    }
+    heads = ["Texts", "k not given", "k given", "As one essay", "Without reading", "k right"]
+    rows = [accuracy_row(*item) for item in records.items()]
+    print(Grid([*heads, "Breaches right; changes"], rows).to_markdown(), end="\n\n")
+    heads = ["Probability", "Mean", "Came true", "Calibration error", "Brier", "Of the base rate"]
+    rows = list(calibration_rows([record for own in records.values() for record in own]))
+    print(Grid(heads, rows).to_markdown())
+
+
+def cost_of(call, short_texts, long_text):
+    def seconds(text):
+        start = time.process_time()
+        call(text)
+        return time.process_time() - start
+
+    with threadpool_limits(1):
+        call(short_texts[0])
+        short, long = np.median([seconds(text) for text in short_texts[1:]]), seconds(long_text)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return [
+        call.__name__,
+        f"{short:.2f} s",
+        f"{long:.2f} s",
+        f"{long / short:.1f}",
+        f"{peak:.0f} MB",
+    ]
+
+
+def cost(held_out):
+    short = [text.text for text in texts_of(held_out, "novels", 3, 20_000, (2000, 3500), 6)]
+    (long,) = texts_of(held_out, "novels", 3, 200_000, (2000, 3500), 1)
+    short = [text[: len(long.text) // 10] for text in short]
+    rows = []
+    for call in CALLS:
+        # In a process of its own, so that the peak is that of the call.
+        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+            rows.append(pool.submit(cost_of, call, short, long.text).result())
+    heads = ["Call", "20,000 words", "200,000 words", "Ratio", "Peak memory"]
+    print(Grid(heads, rows).to_markdown())
+
+
+if __name__ == "__main__":
+    parts = {"accuracy": accuracy, "cost": cost}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parts[parser.parse_args().part](cast_authors().held_out)

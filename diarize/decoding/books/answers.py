@@ -1,0 +1,135 @@
+"""The authors and the breaches of a long text."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.decoding.analysis import analyse, context
+from diarize.decoding.assembly import spread, tile
+from diarize.decoding.author_count import choose_count
+from diarize.decoding.books import doubt
+from diarize.decoding.books.book import Book
+from diarize.decoding.books.model import shipped_book_model
+from diarize.decoding.books.outline import outline_of
+from diarize.decoding.confidence import undivided_notes, with_confidences
+from diarize.decoding.evidence import Explainer
+from diarize.decoding.partitions import MAX_AUTHORS
+from diarize.decoding.windows import Progress, reported, window
+from diarize.features.blocks import Blocks
+from diarize.features.table import Table
+from diarize.results import Breach, Breaches, Evidence, Segmentation
+from diarize.scoring.model import Model
+from diarize.scoring.pairs import pair_table
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+BOOK_WORDS = 10_000
+# Fewer are no prose, and may be too few to share among the authors asked for.
+_LEAST_SENTENCES = 200
+_LANGUAGES = ("en", "nl")
+_LIKELY = 0.5
+_EVIDENCE_SENTENCES = 60
+
+
+def is_book(document: Document, model: Model) -> bool:
+    return (
+        model.settings.like == "prose"
+        and len(document.prose) >= _LEAST_SENTENCES
+        and document.words > BOOK_WORDS
+    )
+
+
+def seams_in(part: Document, model: Model, annotator: Annotator | None) -> NDArray[np.float64]:
+    if len(part.prose) < 2:
+        return np.zeros(0)
+    return analyse(part, model, annotator).seams
+
+
+def _read(
+    document: Document,
+    model: Model,
+    annotator: Annotator | None,
+    lowest: int,
+    progress: Progress | None,
+) -> Book:
+    learned, seams = shipped_book_model(), partial(seams_in, model=model, annotator=annotator)
+    outline = outline_of(document, seams, learned.spaces.get(document.language), progress)
+    return Book(outline, learned.scorers, max(lowest, 2))
+
+
+def _language_notes(document: Document, model: Model) -> list[str]:
+    note = (
+        f"The probabilities for a text of this length are uncalibrated in this language "
+        f"({document.language}): they hold for {', '.join(_LANGUAGES)} only."
+    )
+    return [note] * (document.language in set(model.languages) - set(_LANGUAGES))
+
+
+def _piece_of_sentence(book: Book) -> NDArray[np.int64]:
+    return np.repeat(book.piece_of_block, np.diff(book.outline.edges))
+
+
+def find_book_authors(
+    document: Document,
+    model: Model,
+    annotator: Annotator | None,
+    lowest: int,
+    highest: int,
+    progress: Progress | None,
+) -> Segmentation:
+    book = _read(document, model, annotator, lowest, progress)
+    if lowest == highest:
+        probabilities, k, k_probability = {lowest: 1.0}, lowest, None
+    else:
+        probabilities = doubt.count_probabilities(book, lowest, highest)
+        k = choose_count(probabilities, "prose")
+        k_probability = probabilities[k]
+    labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
+    table = doubt.confidence_table(book, k, k_probability)
+    confidences = book.scorers["confidence"].probabilities(table)
+    posteriors = with_confidences(labels, doubt.affinities(book, k), confidences)
+    notes = [*undivided_notes(k, probabilities, "prose"), *_language_notes(document, model)]
+    return Segmentation(
+        n_authors=k,
+        n_authors_probabilities=probabilities,
+        segments=tile(document, labels[piece], confidences[piece]),
+        sentences=document.sentences,
+        posteriors=spread(document, posteriors[piece]),
+        **context(document, model, *notes),
+    )
+
+
+def _evidence(
+    document: Document, model: Model, annotator: Annotator | None, start: int, cut: int, end: int
+) -> tuple[Evidence, ...]:
+    """What parts the sentences just after `cut` from those just before it."""
+    start, end = max(start, cut - _EVIDENCE_SENTENCES), min(end, cut + _EVIDENCE_SENTENCES)
+    part = window(document, start, end)
+    analysis = analyse(part, model, annotator)
+    sides = Blocks(analysis.profile, np.array([start, cut, end]) - start, np.array([_LIKELY]))
+    together = model.scorers["pairs"].contributions(pair_table(sides))
+    after = sides.of_sentence == 1
+    apart = Table(together.names, -together.values)
+    return Explainer(part, analysis).explain(apart, after, ~after, "before")
+
+
+def locate_book_breaches(
+    document: Document, model: Model, annotator: Annotator | None, progress: Progress | None
+) -> Breaches:
+    book = _read(document, model, annotator, 1, progress)
+    counts = doubt.count_probabilities(book, 1, MAX_AUTHORS)
+    k, breaches = choose_count(counts, "prose"), []
+    if k > 1:
+        table = doubt.breach_table(book, k, 1 - counts[1])
+        probabilities = book.scorers["breaches"].probabilities(table)
+        chosen = probabilities >= _LIKELY
+        turns = np.append(0, chosen.cumsum())[_piece_of_sentence(book)]
+        segments = tile(document, turns, np.ones(len(turns)))
+        edges = turns.searchsorted(np.arange(len(segments) + 1)).tolist()
+        for turn in reported(range(1, len(segments)), "Explaining", progress):
+            evidence = _evidence(document, model, annotator, *edges[turn - 1 : turn + 2])
+            probability = float(probabilities[chosen][turn - 1])
+            breaches.append(Breach(segments[turn].start, probability, evidence))
+    notes = _language_notes(document, model)
+    return Breaches(breaches=tuple(breaches), **context(document, model, *notes))

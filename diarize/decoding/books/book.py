@@ -1,0 +1,177 @@
+"""A long text on its way through the scorers: blocks to pieces, pieces to works, works to authors.
+
+A work is all that comes from one source, such as one novel, wherever in the text it stands. Names
+and subjects gather it, and only then is there enough of it for style to tell whose it is.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+
+from diarize.decoding.assembly import by_first_appearance
+from diarize.decoding.books.borders import border_table, cut_into_pieces
+from diarize.decoding.books.likeness import likeness
+from diarize.decoding.books.outline import Outline
+from diarize.decoding.partitions import agglomerate, expected_bcubed
+from diarize.features.blocks import one_hot
+from diarize.features.table import Table
+from diarize.scoring.scorer import Scorer
+
+# Pieces are joined when it is sure. The pools that they form show more, and settle the rest.
+_ONE_POOL, _ONE_WORK = 0.7, 0.55
+
+
+def pair_rows(columns: Mapping[str, NDArray]) -> Table:
+    """A row for each pair, in the order of `numpy.triu_indices`."""
+    pairs = np.triu_indices(len(next(iter(columns.values()))), 1)
+    return Table.of({name: values[pairs] for name, values in columns.items()}, len(pairs[0]))
+
+
+def mean_links(same: NDArray, shares: NDArray, labels: NDArray) -> NDArray[np.float64]:
+    """Sets by sets: the mean of `same` over their words."""
+    sets = one_hot(labels) * shares
+    sets /= sets.sum(axis=1, keepdims=True)
+    return sets @ same @ sets.T
+
+
+def _gather(same: NDArray, shares: NDArray, fewest: int, least: float) -> NDArray[np.int64]:
+    """Average linkage, for as long as the closest two sets are one with probability `least`."""
+    links, sizes, labels = same.copy(), shares.copy(), np.arange(len(shares))
+    np.fill_diagonal(links, -np.inf)
+    for _ in range(len(shares) - fewest):
+        kept, gone = divmod(int(links.argmax()), len(links))
+        if links[kept, gone] < least:
+            break
+        merged = np.average(links[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        links[kept] = links[:, kept] = merged
+        links[gone] = links[:, gone] = -np.inf
+        sizes[kept] += sizes[gone]
+        labels[labels == gone] = kept
+    return by_first_appearance(labels)
+
+
+def _settled(same: NDArray, shares: NDArray, labels: NDArray) -> NDArray[np.int64]:
+    """Linkage never takes a step back, so each work may move once more to where it fits best."""
+    labels, odds = labels.copy(), np.log(same.clip(1e-4, 1 - 1e-4) / (1 - same).clip(1e-4))
+    weights = np.sqrt(shares) * (1 - np.eye(len(shares)))
+    for work in np.argsort(shares, kind="stable"):
+        if np.count_nonzero(labels == labels[work]) > 1:
+            totals = np.bincount(labels, weights[work])
+            labels[work] = (np.bincount(labels, odds[work] * weights[work]) / totals).argmax()
+    return by_first_appearance(labels)
+
+
+@dataclass(eq=False)
+class Book:
+    """Each step runs when it is first needed. Those from `same` on suppose several authors."""
+
+    outline: Outline
+    scorers: Mapping[str, Scorer]
+    fewest_works: int = 2
+
+    @cached_property
+    def border_table(self) -> Table:
+        return border_table(self.outline)
+
+    @cached_property
+    def borders(self) -> NDArray[np.float64]:
+        """For each inner edge of the blocks, the probability that the source changes there."""
+        return self.scorers["borders"].probabilities(self.border_table)
+
+    @cached_property
+    def cuts(self) -> NDArray[np.int64]:
+        return cut_into_pieces(self.outline.words, self.borders, self.fewest_works)
+
+    @cached_property
+    def piece_of_block(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))
+
+    @cached_property
+    def piece_words(self) -> NDArray[np.float64]:
+        return np.bincount(self.piece_of_block, self.outline.words)
+
+    @cached_property
+    def unbroken(self) -> NDArray[np.float64]:
+        """Pieces by pieces: the probability of no border between them."""
+        sums = np.append(0, np.log1p(-self.borders[self.cuts[1:-1] - 1].clip(0, 0.999)).cumsum())
+        return np.exp(-np.abs(np.subtract.outer(sums, sums)))
+
+    @cached_property
+    def work_table(self) -> Table:
+        columns = likeness(self.outline, self.piece_of_block, 1 - self.unbroken)
+        return pair_rows(columns | {"border: none between": self.unbroken})
+
+    @cached_property
+    def same_work(self) -> NDArray[np.float64]:
+        """Pieces by pieces: the probability of one source."""
+        pairs = self.scorers["works"].probabilities(self.work_table)
+        return squareform(pairs) + np.eye(len(self.piece_words))
+
+    def _likeness(self, sets: NDArray[np.int64]) -> dict[str, NDArray]:
+        """Sets by sets, from each piece's set."""
+        same = mean_links(self.same_work, self.piece_words, sets)
+        closest, unbroken = np.zeros((2, *same.shape))
+        np.maximum.at(closest, (sets[:, None], sets), self.same_work)
+        np.maximum.at(unbroken, (sets[:, None], sets), self.unbroken)
+        return likeness(self.outline, sets[self.piece_of_block], 1 - closest) | {
+            "border: none between": unbroken,
+            "work: the same": same,
+            "work: the same, for the closest pieces": closest,
+        }
+
+    @cached_property
+    def pool_of_piece(self) -> NDArray[np.int64]:
+        return _gather(self.same_work, self.piece_words, self.fewest_works, _ONE_POOL)
+
+    @cached_property
+    def pool_table(self) -> Table:
+        return pair_rows(self._likeness(self.pool_of_piece))
+
+    @cached_property
+    def work_of_piece(self) -> NDArray[np.int64]:
+        same = squareform(self.scorers["pools"].probabilities(self.pool_table))
+        words = np.bincount(self.pool_of_piece, self.piece_words)
+        return _gather(same, words, self.fewest_works, _ONE_WORK)[self.pool_of_piece]
+
+    @cached_property
+    def work_of_block(self) -> NDArray[np.int64]:
+        return self.work_of_piece[self.piece_of_block]
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        """Of each work."""
+        return np.bincount(self.work_of_piece, self.piece_words)
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        return self.words / self.words.sum()
+
+    @cached_property
+    def likeness(self) -> dict[str, NDArray]:
+        """Works by works."""
+        return self._likeness(self.work_of_piece)
+
+    @cached_property
+    def author_table(self) -> Table:
+        return pair_rows(self.likeness)
+
+    @cached_property
+    def same(self) -> NDArray[np.float64]:
+        """Works by works: the probability of one author."""
+        pairs = self.scorers["authors"].probabilities(self.author_table)
+        return squareform(pairs) + np.eye(len(self.words))
+
+    @cached_property
+    def partitions(self) -> dict[int, NDArray[np.int64]]:
+        """Each work's author, for each number of authors."""
+        found = agglomerate(self.same, self.shares)
+        return {k: _settled(self.same, self.shares, labels) for k, labels in found.items()}
+
+    @cached_property
+    def merits(self) -> dict[int, float]:
+        """The BCubed F to be expected of each partition."""
+        return {k: expected_bcubed(self.same, self.shares, p) for k, p in self.partitions.items()}

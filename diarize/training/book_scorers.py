@@ -1,0 +1,192 @@
+"""Fit the scorers for long texts, each on what the ones before it make of labelled texts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from diarize.decoding.author_count import choose_count
+from diarize.decoding.books import doubt
+from diarize.decoding.books.answers import seams_in
+from diarize.decoding.books.book import Book
+from diarize.decoding.books.outline import Outline, outline_of
+from diarize.features.blocks import one_hot
+from diarize.features.style import StyleSpace
+from diarize.features.table import Table
+from diarize.scoring.model import Model
+from diarize.scoring.scorer import Scorer
+from diarize.spans import Turn
+from diarize.text.document import prepare
+from diarize.training.long_texts import LongText
+
+_SMALL = {"num_leaves": 6, "feature_fraction": 0.5, "learning_rate": 0.05, "extra_trees": True}
+_LEARNING: dict[str, dict[str, Any]] = {
+    "borders": {"rounds": 150, "min_data_in_leaf": 60},
+    "works": {"rounds": 150, "min_data_in_leaf": 200, "feature_fraction": 0.5},
+    "pools": {"rounds": 150, "min_data_in_leaf": 100, "feature_fraction": 0.5, "num_leaves": 8},
+    "authors": _SMALL | {"rounds": 300, "min_data_in_leaf": 100},
+    "several": _SMALL | {"rounds": 300, "min_data_in_leaf": 8, "num_leaves": 4, "lambda_l2": 3},
+    "count": _SMALL | {"rounds": 200},
+    "confidence": _SMALL | {"rounds": 150, "min_data_in_leaf": 200},
+    "breaches": _SMALL | {"rounds": 150},
+}
+# Novelists are few, so the trees are told which way these features point.
+_DIRECTIONS = {
+    "authors": {
+        "style: cosine": 1,
+        "style: against the language": 1,
+        "style: above the usual": 1,
+        "style: in spreads": 1,
+        "style: agreement on others": 1,
+        "style: distance": -1,
+        "style: distance above the usual": -1,
+        "style: above the usual, below their best, least": 1,
+        "style: above the usual, below their best, most": 1,
+    },
+    "several": {
+        "border: the strongest": 1,
+        "group: style across": -1,
+        "group: style across, over that within": -1,
+        "group: one work across": -1,
+        "group: one author across": -1,
+        "group: names across": -1,
+        "group: distance across": 1,
+        "group: distance across, over that within": 1,
+        "group: style within, over that across": 1,
+    },
+}
+_LEAST_WORDS = 4000
+
+# Features, targets and weights.
+_Rows = tuple[Table, NDArray, NDArray]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    outline: Outline
+    # Blocks by authors, and by sources: their words.
+    authors: NDArray[np.float64]
+    sources: NDArray[np.float64]
+    # For each inner edge of the blocks.
+    source_changes: NDArray[np.bool_]
+    author_changes: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, text: LongText, model: Model, spaces: Mapping[str, StyleSpace]) -> "Lesson":
+        document = prepare(text.text, language=text.language)
+        seams = partial(seams_in, model=model, annotator=None)
+        outline = outline_of(document, seams, spaces[text.language])
+        starts = [document.sentences[index].start for index in document.judged]
+        excerpts = np.searchsorted([turn.start for turn in text.sources], starts, "right") - 1
+        words = np.array([len(sentence.split()) for sentence in document.prose])
+        inner = outline.edges[1:-1]
+
+        def by_block(turns: Sequence[Turn]) -> tuple[NDArray, NDArray]:
+            labels = np.unique([turns[index].author for index in excerpts], return_inverse=True)[1]
+            held = np.add.reduceat((one_hot(labels) * words).T, outline.edges[:-1])
+            return held.astype(np.float64), labels[inner] != labels[inner - 1]
+
+        authors, author_changes = by_block(text.authors)
+        sources, source_changes = by_block(text.sources)
+        return cls(outline, authors, sources, source_changes, author_changes)
+
+    @property
+    def n_authors(self) -> int:
+        return self.authors.shape[1]
+
+    def of_main_author(self) -> "Lesson":
+        """The same without the others' blocks: a text by one author, at no cost of reading."""
+        old, main = self.outline, self.authors.sum(axis=0).argmax()
+        kept = np.flatnonzero(self.authors[:, main] == old.words)
+        outline = replace(
+            old,
+            edges=np.append(0, np.diff(old.edges)[kept].cumsum()),
+            words=old.words[kept],
+            seams=old.seams[kept[1:] - 1],
+            opens_paragraph=old.opens_paragraph[kept[1:] - 1],
+            subjects=old.subjects[kept],
+            names=old.names[kept],
+            style=old.style[kept],
+        )
+        changes = np.zeros(len(outline.seams), dtype=bool)
+        return Lesson(outline, old.words[kept, None], self.sources[kept], changes, changes)
+
+
+def _even(table: Table, targets: Any) -> _Rows:
+    return table, np.asarray(targets, dtype=np.float64), np.ones(len(table))
+
+
+def _pairs(table: Table, labels: NDArray, truth: NDArray) -> _Rows:
+    """The target is the chance that a word of each part has the same origin."""
+    held = one_hot(labels) @ truth
+    words, pairs = held.sum(axis=1), np.triu_indices(len(held), 1)
+    targets = (held @ held.T / np.outer(words, words))[pairs]
+    weights = np.sqrt(np.outer(words, words))[pairs]
+    # A text of many small parts must not outweigh the others by its square.
+    return table, targets.clip(0, 1), weights / weights.sum() * len(held) ** 0.5
+
+
+def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None) -> _Rows:
+    labels = book.partitions[k][book.work_of_piece]
+    held = one_hot(book.piece_of_block) @ lesson.authors
+    found, true = linear_sum_assignment(one_hot(labels) @ held, maximize=True)
+    matched = np.zeros((k, lesson.n_authors))
+    matched[found, true] = 1
+    right = (held * matched[labels]).sum(axis=1) / held.sum(axis=1)
+    return doubt.confidence_table(book, k, k_probability), right, held.sum(axis=1) / held.sum()
+
+
+def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
+    scorers: dict[str, Scorer] = {}
+    books = [(Book(lesson.outline, scorers), lesson) for lesson in lessons]
+    mixed = [(book, lesson) for book, lesson in books if lesson.n_authors > 1]
+
+    def fit(name: str, rows: Iterable[_Rows]) -> None:
+        tables, targets, weights = zip(*rows, strict=True)
+        directions = [_DIRECTIONS.get(name, {}).get(feature, 0) for feature in tables[0].names]
+        scorers[name] = Scorer.fit(
+            Table.stacked(tables),
+            np.concatenate(targets),
+            np.concatenate(weights),
+            monotone_constraints=directions,
+            **_LEARNING[name],
+        )
+
+    fit("borders", (_even(b.border_table, known.source_changes) for b, known in books))
+    fit("works", (_pairs(b.work_table, b.piece_of_block, known.sources) for b, known in books))
+    fit(
+        "pools",
+        (
+            _pairs(b.pool_table, b.pool_of_piece[b.piece_of_block], known.sources)
+            for b, known in books
+        ),
+    )
+    fit("authors", (_pairs(b.author_table, b.work_of_block, known.authors) for b, known in mixed))
+    # With these, about half of the texts have one author.
+    alone = [known.of_main_author() for _, known in mixed[::2]]
+    books += [(Book(a.outline, scorers), a) for a in alone if a.authors.sum() >= _LEAST_WORDS]
+    fit("several", (_even(doubt.several_table(b), [known.n_authors > 1]) for b, known in books))
+    fit(
+        "count",
+        (
+            _even(doubt.count_table(b), np.array(list(b.partitions)[1:]) == known.n_authors)
+            for b, known in mixed
+        ),
+    )
+    confidences, breaches = [], []
+    for book, lesson in books:
+        chances = doubt.count_probabilities(book, 1, len(book.partitions))
+        k = choose_count(chances, "prose")
+        confidences.append(_confidences(book, lesson, k, chances[k]))
+        if 1 < lesson.n_authors <= len(book.partitions):
+            confidences.append(_confidences(book, lesson, lesson.n_authors, None))
+        if k > 1:
+            changes = lesson.author_changes[book.cuts[1:-1] - 1]
+            breaches.append(_even(doubt.breach_table(book, k, 1 - chances[1]), changes))
+    fit("confidence", confidences)
+    fit("breaches", breaches)
+    return scorers
