@@ -62,6 +62,21 @@ def test_a_row_that_only_earlier_work_flags_comes_first_and_says_so(run):
     assert "give --student-pattern" in out
 
 
+def test_pages_lead_with_the_test_that_flags(run):
+    run("check new --known old --false-alarm-rate 0.15 --csv out.csv --html pages")
+    with open("out.csv", encoding="utf-8-sig", newline="") as file:
+        reports = {row["student"]: row["report"] for row in csv.DictReader(file)}
+    index, flagged, passed = (
+        Path("pages", name).read_text(encoding="utf-8")
+        for name in ("index.html", reports["b"], reports["a"])
+    )
+    assert "Flagged first" in index
+    assert ">Within the document<" in index
+    assert flagged.count('id="earlier"') == passed.count('id="earlier"') == 1
+    assert flagged.index('id="earlier"') == flagged.index("<section ") + len("<section ")
+    assert passed.index('id="earlier"') > passed.index("</section>")
+
+
 def test_a_section_is_not_compared_and_the_row_says_why(run):
     for name in ("now/red/ann.txt", "now/red/bo.txt", "then/red/cy.txt"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
