@@ -10,13 +10,16 @@ from diarize.errors import InputError
 from diarize.evaluation.bench import Entrant, run_bench
 from diarize.evaluation.comparison import Comparison
 from diarize.evaluation.contests import contest
-from diarize.evaluation.datasets import NAMES, load
+from diarize.evaluation.datasets import FORUM_NAMES, NAMES, load
 from diarize.evaluation.pan import answer_path, read_answer
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "data", metavar="DATA", help=f"a PAN folder with truths, or one of {', '.join(NAMES)}"
+        "data",
+        metavar="DATA",
+        help=f"a PAN folder with truths; one of {', '.join(NAMES)}; or one of "
+        f"{', '.join(FORUM_NAMES)}, where -test after the name gives the held-out part",
     )
 
 

@@ -8,7 +8,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
     "preset": {
         "default": "prose",
-        "help": "the kind of document: prose, patchwork, or the path of a trained model "
+        "help": "the kind of document: prose, patchwork, forum, or the path of a trained model "
         "(default: %(default)s)",
     },
     "method": {"default": "default", "help": "a published or changepoint method to use instead"},

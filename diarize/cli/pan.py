@@ -1,4 +1,4 @@
-"""Answer every problem of a PAN 2016 or PAN 2017 folder, in the format of its task."""
+"""Answer every problem of a folder of PAN 2016 to 2025, in the format of its task."""
 
 import argparse
 from collections import defaultdict
@@ -13,7 +13,7 @@ from diarize.cli.terminal import progress, say, warn
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, solve
 from diarize.evaluation.pan import answer_path, read_problems, write_answer
-from diarize.evaluation.problem import Problem
+from diarize.evaluation.problem import FORUM_TASKS, Problem
 from diarize.files import refuse_overwrite
 
 
@@ -22,18 +22,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="for the answers")
     parser.add_argument(
         "--task",
-        choices=("diarization", "breaches"),
-        help="default: what the .meta files say, and breaches where there are none",
+        choices=("diarization", "breaches", *FORUM_TASKS),
+        help="of 2016, 2017, 2022 to 2025, and 2018 "
+        "(default: what the .meta files or else the truths say, and otherwise breaches)",
     )
     add_jobs(parser)
-    add_options(parser, "preset", "method", "annotator", "language", preset="patchwork")
+    parser.add_argument(
+        "--preset",
+        help="prose, patchwork, forum, or the path of a trained model "
+        "(default: forum for changes and any-change, otherwise patchwork)",
+    )
+    add_options(parser, "method", "annotator", "language")
 
 
 def run(args: argparse.Namespace) -> int:
     problems = read_problems(args.input, task=args.task, with_truth=False)
     answers = [answer_path(args.output, problem) for problem in problems]
-    # Answers are named like truths, so they must not land among any problems.
-    if any(answer.with_suffix(".txt").exists() for answer in answers):
+    # Answers that are named like truths must not land among any problems.
+    truths = [answer for answer in answers if answer.suffix == ".truth"]
+    if any(truth.with_suffix(".txt").exists() for truth in truths):
         raise InputError(f"{args.output} holds problems, whose truths the answers would overwrite")
     refuse_overwrite(answers, [*Path(args.input).iterdir(), *option_files(args)])
     options, failures = chosen_options(args), defaultdict(list)
@@ -57,7 +64,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _attempt(problem: Problem, options: dict[str, Any]) -> Turns | str:
+    usual = "forum" if problem.task in FORUM_TASKS else "patchwork"
     try:
-        return solve(problem, **options)
+        return solve(problem, **options | {"preset": options["preset"] or usual})
     except InputError as error:
         return str(error)

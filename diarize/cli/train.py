@@ -7,7 +7,7 @@ from diarize.batch.outputs import check_outputs
 from diarize.cli.terminal import progress, say
 from diarize.errors import InputError
 
-_PRESETS = ("prose", "patchwork")
+_PRESETS = ("prose", "patchwork", "forum")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--like",
         choices=_PRESETS,
         help="the preset whose handling of text to follow "
-        "(default: prose for splices, otherwise patchwork)",
+        "(default: prose for splices, forum for PAN 2018 and later, otherwise patchwork)",
     )
     parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
@@ -35,12 +35,13 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("name a folder of labelled documents, or a --recipe")
     if args.seed < 0:
         raise InputError("the seed must be 0 or more")
-    inputs = [path for folder in args.folders for path in Path(folder).glob("problem*")]
+    inputs = [path for folder in args.folders for path in Path(folder).glob("*problem*")]
     check_outputs([args.output], inputs)
 
 
 def run(args: argparse.Namespace) -> int:
     from diarize.evaluation.datasets import load
+    from diarize.evaluation.tuning import preset_for
     from diarize.training.fitting import fit_model
     from diarize.training.recipes import RECIPES
 
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         problems = [problem for folder in args.folders for problem in load(folder)]
         model = fit_model(
             problems,
-            like=args.like or ("prose" if any(p.kind for p in problems) else "patchwork"),
+            like=args.like or preset_for(problems),
             name=Path(args.output).stem,
             annotator=args.annotator,
             seed=args.seed,

@@ -12,6 +12,7 @@ from scipy.spatial.distance import squareform
 from diarize.decoding.cuts import MIN_BLOCKS, cut_into_blocks
 from diarize.decoding.hmm import Fit, embed, fit_hmm
 from diarize.decoding.partitions import agglomerate, expected_bcubed
+from diarize.decoding.posts import post_seams
 from diarize.features.blocks import Blocks
 from diarize.features.profile import Profile, profile_of
 from diarize.features.table import Table
@@ -38,6 +39,7 @@ class Analysis:
     profile: Profile
     scorers: Mapping[str, Scorer]
     min_blocks: int = MIN_BLOCKS
+    given_seams: NDArray[np.float64] | None = None
     _fits: dict[int, Fit] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -47,6 +49,8 @@ class Analysis:
     @cached_property
     def seams(self) -> NDArray[np.float64]:
         """For each gap, the probability that the text after it comes from elsewhere."""
+        if self.given_seams is not None:
+            return self.given_seams
         return self.scorers["gaps"].probabilities(self.gap_table)
 
     @cached_property
@@ -126,7 +130,8 @@ def analyse(
     document: Document, model: Model, annotator: Annotator | None, min_authors: int = 1
 ) -> Analysis:
     profile = profile_of(document, model.spaces.get(document.language), annotator)
-    return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors))
+    seams = post_seams(document, model.changes) if model.changes else None
+    return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 
 
 def _seems_another_language(document: Document) -> bool:

@@ -5,24 +5,38 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
+from numpy.typing import NDArray
+
 from diarize.errors import InputError
-from diarize.evaluation.problem import Problem
+from diarize.evaluation.changes import lines_of, turns_from
+from diarize.evaluation.problem import FORUM_TASKS, Problem
 from diarize.evaluation.turns import check_tiling, turns_between
 from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.scoring.changes import decide, decide_any
+from diarize.scoring.model import load_model
 from diarize.spans import Turn
 
 Turns = tuple[Turn, ...]
 
 
 def solve(problem: Problem, **options: Any) -> Turns:
-    """Answer through the public calls, which take the options."""
+    """Answer through the public calls, which take the options; forum tasks line by line."""
     from diarize import api
 
+    is_default = options.get("method", "default") == "default" and not options.get("annotator")
+    by_line = problem.task in FORUM_TASKS and is_default
+    if by_line and (scorer := load_model(options.setdefault("preset", "forum")).changes):
+        return _by_line(problem, scorer.log_odds(lines_of(problem.text)))
     options["language"] = options.get("language") or problem.language
     if problem.task == "diarization":
         return as_turns(api.segment(problem.text, problem.n_authors, **options), problem)
     find = api.find_intrusions if problem.task == "intrusions" else api.find_breaches
     return as_turns(find(problem.text, **options), problem)
+
+
+def _by_line(problem: Problem, log_odds: NDArray) -> Turns:
+    changes = decide(log_odds) if problem.task == "changes" else decide_any(log_odds)
+    return turns_from(changes, problem.text)
 
 
 def around(intrusions: Iterable[tuple[int, int]], length: int) -> Turns:

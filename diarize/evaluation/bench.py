@@ -45,6 +45,8 @@ class Contest(Generic[Case, Answer]):
     content: Callable[[Case], object]
     # What intervals and tests draw whole, where the groups that folds need are too few for that.
     sampling_unit: Callable[[Case], str] = lambda case: case.group
+    # The counts behind pooled measures. The answer is None where the method failed.
+    tally: Callable[[Case, Answer | None], Sequence[int]] = lambda case, answer: ()
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def run_bench(
     for method, entrant in entrants.items():
         outcomes, fit_seconds = _run(entrant, cases, fold_of, contest, progress)
         estimates = {
-            m.key: interval([outcome.scores[m.key] for outcome in outcomes], units, seed=seed)
+            m.key: interval(m.values(outcomes), units, seed=seed, pooled=m.pooled)
             for m in contest.measures
         }
         seconds = float(np.mean([o.seconds for o in outcomes])) if entrant.timed else None
@@ -146,7 +148,7 @@ def _run(
 
 def _failed(case: Case, contest: Contest[Case, Answer], cause: str, seconds: float = 0) -> Outcome:
     worst = {measure.key: measure.on_failure for measure in contest.measures}
-    return Outcome(case.name, worst, seconds, failure=cause)
+    return Outcome(case.name, worst, seconds, failure=cause, tally=contest.tally(case, None))
 
 
 def _attempt(
@@ -162,13 +164,15 @@ def _attempt(
             raise InputError("the answer scores NaN or infinity")
     except _FAILURES as error:
         return _failed(case, contest, _cause(error), perf_counter() - started)
-    return Outcome(case.name, scores, seconds, answer)
+    return Outcome(case.name, scores, seconds, answer, tally=contest.tally(case, answer))
 
 
 def _ranked(rows: list[Row], measure: Measure, groups: Sequence[str], seed: int) -> list[Row]:
     rows = sorted(rows, key=lambda r: (-measure.merit(r.estimates[measure.key].mean), r.failures))
-    best, *others = ([outcome.scores[measure.key] for outcome in row.outcomes] for row in rows)
-    raw = np.array([paired_test(best, other, groups, seed=seed) for other in others])
+    best, *others = (measure.values(row.outcomes) for row in rows)
+    raw = np.array(
+        [paired_test(best, it, groups, seed=seed, pooled=measure.pooled) for it in others]
+    )
     # Holm's correction: among many methods, one would otherwise differ by chance.
     order, corrected = np.argsort(raw, kind="stable"), np.empty(len(raw))
     corrected[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
@@ -185,8 +189,8 @@ def _notes(
 ) -> Iterator[str]:
     if len(set(groups)) > 1:
         yield (
-            f"Means over {len(groups)} documents, with 95% intervals from a bootstrap over "
-            f"{len(set(groups))} groups."
+            f"{'Pooled' if measure.pooled else 'Means'} over {len(groups)} documents, with 95% "
+            f"intervals from a bootstrap over {len(set(groups))} groups."
         )
     if len(rows) > 1:
         yield f"p: paired permutation test of {measure.title} against the best, Holm-corrected."

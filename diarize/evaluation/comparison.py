@@ -10,8 +10,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from diarize.errors import InputError
-from diarize.evaluation.statistics import Estimate
+from diarize.evaluation.statistics import Estimate, Pooled
 from diarize.evaluation.tables import Best, Grid, latex, markdown, to_csv
 from diarize.files import PathLike, write_whole
 
@@ -29,6 +31,15 @@ class Measure:
     on_failure: float = 0.0
     # False leaves it to the CSV and JSON, so that a printed table fits a page.
     shown: bool = True
+    # For a measure that is no mean over the cases: its value, from the sum of their tallies.
+    pooled: Pooled | None = None
+
+    def values(self, outcomes: "Sequence[Outcome]") -> list[Any]:
+        return [outcome.tally if self.pooled else outcome.scores[self.key] for outcome in outcomes]
+
+    def over(self, outcomes: "Sequence[Outcome]") -> float:
+        values = self.values(outcomes)
+        return float(self.pooled(np.sum(values, axis=0))) if self.pooled else fmean(values)
 
     def merit(self, value: float) -> float:
         return -value if self.lower_is_better else value
@@ -43,6 +54,7 @@ class Outcome:
     seconds: float
     answer: Any = field(default=None, repr=False)
     failure: str | None = None
+    tally: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -117,17 +129,16 @@ class Comparison:
         return tuple(dict.fromkeys(name for facets in self.facets for name in facets))
 
     def breakdown(self, by: str) -> dict[str, dict[str, float]]:
-        """For each class of cases, each method's mean of the first measure."""
+        """For each class of cases, each method's value of the first measure."""
         if by not in self.breakdown_names:
             raise InputError(f"no breakdown by {by!r}: choose from {self.breakdown_names}")
         members = defaultdict(list)
         for index, facets in enumerate(self.facets):
             if by in facets:
                 members[facets[by]].append(index)
-        key = self.measures[0].key
         return {
             label: {
-                row.method: fmean(row.outcomes[index].scores[key] for index in members[label])
+                row.method: self.measures[0].over([row.outcomes[i] for i in members[label]])
                 for row in self.rows
             }
             for label in sorted(members, key=_by_first_number)

@@ -1,12 +1,13 @@
-"""The three tasks as the bench sees them: their measures and their breakdowns."""
+"""The tasks as the bench sees them: their measures and their breakdowns."""
 
 from dataclasses import asdict, replace
 
 from diarize.evaluation.answers import Turns
 from diarize.evaluation.bench import Contest
+from diarize.evaluation.changes import POOLED, tally
 from diarize.evaluation.comparison import Measure, binned
 from diarize.evaluation.metrics import score
-from diarize.evaluation.problem import Problem, Task
+from diarize.evaluation.problem import FORUM_TASKS, Problem, Task
 from diarize.evaluation.turns import author_sizes, borders_of, main_author
 
 _MEASURES: dict[Task, tuple[Measure, ...]] = {
@@ -31,6 +32,12 @@ _MEASURES: dict[Task, tuple[Measure, ...]] = {
         Measure("win_precision", "WinP"),
         Measure("win_recall", "WinR"),
     ),
+    "changes": (
+        Measure("macro_f1", "Macro F1", pooled=POOLED["macro_f1"]),
+        Measure("change_precision", "Change P", pooled=POOLED["change_precision"]),
+        Measure("change_recall", "Change R", pooled=POOLED["change_recall"]),
+    ),
+    "any-change": (Measure("accuracy", "Accuracy"),),
 }
 
 
@@ -48,7 +55,7 @@ def _facets(problem: Problem) -> dict[str, str]:
     truth = problem.truth or ()
     borders, sizes = borders_of(truth), author_sizes(truth)
     facets = {"words": binned(len(problem.text.split()), (0, 1000, 2000, 3000, 4000))}
-    if problem.task == "breaches":
+    if problem.task in ("breaches", *FORUM_TASKS):
         facets["borders"] = binned(len(borders), (0, 1, 3, 6))
     else:
         facets["authors"] = binned(len(sizes), (1, 2, 5, 8))
@@ -66,4 +73,7 @@ def _sampling_unit(problem: Problem) -> str:
 
 
 def contest(task: Task) -> Contest[Problem, Turns]:
-    return Contest(_MEASURES[task], score, without_truth, _facets, asdict, _sampling_unit)
+    plain: Contest[Problem, Turns] = Contest(
+        _MEASURES[task], score, without_truth, _facets, asdict, _sampling_unit
+    )
+    return replace(plain, tally=tally) if task == "changes" else plain

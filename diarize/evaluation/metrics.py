@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from diarize.errors import InputError
+from diarize.evaluation.changes import POOLED, tally
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.turns import author_sizes, borders_of, check_tiling, main_author
 from diarize.spans import Turn
@@ -54,6 +55,10 @@ def score(problem: Problem, answer: Sequence[Turn]) -> dict[str, float]:
         return asdict(plagiarism(problem.truth, answer))
     if problem.task == "breaches":
         return asdict(windows(problem.text, borders_of(problem.truth), borders_of(answer)))
+    if problem.task == "changes":
+        return {key: float(of(np.array(tally(problem, answer)))) for key, of in POOLED.items()}
+    if problem.task == "any-change":
+        return {"accuracy": float((len(problem.truth) > 1) == (len(answer) > 1))}
     measures = asdict(bcubed(problem.truth, answer))
     return {f"bcubed_{name}": value for name, value in measures.items()}
 

@@ -1,20 +1,22 @@
-"""Folders of problems and answers in the formats of PAN 2016 and PAN 2017.
+"""Folders of problems and answers in the formats of PAN 2016 to 2025.
 
 A problem is `NAME.txt`, with `NAME.meta` (2016) and `NAME.truth` beside it. An answer is a
-`NAME.truth` in a folder of its own. Offsets count the code points of the text as it is stored:
+`NAME.truth` in a folder of its own. From 2022, the two are `truth-NAME.json` and
+`solution-NAME.json`. Offsets count the code points of the text as it is stored:
 a byte order mark is one, and a CRLF two.
 """
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
 
 from diarize.errors import InputError
+from diarize.evaluation.changes import changes_of, turns_from
 from diarize.evaluation.problem import Problem, Task
 from diarize.evaluation.turns import borders_of, check_tiling, turns_between
 from diarize.files import PathLike, write_whole
@@ -24,6 +26,8 @@ _TYPE_OF_TASK: dict[Task, str] = {
     "intrusions": "plagiarism",
     "diarization": "diarization",
     "breaches": "breaches",
+    "changes": "changes",
+    "any-change": "any-change",
 }
 _TASK_OF_TYPE = {name: task for task, name in _TYPE_OF_TASK.items()}
 # Keys of a .meta file that fill the field of the same name.
@@ -44,23 +48,31 @@ def read_problems(
     paths = _text_paths(Path(folder))
     groups = _read_groups(Path(folder))
     with_meta = any(path.with_suffix(".meta").exists() for path in paths)
-    problems = []
+    problems, default = [], _task_of_truths(paths)
     for path in paths:
         group = groups.get(path.name, path.stem)
-        problem = Problem(path.stem, _read_text(path), "breaches", group=group)
+        problem = Problem(path.stem, _read_text(path), default, group=group)
         if with_meta:
             problem = _with_meta(problem, path.with_suffix(".meta"))
         stays_task_a = task == "diarization" and problem.task == "intrusions"
         if task and task != problem.task and not stays_task_a:
             problem = replace(problem, task=task, n_authors=None)
         if with_truth:
-            problem = _with_truth(problem, answer_path(folder, problem), not (task or with_meta))
+            problem = _with_truth(problem, truth_path(folder, problem), not (task or with_meta))
         problems.append(problem)
     return problems
 
 
 def answer_path(folder: PathLike, problem: Problem) -> Path:
-    """Where a folder keeps its answer to a problem, or the truth."""
+    """Where a folder keeps its answer to a problem."""
+    if problem.task == "changes":
+        return _path(folder, problem, ".json", "solution-")
+    return _path(folder, problem, ".truth")
+
+
+def truth_path(folder: PathLike, problem: Problem) -> Path:
+    if problem.task == "changes":
+        return _path(folder, problem, ".json", "truth-")
     return _path(folder, problem, ".truth")
 
 
@@ -84,20 +96,21 @@ def write_problem(folder: PathLike, problem: Problem) -> None:
         **{key: getattr(problem, key) for key in _META_STRINGS},
         "seams": [int(seam) for seam in problem.seams],
     }
+    stated = {key: value for key, value in meta.items() if value}
     files = {
-        ".txt": problem.text,
-        ".meta": json.dumps({key: value for key, value in meta.items() if value}) + "\n",
+        _path(folder, problem, ".txt"): problem.text,
+        _path(folder, problem, ".meta"): json.dumps(stated) + "\n",
     }
     if problem.truth is not None:
-        files[".truth"] = _format_turns(problem.truth, problem)
-    for suffix, content in files.items():
-        write_whole(_path(folder, problem, suffix), content)
+        files[truth_path(folder, problem)] = _format_turns(problem.truth, problem)
+    for path, content in files.items():
+        write_whole(path, content)
 
 
-def _path(folder: PathLike, problem: Problem, suffix: str) -> Path:
+def _path(folder: PathLike, problem: Problem, suffix: str, prefix: str = "") -> Path:
     if not problem.name or Path(problem.name).name != problem.name:
         raise InputError(f"the problem's name {problem.name!r} is no plain file name")
-    return Path(folder, problem.name + suffix)
+    return Path(folder, prefix + problem.name + suffix)
 
 
 @contextmanager
@@ -121,7 +134,17 @@ def _text_paths(folder: Path) -> list[Path]:
             raise InputError("no PAN problems (problem-N.txt) in this folder")
     # A truth without its text is reported, not passed over.
     names |= {path.stem for path in files if path.suffix in (".meta", ".truth")}
+    names |= {path.stem.removeprefix("truth-") for path in files if path.match("truth-*.json")}
     return [folder / f"{name}.txt" for name in sorted(sorted(names), key=_natural_order)]
+
+
+def _task_of_truths(paths: Sequence[Path]) -> Task:
+    if any(path.with_name(f"truth-{path.stem}.json").exists() for path in paths):
+        return "changes"
+    with suppress(OSError, InputError):
+        if "changes" in read_json(paths[0].with_suffix(".truth"), dict):
+            return "any-change"
+    return "breaches"
 
 
 def _natural_order(name: str) -> list[str | int]:
@@ -191,12 +214,19 @@ def _with_meta(problem: Problem, path: Path) -> Problem:
 def _with_truth(problem: Problem, path: Path, tells_task: bool) -> Problem:
     with naming_errors(path):
         content = read_json(path, dict)
-        if tells_task and "authors" in content:
+        if tells_task and problem.task == "breaches" and "authors" in content:
             problem = replace(problem, task="diarization")
         return replace(problem, truth=_parse_turns(content, problem))
 
 
 def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:
+    if problem.task == "changes":
+        changes = content.get("changes")
+        if not isinstance(changes, list) or any(change not in (0, 1) for change in changes):
+            raise InputError('expected "changes": a list of 0 and 1')
+        return turns_from(changes, problem.text)
+    if problem.task == "any-change":
+        return _parse_any_change(content, problem.text)
     if problem.task != "breaches":
         return _parse_authors(content.get("authors"), problem.text)
     if "authors" in content and "borders" not in content:
@@ -207,6 +237,14 @@ def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:
     else:
         raise InputError('expected "borders": a list of whole numbers')
     return turns_between(borders, len(problem.text))
+
+
+def _parse_any_change(content: dict[str, Any], text: str) -> tuple[Turn, ...]:
+    changes, positions = content.get("changes"), content.get("positions", [])
+    if not isinstance(changes, bool) or not is_list_of(positions, int):
+        raise InputError('expected "changes": true or false, and any "positions" as whole numbers')
+    # An answer need not say where, and only whether is scored.
+    return turns_between((positions or [len(text) // 2]) if changes else [], len(text))
 
 
 def _parse_authors(authors: Any, text: str) -> tuple[Turn, ...]:
@@ -237,6 +275,10 @@ def _format_turns(turns: Sequence[Turn], problem: Problem) -> str:
         check_tiling(turns, len(problem.text))
     if problem.task == "breaches":
         return json.dumps({"borders": borders_of(turns)}) + "\n"
+    if problem.task == "changes":
+        return json.dumps({"changes": changes_of(turns, problem.text)}) + "\n"
+    if problem.task == "any-change":
+        return json.dumps({"changes": len(turns) > 1, "positions": borders_of(turns)}) + "\n"
     spans: dict[int, list[dict[str, int]]] = {}
     for turn in turns:
         spans.setdefault(turn.author, []).append({"from": int(turn.start), "to": int(turn.end) - 1})

@@ -5,7 +5,9 @@ from typing import Literal
 
 from diarize.spans import Turn
 
-Task = Literal["intrusions", "diarization", "breaches"]
+Task = Literal["intrusions", "diarization", "breaches", "changes", "any-change"]
+# PAN 2022 to 2025 ask about each pair of neighbouring lines, and PAN 2018 about the whole text.
+FORUM_TASKS = ("changes", "any-change")
 
 
 @dataclass(frozen=True)
@@ -13,7 +15,7 @@ class Problem:
     name: str
     text: str
     task: Task
-    # In order. For "breaches" every turn has a number of its own, as who returns is unknown.
+    # In order. Where the task asks only for borders, every turn has a number of its own.
     truth: tuple[Turn, ...] | None = None
     language: str | None = None
     # The number of authors that a method is told (Task B); None in Task C.

@@ -1,6 +1,6 @@
 """Intervals, tests and folds for documents that come in groups which share text or authors."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from diarize.errors import InputError
 
 Groups = Sequence[Hashable] | NDArray
+# A figure from summed tallies, which run along the last axis.
+Pooled = Callable[[NDArray], NDArray]
 
 _RESAMPLES = 10_000
 _CELLS_AT_ONCE = 1_000_000
@@ -26,33 +28,41 @@ class Estimate(NamedTuple):
         return f"{self.mean:.3f}{bounds}"
 
 
-def interval(values: ArrayLike, groups: Groups, *, seed: int = 0) -> Estimate:
+def interval(
+    values: ArrayLike, groups: Groups, *, seed: int = 0, pooled: Pooled | None = None
+) -> Estimate:
     """The mean of the values, with a percentile bootstrap that draws whole groups.
 
-    A single group says nothing about the spread, and gives NaN for both bounds.
+    A single group says nothing about the spread, and gives NaN for both bounds. With `pooled`,
+    the values are tallies, and its figure takes the place of the mean.
     """
-    numbers = _numbered(groups)
-    sums, sizes = _group_sums(values, numbers), np.bincount(numbers)
-    mean = float(sums.sum() / sizes.sum())
+    sums, figure = _group_tallies(values, groups, pooled), pooled or _mean
+    mean = float(figure(sums.sum(axis=0)))
     if len(sums) == 1:
         return Estimate(mean, np.nan, np.nan)
     means = [
-        sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1)
+        figure(np.column_stack([column[drawn].sum(axis=1) for column in sums.T]))
         for drawn in _draws(len(sums), len(sums), seed)
     ]
     low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
     return Estimate(mean, float(low), float(high))
 
 
-def paired_test(a: ArrayLike, b: ArrayLike, groups: Groups, *, seed: int = 0) -> float:
+def paired_test(
+    a: ArrayLike, b: ArrayLike, groups: Groups, *, seed: int = 0, pooled: Pooled | None = None
+) -> float:
     """The two-sided p-value for equal means, by swapping `a` and `b` in whole groups at random."""
-    numbers = _numbered(groups)
-    gaps = _group_sums(a, numbers) - _group_sums(b, numbers)
+    first, second = (_group_tallies(values, groups, pooled) for values in (a, b))
+    figure = pooled or _mean
+
+    def gap(swaps: NDArray) -> NDArray:
+        moved = swaps @ (second - first)
+        return np.abs(figure(first.sum(axis=0) + moved) - figure(second.sum(axis=0) - moved))
+
     # The slack lets ties count although they were summed in another order.
-    observed = abs(gaps.sum()) - 1e-9 * np.abs(gaps).sum()
+    observed = gap(np.zeros(len(first))) - 1e-9 * figure((abs(first) + abs(second)).sum(axis=0))
     as_extreme = sum(
-        np.count_nonzero(np.abs((2 * swaps - 1) @ gaps) >= observed)
-        for swaps in _draws(2, len(gaps), seed)
+        np.count_nonzero(gap(swaps) >= observed) for swaps in _draws(2, len(first), seed)
     )
     return float((as_extreme + 1) / (_RESAMPLES + 1))
 
@@ -78,6 +88,17 @@ def _numbered(groups: Groups) -> NDArray[np.int64]:
         raise InputError("there are no documents")
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(group, len(seen)) for group in groups], dtype=np.int64)
+
+
+def _mean(tallies: NDArray) -> NDArray:
+    return tallies[..., 0] / tallies[..., 1]
+
+
+def _group_tallies(values: ArrayLike, groups: Groups, pooled: Pooled | None) -> NDArray:
+    """A row for each group. For a mean, the tally is the sum and the count."""
+    numbers = _numbered(groups)
+    columns = list(np.asarray(values).T) if pooled else [values, np.ones(len(numbers))]
+    return np.column_stack([_group_sums(column, numbers) for column in columns])
 
 
 def _group_sums(values: ArrayLike, numbers: NDArray) -> NDArray:

@@ -12,7 +12,7 @@ from diarize.decoding.assembly import tile
 from diarize.evaluation.answers import Turns, around
 from diarize.evaluation.contests import contest
 from diarize.evaluation.metrics import score
-from diarize.evaluation.problem import Problem
+from diarize.evaluation.problem import FORUM_TASKS, Problem
 from diarize.evaluation.statistics import grouped_folds
 from diarize.methods.base import MAX_AUTHORS, Labels, Method, Question, Tunable
 from diarize.methods.kuznetsov import Kuznetsov
@@ -24,7 +24,9 @@ from diarize.text.document import prepare
 _INNER_FOLDS = 3
 
 
-def preset_for(problems: Sequence[Problem]) -> Literal["prose", "patchwork"]:
+def preset_for(problems: Sequence[Problem]) -> Literal["prose", "patchwork", "forum"]:
+    if any(problem.task in FORUM_TASKS for problem in problems):
+        return "forum"
     return "prose" if any(problem.kind for problem in problems) else "patchwork"
 
 
@@ -76,7 +78,8 @@ class Tuner:
         document = prepare(problem.text, language=problem.language, prose_only=prose_only)
         fewest, most = problem.n_authors or 1, problem.n_authors or MAX_AUTHORS
         annotator = resolve_annotator(self.annotator, document.language)
-        return Question(document, problem.task, fewest, most, annotator, self.seed)
+        task = "breaches" if problem.task in ("changes", "any-change") else problem.task
+        return Question(document, task, fewest, most, annotator, self.seed)
 
     def remembered(self, problem: Problem) -> Question:
         if problem not in self._questions:

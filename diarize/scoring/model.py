@@ -13,6 +13,7 @@ from diarize.errors import InputError
 from diarize.features.style import StyleSpace
 from diarize.scoring import archive
 from diarize.scoring.calibration import Calibration
+from diarize.scoring.changes import ChangeScorer
 from diarize.scoring.scorer import Scorer
 
 PRESETS = ("prose", "patchwork")
@@ -52,6 +53,8 @@ class Model:
     scorers: Mapping[str, Scorer]
     spaces: Mapping[str, StyleSpace]
     calibration: Calibration
+    # In a model like "forum", this finds the seams in place of the gap scorer.
+    changes: ChangeScorer | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -66,7 +69,7 @@ class Model:
         return self.settings.like == "prose"
 
     def _scoring_parts(self) -> dict[str, bytes]:
-        parts: dict[str, bytes] = {}
+        parts = self.changes.to_parts() if self.changes else {}
         for name, scorer in self.scorers.items():
             parts |= scorer.to_parts(f"scorers/{name}")
         for language, space in self.spaces.items():
@@ -90,11 +93,14 @@ class Model:
         parts = archive.read_archive(path, "model")
         try:
             settings = json.loads(parts["settings.json"])
+            changes = ChangeScorer.from_parts(parts)
+            names = [name for name in SCORERS if not (changes and name == "gaps")]
             return cls(
                 Settings(**settings | {"languages": tuple(settings["languages"])}),
-                {name: Scorer.from_parts(parts, f"scorers/{name}") for name in SCORERS},
+                {name: Scorer.from_parts(parts, f"scorers/{name}") for name in names},
                 spaces_from(parts),
                 Calibration.from_bytes(parts["calibration.json"]),
+                changes,
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} cannot be loaded as a model: it is incomplete") from error

@@ -77,6 +77,9 @@ class Scorer:
     def probabilities(self, table: Table) -> NDArray[np.float64]:
         return self._predict(table) if len(table) else np.zeros(0)
 
+    def log_odds(self, table: Table) -> NDArray[np.float64]:
+        return self._predict(table, raw_score=True) if len(table) else np.zeros(0)
+
     def contributions(self, table: Table) -> Table:
         """What each feature adds to each row's log odds."""
         return Table(self.features, self._predict(table, pred_contrib=True)[:, :-1].astype("f4"))

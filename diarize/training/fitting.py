@@ -168,6 +168,12 @@ def fit_model(
     `spaces` holds style spaces fitted without each group, and under None those to be kept.
     By default, those of the `prose` model serve throughout.
     """
+    if like == "forum":
+        from diarize.training.forum_model import fit_forum_model, threads_of
+
+        if annotator is not None:
+            raise InputError("a model like forum takes no annotator")
+        return fit_forum_model(threads_of(problems), name=name, seed=seed, progress=progress)
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
     problems = with_variations(problems, seed) if like == "patchwork" else problems

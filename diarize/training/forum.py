@@ -17,20 +17,20 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
 from diarize.errors import InputError
+from diarize.evaluation.datasets import FORUM_NAMES
 from diarize.training.corpus import Writing
 
 # The "easy" sets change topic with the author, and the 2025 sets repeat the posts of 2024.
 _SETS = ("pan18", "pan22", "pan24-medium", "pan24-hard")
 _MIN_WORDS = 80
 
-LEVELS = ("easy", "medium", "hard")
-ALL_SETS = ("pan18", "pan22", *(f"pan{year}-{level}" for year in (24, 25) for level in LEVELS))
 # Each part ends at this share, in hundredths.
 _PARTS = {"train": 80, "dev": 86, "test": 100}
 # Sentences of this many words are not written twice by chance.
 _SHARED_WORDS = 8
 # A sentence in more problems than this is a moderator's notice, and would join them all.
 _BOILERPLATE = 20
+_SENTENCE_WORDS = 26
 
 
 @dataclass(frozen=True)
@@ -43,20 +43,26 @@ class Thread:
     changes: tuple[int, ...]
     # The same for all threads that share text.
     group: int = 0
+    n_authors: int | None = None
+
+    @property
+    def has_short_lines(self) -> bool:
+        """Whether its lines are like sentences, and not like paragraphs."""
+        return sum(len(line.split()) for line in self.lines) < _SENTENCE_WORDS * len(self.lines)
 
 
-def _read_thread(path: Path) -> tuple[list[str], list[int]]:
+def _read_thread(path: Path) -> tuple[list[str], list[int], int | None]:
     text = path.read_bytes().decode()
     if not path.with_suffix(".truth").exists():
         truth = json.loads(path.with_name(f"truth-{path.stem}.json").read_bytes())
-        return text.removesuffix("\n").split("\n"), truth["changes"]
+        return text.removesuffix("\n").split("\n"), truth["changes"], truth.get("authors")
     lines: list[str] = []
     changes: list[int] = []
     for run in _runs(path):
         for index, line in enumerate(filter(str.strip, run.split("\n"))):
             lines.append(line)
             changes.append(int(index == 0))
-    return lines, changes[1:]
+    return lines, changes[1:], None
 
 
 def _groups(texts: Sequence[str]) -> list[int]:
@@ -81,17 +87,17 @@ def forum_parts(folder: Path) -> dict[str, list[Thread]]:
     """
     read = [
         (name, path.stem, *_read_thread(path))
-        for name in ALL_SETS
+        for name in FORUM_NAMES
         for path in sorted((folder / name).glob("problem-*.txt"))
     ]
     if not read:
-        raise InputError(f"{folder}: no forum sets ({', '.join(ALL_SETS)}) in this folder")
-    groups = _groups(["\n".join(lines) for _, _, lines, _ in read])
+        raise InputError(f"{folder}: no forum sets ({', '.join(FORUM_NAMES)}) in this folder")
+    groups = _groups(["\n".join(lines) for _, _, lines, *_ in read])
     parts: dict[str, list[Thread]] = {part: [] for part in _PARTS}
-    for (name, stem, lines, changes), group in zip(read, groups, strict=True):
+    for (name, stem, lines, changes, n_authors), group in zip(read, groups, strict=True):
         if len(lines) == len(changes) + 1:
             part = next(part for part, end in _PARTS.items() if group % 100 < end)
-            parts[part].append(Thread(name, stem, tuple(lines), tuple(changes), group))
+            parts[part].append(Thread(name, stem, tuple(lines), tuple(changes), group, n_authors))
     return parts
 
 

@@ -30,3 +30,7 @@ LEARNING = {
         "outliers": _trees(250, 8, 0.03, 200),
     },
 }
+CHANGE_LEARNING = {
+    "first": _trees(150, 40, 0.12, 60, feature_fraction=0.25),
+    "second": _trees(500, 48, 0.05, 60, feature_fraction=0.25),
+}

@@ -8,7 +8,8 @@ from diarize.evaluation.problem import Problem
 from diarize.scoring.model import Model
 from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
 from diarize.training.fitting import N_FOLDS, Progress, Spaces, fit_model, quietly
-from diarize.training.forum import read_forum
+from diarize.training.forum import forum_parts, read_forum
+from diarize.training.forum_model import fit_forum_model
 from diarize.training.splicing import KINDS, splice_folds, untouched
 from diarize.training.style_space import Sample, fit_style_space
 
@@ -106,4 +107,13 @@ def fit_patchwork(
     )
 
 
-RECIPES: dict[str, Callable[..., Model]] = {"prose": fit_prose, "patchwork": fit_patchwork}
+def fit_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    threads = forum_parts(data_folder() / "forum")["train"]
+    return fit_forum_model(threads, name="forum", seed=seed, progress=progress)
+
+
+RECIPES: dict[str, Callable[..., Model]] = {
+    "prose": fit_prose,
+    "patchwork": fit_patchwork,
+    "forum": fit_forum,
+}

@@ -1,0 +1,93 @@
+"""The forum preset on the held-out part of each set, beside answers that read nothing.
+
+python benchmarks/forum.py [--preset MODEL] [--calls N]
+"""
+
+import argparse
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.special import expit
+
+import diarize
+from diarize.evaluation.answers import as_turns, solve
+from diarize.evaluation.bench import Entrant, run_bench
+from diarize.evaluation.changes import changes_of, lines_of, macro_f1, tally, turns_from
+from diarize.evaluation.contests import contest
+from diarize.evaluation.datasets import FORUM_NAMES, data_folder, load
+from diarize.evaluation.metrics import bcubed, calibration_error
+from diarize.evaluation.tables import Grid
+from diarize.evaluation.turns import turns_between
+from diarize.scoring.model import load_model
+from diarize.training.forum import forum_parts
+
+
+def at_random(rate, rng, problem):
+    return turns_from(rng.random(len(lines_of(problem.text)) - 1) < rate, problem.text)
+
+
+def line_by_line(name, problems, model, rate):
+    """The random baseline is told the set's rate of changes, and the model is not."""
+    entrants = {
+        "model": Entrant(partial(solve, preset=model)),
+        "never": Entrant(partial(at_random, 0, np.random.default_rng(0))),
+        "always": Entrant(partial(at_random, 1, np.random.default_rng(0))),
+        "random": Entrant(partial(at_random, rate, np.random.default_rng(0))),
+    }
+    table = run_bench(entrants, problems, contest(problems[0].task))
+    if any(row.failures for row in table.rows):
+        raise SystemExit(table.notes[-1])
+    measure = table.measures[0]
+    scores = [table[label].estimates[measure.key] for label in entrants]
+    odds = model.changes.log_odds_of_many([lines_of(problem.text) for problem in problems])
+    true = [change for problem in problems for change in changes_of(problem.truth, problem.text)]
+    error = calibration_error(expit(np.concatenate(odds)), true)
+    figures = [f"{value:.3f}" for value in (*(score.mean for score in scores[1:]), error)]
+    return [name, str(len(problems)), measure.title, str(scores[0]), *figures]
+
+
+def public_calls(name, problems, model, n_authors):
+    """BCubed needs to know who returns, which the number of authors settles in most threads."""
+    tallies, f, one, counts, chances = [], [], [], [], []
+    for problem in problems:
+        options, k = {"preset": model, "language": "en"}, n_authors[problem.name]
+        breaches = diarize.find_breaches(problem.text, **options)
+        tallies.append(tally(problem, as_turns(breaches, problem)))
+        result = diarize.segment(problem.text, **options)
+        counts.append(result.n_authors == k)
+        chances.append(result.n_authors_probabilities[result.n_authors])
+        if k <= 2 or k == len(problem.truth):
+            truth = [turn._replace(author=turn.author % k) for turn in problem.truth]
+            f.append(bcubed(truth, as_turns(result, replace(problem, truth=None))).f)
+            one.append(bcubed(truth, turns_between([], len(problem.text))).f)
+    commonest = np.bincount([n_authors[problem.name] for problem in problems]).max() / len(problems)
+    means = [np.mean(values) for values in (f, one, counts, chances)]
+    return [name, *(f"{v:.2f}" for v in (macro_f1(np.sum(tallies, axis=0)), *means, commonest))]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--preset", default="forum")
+    parser.add_argument("--calls", type=int, default=200, help="documents a set for the calls")
+    args = parser.parse_args()
+    model, parts = load_model(args.preset), forum_parts(data_folder() / "forum")
+    lines, calls = [], []
+    for name in FORUM_NAMES:
+        problems = load(f"{name}-test")
+        rate = np.mean([c for t in parts["train"] if t.set == name for c in t.changes])
+        lines.append(line_by_line(name, problems, model, rate))
+        n_authors = {t.name: t.n_authors for t in parts["test"] if t.set == name}
+        if args.calls and problems[0].task == "changes":
+            calls.append(public_calls(name, problems[: args.calls], model, n_authors))
+    header = ["Set", "Documents", "Measure", model.identity, "Never", "Always", "Random"]
+    print(Grid([*header, "Calibration error"], lines).to_markdown())
+    header = ["Set", "Breaches, macro F1", "Segment, BCubed F", "One author, BCubed F"]
+    header += ["Count right", "Count promised", "Commonest count"]
+    print(Grid(header, calls).to_markdown() if calls else "")
+    print(f"{time.process_time():.0f} s of CPU time")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Fit the change scorer: its tables first, then its trees on folds that the tables did not see."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.lines import Lines, batches, tidy
+from diarize.features.table import Table
+from diarize.scoring.changes import ChangeScorer, windows
+from diarize.scoring.line_gaps import LineGaps
+from diarize.scoring.scorer import Scorer
+from diarize.training.fitting import Progress
+from diarize.training.forum import Thread
+from diarize.training.learning import CHANGE_LEARNING
+from diarize.training.line_tables import Material
+
+N_FOLDS = 4
+
+
+def _readable(thread: Thread) -> list[Thread]:
+    """As the scorer reads it: without blank lines, and in windows if it is long."""
+    written = {index: text for index, line in enumerate(thread.lines) if (text := tidy(line))}
+    texts, runs = tuple(written.values()), np.cumsum([0, *thread.changes])[list(written)]
+    return [
+        Thread(thread.set, thread.name, texts[lines], tuple(np.sign(np.diff(runs[lines])).tolist()))
+        for lines, _ in windows(len(texts))
+    ]
+
+
+def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
+    pieces = [piece for thread in threads for piece in _readable(thread)]
+    found = list(batches([piece.lines for piece in pieces]))
+    return [pieces[i] for indices, _ in found for i in indices], [lines for _, lines in found]
+
+
+def _trees(look: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
+    settings: dict[str, Any] = CHANGE_LEARNING[look]
+    return Scorer.fit(Table.stacked(tables), np.concatenate(targets), seed=seed, **settings)
+
+
+def fit_change_scorer(
+    folds: Sequence[Sequence[Thread]], spared: Sequence[Thread], seed: int, progress: Progress
+) -> tuple[ChangeScorer, ChangeScorer]:
+    """The scorer to keep, and one that has seen no label of `spared`, for later scorers."""
+    parts = [_batched(threads) for threads in (*folds, spared)]
+    material = Material.of(
+        [thread for threads, _ in parts for thread in threads],
+        [lines for _, chunks in parts for lines in chunks],
+    )
+    part_of = np.repeat(np.arange(len(parts)), [len(threads) for threads, _ in parts])
+    gaps, targets, learned = [], [], []
+    for fold in progress(range(len(folds)), "Fitting embeddings"):
+        learned.append(material.tables(np.flatnonzero(part_of % len(folds) != fold), seed))
+        threads, chunks = parts[fold]
+        gaps.append([LineGaps.of(lines, learned[fold]) for lines in chunks])
+        targets.append(np.concatenate([thread.changes for thread in threads]))
+        chunks.clear()
+    tables = material.tables(np.arange(len(part_of)), seed)
+    del material
+    plain = [Table.stacked([batch.table for batch in fold]) for fold in gaps]
+    halves = [
+        _trees("first", plain[1 - half :: 2], targets[1 - half :: 2], seed)
+        for half in progress(range(2), "Fitting the first look")
+    ]
+    first = _trees("first", plain, targets, seed)
+    with_runs = [
+        batch.with_runs(halves[fold % 2].log_odds(batch.table))
+        for fold in progress(range(len(folds)), "Fitting the second look")
+        for batch in gaps[fold]
+    ]
+    second = _trees("second", with_runs, targets, seed)
+    return ChangeScorer(tables, first, second), ChangeScorer(learned[0], first, second)

@@ -1,0 +1,103 @@
+"""Fit a model like `forum`: a change scorer, and the other scorers on the seams that it finds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress, pairwise
+
+import numpy as np
+
+from diarize.decoding.posts import post_seams
+from diarize.errors import InputError
+from diarize.evaluation.changes import changes_of, lines_of
+from diarize.evaluation.problem import Problem
+from diarize.evaluation.statistics import grouped_folds
+from diarize.scoring.calibration import Calibration
+from diarize.scoring.model import SCORERS, Model, Settings
+from diarize.spans import Turn
+from diarize.training.changes import N_FOLDS, fit_change_scorer
+from diarize.training.fitting import Progress, fit_scorers, make_examples, quietly
+from diarize.training.forum import Thread
+
+LEAST_GROUPS = 40
+# As in a patchwork, nothing is set aside and several authors are the rule.
+_PRIORS = "patchwork"
+# The later scorers learn from one part in this many, which the change scorer's trees do without.
+_PARTS_FOR_FEW, _SPARED_THREADS = 4, 2000
+# Of threads with a sentence a line, every so manieth is also learned as running text.
+_RUN_TOGETHER_EVERY = 3
+
+
+def threads_of(problems: Sequence[Problem]) -> list[Thread]:
+    if missing := [problem.name for problem in problems if not problem.truth]:
+        raise InputError(f"training needs the truth of every document, and {missing[0]} has none")
+    numbers: dict[str, int] = {}
+    return [
+        Thread(
+            problem.corpus,
+            problem.name,
+            tuple(lines_of(problem.text)),
+            tuple(changes_of(problem.truth or (), problem.text)),
+            numbers.setdefault(problem.group or problem.name, len(numbers)),
+        )
+        for problem in problems
+    ]
+
+
+def _authors_of_runs(n_runs: int, n_authors: int | None, rng: np.random.Generator) -> list[int]:
+    """PAN says how many write, but not who returns. Where that is left open, it is drawn."""
+    n_new = max(min(n_authors or n_runs, n_runs) - 2, 0)
+    is_new = rng.permutation(max(n_runs - 2, 0)) < n_new
+    authors = [0, 1][:n_runs]
+    for new in is_new:
+        earlier = sorted(set(authors) - {authors[-1]})
+        authors.append(max(authors) + 1 if new else int(rng.choice(earlier)))
+    return authors
+
+
+def _problem(thread: Thread, separator: str, rng: np.random.Generator) -> Problem:
+    text = "".join(line + separator for line in thread.lines)
+    ends = np.cumsum([len(line) + 1 for line in thread.lines]).tolist()
+    runs = list(pairwise([0, *compress(ends, thread.changes), len(text)]))
+    authors = _authors_of_runs(len(runs), thread.n_authors, rng)
+    truth = tuple(Turn(*run, author) for run, author in zip(runs, authors, strict=True))
+    return Problem(thread.name, text, "diarization", truth, "en", group=str(thread.group))
+
+
+def _problems(threads: Sequence[Thread], seed: int) -> list[Problem]:
+    rng = np.random.default_rng(seed)
+    short = [thread for thread in threads if thread.has_short_lines]
+    return [_problem(thread, "\n", rng) for thread in threads] + [
+        _problem(thread, " ", rng) for thread in short[::_RUN_TOGETHER_EVERY]
+    ]
+
+
+def fit_forum_model(
+    threads: Sequence[Thread], *, name: str, seed: int = 0, progress: Progress = quietly
+) -> Model:
+    threads = [t for t in threads if sum(any(map(str.isalpha, line)) for line in t.lines) > 1]
+    groups = np.array([thread.group for thread in threads])
+    if len(set(groups)) < LEAST_GROUPS:
+        raise InputError(
+            f"a model like forum needs {LEAST_GROUPS} documents of two lines or more that share "
+            f"no text, and there are {len(set(groups))}"
+        )
+    n_parts = min(max(_PARTS_FOR_FEW, len(threads) // _SPARED_THREADS), LEAST_GROUPS)
+    is_spared = grouped_folds(groups, n_parts, seed=seed) == 0
+    spared, rest = list(compress(threads, is_spared)), list(compress(threads, ~is_spared))
+    fold_of = grouped_folds(groups[~is_spared], N_FOLDS, seed=seed)
+    folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
+    changes, unaware = fit_change_scorer(folds, spared, seed, progress)
+    examples = make_examples(
+        _problems(spared, seed), lambda _: {}, like=_PRIORS, seed=seed, progress=progress
+    )
+    for example in progress(examples, "Finding seams"):
+        example.analysis.given_seams = post_seams(example.document, unaware)
+    names = [scorer for scorer in SCORERS if scorer != "gaps"]
+    model = Model(
+        Settings(name, _PRIORS, ("en",)),
+        fit_scorers(examples, names=names, seed=seed, progress=progress),
+        {},
+        Calibration("", "", ()),
+        changes,
+    )
+    return replace(model, calibration=replace(model.calibration, model=model.identity))
