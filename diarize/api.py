@@ -15,6 +15,7 @@ from diarize.decoding.windows import Progress
 from diarize.errors import InputError
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.scoring.calibration import Calibration, Known
+from diarize.scoring.encoders import EncoderChoice
 from diarize.scoring.model import Model, load_model
 from diarize.text.annotation import Annotator, resolve_annotator
 from diarize.text.document import Document, Quotations, prepare
@@ -25,9 +26,17 @@ Spans = Iterable[tuple[int, int]]
 _FOR_THE_DEFAULT_RATE = 19
 
 
-def _prepare(text: str, preset: Preset, **options: Any) -> tuple[Document, Model]:
-    model = load_model(preset)
-    return prepare(text, prose_only=model.prose_only, **options), model
+def _model(preset: Preset, encoder: EncoderChoice, method: Any) -> Model:
+    if encoder is not None and not _is_default(method):
+        raise InputError(
+            "an encoder serves the default method only; a changepoint method takes its vectors "
+            "as a signal, as in 'pelt+neural'"
+        )
+    return load_model(preset, encoder)
+
+
+def _prepare(text: str, model: Model, **options: Any) -> Document:
+    return prepare(text, prose_only=model.prose_only, **options)
 
 
 def _annotator_for(model: Model, annotator: Any, language: str) -> Annotator | None:
@@ -86,6 +95,7 @@ def segment(
     preset: Preset = "prose",
     method: Any = "default",
     annotator: Any = None,
+    encoder: EncoderChoice = None,
     ignore: Spans = (),
     quotations: Quotations = "aside",
     template: str | None = None,
@@ -101,8 +111,9 @@ def segment(
     `progress` is called with the name of a step, how much of it is done, and its total.
     """
     _check_progress(progress)
-    document, model = _prepare(
-        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    model = _model(preset, encoder, method)
+    document = _prepare(
+        text, model, language=language, ignore=ignore, quotations=quotations, template=template
     )
     lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
     if _is_default(method):
@@ -139,7 +150,7 @@ def _calibration_for(model: Model, calibration: Any, quotations: str) -> Calibra
     if calibration.model != model.identity:
         raise InputError(
             f"the calibration was made with the model {calibration.model}, not with "
-            f"{model.identity}: use that model as the preset, or calibrate again"
+            f"{model.identity}: use the same preset and encoder as then, or calibrate again"
         )
     if calibration.quotations not in (None, quotations):
         raise InputError(
@@ -157,6 +168,7 @@ def find_intrusions(
     preset: Preset = "prose",
     method: Any = "default",
     annotator: Any = None,
+    encoder: EncoderChoice = None,
     calibration: str | os.PathLike[str] | Calibration | None = None,
     ignore: Spans = (),
     quotations: Quotations = "aside",
@@ -171,8 +183,9 @@ def find_intrusions(
         raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
     rate = float(false_alarm_rate)
     _check_progress(progress)
-    document, model = _prepare(
-        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    model = _model(preset, encoder, method)
+    document = _prepare(
+        text, model, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
         reference = _calibration_for(model, calibration, quotations)
@@ -194,6 +207,7 @@ def find_breaches(
     preset: Preset = "prose",
     method: Any = "default",
     annotator: Any = None,
+    encoder: EncoderChoice = None,
     ignore: Spans = (),
     quotations: Quotations = "aside",
     template: str | None = None,
@@ -201,8 +215,9 @@ def find_breaches(
 ) -> Breaches:
     """Find the places in `text` where the author changes. There may be none."""
     _check_progress(progress)
-    document, model = _prepare(
-        text, preset, language=language, ignore=ignore, quotations=quotations, template=template
+    model = _model(preset, encoder, method)
+    document = _prepare(
+        text, model, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
@@ -218,6 +233,7 @@ def calibrate(
     language: str | None = None,
     preset: Preset = "prose",
     annotator: Any = None,
+    encoder: EncoderChoice = None,
     quotations: Quotations = "aside",
     template: str | None = None,
     description: str = "one-author documents of your own",
@@ -228,11 +244,11 @@ def calibrate(
     """
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("texts must be a list of strings, one for each document")
-    model = load_model(preset)
+    model = load_model(preset, encoder)
     known, seen, total = [], set(), 0
     for total, text in enumerate(texts, 1):
         try:
-            document, _ = _prepare(
+            document = _prepare(
                 text, model, language=language, quotations=quotations, template=template
             )
         except InputError as error:

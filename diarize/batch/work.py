@@ -27,7 +27,7 @@ class Failure:
 def _is_path(name: str, value: object) -> bool:
     if name in _NEVER_PATHS or not isinstance(value, str) or not os.path.exists(value):
         return False
-    return value != "stanza" and value not in (model.stem for model in _SHIPPED.glob("*.model"))
+    return value not in ("stanza", "neural", *(model.stem for model in _SHIPPED.glob("*.model")))
 
 
 def _contents(top: Path) -> list[tuple[str, str]]:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="folders, zips or documents")
     add("-o", "--output", required=True, metavar="FILE", help="where to write the calibration")
     add("--description", metavar="TEXT", help="what the documents are, as reports should say it")
-    add_options(parser, "language", "preset", "annotator", "quotations", "template")
+    add_options(parser, "language", "preset", "annotator", "encoder", "quotations", "template")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -13,6 +13,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "method": {"default": "default", "help": "a published or changepoint method to use instead"},
     "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},
+    "encoder": {
+        "metavar": "NAME",
+        "help": "neural, which is slower and hears style better, or the folder of a copy of its "
+        "transformer",
+    },
     "quotations": {
         "choices": ("aside", "keep"),
         "default": "aside",

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="prose, patchwork, forum, or the path of a trained model "
         "(default: forum for changes and any-change, otherwise patchwork)",
     )
-    add_options(parser, "method", "annotator", "language")
+    add_options(parser, "method", "annotator", "encoder", "language")
 
 
 def run(args: argparse.Namespace) -> int:

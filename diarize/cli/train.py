@@ -1,9 +1,11 @@
 """Fit a model to labelled documents, or rebuild a shipped one from the corpora."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from diarize.batch.outputs import check_outputs
+from diarize.cli.options import positive_integer
 from diarize.cli.terminal import progress, say
 from diarize.errors import InputError
 
@@ -22,6 +24,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: prose for splices, forum for PAN 2018 and later, otherwise patchwork)",
     )
     parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
+    parser.add_argument(
+        "--encoder",
+        metavar="NAME",
+        help="neural, for the shipped adapters, or any transformer's folder or name on the hub",
+    )
+    parser.add_argument(
+        "--steps",
+        type=positive_integer,
+        default=0,
+        metavar="N",
+        help="fine-tune that transformer for so many steps (default: only fit a head to it)",
+    )
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     parser.add_argument(
         "--recipe", choices=_PRESETS, help="rebuild this shipped model from the corpora instead"
@@ -31,6 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _check(args: argparse.Namespace) -> None:
     if args.recipe and (args.folders or args.like or args.annotator):
         raise InputError("--recipe takes no folder, --like or --annotator")
+    if args.recipe and (args.steps or args.encoder not in (None, "neural")):
+        raise InputError("--recipe takes no --steps, and no encoder but neural")
+    if args.steps and args.encoder is None:
+        raise InputError("--steps needs an --encoder to fine-tune")
     if not args.recipe and not args.folders:
         raise InputError("name a folder of labelled documents, or a --recipe")
     if args.seed < 0:
@@ -42,15 +60,23 @@ def _check(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> int:
     from diarize.evaluation.datasets import load
     from diarize.evaluation.tuning import preset_for
+    from diarize.scoring.encoders import require_extra
     from diarize.training.fitting import fit_model
     from diarize.training.recipes import RECIPES
 
     _check(args)
+    recipes, fit = RECIPES, partial(fit_model)
+    if args.encoder is not None:
+        require_extra()
+        from diarize.training import neural
+
+        recipes = neural.RECIPES
+        fit = partial(neural.fit_with_encoder, encoder=args.encoder, steps=args.steps)
     if args.recipe:
-        model = RECIPES[args.recipe](seed=args.seed, progress=progress)
+        model = recipes[args.recipe](seed=args.seed, progress=progress)
     else:
         problems = [problem for folder in args.folders for problem in load(folder)]
-        model = fit_model(
+        model = fit(
             problems,
             like=args.like or preset_for(problems),
             name=Path(args.output).stem,

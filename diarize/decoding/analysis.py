@@ -129,8 +129,10 @@ class Analysis:
 def analyse(
     document: Document, model: Model, annotator: Annotator | None, min_authors: int = 1
 ) -> Analysis:
-    profile = profile_of(document, model.spaces.get(document.language), annotator)
-    seams = post_seams(document, model.changes) if model.changes else None
+    seams = post_seams(document, model.line_scorer) if model.line_scorer else None
+    encoders = None if model.changes else model.encoders
+    voices = encoders.styles(document.prose, document.language) if encoders else None
+    profile = profile_of(document, model.spaces.get(document.language), annotator, voices)
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.scoring.changes import ChangeScorer
+from diarize.scoring.blend import LineScorer
 from diarize.text.document import Document
 
 _INSIDE_A_LINE = 0.001
@@ -24,7 +24,7 @@ def _as_typed(document: Document) -> list[str]:
     return typed
 
 
-def post_seams(document: Document, scorer: ChangeScorer) -> NDArray[np.float64]:
+def post_seams(document: Document, scorer: LineScorer) -> NDArray[np.float64]:
     """For each gap between judged sentences, the probability that another post begins."""
     sentences = _as_typed(document)
     gaps = np.flatnonzero(document.opens_paragraph[1:])

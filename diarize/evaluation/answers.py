@@ -25,8 +25,10 @@ def solve(problem: Problem, **options: Any) -> Turns:
 
     is_default = options.get("method", "default") == "default" and not options.get("annotator")
     by_line = problem.task in FORUM_TASKS and is_default
-    if by_line and (scorer := load_model(options.setdefault("preset", "forum")).changes):
-        return _by_line(problem, scorer.log_odds(lines_of(problem.text)))
+    if by_line:
+        model = load_model(options.setdefault("preset", "forum"), options.get("encoder"))
+        if model.line_scorer:
+            return _by_line(problem, model.line_scorer.log_odds(lines_of(problem.text)))
     options["language"] = options.get("language") or problem.language
     if problem.task == "diarization":
         return as_turns(api.segment(problem.text, problem.n_authors, **options), problem)

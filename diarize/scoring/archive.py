@@ -8,7 +8,7 @@ import json
 import lzma
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -45,19 +45,38 @@ def json_bytes(value: Any) -> bytes:
     return json.dumps(value, indent=1).encode()
 
 
-def write_archive(path: str | Path, kind: str, parts: Mapping[str, bytes]) -> None:
+def _lent_by(lender: Path, checksums: Mapping[str, str]) -> dict[str, str]:
+    with zipfile.ZipFile(lender) as archive:
+        manifest = json.loads(archive.read(_MANIFEST))
+    own = {n: c for n, c in manifest["sha256"].items() if n not in manifest.get("borrowed", {})}
+    return {name: lender.name for name in checksums if own.get(name) == checksums[name]}
+
+
+def write_archive(
+    path: str | Path, kind: str, parts: Mapping[str, bytes], lenders: Iterable[Path] = ()
+) -> None:
+    """Parts that one of `lenders`, files in the same folder, holds too are not stored again."""
     checksums = {name: sha256(data).hexdigest() for name, data in parts.items()}
-    manifest = json_bytes({"format_version": FORMAT_VERSION, "type": kind, "sha256": checksums})
+    manifest = {"format_version": FORMAT_VERSION, "type": kind, "sha256": checksums}
+    borrowed = {k: v for lender in lenders for k, v in _lent_by(lender, checksums).items()}
+    if borrowed:
+        manifest["borrowed"] = borrowed
+    own = {name: data for name, data in parts.items() if name not in borrowed}
     with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, data in {_MANIFEST: manifest, **parts}.items():
+        for name, data in {_MANIFEST: json_bytes(manifest), **own}.items():
             # ZipInfo's fixed date makes equal models equal files.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
 
 
-def _checked_parts(archive: zipfile.ZipFile, kind: str) -> dict[str, bytes]:
-    if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
-        raise InputError(f"it unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes")
-    manifest = json.loads(archive.read(_MANIFEST))
+def _unpacked(path: Path, names: Iterable[str]) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+            raise InputError(f"it unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes")
+        return {name: archive.read(name) for name in names}
+
+
+def _checked_parts(path: Path, kind: str) -> dict[str, bytes]:
+    manifest = json.loads(_unpacked(path, [_MANIFEST])[_MANIFEST])
     if manifest["type"] != kind:
         raise InputError(f"it is a {manifest['type']}")
     if manifest["format_version"] != FORMAT_VERSION:
@@ -65,7 +84,12 @@ def _checked_parts(archive: zipfile.ZipFile, kind: str) -> dict[str, bytes]:
             f"it has format version {manifest['format_version']!r}, and this release reads "
             f"version {FORMAT_VERSION}: upgrade author-diarize"
         )
-    parts = {name: archive.read(name) for name in manifest["sha256"]}
+    homes = dict.fromkeys(manifest["sha256"], path.name) | dict(manifest.get("borrowed", {}))
+    parts: dict[str, bytes] = {}
+    for home in dict.fromkeys(homes.values()):
+        if not path.with_name(home).exists():
+            raise InputError(f"it shares parts with {home}, which must lie in the same folder")
+        parts |= _unpacked(path.with_name(home), [name for name in homes if homes[name] == home])
     for name, data in parts.items():
         if sha256(data).hexdigest() != manifest["sha256"][name]:
             raise InputError(f"it is damaged: {name} does not match its checksum")
@@ -74,8 +98,7 @@ def _checked_parts(archive: zipfile.ZipFile, kind: str) -> dict[str, bytes]:
 
 def read_archive(path: str | Path, kind: str) -> dict[str, bytes]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _checked_parts(archive, kind)
+        return _checked_parts(Path(path), kind)
     except InputError as error:
         cause = str(error)
     except OSError as error:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -34,6 +34,17 @@ def require_extra() -> None:
         )
 
 
+def folder_of(encoder: EncoderChoice) -> Path | None:
+    if encoder is None or (isinstance(encoder, str) and encoder == NEURAL):
+        return None
+    if not isinstance(encoder, str | os.PathLike) or not os.path.isdir(encoder):
+        raise InputError(
+            f"the encoder must be '{NEURAL}' or the folder of a copy of its transformer, not "
+            f"{encoder!r}. For another transformer, make a model with `diarize train --encoder`"
+        )
+    return Path(encoder).absolute()
+
+
 @lru_cache(maxsize=2)
 def _running(adapter: Adapter, source: str) -> "Encoder":
     require_extra()
@@ -47,17 +58,6 @@ class Encoders:
     adapters: Mapping[str, Adapter]
     # A copy of the transformer, or a folder of copies. Without it, they come from the hub.
     folder: Path | None = None
-
-    def chosen(self, encoder: EncoderChoice) -> "Encoders":
-        require_extra()
-        if encoder is None or encoder == NEURAL:
-            return self
-        if not isinstance(encoder, str | os.PathLike) or not os.path.isdir(encoder):
-            raise InputError(
-                f"the encoder must be '{NEURAL}' or the folder of a copy of its transformer, not "
-                f"{encoder!r}. For another transformer, make a model with `diarize train --encoder`"
-            )
-        return replace(self, folder=Path(encoder).absolute())
 
     def adapter_for(self, language: str) -> Adapter:
         return self.adapters.get(language) or self.adapters[ANY]

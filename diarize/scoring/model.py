@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -12,8 +12,10 @@ import numpy as np
 from diarize.errors import InputError
 from diarize.features.style import StyleSpace
 from diarize.scoring import archive
+from diarize.scoring.blend import BlendedScorer, LineScorer
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.changes import ChangeScorer
+from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
 from diarize.scoring.scorer import Scorer
 
 PRESETS = ("prose", "patchwork")
@@ -55,6 +57,9 @@ class Model:
     calibration: Calibration
     # In a model like "forum", this finds the seams in place of the gap scorer.
     changes: ChangeScorer | None = None
+    encoders: Encoders | None = None
+    # With both of these, the weights that join their odds.
+    blend: tuple[float, ...] = ()
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -68,8 +73,16 @@ class Model:
         """In a patchwork, headings, lists and quotations have their source like all else."""
         return self.settings.like == "prose"
 
+    @property
+    def line_scorer(self) -> LineScorer | None:
+        if self.changes and self.encoders:
+            return BlendedScorer(self.changes, self.encoders, self.blend)
+        return self.changes
+
     def _scoring_parts(self) -> dict[str, bytes]:
         parts = self.changes.to_parts() if self.changes else {}
+        parts |= self.encoders.to_parts() if self.encoders else {}
+        parts |= {"blend.json": archive.json_bytes(self.blend)} if self.blend else {}
         for name, scorer in self.scorers.items():
             parts |= scorer.to_parts(f"scorers/{name}")
         for language, space in self.spaces.items():
@@ -86,7 +99,7 @@ class Model:
             "settings.json": archive.json_bytes(asdict(self.settings)),
             "calibration.json": self.calibration.to_bytes(),
         }
-        archive.write_archive(path, "model", parts | self._scoring_parts())
+        archive.write_archive(path, "model", parts | self._scoring_parts(), _lenders(Path(path)))
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
@@ -101,9 +114,20 @@ class Model:
                 spaces_from(parts),
                 Calibration.from_bytes(parts["calibration.json"]),
                 changes,
+                Encoders.from_parts(parts),
+                tuple(json.loads(parts.get("blend.json", "[]"))),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} cannot be loaded as a model: it is incomplete") from error
+
+
+def _lenders(path: Path) -> list[Path]:
+    """Shipped neural models borrow what they share, to keep the package small. No other does."""
+    preset, _, weight = path.stem.partition("-")
+    if weight != NEURAL or path.parent.resolve() != SHIPPED.resolve():
+        return []
+    names = [preset, *[f"prose-{NEURAL}"] * (preset == "patchwork")]
+    return [SHIPPED / f"{name}.model" for name in names]
 
 
 @lru_cache(maxsize=4)
@@ -111,11 +135,31 @@ def _load(path: Path, changed: int, size: int) -> Model:
     return Model.load(path)
 
 
-def load_model(preset: "str | os.PathLike[str] | Model") -> Model:
+@lru_cache(maxsize=4)
+def _with_folder(model: Model, encoders: Encoders, folder: Path) -> Model:
+    return replace(model, encoders=replace(encoders, folder=folder))
+
+
+def load_model(preset: "str | os.PathLike[str] | Model", encoder: EncoderChoice = None) -> Model:
+    """With an `encoder`, a preset's name stands for its neural model."""
+    folder = folder_of(encoder)
+    model = _stored(preset, "" if encoder is None else f"-{NEURAL}")
+    if model.encoders is None:
+        if encoder is not None:
+            raise InputError(
+                f"the model {model.settings.name} was trained without an encoder: leave the "
+                "encoder out, or make a model that uses one with `diarize train --encoder`"
+            )
+        return model
+    require_extra()
+    return _with_folder(model, model.encoders, folder) if folder else model
+
+
+def _stored(preset: object, weight: str) -> Model:
     if isinstance(preset, Model):
         return preset
     if isinstance(preset, str | os.PathLike):
-        path = SHIPPED / f"{preset}.model" if preset in PRESETS else Path(preset)
+        path = SHIPPED / f"{preset}{weight}.model" if preset in PRESETS else Path(preset)
         if os.path.isfile(path):
             status = path.stat()
             return _load(path.absolute(), status.st_mtime_ns, status.st_size)

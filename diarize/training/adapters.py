@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
+from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 from diarize.neural.heads import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
 from diarize.neural.network import Network
+from diarize.training.pieces import Piece
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
@@ -23,16 +25,6 @@ _BATCH_WINDOWS = 32
 BATCH_AUTHORS = 40
 TEMPERATURE = 0.07
 EXCERPT_TOKENS = ((60, 250), (150, 400))
-MASKED = 0.0
-
-
-class Piece(NamedTuple):
-    """Sentences by one author. Authors who share a `thread` wrote on one subject."""
-
-    corpus: str
-    author: str
-    thread: str
-    sentences: Sequence[str]
 
 
 class _LowRank(nn.Module):
@@ -119,11 +111,12 @@ class _Excerpts:
             yield sentences[start : before.searchsorted(before[start] + size)]
 
     def draw(self, corpus: str, rng: np.random.Generator) -> list[list[Tokens]]:
-        threads, excerpts, size = self.threads[corpus], [], 0
+        threads, size = self.threads[corpus], 0
+        excerpts: list[list[Tokens]] = []
         for index in rng.choice(len(threads), min(len(threads), 4 * BATCH_AUTHORS), replace=False):
             for own in threads[index]:
                 excerpts += self._two(own, rng)
-                size += sum(map(len, excerpts[-1] + excerpts[-2]))
+                size += sum(len(sentence) for sentence in excerpts[-1] + excerpts[-2])
             if size > BATCH_AUTHORS * np.sum(EXCERPT_TOKENS) / 2:
                 break
         return excerpts
@@ -150,7 +143,8 @@ def fit_style_adapter(
     """Each step tells apart the authors of one corpus, drawn by `shares`."""
     torch.manual_seed(seed)
     excerpts, head = _Excerpts(network, pieces), StyleHead(network.width).to(network.device)
-    corpora = sorted(excerpts.threads)
+    if not (corpora := sorted(excerpts.threads)):
+        raise InputError("fine-tuning needs two authors or more, with some pages by each")
     odds = np.array([shares[corpus] for corpus in corpora])
     rng = np.random.default_rng(seed)
     usual = [s for corpus in corpora for e in excerpts.draw(corpus, rng) for s in e[:1]]
@@ -192,7 +186,7 @@ def fit_change_adapter(
         targets = network.tensor(np.concatenate([changes for _, changes in drawn]))
         # Otherwise texts of many short units would drown those of few long ones.
         weights = np.concatenate([np.full(len(c), len(c) ** -0.5) for _, c in drawn])
-        weights = network.tensor(weights / weights.mean())
-        return functional.binary_cross_entropy_with_logits(logits, targets, weights)
+        scaled = network.tensor(weights / weights.mean())
+        return functional.binary_cross_entropy_with_logits(logits, targets, scaled)
 
     return _tune(network, head, loss_at, steps, seed, checkpoint, progress)

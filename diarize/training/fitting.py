@@ -17,10 +17,12 @@ from diarize.features.profile import profile_of
 from diarize.features.style import StyleSpace
 from diarize.features.table import Table
 from diarize.scoring.calibration import Calibration, Known
+from diarize.scoring.encoders import Encoders
 from diarize.scoring.model import PRESETS, SCORERS, Model, Settings, load_model
 from diarize.scoring.scorer import Scorer
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import prepare
+from diarize.training.encodings import cached
 from diarize.training.examples import ROWS, Example, Rows, joined
 from diarize.training.learning import LEARNING
 from diarize.training.variations import with_variations
@@ -73,6 +75,7 @@ def make_examples(
     *,
     like: str,
     annotator: Any = None,
+    encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> list[Example]:
@@ -89,9 +92,10 @@ def make_examples(
         if len(document.prose) < 2:
             continue
         tagger = annotator_for(document.language)
+        voices = cached(encoders).styles(document.prose, document.language) if encoders else None
         if index % _UNKNOWN_LANGUAGE_EVERY == 0 and not (problem.kind == "honest" or tagger):
             document = replace(document, language="und")
-        profile = profile_of(document, spaces_of(problem).get(document.language), tagger)
+        profile = profile_of(document, spaces_of(problem).get(document.language), tagger, voices)
         examples.append(Example(problem, document, Analysis(profile, {}), like, fold, weight))
     return examples
 
@@ -158,6 +162,7 @@ def fit_model(
     like: str = "prose",
     name: str = "custom",
     annotator: Any = None,
+    encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
     spaces: Mapping[str | None, Spaces] | None = None,
@@ -171,8 +176,8 @@ def fit_model(
     if like == "forum":
         from diarize.training.forum_model import fit_forum_model, threads_of
 
-        if annotator is not None:
-            raise InputError("a model like forum takes no annotator")
+        if annotator is not None or encoders is not None:
+            raise InputError("a model like forum takes no annotator or style encoder")
         return fit_forum_model(threads_of(problems), name=name, seed=seed, progress=progress)
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
@@ -186,6 +191,7 @@ def fit_model(
         lambda problem: given.get(problem.group, given[None]),
         like=like,
         annotator=annotator,
+        encoders=encoders,
         seed=seed,
         progress=progress,
     )
@@ -200,5 +206,6 @@ def fit_model(
         {language: space for language, space in given[None].items() if language in languages},
         # A patchwork model hears topic more than authors, so it gives no verdicts of its own.
         Calibration("", description, _known(examples) if like == "prose" else ()),
+        encoders=encoders,
     )
     return replace(model, calibration=replace(model.calibration, model=model.identity))

@@ -10,7 +10,8 @@ from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 from diarize.neural.heads import STYLE_DIMENSIONS, pooled
 from diarize.neural.network import Network
-from diarize.training.adapters import Piece, Progress
+from diarize.training.adapters import Progress
+from diarize.training.pieces import Piece
 
 _PASSAGE_WORDS = 100
 _MOST_SENTENCES = 24
@@ -46,7 +47,10 @@ def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Prog
     mean, scale = states.mean(axis=0), states.std(axis=0) + 1e-3
     states = (states - mean) / scale
     of_author = _means(states, authors)
-    within, between = np.cov((states - of_author).T), np.cov((of_author - _means(states, corpora)).T)
+    within, between = (
+        np.cov((states - of_author).T),
+        np.cov((of_author - _means(states, corpora)).T),
+    )
     within += _SHRINKAGE * within.diagonal().mean() * np.eye(len(within))
     axes = linalg.eigh(between, within)[1].T[::-1][:STYLE_DIMENSIONS]
     head = {

@@ -5,11 +5,13 @@ from functools import cache
 
 from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.problem import Problem
+from diarize.scoring.encoders import Encoders
 from diarize.scoring.model import Model
 from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
 from diarize.training.fitting import N_FOLDS, Progress, Spaces, fit_model, quietly
 from diarize.training.forum import forum_parts, read_forum
 from diarize.training.forum_model import fit_forum_model
+from diarize.training.pieces import heard_authors
 from diarize.training.splicing import KINDS, splice_folds, untouched
 from diarize.training.style_space import Sample, fit_style_space
 
@@ -55,7 +57,11 @@ def fit_spaces(writings: Sequence[Writing], seed: int = 0) -> Spaces:
 
 
 def prose_material(
-    writings: Sequence[Writing], count: int, seed: int, progress: Progress = quietly
+    writings: Sequence[Writing],
+    count: int,
+    seed: int,
+    progress: Progress = quietly,
+    spared: Sequence[Writing] = (),
 ) -> tuple[list[Problem], dict[str | None, Spaces]]:
     """Splices within folds of authors, and for each fold style spaces that never saw it."""
     folds = split_by_author(writings, N_FOLDS, seed)
@@ -69,7 +75,9 @@ def prose_material(
     spaces: dict[str | None, Spaces] = {}
     for held_out in progress([*range(N_FOLDS), None], "Fitting style spaces"):
         seen = [writing for n, fold in enumerate(folds) if n != held_out for writing in fold]
-        spaces[None if held_out is None else f"fold-{held_out}"] = fit_spaces(seen, seed)
+        spaces[None if held_out is None else f"fold-{held_out}"] = fit_spaces(
+            [*seen, *spared], seed
+        )
     return problems, spaces
 
 
@@ -77,13 +85,20 @@ def fit_prose(
     writings: Sequence[Writing] | None = None,
     *,
     count: int = SPLICES,
+    encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Model:
-    problems, spaces = prose_material(writings or prose_writings(), count, seed, progress)
+    """Authors whom the shipped `encoders` have heard serve the style spaces only."""
+    writings = writings or prose_writings()
+    heard = heard_authors(prose_writings()) if encoders else set()
+    spared = [w for w in writings if (w.corpus, w.author) in heard]
+    unheard = [w for w in writings if (w.corpus, w.author) not in heard]
+    problems, spaces = prose_material(unheard, count, seed, progress, spared)
     return fit_model(
         problems,
-        name="prose",
+        name="prose-neural" if encoders else "prose",
+        encoders=encoders,
         seed=seed,
         progress=progress,
         spaces=spaces,
@@ -96,12 +111,17 @@ def patchwork_problems() -> list[Problem]:
 
 
 def fit_patchwork(
-    problems: Sequence[Problem] | None = None, *, seed: int = 0, progress: Progress = quietly
+    problems: Sequence[Problem] | None = None,
+    *,
+    encoders: Encoders | None = None,
+    seed: int = 0,
+    progress: Progress = quietly,
 ) -> Model:
     return fit_model(
         problems or patchwork_problems(),
         like="patchwork",
-        name="patchwork",
+        name="patchwork-neural" if encoders else "patchwork",
+        encoders=encoders,
         seed=seed,
         progress=progress,
     )

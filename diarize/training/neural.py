@@ -1,0 +1,196 @@
+"""Models with a transformer: the shipped ones, and those on an encoder that a user names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from diarize.errors import InputError
+from diarize.evaluation.datasets import data_folder
+from diarize.evaluation.problem import Problem
+from diarize.evaluation.statistics import grouped_folds
+from diarize.evaluation.turns import author_sizes
+from diarize.files import replacing
+from diarize.neural.adapter import Adapter
+from diarize.neural.network import Network
+from diarize.scoring.blend import both_odds
+from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
+from diarize.scoring.model import Model, load_model
+from diarize.text.document import prepare
+from diarize.training import recipes
+from diarize.training.adapters import fit_change_adapter, fit_style_adapter
+from diarize.training.fitting import Progress, fit_model, folds_of, quietly
+from diarize.training.forum import Thread, forum_parts
+from diarize.training.forum_model import fit_forum_model, threads_of
+from diarize.training.frozen import fit_frozen_adapter
+from diarize.training.pieces import Piece, forum_pieces, heard_authors, writing_piece
+
+# For each adapter: its transformer, how many of the layers run, and the steps of training.
+_ADAPTERS = {
+    "en": ("FacebookAI/roberta-base", 12, 1200),
+    ANY: ("FacebookAI/xlm-roberta-base", 8, 900),
+    CHANGES: ("FacebookAI/roberta-base", 12, 4000),
+}
+_SHARES = {"students-en": 0.25, "newswire-en": 0.08, "questions": 0.15, "discussions": 0.52}
+_MOST_LAYERS = 12
+# Of a user's threads, one part in this many sets the weights of the blend.
+_BLEND_PARTS = 8
+
+
+def _trained(role: str, checkpoint: Path, seed: int, progress: Progress) -> Adapter:
+    base, layers, steps = _ADAPTERS[role]
+    threads, network = forum_parts(data_folder() / "forum")["train"], Network(base, layers)
+    run: dict[str, Any] = {"steps": steps, "seed": seed, "progress": progress}
+    if role == CHANGES:
+        texts = [(thread.lines, thread.changes) for thread in threads]
+        return fit_change_adapter(network, texts, checkpoint=checkpoint, **run)
+    writings = recipes.prose_writings()
+    heard = heard_authors(writings)
+    pieces = [writing_piece(w) for w in writings if (w.corpus, w.author) in heard]
+    pieces += forum_pieces(threads)
+    return fit_style_adapter(network, pieces, _SHARES, checkpoint=checkpoint, **run)
+
+
+def shipped_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -> Encoders:
+    """Finished adapters and checkpoints are kept beside the corpora, so a stopped run goes on."""
+    adapters = {}
+    for role in roles:
+        path = data_folder() / "adapters" / f"{role}-{seed}.npz"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.exists():
+            arrays: Any = _trained(role, path.with_suffix(".pt"), seed, progress).arrays()
+            with replacing(path) as file:
+                np.savez(file, **arrays)
+        with np.load(path) as stored:
+            adapters[role] = Adapter.of(dict(stored), *_ADAPTERS[role][:2])
+    return Encoders(adapters)
+
+
+def _blended(
+    model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: Progress
+) -> Model:
+    assert model.changes is not None
+    odds, changes = [], []
+    for thread in progress(unseen, "Weighing the two scorers"):
+        gaps, both = both_odds(thread.lines, model.changes, encoders)
+        odds.append(both)
+        changes += [thread.changes[gap] for gap in gaps]
+    if len(set(changes)) < 2:
+        raise InputError("training needs gaps with a change of author, and gaps without")
+    fit = LogisticRegression().fit(np.concatenate(odds), changes)
+    weights = tuple(np.append(fit.coef_, fit.intercept_).round(4).tolist())
+    settings = replace(model.settings, name=name)
+    model = replace(model, settings=settings, encoders=encoders, blend=weights)
+    return replace(model, calibration=replace(model.calibration, model=model.identity))
+
+
+def _prose(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    encoders = shipped_encoders("en", ANY, seed=seed, progress=progress)
+    return recipes.fit_prose(encoders=encoders, seed=seed, progress=progress)
+
+
+def _patchwork(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    encoders = load_model("prose", NEURAL).encoders
+    return recipes.fit_patchwork(encoders=encoders, seed=seed, progress=progress)
+
+
+def _forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    encoders = shipped_encoders(CHANGES, seed=seed, progress=progress)
+    unseen = forum_parts(data_folder() / "forum")["dev"]
+    return _blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
+
+
+RECIPES: dict[str, Callable[..., Model]] = {
+    "prose": _prose,
+    "patchwork": _patchwork,
+    "forum": _forum,
+}
+
+
+def _pieces(problem: Problem) -> Iterator[Piece]:
+    """Only a splice's host is known in other documents too."""
+    sizes = author_sizes(problem.truth or ())
+    for author in sizes:
+        turns = (turn for turn in problem.truth or () if turn.author == author)
+        text = "\n\n".join(problem.text[turn.start : turn.end] for turn in turns)
+        if any(map(str.isalpha, text)):
+            is_host = problem.host and author == max(sizes, key=sizes.__getitem__)
+            name = problem.host if is_host else f"{problem.name}/{author}"
+            sentences = prepare(text, language=problem.language, prose_only=False).prose
+            yield Piece(problem.corpus, name, name if problem.host else problem.name, sentences)
+
+
+def _fit_like_forum(
+    problems: Sequence[Problem], encoder: str, steps: int, name: str, seed: int, progress: Progress
+) -> Model:
+    if encoder != NEURAL and not steps:
+        raise InputError("a model like forum fine-tunes its encoder: give --steps, such as 1000")
+    network = None if encoder == NEURAL else Network(encoder, _MOST_LAYERS)
+    threads = threads_of(problems)
+    groups = [thread.group for thread in threads]
+    is_unseen = grouped_folds(groups, min(_BLEND_PARTS, len(set(groups))), seed=seed) == 0
+    seen = list(compress(threads, ~is_unseen))
+    model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
+    if network:
+        texts = [(thread.lines, thread.changes) for thread in seen]
+        adapter = fit_change_adapter(network, texts, steps=steps, seed=seed, progress=progress)
+    encoders = Encoders({CHANGES: adapter}) if network else load_model("forum", NEURAL).encoders
+    assert encoders is not None
+    return _blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
+
+
+def fit_with_encoder(
+    problems: Sequence[Problem],
+    encoder: str,
+    *,
+    like: str,
+    name: str,
+    annotator: Any = None,
+    steps: int = 0,
+    seed: int = 0,
+    progress: Progress = quietly,
+) -> Model:
+    """`encoder` is "neural", for the shipped adapters, or a transformer's folder or hub name.
+
+    A new adapter takes one fold of the problems, so that the scorers learn from other authors.
+    """
+    encoder = (
+        str(Path(encoder).absolute()) if encoder != NEURAL and Path(encoder).is_dir() else encoder
+    )
+    if encoder == NEURAL and steps:
+        raise InputError("the shipped adapters are used as they are: leave --steps out")
+    if like == "forum":
+        if annotator is not None:
+            raise InputError("a model like forum takes no annotator")
+        return _fit_like_forum(problems, encoder, steps, name, seed, progress)
+    if encoder == NEURAL:
+        encoders = load_model("prose", NEURAL).encoders
+    else:
+        network, folds = Network(encoder, _MOST_LAYERS), np.array(folds_of(problems, seed))
+        if folds.max() < 2:
+            raise InputError(
+                "a new encoder needs three groups that share no author, as `splice --folds 3` makes"
+            )
+        pieces = [piece for problem in compress(problems, folds == 0) for piece in _pieces(problem)]
+        problems = list(compress(problems, folds > 0))
+        if steps:
+            shares = dict.fromkeys((piece.corpus for piece in pieces), 1.0)
+            adapter = fit_style_adapter(
+                network, pieces, shares, steps=steps, seed=seed, progress=progress
+            )
+        else:
+            adapter = fit_frozen_adapter(network, pieces, progress)
+        encoders = Encoders({ANY: adapter})
+    return fit_model(
+        problems,
+        like=like,
+        name=name,
+        annotator=annotator,
+        encoders=encoders,
+        seed=seed,
+        progress=progress,
+    )
