@@ -34,6 +34,9 @@ def pooled(network: Network, sentences: Sequence[Tokens]) -> torch.Tensor:
 class StyleHead(nn.Module):
     """Each sentence is read alone, so the vector of a passage is the mean of its sentences'."""
 
+    mean: torch.Tensor
+    scale: torch.Tensor
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(2 * width))
@@ -53,7 +56,8 @@ def clipped(network: Network, units: Sequence[Tokens]) -> list[list[int]]:
 def windows(network: Network, units: Sequence[Tokens]) -> list[range]:
     """Runs of clipped units that overlap by half, so that every gap lies inside one."""
     before = np.cumsum([0, *(len(unit) + 1 for unit in units)])
-    found, start = [], 0
+    found: list[range] = []
+    start = 0
     while True:
         end = int(before.searchsorted(before[start] + network.room + 1, "right")) - 1
         if not found or end > found[-1].stop:
