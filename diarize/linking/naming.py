@@ -18,7 +18,6 @@ from diarize.linking.inputs import listed_texts, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import Prose, profile, word_count
 from diarize.linking.verification import FEW_GENRES, MAX_KNOWN, MIN_WORDS, log_ratios, usable_known
-from diarize.report.wording import count
 from diarize.results import Segment, Segmentation
 from diarize.text.document import Document, Quotations
 
@@ -73,9 +72,10 @@ def _recounted(result: Segmentation, before: Segmentation) -> Segmentation:
     chances: dict[int, float] = defaultdict(float)
     for number, chance in before.n_authors_probabilities.items():
         chances[result.n_authors if low <= number <= high else number] += chance
+    authors = "1 author" if before.n_authors == 1 else f"{before.n_authors} authors"
     note = (
-        f"The style alone suggests {count(before.n_authors, 'author')}. Known writing changed who "
-        "wrote what, so the probabilities are uncalibrated."
+        f"The style alone suggests {authors}. Known writing changed who wrote what, so the "
+        "probabilities are uncalibrated."
     )
     return replace(result, n_authors_probabilities=dict(chances), notes=(*result.notes, note))
 
