@@ -7,6 +7,7 @@ from typing import Any
 
 from diarize.decoding.analysis import analyse
 from diarize.decoding.authors import find_authors
+from diarize.decoding.books.answers import find_book_authors, is_book, locate_book_breaches
 from diarize.decoding.breaches import locate_breaches
 from diarize.decoding.intrusions import check_for_intrusions, sections_of
 from diarize.decoding.partitions import MAX_AUTHORS
@@ -118,7 +119,10 @@ def segment(
     lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
-        result = find_authors(document, model, annotator, lowest, highest, progress)
+        if highest > 1 and is_book(document, model):
+            result = find_book_authors(document, model, annotator, lowest, highest, progress)
+        else:
+            result = find_authors(document, model, annotator, lowest, highest)
     else:
         from diarize.methods.running import segment_with
 
@@ -221,7 +225,9 @@ def find_breaches(
     )
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
-        return locate_breaches(document, model, annotator, progress)
+        if is_book(document, model):
+            return locate_book_breaches(document, model, annotator, progress)
+        return locate_breaches(document, model, annotator)
     from diarize.methods.running import breaches_with
 
     return breaches_with(method, document, preset=model.settings.like, annotator=annotator)

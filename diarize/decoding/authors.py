@@ -7,7 +7,6 @@ from diarize.decoding.analysis import analyse, context
 from diarize.decoding.assembly import spread, tile
 from diarize.decoding.author_count import choose_count, count_probabilities
 from diarize.decoding.confidence import confidence_table, rescaled_posteriors, undivided_notes
-from diarize.decoding.windows import Progress
 from diarize.results import Segment, Segmentation
 from diarize.scoring.model import Model
 from diarize.text.annotation import Annotator
@@ -29,12 +28,7 @@ def _one_author(document: Document, model: Model, *notes: str) -> Segmentation:
 
 
 def find_authors(
-    document: Document,
-    model: Model,
-    annotator: Annotator | None,
-    lowest: int,
-    highest: int,
-    progress: Progress | None = None,
+    document: Document, model: Model, annotator: Annotator | None, lowest: int, highest: int
 ) -> Segmentation:
     """The document has at least `lowest` judged sentences, unless that is 1."""
     if highest == 1:

@@ -8,7 +8,6 @@ from diarize.decoding.assembly import tile
 from diarize.decoding.author_count import SURE_OF_SEVERAL
 from diarize.decoding.authors import MIN_WORDS
 from diarize.decoding.evidence import Explainer
-from diarize.decoding.windows import Progress
 from diarize.features.table import Table
 from diarize.results import Breach, Breaches
 from diarize.scoring.model import Model
@@ -88,9 +87,7 @@ def _breaches(document: Document, model: Model, analysis: Analysis) -> tuple[Bre
     return tuple(breaches)
 
 
-def locate_breaches(
-    document: Document, model: Model, annotator: Annotator | None, progress: Progress | None = None
-) -> Breaches:
+def locate_breaches(document: Document, model: Model, annotator: Annotator | None) -> Breaches:
     if document.words < MIN_WORDS or len(document.prose) < 2:
         note = "The text is too short to tell authors apart, so no breach was looked for."
         return Breaches(breaches=(), **context(document, model, note))

@@ -43,7 +43,7 @@ def read_novels(folder: Path) -> list[Writing]:
 
 @dataclass(frozen=True)
 class LongText:
-    """`authors` and `sources` have an entry for each excerpt: whose it is, and from which writing."""
+    """For each excerpt, `authors` says whose it is and `sources` from which writing."""
 
     text: str
     language: str
