@@ -1,7 +1,7 @@
 """Classes, verification and naming, each judged by the model that has not seen the authors.
 
 python -m diarize.training.linking linking.model --folds FOLDS
-python benchmarks/crossdoc_accuracy.py FOLDS [classes] [verify] [naming]
+python benchmarks/crossdoc_accuracy.py FOLDS [classes] [large] [verify] [naming]
 """
 
 import sys
@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import crossdoc
 import diarize
+from crossdoc.api import analyse_texts
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.turns import Turn
@@ -21,9 +22,10 @@ from diarize.linking.naming import name_authors
 from diarize.text.document import prepare
 from diarize.training.corpus import by_author, read_corpus
 from diarize.training.linking_draws import one_each
-from diarize.training.linking_sources import held_out_writings, topic_similarity
+from diarize.training.linking_sources import excerpt, held_out_writings, topic_similarity
 
-CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 20, 30, 20
+CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 15
+SHORT = 70
 # The other corpora lie wholly in one fold.
 POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
 
@@ -43,7 +45,7 @@ def opening(text, words):
 
 
 def classes(models, rng):
-    tally, promised, linked = Counter(), [], []
+    tally = Counter()
     for model, _, texts, authors in folds(models, "students-en"):
         nearness = topic_similarity(texts)
         for seed in rng.choice(len(texts), CLASSES_A_FOLD, replace=False):
@@ -69,12 +71,52 @@ def classes(models, rng):
             tally["with a ghostwriter, who has one of the top 5 links"] += any(
                 link.second < 3 for link in found.links[:5]
             )
-        found = crossdoc.rank_links(texts, top=200, preset=model)
-        promised += [link.probability for link in found.links]
-        linked += [authors[link.first] == authors[link.second] for link in found.links]
     for name, number in tally.items():
         print(f"{name}: {number}")
-    print(f"best 200 links of a fold: promised {np.mean(promised):.2f}, true {np.mean(linked):.2f}")
+
+
+def piece(text, rng):
+    """About SHORT words, in whole sentences."""
+    return " ".join(excerpt(prepare(text, language="en").prose, SHORT * 1.2, rng))
+
+
+def large_collections(models, rng):
+    for model, _, texts, authors in folds(models, "students-en"):
+        pieces = [piece(text, rng) for text in texts]
+        once = one_each(authors, rng.permutation(len(texts)))
+        # Ten of the authors get a second text.
+        others = np.setdiff1d(np.arange(len(texts)), once)
+        few = np.append(once, one_each(authors, rng.permutation(others))[:10])
+        for name, own in (("essays", texts), ("pieces", pieces)):
+            yield f"{name}, three an author", model, own, authors
+            yield f"{name}, ten true links", model, [own[i] for i in few], authors[few]
+    # No model has learned from this set. Its threads are taken to share no author.
+    paths = sorted((data_folder() / "forum" / "pan24-easy").glob("problem-*.txt"))
+    posts = sorted({path.read_text(encoding="utf-8").split("\n")[0] for path in paths})
+    posts = [posts[i] for i in rng.permutation(len(posts)) if len(posts[i].split()) >= 30]
+    for size in (300, 1000, 2500):
+        yield f"{size} forum posts by strangers", model, posts[:size], np.arange(size)
+
+
+def large(models, rng):
+    print("collection, texts, best 20 links a fold: promised, true; links at 50%: true, of; groups")
+    found = defaultdict(list)
+    for name, model, texts, authors in large_collections(models, rng):
+        analysis = analyse_texts(texts, (1, len(texts)), preset=model, language="en")
+        links, groups = analysis.ranking(2000).links, analysis.clustering(1, len(texts)).groups
+        promised = np.array([link.probability for link in links])
+        true = np.array([authors[link.first] == authors[link.second] for link in links])
+        false_groups = sum(len(set(authors[list(group.texts)])) > 1 for group in groups)
+        best, likely = [promised[:20].mean(), true[:20].mean()], true[promised >= 0.5]
+        found[name].append(
+            [len(texts), *best, likely.sum(), len(likely), false_groups, len(groups)]
+        )
+    for name, rows in found.items():
+        means, sums = np.mean(rows, axis=0), np.sum(rows, axis=0)
+        print(
+            "{}, {:.0f}, {:.2f}, {:.2f};".format(name, *means[:3]),
+            "{:.0f} of {:.0f}; {:.0f} false of {:.0f}".format(*sums[3:]),
+        )
 
 
 def error_by_chance(promised, same, weights):
@@ -170,6 +212,6 @@ def naming(models, rng):
 
 
 if __name__ == "__main__":
-    for part in (classes, verify, naming):
+    for part in (classes, large, verify, naming):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(Path(sys.argv[1]), np.random.default_rng(1))
