@@ -18,7 +18,7 @@ from diarize.scoring.changes import ChangeScorer
 from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
 from diarize.scoring.scorer import Scorer
 
-PRESETS = ("prose", "patchwork")
+PRESETS = ("prose", "patchwork", "forum")
 SHIPPED = Path(__file__).parent.parent / "models"
 SCORERS = ("gaps", "pairs", "outliers", "document", "verdict", "count", "confidence", "breaches")
 _SPACE_TYPES = {"buckets": "i4", "rates": "f4", "weights": "f4", "nuisance": "f2"}
