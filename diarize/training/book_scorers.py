@@ -13,6 +13,7 @@ from diarize.decoding.author_count import choose_count
 from diarize.decoding.books import doubt
 from diarize.decoding.books.answers import seams_in
 from diarize.decoding.books.book import Book
+from diarize.decoding.books.counting import count_probabilities, division_table
 from diarize.decoding.books.outline import Outline, outline_of
 from diarize.features.blocks import one_hot
 from diarize.features.style import StyleSpace
@@ -24,42 +25,55 @@ from diarize.text.document import prepare
 from diarize.training.long_texts import LongText
 
 _SMALL = {"num_leaves": 6, "feature_fraction": 0.5, "learning_rate": 0.05, "extra_trees": True}
+_TINY = _SMALL | {"rounds": 300, "min_data_in_leaf": 8, "num_leaves": 4, "lambda_l2": 3}
 _LEARNING: dict[str, dict[str, Any]] = {
     "borders": {"rounds": 150, "min_data_in_leaf": 60},
     "works": {"rounds": 150, "min_data_in_leaf": 200, "feature_fraction": 0.5},
     "pools": {"rounds": 150, "min_data_in_leaf": 100, "feature_fraction": 0.5, "num_leaves": 8},
     "authors": _SMALL | {"rounds": 300, "min_data_in_leaf": 100},
-    "several": _SMALL | {"rounds": 300, "min_data_in_leaf": 8, "num_leaves": 4, "lambda_l2": 3},
-    "count": _SMALL | {"rounds": 200},
+    "several": _TINY,
+    "another": _TINY,
     "confidence": _SMALL | {"rounds": 150, "min_data_in_leaf": 200},
     "breaches": _SMALL | {"rounds": 150},
 }
-# Novelists are few, so the trees are told which way these features point.
+_DIVISION = {
+    "distance: all": 1,
+    "distance: words": 1,
+    "distance: phrasing": 1,
+    "distance: over that within": 1,
+    "distance: over that within any": 1,
+    "style: gap, by its support": 1,
+    "style: against the language, over that within": -1,
+    "work: the same": -1,
+    "names: cosine": -1,
+    "border: the strongest": 1,
+    "size: the smaller author": 1,
+    "size: the usual work": 0,
+}
+# Teachers are few, so these scorers get chosen features, and are told which way each points.
+# The texts have two novelists at most, so past the first division little may reveal the genre.
 _DIRECTIONS = {
     "authors": {
-        "style: cosine": 1,
-        "style: against the language": 1,
         "style: above the usual": 1,
         "style: in spreads": 1,
         "style: agreement on others": 1,
-        "style: distance": -1,
-        "style: distance above the usual": -1,
         "style: above the usual, below their best, least": 1,
         "style: above the usual, below their best, most": 1,
+        "distance: all": -1,
+        "distance: words": -1,
+        "distance: phrasing": -1,
+        "distance: above the usual": -1,
+        "size: the smaller": 0,
+        "work: the same": 1,
+        "work: the same, for the closest pieces": 1,
+        "border: none between": 1,
+        "names: cosine": 1,
     },
-    "several": {
-        "border: the strongest": 1,
-        "group: style across": -1,
-        "group: style across, over that within": -1,
-        "group: one work across": -1,
-        "group: one author across": -1,
-        "group: names across": -1,
-        "group: distance across": 1,
-        "group: distance across, over that within": 1,
-        "group: style within, over that across": 1,
-    },
+    "several": _DIVISION | {"style: against the language": -1, "size: unrelated pairs within": 0},
+    "another": _DIVISION | {"pair: one author": -1, "fit: gain in expected BCubed": 1},
 }
 _LEAST_WORDS = 4000
+_MOST_AUTHORS = 10
 
 # Features, targets and weights.
 _Rows = tuple[Table, NDArray, NDArray]
@@ -130,6 +144,11 @@ def _pairs(table: Table, labels: NDArray, truth: NDArray) -> _Rows:
     return table, targets.clip(0, 1), weights / weights.sum() * len(held) ** 0.5
 
 
+def _divisions(book: Book, lesson: Lesson, most: int) -> _Rows:
+    table = division_table(book, most)
+    return _even(table, np.arange(2, len(table) + 2) <= lesson.n_authors)
+
+
 def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None) -> _Rows:
     labels = book.partitions[k][book.work_of_piece]
     held = one_hot(book.piece_of_block) @ lesson.authors
@@ -147,12 +166,14 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
 
     def fit(name: str, rows: Iterable[_Rows]) -> None:
         tables, targets, weights = zip(*rows, strict=True)
-        directions = [_DIRECTIONS.get(name, {}).get(feature, 0) for feature in tables[0].names]
+        table = Table.stacked(tables)
+        directions = _DIRECTIONS.get(name) or dict.fromkeys(table.names, 0)
+        columns = [table.names.index(feature) for feature in directions]
         scorers[name] = Scorer.fit(
-            Table.stacked(tables),
+            Table(tuple(directions), table.values[:, columns]),
             np.concatenate(targets),
             np.concatenate(weights),
-            monotone_constraints=directions,
+            monotone_constraints=list(directions.values()),
             **_LEARNING[name],
         )
 
@@ -169,17 +190,11 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
     # With these, about half of the texts have one author.
     alone = [known.of_main_author() for _, known in mixed[::2]]
     books += [(Book(a.outline, scorers), a) for a in alone if a.authors.sum() >= _LEAST_WORDS]
-    fit("several", (_even(doubt.several_table(b), [known.n_authors > 1]) for b, known in books))
-    fit(
-        "count",
-        (
-            _even(doubt.count_table(b), np.array(list(b.partitions)[1:]) == known.n_authors)
-            for b, known in mixed
-        ),
-    )
+    fit("several", (_divisions(book, known, 2) for book, known in books))
+    fit("another", (_divisions(book, known, known.n_authors + 1) for book, known in books))
     confidences, breaches = [], []
     for book, lesson in books:
-        chances = doubt.count_probabilities(book, 1, len(book.partitions))
+        chances = count_probabilities(book, 1, _MOST_AUTHORS)
         k = choose_count(chances, "prose")
         confidences.append(_confidences(book, lesson, k, chances[k]))
         if 1 < lesson.n_authors <= len(book.partitions):

@@ -10,6 +10,7 @@ from diarize.decoding.assembly import spread, tile
 from diarize.decoding.author_count import choose_count
 from diarize.decoding.books import doubt
 from diarize.decoding.books.book import Book
+from diarize.decoding.books.counting import count_probabilities
 from diarize.decoding.books.model import shipped_book_model
 from diarize.decoding.books.outline import outline_of
 from diarize.decoding.confidence import undivided_notes, with_confidences
@@ -27,7 +28,6 @@ from diarize.text.document import Document
 BOOK_WORDS = 10_000
 # Fewer are no prose, and may be too few to share among the authors asked for.
 _LEAST_SENTENCES = 200
-_LANGUAGES = ("en", "nl")
 _LIKELY = 0.5
 _EVIDENCE_SENTENCES = 60
 
@@ -58,12 +58,23 @@ def _read(
     return Book(outline, learned.scorers, max(lowest, 2))
 
 
-def _language_notes(document: Document, model: Model) -> list[str]:
-    note = (
-        f"The probabilities for a text of this length are uncalibrated in this language "
-        f"({document.language}): they hold for {', '.join(_LANGUAGES)} only."
-    )
-    return [note] * (document.language in set(model.languages) - set(_LANGUAGES))
+def _notes(document: Document, model: Model) -> list[str]:
+    notes = [
+        "This long text was read in windows, whose authors were linked across the whole. A turn "
+        "of a paragraph or two is easily missed that way: the check for intrusions looks for those."
+    ]
+    if model.encoders or model.settings.annotator:
+        notes.append(
+            f"At this length the model {model.settings.name} only proposes borders. Authors are "
+            "told apart by counted words and phrases, without its "
+            f"{'encoder' if model.encoders else 'annotator'}."
+        )
+    if document.language != "en" and document.language in model.languages:
+        notes.append(
+            "The probabilities for a text of this length are uncalibrated in this language "
+            f"({document.language}): they were measured in English only."
+        )
+    return notes
 
 
 def _piece_of_sentence(book: Book) -> NDArray[np.int64]:
@@ -82,14 +93,14 @@ def find_book_authors(
     if lowest == highest:
         probabilities, k, k_probability = {lowest: 1.0}, lowest, None
     else:
-        probabilities = doubt.count_probabilities(book, lowest, highest)
+        probabilities = count_probabilities(book, lowest, highest)
         k = choose_count(probabilities, "prose")
         k_probability = probabilities[k]
     labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
     table = doubt.confidence_table(book, k, k_probability)
     confidences = book.scorers["confidence"].probabilities(table)
     posteriors = with_confidences(labels, doubt.affinities(book, k), confidences)
-    notes = [*undivided_notes(k, probabilities, "prose"), *_language_notes(document, model)]
+    notes = [*undivided_notes(k, probabilities, "prose"), *_notes(document, model)]
     return Segmentation(
         n_authors=k,
         n_authors_probabilities=probabilities,
@@ -118,7 +129,7 @@ def locate_book_breaches(
     document: Document, model: Model, annotator: Annotator | None, progress: Progress | None
 ) -> Breaches:
     book = _read(document, model, annotator, 1, progress)
-    counts = doubt.count_probabilities(book, 1, MAX_AUTHORS)
+    counts = count_probabilities(book, 1, MAX_AUTHORS)
     k, breaches = choose_count(counts, "prose"), []
     if k > 1:
         table = doubt.breach_table(book, k, 1 - counts[1])
@@ -131,5 +142,5 @@ def locate_book_breaches(
             evidence = _evidence(document, model, annotator, *edges[turn - 1 : turn + 2])
             probability = float(probabilities[chosen][turn - 1])
             breaches.append(Breach(segments[turn].start, probability, evidence))
-    notes = _language_notes(document, model)
+    notes = _notes(document, model)
     return Breaches(breaches=tuple(breaches), **context(document, model, *notes))

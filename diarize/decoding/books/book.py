@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 
 from diarize.decoding.assembly import by_first_appearance
 from diarize.decoding.books.borders import border_table, cut_into_pieces
-from diarize.decoding.books.likeness import likeness
+from diarize.decoding.books.likeness import above_usual, distances, likeness, members_of
 from diarize.decoding.books.outline import Outline
 from diarize.decoding.partitions import agglomerate, expected_bcubed
 from diarize.features.blocks import one_hot
@@ -23,6 +23,8 @@ from diarize.scoring.scorer import Scorer
 
 # Pieces are joined when it is sure. The pools that they form show more, and settle the rest.
 _ONE_POOL, _ONE_WORK = 0.7, 0.55
+# Sizes beyond this would tell the scorer only that it is reading novels.
+_LONG_WORK = 1500
 
 
 def pair_rows(columns: Mapping[str, NDArray]) -> Table:
@@ -151,9 +153,18 @@ class Book:
         return self.words / self.words.sum()
 
     @cached_property
+    def style(self) -> NDArray[np.float32]:
+        """Works by items."""
+        return (members_of(self.work_of_block) @ self.outline.style).toarray()
+
+    @cached_property
     def likeness(self) -> dict[str, NDArray]:
         """Works by works."""
-        return self._likeness(self.work_of_piece)
+        found = self._likeness(self.work_of_piece) | distances(self.outline, self.style, self.words)
+        apart = 1 - found["work: the same, for the closest pieces"]
+        found["distance: above the usual"] = above_usual(found["distance: all"], self.words, apart)
+        found["size: the smaller"] = np.minimum(found["size: the smaller"], _LONG_WORK)
+        return found
 
     @cached_property
     def author_table(self) -> Table:

@@ -12,7 +12,13 @@ from scipy import sparse
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.decoding.windows import Progress, equal_parts, reported, window
 from diarize.features.items import VIEWS, Units, buckets
-from diarize.features.style import N_BUCKETS, StyleSpace, bucket_occurrences, sum_occurrences
+from diarize.features.style import (
+    BUCKET_BITS,
+    N_BUCKETS,
+    StyleSpace,
+    bucket_occurrences,
+    sum_occurrences,
+)
 from diarize.text.document import Document
 
 _WINDOW_WORDS = 6000
@@ -45,7 +51,8 @@ class Outline:
     subjects: sparse.csr_array
     names: sparse.csr_array
     style: sparse.csr_array
-    # For each item of `style`: its weight, and its usual rate in the language where that is known.
+    # For each item of `style`: its view, its weight, and its rate in the language if that is known.
+    views: NDArray[np.int32]
     weights: NDArray[np.float32]
     rates: NDArray[np.float32] | None
 
@@ -90,6 +97,7 @@ class _Counter:
     def __init__(self, document: Document, space: StyleSpace | None) -> None:
         self._language, self._names = document.language, find_names(document.prose)
         self._columns = None if space is None else space.column_of_bucket
+        self.buckets = np.zeros(0, np.int32) if space is None else space.buckets
         self.weights = np.ones(_UNWEIGHTED_ITEMS, np.float32) if space is None else space.weights
 
     def _style(self, units: Units, block: NDArray) -> sparse.csr_array:
@@ -97,8 +105,8 @@ class _Counter:
         if self._columns is None:
             uses = np.bincount(found, minlength=N_BUCKETS)
             self._columns = np.full(N_BUCKETS, -1, np.int32)
-            commonest = np.argsort(-uses, kind="stable")[:_UNWEIGHTED_ITEMS]
-            self._columns[commonest] = np.arange(_UNWEIGHTED_ITEMS)
+            self.buckets = np.argsort(-uses, kind="stable")[:_UNWEIGHTED_ITEMS].astype(np.int32)
+            self._columns[self.buckets] = np.arange(_UNWEIGHTED_ITEMS)
         columns = self._columns[found]
         shape = (block[-1] + 1, len(self.weights))
         return sum_occurrences(block[rows[columns >= 0]], columns[columns >= 0], shape)
@@ -154,6 +162,7 @@ def outline_of(
         subjects=_used_columns(subjects),
         names=_used_columns(names[:, 1:]),
         style=style,
+        views=counter.buckets >> BUCKET_BITS,
         weights=counter.weights,
         rates=None if space is None else space.rates,
     )
