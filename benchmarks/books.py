@@ -16,14 +16,16 @@ import diarize
 from diarize.decoding.authors import find_authors
 from diarize.decoding.books.answers import is_book
 from diarize.evaluation.answers import as_turns
+from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import brier, calibration_error, score
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.scoring.model import load_model
+from diarize.spans import Turn
 from diarize.text.document import prepare
 from diarize.training.books import cast_authors
-from diarize.training.long_texts import splice_long
+from diarize.training.long_texts import read_novels, splice_long
 
 # The corpus, the authors in a text, its words, the words of a turn, and the number of texts.
 SETS = {
@@ -60,6 +62,7 @@ def record_of(text, model):
     record = measure(problem, model, "BC" if text.n_authors > 1 else "C")
     as_essay = find_authors(document, model, None, 1, 20)
     record["as an essay"] = score(problem, as_turns(as_essay, problem))
+    record["all one author"] = score(problem, [Turn(0, len(text.text), 0)])["bcubed_f"]
     record["breaches"], record["changes"] = judge_breaches(text, document)
     return record
 
@@ -73,7 +76,8 @@ def accuracy_row(name, records):
     right = sum(hit for r in records for _, hit, _ in r["breaches"])
     reported, true = (sum(len(r["breaches"]) for r in records), sum(r["changes"] for r in records))
     counted = share([r["found"] == r["n_authors"] for r in records], each)
-    return [name, *means, counted, f"{right} of {reported}; {true}"]
+    one = f"{np.mean([r['all one author'] for r in records]):.3f}"
+    return [name, *means, one, counted, f"{right} of {reported}; {true}"]
 
 
 def calibration_rows(records):
@@ -102,11 +106,40 @@ def accuracy(held_out):
         name: [record_of(text, model) for text in texts_of(held_out, *plan)]
         for name, plan in SETS.items()
     }
-    heads = ["Texts", "k not given", "k given", "As one essay", "Without reading", "k right"]
+    heads = ["Texts", "k not given", "k given", "As one essay", "Three equal parts"]
+    heads += ["All one author", "k right"]
     rows = [accuracy_row(*item) for item in records.items()]
     print(Grid([*heads, "Breaches right; changes"], rows).to_markdown(), end="\n\n")
     heads = ["Probability", "Mean", "Came true", "Calibration error", "Brier", "Of the base rate"]
     rows = list(calibration_rows([record for own in records.values() for record in own]))
+    print(Grid(heads, rows).to_markdown())
+
+
+def intruded(host, guest, words, rng):
+    """30,000 words of one novel, with `words` of another at a random paragraph."""
+    own = splice_long([[host]], 30_000, (30_000, 30_001), rng).text
+    other = splice_long([[guest]], words, (words, words + 1), rng).text if words else ""
+    start = own.index("\n\n", rng.integers(len(own) - 2)) + 2
+    return own[:start] + other + own[start:], start, start + len(other)
+
+
+def intrusions(_):
+    """The check uses `prose` alone, which never saw any novelist."""
+    novels, rng = read_novels(data_folder() / "novels"), np.random.default_rng(1)
+    authors, rows = [novel.author for novel in novels], []
+    for words in (0, 300, 1500):
+        suspicious, located, sentences = [], [], []
+        for host in novels:
+            guests = [novel for novel in novels if novel.author != host.author]
+            text, start, end = intruded(host, guests[rng.integers(len(guests))], words, rng)
+            check = diarize.find_intrusions(text)
+            suspicious.append(check.verdict == "suspicious")
+            located.append(any(p.start < end and start < p.end for p in check.passages))
+            foreign = [start <= sentence.start < end for sentence in check.sentences]
+            sentences += zip(check.sentence_scores, foreign, strict=True)
+        means = [f"{mean:.3f}" for mean in np.mean(sentences, axis=0)]
+        rows.append([f"{words:,}", share(suspicious, authors), share(located, authors), *means])
+    heads = ["Foreign words", "Suspicious at 5%", "And located", "Mean sentence score", "Came true"]
     print(Grid(heads, rows).to_markdown())
 
 
@@ -143,7 +176,7 @@ def cost(held_out):
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "cost": cost}
+    parts = {"accuracy": accuracy, "intrusions": intrusions, "cost": cost}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part](cast_authors().held_out)

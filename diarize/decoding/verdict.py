@@ -81,7 +81,8 @@ def judge(
     odd = tuple(i for i, standing in enumerate(standings) if standing.p_value <= false_alarm_rate)
     notes = [
         f"This long text was judged in {len(scores)} sections, each against its own main "
-        "author, and the p-value allows for that many tries."
+        "author, and the p-value allows for that many tries. A whole chapter by someone else can "
+        "pass this check: `diarize segment` looks for those."
     ] * (len(scores) > 1)
     verdict: Verdict = "suspicious" if odd else "consistent"
     return Judgement(verdict, oddest.p_value, reference, odd, tuple(notes))
