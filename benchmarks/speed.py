@@ -1,18 +1,81 @@
-"""Seconds for a text of each length on one thread, once the models are loaded."""
+"""Processor time on one thread, once the models are loaded.
 
+`essays` times each method against a yardstick, the least that any n-gram method pays.
+`lengths` times the three calls on ever longer texts.
+"""
+
+import argparse
 import resource
 import statistics
 import time
+from collections import defaultdict
+from functools import partial
 
+import ruptures
+from sklearn.feature_extraction.text import TfidfVectorizer
 from threadpoolctl import threadpool_limits
 
 import diarize
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.tables import Grid
-from diarize.training import read_corpus
+from diarize.text.document import prepare
+from diarize.training import read_corpus, splice
 
+ESSAYS, ESSAY_WORDS = 60, range(1_000, 3_001)
+YARDSTICK = "Yardstick: TF-IDF of character 3- and 4-grams"
 REPEATS = {2_000: 15, 20_000: 3, 200_000: 1}
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
+
+
+def corpus(*names):
+    return read_corpus([data_folder() / "authors" / f"{name}-en.jsonl" for name in names])
+
+
+def seconds(call):
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def tfidf(sentences):
+    return TfidfVectorizer(analyzer="char", ngram_range=(3, 4)).fit_transform(sentences)
+
+
+def kernel_changepoints(sentences):
+    return ruptures.KernelCPD("linear").fit_predict(tfidf(sentences).toarray(), pen=1.5)
+
+
+def contestants(text):
+    """The first two are handed the sentences. The others start from the text."""
+    sentences = [text[start:end] for start, end in prepare(text).sentences]
+    return {
+        YARDSTICK: partial(tfidf, sentences),
+        "ruptures' KernelCPD on that TF-IDF": partial(kernel_changepoints, sentences),
+        "The Kuznetsov method, k not given": partial(diarize.segment, text, method="kuznetsov"),
+        "segment, k not given": partial(diarize.segment, text),
+    }
+
+
+def essays():
+    """Untouched and spliced student essays. The methods take turns, so a busy spell hits all."""
+    problems = splice(corpus("students"), 4 * ESSAYS)
+    warm_up, *texts = [p.text for p in problems if len(p.text.split()) in ESSAY_WORDS][: ESSAYS + 1]
+    for call in contestants(warm_up).values():
+        call()
+    times = defaultdict(list)
+    for text in texts:
+        # `segment` goes first, or it would find the essay's words in a cache that others filled.
+        for name, call in reversed(contestants(text).items()):
+            times[name].append(seconds(call))
+    rows = []
+    for name, taken in reversed(times.items()):
+        ratios = [own / least for own, least in zip(taken, times[YARDSTICK], strict=True)]
+        low, _, high = statistics.quantiles(ratios)
+        mean, ratio = statistics.mean(taken), sum(taken) / sum(times[YARDSTICK])
+        rows.append([name, f"{1000 * mean:.0f} ms", f"{ratio:.1f}", f"{low:.1f} to {high:.1f}"])
+    words = statistics.mean(len(text.split()) for text in texts)
+    print(f"{len(texts)} essays of {words:,.0f} words on average\n")
+    return Grid(["Method", "An essay", "Yardsticks", "Middle half of the essays"], rows)
 
 
 def text_of(paragraphs, words, start):
@@ -24,25 +87,21 @@ def text_of(paragraphs, words, start):
     return "\n\n".join(chosen)
 
 
-def seconds(call, text):
-    start = time.process_time()
-    call(text)
-    return time.process_time() - start
-
-
-def main():
-    files = [data_folder() / "authors" / f"{name}-en.jsonl" for name in ("essays", "reviews")]
-    paragraphs = [paragraph for writing in read_corpus(files) for paragraph in writing.paragraphs]
+def lengths():
+    paragraphs = [p for writing in corpus("essays", "reviews") for p in writing.paragraphs]
     diarize.segment(text_of(paragraphs, 500, 0))
     rows = []
     for words, repeats in REPEATS.items():
         texts = [text_of(paragraphs, words, 60 * repeat) for repeat in range(repeats)]
-        medians = [statistics.median(seconds(call, text) for text in texts) for call in CALLS]
+        medians = [statistics.median(seconds(partial(call, t)) for t in texts) for call in CALLS]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         rows.append([f"{words:,}", *(f"{median:.2f} s" for median in medians), f"{peak:.0f} MB"])
-    print(Grid(["Words", *(call.__name__ for call in CALLS), "Peak memory"], rows).to_markdown())
+    return Grid(["Words", *(call.__name__ for call in CALLS), "Peak memory"], rows)
 
 
 if __name__ == "__main__":
+    tables = {"essays": essays, "lengths": lengths}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", nargs="?", choices=tables, default="essays")
     with threadpool_limits(1):
-        main()
+        print(tables[parser.parse_args().table]().to_markdown())

@@ -3,13 +3,14 @@ import pytest
 from scipy import sparse
 
 import diarize
-from diarize.features.blocks import Blocks
+from diarize.features.blocks import Blocks, Comparison, one_hot
 from diarize.features.habits import count_habits
-from diarize.features.items import Units
+from diarize.features.items import Units, sum_occurrences
 from diarize.features.profile import profile_of
 from diarize.features.similarity import View, grouping
 from diarize.features.vectors import extract, unit_vectors
 from diarize.scoring import gaps
+from diarize.scoring.model import load_model
 from diarize.text.document import prepare
 
 
@@ -71,12 +72,10 @@ def test_habits_are_counted(language, sentence, habit, count):
 def test_dot_products_of_blocks_equal_those_of_their_plain_vectors(centred):
     rng = np.random.default_rng(0)
     vectors, words = rng.poisson(0.2, (9, 40)).astype(np.float32), rng.integers(3, 20, 9) * 1.0
-    view, members = (
-        View.of(sparse.csr_array(vectors), words, centred),
-        grouping(np.array([0, 2, 3, 9])),
-    )
+    view, edges = View.of(sparse.csr_array(vectors), words, centred), np.array([0, 2, 3, 9])
+    members = grouping(edges)
     plain = members @ (vectors - centred * np.outer(words, vectors.sum(axis=0) / words.sum()))
-    found = view.dots(members, members @ words) * view.spread
+    found = view.dots(edges, members @ words) * view.spread
     assert found == pytest.approx(plain @ plain.T, abs=1e-4)
 
 
@@ -85,6 +84,30 @@ def test_comparing_sets_is_symmetric(two_voices):
     blocks = Blocks(profile, np.array([0, 5, 20, len(profile)]), np.array([0.5, 0.5]))
     for values in blocks.compare(np.eye(3), np.array([0, 2]), np.array([2, 0])).values():
         assert values[0] == pytest.approx(values[1], nan_ok=True)
+
+
+def test_comparisons_made_together_equal_those_made_alone(two_voices):
+    profile = profile_of(prepare(two_voices), load_model("prose").spaces["en"])
+    blocks = Blocks(profile, np.array([0, 5, 20, len(profile)]), np.array([0.5, 0.5]))
+    comparisons = [Comparison.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
+    for comparison, together in zip(comparisons, blocks.compare_each(comparisons), strict=True):
+        for name, alone in blocks.compare(*comparison).items():
+            assert together[name] == pytest.approx(alone, abs=1e-4), name
+
+
+def test_the_cosines_of_a_space_are_those_of_its_vectors(two_voices):
+    space, units = load_model("prose").spaces["en"], Units(prepare(two_voices).prose, "en")
+    counts = space.counts(units).toarray()
+    parts = space.split(space.embed(counts, units.words)).values()
+    expected = np.stack([part @ part.T for part in parts])
+    assert space.cosines(counts, units.words) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("columns", [7, 2**29, 2**31 - 1])
+def test_occurrences_are_summed_in_tables_of_any_width(columns):
+    last = columns - 1
+    counts = sum_occurrences(np.array([2, 0, 2, 2]), np.array([last, 1, 0, last]), (4, columns))
+    assert dict(counts.todok().items()) == {(0, 1): 1, (2, 0): 1, (2, last): 2}
 
 
 def test_gaps_score_alike_in_stretches_of_any_length(two_voices, monkeypatch):

@@ -20,8 +20,9 @@ def run_edges(labels: NDArray) -> NDArray[np.int64]:
 
 
 def by_first_appearance(labels: NDArray) -> NDArray[np.int64]:
-    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    numbers: dict[object, int] = {}
+    found = [numbers.setdefault(label, len(numbers)) for label in np.asarray(labels).tolist()]
+    return np.array(found, dtype=np.int64)
 
 
 def _owners(document: Document) -> NDArray[np.int64]:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis
+from diarize.decoding.hmm import Fit, embed, fit_hmms
 from diarize.decoding.partitions import expected_bcubed
 from diarize.features.blocks import one_hot
 from diarize.features.table import Table
@@ -12,10 +13,10 @@ from diarize.features.table import Table
 SURE_OF_SEVERAL = {"prose": 0.72, "patchwork": 0.5}
 
 
-def _describe(analysis: Analysis, k: int) -> dict[str, float]:
-    fit, same, blocks = analysis.fit(k), analysis.same, analysis.blocks
+def _describe(analysis: Analysis, fit: Fit) -> dict[str, float]:
+    same, blocks = analysis.same, analysis.blocks
     sets = one_hot(fit.labels) * blocks.shares
-    shares = sets.sum(axis=1)
+    k, shares = len(sets), sets.sum(axis=1)
     links = sets @ same @ sets.T / np.outer(shares, shares)
     return {
         "fit: log likelihood": fit.log_likelihood,
@@ -29,15 +30,17 @@ def _describe(analysis: Analysis, k: int) -> dict[str, float]:
 
 def count_table(analysis: Analysis) -> Table:
     """A row for each k from 2 up."""
-    counts = np.array(list(analysis.partitions)[1:])
-    rows = [_describe(analysis, k) for k in counts]
+    counts, blocks = np.array(list(analysis.partitions)[1:]), analysis.blocks
+    starts = [analysis.partitions[k] for k in counts]
+    fits = fit_hmms(embed(analysis.same, blocks.shares), blocks.shares, starts)
+    rows = [_describe(analysis, fit) for fit in fits]
     columns: dict[str, NDArray] = {"count: k": counts}
     for name in rows[0]:
         values = np.array([row[name] for row in rows])
         columns[name] = values
         columns[f"{name}, over one fewer"] = np.diff(values, prepend=np.nan)
         columns[f"{name}, with one more"] = np.append(values[1:], np.nan)
-    merit, blocks = columns["fit: expected BCubed"], analysis.blocks
+    merit = columns["fit: expected BCubed"]
     estimates = {
         "the best BCubed": counts[merit.argmax()],
         "the expected authors": (blocks.shares / (analysis.same @ blocks.shares)).sum(),

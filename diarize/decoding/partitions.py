@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.decoding.assembly import by_first_appearance
-
 MAX_AUTHORS = 20
 
 
@@ -22,10 +20,11 @@ def agglomerate(same: NDArray, shares: NDArray) -> dict[int, NDArray[np.int64]]:
     partitions = {}
     for k in range(len(shares), 0, -1):
         if k <= MAX_AUTHORS:
-            partitions[k] = by_first_appearance(labels)
-        kept, gone = divmod(int(links.argmax()), len(links))
-        merged = np.average(links[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
-        links[kept] = links[:, kept] = merged
+            # A group bears the number of its first block, so these are in order of appearance.
+            partitions[k] = np.cumsum(labels == np.arange(len(labels)))[labels] - 1
+        kept, gone = sorted(divmod(int(links.argmax()), len(links)))
+        summed = links[kept] * sizes[kept] + links[gone] * sizes[gone]
+        links[kept] = links[:, kept] = summed / (sizes[kept] + sizes[gone])
         links[gone] = links[:, gone] = -np.inf
         sizes[kept] += sizes[gone]
         labels[labels == gone] = kept

@@ -1,20 +1,37 @@
 """A document cut into blocks of sentences, any sets of which can be compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from diarize.features.habits import Habits
 from diarize.features.profile import Profile
-from diarize.features.similarity import cosine, distance, grouping
+from diarize.features.similarity import cosine, distance, grouping, merged_rows
 from diarize.features.style import SPACE_PARTS
 
 # A text of this many words shows about half of the similarity that endless text would.
 _HALF_RELIABLE_WORDS = 1500
 _HALF_RELIABLE_VOICE = 100
 VOICE = "voice: cosine for the size"
+
+
+class Comparison(NamedTuple):
+    """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
+
+    sets: NDArray
+    first: NDArray
+    second: NDArray
+
+    @classmethod
+    def against_rest(cls, sets: NDArray[np.bool_]) -> "Comparison":
+        own = np.arange(len(sets))
+        return cls(np.concatenate([sets, ~sets]), own, own + len(sets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +65,12 @@ class Blocks:
     @cached_property
     def dots(self) -> NDArray[np.float64]:
         """Views by blocks by blocks."""
-        return np.stack([v.dots(self.members, self.words) for v in self.profile.views.values()])
+        return np.stack([v.dots(self.edges, self.words) for v in self.profile.views.values()])
+
+    @cached_property
+    def _habits(self) -> Habits:
+        habits = self.profile.habits
+        return Habits(habits.names, self.members @ habits.counts, self.members @ habits.bases)
 
     def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
         return self.members @ (per_sentence * self.profile.words) / self.words
@@ -59,10 +81,9 @@ class Blocks:
 
     def habit_scores(self, sets: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
         """By how many standard errors each habit is commoner in one set than in the other."""
-        habits = self.profile.habits
-        bases = np.maximum(sets @ (self.members @ habits.bases), 1)
-        rates = sets @ (self.members @ habits.counts) / bases
-        errors = np.sqrt(habits.variances * (1 / bases[first] + 1 / bases[second]))
+        bases = np.maximum(sets @ self._habits.bases, 1)
+        rates = sets @ self._habits.counts / bases
+        errors = np.sqrt(self.profile.habits.variances * (1 / bases[first] + 1 / bases[second]))
         return (rates[first] - rates[second]) / errors
 
     def _space_dots(self, sets: NDArray, words: NDArray) -> dict[str, NDArray]:
@@ -70,8 +91,8 @@ class Blocks:
         space, counts = self.profile.space, self.profile.space_counts
         if space is None or counts is None:
             return dict.fromkeys(SPACE_PARTS, np.full((len(sets), len(sets)), np.nan))
-        vectors = space.embed(sets.astype(np.float32) @ (self.members @ counts).toarray(), words)
-        return {name: part @ part.T for name, part in space.split(vectors).items()}
+        of_sets = sets.astype(np.float32) @ merged_rows(counts, self.edges).toarray()
+        return dict(zip(SPACE_PARTS, space.cosines(of_sets, words), strict=True))
 
     def _voices(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
         if self.profile.voices is None:
@@ -112,12 +133,19 @@ class Blocks:
         columns["size: the larger"] = np.maximum(words[first], words[second])
         return columns
 
-    def against_rest(self, sets: NDArray[np.bool_]) -> tuple[dict[str, NDArray], NDArray]:
-        """Each set compared with all other blocks, and its habit scores against them."""
-        both, own = np.concatenate([sets, ~sets]), np.arange(len(sets))
-        return self.compare(both, own, own + len(sets)), self.habit_scores(
-            both, own, own + len(sets)
-        )
+    def compare_each(self, comparisons: Sequence[Comparison]) -> list[dict[str, NDArray]]:
+        """As `compare` for each, but in one pass, and with a set that recurs measured once."""
+        rows: dict[tuple[bool, ...], int] = {}
+        firsts, seconds = [], []
+        for sets, first, second in comparisons:
+            row = np.array([rows.setdefault(tuple(one), len(rows)) for one in sets.tolist()])
+            firsts.append(row[first])
+            seconds.append(row[second])
+        columns = self.compare(np.array(list(rows)), np.hstack(firsts), np.hstack(seconds))
+        return [
+            {name: values[start:end] for name, values in columns.items()}
+            for start, end in pairwise(accumulate(map(len, firsts), initial=0))
+        ]
 
 
 def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:

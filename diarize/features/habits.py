@@ -79,11 +79,16 @@ def _per_word(units: Units) -> dict[str, NDArray]:
         "words in capitals": units.total(tokens["upper"]),
         "numbers": units.total(tokens["number"]),
     }
-    for index, name in enumerate(WORD_CLASSES):
-        found[name] = units.total(tokens["word_class"] == index)
+    # The first column takes the words of no class.
+    width = len(WORD_CLASSES) + 1
+    cells = units.token_units * width + tokens["word_class"] + 1
+    classes = np.bincount(cells, minlength=len(units) * width).reshape(-1, width)
+    found |= dict(zip(WORD_CLASSES, classes.T[1:], strict=True))
+    signs = units.field("lower").where(~tokens["word"])
     for name, marks in _MARKS.items():
         hashes = np.array([item_hash(mark) for mark in marks], dtype=np.uint64)
-        found[name] = units.total((tokens["lower"][:, None] == hashes).any(axis=1))
+        marked = signs.units[(hashes[:, None] == signs.hashes).any(axis=0)]
+        found[name] = np.bincount(marked, minlength=len(units))
     joined = "\n".join(units.texts)
     ends = np.cumsum([len(text) + 1 for text in units.texts])
     for name, pattern in _COMPILED.items():

@@ -1,6 +1,7 @@
 """Units of text as counted items: words, character n-grams, phrasing and so on."""
 
 import re
+import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -25,6 +26,7 @@ _TOKEN_FIELDS = np.dtype(
     + [(name, bool) for name in ("word", "function", "capital", "upper", "number", "apostrophe")]
     + [("newline", bool)]
 )
+_TOKEN_RECORD = struct.Struct("=5Q2i7?")
 
 
 def item_hash(text: str) -> int:
@@ -48,8 +50,7 @@ def _describe(token: str, language: str) -> bytes:
     hashes = map(item_hash, (lower, lower[:_STEM_LETTERS], lower[-3:], frame, shape))
     flags = (is_word, is_function, token[0].isupper(), token.isupper() and len(token) > 1)
     others = (is_number, is_word and "'" in token, token == "\n")
-    record = (*hashes, len(token), classes.get(lower, -1), *flags, *others)
-    return np.array(record, dtype=_TOKEN_FIELDS).tobytes()
+    return _TOKEN_RECORD.pack(*hashes, len(token), classes.get(lower, -1), *flags, *others)
 
 
 class Occurrences(NamedTuple):
@@ -110,7 +111,7 @@ class Units:
         return np.isin(self.tokens["word_class"], [WORD_CLASSES.index(name) for name in names])
 
     def total(self, per_token: NDArray) -> NDArray[np.float64]:
-        return np.bincount(self.token_units, per_token, len(self)).astype(np.float64)
+        return np.bincount(self.token_units, per_token, len(self)).astype(np.float64, copy=False)
 
     def field(self, name: str) -> Occurrences:
         return Occurrences(self.token_units, self.tokens[name])
@@ -128,9 +129,17 @@ class Units:
 
 def count(occurrences: Occurrences, n_units: int) -> sparse.csr_array:
     items, columns = np.unique(occurrences.hashes, return_inverse=True)
-    ones = np.ones(len(columns), dtype=np.float32)
-    shape = (n_units, max(len(items), 1))
-    return sparse.csr_array((ones, (occurrences.units, columns)), shape=shape)
+    return sum_occurrences(occurrences.units, columns, (n_units, max(len(items), 1)))
+
+
+def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> sparse.csr_array:
+    bits = int(shape[1]).bit_length()
+    # Narrow numbers sort twice as fast.
+    narrowest = np.int32 if int(shape[0]) << bits < 2**31 else np.int64
+    cells, counts = np.unique((rows << bits | columns).astype(narrowest), return_counts=True)
+    row_starts = cells.searchsorted(np.arange(shape[0] + 1, dtype=narrowest) << bits)
+    found = (cells & (1 << bits) - 1).astype(np.int32)
+    return sparse.csr_array((counts.astype(np.float32), found, row_starts.astype(np.int32)), shape)
 
 
 def buckets(hashes: NDArray[np.uint64], salt: str, bits: int) -> NDArray[np.int64]:

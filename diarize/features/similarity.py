@@ -29,6 +29,14 @@ def grouping(edges: NDArray[np.int64]) -> sparse.csr_array:
     return sparse.csr_array(parts, shape=(len(edges) - 1, n_units))
 
 
+def merged_rows(rows: sparse.csr_array, edges: NDArray[np.int64]) -> sparse.csr_array:
+    """The sums of the rows from each edge to the next. Entries for one cell are left to add up."""
+    starts = rows.indptr[edges]
+    cells = slice(starts[0], starts[-1])
+    parts = (rows.data[cells], rows.indices[cells], starts - starts[0])
+    return sparse.csr_array(parts, shape=(len(edges) - 1, rows.shape[1]))
+
+
 @dataclass(frozen=True, eq=False)
 class View:
     """Weighted sentence vectors. Items of one sentence only count in `private`, its own norm."""
@@ -45,24 +53,26 @@ class View:
     @classmethod
     def of(cls, vectors: sparse.csr_array, words: NDArray[np.float64], centred: bool) -> "View":
         n_units, n_items = vectors.shape
-        units = np.repeat(np.arange(n_units), np.diff(vectors.indptr))
-        is_shared = np.bincount(vectors.indices, minlength=n_items) > 1
-        keep, squares = is_shared[vectors.indices], vectors.data.astype(np.float64) ** 2
-        columns = (np.cumsum(is_shared, dtype=np.int32) - 1)[vectors.indices[keep]]
-        row_starts = np.append(0, np.cumsum(keep))[vectors.indptr].astype(np.int32)
-        shape = (n_units, max(int(is_shared.sum()), 1))
-        shared = sparse.csr_array((vectors.data[keep], columns, row_starts), shape=shape)
-        mean = np.bincount(vectors.indices, vectors.data, n_items) / words.sum()
+        items, values = vectors.indices.astype(np.intp), vectors.data.astype(np.float64)
+        is_shared = np.bincount(items, minlength=n_items) > 1
+        keep = is_shared[items]
+        kept, alone = np.flatnonzero(keep), np.flatnonzero(~keep)
+        columns = (np.cumsum(is_shared, dtype=np.int32) - 1)[items[kept]]
+        row_starts = kept.searchsorted(vectors.indptr).astype(np.int32)
+        shape = (n_units, max(np.count_nonzero(is_shared), 1))
+        shared = sparse.csr_array((vectors.data[kept], columns, row_starts), shape=shape)
+        mean = np.bincount(items, values, n_items) / words.sum()
         with_mean, mean_norm = vectors @ mean, float(mean @ mean)
-        scatter = squares.sum() - 2 * words @ with_mean + words @ words * mean_norm
-        private = np.bincount(units, squares * ~keep, n_units).astype(np.float64)
+        scatter = (values**2).sum() - 2 * words @ with_mean + words @ words * mean_norm
+        units = np.repeat(np.arange(n_units), np.diff(vectors.indptr - row_starts))
+        private = np.bincount(units, values[alone] ** 2, n_units).astype(np.float64)
         return cls(shared, private, with_mean, mean_norm, scatter / words.sum() + 1e-9, centred)
 
     @classmethod
     def of_counts(cls, counts: sparse.csr_array, words: NDArray, is_topic: bool) -> "View":
-        in_units = np.bincount(counts.indices)[counts.indices]
+        in_units = np.maximum(np.bincount(counts.indices), 1)
         rarity = np.log((counts.shape[0] + 1) / in_units) if is_topic else (in_units + 3.0) ** -0.5
-        data = (np.sqrt(counts.data) * rarity).astype(np.float32)
+        data = (np.sqrt(counts.data) * rarity.take(counts.indices)).astype(np.float32)
         weighted = sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
         return cls.of(weighted, words, centred=not is_topic)
 
@@ -73,17 +83,19 @@ class View:
         scaled = residuals / np.sqrt(habits.variances * total / words.sum())
         return cls.of(sparse.csr_array(scaled.astype(np.float32)), words, centred=True)
 
-    def dots(self, members: sparse.csr_array, words: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The dot products of disjoint sets of sentences, which hold `words` words each."""
-        sums = members @ self.shared
+    def dots(self, edges: NDArray[np.int64], words: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The dot products of the runs of sentences between `edges`, of `words` words each."""
+        sums = merged_rows(self.shared, edges)
         if sums.shape[0] * sums.shape[1] < 50 * sums.nnz:
             dense = sums.toarray()
             dots = (dense @ dense.T).astype(np.float64)
         else:
+            sums = grouping(edges - edges[0]) @ self.shared[edges[0] : edges[-1]]
             dots = (sums @ sums.T).toarray().astype(np.float64)
-        dots[np.diag_indices_from(dots)] += members @ self.private
+        dots.flat[:: len(dots) + 1] += np.add.reduceat(self.private[: edges[-1]], edges[:-1])
         if self.centred:
-            half = np.outer(members @ self.with_mean - words * self.mean_norm / 2, words)
+            with_mean = np.add.reduceat(self.with_mean[: edges[-1]], edges[:-1])
+            half = np.outer(with_mean - words * self.mean_norm / 2, words)
             dots -= half + half.T
         return dots / self.spread
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.items import VIEWS, Units, buckets
+from diarize.features.items import VIEWS, Units, buckets, sum_occurrences
 
 SPACE_VIEWS = (
     "words",
@@ -80,10 +80,15 @@ class StyleSpace:
         parts = np.split(vectors, self.buckets.searchsorted(firsts[1:]), axis=1)
         return dict(zip(SPACE_PARTS, parts, strict=True))
 
+    @cached_property
+    def _overlaps(self) -> NDArray[np.float32]:
+        """For each part, the dot products of the nuisance directions within it."""
+        return np.stack([part @ part.T for part in self.split(self.nuisance).values()])
+
     def counts(self, units: Units) -> sparse.csr_array:
         rows, found = bucket_occurrences(units)
-        columns = self.column_of_bucket[found]
-        known = columns >= 0
+        columns = self.column_of_bucket.take(found)
+        known = np.flatnonzero(columns >= 0)
         return sum_occurrences(rows[known], columns[known], (len(units), len(self.buckets)))
 
     def embed(self, counts: NDArray[np.float32], words: NDArray) -> NDArray[np.float32]:
@@ -93,9 +98,17 @@ class StyleSpace:
         vectors -= (vectors @ self.nuisance.T) @ self.nuisance
         return unit_length(vectors)
 
+    def cosines(self, counts: NDArray[np.float32], words: NDArray) -> NDArray[np.float32]:
+        """Parts by sets by sets: what each part adds to the dot products of `embed`'s vectors.
 
-def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> sparse.csr_array:
-    cells, counts = np.unique(rows << 32 | columns, return_counts=True)
-    row_starts = np.searchsorted(cells, np.arange(shape[0] + 1) << 32).astype(np.int32)
-    parts = (counts.astype(np.float32), (cells & 0xFFFFFFFF).astype(np.int32), row_starts)
-    return sparse.csr_array(parts, shape=shape)
+        The nuisance is taken out of the products, which are few, and not out of the vectors.
+        """
+        vectors = surprise(counts, words, self.rates)
+        vectors *= self.weights
+        parts, directions = self.split(vectors), self.split(self.nuisance)
+        along = np.stack([parts[name] @ directions[name].T for name in SPACE_PARTS])
+        removed = along.sum(axis=0)
+        half = (along - removed @ self._overlaps / 2) @ removed.T
+        dots = np.stack([part @ part.T for part in parts.values()]) - (half + half.mT)
+        lengths = np.sqrt(np.maximum(dots.sum(axis=0).diagonal(), 0)) + 1e-9
+        return dots / np.outer(lengths, lengths)

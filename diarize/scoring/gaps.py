@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from diarize.features.profile import Profile
 from diarize.features.similarity import cosine, distance
@@ -25,16 +24,18 @@ def _to_breaks(profile: Profile) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 def _stretch(profile: Profile, gaps: NDArray, left: NDArray, right: NDArray) -> NDArray:
     """Cosines and distances by views by windows by gaps, for windows `left` and `right` long."""
     low, high = max(gaps[0] - _REACH, 0), min(gaps[-1] + _REACH, len(profile))
-    members = sparse.eye_array(high - low, len(profile), k=low, dtype=np.float32, format="csr")
-    words = profile.words[low:high]
+    edges, words = np.arange(low, high + 1), profile.words[low:high]
     sums = np.zeros((len(profile.views), high - low + 1, high - low + 1))
     for index, view in enumerate(profile.views.values()):
-        sums[index, 1:, 1:] = view.dots(members, words).cumsum(axis=0).cumsum(axis=1)
+        view.dots(edges, words).cumsum(axis=0).cumsum(axis=1, out=sums[index, 1:, 1:])
     start, end = np.maximum(gaps - left, low) - low, np.minimum(gaps + right, high) - low
     gap = np.broadcast_to(gaps - low, start.shape)
 
+    def corner(row: NDArray, column: NDArray) -> NDArray:
+        return sums.reshape(len(sums), -1).take(row * len(edges) + column, axis=1)
+
     def total(a: NDArray, b: NDArray, c: NDArray, d: NDArray) -> NDArray:
-        return sums[:, b, d] - sums[:, a, d] - sums[:, b, c] + sums[:, a, c]
+        return corner(b, d) - corner(a, d) - corner(b, c) + corner(a, c)
 
     parts = total(start, gap, gap, end), total(start, gap, start, gap), total(gap, end, gap, end)
     before = np.append(0, words.cumsum())
@@ -43,7 +44,8 @@ def _stretch(profile: Profile, gaps: NDArray, left: NDArray, right: NDArray) -> 
 
 
 def _above_neighbours(values: NDArray) -> NDArray:
-    padded = np.pad(values, 2, constant_values=values.min())
+    padded = np.full(len(values) + 4, values.min())
+    padded[2:-2] = values
     return values - np.max([padded[:-4], padded[1:-3], padded[3:-1], padded[4:]], axis=0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from diarize.features.blocks import Blocks, one_hot, suffixed, with_voice
+from diarize.features.blocks import Blocks, Comparison, one_hot, suffixed, with_voice
 from diarize.features.table import Table
 from diarize.scoring.pairs import SECTION_STRENGTHS
 
@@ -30,10 +30,11 @@ def _sentence_columns(blocks: Blocks) -> dict[str, NDArray]:
     return columns
 
 
-def _set_columns(blocks: Blocks, same: NDArray, labels: NDArray) -> tuple[dict, NDArray]:
+def _set_columns(
+    blocks: Blocks, same: NDArray, labels: NDArray, columns: dict[str, NDArray]
+) -> dict[str, NDArray]:
     """For each block, how the set that holds it stands to the rest of the text."""
     sets = one_hot(labels)
-    columns, habits = blocks.against_rest(sets)
     shares = sets @ blocks.shares
     columns["size: share of the text"] = shares
     columns["pair: same author as the text"] = (
@@ -42,7 +43,7 @@ def _set_columns(blocks: Blocks, same: NDArray, labels: NDArray) -> tuple[dict, 
     for name in with_voice(("space: cosine for the size", "topic: content words, cosine"), columns):
         columns[f"{name}, above the lowest"] = columns[name] - columns[name].min()
         columns[f"{name}, above the mean"] = columns[name] - columns[name] @ shares
-    return {name: values[labels] for name, values in columns.items()}, habits[labels]
+    return {name: values[labels] for name, values in columns.items()}
 
 
 def _block_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
@@ -71,14 +72,16 @@ def _block_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, 
         "size: words in the text": np.full(len(blocks), blocks.words.sum()),
     }
     sections = blocks.sections(min(SECTION_STRENGTHS.values()))
-    columns |= suffixed(_set_columns(blocks, same, sections)[0], "section")
-    of_group, habits = _set_columns(blocks, same, groups)
-    columns |= suffixed(of_group, "group")
+    comparisons = [Comparison.against_rest(one_hot(labels)) for labels in (sections, groups)]
+    of_sections, of_groups = blocks.compare_each(comparisons)
+    columns |= suffixed(_set_columns(blocks, same, sections, of_sections), "section")
+    columns |= suffixed(_set_columns(blocks, same, groups, of_groups), "group")
+    habits = blocks.habit_scores(*comparisons[1])[groups]
     return columns | blocks.profile.habits.columns(np.abs(habits), HABIT_SUFFIX)
 
 
 def outlier_table(blocks: Blocks, same: NDArray, groups: NDArray) -> Table:
     """A row for each sentence. `groups` is a first guess at each block's author."""
-    of_blocks = _block_columns(blocks, same, groups)
-    columns = {name: values[blocks.of_sentence] for name, values in of_blocks.items()}
-    return Table.of(_sentence_columns(blocks) | columns, len(blocks.profile))
+    own = Table.of(_sentence_columns(blocks), len(blocks.profile))
+    of_blocks = Table.of(_block_columns(blocks, same, groups), len(blocks)).rows(blocks.of_sentence)
+    return Table(own.names + of_blocks.names, np.hstack([own.values, of_blocks.values]))

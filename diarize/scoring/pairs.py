@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, one_hot, suffixed, with_voice
+from diarize.features.blocks import Blocks, Comparison, one_hot, suffixed, with_voice
 from diarize.features.table import Table
 
 SECTION_STRENGTHS = {"short sections": 0.2, "long sections": 0.5}
@@ -30,10 +30,10 @@ _TELLING_HABITS = (
 def _among_others(values: NDArray, words: NDArray) -> dict[str, NDArray]:
     """How a similarity stands among those that either set has with all the others."""
     weights = words * (1 - np.eye(len(words))) + 1e-9
-    known = np.nan_to_num(values) * (weights > 1e-6)
+    known = np.where(np.isnan(values), 0, values) * (weights > 1e-6)
     above_mean = values - ((known * weights).sum(axis=1) / weights.sum(axis=1))[:, None]
     below_best = values - known.max(axis=1, keepdims=True)
-    rows = np.nan_to_num(above_mean) * np.sqrt(weights)
+    rows = np.where(np.isnan(above_mean), 0, above_mean) * np.sqrt(weights)
     lengths = np.linalg.norm(rows, axis=1) + 1e-9
     return {
         "above their means": above_mean + above_mean.T,
@@ -43,11 +43,16 @@ def _among_others(values: NDArray, words: NDArray) -> dict[str, NDArray]:
     }
 
 
-def _level(blocks: Blocks, labels: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
-    """Compare the sets that hold the two blocks. A pair within one set has no values."""
+def _all_pairs(labels: NDArray) -> Comparison:
     sets = one_hot(labels)
-    rows, others = np.divmod(np.arange(len(sets) ** 2), len(sets))
-    columns = blocks.compare(sets, rows, others)
+    return Comparison(sets, *np.divmod(np.arange(len(sets) ** 2), len(sets)))
+
+
+def _level(
+    blocks: Blocks, labels: NDArray, columns: dict[str, NDArray], first: NDArray, second: NDArray
+) -> dict[str, NDArray]:
+    """How the sets that hold the two blocks compare. A pair within one set has no values."""
+    sets, rows, others = _all_pairs(labels)
     for name in with_voice(_COMPARED_WITH_OTHERS, columns):
         found = _among_others(columns[name].reshape(len(sets), -1), sets @ blocks.words)
         columns |= {f"{name}, {detail}": values.ravel() for detail, values in found.items()}
@@ -85,9 +90,12 @@ def _seams_between(blocks: Blocks, first: NDArray, second: NDArray) -> dict[str,
 def pair_table(blocks: Blocks) -> Table:
     """A row for each pair, in the order of `numpy.triu_indices(len(blocks), 1)`."""
     first, second = np.triu_indices(len(blocks), 1)
-    columns = suffixed(_level(blocks, np.arange(len(blocks)), first, second), "blocks")
-    for name, strength in SECTION_STRENGTHS.items():
-        columns |= suffixed(_level(blocks, blocks.sections(strength), first, second), name)
+    levels = {"blocks": np.arange(len(blocks))}
+    levels |= {name: blocks.sections(strength) for name, strength in SECTION_STRENGTHS.items()}
+    compared = blocks.compare_each([_all_pairs(labels) for labels in levels.values()])
+    columns: dict[str, NDArray] = {}
+    for (name, labels), found in zip(levels.items(), compared, strict=True):
+        columns |= suffixed(_level(blocks, labels, found, first, second), name)
     before = np.append(0, blocks.words.cumsum())
     columns |= _seams_between(blocks, first, second) | {
         "position: words between": before[second] - before[first + 1],

@@ -4,13 +4,13 @@ A change of subject finds the divisions. Whether the author changes too is told 
 parts as wholes, and by how that compares with the differences inside the main part.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, one_hot, with_voice
+from diarize.features.blocks import Blocks, Comparison, one_hot, with_voice
 from diarize.features.table import Table
 
 LEARNED = "space: cosine for the size"
@@ -30,12 +30,21 @@ def _halves(blocks: Blocks, members: NDArray[np.bool_]) -> list[NDArray[np.bool_
     return [early, members & ~early]
 
 
-def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> dict[str, Any]:
-    """A division's smaller part against the rest, and the rest's halves against each other."""
-    sets = np.array([s for p in divisions.values() for s in (p, ~p, *_halves(blocks, ~p))])
+def _across_and_within(blocks: Blocks, parts: Iterable[NDArray[np.bool_]]) -> Comparison:
+    """Each part against the rest, and the rest's halves against each other."""
+    sets = np.array([s for part in parts for s in (part, ~part, *_halves(blocks, ~part))])
     first = np.arange(0, len(sets), 2)
-    compared = blocks.compare(sets, first, first + 1)
-    habits = np.abs(blocks.habit_scores(sets, first, first + 1))
+    return Comparison(sets, first, first + 1)
+
+
+def _each_with_each(labels: NDArray[np.int64]) -> Comparison:
+    sets = one_hot(labels)
+    return Comparison(sets, *np.triu_indices(len(sets), 1))
+
+
+def _divisions(
+    blocks: Blocks, divisions: Iterable[str], compared: dict[str, NDArray], habits: NDArray
+) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for index, division in enumerate(divisions):
         across, within = 2 * index, 2 * index + 1
@@ -57,16 +66,13 @@ def _divisions(blocks: Blocks, divisions: Mapping[str, NDArray[np.bool_]]) -> di
     return columns
 
 
-def _among_parts(blocks: Blocks, labels: NDArray[np.int64], title: str) -> dict[str, Any]:
-    sets = one_hot(labels)
-    first, second = np.triu_indices(len(sets), 1)
-    compared = blocks.compare(sets, first, second)
+def _among_parts(labels: NDArray, compared: dict[str, NDArray], title: str) -> dict[str, Any]:
     weights = compared["size: the smaller"]
-    columns = {f"size: {title}": float(len(sets))}
+    columns = {f"size: {title}": float(labels.max() + 1)}
     for name in with_voice(_SUMMARISED, compared):
         values = compared[name]
         sizeable = values[weights >= min(weights.max(), 120)]
-        columns[f"{name}, mean among {title}"] = np.average(values, weights=weights)
+        columns[f"{name}, mean among {title}"] = values @ weights / weights.sum()
         columns[f"{name}, least among {title}"] = sizeable.min()
         columns[f"{name}, most among {title}"] = sizeable.max()
     return columns
@@ -85,8 +91,14 @@ def document_table(
     divisions = {"the candidates": flagged, "the two groups": smaller}
     strongest = np.sort(np.pad(blocks.strengths, (3, 0)))[::-1]
     support = same @ blocks.shares
-    columns = _divisions(blocks, divisions) | _among_parts(blocks, groups, "the groups")
-    columns |= _among_parts(blocks, blocks.sections(min(strongest[0], 0.3)), "the sections")
+    sections = blocks.sections(min(strongest[0], 0.3))
+    divided = _across_and_within(blocks, divisions.values())
+    of_divisions, of_groups, of_sections = blocks.compare_each(
+        [divided, _each_with_each(groups), _each_with_each(sections)]
+    )
+    columns = _divisions(blocks, divisions, of_divisions, np.abs(blocks.habit_scores(*divided)))
+    columns |= _among_parts(groups, of_groups, "the groups")
+    columns |= _among_parts(sections, of_sections, "the sections")
     for division, part in divisions.items():
         weights = np.outer(blocks.shares * part, blocks.shares * ~part)
         columns[f"pair: same author, {division}"] = (same * weights).sum() / (weights.sum() + 1e-9)

@@ -24,14 +24,14 @@ _WORD = re.compile(r"[^\W\d_]+")
 def _evident_language(samples: list[str]) -> str | None:
     """None unless all samples are plainly in one of our languages."""
     counts = [Counter(_WORD.findall(sample.lower())) for sample in samples]
-    whole = sum(counts, Counter[str]())
+    whole = set[str]().union(*counts)
     # A script without spaces would count for a few words, however much of the text it is.
     sizes = [max(own.total(), len(text) / 8) for own, text in zip(counts, samples, strict=True)]
     for language, (least, _) in _SIGNS.items():
         signs = _SIGN_WORDS[language]
-        found = [sum(own[word] for word in signs) for own in counts]
+        found = [sum(own[word] for word in signs & own.keys()) for own in counts]
         if (
-            len(signs & whole.keys()) >= _FEWEST_KINDS
+            len(signs & whole) >= _FEWEST_KINDS
             and sum(found) >= least * sum(sizes)
             and all(n + 1 >= least / 2 * size for n, size in zip(found, sizes, strict=True))
         ):
