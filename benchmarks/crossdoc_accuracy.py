@@ -22,7 +22,7 @@ from diarize.linking.naming import name_authors
 from diarize.text.document import prepare
 from diarize.training.corpus import by_author, read_corpus
 from diarize.training.linking_draws import one_each
-from diarize.training.linking_sources import excerpt, held_out_writings, topic_similarity
+from diarize.training.linking_sources import CORPORA, excerpt, held_out_writings, topic_similarity
 
 CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 15
 SHORT = 70
@@ -94,8 +94,14 @@ def large_collections(models, rng):
     paths = sorted((data_folder() / "forum" / "pan24-easy").glob("problem-*.txt"))
     posts = sorted({path.read_text(encoding="utf-8").split("\n")[0] for path in paths})
     posts = [posts[i] for i in rng.permutation(len(posts)) if len(posts[i].split()) >= 30]
-    for size in (300, 1000, 2500):
+    for size in (1000, 2500):
         yield f"{size} forum posts by strangers", model, posts[:size], np.arange(size)
+    # Texts of one genre are alike among those of others.
+    for genres in zip(*(folds(models, corpus) for corpus in CORPORA), strict=True):
+        texts = [own[i] for *_, own, by in genres for i in one_each(by, np.arange(len(own)))]
+        for name, own in (("texts", texts), ("pieces", [piece(text, rng) for text in texts])):
+            mixed = own + posts[:300]
+            yield f"{name} of four genres by strangers", genres[0][0], mixed, np.arange(len(mixed))
 
 
 def large(models, rng):

@@ -10,6 +10,7 @@ from scipy.special import expit
 from crossdoc.grouping import Pairs, members_of
 from crossdoc.neighbours import candidates, sketch
 from crossdoc.texts import Progress
+from diarize.features.table import Table
 from diarize.linking.collection import Collection, Indices, Vectors
 from diarize.linking.context import PARTNERS, Context, carried_from, partner_ranks
 from diarize.linking.model import LinkingModel
@@ -22,6 +23,9 @@ MAX_EXACT = 2_000
 _DOUBTFUL_UP_TO = 1_000
 # The model saw hardly any text of fewer words, so such scores are drawn towards a plain one.
 _SHORTEST_LEARNED, _UNLIKE = 15, -2
+# The discount for answers to one question sets in below the first length and is full at the
+# second; likewise above the first usual overlap of subject words, and full at the second.
+_ANSWER_WORDS, _ONE_QUESTION, _ECHO_DISCOUNT = (150, 75), (0.006, 0.012), 2
 _PAIRS_AT_ONCE = 50_000
 _TEXTS_WITH_CANDIDATES = 24
 
@@ -48,6 +52,14 @@ def _tempered(odds: NDArray, likeness: NDArray) -> NDArray:
     """Context alone must not make a link likely: the texts left over when all the others have
     found their partners need not be each other's."""
     return odds - 0.8 * np.maximum(odds - np.maximum(likeness, -1), 0)
+
+
+def _echo(table: Table) -> NDArray:
+    """What to take off the log odds of short answers. The model learned on paragraphs of one
+    article that shared words mean a shared writer, but in a class they echo the question."""
+    brevity = np.interp(-table["length: shorter"], -np.log(_ANSWER_WORDS), (0, 1))
+    overlap = np.interp(table["collection: mean content words"], _ONE_QUESTION, (0, 1))
+    return _ECHO_DISCOUNT * brevity * overlap
 
 
 def score_pairs(
@@ -88,6 +100,7 @@ def score_pairs(
     context, chances = Context(size, *pairs), []
     for start in range(0, len(carried), _PAIRS_AT_ONCE):
         chunk = slice(start, start + _PAIRS_AT_ONCE)
-        odds = model.links.log_odds(context.table(*pairs.where(chunk), carried[chunk]))
-        chances.append(expit(_tempered(odds, pairs.scores[chunk]) - rarity))
+        table = context.table(*pairs.where(chunk), carried[chunk])
+        odds = _tempered(model.links.log_odds(table), pairs.scores[chunk])
+        chances.append(expit(odds - _echo(table) - rarity))
     return pairs._replace(scores=np.concatenate(chances))
