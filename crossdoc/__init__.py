@@ -1,7 +1,8 @@
 """Group whole documents by author, rank the links, and check a text against known writing."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from diarize.lazy import on_first_use
 
 if TYPE_CHECKING:
     from crossdoc.api import cluster, rank_links
@@ -10,6 +11,20 @@ if TYPE_CHECKING:
     from diarize.linking.copies import Copy
     from diarize.linking.results import Verification
     from diarize.linking.verification import verify
+
+    __version__: str
+else:
+    __getattr__, __dir__ = on_first_use(
+        __name__,
+        {
+            "crossdoc.api": ["cluster", "rank_links"],
+            "crossdoc.results": ["Clustering", "Group", "Link", "Ranking"],
+            "diarize.errors": ["InputError"],
+            "diarize.linking.copies": ["Copy"],
+            "diarize.linking.results": ["Verification"],
+            "diarize.linking.verification": ["verify"],
+        },
+    )
 
 __all__ = [
     "Clustering",
@@ -23,23 +38,3 @@ __all__ = [
     "rank_links",
     "verify",
 ]
-# Loaded on first use, so that `crossdoc --help` is quick.
-_HOMES = {
-    "cluster": "crossdoc.api",
-    "rank_links": "crossdoc.api",
-    "verify": "diarize.linking.verification",
-    "Verification": "diarize.linking.results",
-    "InputError": "diarize.errors",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("diarize").__version__
-    if name not in __all__:
-        raise AttributeError(f"module 'crossdoc' has no attribute {name!r}")
-    return getattr(import_module(_HOMES.get(name, "crossdoc.results")), name)
-
-
-def __dir__() -> list[str]:
-    return __all__

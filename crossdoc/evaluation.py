@@ -155,7 +155,7 @@ def compare(
     *,
     models: PathLike | None = None,
     seed: int = 0,
-    progress: Callable[[], object] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
     """Rank methods: names, folders of answers, `Entrant`s, functions from a problem to an
     `Answer`, or "module:name" for one of these.

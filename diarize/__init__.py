@@ -1,7 +1,8 @@
 """Tell who wrote which part of a text, with no samples of the authors."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from diarize.lazy import on_first_use
 
 if TYPE_CHECKING:
     from diarize.api import calibrate, find_breaches, find_intrusions, segment
@@ -12,11 +13,36 @@ if TYPE_CHECKING:
         Evidence,
         IntrusionCheck,
         Passage,
+        Reference,
         Segment,
         Segmentation,
     )
     from diarize.scoring.calibration import Calibration
+    from diarize.spans import SetAside, Span
     from diarize.text.reading import read
+
+    __version__: str
+else:
+    __getattr__, __dir__ = on_first_use(
+        __name__,
+        {
+            "diarize.api": ["calibrate", "find_breaches", "find_intrusions", "segment"],
+            "diarize.errors": ["InputError"],
+            "diarize.results": [
+                "Breach",
+                "Breaches",
+                "Evidence",
+                "IntrusionCheck",
+                "Passage",
+                "Reference",
+                "Segment",
+                "Segmentation",
+            ],
+            "diarize.scoring.calibration": ["Calibration"],
+            "diarize.spans": ["SetAside", "Span"],
+            "diarize.text.reading": ["read"],
+        },
+    )
 
 __all__ = [
     "Breach",
@@ -26,27 +52,14 @@ __all__ = [
     "InputError",
     "IntrusionCheck",
     "Passage",
+    "Reference",
     "Segment",
     "Segmentation",
+    "SetAside",
+    "Span",
     "calibrate",
     "find_breaches",
     "find_intrusions",
     "read",
     "segment",
 ]
-# Lightest first. Names load on first use, so that `diarize --help` does not wait for LightGBM.
-_HOMES = ("errors", "results", "text.reading", "scoring.calibration", "api")
-
-
-def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("importlib.metadata").version("author-diarize")
-    if name in __all__:
-        for home in _HOMES:
-            if found := getattr(import_module(f"diarize.{home}"), name, None):
-                return found
-    raise AttributeError(f"module 'diarize' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

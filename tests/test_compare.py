@@ -270,3 +270,9 @@ def test_the_ten_lines_run(monkeypatch, capsys):
     assert {row.method: row.failures for row in ranked.rows} == {"mine": 0, "pelt": 0, "default": 0}
     assert ranked.manifest["methods"]["default"]["cross_validated"]
     assert "WinF" in capsys.readouterr().out
+
+
+def test_progress_is_told_the_method_its_count_and_the_total():
+    calls, problems = [], made_set("breaches", 2)
+    compare(["no-border"], problems, progress=lambda *call: calls.append(call))
+    assert calls == [("no-border", 1, 2), ("no-border", 2, 2)]

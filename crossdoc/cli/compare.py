@@ -39,7 +39,9 @@ def run(args: argparse.Namespace) -> int:
         redirect_stdout(sys.stderr),
         progress_bar("Comparing", len(methods) * len(problems)) as step,
     ):
-        table = compare(methods, problems, models=args.models, seed=args.seed, progress=step)
+        table = compare(
+            methods, problems, models=args.models, seed=args.seed, progress=lambda *_: step()
+        )
     if args.output:
         table.save(args.output)
     print_table(table, args.format)

@@ -7,8 +7,6 @@ from crossdoc.methods import bagnall, baselines, karas, kocher, sari, zmiycharov
 from crossdoc.methods.common import Answer, Question
 from diarize.errors import InputError
 
-__all__ = ["METHODS", "Question", "check"]
-
 # These hold the full matrix, and some cluster it once for each number of authors.
 MAX_TEXTS = 1_000
 
@@ -36,10 +34,12 @@ METHODS = {
 }
 
 
-def check(method: object, size: int) -> None:
+def check(method: object, size: int, encoder: object = None) -> None:
     if not isinstance(method, str) or method not in ("default", *METHODS):
         raise InputError(f"unknown method {method!r}: choose from default, {', '.join(METHODS)}")
     if method != "default" and size > (most := METHODS[method].max_texts):
         raise InputError(f"the method {method} takes at most {most:,} texts, not {size:,}")
+    if method != "default" and encoder is not None:
+        raise InputError(f"an encoder serves the default method only, not {method}")
     if method == "bagnall":
         bagnall.require_torch()

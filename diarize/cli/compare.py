@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def labelled(entries: list[str]) -> dict[str, str]:
     """The methods of `--methods` by label, with the current folder open to module:name."""
-    methods = {}
+    methods: dict[str, str] = {}
     for entry in entries:
         label, _, method = entry.partition("=")
         if not method or os.path.exists(entry):
@@ -108,7 +108,7 @@ def run(args: argparse.Namespace) -> int:
             folds=args.folds,
             seed=args.seed,
             annotator=args.annotator,
-            progress=step,
+            progress=lambda *_: step(),
         )
     print_table(table, args.format)
     if args.output:

@@ -1,0 +1,1 @@
+"""Scores to answers: the HMM, the number of authors, intrusions and breaches."""

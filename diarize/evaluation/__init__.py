@@ -1,7 +1,8 @@
 """Measuring methods on labelled documents."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from diarize.lazy import on_first_use
 
 if TYPE_CHECKING:
     from diarize.evaluation.bench import Entrant
@@ -10,25 +11,20 @@ if TYPE_CHECKING:
     from diarize.evaluation.datasets import load
     from diarize.evaluation.plotting import plot
     from diarize.evaluation.problem import Problem
+    from diarize.spans import Turn
+else:
+    # Training imports this package, and the bench imports training.
+    __getattr__, __dir__ = on_first_use(
+        __name__,
+        {
+            "diarize.evaluation.bench": ["Entrant"],
+            "diarize.evaluation.comparing": ["compare"],
+            "diarize.evaluation.comparison": ["Comparison"],
+            "diarize.evaluation.datasets": ["load"],
+            "diarize.evaluation.plotting": ["plot"],
+            "diarize.evaluation.problem": ["Problem"],
+            "diarize.spans": ["Turn"],
+        },
+    )
 
-__all__ = ["Comparison", "Entrant", "Problem", "compare", "load", "plot"]
-
-# Loaded on first use: training imports this package, and the bench imports training.
-_MODULES = {
-    "Comparison": "comparison",
-    "Entrant": "bench",
-    "Problem": "problem",
-    "compare": "comparing",
-    "load": "datasets",
-    "plot": "plotting",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = ["Comparison", "Entrant", "Problem", "Turn", "compare", "load", "plot"]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar
@@ -69,11 +70,13 @@ def run_bench(
     folds: int = 5,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
-    progress: Callable[[], object] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
-    """`options` go into the manifest. `progress` is called once for each method and case."""
+    """`options` go into the manifest. `progress` gets a method, its cases done, and all."""
     if not entrants or not cases:
         raise InputError("a comparison needs at least one method and one document")
+    if progress is not None and not callable(progress):
+        raise InputError("progress must be a function of a step's name, its count and its total")
     for name, value, least in (("folds", folds, 2), ("seed", seed, 0)):
         if not isinstance(value, Integral) or value < least:
             raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
@@ -83,7 +86,8 @@ def run_bench(
     units = [contest.sampling_unit(case) or case.name for case in cases]
     rows = []
     for method, entrant in entrants.items():
-        outcomes, fit_seconds = _run(entrant, cases, fold_of, contest, progress)
+        report = partial(progress, method) if progress else None
+        outcomes, fit_seconds = _run(entrant, cases, fold_of, contest, report)
         estimates = {
             m.key: interval(m.values(outcomes), units, seed=seed, pooled=m.pooled)
             for m in contest.measures
@@ -123,7 +127,7 @@ def _run(
     cases: Sequence[Case],
     fold_of: Sequence[int],
     contest: Contest[Case, Answer],
-    progress: Callable[[], object] | None,
+    progress: Callable[[int, int], object] | None,
 ) -> tuple[tuple[Outcome, ...], float | None]:
     outcomes, fit_seconds = {}, 0.0
     for fold in sorted(set(fold_of)):
@@ -142,7 +146,7 @@ def _run(
                     _attempt(answer, case, contest) if answer else _failed(case, contest, failure)
                 )
                 if progress:
-                    progress()
+                    progress(len(outcomes), len(cases))
     return tuple(outcomes[i] for i in range(len(cases))), fit_seconds if entrant.fit else None
 
 

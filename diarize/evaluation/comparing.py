@@ -27,14 +27,14 @@ def compare(
     folds: int = 5,
     seed: int = 0,
     annotator: object = None,
-    progress: Callable[[], object] | None = None,
+    progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
     """Rank methods, training or tuning those that need it on other folds than they answer.
 
     `methods` maps labels to methods. A method is "default"; a name in `diarize.methods.NAMES`; a
     preset or model, used as it is; a folder of answers; what `from_changepoints` takes or makes;
     a function of a `Problem`; an `Entrant`; or "module:name" for one of these.
-    `progress` is called once for each method and problem.
+    `progress` is called with a method's label, how many problems it has done, and their total.
     """
     labelled = _labelled(methods)
     cases = _checked(load(problems) if isinstance(problems, str | os.PathLike) else problems)

@@ -1,0 +1,1 @@
+"""What each scorer sees, and the files of models and calibrations."""

@@ -1,0 +1,1 @@
+"""Files to text: paragraphs, sentences, language, and what is set aside."""
