@@ -1,11 +1,9 @@
 """What `cluster` and `rank_links` return. Texts are known by their index in the caller's list."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 from diarize.linking.copies import Copy
-from diarize.linking.results import WholeTextResult
-from diarize.results import Evidence, load_each, load_each_with_evidence
+from diarize.results import Evidence, StoredResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,22 +26,21 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Ranking(WholeTextResult):
+class Ranking(StoredResult):
     """Links, the likeliest first. `unjudged` texts, such as copies and empty ones, have none."""
 
     _type = "ranking"
-    _loaders: ClassVar = {
-        "links": load_each_with_evidence(Link),
-        "copies": load_each(Copy),
-        "unjudged": tuple,
-        "names": tuple,
-    }
 
     links: tuple[Link, ...] = field(repr=False)
     copies: tuple[Copy, ...]
     unjudged: tuple[int, ...]
     names: tuple[str, ...] = field(repr=False)
     method: str
+
+    def _is_coherent(self) -> bool:
+        pairs: tuple[Link | Copy, ...] = (*self.links, *self.copies)
+        texts = (*self.unjudged, *(max(pair.first, pair.second) for pair in pairs))
+        return all(text < len(self.names) for text in texts)
 
     def to_html(self, title: str = "Documents") -> str:
         """The report as one self-contained page. It holds the texts' names, not the texts."""
@@ -60,12 +57,14 @@ class Clustering(Ranking):
     """
 
     _type = "clustering"
-    _loaders: ClassVar = {
-        **Ranking._loaders,
-        "labels": tuple,
-        "groups": load_each(lambda texts, **rest: Group(texts=tuple(texts), **rest)),
-    }
 
     labels: tuple[int, ...]
     n_authors: int
     groups: tuple[Group, ...]
+
+    def _is_coherent(self) -> bool:
+        return (
+            super()._is_coherent()
+            and len(self.labels) == len(self.names)
+            and all(text < len(self.names) for group in self.groups for text in group.texts)
+        )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from diarize.errors import InputError
 from diarize.spans import SetAside, Span
+from diarize.stored import plain, restore
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,40 +75,14 @@ class Reference:
     description: str
 
 
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {item.name: _plain(getattr(value, item.name)) for item in fields(value)}
-    if hasattr(value, "_asdict"):
-        return _plain(value._asdict())
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+def _are_probabilities(values: NDArray[np.float64]) -> bool:
+    # Sums of probabilities round to a little past either end.
+    return bool((np.abs(values - 0.5) < 0.501).all())
 
 
-def load_each(build: Callable[..., Any]) -> Callable[[list[dict[str, Any]]], tuple[Any, ...]]:
-    return lambda items: tuple(build(**item) for item in items)
-
-
-def load_each_with_evidence(build: Callable[..., Any]) -> Callable[..., tuple[Any, ...]]:
-    return load_each(lambda evidence, **rest: build(evidence=load_each(Evidence)(evidence), **rest))
-
-
-_LOADERS: dict[str, Callable[[Any], Any]] = {
-    "notes": tuple,
-    "set_aside": load_each(SetAside),
-    "sentences": load_each(Span),
-    "segments": load_each(Segment),
-    "n_authors_probabilities": lambda stored: {int(k): p for k, p in stored.items()},
-    "posteriors": np.array,
-    "author_names": tuple,
-    "sentence_scores": np.array,
-    "candidates": load_each_with_evidence(Passage),
-    "passages": load_each_with_evidence(Passage),
-    "breaches": load_each_with_evidence(Breach),
-    "reference": lambda stored: stored and Reference(**stored),
-}
+def _are_in_order(stretches: Sequence[Span | Segment | Passage]) -> bool:
+    is_forward = all(one.start < one.end for one in stretches)
+    return is_forward and all(one.end <= later.start for one, later in pairwise(stretches))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -130,7 +106,7 @@ class StoredResult:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the text, in types that `json.dumps` takes."""
-        stored = _plain(self)
+        stored = plain(self)
         del stored["text"]
         return {"format_version": FORMAT_VERSION, "type": self._type, **stored}
 
@@ -145,14 +121,16 @@ class StoredResult:
                 f"release reads version {FORMAT_VERSION}: upgrade author-diarize"
             )
         try:
-            values = {
-                item.name: _LOADERS.get(item.name, lambda same: same)(stored[item.name])
-                for item in fields(cls)
-                if item.name != "text"
-            }
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"the stored result is damaged: {error!r}") from error
-        return cls(**values, text=text)
+            result = restore(cls, {**stored, "text": text})
+        except ValueError as error:
+            raise InputError(f"the stored result is damaged: {error}") from error
+        if not result._is_coherent():
+            raise InputError("the stored result is damaged: its parts contradict each other")
+        return result
+
+    def _is_coherent(self) -> bool:
+        """Whether fields of the right types also fit together."""
+        return True
 
     def to_html(self, title: str = "Document") -> str:
         """The report as one self-contained page. Unlike `to_dict`, it holds the text."""
@@ -188,6 +166,16 @@ class Segmentation(_AlongText):
     # One for each author when `known=` was given: a name, or None for a stranger.
     author_names: tuple[str | None, ...] = ()
 
+    def _is_coherent(self) -> bool:
+        return (
+            self.posteriors.shape == (len(self.sentences), self.n_authors)
+            and _are_probabilities(self.posteriors)
+            and len(self.author_names) in (0, self.n_authors)
+            and _are_in_order(self.sentences)
+            and _are_in_order(self.segments)
+            and 0 <= max((part.author for part in self.segments), default=-1) < self.n_authors
+        )
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IntrusionCheck(_AlongText):
@@ -203,6 +191,15 @@ class IntrusionCheck(_AlongText):
     candidates: tuple[Passage, ...]
     sentences: tuple[Span, ...] = field(repr=False)
     sentence_scores: NDArray[np.float64] = field(repr=False)
+
+    def _is_coherent(self) -> bool:
+        return (
+            self.sentence_scores.shape == (len(self.sentences),)
+            and _are_probabilities(self.sentence_scores)
+            and (self.p_value is not None or self.verdict == "inconclusive")
+            and _are_in_order(self.sentences)
+            and _are_in_order(self.passages)
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

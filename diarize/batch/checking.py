@@ -19,7 +19,7 @@ from diarize.files import write_whole
 from diarize.linking.results import Verification
 from diarize.report.documents import page
 from diarize.report.excerpts import Excerpt, flagged
-from diarize.results import Evidence, IntrusionCheck, load_each
+from diarize.results import Evidence, IntrusionCheck
 from diarize.spans import Span
 
 _Found = dict[str, Any]
@@ -103,7 +103,7 @@ def _trial_language(jobs: Sequence[Job], options: Options, workers: Workers) -> 
 
 def _excerpt(pieces: list[list[int]], evidence: list[_Found], **rest: Any) -> Excerpt:
     spans = tuple(Span(*piece) for piece in pieces)
-    return Excerpt(pieces=spans, evidence=load_each(Evidence)(evidence), **rest)
+    return Excerpt(pieces=spans, evidence=tuple(Evidence(**one) for one in evidence), **rest)
 
 
 def _row(job: Job, found: _Found | Failure) -> Row:
@@ -115,7 +115,7 @@ def _row(job: Job, found: _Found | Failure) -> Row:
         check=IntrusionCheck.from_dict(found["check"]),
         comparison=found["comparison"] and Verification.from_dict(found["comparison"]),
         words=found["words"],
-        flagged=load_each(_excerpt)(found["flagged"]),
+        flagged=tuple(_excerpt(**one) for one in found["flagged"]),
         report=job.page and PurePath(job.page).name,
     )
 

@@ -1,32 +1,13 @@
 """What a comparison with known writing returns."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Self
+from dataclasses import dataclass
+from typing import Literal
 
-from diarize.errors import InputError
-from diarize.results import Evidence, Reference, StoredResult, load_each
+from diarize.results import Evidence, Reference, StoredResult
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class WholeTextResult(StoredResult):
-    """A result about whole texts, so with no place along a text to draw."""
-
-    # For the fields that JSON does not hold as they are.
-    _loaders: ClassVar[Mapping[str, Callable[[Any], Any]]]
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any], *, text: str | None = None) -> Self:
-        """Load what `to_dict` wrote."""
-        plain = super().from_dict(stored)
-        try:
-            return replace(plain, **{key: load(stored[key]) for key, load in cls._loaders.items()})
-        except (KeyError, TypeError) as error:
-            raise InputError(f"the stored result is damaged: {error!r}") from error
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Verification(WholeTextResult):
+class Verification(StoredResult):
     """Whether a text is by the author of some known writing.
 
     `probability` is that of one author, given `prior`. `p_value` is the share of comparable
@@ -34,7 +15,6 @@ class Verification(WholeTextResult):
     """
 
     _type = "verification"
-    _loaders: ClassVar = {"evidence": load_each(Evidence)}
 
     verdict: Literal["same", "different", "inconclusive"]
     probability: float | None = None
@@ -46,6 +26,10 @@ class Verification(WholeTextResult):
     known_texts: int
     reference: Reference | None = None
     evidence: tuple[Evidence, ...] = ()
+
+    def _is_coherent(self) -> bool:
+        has_numbers = self.probability is not None and self.p_value is not None
+        return has_numbers or self.verdict == "inconclusive"
 
     def to_html(self, title: str = "Document") -> str:
         """The report as one self-contained page."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from diarize.errors import InputError
 from diarize.files import write_whole
+from diarize.stored import restore
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 100_000_000
@@ -110,11 +111,10 @@ class Calibration:
                 raise KeyError("type")
             version = stored["format_version"]
             if version == FORMAT_VERSION:
-                known = tuple(Known(**one) for one in stored["known"])
-                if not all(0 <= one.score <= 1 and one.words > 0 for one in known):
+                calibration = restore(cls, stored)
+                if not all(0 <= one.score <= 1 and one.words > 0 for one in calibration.known):
                     raise ValueError("out of range")
-                notes, quotations = tuple(stored["notes"]), stored.get("quotations")
-                return cls(stored["model"], stored["description"], known, notes, quotations)
+                return calibration
         except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise InputError("it is damaged, or another kind of file") from error
         raise InputError(

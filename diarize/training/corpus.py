@@ -1,6 +1,8 @@
 """Documents whose authors are known."""
 
 import json
+import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -33,8 +35,12 @@ def _writing(corpus: str, author: object, text: str, language: str | None) -> Wr
     levelled = unwrap(normalise(text)).text
     if not any(character.isalpha() for character in levelled):
         raise InputError("the document has no words")
+    # "Ann" and "Ann " would otherwise be spliced as two people.
+    name = unicodedata.normalize("NFC", str(author)).strip()
+    if not isinstance(author, str | int) or not name:
+        raise InputError("the author must be a name or a number")
     code = language_code(str(language).strip()) if language else detect_language(levelled)
-    return Writing(corpus, str(author), code, tuple(levelled.split("\n")))
+    return Writing(corpus, name, code, tuple(levelled.split("\n")))
 
 
 def _read_lines(path: Path) -> Iterator[Writing]:
@@ -73,10 +79,10 @@ def _read_folder(folder: Path) -> Iterator[Writing]:
                 raise InputError(f"{path}: {error}") from error
 
 
-def read_corpus(paths: Iterable[str | Path]) -> list[Writing]:
+def read_corpus(paths: str | Path | Iterable[str | Path]) -> list[Writing]:
     """From JSON Lines files, folders of them, or folders with a subfolder for each author."""
     writings: list[Writing] = []
-    for path in map(Path, paths):
+    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         found = list(_read_folder(path) if path.is_dir() else _read_lines(path))
         if not found:
             raise InputError(f"{path} holds no documents, in .jsonl files or in authors' folders")
