@@ -45,7 +45,7 @@ def folder_of(encoder: EncoderChoice) -> Path | None:
     return Path(encoder).absolute()
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _running(adapter: Adapter, source: str) -> "Encoder":
     require_extra()
     from diarize.neural.encoder import Encoder

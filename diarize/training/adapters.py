@@ -1,7 +1,7 @@
 """Fine-tune a transformer through low-rank changes to its linear layers (LoRA, Hu et al. 2021)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +18,20 @@ from diarize.training.pieces import Piece
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
-RANK = 16
-LEARNING_RATE = 6e-4
+_RANK = 16
+_LEARNING_RATE = 6e-4
 _CHECKPOINT_STEPS = 50
-_BATCH_WINDOWS = 32
-BATCH_AUTHORS = 40
-TEMPERATURE = 0.07
-EXCERPT_TOKENS = ((60, 250), (150, 400))
+# Small batches and no dropout: on two cores, steps are what is scarce.
+_BATCH_WINDOWS, _BATCH_AUTHORS = 4, 12
+_TEMPERATURE = 0.07
+_EXCERPT_TOKENS = ((60, 250), (150, 400))
 
 
 class _LowRank(nn.Module):
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self.down = nn.Parameter(torch.randn(RANK, layer.in_features) / layer.in_features**0.5)
-        self.up = nn.Parameter(torch.zeros(layer.out_features, RANK))
+        self.down = nn.Parameter(torch.randn(_RANK, layer.in_features) / layer.in_features**0.5)
+        self.up = nn.Parameter(torch.zeros(layer.out_features, _RANK))
         layer.register_forward_hook(lambda _, inputs, output: output + self(inputs[0]))
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
@@ -50,16 +50,15 @@ def _tune(
     layers = network.linear_layers()
     changes = nn.ModuleList(map(_LowRank, layers.values()))
     learned = nn.ModuleList([changes, head]).to(network.device)
-    optimiser = torch.optim.AdamW(learned.parameters(), LEARNING_RATE, fused=True)
+    optimiser = torch.optim.AdamW(learned.parameters(), _LEARNING_RATE, fused=True)
     done = 0
     if checkpoint and checkpoint.exists():
         done, weights, moments = torch.load(checkpoint, network.device, weights_only=True)
         learned.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    network.model.train()
     for step in progress(range(done + 1, steps + 1), f"Fine-tuning {network.source}"):
         share = min(step / (0.06 * steps), 1.06 - step / steps)
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * share
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
         with torch.autocast("cuda", torch.bfloat16, enabled=network.device.type == "cuda"):
             loss = loss_at(np.random.default_rng([seed, step]))
         loss.backward()
@@ -70,7 +69,6 @@ def _tune(
             draft = checkpoint.with_suffix(".draft")
             torch.save((step, learned.state_dict(), optimiser.state_dict()), draft)
             draft.replace(checkpoint)
-    network.model.eval()
 
     def stored(module: nn.Module, prefix: str = "") -> dict[str, np.ndarray]:
         return {k: v.cpu().half().numpy() for k, v in module.state_dict(prefix=prefix).items()}
@@ -105,7 +103,7 @@ class _Excerpts:
         else:
             cut = int(rng.binomial(len(own[0]) - 2, 0.5)) + 1
             sources = [own[0][:cut], own[0][cut:]][:: rng.choice([-1, 1])]
-        for sentences, limits in zip(sources, EXCERPT_TOKENS, strict=True):
+        for sentences, limits in zip(sources, _EXCERPT_TOKENS, strict=True):
             size, before = rng.integers(*limits), np.cumsum([0, *map(len, sentences)])
             start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
             yield sentences[start : before.searchsorted(before[start] + size)]
@@ -113,39 +111,37 @@ class _Excerpts:
     def draw(self, corpus: str, rng: np.random.Generator) -> list[list[Tokens]]:
         threads, size = self.threads[corpus], 0
         excerpts: list[list[Tokens]] = []
-        for index in rng.choice(len(threads), min(len(threads), 4 * BATCH_AUTHORS), replace=False):
+        for index in rng.choice(len(threads), min(len(threads), 4 * _BATCH_AUTHORS), replace=False):
             for own in threads[index]:
                 excerpts += self._two(own, rng)
                 size += sum(len(sentence) for sentence in excerpts[-1] + excerpts[-2])
-            if size > BATCH_AUTHORS * np.sum(EXCERPT_TOKENS) / 2:
+            if size > _BATCH_AUTHORS * np.sum(_EXCERPT_TOKENS) / 2:
                 break
         return excerpts
 
 
-def contrastive_loss(vectors: torch.Tensor) -> torch.Tensor:
+def _contrastive_loss(vectors: torch.Tensor) -> torch.Tensor:
     """InfoNCE, where rows 0 and 1 are by one author, rows 2 and 3 by the next, and so on."""
     units = functional.normalize(vectors, dim=1)
     with torch.autocast(vectors.device.type, enabled=False):
-        scores = (units @ units.T / TEMPERATURE).fill_diagonal_(-1e4)
+        scores = (units @ units.T / _TEMPERATURE).fill_diagonal_(-1e4)
     return functional.cross_entropy(scores, torch.arange(len(units), device=units.device) ^ 1)
 
 
 def fit_style_adapter(
     network: Network,
     pieces: Sequence[Piece],
-    shares: Mapping[str, float],
     *,
     steps: int,
     seed: int,
     progress: Progress,
     checkpoint: Path | None = None,
 ) -> Adapter:
-    """Each step tells apart the authors of one corpus, drawn by `shares`."""
+    """Each step tells apart the authors of one corpus."""
     torch.manual_seed(seed)
     excerpts, head = _Excerpts(network, pieces), StyleHead(network.width).to(network.device)
     if not (corpora := sorted(excerpts.threads)):
         raise InputError("fine-tuning needs two authors or more, with some pages by each")
-    odds = np.array([shares[corpus] for corpus in corpora])
     rng = np.random.default_rng(seed)
     usual = [s for corpus in corpora for e in excerpts.draw(corpus, rng) for s in e[:1]]
     with torch.no_grad():
@@ -153,11 +149,11 @@ def fit_style_adapter(
         head.scale = scale + 1e-3
 
     def loss_at(rng: np.random.Generator) -> torch.Tensor:
-        drawn = excerpts.draw(rng.choice(corpora, p=odds / odds.sum()), rng)
+        drawn = excerpts.draw(rng.choice(corpora), rng)
         sentences = [sentence for excerpt in drawn for sentence in excerpt]
         owners = np.repeat(np.arange(len(drawn)), [len(excerpt) for excerpt in drawn])
         weights = (np.arange(len(drawn))[:, None] == owners) * [len(s) for s in sentences]
-        return contrastive_loss((network.tensor(weights) @ head(network, sentences)).float())
+        return _contrastive_loss((network.tensor(weights) @ head(network, sentences)).float())
 
     return _tune(network, head, loss_at, steps, seed, checkpoint, progress)
 

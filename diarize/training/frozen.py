@@ -14,8 +14,9 @@ from diarize.training.adapters import Progress
 from diarize.training.pieces import Piece
 
 _PASSAGE_WORDS = 100
-_MOST_SENTENCES = 24
-_SHRINKAGE = 0.3
+_SHRINKAGE = 4
+# Few authors span few directions. Those in which passages differ make up the number.
+_SHARE_OF_PASSAGES = 0.05
 
 
 @torch.no_grad()
@@ -36,7 +37,7 @@ def _means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Progress) -> Adapter:
     """Linear discriminants: where authors of one corpus differ more than one author's passages."""
     found = [
-        _passages(network, piece.sentences[:_MOST_SENTENCES])
+        _passages(network, piece.sentences)
         for piece in progress(pieces, f"Reading with {network.source}")
     ]
     sizes, states = [len(passages) for passages in found], np.concatenate(found)
@@ -51,6 +52,7 @@ def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Prog
         np.cov((states - of_author).T),
         np.cov((of_author - _means(states, corpora)).T),
     )
+    between += _SHARE_OF_PASSAGES * within
     within += _SHRINKAGE * within.diagonal().mean() * np.eye(len(within))
     axes = linalg.eigh(between, within)[1].T[::-1][:STYLE_DIMENSIONS]
     head = {

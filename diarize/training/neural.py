@@ -1,6 +1,6 @@
 """Models with a transformer: the shipped ones, and those on an encoder that a user names."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -13,46 +13,46 @@ from diarize.errors import InputError
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import grouped_folds
-from diarize.evaluation.turns import author_sizes
 from diarize.files import replacing
 from diarize.neural.adapter import Adapter
 from diarize.neural.network import Network
 from diarize.scoring.blend import both_odds
 from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
 from diarize.scoring.model import Model, load_model
-from diarize.text.document import prepare
 from diarize.training import recipes
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
 from diarize.training.fitting import Progress, fit_model, folds_of, quietly
 from diarize.training.forum import Thread, forum_parts
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.frozen import fit_frozen_adapter
-from diarize.training.pieces import Piece, forum_pieces, heard_authors, writing_piece
+from diarize.training.pieces import heard_authors, problem_pieces, writing_piece
 
-# For each adapter: its transformer, how many of the layers run, and the steps of training.
-_ADAPTERS = {
-    "en": ("FacebookAI/roberta-base", 12, 1200),
-    ANY: ("FacebookAI/xlm-roberta-base", 8, 900),
-    CHANGES: ("FacebookAI/roberta-base", 12, 4000),
-}
-_SHARES = {"students-en": 0.25, "newswire-en": 0.08, "questions": 0.15, "discussions": 0.52}
-_MOST_LAYERS = 12
+_ENGLISH, _MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+# Middle layers hear style about as well as later ones, in half the time.
+_LAYERS = 6
+# For each style adapter, the languages that it learns from.
+_LANGUAGES = {"en": ("en",), "nl": ("nl",), "el": ("el",), ANY: ("nl", "el")}
+_FORUM_STEPS = 500
 # Of a user's threads, one part in this many sets the weights of the blend.
 _BLEND_PARTS = 8
 
 
+def _base(role: str) -> str:
+    return _ENGLISH if role in ("en", CHANGES) else _MULTILINGUAL
+
+
 def _trained(role: str, checkpoint: Path, seed: int, progress: Progress) -> Adapter:
-    base, layers, steps = _ADAPTERS[role]
-    threads, network = forum_parts(data_folder() / "forum")["train"], Network(base, layers)
-    run: dict[str, Any] = {"steps": steps, "seed": seed, "progress": progress}
+    network = Network(_base(role), _LAYERS)
     if role == CHANGES:
+        threads = forum_parts(data_folder() / "forum")["train"]
         texts = [(thread.lines, thread.changes) for thread in threads]
-        return fit_change_adapter(network, texts, checkpoint=checkpoint, **run)
-    writings = recipes.prose_writings()
-    heard = heard_authors(writings)
-    pieces = [writing_piece(w) for w in writings if (w.corpus, w.author) in heard]
-    pieces += forum_pieces(threads)
-    return fit_style_adapter(network, pieces, _SHARES, checkpoint=checkpoint, **run)
+        return fit_change_adapter(
+            network, texts, steps=_FORUM_STEPS, seed=seed, progress=progress, checkpoint=checkpoint
+        )
+    heard = heard_authors(recipes.prose_writings())
+    writings = (w for w in recipes.prose_writings() if (w.corpus, w.author) in heard)
+    pieces = [writing_piece(w) for w in writings if w.language in _LANGUAGES[role]]
+    return fit_frozen_adapter(network, [piece for piece in pieces if piece.sentences], progress)
 
 
 def shipped_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -> Encoders:
@@ -66,7 +66,7 @@ def shipped_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -
             with replacing(path) as file:
                 np.savez(file, **arrays)
         with np.load(path) as stored:
-            adapters[role] = Adapter.of(dict(stored), *_ADAPTERS[role][:2])
+            adapters[role] = Adapter.of(dict(stored), _base(role), _LAYERS)
     return Encoders(adapters)
 
 
@@ -89,7 +89,7 @@ def _blended(
 
 
 def _prose(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = shipped_encoders("en", ANY, seed=seed, progress=progress)
+    encoders = shipped_encoders(*_LANGUAGES, seed=seed, progress=progress)
     return recipes.fit_prose(encoders=encoders, seed=seed, progress=progress)
 
 
@@ -111,25 +111,12 @@ RECIPES: dict[str, Callable[..., Model]] = {
 }
 
 
-def _pieces(problem: Problem) -> Iterator[Piece]:
-    """Only a splice's host is known in other documents too."""
-    sizes = author_sizes(problem.truth or ())
-    for author in sizes:
-        turns = (turn for turn in problem.truth or () if turn.author == author)
-        text = "\n\n".join(problem.text[turn.start : turn.end] for turn in turns)
-        if any(map(str.isalpha, text)):
-            is_host = problem.host and author == max(sizes, key=sizes.__getitem__)
-            name = problem.host if is_host else f"{problem.name}/{author}"
-            sentences = prepare(text, language=problem.language, prose_only=False).prose
-            yield Piece(problem.corpus, name, name if problem.host else problem.name, sentences)
-
-
 def _fit_like_forum(
     problems: Sequence[Problem], encoder: str, steps: int, name: str, seed: int, progress: Progress
 ) -> Model:
     if encoder != NEURAL and not steps:
         raise InputError("a model like forum fine-tunes its encoder: give --steps, such as 1000")
-    network = None if encoder == NEURAL else Network(encoder, _MOST_LAYERS)
+    network = None if encoder == NEURAL else Network(encoder, _LAYERS)
     threads = threads_of(problems)
     groups = [thread.group for thread in threads]
     is_unseen = grouped_folds(groups, min(_BLEND_PARTS, len(set(groups))), seed=seed) == 0
@@ -170,18 +157,17 @@ def fit_with_encoder(
     if encoder == NEURAL:
         encoders = load_model("prose", NEURAL).encoders
     else:
-        network, folds = Network(encoder, _MOST_LAYERS), np.array(folds_of(problems, seed))
+        network, folds = Network(encoder, _LAYERS), np.array(folds_of(problems, seed))
         if folds.max() < 2:
             raise InputError(
                 "a new encoder needs three groups that share no author, as `splice --folds 3` makes"
             )
-        pieces = [piece for problem in compress(problems, folds == 0) for piece in _pieces(problem)]
+        pieces = [
+            piece for problem in compress(problems, folds == 0) for piece in problem_pieces(problem)
+        ]
         problems = list(compress(problems, folds > 0))
         if steps:
-            shares = dict.fromkeys((piece.corpus for piece in pieces), 1.0)
-            adapter = fit_style_adapter(
-                network, pieces, shares, steps=steps, seed=seed, progress=progress
-            )
+            adapter = fit_style_adapter(network, pieces, steps=steps, seed=seed, progress=progress)
         else:
             adapter = fit_frozen_adapter(network, pieces, progress)
         encoders = Encoders({ANY: adapter})

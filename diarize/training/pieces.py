@@ -1,18 +1,24 @@
-"""What the shipped adapters learn from, and the authors that are left for the scorers."""
+"""What adapters learn from, and the authors that the shipped ones leave for the scorers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-from diarize.errors import InputError
+from diarize.evaluation.problem import Problem
+from diarize.evaluation.turns import author_sizes
 from diarize.text.document import prepare
 from diarize.training.corpus import Writing, split_by_author
-from diarize.training.forum import Thread
 
-# These corpora have authors to spare, and give half of them.
-_SHARED_CORPORA = ("students-en", "newswire-en")
+# The quarters of each corpus's authors that the adapters take. Essayists are too few to spare.
+_QUARTERS = {
+    "students-en": (2, 3),
+    "newswire-en": (2, 3),
+    "opinion-nl": (3,),
+    "opinion-el": (3,),
+    "reviews-el": (3,),
+}
 _SEED = 2016
-_MIN_POST_WORDS = 50
+# Where documents are plenty, only their openings are read.
+_MOST_SENTENCES = 24
 
 
 class Piece(NamedTuple):
@@ -26,32 +32,28 @@ class Piece(NamedTuple):
 
 def heard_authors(writings: Sequence[Writing]) -> set[tuple[str, str]]:
     """The corpus and name of each author that the shipped adapters are trained on."""
-    folds = split_by_author(writings, 4, _SEED)
-    return {(w.corpus, w.author) for w in folds[2] + folds[3] if w.corpus in _SHARED_CORPORA}
+    return {
+        (writing.corpus, writing.author)
+        for quarter, fold in enumerate(split_by_author(writings, 4, _SEED))
+        for writing in fold
+        if quarter in _QUARTERS.get(writing.corpus, ())
+    }
 
 
 def writing_piece(writing: Writing) -> Piece:
     sentences = prepare(writing.text, language=writing.language).prose
-    return Piece(writing.corpus, writing.author, writing.author, sentences)
+    read = sentences[:_MOST_SENTENCES] if writing.language == "en" else sentences
+    return Piece(writing.corpus, writing.author, writing.author, read)
 
 
-def forum_pieces(threads: Sequence[Thread]) -> Iterator[Piece]:
-    """Each unchanged run is an author. Where authors may return, only two neighbours count."""
-    seen = set()
-    for thread in threads:
-        starts = [index + 1 for index, changed in enumerate(thread.changes) if changed]
-        joint = " " if thread.has_short_lines else "\n\n"
-        runs = [joint.join(thread.lines[a:b]) for a, b in pairwise([0, *starts, len(thread.lines)])]
-        if thread.n_authors != len(runs) > 2:
-            runs = list(max(pairwise(runs), key=lambda pair: min(map(len, pair))))
-        for index, run in enumerate(runs):
-            if len(run.split()) < _MIN_POST_WORDS or run[:80] in seen:
-                continue
-            seen.add(run[:80])
-            try:
-                sentences = prepare(run, language="en", prose_only=False).prose
-            except InputError:
-                continue
-            corpus = "questions" if thread.set in ("pan18", "pan22") else "discussions"
-            name = f"{thread.set}/{thread.name}"
-            yield Piece(corpus, f"{name}/{index}", name, sentences)
+def problem_pieces(problem: Problem) -> Iterator[Piece]:
+    """Only a splice's host is known in other documents too."""
+    sizes = author_sizes(problem.truth or ())
+    for author in sizes:
+        turns = (turn for turn in problem.truth or () if turn.author == author)
+        text = "\n\n".join(problem.text[turn.start : turn.end] for turn in turns)
+        if any(map(str.isalpha, text)):
+            is_host = problem.host and author == max(sizes, key=sizes.__getitem__)
+            name = problem.host if is_host else f"{problem.name}/{author}"
+            sentences = prepare(text, language=problem.language, prose_only=False).prose
+            yield Piece(problem.corpus, name, name if problem.host else problem.name, sentences)
