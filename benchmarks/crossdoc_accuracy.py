@@ -8,6 +8,7 @@ import sys
 from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -22,7 +23,13 @@ from diarize.linking.naming import name_authors
 from diarize.text.document import prepare
 from diarize.training.corpus import by_author, read_corpus
 from diarize.training.linking_draws import one_each
-from diarize.training.linking_sources import CORPORA, excerpt, held_out_writings, topic_similarity
+from diarize.training.linking_sources import (
+    CORPORA,
+    FOLDS,
+    excerpt,
+    held_out_writings,
+    topic_similarity,
+)
 
 CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 15
 SHORT = 70
@@ -30,14 +37,22 @@ SHORT = 70
 POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
 
 
+class Models(NamedTuple):
+    """The preset that lacks each fold, and the corpus and name of authors to leave out."""
+
+    presets: dict
+    without: frozenset = frozenset()
+
+
 def folds(models, corpus):
     if corpus in POOLS:
         held = {POOLS[corpus]: read_corpus([data_folder() / "authors" / f"{corpus}.jsonl"])}
     else:
         held = held_out_writings(data_folder(), corpus)
-    for fold, writings in held.items():
+    for fold, found in held.items():
+        writings = [w for w in found if (w.corpus, w.author) not in models.without]
         authors = np.unique([writing.author for writing in writings], return_inverse=True)[1]
-        yield models / f"{fold}.model", writings, [w.text for w in writings], authors
+        yield models.presets[fold], writings, [w.text for w in writings], authors
 
 
 def opening(text, words):
@@ -218,6 +233,7 @@ def naming(models, rng):
 
 
 if __name__ == "__main__":
+    lacking = Models({fold: Path(sys.argv[1], f"{fold}.model") for fold in FOLDS})
     for part in (classes, large, verify, naming):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part(Path(sys.argv[1]), np.random.default_rng(1))
+            part(lacking, np.random.default_rng(1))

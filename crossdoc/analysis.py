@@ -152,8 +152,12 @@ def analyse(
     for language in sorted(set(texts.languages)) if method == "default" else ():
         members = [index for index, own in enumerate(texts.languages) if own == language]
         if len(members) > 1:
-            counted = profiler([texts.prose[index] for index in members], language, progress)
-            found = score_pairs(counted, model.norms.get(language), model, progress, top=top)
+            prose = [texts.prose[index] for index in members]
+            counted = profiler(prose, language, progress)
+            if model.listener:
+                counted = model.listener.heard(counted, prose, language, progress)
+            norms, blend = model.norms.get(language), model.blend_for(language)
+            found = score_pairs(counted, norms, model, progress, top=top, blend=blend)
             parts.append(
                 Pairs(np.take(members, found.first), np.take(members, found.second), found.scores)
             )

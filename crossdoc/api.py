@@ -13,6 +13,7 @@ from diarize.files import PathLike
 from diarize.linking.inputs import listed_texts, one_each, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
+from diarize.scoring.encoders import EncoderChoice
 from diarize.text.document import Quotations
 
 MAX_TEXTS = 100_000
@@ -49,6 +50,7 @@ def analyse_texts(
     *,
     top: int | None = None,
     preset: PathLike = "prose",
+    encoder: EncoderChoice = None,
     method: str = "default",
     names: Iterable[str] | None = None,
     ignore: Iterable[Spans] | None = None,
@@ -57,11 +59,11 @@ def analyse_texts(
     **options: Any,
 ) -> Analysis:
     size = len(texts)
-    methods.check(method, size)
+    methods.check(method, size, encoder)
     if progress is not None and not callable(progress):
         raise InputError("progress must be a function of a step's name, its count and its total")
     try_options(options)
-    model, called = load_model(preset), titles(names, "texts", texts)
+    model, called = load_model(preset, encoder), titles(names, "texts", texts)
     spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
     report = progress or (lambda *_: None)
     prepared = prepare_texts(texts, called, spans, report, **options)
@@ -76,6 +78,7 @@ def cluster(
     max_authors: int | None = None,
     language: str | None = None,
     preset: PathLike = "prose",
+    encoder: EncoderChoice = None,
     method: str = "default",
     ignore: Iterable[Spans] | None = None,
     quotations: Quotations = "aside",
@@ -91,7 +94,8 @@ def cluster(
     listed = _listed(texts)
     bounds = _bounds(len(listed), n_authors, min_authors, max_authors)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
-    options |= {"preset": preset, "method": method, "ignore": ignore, "names": names}
+    options |= {"preset": preset, "encoder": encoder, "method": method}
+    options |= {"ignore": ignore, "names": names}
     return analyse_texts(listed, bounds, progress=progress, **options).clustering(*bounds)
 
 
@@ -101,6 +105,7 @@ def rank_links(
     *,
     language: str | None = None,
     preset: PathLike = "prose",
+    encoder: EncoderChoice = None,
     method: str = "default",
     ignore: Iterable[Spans] | None = None,
     quotations: Quotations = "aside",
@@ -119,6 +124,7 @@ def rank_links(
         (1, len(listed)),
         top=top,
         preset=preset,
+        encoder=encoder,
         method=method,
         names=names,
         ignore=ignore,

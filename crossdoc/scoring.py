@@ -11,6 +11,7 @@ from crossdoc.grouping import Pairs, members_of
 from crossdoc.neighbours import candidates, sketch
 from crossdoc.texts import Progress
 from diarize.features.table import Table
+from diarize.linking.blend import Blend, revised
 from diarize.linking.collection import Collection, Indices, Vectors
 from diarize.linking.context import PARTNERS, Context, carried_from, partner_ranks
 from diarize.linking.model import LinkingModel
@@ -69,6 +70,7 @@ def score_pairs(
     progress: Progress,
     *,
     top: int | None = None,
+    blend: Blend | None = None,
     max_exact: int = MAX_EXACT,
 ) -> Pairs:
     """There are two texts or more. With `top`, memory grows with the texts, not with the pairs."""
@@ -91,7 +93,8 @@ def score_pairs(
     for rows, columns in batches:
         table = collection.table(rows, columns)
         trust = np.minimum(np.exp(table["length: shorter"]) / _SHORTEST_LEARNED, 1) ** 2
-        scores = trust * model.likeness.log_odds(table) + (1 - trust) * _UNLIKE
+        scores = revised(blend, "likeness", model.likeness.log_odds(table), table)
+        scores = trust * scores + (1 - trust) * _UNLIKE
         parts.append((Pairs(rows, columns, scores), carried_from(table)))
         progress("Comparing", done := done + len(rows), total)
         if top is not None and done - pruned_at > 2 * _PAIRS_AT_ONCE:
@@ -101,6 +104,6 @@ def score_pairs(
     for start in range(0, len(carried), _PAIRS_AT_ONCE):
         chunk = slice(start, start + _PAIRS_AT_ONCE)
         table = context.table(*pairs.where(chunk), carried[chunk])
-        odds = _tempered(model.links.log_odds(table), pairs.scores[chunk])
-        chances.append(expit(odds - _echo(table) - rarity))
+        odds = revised(blend, "links", model.links.log_odds(table), table)
+        chances.append(expit(_tempered(odds, pairs.scores[chunk]) - _echo(table) - rarity))
     return pairs._replace(scores=np.concatenate(chances))

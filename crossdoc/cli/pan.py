@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-i", "--input", required=True, metavar="IN", help="holds info.json")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="for the answers")
     add_model_options(parser)
-    add_options(parser, "language")
+    add_options(parser, "language", "encoder")
 
 
 def run(args: argparse.Namespace) -> int:

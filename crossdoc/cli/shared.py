@@ -102,7 +102,7 @@ def add_collection_arguments(parser: argparse.ArgumentParser, table: str) -> Non
     parser.add_argument("--csv", metavar="OUT", help=f"write {table} to this file")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
     add_model_options(parser)
-    add_options(parser, "language", "quotations", "template")
+    add_options(parser, "language", "encoder", "quotations", "template")
     add_batch_arguments(parser)
 
 
@@ -126,8 +126,8 @@ def answer(
     _check_count(inputs, MAX_TEXTS)
     options = chosen_options(args)
     # These would fail only once every file had been read.
-    load_model(args.preset)
-    check(args.method, len(inputs))
+    check(args.method, len(inputs), args.encoder)
+    load_model(args.preset, args.encoder)
     with open_batch(args, len(inputs), outputs) as batch:
         files = _gathered(inputs, prepare_files(inputs, options, batch))
         if takes_profiler and (args.scheduler or (args.jobs or 1) > 1):

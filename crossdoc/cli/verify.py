@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the share of an author's own texts that may be called different (default: 0.05)",
     )
     add_model_options(parser, method=False)
-    add_options(parser, "language", "quotations", "template")
+    add_options(parser, "language", "encoder", "quotations", "template")
 
 
 def run(args: argparse.Namespace) -> int:

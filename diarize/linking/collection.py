@@ -12,6 +12,7 @@ from diarize.features.style import BUCKET_BITS, unit_length
 from diarize.features.table import Table
 from diarize.linking.norms import Norms, Placed, space_columns
 from diarize.linking.profiles import N_COLUMNS, PROFILE_VIEWS, Profiles
+from diarize.linking.voices import Chorus
 
 # Past this size, a text is standardised against a sample of the others.
 BLOCK = 200
@@ -75,6 +76,7 @@ class Collection:
     ) -> None:
         """`visit` is shown every text once, a block at a time."""
         self.profiles, self.norms, size = profiles, norms, len(profiles)
+        self._chorus = None if profiles.voices is None else Chorus(profiles.voices)
         self._weigh_items()
         habits = norms.habits.scores(profiles.habits) if norms else profiles.habits.rates()
         floor = 0.3 if norms else 1e-9
@@ -190,4 +192,6 @@ class Collection:
         columns["length: ratio"] = np.abs(lengths[0] - lengths[1])
         columns["collection: size"] = np.log(min(size, LARGEST_LEARNED))
         columns["collection: has norms"] = self.norms is not None
+        if self._chorus:
+            columns |= self._chorus.columns(first, second)
         return Table.of(columns, len(first))

@@ -5,6 +5,7 @@ import numpy as np
 from diarize.features.table import Table
 from diarize.linking.norms import Norms
 from diarize.linking.profiles import Profiles
+from diarize.linking.voices import known_columns
 
 # The verifier has seen few longer texts, and must not grow surer without end.
 _LONGEST = 5_000
@@ -33,4 +34,6 @@ def against_known(texts: Profiles, known: Profiles, norms: Norms) -> Table:
     del columns["pooled: genre"], columns["mean: genre"]
     columns["length: text"] = np.log(np.minimum(texts.words, _LONGEST))
     columns["length: known"] = np.log(min(pooled.words[0], 2 * _LONGEST))
+    if texts.voices is not None and known.voices is not None:
+        columns |= known_columns(texts.voices, known.voices, known.words)
     return Table.of(columns, len(texts))

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,8 +13,11 @@ from numpy.typing import NDArray
 from diarize.errors import InputError
 from diarize.features.style import StyleSpace
 from diarize.files import PathLike
+from diarize.linking.blend import Blend
 from diarize.linking.network import Network
 from diarize.linking.norms import HabitSpace, Norms
+from diarize.linking.voices import Listener
+from diarize.scoring import model as presets
 from diarize.scoring.archive import (
     array_bytes,
     array_from,
@@ -23,9 +26,10 @@ from diarize.scoring.archive import (
     read_archive,
     write_archive,
 )
+from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders
 
 SHIPPED = Path(__file__).parents[1] / "models" / "linking.model"
-_KIND = "linking model"
+_KIND, _NEURAL_KIND = "linking model", "neural stage of a linking model"
 _NETWORKS = ("likeness", "links", "verifier", "classic")
 # One for each text that was compared with other writing by its own, unseen author.
 TRIAL = np.dtype([("corpus", "u1"), ("words", "f4"), ("known_words", "f4"), ("score", "f4")])
@@ -44,6 +48,12 @@ class LinkingModel:
     # A plain classifier of pairs, for the published method that needs one.
     classic: Network
     name: str = "linking"
+    # Only with a neural encoder, and then `trials` are scored with the blends.
+    listener: Listener | None = None
+    blends: Mapping[str, Blend] = field(default_factory=dict)
+
+    def blend_for(self, language: str) -> Blend | None:
+        return self.blends[self.listener.role(language)] if self.listener else None
 
     def save(self, path: PathLike) -> None:
         parts = {"languages.json": json_bytes(sorted(self.norms))}
@@ -86,9 +96,70 @@ def _load(path: str, _modified: float) -> LinkingModel:
     )
 
 
-def load_model(preset: PathLike = "prose") -> LinkingModel:
-    """The shipped model, or the one at a path."""
+def _path(preset: object) -> Path:
     path = SHIPPED if preset == "prose" else preset
     if not isinstance(path, str | os.PathLike) or not os.path.isfile(path):
         raise InputError(f"preset must be 'prose' or the path of a linking model, not {preset!r}")
-    return _load(os.path.realpath(path), os.path.getmtime(path))
+    return Path(path)
+
+
+def _neural_path(path: Path) -> Path:
+    return path.with_stem(f"{path.stem}-{NEURAL}")
+
+
+def shipped_encoders(encoder: EncoderChoice) -> Encoders:
+    encoders = presets.load_model("prose", encoder).encoders
+    assert encoders is not None
+    return encoders
+
+
+def _made_for(model: LinkingModel, encoders: Encoders) -> bytes:
+    adapters = {role: adapter.digest for role, adapter in sorted(encoders.adapters.items())}
+    return json_bytes({"model": model.name, "adapters": adapters})
+
+
+def save_neural(
+    preset: PathLike, listener: Listener, blends: Mapping[str, Blend], trials: Mapping[str, NDArray]
+) -> None:
+    """Write a model's neural stage beside it."""
+    parts = {
+        "made_for.json": _made_for(load_model(preset), listener.encoders),
+        "blends.json": json_bytes(blends),
+    }
+    for language, centre in listener.centres.items():
+        parts[f"{language}/centre.npy"] = array_bytes(centre.astype(np.float32))
+        parts[f"{language}/trials.npy"] = array_bytes(trials[language])
+    write_archive(_neural_path(_path(preset)), _NEURAL_KIND, parts)
+
+
+def _with_neural(model: LinkingModel, path: Path, encoders: Encoders) -> LinkingModel:
+    remedy = "leave the encoder out, or run python -m diarize.training.linking_neural"
+    if not path.is_file():
+        raise InputError(f"the linking model has no neural stage ({path} is missing): {remedy}")
+    parts = read_archive(path, _NEURAL_KIND)
+    if parts["made_for.json"] != _made_for(model, encoders):
+        raise InputError(f"{path} was fitted for another model or encoder: {remedy}")
+    centres, trials = (
+        {language: array_from(parts[f"{language}/{key}.npy"]) for language in model.norms}
+        for key in ("centre", "trials")
+    )
+    return replace(
+        model,
+        name=f"linking-{NEURAL}-{fingerprint(parts)}",
+        trials=trials,
+        listener=Listener(encoders, centres),
+        blends=json.loads(parts["blends.json"]),
+    )
+
+
+def load_model(
+    preset: "PathLike | LinkingModel" = "prose", encoder: EncoderChoice = None
+) -> LinkingModel:
+    """The shipped model, or the one at a path. With an `encoder`, its neural stage too."""
+    if isinstance(preset, LinkingModel) and encoder is None:
+        return preset
+    path = _path(preset)
+    model = _load(os.path.realpath(path), os.path.getmtime(path))
+    if encoder is None:
+        return model
+    return _with_neural(model, _neural_path(path), shipped_encoders(encoder))

@@ -28,6 +28,8 @@ class Profiles:
     counts: sparse.csr_array
     habits: Habits
     words: NDArray[np.float64]
+    # Only with a neural encoder.
+    voices: NDArray[np.float32] | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -35,10 +37,11 @@ class Profiles:
     def rows(self, which: NDArray[np.integer] | Sequence[int]) -> "Profiles":
         which = np.asarray(which)
         habits = Habits(self.habits.names, self.habits.counts[which], self.habits.bases[which])
-        return Profiles(self.counts[which], habits, self.words[which])
+        voices = None if self.voices is None else self.voices[which]
+        return Profiles(self.counts[which], habits, self.words[which], voices)
 
     def pooled(self) -> "Profiles":
-        """All the texts as one."""
+        """All the texts as one, without a voice."""
         columns, inverse = np.unique(self.counts.indices, return_inverse=True)
         sums = np.bincount(inverse, self.counts.data).astype(np.float32)
         counts = sparse.csr_array((sums, columns, [0, len(columns)]), shape=(1, N_COLUMNS))
@@ -53,17 +56,19 @@ class Profiles:
             np.concatenate([part.habits.bases for part in parts]),
         )
         counts = sparse.vstack([part.counts for part in parts], format="csr")
-        return cls(counts, habits, np.concatenate([part.words for part in parts]))
+        heard = [part.voices for part in parts if part.voices is not None]
+        voices = np.concatenate(heard) if len(heard) == len(parts) else None
+        return cls(counts, habits, np.concatenate([part.words for part in parts]), voices)
 
 
 def word_count(prose: Prose) -> int:
     return sum(len(sentence.split()) for sentence in prose)
 
 
-def thinned(prose: Prose) -> Prose:
-    """At most about MAX_WORDS, in sentences from all along the text."""
-    step = word_count(prose) // MAX_WORDS + 1
-    return [sentence[: 10 * MAX_WORDS] for sentence in prose[::step]]
+def thinned(prose: Prose, words: int = MAX_WORDS) -> Prose:
+    """At most about so many words, in sentences from all along the text."""
+    step = word_count(prose) // words + 1
+    return [sentence[: 10 * words] for sentence in prose[::step]]
 
 
 def batches(texts: Sequence[Prose]) -> Iterator[Sequence[Prose]]:

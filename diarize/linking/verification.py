@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from diarize.errors import InputError
 from diarize.files import PathLike
+from diarize.linking.blend import revised
 from diarize.linking.copies import find_copies, without_shared_sentences
 from diarize.linking.evidence import differing_habits, shared_habits
 from diarize.linking.inputs import checked_share, listed_texts, prepared, titles
@@ -18,6 +19,7 @@ from diarize.linking.model import LinkingModel, load_model
 from diarize.linking.profiles import Profiles, Prose, profile, word_count
 from diarize.linking.results import Verification
 from diarize.results import Reference
+from diarize.scoring.encoders import EncoderChoice
 from diarize.text.document import Document, Quotations, prepare
 
 MIN_WORDS = 100
@@ -64,7 +66,8 @@ def usable_known(
 
 def log_ratios(texts: Profiles, known: Profiles, model: LinkingModel, language: str) -> NDArray:
     """For each text, how much likelier it is from the known author than from another."""
-    scores = model.verifier.log_odds(against_known(texts, known, model.norms[language]))
+    table = against_known(texts, known, model.norms[language])
+    scores = revised(model.blend_for(language), "verifier", model.verifier.log_odds(table), table)
     return scores.clip(-_MAX_LOG_RATIO, _MAX_LOG_RATIO)
 
 
@@ -97,6 +100,11 @@ def _judged(
 ) -> Verification:
     language, notes = result.language, list(result.notes)
     text, others = profile([own], language), profile(known, language)
+    if listener := model.listener:
+        text, others = (
+            listener.heard(text, [own], language),
+            listener.heard(others, known, language),
+        )
     score = float(log_ratios(text, others, model, language)[0])
     probability = float(expit(score + logit(result.prior)))
     p_value, trials = _p_value(score, result.words, result.known_words, model.trials[language])
@@ -143,6 +151,7 @@ def verify(
     false_alarm_rate: float = 0.05,
     language: str | None = None,
     preset: PathLike = "prose",
+    encoder: EncoderChoice = None,
     ignore: Iterable[tuple[int, int]] = (),
     quotations: Quotations = "aside",
     template: str | None = None,
@@ -156,7 +165,7 @@ def verify(
     prior, rate = checked_share(prior, "prior"), checked_share(false_alarm_rate, "false_alarm_rate")
     if not (listed := listed_texts(known_texts, "known_texts", MAX_KNOWN)):
         raise InputError("known_texts is empty: give at least one text by the author")
-    model = load_model(preset)
+    model = load_model(preset, encoder)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
     document = prepare(text, ignore=ignore, **options)
     own, known, notes = usable_known(

@@ -6,7 +6,7 @@ authors, as will be the case in use. `--folds` also keeps the model that lacks e
 
 import argparse
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -47,6 +47,9 @@ _FOREIGN_IMPOSTOR = 0.6
 # Essays are what `verify` is for, so they count more.
 _ESSAYS = {"essays-en": 3, "students-en": 3}
 _REFERENCES = ("essays-en", "students-en", "pan16", "halves")
+
+# Log odds for the rows of a table, by a model that lacks the fold named.
+Scorer = Callable[[str, Table], NDArray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +123,15 @@ def pair_rows(
         yield Rows(draw, table, draw.authors[first] == draw.authors[second], np.ones(len(first)))
 
 
-def fit_likeness(collections: Sequence[Rows]) -> dict[str, Network]:
+def collection_rows(sources: Sequence[Source], norms: Mapping[str, Norms]) -> list[Rows]:
+    collections: list[Rows] = []
+    for draw in (draw_collections, draw_answers):
+        rng = np.random.default_rng(0)
+        collections += pair_rows(draw(sources, rng), norms, rng)
+    return collections
+
+
+def likeness_rows(collections: Sequence[Rows]) -> list[Rows]:
     """Every collection gets the same share of links, so that only the pair can tell."""
     rng, rows = np.random.default_rng(0), []
     for pairs in collections:
@@ -129,22 +140,22 @@ def fit_likeness(collections: Sequence[Rows]) -> dict[str, Network]:
             weights = np.where(pairs.same, counted / links, 3 * counted / others)
             odds = np.where(pairs.same, counted / links, min(8 * counted, 120) / others)
             rows.append(replace(pairs, weights=weights).sampled(odds, rng))
-    return _cross_fit(rows, units=48, decay=0.6, epochs=8, batch=512, members=6)
+    return rows
 
 
-def fit_links(collections: Sequence[Rows], likeness: Mapping[str, Network]) -> dict[str, Network]:
+def link_rows(collections: Sequence[Rows], likeness: Scorer) -> list[Rows]:
     rng, rows = np.random.default_rng(0), []
     for pairs in collections:
         size, source = len(pairs.draw.texts), pairs.draw.source
         first, second = np.triu_indices(size, 1)
-        scores = likeness[source.fold].log_odds(pairs.table)
+        scores = likeness(source.fold, pairs.table)
         context = Context(size, first, second, scores)
         table = context.table(first, second, scores, carried_from(pairs.table))
         weight = min(1, 20 / size) * _EMPHASIS.get(source.corpus, 1)
         # Most pairs are plainly unlike, and a few of those will do.
         odds = expit(scores - 1) * min(1, 40 / size) + 0.02 + 10 / len(scores) + pairs.same
         rows.append(Rows(pairs.draw, table, pairs.same, pairs.weights * weight).sampled(odds, rng))
-    return _cross_fit(rows, units=24, decay=0.03, epochs=12, batch=1024, members=3)
+    return rows
 
 
 def fit_classic(collections: Sequence[Rows]) -> dict[str, Network]:
@@ -174,7 +185,8 @@ def trial_rows(
     sources: Sequence[Source], lessons: Sequence[Lesson], norms: Mapping[str, Norms]
 ) -> Iterator[Rows]:
     rng = np.random.default_rng(0)
-    for source, own in [*((source, norms[source.fold]) for source in sources), *_halves(lessons)]:
+    halves = [(replace(s, listener=sources[0].listener), own) for s, own in _halves(lessons)]
+    for source, own in [*((source, norms[source.fold]) for source in sources), *halves]:
         foreign = [
             s for s in sources if s.fold == source.fold and s.corpus in CORPORA and s is not source
         ]
@@ -192,38 +204,46 @@ def trial_rows(
             yield Rows(texts, table, texts.authors == known.authors[0], np.ones(len(table)))
 
 
-def fit_verifiers(trials: Sequence[Rows]) -> dict[str, Network]:
-    rows = [
+def verifier_rows(trials: Sequence[Rows]) -> list[Rows]:
+    return [
         replace(own, weights=own.weights * _ESSAYS.get(own.draw.source.corpus, 1)) for own in trials
     ]
-    return _cross_fit(rows, units=16, decay=0.05, epochs=25, batch=256, members=3)
 
 
-def _own_trials(trials: Sequence[Rows], verifiers: Mapping[str, Network]) -> NDArray[np.void]:
+def own_trials(trials: Sequence[Rows], verifier: Scorer) -> NDArray[np.void]:
     records = []
     for rows in trials:
         source, table = rows.draw.source, rows.table.rows(rows.same)
         if source.corpus in _REFERENCES:
             words = np.exp([table["length: text"], table["length: known"]])
-            found = zip(*words, verifiers[source.fold].log_odds(table), strict=True)
+            found = zip(*words, verifier(source.fold, table), strict=True)
             # The other English genres are not what `verify` is for, and too few to stand alone.
             if source.language != "en" or source.corpus != "pan16":
                 records += [(_REFERENCES.index(source.corpus), *record) for record in found]
     return np.unique(np.array(records, dtype=TRIAL))
 
 
+def _scorer(networks: Mapping[str, Network]) -> Scorer:
+    return lambda fold, table: networks[fold].log_odds(table)
+
+
 def assemble(
     norms: Mapping[str, Norms], collections: Sequence[Rows], trials: Sequence[Rows]
 ) -> dict[str, LinkingModel]:
     """The model that lacks each of FOLDS, and under "all" the full one."""
-    likeness, verifiers = fit_likeness(collections), fit_verifiers(trials)
-    links, classic, models = fit_links(collections, likeness), fit_classic(collections), {}
+    rows = likeness_rows(collections)
+    likeness = _cross_fit(rows, units=48, decay=0.6, epochs=8, batch=512, members=6)
+    rows = link_rows(collections, _scorer(likeness))
+    links = _cross_fit(rows, units=24, decay=0.03, epochs=12, batch=1024, members=3)
+    rows = verifier_rows(trials)
+    verifiers = _cross_fit(rows, units=16, decay=0.05, epochs=25, batch=256, members=3)
+    classic, verifier, models = fit_classic(collections), _scorer(verifiers), {}
     for fold in (*FOLDS, _ALL):
         seen = [rows for rows in trials if rows.draw.source.fold != fold]
         models[fold] = LinkingModel(
             {code: norms[fold if fold.startswith(code) else code] for code in _LANGUAGES},
             {
-                code: _own_trials([r for r in seen if r.draw.source.language == code], verifiers)
+                code: own_trials([r for r in seen if r.draw.source.language == code], verifier)
                 for code in _LANGUAGES
             },
             likeness[fold],
@@ -243,11 +263,7 @@ def main() -> None:
     lessons = lessons_of(sources)
     norms = fit_all_norms(lessons, [Sample.of(w) for w in read_forum(data_folder() / "forum")])
     trials = list(trial_rows(sources, lessons, norms))
-    collections: list[Rows] = []
-    for draw in (draw_collections, draw_answers):
-        rng = np.random.default_rng(0)
-        collections += pair_rows(draw(sources, rng), norms, rng)
-    models = assemble(norms, collections, trials)
+    models = assemble(norms, collection_rows(sources, norms), trials)
     models.pop(_ALL).save(args.out)
     for fold, model in models.items() if args.folds else ():
         model.save(args.folds / f"{fold}.model")

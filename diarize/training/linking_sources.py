@@ -1,7 +1,7 @@
 """The labelled texts that the linking model learns from, in folds that share no author."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from diarize.linking.profiles import Profiles, Prose, profile, word_count
+from diarize.linking.voices import Listener
 from diarize.text.document import prepare
 from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
 from diarize.training.linking_pan import read_problems
@@ -34,16 +35,17 @@ class Source:
     language: str
     texts: Sequence[Prose]
     authors: NDArray[np.int64]
+    listener: Listener | None = None
 
     @cached_property
     def profiles(self) -> Profiles:
         """All texts under the first of CUTS, then all under the second, on to the OPENINGS."""
-        rng = np.random.default_rng(len(self.texts))
-        if self.corpus == "pan17":
-            return profile(self.texts, self.language)
-        excerpts = [excerpt(text, cut, rng) for cut in CUTS for text in self.texts]
-        openings = [opening(text, words) for words in OPENINGS for text in self.texts]
-        return profile(excerpts + openings, self.language)
+        rng, texts = np.random.default_rng(len(self.texts)), self.texts
+        if self.corpus != "pan17":
+            excerpts = [excerpt(text, cut, rng) for cut in CUTS for text in texts]
+            texts = excerpts + [opening(text, words) for words in OPENINGS for text in texts]
+        counted = profile(texts, self.language)
+        return self.listener.heard(counted, texts, self.language) if self.listener else counted
 
     def rows(self, texts: NDArray, cuts: NDArray | int) -> NDArray[np.int64]:
         return np.asarray(cuts * len(self.texts) + texts)
@@ -92,9 +94,11 @@ def held_out_writings(data: Path, corpus: str) -> dict[str, list[Writing]]:
     return dict(zip(FOLDS, split_by_author(writings, 2, seed=0), strict=False))
 
 
-def read_sources(data: Path) -> Iterator[Source]:
+def read_sources(data: Path, without: Container[tuple[str, str]] = ()) -> Iterator[Source]:
+    """`without` holds the corpus and name of authors to leave out."""
     for corpus in CORPORA:
-        for fold, writings in held_out_writings(data, corpus).items():
+        for fold, held in held_out_writings(data, corpus).items():
+            writings = [w for w in held if (w.corpus, w.author) not in without]
             texts, authors = [w.text for w in writings], [w.author for w in writings]
             yield _source(corpus, fold, "en", texts, authors)
     for year in ("pan16", "pan17"):

@@ -1,0 +1,126 @@
+"""Fit the linking model's neural stage: `python -m diarize.training.linking_neural MODEL FOLDS`.
+
+MODEL and FOLDS are what `diarize.training.linking` wrote. Each model gets its stage as a file
+beside it, fitted on authors that are new to the adapters and to the models that score them.
+"""
+
+import argparse
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from diarize.evaluation.datasets import data_folder
+from diarize.features.table import Table
+from diarize.linking.blend import Blend, revised, terms
+from diarize.linking.model import LinkingModel, load_model, save_neural, shipped_encoders
+from diarize.linking.voices import Listener
+from diarize.scoring.encoders import NEURAL, Encoders
+from diarize.training.encodings import cached
+from diarize.training.linking import (
+    Rows,
+    Scorer,
+    collection_rows,
+    likeness_rows,
+    link_rows,
+    own_trials,
+    trial_rows,
+    verifier_rows,
+)
+from diarize.training.linking_norms import lessons_of
+from diarize.training.linking_sources import FOLDS, Source, read_sources
+from diarize.training.pieces import heard_authors
+from diarize.training.recipes import prose_writings
+
+# The rows repeat a few hundred texts, so they count for only so many against the penalty.
+_INDEPENDENT_ROWS = 20_000
+
+Models = Mapping[str, LinkingModel]
+
+
+def _listener(encoders: Encoders, sources: Sequence[Source]) -> Listener:
+    plain, voices = Listener(encoders, {}), {}
+    for language in sorted({source.language for source in sources}):
+        texts = {text: None for s in sources if s.language == language for text in s.texts}
+        voices[language] = np.mean([plain.voice(text, language) for text in texts], axis=0)
+    return Listener(encoders, voices)
+
+
+def _odds(models: Models, network: str, blend: Blend | None, fold: str, table: Table) -> NDArray:
+    return revised(blend, network, getattr(models[fold], network).log_odds(table), table)
+
+
+def _weights(rows: Sequence[Rows], odds: Scorer) -> dict[str, float]:
+    found = [terms(odds(part.draw.source.fold, part.table), part.table) for part in rows]
+    values = np.vstack([np.column_stack(list(own.values())) for own in found])
+    same, weights = (np.concatenate([getattr(r, key) for r in rows]) for key in ("same", "weights"))
+    scale = np.sqrt((values**2).mean(axis=0)) + 1e-6
+    fit = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    fit.fit(values / scale, same, sample_weight=weights / weights.sum() * _INDEPENDENT_ROWS)
+    return dict(zip(found[0], (fit.coef_[0] / scale).round(5).tolist(), strict=True))
+
+
+def fit_blend(collections: Sequence[Rows], trials: Sequence[Rows], models: Models) -> Blend:
+    blend = {
+        "likeness": _weights(likeness_rows(collections), partial(_odds, models, "likeness", None)),
+        "verifier": _weights(verifier_rows(trials), partial(_odds, models, "verifier", None)),
+    }
+    links = link_rows(collections, partial(_odds, models, "likeness", blend))
+    return blend | {"links": _weights(links, partial(_odds, models, "links", None))}
+
+
+def fit_stages(
+    collections: Sequence[Rows], trials: Sequence[Rows], models: Models, listener: Listener
+) -> Iterator[tuple[str | None, dict[str, Blend], dict[str, NDArray]]]:
+    """Without each fold, and under None with all: a blend for each adapter, and the references."""
+
+    def chosen(rows: Sequence[Rows], role: str, without: str | None) -> list[Rows]:
+        sources = ((part, part.draw.source) for part in rows)
+        return [r for r, s in sources if listener.role(s.language) == role and s.fold != without]
+
+    roles = {fold: listener.role(fold[:2]) for fold in FOLDS}
+    lacking = {
+        fold: fit_blend(chosen(collections, role, fold), chosen(trials, role, fold), models)
+        for fold, role in roles.items()
+    }
+    full = {
+        role: fit_blend(chosen(collections, role, None), chosen(trials, role, None), models)
+        for role in sorted(set(roles.values()))
+    }
+
+    def unseen_odds(fold: str, table: Table) -> NDArray:
+        return _odds(models, "verifier", lacking[fold], fold, table)
+
+    for fold in (*FOLDS, None):
+        seen = [rows for rows in trials if rows.draw.source.fold != fold]
+        references = {
+            code: own_trials([r for r in seen if r.draw.source.language == code], unseen_odds)
+            for code in listener.centres
+        }
+        yield fold, full | ({roles[fold]: lacking[fold]} if fold else {}), references
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("folds", type=Path)
+    args = parser.parse_args()
+    paths = {None: args.model} | {fold: args.folds / f"{fold}.model" for fold in FOLDS}
+    models = {fold: load_model(paths[fold]) for fold in FOLDS}
+    norms = {fold: model.norms[fold[:2]] for fold, model in models.items()}
+    sources = list(read_sources(data_folder(), without=heard_authors(prose_writings())))
+    listener = _listener(cached(shipped_encoders(NEURAL)), sources)
+    sources = [replace(source, listener=listener) for source in sources]
+    lessons = lessons_of([source for source in sources if source.language != "en"])
+    trials = list(trial_rows(sources, lessons, norms))
+    collections = collection_rows(sources, norms)
+    for fold, blends, references in fit_stages(collections, trials, models, listener):
+        save_neural(paths[fold], listener, blends, references)
+
+
+if __name__ == "__main__":
+    main()
