@@ -45,30 +45,30 @@ def kernel_changepoints(sentences):
     return ruptures.KernelCPD("linear").fit_predict(tfidf(sentences).toarray(), pen=1.5)
 
 
-def contestants(text):
-    """The first two are handed the sentences. The others start from the text."""
+def race(text):
+    """Seconds by method. The first two are handed the sentences; the others start from the text."""
+    # `segment` goes first, or it would find the essay's words in caches that others had filled.
+    own = seconds(partial(diarize.segment, text))
     sentences = [text[start:end] for start, end in prepare(text).sentences]
-    return {
+    others = {
         YARDSTICK: partial(tfidf, sentences),
         "ruptures' KernelCPD on that TF-IDF": partial(kernel_changepoints, sentences),
         "The Kuznetsov method, k not given": partial(diarize.segment, text, method="kuznetsov"),
-        "segment, k not given": partial(diarize.segment, text),
     }
+    return {name: seconds(call) for name, call in others.items()} | {"segment, k not given": own}
 
 
 def essays():
     """Untouched and spliced student essays. The methods take turns, so a busy spell hits all."""
     problems = splice(corpus("students"), 4 * ESSAYS)
     warm_up, *texts = [p.text for p in problems if len(p.text.split()) in ESSAY_WORDS][: ESSAYS + 1]
-    for call in contestants(warm_up).values():
-        call()
+    race(warm_up)
     times = defaultdict(list)
     for text in texts:
-        # `segment` goes first, or it would find the essay's words in a cache that others filled.
-        for name, call in reversed(contestants(text).items()):
-            times[name].append(seconds(call))
+        for name, taken in race(text).items():
+            times[name].append(taken)
     rows = []
-    for name, taken in reversed(times.items()):
+    for name, taken in times.items():
         ratios = [own / least for own, least in zip(taken, times[YARDSTICK], strict=True)]
         low, _, high = statistics.quantiles(ratios)
         mean, ratio = statistics.mean(taken), sum(taken) / sum(times[YARDSTICK])
