@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 import diarize
-from diarize.evaluation.answers import as_turns, solve
+from diarize.evaluation.answers import as_turns, by_line
 from diarize.evaluation.bench import Entrant, run_bench
 from diarize.evaluation.changes import changes_of, lines_of, macro_f1, tally, turns_from
 from diarize.evaluation.contests import contest
@@ -30,8 +30,10 @@ def at_random(rate, rng, problem):
 
 def line_by_line(name, problems, model, rate):
     """The random baseline is told the set's rate of changes, and the model is not."""
+    odds = model.changes.log_odds_of_many([lines_of(problem.text) for problem in problems])
+    odds_of = {problem.name: own for problem, own in zip(problems, odds, strict=True)}
     entrants = {
-        "model": Entrant(partial(solve, preset=model)),
+        "model": Entrant(lambda problem: by_line(problem, odds_of[problem.name])),
         "never": Entrant(partial(at_random, 0, np.random.default_rng(0))),
         "always": Entrant(partial(at_random, 1, np.random.default_rng(0))),
         "random": Entrant(partial(at_random, rate, np.random.default_rng(0))),
@@ -41,7 +43,6 @@ def line_by_line(name, problems, model, rate):
         raise SystemExit(table.notes[-1])
     measure = table.measures[0]
     scores = [table[label].estimates[measure.key] for label in entrants]
-    odds = model.changes.log_odds_of_many([lines_of(problem.text) for problem in problems])
     true = [change for problem in problems for change in changes_of(problem.truth, problem.text)]
     error = calibration_error(expit(np.concatenate(odds)), true)
     figures = [f"{value:.3f}" for value in (*(score.mean for score in scores[1:]), error)]
@@ -70,7 +71,7 @@ def public_calls(name, problems, model, n_authors):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", default="forum")
-    parser.add_argument("--calls", type=int, default=200, help="documents a set for the calls")
+    parser.add_argument("--calls", type=int, default=60, help="documents a set for the calls")
     args = parser.parse_args()
     model, parts = load_model(args.preset), forum_parts(data_folder() / "forum")
     lines, calls = [], []

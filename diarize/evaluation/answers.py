@@ -24,11 +24,10 @@ def solve(problem: Problem, **options: Any) -> Turns:
     from diarize import api
 
     is_default = options.get("method", "default") == "default" and not options.get("annotator")
-    by_line = problem.task in FORUM_TASKS and is_default
-    if by_line:
+    if problem.task in FORUM_TASKS and is_default:
         model = load_model(options.setdefault("preset", "forum"), options.get("encoder"))
         if model.line_scorer:
-            return _by_line(problem, model.line_scorer.log_odds(lines_of(problem.text)))
+            return by_line(problem, model.line_scorer.log_odds(lines_of(problem.text)))
     options["language"] = options.get("language") or problem.language
     if problem.task == "diarization":
         return as_turns(api.segment(problem.text, problem.n_authors, **options), problem)
@@ -36,7 +35,7 @@ def solve(problem: Problem, **options: Any) -> Turns:
     return as_turns(find(problem.text, **options), problem)
 
 
-def _by_line(problem: Problem, log_odds: NDArray) -> Turns:
+def by_line(problem: Problem, log_odds: NDArray) -> Turns:
     changes = decide(log_odds) if problem.task == "changes" else decide_any(log_odds)
     return turns_from(changes, problem.text)
 

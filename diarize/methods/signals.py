@@ -8,8 +8,10 @@ from scipy import linalg, sparse
 from sklearn.preprocessing import normalize
 
 from diarize.errors import InputError
+from diarize.features.lines import Lines
 from diarize.features.vectors import unit_vectors
 from diarize.methods.base import Question, standardised
+from diarize.scoring.model import load_model
 from diarize.spans import Span
 from diarize.text.document import prepare
 
@@ -33,25 +35,35 @@ def _components(counts: sparse.csr_array, rarity: bool) -> Signal:
     return np.pad(components, ((0, 0), (0, _COMPONENTS - kept)))
 
 
+def _style(question: Question) -> Signal:
+    if (language := question.document.language) != "en":
+        raise InputError(f"the style signal is for English, and the text's language is {language}")
+    scorer = load_model("forum").changes
+    assert scorer is not None
+    return normalize(scorer.tables["style"].embed(Lines(question.document.prose, len(question))))
+
+
 SIGNALS: dict[str, Callable[[Question], Signal]] = {
     "tfidf": lambda q: normalize(_components(q.units.counts("content words"), rarity=True)),
     "function-words": lambda q: _components(q.units.counts("function words"), rarity=False),
     "relational": lambda q: standardised(unit_vectors(q.units).values).clip(-_OUTLIER, _OUTLIER),
 }
-# A name in SIGNALS, or a function from sentences to their rows.
+# No penalties are shipped for the style signal, so the methods' names do not offer it.
+_SOURCES = SIGNALS | {"style": _style}
+# One of those names, or a function from sentences to their rows.
 SignalSource = str | Callable[[list[str]], ArrayLike]
 
 
 def check_source(source: object) -> None:
-    if not callable(source) and (not isinstance(source, str) or source not in SIGNALS):
-        raise InputError(f"unknown signal {source!r}: choose from {', '.join(SIGNALS)}")
+    if not callable(source) and (not isinstance(source, str) or source not in _SOURCES):
+        raise InputError(f"unknown signal {source!r}: choose from {', '.join(_SOURCES)}")
 
 
 def signal_of(question: Question, source: SignalSource) -> Signal:
     """A fresh copy, which the caller may change."""
     check_source(source)
     if isinstance(source, str):
-        made: ArrayLike = question.once(source, SIGNALS[source])
+        made: ArrayLike = question.once(source, _SOURCES[source])
     else:
         made = source(list(question.document.prose))
     values = np.array(made.toarray() if hasattr(made, "toarray") else made, np.float64, order="C")
@@ -65,7 +77,7 @@ def signal_of(question: Question, source: SignalSource) -> Signal:
 
 
 def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Signal:
-    """Sentences by features. `kind` is "tfidf", "function-words" or "relational"."""
+    """Sentences by features. `kind` is "tfidf", "function-words", "relational" or "style"."""
     return signal_of(Question(prepare(text, language=language, prose_only=False), "breaches"), kind)
 
 
