@@ -52,7 +52,9 @@ def _firsts(authors: Sequence[Sequence[Writing]]) -> list[Writing]:
 def cast_authors(novelists: Sequence[str] = TEACHING_NOVELISTS) -> Cast:
     """Of the prolific authors of a corpus, in the order of their names, every third is held out."""
     weighing: list[Writing] = []
-    teaching, held_out, prolific = defaultdict(list), defaultdict(list), defaultdict(list)
+    teaching: dict[str, list[Sequence[Writing]]] = defaultdict(list)
+    held_out: dict[str, list[Sequence[Writing]]] = defaultdict(list)
+    prolific = defaultdict(list)
     for (_, name), own in by_author(read_novels(data_folder() / "novels")).items():
         (teaching if name in novelists else held_out)["novels"].append(own)
     for (corpus, _), own in sorted(by_author(read_corpus([data_folder() / "authors"])).items()):
@@ -77,10 +79,13 @@ def fit_weights(writings: Sequence[Writing]) -> dict[str, StyleSpace]:
 def _draw(authors: Sequence[Sequence[Writing]], count: int, rng: np.random.Generator) -> LongText:
     chosen = [authors[index] for index in rng.permutation(len(authors))[:count]]
     count = len(chosen)
-    words, turns = int(np.exp(rng.uniform(np.log(15e3), np.log(55e3)))), _TURNS[rng.integers(5)]
+    words, turns = (
+        int(np.exp(rng.uniform(np.log(15e3), np.log(55e3)))),
+        _TURNS[int(rng.integers(5))],
+    )
     if chosen[0][0].corpus == "novels":
         if count == 1 and rng.random() < 0.75:
-            novel = chosen[0][rng.integers(len(chosen[0]))]
+            novel = chosen[0][int(rng.integers(len(chosen[0])))]
             words *= rng.choice([1, 1, 1, 3])
             return splice_long([[novel]], words, (words, words + 1), rng)
         sizes = rng.choice([1, 2, 3, 3, 3, 3, 3, 3], count) + (count == 1)

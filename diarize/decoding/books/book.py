@@ -94,7 +94,7 @@ class Book:
 
     @cached_property
     def piece_words(self) -> NDArray[np.float64]:
-        return np.bincount(self.piece_of_block, self.outline.words)
+        return np.bincount(self.piece_of_block, self.outline.words).astype(np.float64)
 
     @cached_property
     def unbroken(self) -> NDArray[np.float64]:
@@ -146,7 +146,7 @@ class Book:
     @cached_property
     def words(self) -> NDArray[np.float64]:
         """Of each work."""
-        return np.bincount(self.work_of_piece, self.piece_words)
+        return np.bincount(self.work_of_piece, self.piece_words).astype(np.float64)
 
     @cached_property
     def shares(self) -> NDArray[np.float64]:

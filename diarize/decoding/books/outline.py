@@ -126,7 +126,9 @@ class _Counter:
         subjects = buckets(content.hashes, "subjects", _SUBJECT_BITS)
         return (
             sum_occurrences(block[content.units], subjects, (size, 1 << _SUBJECT_BITS)),
-            sum_occurrences(np.int64(rows), np.int64(columns), (size, len(names) + 2)),
+            sum_occurrences(
+                np.array(rows, np.int64), np.array(columns, np.int64), (size, len(names) + 2)
+            ),
             self._style(units, block),
         )
 
