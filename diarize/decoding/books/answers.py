@@ -61,7 +61,7 @@ def _read(
 def _notes(document: Document, model: Model) -> list[str]:
     notes = [
         "This long text was read in windows, whose authors were linked across the whole. A turn "
-        "of a paragraph or two is easily missed that way: the check for intrusions looks for those."
+        "of a paragraph or two is easily missed that way, as are two authors with one work each."
     ]
     if model.encoders or model.settings.annotator:
         notes.append(
