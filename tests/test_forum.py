@@ -162,3 +162,8 @@ def test_the_style_signal_puts_one_writer_s_sentences_together():
     assert rows[0] @ rows[1] > rows[0] @ rows[3]
     with pytest.raises(diarize.InputError, match="for English"):
         methods.signal(TEXT, "style", language="nl")
+
+
+def test_carriage_returns_alone_are_not_taken_for_one_line():
+    with pytest.raises(diarize.InputError, match="carriage returns"):
+        solve(Problem("problem-1", TEXT.replace("\n", "\r"), "changes"))

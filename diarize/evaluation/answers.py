@@ -23,6 +23,8 @@ def solve(problem: Problem, **options: Any) -> Turns:
     """Answer through the public calls, which take the options; forum tasks line by line."""
     from diarize import api
 
+    if problem.task in FORUM_TASKS and "\n" not in problem.text and "\r" in problem.text.strip():
+        raise InputError("its lines end in carriage returns alone: save it with line feeds")
     is_default = options.get("method", "default") == "default" and not options.get("annotator")
     if problem.task in FORUM_TASKS and is_default:
         model = load_model(options.setdefault("preset", "forum"), options.get("encoder"))
