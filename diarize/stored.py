@@ -102,7 +102,7 @@ def _loader(kind: Any) -> _Loader:
         item = _loader(arguments[1])
         return lambda value: {arguments[0](k): item(v) for k, v in _object(value).items()}
     if is_dataclass(kind) or hasattr(kind, "_fields"):
-        return _record(kind)  # type: ignore[arg-type]
+        return _record(kind)
     # Newer numpy hides an array's type behind an alias.
     if getattr(origin, "__name__", "") in ("ndarray", "NDArray"):
         return _array
