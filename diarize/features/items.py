@@ -137,7 +137,7 @@ def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> 
     # Narrow numbers sort twice as fast.
     narrowest = np.int32 if int(shape[0]) << bits < 2**31 else np.int64
     cells, counts = np.unique((rows << bits | columns).astype(narrowest), return_counts=True)
-    row_starts = cells.searchsorted(np.arange(shape[0] + 1, dtype=narrowest) << bits)
+    row_starts = cells.searchsorted((np.arange(shape[0] + 1) << bits).astype(narrowest))
     found = (cells & (1 << bits) - 1).astype(np.int32)
     return sparse.csr_array((counts.astype(np.float32), found, row_starts.astype(np.int32)), shape)
 

@@ -118,7 +118,7 @@ def _choice(made: NDArray) -> Columns:
 
 
 def _typing(habits: Mapping[str, NDArray], choices: Mapping[str, NDArray]) -> Columns:
-    columns = {}
+    columns: Columns = {}
     for name, values in habits.items():
         columns |= {f"{name}, before": values[:, :-1], f"{name}, after": values[:, 1:]}
     for name in _STEADY:
@@ -193,9 +193,10 @@ class LineGaps:
         dots |= {view: _sparse_dots(lines, view, rarity) for view in rarity.lexicon.views}
         choices = {name: np.sign(habits[a] - habits[b]) for name, (a, b) in CHOICES.items()}
         families = {name: _likeness(found, name in _IN_FULL) for name, found in dots.items()}
+        before = np.arange(1, n)
         families |= _cues(lines, tables["cues"]) | {
             "typing": _typing(habits, choices),
-            "position": {"before": np.arange(1, n), "after": n - np.arange(1, n), "lines": n},
+            "position": {"before": before, "after": n - before, "lines": np.array(n)},
         }
         table = _table(families, (lines.shape[0], n - 1))
         return cls(table, {name: dots[name] for name in _IN_FULL}, habits["characters"], choices)
