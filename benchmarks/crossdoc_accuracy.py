@@ -1,7 +1,7 @@
 """Classes, verification and naming, each judged by the model that has not seen the authors.
 
 python -m diarize.training.linking linking.model --folds FOLDS
-python benchmarks/crossdoc_accuracy.py FOLDS [classes] [large] [verify] [naming]
+python benchmarks/crossdoc_accuracy.py FOLDS [classes] [large] [verify] [naming] [bagnall]
 """
 
 import sys
@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 import crossdoc
 import diarize
 from crossdoc.api import analyse_texts
+from crossdoc.evaluation import compare, load
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.turns import Turn
@@ -232,8 +233,15 @@ def naming(models, rng):
             print(f"{corpus}, {len(rows)} by {kind}:", "; ".join(means))
 
 
+def bagnall(models, _):
+    """It is slow, so it gets one problem of each pool."""
+    problems = {problem.group: problem for problem in load("pan17-clustering")}.values()
+    methods, folder = ["bagnall", "default", "cosine"], models.presets[FOLDS[0]].parent
+    print(compare(methods, problems, models=folder).to_markdown())
+
+
 if __name__ == "__main__":
     lacking = Models({fold: Path(sys.argv[1], f"{fold}.model") for fold in FOLDS})
-    for part in (classes, large, verify, naming):
+    for part in (classes, large, verify, naming, bagnall):
         if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
             part(lacking, np.random.default_rng(1))

@@ -17,6 +17,7 @@ from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
 from diarize.text.document import prepare
 from diarize.training.corpus import read_corpus
+from diarize.training.forum import read_forum
 
 SHORT, LARGE = 70, 50_000
 
@@ -25,10 +26,10 @@ def english_texts():
     return [w.text for w in read_corpus(sorted((data_folder() / "authors").glob("*-en.jsonl")))]
 
 
-def short_texts(count):
+def short_texts(texts, count):
     """Pieces of about SHORT words that end with a sentence."""
     pieces = []
-    for text in english_texts():
+    for text in texts:
         piece = []
         for word in text.split():
             piece.append(word)
@@ -60,11 +61,13 @@ def essays():
 
 
 def large(count=LARGE):
-    timed(short_texts(int(count)))
+    posts = [writing.text for writing in read_forum(data_folder() / "forum")]
+    timed(short_texts(english_texts() + posts, int(count)))
 
 
 def recall():
-    model, prose = load_model(), (prepare(t, language="en").prose for t in short_texts(MAX_EXACT))
+    model, texts = load_model(), short_texts(english_texts(), MAX_EXACT)
+    prose = (prepare(text, language="en").prose for text in texts)
     profiles, ranked = profile([own for own in prose if own], "en"), []
     for limit in (MAX_EXACT, 0):
         pairs = score_pairs(

@@ -126,6 +126,8 @@ def test_pan_answers_are_written_and_scored(pan):
     measures = json.loads(pan("evaluate pan out --json")[1])["rows"][0]["measures"]
     assert measures["bcubed_f"]["mean"] == measures["average_precision"]["mean"] == 1
     assert measures["precision_at_10"]["mean"] == 0.4
+    Path("out/problem001/ranking.json").write_text(json.dumps([ranking[0] | {"score": "0.5"}]))
+    assert "link 1 must be a finite number, not '0.5'" in pan("evaluate pan out")[2]
     Path("out/problem001/clustering.json").write_text('[[{"document": "park.txt"}]]')
     code, _, err = pan("evaluate pan out")
     assert code == 2

@@ -95,9 +95,12 @@ def read_ranking(folder: Path, documents: Sequence[str]) -> list[tuple[int, int,
     links = []
     with naming_errors(path):
         for link in read_json(path, list) if path.exists() else []:
-            score = link.get("score") if isinstance(link, dict) else None
-            if not isinstance(score, int | float) or not abs(score) < math.inf:
+            if not isinstance(link, dict) or "score" not in link:
                 raise InputError('expected a list of {"document1", "document2", "score"}')
+            if not isinstance(score := link["score"], int | float) or not abs(score) < math.inf:
+                raise InputError(
+                    f"the score of link {len(links) + 1} must be a finite number, not {score!r}"
+                )
             first, second = (_position(positions, link.get(f"document{n}")) for n in (1, 2))
             links.append((first, second, score))
     return links
