@@ -57,6 +57,18 @@ def test_short_answers_on_one_subject_seldom_form_a_group():
     assert sum(bool(crossdoc.cluster(own).groups) for own in answers) <= 2
 
 
+def test_only_short_answers_on_one_subject_are_discounted(monkeypatch):
+    def strongest():
+        return [crossdoc.rank_links(own, top=1).links[0].probability for own in (answers, TEXTS)]
+
+    answers = shuffled_words(10 * len(TEXTS))[:: len(TEXTS)]
+    discounted = strongest()
+    monkeypatch.setattr(scoring, "_ECHO_DISCOUNT", 0)
+    plain = strongest()
+    assert discounted[0] < plain[0] / 2
+    assert discounted[1] == plain[1]
+
+
 @pytest.mark.parametrize("method", EVERY_METHOD)
 def test_the_order_of_the_texts_changes_nothing(method):
     names = random.Random(1).sample(NAMES, len(NAMES))

@@ -68,7 +68,9 @@ def _confirmed(sentences: Prose, writers: NDArray, words: NDArray, ratios: Ratio
     found = [main, *(other for other in others if sizes[other] >= MIN_WORDS)]
     if len(found) == 1:
         return np.array(found)
-    odds = ratios([[sentences[i] for i in np.flatnonzero(writers == w)] for w in found])[:, found]
+    odds = ratios([[sentences[int(i)] for i in np.flatnonzero(writers == w)] for w in found])[
+        :, found
+    ]
     margins = np.minimum(odds.diagonal() - odds[:, 0], odds[0, 0] - odds[0])
     return np.array([main, *np.array(found)[margins >= _APART]])
 
@@ -95,7 +97,8 @@ def divided(
     blocks = _posteriors(ratios([prose[a:b] for a, b in pairwise(edges)]), turns)
     chances = np.repeat(blocks, np.diff(edges), axis=0)
     # For each new author: the one it comes from, and its share of that one in every sentence.
-    parents, shares, labels = [], [], np.empty_like(authors)
+    parents: list[int] = []
+    shares, labels = [], np.empty_like(authors)
     for author in range(result.n_authors):
         own = np.flatnonzero(authors == author)
         writers = _confirmed(

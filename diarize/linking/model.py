@@ -88,11 +88,12 @@ def _norms(parts: Mapping[str, bytes], language: str) -> Norms:
 def _load(path: str, _modified: float) -> LinkingModel:
     parts = read_archive(path, _KIND)
     languages = json.loads(parts["languages.json"])
+    networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}
     return LinkingModel(
         norms={language: _norms(parts, language) for language in languages},
         trials={language: array_from(parts[f"{language}/trials.npy"]) for language in languages},
         name=f"linking-{fingerprint(parts)}",
-        **{name: Network.from_parts(parts, name) for name in _NETWORKS},
+        **networks,
     )
 
 

@@ -92,7 +92,7 @@ def read_labels(folder: Path, documents: Sequence[str]) -> tuple[int, ...]:
 def read_ranking(folder: Path, documents: Sequence[str]) -> list[tuple[int, int, float]]:
     """Links as they stand in the file; none if there is no file."""
     path, positions = folder / "ranking.json", {name: i for i, name in enumerate(documents)}
-    links = []
+    links: list[tuple[int, int, float]] = []
     with naming_errors(path):
         for link in read_json(path, list) if path.exists() else []:
             if not isinstance(link, dict) or "score" not in link:

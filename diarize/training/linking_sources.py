@@ -66,11 +66,12 @@ def excerpt(prose: Prose, words: int, rng: np.random.Generator) -> Prose:
     size = words * np.exp(rng.uniform(-0.7, 0.3))
     before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
     start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
-    return prose[start : before.searchsorted(before[start] + size)]
+    return prose[start : int(before.searchsorted(before[start] + size))]
 
 
 def opening(prose: Prose, words: int) -> Prose:
-    return prose[: np.cumsum([len(sentence.split()) for sentence in prose]).searchsorted(words) + 1]
+    ends = np.cumsum([len(sentence.split()) for sentence in prose])
+    return prose[: int(ends.searchsorted(words)) + 1]
 
 
 @cache
