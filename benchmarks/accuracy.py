@@ -17,10 +17,12 @@ from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.pan import write_answer, write_problem
 from diarize.evaluation.statistics import grouped_folds
 from diarize.files import write_whole
-from diarize.scoring.model import Model
+from diarize.scoring.model import Model, load_model
 from diarize.spans import Turn
 from diarize.training import recipes
 from diarize.training.corpus import by_author, split_by_author
+from diarize.training.encodings import cached
+from diarize.training.pieces import heard_authors
 from diarize.training.splicing import splice_folds, untouched
 
 FOLDS = {"prose": 4, "patchwork": 5}
@@ -37,11 +39,17 @@ ESSAY_SETS = {
 }
 
 
-def model_of(preset, fold, fit):
-    path = WORK / f"{preset}-{fold}.model"
+def place(preset, encoder, fold):
+    return WORK / (f"{preset}-{encoder}-{fold}" if encoder else f"{preset}-{fold}")
+
+
+def model_of(preset, encoder, fold, seen):
+    """The adapters are the shipped ones, so the authors that they have heard are not measured."""
+    path = place(preset, encoder, fold).with_suffix(".model")
+    encoders = encoder and cached(load_model("prose", encoder).encoders)
     if not path.exists():
-        fit().save(path)
-    return Model.load(path)
+        recipes.RECIPES[preset](seen, encoders=encoders).save(path)
+    return replace(Model.load(path), encoders=encoders)
 
 
 def prose_problems(writings, fold):
@@ -70,48 +78,54 @@ def keep_for_bench(problem, record):
             write_answer(data_folder() / "answers" / name, asked, turns)
 
 
-def prose_fold(fold):
+def prose_fold(fold, encoder):
     folds = split_by_author(recipes.prose_writings(), FOLDS["prose"], SEED)
     seen = [writing for other, own in enumerate(folds) if other != fold for writing in own]
-    model = model_of("prose", fold, lambda: recipes.fit_prose(seen))
-    for problem in prose_problems(folds[fold], fold):
+    model = model_of("prose", encoder, fold, seen)
+    heard = heard_authors(recipes.prose_writings()) if encoder else set()
+    unheard = [writing for writing in folds[fold] if (writing.corpus, writing.author) not in heard]
+    for problem in prose_problems(unheard, fold):
         tasks = ["C", "A"] + ["B"] * (problem.kind == "mixed")
         record = measure(problem, model, tasks + ["breaches"] * (problem.corpus == "essays-en"))
-        if problem.corpus == "essays-en":
+        if problem.corpus == "essays-en" and not encoder:
             keep_for_bench(problem, record)
         yield record | {"group": problem.host}
 
 
-def patchwork_fold(fold):
+def patchwork_fold(fold, encoder):
     named = [(name, problem) for name in NAMES for problem in load(name)]
     folds = grouped_folds([problem.group for _, problem in named], FOLDS["patchwork"], seed=SEED)
     seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
-    model = model_of("patchwork", fold, lambda: recipes.fit_patchwork(seen))
+    model = model_of("patchwork", encoder, fold, seen)
     for (name, problem), own in zip(named, folds, strict=True):
         if own == fold:
             task = dict(zip(NAMES, ("A", "B", "C", "breaches"), strict=True))[name]
             record = measure(problem, model, [task])
             turns = [Turn(*turn) for turn in record["answers"][task]]
-            write_answer(data_folder() / "answers" / name, problem, turns)
+            if not encoder:
+                write_answer(data_folder() / "answers" / name, problem, turns)
             yield record | {"corpus": name}
 
 
-def records_of(preset, fold):
-    path = WORK / f"{preset}-{fold}.json"
+def records_of(preset, encoder, fold):
+    path = place(preset, encoder, fold).with_suffix(".json")
     if not path.exists():
         run = prose_fold if preset == "prose" else patchwork_fold
-        write_whole(path, json.dumps(list(run(fold))))
+        write_whole(path, json.dumps(list(run(fold, encoder))))
     return json.loads(path.read_text())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", choices=FOLDS)
+    parser.add_argument("--encoder", choices=["neural"])
     parser.add_argument("--folds", type=int, nargs="+", help="run only these")
     args = parser.parse_args()
     with threadpool_limits(1):
         folds = args.folds or range(FOLDS[args.preset])
-        records = [record for fold in folds for record in records_of(args.preset, fold)]
+        records = [
+            record for fold in folds for record in records_of(args.preset, args.encoder, fold)
+        ]
     for title, grid in getattr(accuracy_tables, args.preset)(records).items():
         print(f"{title}\n\n{grid.to_markdown()}")
 

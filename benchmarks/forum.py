@@ -1,6 +1,6 @@
 """The forum preset on the held-out part of each set, beside answers that read nothing.
 
-python benchmarks/forum.py [--preset MODEL] [--calls N]
+python benchmarks/forum.py [--preset MODEL] [--encoder neural] [--first N] [--calls N]
 """
 
 import argparse
@@ -30,7 +30,10 @@ def at_random(rate, rng, problem):
 
 def line_by_line(name, problems, model, rate):
     """The random baseline is told the set's rate of changes, and the model is not."""
-    odds = model.changes.log_odds_of_many([lines_of(problem.text) for problem in problems])
+    threads, scorer = [lines_of(problem.text) for problem in problems], model.line_scorer
+    odds = (
+        list(map(scorer.log_odds, threads)) if model.encoders else scorer.log_odds_of_many(threads)
+    )
     odds_of = {problem.name: own for problem, own in zip(problems, odds, strict=True)}
     entrants = {
         "model": Entrant(lambda problem: by_line(problem, odds_of[problem.name])),
@@ -71,12 +74,14 @@ def public_calls(name, problems, model, n_authors):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", default="forum")
+    parser.add_argument("--encoder")
+    parser.add_argument("--first", type=int, help="only so many documents of each set")
     parser.add_argument("--calls", type=int, default=60, help="documents a set for the calls")
     args = parser.parse_args()
-    model, parts = load_model(args.preset), forum_parts(data_folder() / "forum")
+    model, parts = load_model(args.preset, args.encoder), forum_parts(data_folder() / "forum")
     lines, calls = [], []
     for name in FORUM_NAMES:
-        problems = load(f"{name}-test")
+        problems = load(f"{name}-test")[: args.first]
         rate = np.mean([c for t in parts["train"] if t.set == name for c in t.changes])
         lines.append(line_by_line(name, problems, model, rate))
         n_authors = {t.name: t.n_authors for t in parts["test"] if t.set == name}

@@ -31,7 +31,7 @@ def _model(preset: Preset, encoder: EncoderChoice, method: Any) -> Model:
     if encoder is not None and not _is_default(method):
         raise InputError(
             "an encoder serves the default method only; a changepoint method takes its vectors "
-            "as a signal, as in 'pelt+neural'"
+            "through methods.from_changepoints(search, signal='neural')"
         )
     return load_model(preset, encoder)
 

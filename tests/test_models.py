@@ -1,10 +1,13 @@
 import zipfile
 
+import numpy as np
 import pytest
 
 import diarize
+from diarize.features.table import Table
 from diarize.scoring import archive
 from diarize.scoring.model import PRESETS, SHIPPED, load_model
+from diarize.scoring.scorer import Scorer
 
 PROSE = SHIPPED / "prose.model"
 
@@ -44,3 +47,11 @@ def test_a_damaged_model_is_an_input_error(one_voice, tmp_path, damage, cause):
     damage(tmp_path / "bad.model")
     with pytest.raises(diarize.InputError, match=cause):
         diarize.segment(one_voice, preset=tmp_path / "bad.model")
+
+
+def test_a_scorer_cannot_learn_from_rounding_noise():
+    targets = np.arange(200) % 2
+    noise = np.column_stack([1e-9 * targets, -1 - 2e-7 * targets]).astype(np.float32)
+    table = Table(("near zero", "near minus one"), noise)
+    scorer = Scorer.fit(table, targets, feature_fraction=1)
+    assert np.ptp(scorer.probabilities(table)) == 0

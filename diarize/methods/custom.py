@@ -128,7 +128,7 @@ def from_changepoints(
 
     The function returns the rows that open a new segment; `n_breaks` is None unless the number of
     authors is given. An estimator's penalty is tuned by `evaluation.compare` unless it is given.
-    `signal` is "tfidf", "function-words", "relational" or a function from sentences to rows.
+    `signal` is one of the kinds that `methods.signal` takes, or a function from sentences to rows.
     """
     check_source(signal)
     if penalty is not None and not (isinstance(penalty, Real) and 0 < penalty < math.inf):

@@ -11,6 +11,7 @@ from diarize.errors import InputError
 from diarize.features.lines import Lines
 from diarize.features.vectors import unit_vectors
 from diarize.methods.base import Question, standardised
+from diarize.scoring.encoders import NEURAL
 from diarize.scoring.model import load_model
 from diarize.spans import Span
 from diarize.text.document import prepare
@@ -43,13 +44,20 @@ def _style(question: Question) -> Signal:
     return normalize(scorer.tables["style"].embed(Lines(question.document.prose, len(question))))
 
 
+def _neural(question: Question) -> Signal:
+    encoders, document = load_model("prose", NEURAL).encoders, question.document
+    assert encoders is not None
+    vectors = encoders.styles(document.prose, document.language).astype(np.float64)
+    return normalize(vectors - vectors.mean(axis=0))
+
+
 SIGNALS: dict[str, Callable[[Question], Signal]] = {
     "tfidf": lambda q: normalize(_components(q.units.counts("content words"), rarity=True)),
     "function-words": lambda q: _components(q.units.counts("function words"), rarity=False),
     "relational": lambda q: standardised(unit_vectors(q.units).values).clip(-_OUTLIER, _OUTLIER),
 }
-# No penalties are shipped for the style signal, so the methods' names do not offer it.
-_SOURCES = SIGNALS | {"style": _style}
+# No penalties are shipped for the learned signals, so the methods' names do not offer them.
+_SOURCES = SIGNALS | {"style": _style, NEURAL: _neural}
 # One of those names, or a function from sentences to their rows.
 SignalSource = str | Callable[[list[str]], ArrayLike]
 
@@ -77,7 +85,7 @@ def signal_of(question: Question, source: SignalSource) -> Signal:
 
 
 def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Signal:
-    """Sentences by features. `kind` is "tfidf", "function-words", "relational" or "style"."""
+    """Sentences by features: "tfidf", "function-words", "relational", "style" or "neural"."""
     return signal_of(Question(prepare(text, language=language, prose_only=False), "breaches"), kind)
 
 

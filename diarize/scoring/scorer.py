@@ -28,6 +28,13 @@ _SETTINGS = {
     "force_row_wise": True,
     "num_threads": 1,
 }
+_KEPT_BITS, _NOISE = 13, 2e-6
+
+
+def _steadied(values: NDArray) -> NDArray:
+    """Trees would tell 1e-15 from 0, and so answer differently on another processor."""
+    fractions, exponents = np.frexp(np.where(np.abs(values) < _NOISE, 0, values))
+    return np.ldexp(np.rint(np.ldexp(fractions, _KEPT_BITS)), exponents - _KEPT_BITS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +58,7 @@ class Scorer:
         """`targets` are shares from 0 to 1; `settings` are LightGBM's."""
         settings = _SETTINGS | settings | {"seed": seed}
         weights = None if weights is None else weights / weights.mean()
-        data = lightgbm.Dataset(table.values, targets, weight=weights, params=settings)
+        data = lightgbm.Dataset(_steadied(table.values), targets, weight=weights, params=settings)
         return cls(table.names, lightgbm.train(settings, data, rounds).model_to_string())
 
     def to_parts(self, name: str) -> dict[str, bytes]:
@@ -72,7 +79,7 @@ class Scorer:
             if missing := [name for name in self.features if name not in index]:
                 raise InputError(f"the model needs a feature that is not computed: {missing[0]}")
             values = values[:, [index[name] for name in self.features]]
-        return np.asarray(self._booster.predict(values, num_threads=1, **options))
+        return np.asarray(self._booster.predict(_steadied(values), num_threads=1, **options))
 
     def probabilities(self, table: Table) -> NDArray[np.float64]:
         return self._predict(table) if len(table) else np.zeros(0)

@@ -16,6 +16,8 @@ from diarize.training.splicing import KINDS, splice_folds, untouched
 from diarize.training.style_space import Sample, fit_style_space
 
 SPLICES = 6000
+# The adapters take some of the authors.
+_NEURAL_SPLICES = 4500
 # Newswire would otherwise be two thirds of all documents.
 _MAX_DOCUMENTS_BY_AUTHOR = 16
 _HOST_SHARES = {
@@ -84,13 +86,14 @@ def prose_material(
 def fit_prose(
     writings: Sequence[Writing] | None = None,
     *,
-    count: int = SPLICES,
+    count: int | None = None,
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Model:
     """Authors whom the shipped `encoders` have heard serve the style spaces only."""
     writings = writings or prose_writings()
+    count = count or (_NEURAL_SPLICES if encoders else SPLICES)
     heard = heard_authors(prose_writings()) if encoders else set()
     spared = [w for w in writings if (w.corpus, w.author) in heard]
     unheard = [w for w in writings if (w.corpus, w.author) not in heard]
