@@ -2,11 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
-from hmmlearn.hmm import GaussianHMM
 from scipy.spatial.distance import pdist, squareform
 
 from diarize.decoding.assembly import by_first_appearance, passage_spans, tile
-from diarize.decoding.hmm import embed, fit_hmm, fit_hmms
+from diarize.decoding.hmm import embed, fit_hmms
+from diarize.decoding.hmm_fit import fit_hmm
 from diarize.decoding.partitions import agglomerate, expected_bcubed
 from diarize.evaluation.metrics import bcubed
 from diarize.spans import Turn
@@ -50,18 +50,6 @@ def test_the_hmm_mends_a_wrong_start():
     assert fit.labels.tolist() == fit.posteriors.argmax(axis=1).tolist() == AUTHORS.tolist()
 
 
-def fitted_by_hmmlearn(points, shares, start):
-    k = start.max() + 1
-    points = points[:, : max(k, 2)]
-    means = np.array([np.average(points, 0, shares * (start == state)) for state in range(k)])
-    prior = 1.1 + 3 * np.eye(k)
-    priors = {"startprob_prior": 1.1, "transmat_prior": prior, "means_prior": means}
-    hmm = GaussianHMM(k, means_weight=4, n_iter=3, params="stm", init_params="", **priors)
-    hmm.startprob_, hmm.transmat_, hmm.means_ = np.full(k, 1 / k), prior / prior[0].sum(), means
-    hmm.covars_ = np.full(means.shape, shares @ ((points - means[start]) ** 2).mean(axis=1) + 0.01)
-    return hmm.fit(points).score_samples(points)
-
-
 @pytest.mark.parametrize("blocks", [2, 9, 120])
 def test_hmms_fitted_together_equal_those_of_hmmlearn(blocks):
     rng = np.random.default_rng(blocks)
@@ -69,9 +57,9 @@ def test_hmms_fitted_together_equal_those_of_hmmlearn(blocks):
     shares = rng.dirichlet(np.full(blocks, 5))
     points, starts = embed(same, shares), list(agglomerate(same, shares).values())
     for start, fit in zip(starts, fit_hmms(points, shares, starts), strict=True):
-        log_likelihood, posteriors = fitted_by_hmmlearn(points, shares, start)
-        assert fit.log_likelihood == pytest.approx(log_likelihood / blocks)
-        assert np.sort(fit.posteriors) == pytest.approx(np.sort(posteriors), abs=1e-9)
+        alone = fit_hmm(points, shares, start)
+        assert fit.log_likelihood == pytest.approx(alone.log_likelihood)
+        assert fit.posteriors == pytest.approx(alone.posteriors, abs=1e-9)
 
 
 @pytest.mark.parametrize("k", [1, 2, 8])

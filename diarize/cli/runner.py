@@ -1,6 +1,8 @@
 """Choosing a command, and turning whatever stops it into a message and an exit code."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -29,6 +31,10 @@ def run_program(
     A command is the module `PROGRAM.cli.NAME`, with `add_arguments(parser)` and
     `run(args) -> int`. Only the chosen one is imported. Its docstring heads its help.
     """
+    if argv is None:
+        # The process is ours. Collecting among the libraries' objects would take half a second.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

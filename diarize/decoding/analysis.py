@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from diarize.decoding.cuts import MIN_BLOCKS, cut_into_blocks
-from diarize.decoding.hmm import Fit, embed, fit_hmm
+from diarize.decoding.hmm import Fit, embed
 from diarize.decoding.partitions import agglomerate, expected_bcubed
 from diarize.decoding.posts import post_seams
 from diarize.features.blocks import Blocks
@@ -121,6 +121,9 @@ class Analysis:
         return embed(self.same, self.blocks.shares)
 
     def fit(self, k: int) -> Fit:
+        # hmmlearn is slow to load, and a check has no need of it.
+        from diarize.decoding.hmm_fit import fit_hmm
+
         if k not in self._fits:
             self._fits[k] = fit_hmm(self._points, self.blocks.shares, self.partitions[k])
         return self._fits[k]

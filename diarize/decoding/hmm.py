@@ -1,7 +1,7 @@
 """Gaussian HMMs with a state for each author, fitted to the blocks of one document.
 
-The models for all numbers of authors are fitted at once, in arrays padded to the largest. One by
-one in hmmlearn, to which the tests hold them, they take a quarter of the time of `segment`.
+To choose the number of authors, the models for all numbers are fitted at once, in padded arrays.
+One by one in `hmm_fit`, to which the tests hold them, they take a quarter of the time of `segment`.
 """
 
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from diarize.decoding.assembly import by_first_appearance
 
-_ITERATIONS = 3
-_LEAST_GAIN = 0.01
+ITERATIONS = 3
+LEAST_GAIN = 0.01
 # The priors, as blocks seen beforehand: of any start or step, of staying, and at the first mean.
-_ANY_STEP = 0.1
-_STICKINESS = 3.0
-_MEAN_WEIGHT = 4
+ANY_STEP = 0.1
+STICKINESS = 3.0
+MEAN_WEIGHT = 4
 # What the pair scorer cannot know about a block's place in the embedding.
-_MIN_VARIANCE = 0.01
+MIN_VARIANCE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def _forward_backward(
     return (peaks + np.log(scales)).sum(axis=(1, 2)), _as_shares(forward * backward), steps
 
 
-def _labelled(start: NDArray[np.int64], posteriors: NDArray, log_likelihood: float) -> Fit:
+def labelled(start: NDArray[np.int64], posteriors: NDArray, log_likelihood: float) -> Fit:
     labels, k = posteriors.argmax(axis=1), start.max() + 1
     if len(set(labels.tolist())) < k:
         labels = start
@@ -92,9 +92,9 @@ def fit_hmms(
     weights = (labels[:, :, None] == states) * shares[:, None]
     first_means = weights.mT @ points / np.where(is_state.mT, weights.sum(axis=1)[:, :, None], 1)
     scatter = (weights * _squared_distances(points, first_means)).sum(axis=(1, 2), keepdims=True)
-    variance = scatter / dimensions[:, None] + _MIN_VARIANCE
+    variance = scatter / dimensions[:, None] + MIN_VARIANCE
     log_peak = np.where(is_state, -dimensions[:, None] / 2 * np.log(2 * np.pi * variance), -np.inf)
-    prior = is_state * (_ANY_STEP + _STICKINESS * np.eye(len(states)))
+    prior = is_state * (ANY_STEP + STICKINESS * np.eye(len(states)))
 
     def expect(means: NDArray, opening: NDArray, steps: NDArray) -> tuple[NDArray, ...]:
         log_densities = log_peak - _squared_distances(points, means) / (2 * variance)
@@ -103,16 +103,12 @@ def fit_hmms(
     likelihoods, posteriors, steps = expect(first_means, is_state[:, 0], prior + is_state)
     before = np.full(len(starts), -np.inf)
     fits: dict[int, Fit] = {}
-    for iteration in range(1, _ITERATIONS + 1):
-        is_last = (likelihoods - before < _LEAST_GAIN) | (iteration == _ITERATIONS)
-        sums = _MEAN_WEIGHT * first_means + posteriors.mT @ points
-        means = sums / (_MEAN_WEIGHT + posteriors.sum(axis=1)[:, :, None])
-        opening, before = _ANY_STEP * is_state[:, 0] + posteriors[:, 0], likelihoods
+    for iteration in range(1, ITERATIONS + 1):
+        is_last = (likelihoods - before < LEAST_GAIN) | (iteration == ITERATIONS)
+        sums = MEAN_WEIGHT * first_means + posteriors.mT @ points
+        means = sums / (MEAN_WEIGHT + posteriors.sum(axis=1)[:, :, None])
+        opening, before = ANY_STEP * is_state[:, 0] + posteriors[:, 0], likelihoods
         likelihoods, posteriors, steps = expect(means, opening, prior + steps)
         for model in set(np.flatnonzero(is_last).tolist()) - fits.keys():
-            fits[model] = _labelled(starts[model], posteriors[model], likelihoods[model])
+            fits[model] = labelled(starts[model], posteriors[model], likelihoods[model])
     return [fits[model] for model in range(len(starts))]
-
-
-def fit_hmm(points: NDArray[np.float64], shares: NDArray, start: NDArray[np.int64]) -> Fit:
-    return fit_hmms(points, shares, [start])[0]

@@ -18,6 +18,10 @@ from diarize.text.document import Document
 
 # The reference has few longer documents, so a longer text is judged section by section.
 SECTION_WORDS = 10_000
+_LONG = (
+    "In a text of this length the check seldom finds a single foreign passage, and its sentence "
+    "scores are too low."
+)
 
 
 def sections_of(document: Document) -> list[Document]:
@@ -75,5 +79,5 @@ def check_for_intrusions(
         candidates=tuple(passage for found in candidates for passage in found),
         sentences=document.sentences,
         sentence_scores=sentence_scores,
-        **context(document, model, *judgement.notes),
+        **context(document, model, *judgement.notes, *[_LONG] * (len(scores) > 1)),
     )

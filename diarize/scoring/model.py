@@ -163,6 +163,8 @@ def _stored(preset: object, weight: str) -> Model:
         if os.path.isfile(path):
             status = path.stat()
             return _load(path.absolute(), status.st_mtime_ns, status.st_size)
+        if preset in PRESETS:
+            raise InputError(f"{path} is missing: install author-diarize again")
     raise InputError(
         f"the preset must be {' or '.join(PRESETS)}, or the path of a model file, not {preset!r}"
     )
