@@ -13,8 +13,8 @@ from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.training import recipes
 from diarize.training.corpus import split_by_author
-from diarize.training.fitting import fit_scorers, make_examples
 from diarize.training.splicing import splice_folds
+from diarize.training.stages import fit_scorers, make_examples
 
 FAMILIES = {
     "relational percentiles": {"relational"},

@@ -19,7 +19,7 @@ from diarize.neural.encoder import Encoder  # noqa: E402
 from diarize.neural.heads import clipped, windows  # noqa: E402
 from diarize.neural.network import Network  # noqa: E402
 from diarize.training import adapters  # noqa: E402
-from diarize.training.fitting import quietly  # noqa: E402
+from diarize.training.stages import quietly  # noqa: E402
 
 TEXT = made([0, 0, 1, 1], seed=99).text
 THREADS = [(["bad gab", "mad lab", "spun vest", "rust pest"], [0, 1, 0])] * 4

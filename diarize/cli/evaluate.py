@@ -10,8 +10,9 @@ from diarize.errors import InputError
 from diarize.evaluation.bench import Entrant, run_bench
 from diarize.evaluation.comparison import Comparison
 from diarize.evaluation.contests import contest
-from diarize.evaluation.datasets import FORUM_NAMES, NAMES, load
+from diarize.evaluation.datasets import NAMES, load
 from diarize.evaluation.pan import answer_path, read_answer
+from diarize.evaluation.threads import FORUM_NAMES
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:

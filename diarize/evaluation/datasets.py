@@ -9,15 +9,11 @@ from pathlib import Path
 from diarize.errors import InputError
 from diarize.evaluation.pan import read_problems
 from diarize.evaluation.problem import Problem
+from diarize.evaluation.threads import FORUM_NAMES, forum_parts
 from diarize.files import PathLike
 
 NAMES = ("pan16-a", "pan16-b", "pan16-c", "pan17-breach")
 # "-test" after one of these gives the part that the forum preset was not trained or tuned on.
-FORUM_NAMES = (
-    "pan18",
-    "pan22",
-    *(f"pan{year}-{level}" for year in (24, 25) for level in ("easy", "medium", "hard")),
-)
 
 
 def data_folder() -> Path:
@@ -28,8 +24,6 @@ def data_folder() -> Path:
 @lru_cache(maxsize=1)
 def _forum_groups(corpus: Path) -> dict[str, dict[str, str]]:
     """For each set and its held-out part, the group of each problem. Finding them takes seconds."""
-    from diarize.training.forum import forum_parts
-
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for part, threads in forum_parts(corpus).items():
         for thread in threads:

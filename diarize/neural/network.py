@@ -91,7 +91,9 @@ class Network:
         """A text that spells out a special token, such as "</s>", stays text."""
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         found = self.tokenizer(list(texts), **options)["input_ids"] if texts else []
-        return [row or [self.tokenizer.unk_token_id] for row in found]
+        # Some vocabularies hold the framing tokens as ordinary pieces too.
+        unknown, framing = self.tokenizer.unk_token_id, (self.opener, self.separator)
+        return [[unknown if t in framing else t for t in row] or [unknown] for row in found]
 
     def _batches(self, lengths: NDArray[np.int64]) -> Iterator[NDArray[np.int64]]:
         order, start = np.argsort(-lengths, kind="stable"), 0

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,8 +14,7 @@ from diarize.neural.adapter import Adapter
 from diarize.neural.heads import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
 from diarize.neural.network import Network
 from diarize.training.pieces import Piece
-
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+from diarize.training.stages import Progress
 
 _RANK = 16
 _LEARNING_RATE = 6e-4

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.evaluation.threads import Thread
 from diarize.features.lines import Lines, batches, tidy
 from diarize.features.table import Table
 from diarize.scoring.changes import ChangeScorer, windows
 from diarize.scoring.line_gaps import LineGaps
 from diarize.scoring.scorer import Scorer
-from diarize.training.fitting import Progress
-from diarize.training.forum import Thread
 from diarize.training.learning import CHANGE_LEARNING
 from diarize.training.line_tables import Material
+from diarize.training.stages import Progress
 
 N_FOLDS = 4
 

@@ -11,12 +11,12 @@ from diarize.errors import InputError
 from diarize.evaluation.changes import changes_of, lines_of
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import grouped_folds
+from diarize.evaluation.threads import Thread
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.model import SCORERS, Model, Settings
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
-from diarize.training.fitting import Progress, fit_scorers, make_examples, quietly
-from diarize.training.forum import Thread
+from diarize.training.stages import Progress, fit_scorers, make_examples, quietly
 
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.

@@ -10,8 +10,8 @@ from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 from diarize.neural.heads import STYLE_DIMENSIONS, pooled
 from diarize.neural.network import Network
-from diarize.training.adapters import Progress
 from diarize.training.pieces import Piece
+from diarize.training.stages import Progress
 
 _PASSAGE_WORDS = 100
 _SHRINKAGE = 4

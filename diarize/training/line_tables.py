@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit
 
+from diarize.evaluation.threads import Thread
 from diarize.features.embedding import TABLE_VIEWS, ItemTable
 from diarize.features.lines import Lines
 from diarize.training.embedding import Batch, commonest, fit_cues, fit_embedding
-from diarize.training.forum import Thread
 
 _ITEMS = {"style": 50_000, "topic": 20_000, "cues": 120_000, "rarity": 120_000}
 _DIMENSIONS = 48

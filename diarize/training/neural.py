@@ -13,6 +13,7 @@ from diarize.errors import InputError
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import grouped_folds
+from diarize.evaluation.threads import Thread, forum_parts
 from diarize.files import replacing
 from diarize.neural.adapter import Adapter
 from diarize.neural.network import Network
@@ -21,11 +22,11 @@ from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
 from diarize.scoring.model import Model, load_model
 from diarize.training import recipes
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
-from diarize.training.fitting import Progress, fit_model, folds_of, quietly
-from diarize.training.forum import Thread, forum_parts
+from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.pieces import heard_authors, problem_pieces, writing_piece
+from diarize.training.stages import Progress, folds_of, quietly
 
 _ENGLISH, _MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 # Middle layers hear style about as well as later ones, in half the time.

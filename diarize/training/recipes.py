@@ -5,14 +5,16 @@ from functools import cache
 
 from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.problem import Problem
+from diarize.evaluation.threads import forum_parts
 from diarize.scoring.encoders import Encoders
 from diarize.scoring.model import Model
 from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
-from diarize.training.fitting import N_FOLDS, Progress, Spaces, fit_model, quietly
-from diarize.training.forum import forum_parts, read_forum
+from diarize.training.fitting import fit_model
+from diarize.training.forum import read_forum
 from diarize.training.forum_model import fit_forum_model
 from diarize.training.pieces import heard_authors
 from diarize.training.splicing import KINDS, splice_folds, untouched
+from diarize.training.stages import N_FOLDS, Progress, Spaces, quietly
 from diarize.training.style_space import Sample, fit_style_space
 
 SPLICES = 6000
