@@ -13,7 +13,6 @@ from diarize.evaluation.threads import FORUM_NAMES, forum_parts
 from diarize.files import PathLike
 
 NAMES = ("pan16-a", "pan16-b", "pan16-c", "pan17-breach")
-# "-test" after one of these gives the part that the forum preset was not trained or tuned on.
 
 
 def data_folder() -> Path:

@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 
 from diarize.errors import InputError
 
+# "-test" after one of these names the part that the forum preset was not trained or tuned on.
 FORUM_NAMES = (
     "pan18",
     "pan22",
