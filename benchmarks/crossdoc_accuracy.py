@@ -60,11 +60,11 @@ def opening(text, words):
     return " ".join(text.split()[:words])
 
 
-def classes(models, rng):
+def classes(models, rng, count=CLASSES_A_FOLD):
     tally = Counter()
     for model, _, texts, authors in folds(models, "students-en"):
         nearness = topic_similarity(texts)
-        for seed in rng.choice(len(texts), CLASSES_A_FOLD, replace=False):
+        for seed in rng.choice(len(texts), count, replace=False):
             members = one_each(authors, np.argsort(-nearness[seed]))[:CLASS_SIZE]
             essays = [texts[index] for index in members]
             tally["classes"] += 1
@@ -151,9 +151,9 @@ def error_by_chance(promised, same, weights):
     return np.mean(errors)
 
 
-def verify(models, rng):
+def verify(models, rng, corpora=("essays-en", "students-en", *POOLS)):
     print("corpus, impostor, trials, AUC, calibration error (by chance), false alarms, caught")
-    for corpus in ("essays-en", "students-en", *POOLS):
+    for corpus in corpora:
         results = defaultdict(list)
         for model, _, texts, authors in folds(models, corpus):
             nearness = topic_similarity(texts)

@@ -14,6 +14,11 @@ Blend = Mapping[str, Mapping[str, float]]
 _LOG_WORDS = np.log((20, 3_000))
 
 
+def blend_name(language: str) -> str:
+    """English has a transformer of its own, and the other languages share one."""
+    return "en" if language == "en" else "other"
+
+
 def terms(odds: NDArray, table: Table) -> dict[str, NDArray]:
     """How far each kind of evidence can be trusted depends on the length of the texts."""
     signs = {"one": np.ones(len(odds)), "odds": odds}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from diarize.errors import InputError
 from diarize.features.style import StyleSpace
 from diarize.files import PathLike
-from diarize.linking.blend import Blend
+from diarize.linking.blend import Blend, blend_name
 from diarize.linking.network import Network
 from diarize.linking.norms import HabitSpace, Norms
 from diarize.linking.voices import Listener
@@ -53,7 +53,7 @@ class LinkingModel:
     blends: Mapping[str, Blend] = field(default_factory=dict)
 
     def blend_for(self, language: str) -> Blend | None:
-        return self.blends[self.listener.role(language)] if self.listener else None
+        return self.blends[blend_name(language)] if self.listener else None
 
     def save(self, path: PathLike) -> None:
         parts = {"languages.json": json_bytes(sorted(self.norms))}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from diarize.features.style import unit_length
 from diarize.linking.profiles import Profiles, Prose, thinned
-from diarize.scoring.encoders import ANY, Encoders
+from diarize.scoring.encoders import Encoders
 
 # The transformer is slow, so a longer text is sampled.
 MAX_HEARD_WORDS = 3_000
@@ -22,10 +22,6 @@ class Listener:
 
     encoders: Encoders
     centres: Mapping[str, NDArray[np.float32]]
-
-    def role(self, language: str) -> str:
-        """The name of the adapter that reads the language."""
-        return language if language in self.encoders.adapters else ANY
 
     def voice(self, prose: Prose, language: str) -> NDArray[np.float32]:
         sentences = thinned(prose, MAX_HEARD_WORDS)
@@ -77,7 +73,4 @@ class Chorus:
 def known_columns(voices: NDArray, known: NDArray, words: NDArray) -> dict[str, NDArray]:
     """Each of `voices` against the `known` ones as one, which have so many `words`."""
     pooled = np.average(known, axis=0, weights=np.sqrt(words))[None]
-    return {
-        "voice: cosine": unit_length(voices) @ unit_length(pooled)[0],
-        "voice: distance": np.log(((voices - pooled) ** 2).mean(axis=1) + 1e-6),
-    }
+    return {"voice: cosine": unit_length(voices) @ unit_length(pooled)[0]}

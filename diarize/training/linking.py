@@ -123,11 +123,15 @@ def pair_rows(
         yield Rows(draw, table, draw.authors[first] == draw.authors[second], np.ones(len(first)))
 
 
-def collection_rows(sources: Sequence[Source], norms: Mapping[str, Norms]) -> list[Rows]:
+def collection_rows(
+    sources: Sequence[Source], norms: Mapping[str, Norms], step: int = 1
+) -> list[Rows]:
+    """Of the collections that are drawn, one in `step` is kept."""
     collections: list[Rows] = []
     for draw in (draw_collections, draw_answers):
         rng = np.random.default_rng(0)
-        collections += pair_rows(draw(sources, rng), norms, rng)
+        kept = (d for n, d in enumerate(draw(sources, rng)) if n % step == 0 or d.kind == "whole")
+        collections += pair_rows(kept, norms, rng)
     return collections
 
 

@@ -7,7 +7,8 @@ beside it, fitted on authors that are new to the adapters and to the models that
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +17,9 @@ from sklearn.linear_model import LogisticRegression
 
 from diarize.evaluation.datasets import data_folder
 from diarize.features.table import Table
-from diarize.linking.blend import Blend, revised, terms
+from diarize.linking.blend import Blend, blend_name, revised, terms
 from diarize.linking.model import LinkingModel, load_model, save_neural, shipped_encoders
+from diarize.linking.profiles import Prose
 from diarize.linking.voices import Listener
 from diarize.scoring.encoders import NEURAL, Encoders
 from diarize.training.encodings import cached
@@ -32,14 +34,41 @@ from diarize.training.linking import (
     verifier_rows,
 )
 from diarize.training.linking_norms import lessons_of
-from diarize.training.linking_sources import FOLDS, Source, read_sources
-from diarize.training.pieces import heard_authors
+from diarize.training.linking_sources import CORPORA, FOLDS, Source, read_sources
+from diarize.training.pieces import heard_authors, writing_piece
 from diarize.training.recipes import prose_writings
 
 # The rows repeat a few hundred texts, so they count for only so many against the penalty.
-_INDEPENDENT_ROWS = 20_000
+_INDEPENDENT_ROWS = 3_000
+# Sentences of this many words are not written twice by chance.
+_TELLING_WORDS = 8
+_FEWEST_TEXTS = 4
+# A dozen weights need fewer collections than the networks do.
+_STEP = 3
 
 Models = Mapping[str, LinkingModel]
+
+
+@cache
+def _heard_sentences() -> set[str]:
+    writings = prose_writings()
+    heard = heard_authors(writings)
+    own = (w for w in writings if (w.corpus, w.author) in heard and w.corpus not in CORPORA)
+    return {s for w in own for s in writing_piece(w).sentences if len(s.split()) >= _TELLING_WORDS}
+
+
+def unheard(texts: Sequence[Prose], authors: Sequence[int] | NDArray) -> NDArray[np.bool_]:
+    """The PAN problems name nobody, so an author that the adapters heard is told by a sentence."""
+    heard = [not _heard_sentences().isdisjoint(prose) for prose in texts]
+    return ~np.isin(authors, np.compress(heard, authors))
+
+
+def unheard_sources() -> Iterator[Source]:
+    for source in read_sources(data_folder(), without=heard_authors(prose_writings())):
+        kept = unheard(source.texts, source.authors)
+        if kept.sum() >= _FEWEST_TEXTS:
+            texts = list(compress(source.texts, kept))
+            yield replace(source, texts=texts, authors=source.authors[kept])
 
 
 def _listener(encoders: Encoders, sources: Sequence[Source]) -> Listener:
@@ -76,13 +105,13 @@ def fit_blend(collections: Sequence[Rows], trials: Sequence[Rows], models: Model
 def fit_stages(
     collections: Sequence[Rows], trials: Sequence[Rows], models: Models, listener: Listener
 ) -> Iterator[tuple[str | None, dict[str, Blend], dict[str, NDArray]]]:
-    """Without each fold, and under None with all: a blend for each adapter, and the references."""
+    """Without each fold, and under None with all: the blends, and the references for verify."""
 
     def chosen(rows: Sequence[Rows], role: str, without: str | None) -> list[Rows]:
         sources = ((part, part.draw.source) for part in rows)
-        return [r for r, s in sources if listener.role(s.language) == role and s.fold != without]
+        return [r for r, s in sources if blend_name(s.language) == role and s.fold != without]
 
-    roles = {fold: listener.role(fold[:2]) for fold in FOLDS}
+    roles = {fold: blend_name(fold[:2]) for fold in FOLDS}
     lacking = {
         fold: fit_blend(chosen(collections, role, fold), chosen(trials, role, fold), models)
         for fold, role in roles.items()
@@ -112,12 +141,12 @@ def main() -> None:
     paths = {None: args.model} | {fold: args.folds / f"{fold}.model" for fold in FOLDS}
     models = {fold: load_model(paths[fold]) for fold in FOLDS}
     norms = {fold: model.norms[fold[:2]] for fold, model in models.items()}
-    sources = list(read_sources(data_folder(), without=heard_authors(prose_writings())))
+    sources = list(unheard_sources())
     listener = _listener(cached(shipped_encoders(NEURAL)), sources)
     sources = [replace(source, listener=listener) for source in sources]
     lessons = lessons_of([source for source in sources if source.language != "en"])
     trials = list(trial_rows(sources, lessons, norms))
-    collections = collection_rows(sources, norms)
+    collections = collection_rows(sources, norms, _STEP)
     for fold, blends, references in fit_stages(collections, trials, models, listener):
         save_neural(paths[fold], listener, blends, references)
 
