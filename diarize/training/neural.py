@@ -33,7 +33,9 @@ _ENGLISH, _MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-bas
 _LAYERS = 6
 # For each style adapter, the languages that it learns from.
 _LANGUAGES = {"en": ("en",), "nl": ("nl",), "el": ("el",), ANY: ("nl", "el")}
-_FORUM_STEPS = 500
+_FORUM_STEPS = 375
+# Three weights need few threads.
+_BLEND_EVERY = 3
 # Of a user's threads, one part in this many sets the weights of the blend.
 _BLEND_PARTS = 8
 
@@ -101,7 +103,7 @@ def _patchwork(*, seed: int = 0, progress: Progress = quietly) -> Model:
 
 def _forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
     encoders = shipped_encoders(CHANGES, seed=seed, progress=progress)
-    unseen = forum_parts(data_folder() / "forum")["dev"]
+    unseen = forum_parts(data_folder() / "forum")["dev"][::_BLEND_EVERY]
     return _blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
 
 
