@@ -8,6 +8,7 @@ on where it was, and folds can run side by side. Delete that folder after a chan
 import argparse
 import json
 from dataclasses import replace
+from functools import partial
 
 import accuracy_tables
 from measuring import measure
@@ -27,6 +28,7 @@ from diarize.training.splicing import splice_folds, untouched
 
 FOLDS = {"prose": 4, "patchwork": 5}
 SEED = 2016
+QUICK_SPLICES = 3000
 WORK = data_folder() / "folds"
 ESSAY_SPLICES = {"intruded": 100, "mixed": 70, "shifted": 40, "patched": 70}
 OTHER_SPLICES = {"intruded": 20, "mixed": 12, "shifted": 12, "patched": 15}
@@ -43,12 +45,12 @@ def place(preset, encoder, fold):
     return WORK / (f"{preset}-{encoder}-{fold}" if encoder else f"{preset}-{fold}")
 
 
-def model_of(preset, encoder, fold, seen):
+def model_of(preset, encoder, fold, seen, **options):
     """The adapters are the shipped ones, so the authors that they have heard are not measured."""
     path = place(preset, encoder, fold).with_suffix(".model")
     encoders = encoder and cached(load_model("prose", encoder).encoders)
     if not path.exists():
-        recipes.RECIPES[preset](seen, encoders=encoders).save(path)
+        recipes.RECIPES[preset](seen, encoders=encoders, **options).save(path)
     return replace(Model.load(path), encoders=encoders)
 
 
@@ -78,13 +80,14 @@ def keep_for_bench(problem, record):
             write_answer(data_folder() / "answers" / name, asked, turns)
 
 
-def prose_fold(fold, encoder):
+def prose_fold(fold, encoder, quick):
     folds = split_by_author(recipes.prose_writings(), FOLDS["prose"], SEED)
     seen = [writing for other, own in enumerate(folds) if other != fold for writing in own]
-    model = model_of("prose", encoder, fold, seen)
+    model = model_of("prose", encoder, fold, seen, count=QUICK_SPLICES if quick else None)
     heard = heard_authors(recipes.prose_writings()) if encoder else set()
     unheard = [writing for writing in folds[fold] if (writing.corpus, writing.author) not in heard]
-    for problem in prose_problems(unheard, fold):
+    essays = [writing for writing in unheard if writing.corpus == "essays-en"]
+    for problem in prose_problems(essays if quick else unheard, fold):
         tasks = ["C", "A"] + ["B"] * (problem.kind == "mixed")
         record = measure(problem, model, tasks + ["breaches"] * (problem.corpus == "essays-en"))
         if problem.corpus == "essays-en" and not encoder:
@@ -107,10 +110,10 @@ def patchwork_fold(fold, encoder):
             yield record | {"corpus": name}
 
 
-def records_of(preset, encoder, fold):
+def records_of(preset, encoder, quick, fold):
     path = place(preset, encoder, fold).with_suffix(".json")
     if not path.exists():
-        run = prose_fold if preset == "prose" else patchwork_fold
+        run = partial(prose_fold, quick=quick) if preset == "prose" else patchwork_fold
         write_whole(path, json.dumps(list(run(fold, encoder))))
     return json.loads(path.read_text())
 
@@ -119,12 +122,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", choices=FOLDS)
     parser.add_argument("--encoder", choices=["neural"])
+    parser.add_argument("--quick", action="store_true", help="fewer splices, and essays only")
     parser.add_argument("--folds", type=int, nargs="+", help="run only these")
     args = parser.parse_args()
     with threadpool_limits(1):
         folds = args.folds or range(FOLDS[args.preset])
         records = [
-            record for fold in folds for record in records_of(args.preset, args.encoder, fold)
+            record
+            for fold in folds
+            for record in records_of(args.preset, args.encoder, args.quick, fold)
         ]
     for title, grid in getattr(accuracy_tables, args.preset)(records).items():
         print(f"{title}\n\n{grid.to_markdown()}")
