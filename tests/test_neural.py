@@ -1,0 +1,141 @@
+"""`encoder="neural"`, on the real transformers."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+import ruptures
+from conftest import ESSAYS
+from test_forum import CHANGES, LINES
+
+import diarize
+from diarize import methods
+from diarize.cli import main
+from diarize.scoring.changes import NEVER, decide
+from diarize.scoring.model import PRESETS, SHIPPED, Model, load_model
+
+# Model-written.
+DUTCH = (
+    "Gisteren liep ik weer eens door het park, en ik vond het er maar kaal. "
+    "Vroeger zaten we daar hele middagen, met koffie en veel te veel koek. "
+    "De gemeente heeft inmiddels besloten dat het groenbeheer wordt uitbesteed. "
+    "Overeenkomstig de geldende richtlijnen volgt hiervoor een openbare aanbesteding."
+)
+
+
+@pytest.fixture(scope="module")
+def extra():
+    if not (find_spec("torch") and find_spec("transformers")):
+        pytest.skip("needs the extra neural")
+
+
+@pytest.fixture(scope="module")
+def transformers(extra):
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(load_model("prose", "neural").encoders.adapters["en"].base, "config.json")
+    except OSError as error:
+        pytest.skip(f"needs the model hub: {error}")
+
+
+def in_new_process(code, **environment):
+    script = f"import sys\n{code}\nfrom diarize.cli import main\nsys.exit(main(sys.argv[1:]))"
+    command = ["segment", str(ESSAYS / "one-voice.txt"), "--encoder", "neural"]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *command],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    return done.returncode, " ".join(done.stderr.split())
+
+
+def test_all_shipped_models_fit_in_50_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 50e6
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_copy_of_a_neural_model_is_whole(preset, tmp_path):
+    shipped = Model.load(SHIPPED / f"{preset}-neural.model")
+    shipped.save(tmp_path / "copy.model")
+    assert Model.load(tmp_path / "copy.model").identity == shipped.calibration.model
+
+
+def test_a_shipped_file_taken_from_its_siblings_names_what_it_lacks(tmp_path):
+    with pytest.raises(diarize.InputError, match=r"shares parts with forum\.model"):
+        Model.load(shutil.copy(SHIPPED / "forum-neural.model", tmp_path))
+
+
+def test_a_missing_extra_says_what_to_install():
+    status, error = in_new_process("sys.modules['transformers'] = None")
+    assert (status, 'needs the extra "neural"' in error) == (2, True)
+
+
+def test_no_network_and_no_cache_says_what_to_do(extra, tmp_path):
+    status, error = in_new_process("", HF_HUB_OFFLINE="1", HF_HUB_CACHE=str(tmp_path))
+    assert (status, "Connect to the network once" in error) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"encoder": "bert-base-cased"}, "diarize train --encoder"),
+        ({"encoder": 5}, "must be 'neural'"),
+        ({"encoder": "neural", "method": "pelt"}, "default method only"),
+        ({"encoder": "neural", "preset": SHIPPED / "prose.model"}, "without an encoder"),
+    ],
+)
+def test_an_encoder_is_never_ignored(one_voice, options, cause):
+    with pytest.raises(diarize.InputError, match=cause):
+        diarize.segment(one_voice, **options)
+
+
+def test_a_calibration_made_without_the_encoder_is_refused(extra, one_voice):
+    calibration = diarize.calibrate([one_voice])
+    with pytest.raises(diarize.InputError, match="same preset and encoder"):
+        diarize.find_intrusions(one_voice, encoder="neural", calibration=calibration)
+
+
+def test_it_tells_two_voices_from_one(transformers, one_voice, two_voices):
+    result = diarize.segment(two_voices, encoder="neural")
+    assert (result.n_authors, result.model.rsplit("-", 1)[0]) == (2, "prose-neural")
+    assert diarize.find_intrusions(one_voice, encoder="neural").verdict == "consistent"
+
+
+def test_wrapping_and_line_ends_change_nothing(transformers, two_voices):
+    rewrapped = two_voices.replace("\n", "\r\n").replace("'", "’")
+    found = [diarize.find_intrusions(text, encoder="neural") for text in (two_voices, rewrapped)]
+    assert found[0].p_value == found[1].p_value
+    assert np.allclose(found[0].sentence_scores, found[1].sentence_scores)
+
+
+def test_the_commands_take_it(transformers, capsys):
+    options = ["--encoder", "neural", "--preset", "patchwork", "--json"]
+    assert main(["breaches", str(ESSAYS / "two-voices.txt"), *options]) == 0
+    assert "patchwork-neural" in capsys.readouterr().out
+
+
+def test_dutch_is_read_by_the_multilingual_transformer(transformers):
+    assert "xlm" in load_model("prose", "neural").encoders.adapter_for("nl").base
+    result = diarize.segment(DUTCH, 2, encoder="neural")
+    assert (result.language, [s.author for s in result.segments]) == ("nl", [0, 1])
+
+
+def test_forum_finds_plain_changes_and_none_before_a_blank_line(transformers):
+    scorer = load_model("forum", "neural").line_scorer
+    odds = scorer.log_odds(LINES)
+    assert decide(odds).tolist() == CHANGES
+    spaced = scorer.log_odds([*LINES[:3], "", *LINES[3:]])
+    assert np.allclose(spaced, [*odds[:2], NEVER, *odds[2:]])
+
+
+def test_the_vectors_serve_a_changepoint_search(transformers, two_voices):
+    rows = methods.signal(two_voices, "neural")
+    assert len(rows) == len(methods.sentences(two_voices))
+    method = methods.from_changepoints(ruptures.Binseg("l2", jump=1), signal="neural", penalty=1.5)
+    assert diarize.segment(two_voices, 2, method=method).n_authors == 2
