@@ -48,7 +48,8 @@ class Network:
         except Exception as error:  # The hub, safetensors and tokenizers each raise their own.
             raise InputError(
                 f"the encoder {source} cannot be loaded. Connect to the network once, so that it "
-                "is downloaded, or give the folder of a copy as the encoder. The cause: "
+                "is downloaded, or give the folder of a copy, with its config.json, as the "
+                "encoder. The cause: "
                 + str(error).strip().partition("\n")[0]
             ) from error
         self.source, self.width = source, config.hidden_size

@@ -39,8 +39,9 @@ def folder_of(encoder: EncoderChoice) -> Path | None:
         return None
     if not isinstance(encoder, str | os.PathLike) or not os.path.isdir(encoder):
         raise InputError(
-            f"the encoder must be '{NEURAL}' or the folder of a copy of its transformer, not "
-            f"{encoder!r}. For another transformer, make a model with `diarize train --encoder`"
+            f"the encoder must be '{NEURAL}' or the folder of a copy of its transformer, and "
+            f"there is no folder {str(encoder)!r}. For another transformer, make a model with "
+            "`diarize train --encoder`"
         )
     return Path(encoder).absolute()
 
