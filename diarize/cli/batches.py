@@ -36,7 +36,7 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--resume",
         action="store_true",
-        help="skip the files that an earlier run with the same --csv or --html has done",
+        help="skip the files that a stopped run with the same --csv or --html has done",
     )
     group.add_argument(
         "--timeout",
