@@ -55,12 +55,20 @@ def _tempered(odds: NDArray, likeness: NDArray) -> NDArray:
     return odds - 0.8 * np.maximum(odds - np.maximum(likeness, -1), 0)
 
 
+def _brevity(table: Table) -> NDArray:
+    return np.interp(-table["length: shorter"], -np.log(_ANSWER_WORDS), (0, 1))
+
+
+def _blended(blend: Blend | None, network: str, odds: NDArray, table: Table) -> NDArray:
+    """In short answers a transformer hears the question, and would group strangers."""
+    return odds + (1 - _brevity(table)) * (revised(blend, network, odds, table) - odds)
+
+
 def _echo(table: Table) -> NDArray:
     """What to take off the log odds of short answers. The model learned on paragraphs of one
     article that shared words mean a shared writer, but in a class they echo the question."""
-    brevity = np.interp(-table["length: shorter"], -np.log(_ANSWER_WORDS), (0, 1))
     overlap = np.interp(table["collection: mean content words"], _ONE_QUESTION, (0, 1))
-    return _ECHO_DISCOUNT * brevity * overlap
+    return _ECHO_DISCOUNT * _brevity(table) * overlap
 
 
 def score_pairs(
@@ -93,7 +101,7 @@ def score_pairs(
     for rows, columns in batches:
         table = collection.table(rows, columns)
         trust = np.minimum(np.exp(table["length: shorter"]) / _SHORTEST_LEARNED, 1) ** 2
-        scores = revised(blend, "likeness", model.likeness.log_odds(table), table)
+        scores = _blended(blend, "likeness", model.likeness.log_odds(table), table)
         scores = trust * scores + (1 - trust) * _UNLIKE
         parts.append((Pairs(rows, columns, scores), carried_from(table)))
         progress("Comparing", done := done + len(rows), total)
@@ -104,6 +112,6 @@ def score_pairs(
     for start in range(0, len(carried), _PAIRS_AT_ONCE):
         chunk = slice(start, start + _PAIRS_AT_ONCE)
         table = context.table(*pairs.where(chunk), carried[chunk])
-        odds = revised(blend, "links", model.links.log_odds(table), table)
+        odds = _blended(blend, "links", model.links.log_odds(table), table)
         chances.append(expit(_tempered(odds, pairs.scores[chunk]) - _echo(table) - rarity))
     return pairs._replace(scores=np.concatenate(chances))

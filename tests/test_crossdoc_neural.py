@@ -10,13 +10,9 @@ import crossdoc
 from diarize.linking.model import SHIPPED, load_model
 from diarize.linking.voices import Chorus
 
-STAGE = SHIPPED.with_stem("linking-neural")
-
 
 @pytest.fixture(scope="module")
 def transformer():
-    if not STAGE.exists():
-        pytest.skip("needs the neural stage of the linking model")
     pytest.importorskip("torch")
     pytest.importorskip("transformers")
     from huggingface_hub import hf_hub_download
@@ -39,7 +35,9 @@ def test_verify_weighs_what_the_transformer_hears(transformer):
         crossdoc.verify(text, [BEES], encoder="neural") for text in (ESSAYS["allotments"], FORMAL)
     )
     assert own.probability > 0.5 > other.probability
-    assert other.probability != crossdoc.verify(FORMAL, [BEES]).probability
+    base = crossdoc.verify(FORMAL, [BEES])
+    assert other.probability != base.probability
+    assert other.p_value >= base.p_value
 
 
 def test_a_model_without_its_stage_is_refused(transformer, tmp_path):

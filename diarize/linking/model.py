@@ -51,6 +51,7 @@ class LinkingModel:
     # Only with a neural encoder, and then `trials` are scored with the blends.
     listener: Listener | None = None
     blends: Mapping[str, Blend] = field(default_factory=dict)
+    base: "LinkingModel | None" = None
 
     def blend_for(self, language: str) -> Blend | None:
         return self.blends[blend_name(language)] if self.listener else None
@@ -150,6 +151,7 @@ def _with_neural(model: LinkingModel, path: Path, encoders: Encoders) -> Linking
         trials=trials,
         listener=Listener(encoders, centres),
         blends=json.loads(parts["blends.json"]),
+        base=model,
     )
 
 

@@ -100,7 +100,11 @@ def _judged(
 ) -> Verification:
     language, notes = result.language, list(result.notes)
     text, others = profile([own], language), profile(known, language)
-    if listener := model.listener:
+    least_p = 0.0
+    if (listener := model.listener) and (base := model.base):
+        # The neural stage accuses too often alone, so the counted features must agree with it.
+        counted = float(log_ratios(text, others, base, language)[0])
+        least_p, _ = _p_value(counted, result.words, result.known_words, base.trials[language])
         text, others = (
             listener.heard(text, [own], language),
             listener.heard(others, known, language),
@@ -108,6 +112,7 @@ def _judged(
     score = float(log_ratios(text, others, model, language)[0])
     probability = float(expit(score + logit(result.prior)))
     p_value, trials = _p_value(score, result.words, result.known_words, model.trials[language])
+    p_value = max(p_value, least_p)
     differs = p_value <= result.false_alarm_rate and probability < 0.5
     if not differs and score < 0 and p_value <= result.false_alarm_rate:
         notes.append(

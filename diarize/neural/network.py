@@ -49,8 +49,7 @@ class Network:
             raise InputError(
                 f"the encoder {source} cannot be loaded. Connect to the network once, so that it "
                 "is downloaded, or give the folder of a copy, with its config.json, as the "
-                "encoder. The cause: "
-                + str(error).strip().partition("\n")[0]
+                "encoder. The cause: " + str(error).strip().partition("\n")[0]
             ) from error
         self.source, self.width = source, config.hidden_size
         self.opener, self.separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
