@@ -27,6 +27,7 @@ _SHORTEST_LEARNED, _UNLIKE = 15, -2
 # The discount for answers to one question sets in below the first length and is full at the
 # second; likewise above the first usual overlap of subject words, and full at the second.
 _ANSWER_WORDS, _ONE_QUESTION, _ECHO_DISCOUNT = (150, 75), (0.006, 0.012), 2
+_MOST_BY_VOICE = -1
 _PAIRS_AT_ONCE = 50_000
 _TEXTS_WITH_CANDIDATES = 24
 
@@ -60,8 +61,9 @@ def _brevity(table: Table) -> NDArray:
 
 
 def _blended(blend: Blend | None, network: str, odds: NDArray, table: Table) -> NDArray:
-    """In short answers a transformer hears the question, and would group strangers."""
-    return odds + (1 - _brevity(table)) * (revised(blend, network, odds, table) - odds)
+    """A transformer hears the subject too, so it may not make a pair likely on its own."""
+    heard = np.minimum(revised(blend, network, odds, table), np.maximum(odds, _MOST_BY_VOICE))
+    return odds + (1 - _brevity(table)) * (heard - odds)
 
 
 def _echo(table: Table) -> NDArray:

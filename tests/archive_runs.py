@@ -2,6 +2,7 @@
 
 import csv
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -18,6 +19,11 @@ def environment(log):
     faults = str(Path(__file__).parent / "faulty_reader")
     path = os.pathsep.join(filter(None, [faults, os.environ.get("PYTHONPATH")]))
     return os.environ | {"PYTHONPATH": path, "READER_LOG": str(log)}
+
+
+def _heed_ctrl_c():
+    """Tests that run in a shell's background would pass on that SIGINT is ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_for(condition):
@@ -44,7 +50,9 @@ class Archive:
     def start(self, line):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [sys.executable, "-m", *line.split()]
-        self.started.append(subprocess.Popen(command, env=environment(self.log), **pipes))
+        self.started.append(
+            subprocess.Popen(command, env=environment(self.log), preexec_fn=_heed_ctrl_c, **pipes)
+        )
         return self.started[-1]
 
     def run(self, line):

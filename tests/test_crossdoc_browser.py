@@ -25,7 +25,7 @@ def test_the_heat_map_is_in_cluster_order_with_each_group_framed(show):
             0 <= cell["x"] + 5 - f["x"] < f["width"] and 0 <= cell["y"] + 5 - f["y"] < f["height"]
             for f in frames
         )
-    assert "per 1,000 words in these two" in page.inner_text("#links")
+    assert "per 1,000 words in one of these two" in page.inner_text("#links")
 
 
 def test_hostile_names_stay_text_and_the_page_fits_a_phone(show):
