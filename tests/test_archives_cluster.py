@@ -113,7 +113,7 @@ def test_links_are_those_of_a_plain_run_despite_a_hang_and_a_crash(archive, clus
     *rows, crashed, hung = table("out.csv")
     assert rows == table("plain.csv"), done.stderr
     assert "crashed its reader" in crashed["error"]
-    assert "not done after 5 s" in hung["error"]
+    assert "not done after 20 s" in hung["error"]
 
 
 def test_a_bad_option_is_one_error_on_a_cluster_too(archive, cluster):
