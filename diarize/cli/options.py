@@ -15,8 +15,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},
     "encoder": {
         "metavar": "NAME",
-        "help": "neural, which is slower and hears style better, or the folder of a copy of its "
-        "transformer",
+        "help": "neural, to add a pretrained transformer, or the folder of a copy of it",
     },
     "quotations": {
         "choices": ("aside", "keep"),
