@@ -10,13 +10,14 @@ from crossdoc.grouping import Pairs, group, members_of
 from crossdoc.methods import METHODS, Question
 from crossdoc.results import Clustering, Group, Link, Ranking
 from crossdoc.scoring import MAX_EXACT, score_pairs
-from crossdoc.texts import Progress, Texts
+from crossdoc.texts import Texts
 from diarize.decoding.assembly import by_first_appearance
 from diarize.linking.collection import LARGEST_LEARNED, Indices
 from diarize.linking.copies import Copy
 from diarize.linking.evidence import shared_habits, shared_subject
 from diarize.linking.model import LinkingModel
 from diarize.linking.profiles import Profiles, Prose, profile
+from diarize.options import Progress
 from diarize.results import Evidence
 
 EXPLAINED = 20

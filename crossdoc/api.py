@@ -1,33 +1,27 @@
 """The public calls for collections. They check their options and hand over."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from typing import Any
 
 from crossdoc import methods
 from crossdoc.analysis import Analysis, Profiler, analyse
 from crossdoc.results import Clustering, Ranking
-from crossdoc.texts import Progress, Spans, prepare_texts, try_options
+from crossdoc.texts import Spans, prepare_texts, try_options
 from diarize.errors import InputError
 from diarize.files import PathLike
 from diarize.linking.inputs import listed_texts, one_each, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
+from diarize.options import Progress, check_count, check_counts, check_progress
 from diarize.scoring.encoders import EncoderChoice
 from diarize.text.document import Quotations
 
 MAX_TEXTS = 100_000
 
 
-def _check_counts(**counts: object) -> None:
-    for name, value in counts.items():
-        is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) > 0
-        if value is not None and not is_count:
-            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
-
-
 def _bounds(size: int, n_authors: int | None, fewest: int, most: int | None) -> tuple[int, int]:
-    _check_counts(n_authors=n_authors, min_authors=fewest or 0, max_authors=most)
+    check_count("min_authors", fewest)
+    check_counts(n_authors=n_authors, max_authors=most)
     lowest = n_authors or fewest
     if lowest > size:
         raise InputError(f"{lowest:,} authors were asked for, but the texts number only {size:,}")
@@ -60,8 +54,7 @@ def analyse_texts(
 ) -> Analysis:
     size = len(texts)
     methods.check(method, size, encoder)
-    if progress is not None and not callable(progress):
-        raise InputError("progress must be a function of a step's name, its count and its total")
+    check_progress(progress)
     try_options(options)
     model, called = load_model(preset, encoder), titles(names, "texts", texts)
     spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
@@ -118,7 +111,7 @@ def rank_links(
     The options are those of `cluster`.
     """
     listed = _listed(texts)
-    _check_counts(top=top)
+    check_counts(top=top)
     return analyse_texts(
         listed,
         (1, len(listed)),

@@ -6,10 +6,10 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
-from crossdoc.texts import Progress
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
 from diarize.linking.collection import Indices, Vectors
+from diarize.options import Progress
 
 # Each text gets as many neighbours as keep the pairs near this number, within these bounds.
 _PAIRS, _FEWEST, _MOST = 400_000, 8, 40

@@ -9,7 +9,6 @@ from scipy.special import expit
 
 from crossdoc.grouping import Pairs, members_of
 from crossdoc.neighbours import candidates, sketch
-from crossdoc.texts import Progress
 from diarize.features.table import Table
 from diarize.linking.blend import Blend, revised
 from diarize.linking.collection import Collection, Indices, Vectors
@@ -17,6 +16,7 @@ from diarize.linking.context import PARTNERS, Context, carried_from, partner_ran
 from diarize.linking.model import LinkingModel
 from diarize.linking.norms import Norms
 from diarize.linking.profiles import Profiles
+from diarize.options import Progress
 
 # Up to so many texts, every pair is scored.
 MAX_EXACT = 2_000

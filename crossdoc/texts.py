@@ -1,7 +1,7 @@
 """From the caller's texts to the prose that is compared, in an order that is not the caller's."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from diarize.errors import InputError
 from diarize.linking.copies import Copy, find_copies, without_shared_sentences
 from diarize.linking.inputs import prepared
 from diarize.linking.profiles import Prose, word_count
+from diarize.options import Progress
 from diarize.report.wording import count
 from diarize.text.document import prepare
 from diarize.text.source import SourceText
@@ -21,8 +22,6 @@ _LARGE_SHARE_ASIDE = 0.5
 _WORDS_TO_TELL_LANGUAGE = 40
 _EASILY_TOLD = ("en", "nl", "el")
 
-# Called with the name of a step, how much of it is done and how much there is.
-Progress = Callable[[str, int, int], object]
 Spans = Iterable[tuple[int, int]]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from diarize.decoding.analysis import analyse
@@ -12,8 +12,8 @@ from diarize.decoding.breaches import locate_breaches
 from diarize.decoding.intrusions import check_for_intrusions, sections_of
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.decoding.verdict import MIN_WORDS, too_short
-from diarize.decoding.windows import Progress
 from diarize.errors import InputError
+from diarize.options import Progress, check_count, check_counts, check_progress
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.scoring.calibration import Calibration, Known
 from diarize.scoring.encoders import EncoderChoice
@@ -61,10 +61,8 @@ def _author_range(
     document: Document, n_authors: int | None, min_authors: int, max_authors: int | None
 ) -> tuple[int, int]:
     given = {"n_authors": n_authors, "min_authors": min_authors, "max_authors": max_authors}
-    for name, value in given.items():
-        is_count = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
-        if not is_count and (value is not None or name == "min_authors"):
-            raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}")
+    check_count("min_authors", min_authors)
+    check_counts(n_authors=n_authors, max_authors=max_authors)
     lowest = int(n_authors or min_authors)
     if lowest < min_authors or lowest > (max_authors or lowest):
         named = ", ".join(f"{name}={value}" for name, value in given.items() if value)
@@ -77,11 +75,6 @@ def _author_range(
             f"only {len(document.prose)}"
         )
     return lowest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)
-
-
-def _check_progress(progress: Any) -> None:
-    if progress is not None and not callable(progress):
-        raise InputError("progress must be a function of a step's name, its count and its total")
 
 
 def _is_default(method: Any) -> bool:
@@ -111,7 +104,7 @@ def segment(
     an option that cannot be used. `known` maps people to their writing, and fills `author_names`.
     `progress` is called with the name of a step, how much of it is done, and its total.
     """
-    _check_progress(progress)
+    check_progress(progress)
     model = _model(preset, encoder, method)
     document = _prepare(
         text, model, language=language, ignore=ignore, quotations=quotations, template=template
@@ -186,7 +179,7 @@ def find_intrusions(
     if not isinstance(false_alarm_rate, Real) or not 0 < false_alarm_rate < 1:
         raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
     rate = float(false_alarm_rate)
-    _check_progress(progress)
+    check_progress(progress)
     model = _model(preset, encoder, method)
     document = _prepare(
         text, model, language=language, ignore=ignore, quotations=quotations, template=template
@@ -218,7 +211,7 @@ def find_breaches(
     progress: Progress | None = None,
 ) -> Breaches:
     """Find the places in `text` where the author changes. There may be none."""
-    _check_progress(progress)
+    check_progress(progress)
     model = _model(preset, encoder, method)
     document = _prepare(
         text, model, language=language, ignore=ignore, quotations=quotations, template=template

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from crossdoc.texts import PreparedText, Progress, prose_of, try_options
+from crossdoc.texts import PreparedText, prose_of, try_options
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
 from diarize.batch.work import Failure, Options, Work
@@ -12,6 +12,7 @@ from diarize.batch.workers import Workers
 from diarize.cli.batches import Batch
 from diarize.errors import InputError
 from diarize.linking.profiles import Profiles, Prose, batches, profile
+from diarize.options import Progress
 from diarize.spans import SetAside
 
 # Only these bear on what is stored of a file, so progress outlasts a change of the others.

@@ -9,7 +9,8 @@ from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import passage_spans, run_edges
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.verdict import Judgement, judge, too_short
-from diarize.decoding.windows import Progress, equal_parts, reported, window
+from diarize.decoding.windows import equal_parts, reported, window
+from diarize.options import Progress
 from diarize.results import IntrusionCheck, Passage
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.model import Model

@@ -1,17 +1,15 @@
 """A long text in windows of the size that the scorers know."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
+from diarize.options import Progress
 from diarize.text.document import Document
-
-# Called with the name of a step, how much of it is done, and its total.
-Progress = Callable[[str, int, int], object]
 
 _Item = TypeVar("_Item")
 

@@ -94,6 +94,10 @@ class Model:
         """The name, and a digest of everything that decides a score."""
         return f"{self.settings.name}-{archive.fingerprint(self._scoring_parts())}"
 
+    def with_own_calibration(self) -> "Model":
+        """After the last change to a model: its reference is marked as made by it."""
+        return replace(self, calibration=replace(self.calibration, model=self.identity))
+
     def save(self, path: str | Path) -> None:
         parts = {
             "settings.json": archive.json_bytes(asdict(self.settings)),

@@ -85,4 +85,4 @@ def fit_model(
         Calibration("", description, _known(examples) if like == "prose" else ()),
         encoders=encoders,
     )
-    return replace(model, calibration=replace(model.calibration, model=model.identity))
+    return model.with_own_calibration()

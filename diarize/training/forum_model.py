@@ -1,7 +1,6 @@
 """Fit a model like `forum`: a change scorer, and the other scorers on the seams that it finds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress, pairwise
 
 import numpy as np
@@ -100,4 +99,4 @@ def fit_forum_model(
         Calibration("", "", ()),
         changes,
     )
-    return replace(model, calibration=replace(model.calibration, model=model.identity))
+    return model.with_own_calibration()

@@ -58,7 +58,7 @@ def _trained(role: str, checkpoint: Path, seed: int, progress: Progress) -> Adap
     return fit_frozen_adapter(network, [piece for piece in pieces if piece.sentences], progress)
 
 
-def shipped_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -> Encoders:
+def _recipe_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -> Encoders:
     """Finished adapters and checkpoints are kept beside the corpora, so a stopped run goes on."""
     adapters = {}
     for role in roles:
@@ -88,11 +88,11 @@ def _blended(
     weights = tuple(np.append(fit.coef_, fit.intercept_).round(4).tolist())
     settings = replace(model.settings, name=name)
     model = replace(model, settings=settings, encoders=encoders, blend=weights)
-    return replace(model, calibration=replace(model.calibration, model=model.identity))
+    return model.with_own_calibration()
 
 
 def _prose(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = shipped_encoders(*_LANGUAGES, seed=seed, progress=progress)
+    encoders = _recipe_encoders(*_LANGUAGES, seed=seed, progress=progress)
     return recipes.fit_prose(encoders=encoders, seed=seed, progress=progress)
 
 
@@ -102,7 +102,7 @@ def _patchwork(*, seed: int = 0, progress: Progress = quietly) -> Model:
 
 
 def _forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = shipped_encoders(CHANGES, seed=seed, progress=progress)
+    encoders = _recipe_encoders(CHANGES, seed=seed, progress=progress)
     unseen = forum_parts(data_folder() / "forum")["dev"][::_BLEND_EVERY]
     return _blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
 
@@ -119,16 +119,17 @@ def _fit_like_forum(
 ) -> Model:
     if encoder != NEURAL and not steps:
         raise InputError("a model like forum fine-tunes its encoder: give --steps, such as 1000")
-    network = None if encoder == NEURAL else Network(encoder, _LAYERS)
     threads = threads_of(problems)
     groups = [thread.group for thread in threads]
     is_unseen = grouped_folds(groups, min(_BLEND_PARTS, len(set(groups))), seed=seed) == 0
     seen = list(compress(threads, ~is_unseen))
     model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
-    if network:
-        texts = [(thread.lines, thread.changes) for thread in seen]
+    if encoder == NEURAL:
+        encoders = load_model("forum", NEURAL).encoders
+    else:
+        network, texts = Network(encoder, _LAYERS), [(t.lines, t.changes) for t in seen]
         adapter = fit_change_adapter(network, texts, steps=steps, seed=seed, progress=progress)
-    encoders = Encoders({CHANGES: adapter}) if network else load_model("forum", NEURAL).encoders
+        encoders = Encoders({CHANGES: adapter})
     assert encoders is not None
     return _blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
 

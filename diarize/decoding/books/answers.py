@@ -16,9 +16,10 @@ from diarize.decoding.books.outline import outline_of
 from diarize.decoding.confidence import undivided_notes, with_confidences
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.partitions import MAX_AUTHORS
-from diarize.decoding.windows import Progress, reported, window
+from diarize.decoding.windows import reported, window
 from diarize.features.blocks import Blocks
 from diarize.features.table import Table
+from diarize.options import Progress
 from diarize.results import Breach, Breaches, Evidence, Segmentation
 from diarize.scoring.model import Model
 from diarize.scoring.pairs import pair_table

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.decoding.partitions import MAX_AUTHORS
-from diarize.decoding.windows import Progress, equal_parts, reported, window
+from diarize.decoding.windows import equal_parts, reported, window
 from diarize.features.items import VIEWS, Units, buckets
 from diarize.features.style import (
     BUCKET_BITS,
@@ -19,6 +19,7 @@ from diarize.features.style import (
     bucket_occurrences,
     sum_occurrences,
 )
+from diarize.options import Progress
 from diarize.text.document import Document
 
 _WINDOW_WORDS = 6000
