@@ -13,8 +13,10 @@ from conftest import ESSAYS
 from test_forum import CHANGES, LINES
 
 import diarize
-from diarize import methods
+from diarize import evaluation, methods
 from diarize.cli import main
+from diarize.evaluation.changes import turns_from
+from diarize.evaluation.problem import Problem
 from diarize.scoring.changes import NEVER, decide
 from diarize.scoring.model import PRESETS, SHIPPED, Model, load_model
 
@@ -118,6 +120,26 @@ def test_the_commands_take_it(transformers, capsys):
     options = ["--encoder", "neural", "--preset", "patchwork", "--json"]
     assert main(["breaches", str(ESSAYS / "two-voices.txt"), *options]) == 0
     assert "patchwork-neural" in capsys.readouterr().out
+
+
+def test_check_compares_with_earlier_work_through_it(transformers, tmp_path, capsys):
+    for folder, essay in (("now", "two-voices.txt"), ("earlier", "one-voice.txt")):
+        (tmp_path / folder / "ann").mkdir(parents=True)
+        shutil.copy(ESSAYS / essay, tmp_path / folder / "ann")
+    folders = [str(tmp_path / "now"), "--known", str(tmp_path / "earlier")]
+    main(["check", *folders, "--encoder", "neural", "--json"])
+    assert "linking-neural" in capsys.readouterr().out
+
+
+def test_the_bench_takes_it(transformers):
+    text = "".join(f"{line}\n" for line in LINES)
+    problems = [Problem("thread", text, "changes", turns_from(CHANGES, text))]
+    table = evaluation.compare(["forum", "no-border"], problems, encoder="neural")
+    assert "forum-neural" in str(table.manifest["methods"]["forum"])
+    assert table["forum"].outcomes[0].answer == problems[0].truth
+    for named, cause in (("no-border", "none is named"), ("default", "takes no encoder")):
+        with pytest.raises(diarize.InputError, match=cause):
+            evaluation.compare([named], problems, encoder="neural")
 
 
 def test_dutch_is_read_by_the_multilingual_transformer(transformers):

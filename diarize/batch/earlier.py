@@ -26,6 +26,7 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
     from diarize.linking.verification import MAX_KNOWN, verify
+    from diarize.scoring.model import PRESETS
 
     known, notes = {}, []
     for file in files[:MAX_KNOWN]:
@@ -36,6 +37,9 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
     if len(files) > MAX_KNOWN:
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
+    # The folder of a user's own transformer does not fit the linking model.
+    if options.get("preset", "prose") in PRESETS:
+        shared["encoder"] = options.get("encoder")
     names = [file.name for file in known] or [files[0].name]
     result = verify(text, list(known.values()) or [""], names=names, **shared)
     if not known:

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from diarize.cli.evaluate import add_data
-from diarize.cli.options import positive_integer
+from diarize.cli.options import add_options, positive_integer
 from diarize.cli.terminal import print_json, progress_bar, say
 from diarize.errors import InputError
 from diarize.evaluation.comparing import compare
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folds", type=positive_integer, default=5, metavar="N", help="default: 5")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
+    add_options(parser, "encoder")
     parser.add_argument(
         "--format",
         choices=("markdown", "csv", "latex", "json"),
@@ -108,6 +109,7 @@ def run(args: argparse.Namespace) -> int:
             folds=args.folds,
             seed=args.seed,
             annotator=args.annotator,
+            encoder=args.encoder,
             progress=lambda *_: step(),
         )
     print_table(table, args.format)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +16,9 @@ from diarize.evaluation.problem import Problem
 from diarize.evaluation.tuning import Tuner, preset_for
 from diarize.evaluation.turns import check_tiling
 from diarize.files import PathLike
+from diarize.options import Progress
+from diarize.scoring.encoders import EncoderChoice
+from diarize.scoring.model import PRESETS
 from diarize.text.annotation import resolve_annotator
 from diarize.text.language import detect_language, language_code
 
@@ -27,16 +30,20 @@ def compare(
     folds: int = 5,
     seed: int = 0,
     annotator: object = None,
-    progress: Callable[[str, int, int], object] | None = None,
+    encoder: EncoderChoice = None,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Rank methods, training or tuning those that need it on other folds than they answer.
 
     `methods` maps labels to methods. A method is "default"; a name in `diarize.methods.NAMES`; a
     preset or model, used as it is; a folder of answers; what `from_changepoints` takes or makes;
     a function of a `Problem`; an `Entrant`; or "module:name" for one of these.
+    An `encoder` serves "default" and the presets.
     `progress` is called with a method's label, how many problems it has done, and their total.
     """
     labelled = _labelled(methods)
+    if encoder is not None and not any(m in ("default", *PRESETS) for m in labelled.values()):
+        raise InputError("an encoder serves the default method and the presets, and none is named")
     cases = _checked(load(problems) if isinstance(problems, str | os.PathLike) else problems)
     language = language_code(cases[0].language or detect_language(cases[0].text))
     resolved = resolve_annotator(annotator, language)
@@ -44,9 +51,12 @@ def compare(
     # Loads the sentence splitter, whose time would otherwise go to the first method.
     with suppress(InputError):
         tuner.ask(cases[0])
-    entrants = {label: entrant_for(m, cases, tuner, resolved) for label, m in labelled.items()}
+    entrants = {
+        label: entrant_for(m, cases, tuner, resolved, encoder) for label, m in labelled.items()
+    }
     task = cases[0].task
     options = {"task": task, "preset": tuner.preset, "annotator": resolved and resolved.name}
+    options |= {} if encoder is None else {"encoder": os.fspath(encoder)}
     return run_bench(
         entrants, cases, contest(task), folds=folds, seed=seed, options=options, progress=progress
     )

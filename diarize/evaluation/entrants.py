@@ -19,6 +19,7 @@ from diarize.evaluation.tuning import Tuner, needs_fitting, preset_for
 from diarize.methods.base import Method
 from diarize.methods.catalogue import NAMES, by_name
 from diarize.methods.custom import from_changepoints, is_estimator, qualified_name
+from diarize.scoring.encoders import NEURAL, EncoderChoice
 from diarize.scoring.model import PRESETS, Model, load_model
 from diarize.text.annotation import Annotator
 
@@ -32,14 +33,18 @@ Answerer = Callable[[Problem], Turns]
 
 
 def entrant_for(
-    method: Any, problems: Sequence[Problem], tuner: Tuner, annotator: Annotator | None
+    method: Any,
+    problems: Sequence[Problem],
+    tuner: Tuner,
+    annotator: Annotator | None,
+    encoder: EncoderChoice,
 ) -> Entrant[Problem, Turns]:
     """`annotator` is the tuner's, resolved for one of the problems."""
     if isinstance(method, str):
         if method == "default":
-            return _default(problems, tuner)
+            return _default(problems, tuner, encoder)
         if method in PRESETS:
-            return _as_it_is(load_model(method), problems, tuner)
+            return _as_it_is(load_model(method, encoder), problems, tuner)
         if method.split("+")[0] in NAMES or not (IMPORTABLE.fullmatch(method) or _is_path(method)):
             method = by_name(method)
         elif IMPORTABLE.fullmatch(method):
@@ -129,21 +134,38 @@ def _from_prose_corpora(problems: Sequence[Problem]) -> bool:
     return is_named or has_seen("prose", (problem.text for problem in problems))
 
 
-def _default(problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turns]:
+def _default(
+    problems: Sequence[Problem], tuner: Tuner, encoder: EncoderChoice
+) -> Entrant[Problem, Turns]:
+    """With an encoder, the shipped adapters are kept and only the scorers are trained."""
+    if encoder is not None and tuner.preset == "forum":
+        raise InputError(
+            "on threads, default takes no encoder: compare the preset forum, or a model from "
+            "`diarize train --encoder`"
+        )
+    encoders = load_model("prose", encoder).encoders
+
     def fit(training: Sequence[Problem]) -> Answerer:
         from diarize.training import fit_model
 
         like, annotator = preset_for(training), tuner.annotator
-        model = fit_model(training, like=like, annotator=annotator, seed=tuner.seed)
+        model = fit_model(
+            training, like=like, annotator=annotator, encoders=encoders, seed=tuner.seed
+        )
         return partial(solve, preset=model, annotator=annotator)
 
-    description = f"the default pipeline, trained like {tuner.preset}"
+    description = (
+        f"the default pipeline, trained like {tuner.preset}" + ", with the encoder" * bool(encoders)
+    )
     notes = (_SPACES_SEEN,) if _from_prose_corpora(problems) else ()
     return Entrant(fit=fit, description=description, notes=notes)
 
 
 def _as_it_is(model: Model, problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turns]:
-    shipped = next((own for own in PRESETS if load_model(own).identity == model.identity), "")
+    weight = NEURAL if model.encoders else None
+    shipped = next(
+        (own for own in PRESETS if load_model(own, weight).identity == model.identity), ""
+    )
     texts = (problem.text for problem in problems)
     if _from_prose_corpora(problems) if shipped == "prose" else has_seen(shipped, texts):
         note = (
