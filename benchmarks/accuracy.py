@@ -28,7 +28,6 @@ from diarize.training.splicing import splice_folds, untouched
 
 FOLDS = {"prose": 4, "patchwork": 5}
 SEED = 2016
-QUICK_SPLICES = 3000
 WORK = data_folder() / "folds"
 ESSAY_SPLICES = {"intruded": 100, "mixed": 70, "shifted": 40, "patched": 70}
 OTHER_SPLICES = {"intruded": 20, "mixed": 12, "shifted": 12, "patched": 15}
@@ -45,12 +44,12 @@ def place(preset, encoder, fold):
     return WORK / (f"{preset}-{encoder}-{fold}" if encoder else f"{preset}-{fold}")
 
 
-def model_of(preset, encoder, fold, seen, **options):
+def model_of(preset, encoder, fold, seen):
     """The adapters are the shipped ones, so the authors that they have heard are not measured."""
     path = place(preset, encoder, fold).with_suffix(".model")
     encoders = encoder and cached(load_model("prose", encoder).encoders)
     if not path.exists():
-        recipes.RECIPES[preset](seen, encoders=encoders, **options).save(path)
+        recipes.RECIPES[preset](seen, encoders=encoders).save(path)
     return replace(Model.load(path), encoders=encoders)
 
 
@@ -80,14 +79,18 @@ def keep_for_bench(problem, record):
             write_answer(data_folder() / "answers" / name, asked, turns)
 
 
-def prose_fold(fold, encoder, quick):
+def prose_model(fold, encoder=None):
+    """A fold's model, and the writings of the authors that it has not seen."""
     folds = split_by_author(recipes.prose_writings(), FOLDS["prose"], SEED)
     seen = [writing for other, own in enumerate(folds) if other != fold for writing in own]
-    model = model_of("prose", encoder, fold, seen, count=QUICK_SPLICES if quick else None)
     heard = heard_authors(recipes.prose_writings()) if encoder else set()
     unheard = [writing for writing in folds[fold] if (writing.corpus, writing.author) not in heard]
-    essays = [writing for writing in unheard if writing.corpus == "essays-en"]
-    for problem in prose_problems(essays if quick else unheard, fold):
+    return model_of("prose", encoder, fold, seen), unheard
+
+
+def prose_fold(fold, encoder, corpora):
+    model, unseen = prose_model(fold, encoder)
+    for problem in prose_problems([w for w in unseen if not corpora or w.corpus in corpora], fold):
         tasks = ["C", "A"] + ["B"] * (problem.kind == "mixed")
         record = measure(problem, model, tasks + ["breaches"] * (problem.corpus == "essays-en"))
         if problem.corpus == "essays-en" and not encoder:
@@ -110,10 +113,10 @@ def patchwork_fold(fold, encoder):
             yield record | {"corpus": name}
 
 
-def records_of(preset, encoder, quick, fold):
+def records_of(preset, encoder, corpora, fold):
     path = place(preset, encoder, fold).with_suffix(".json")
     if not path.exists():
-        run = partial(prose_fold, quick=quick) if preset == "prose" else patchwork_fold
+        run = partial(prose_fold, corpora=corpora) if preset == "prose" else patchwork_fold
         write_whole(path, json.dumps(list(run(fold, encoder))))
     return json.loads(path.read_text())
 
@@ -122,7 +125,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("preset", choices=FOLDS)
     parser.add_argument("--encoder", choices=["neural"])
-    parser.add_argument("--quick", action="store_true", help="fewer splices, and essays only")
+    parser.add_argument("--corpora", nargs="+", help="measure prose on these only")
     parser.add_argument("--folds", type=int, nargs="+", help="run only these")
     args = parser.parse_args()
     with threadpool_limits(1):
@@ -130,7 +133,7 @@ def main():
         records = [
             record
             for fold in folds
-            for record in records_of(args.preset, args.encoder, args.quick, fold)
+            for record in records_of(args.preset, args.encoder, args.corpora, fold)
         ]
     for title, grid in getattr(accuracy_tables, args.preset)(records).items():
         print(f"{title}\n\n{grid.to_markdown()}")

@@ -124,8 +124,8 @@ def test_the_commands_take_it(transformers, capsys):
 
 def test_check_compares_with_earlier_work_through_it(transformers, tmp_path, capsys):
     for folder, essay in (("now", "two-voices.txt"), ("earlier", "one-voice.txt")):
-        (tmp_path / folder / "ann").mkdir(parents=True)
-        shutil.copy(ESSAYS / essay, tmp_path / folder / "ann")
+        (tmp_path / folder).mkdir()
+        shutil.copy(ESSAYS / essay, tmp_path / folder / "ann.txt")
     folders = [str(tmp_path / "now"), "--known", str(tmp_path / "earlier")]
     main(["check", *folders, "--encoder", "neural", "--json"])
     assert "linking-neural" in capsys.readouterr().out

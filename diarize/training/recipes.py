@@ -88,14 +88,13 @@ def prose_material(
 def fit_prose(
     writings: Sequence[Writing] | None = None,
     *,
-    count: int | None = None,
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Model:
     """Authors whom the shipped `encoders` have heard serve the style spaces only."""
     writings = writings or prose_writings()
-    count = count or (_NEURAL_SPLICES if encoders else SPLICES)
+    count = _NEURAL_SPLICES if encoders else SPLICES
     heard = heard_authors(prose_writings()) if encoders else set()
     spared = [w for w in writings if (w.corpus, w.author) in heard]
     unheard = [w for w in writings if (w.corpus, w.author) not in heard]
