@@ -11,6 +11,7 @@ import numpy as np
 from accuracy_tables import share
 from measuring import measure
 from threadpoolctl import threadpool_limits
+from unseen_books import hold_out
 
 import diarize
 from diarize.decoding.authors import find_authors
@@ -24,7 +25,6 @@ from diarize.evaluation.tables import Grid
 from diarize.scoring.model import load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
-from diarize.training.books import cast_authors
 from diarize.training.long_texts import read_novels, splice_long
 
 # The corpus, the authors in a text, its words, the words of a turn, and the number of texts.
@@ -179,4 +179,4 @@ if __name__ == "__main__":
     parts = {"accuracy": accuracy, "intrusions": intrusions, "cost": cost}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parts[parser.parse_args().part](cast_authors().held_out)
+    parts[parser.parse_args().part](hold_out())

@@ -2,14 +2,14 @@
 
 import numpy as np
 from accuracy_tables import share
+from unseen_books import UNSEEN_NOVELISTS, hold_out
 
 import diarize
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.tables import Grid
-from diarize.training.books import TEACHING_NOVELISTS
 
 # Words in a stretch, and the most stretches taken from one novel.
-STRETCHES = {1_500: 10, 25_000: 2}
+STRETCHES = {1_500: 10, 20_000: 2}
 
 
 def stretches(text, words, most):
@@ -28,7 +28,7 @@ def row(label, texts):
     """`texts` are pairs of an author and a text."""
     checks = [diarize.find_intrusions(text) for _, text in texts]
     # The model for books was taught on the others.
-    unseen = [(author, text) for author, text in texts if author not in TEACHING_NOVELISTS]
+    unseen = [(author, text) for author, text in texts if author in UNSEEN_NOVELISTS]
     authors, unseen_authors = ([author for author, _ in some] for some in (texts, unseen))
     return [
         label,
@@ -41,6 +41,7 @@ def row(label, texts):
 
 
 def main():
+    hold_out()
     paths = sorted(data_folder().glob("novels/*.txt"))
     novels = [(path.stem.split("_")[0], diarize.read(path)) for path in paths]
     rows = [

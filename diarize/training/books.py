@@ -1,6 +1,6 @@
 """Train the model for long texts: `python -m diarize.training.books OUT`.
 
-Most authors serve to weigh the items of style. The prolific teach the scorers, or are held out.
+Most authors serve to weigh the items of style. The prolific teach the scorers.
 """
 
 import argparse
@@ -20,7 +20,6 @@ from diarize.training.corpus import Writing, by_author, read_corpus
 from diarize.training.long_texts import LongText, read_novels, splice_long
 from diarize.training.recipes import fit_spaces
 
-TEACHING_NOVELISTS = ("Cbronte", "Gaskell")
 # With fewer words, an author cannot return in a long text.
 _PROLIFIC_WORDS = 4000
 _MAX_DOCUMENTS_FOR_WEIGHTS = 16
@@ -49,14 +48,14 @@ def _firsts(authors: Sequence[Sequence[Writing]]) -> list[Writing]:
     return [writing for own in authors for writing in own[:_MAX_DOCUMENTS_FOR_WEIGHTS]]
 
 
-def cast_authors(novelists: Sequence[str] = TEACHING_NOVELISTS) -> Cast:
-    """Of the prolific authors of a corpus, in the order of their names, every third is held out."""
+def cast_authors(unseen_novelists: Sequence[str] = ()) -> Cast:
+    """With novelists to hold out, every third prolific author of each corpus is held out too."""
     weighing: list[Writing] = []
     teaching: dict[str, list[Sequence[Writing]]] = defaultdict(list)
     held_out: dict[str, list[Sequence[Writing]]] = defaultdict(list)
     prolific = defaultdict(list)
     for (_, name), own in by_author(read_novels(data_folder() / "novels")).items():
-        (teaching if name in novelists else held_out)["novels"].append(own)
+        (held_out if name in unseen_novelists else teaching)["novels"].append(own)
     for (corpus, _), own in sorted(by_author(read_corpus([data_folder() / "authors"])).items()):
         if corpus in _TEXTS and sum(len(w.text.split()) for w in own) >= _PROLIFIC_WORDS:
             prolific[corpus].append(own)
@@ -67,7 +66,7 @@ def cast_authors(novelists: Sequence[str] = TEACHING_NOVELISTS) -> Cast:
             if index % 3 == 1 and len(authors) >= 30:
                 weighing += _firsts([own])
             else:
-                (held_out if index % 3 == 2 else teaching)[corpus].append(own)
+                (held_out if unseen_novelists and index % 3 == 2 else teaching)[corpus].append(own)
     return Cast(weighing, dict(teaching), dict(held_out))
 
 
@@ -106,12 +105,8 @@ def teaching_texts(authors: Authors, seed: int = 0) -> Iterator[tuple[str, LongT
             yield corpus, _draw(authors[corpus], count, rng)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--novelists", nargs="+", default=TEACHING_NOVELISTS)
-    args = parser.parse_args()
-    cast, model = cast_authors(args.novelists), load_model("prose")
+def fit_book_model(cast: Cast) -> BookModel:
+    model = load_model("prose")
     others = (w for name, own in cast.teaching.items() if name != "novels" for w in _firsts(own))
     # The scorers learn on weights that never saw the text's authors, as will be the case in use.
     unseeing, spaces = fit_weights(cast.weighing), fit_weights([*cast.weighing, *others])
@@ -119,7 +114,14 @@ def main() -> None:
         Lesson.of(text, model, spaces if corpus == "novels" else unseeing)
         for corpus, text in teaching_texts(cast.teaching)
     ]
-    BookModel(fit_book_scorers(lessons), spaces).save(args.out)
+    return BookModel(fit_book_scorers(lessons), spaces)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    out = parser.parse_args().out
+    fit_book_model(cast_authors()).save(out)
 
 
 if __name__ == "__main__":
