@@ -3,6 +3,8 @@
 To be quick, this trains on splices of essays alone, in a style space that saw no essay.
 """
 
+from dataclasses import replace
+
 from threadpoolctl import threadpool_limits
 
 from diarize.decoding.analysis import Analysis
@@ -41,8 +43,7 @@ def figure(example, analysis, labels):
 
 
 def measure(train, test, name, figures):
-    for example in train:
-        example.analysis = Analysis(example.analysis.profile, {})
+    train = [replace(example, analysis=Analysis(example.analysis.profile, {})) for example in train]
     scorers = fit_scorers(train, names=("gaps", "pairs", "outliers"), without=VARIANTS[name])
     for example in test:
         analysis = Analysis(example.analysis.profile, scorers)

@@ -95,7 +95,8 @@ def main(count):
     seconds = cold_start(f"check all/{essay}.txt")
     print(f"check on an essay of {len(texts[essay].split()):,} words: {seconds:.2f} s (target 3)")
 
-    small = run("check few --csv few.csv --jobs 2")
+    # Otherwise the language detector, which only a rare text needs, would pass for growth.
+    small, large = (run(f"check {n} --csv {n}.csv --jobs 2 --language en") for n in ("few", "all"))
     one, two = (run(f"check all --csv jobs-{jobs}.csv --jobs {jobs}") for jobs in (1, 2))
     print(
         f"{count:,} essays of {words:,.0f} words: {one.seconds:.1f} s with one job, "
@@ -103,7 +104,7 @@ def main(count):
     )
     print(
         f"Memory with two jobs: {small.memory / 1e6:.0f} MB for {few:,} essays, "
-        f"{two.memory / 1e6:.0f} MB for {count:,}"
+        f"{large.memory / 1e6:.0f} MB for {count:,}; {two.memory / 1e6:.0f} MB with the detector"
     )
     warm_up, cluster = on_cluster("few", "all")
     print(f"On a cluster of two workers that have loaded the model: {cluster.seconds:.1f} s")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from accuracy import prose_model
 from sklearn.metrics import roc_auc_score
 
 import crossdoc
@@ -32,7 +33,7 @@ from diarize.training.linking_sources import (
     topic_similarity,
 )
 
-CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 15
+CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 30
 SHORT = 70
 # The other corpora lie wholly in one fold.
 POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
@@ -183,10 +184,10 @@ def verify(models, rng, corpora=("essays-en", "students-en", *POOLS)):
             )
 
 
-def projects(models, corpus, rng):
+def projects(models, unseen, rng):
     """Three people are known. One of them or a stranger writes all, or the four write in turn."""
-    for model, writings, _, _ in folds(models, corpus):
-        people = [own for own in by_author(writings).values() if len(own) > 2]
+    for model, writings, _, _ in folds(models, "students-en"):
+        people = [own for key, own in by_author(writings).items() if len(own) > 2 and key in unseen]
         for _ in range(PROJECTS_A_FOLD):
             team = [rng.permutation(people[i]) for i in rng.choice(len(people), 4, replace=False)]
             known = {own[0].author: [w.text for w in own[1:4]] for own in team[:3]}
@@ -220,17 +221,16 @@ def naming_scores(parts, names, alone, named):
 
 
 def naming(models, rng):
-    """The preset `prose` has seen these authors, which flatters the style alone."""
-    for corpus in ("essays-en", "students-en"):
-        found = defaultdict(list)
-        for model, kind, parts, names, known in projects(models, corpus, rng):
-            text = "".join(parts)
-            alone = diarize.segment(text)
-            named = name_authors(alone, prepare(text), known, min_authors=1, preset=model)
-            found[kind].append(naming_scores(parts, names, alone, named))
-        for kind, rows in found.items():
-            means = (f"{key} {np.mean([row[key] for row in rows]):.3f}" for key in rows[0])
-            print(f"{corpus}, {len(rows)} by {kind}:", "; ".join(means))
+    """On students, since too few essayists are unseen by both a prose and a linking model."""
+    (prose, unseen), found = prose_model(0), defaultdict(list)
+    for model, kind, parts, names, known in projects(models, by_author(unseen), rng):
+        text = "".join(parts)
+        alone = diarize.segment(text, preset=prose)
+        named = name_authors(alone, prepare(text), known, min_authors=1, preset=model)
+        found[kind].append(naming_scores(parts, names, alone, named))
+    for kind, rows in found.items():
+        means = (f"{key} {np.mean([row[key] for row in rows]):.3f}" for key in rows[0])
+        print(f"{len(rows)} by {kind}:", "; ".join(means))
 
 
 def bagnall(models, _):
