@@ -14,6 +14,7 @@ from diarize.evaluation.changes import changes_of, lines_of, macro_f1, turns_fro
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.pan import read_answer, read_problems, write_problem
 from diarize.evaluation.problem import Problem
+from diarize.evaluation.seen import has_seen
 from diarize.evaluation.statistics import paired_test
 from diarize.evaluation.turns import turns_between
 
@@ -151,3 +152,10 @@ def test_the_held_out_part_of_a_set_has_a_name():
     names = {problem.name for problem in held_out}
     assert 0.1 < len(held_out) / len(whole) < 0.2
     assert {p.group for p in held_out}.isdisjoint(p.group for p in whole if p.name not in names)
+
+
+@pytest.mark.skipif(not (data_folder() / "forum").is_dir(), reason="the forum corpus is absent")
+def test_the_threads_that_forum_learned_from_are_recognised():
+    whole, held_out = evaluation.load("pan22"), evaluation.load("pan22-test")
+    assert has_seen("forum", (problem.text for problem in whole[:20]))
+    assert not has_seen("forum", (problem.text for problem in held_out))

@@ -136,6 +136,7 @@ def test_the_bench_takes_it(transformers):
     problems = [Problem("thread", text, "changes", turns_from(CHANGES, text))]
     table = evaluation.compare(["forum", "no-border"], problems, encoder="neural")
     assert "forum-neural" in str(table.manifest["methods"]["forum"])
+    assert "with a neural encoder" in table.to_markdown()
     assert table["forum"].outcomes[0].answer == problems[0].truth
     for named, cause in (("no-border", "none is named"), ("default", "takes no encoder")):
         with pytest.raises(diarize.InputError, match=cause):

@@ -29,6 +29,7 @@ _SPACES_SEEN = (
     "WARNING: its scorers are cross-validated, but it keeps the shipped style space, which was "
     "learned from these authors."
 )
+_WITH_ENCODER = "It ran with a neural encoder."
 Answerer = Callable[[Problem], Turns]
 
 
@@ -154,10 +155,8 @@ def _default(
         )
         return partial(solve, preset=model, annotator=annotator)
 
-    description = (
-        f"the default pipeline, trained like {tuner.preset}" + ", with the encoder" * bool(encoders)
-    )
-    notes = (_SPACES_SEEN,) if _from_prose_corpora(problems) else ()
+    description = f"the default pipeline, trained like {tuner.preset}"
+    notes = (_SPACES_SEEN,) * _from_prose_corpora(problems) + (_WITH_ENCODER,) * bool(encoders)
     return Entrant(fit=fit, description=description, notes=notes)
 
 
@@ -177,4 +176,5 @@ def _as_it_is(model: Model, problems: Sequence[Problem], tuner: Tuner) -> Entran
     answer = partial(
         solve, preset=model, annotator=tuner.annotator if model.settings.annotator else None
     )
-    return Entrant(answer, description=f"the model {model.identity}, as it is", notes=(note,))
+    notes = (note, *[_WITH_ENCODER] * bool(model.encoders))
+    return Entrant(answer, description=f"the model {model.identity}, as it is", notes=notes)

@@ -38,11 +38,19 @@ def _least(texts: Iterable[str]) -> np.ndarray:
 
 if __name__ == "__main__":
     from diarize.evaluation.datasets import data_folder
+    from diarize.evaluation.threads import forum_parts
     from diarize.training.linking_sources import read_sources
     from diarize.training.recipes import patchwork_problems, prose_writings
 
+    threads = {
+        part: [" ".join(thread.lines) for thread in own]
+        for part, own in forum_parts(data_folder() / "forum").items()
+    }
+    # Moderators' notices recur in threads that were not trained on.
+    recurring = np.fromiter((d for text in threads["test"] for d in _digests(text)), np.uint64)
     np.savez(
         DIGESTS,
+        forum=np.setdiff1d(_least(threads["train"]), recurring),
         linking=_least(" ".join(t) for source in read_sources(data_folder()) for t in source.texts),
         patchwork=_least(problem.text for problem in patchwork_problems()),
         prose=_least(writing.text for writing in prose_writings()),
