@@ -123,7 +123,6 @@ def _fit_like_forum(
     groups = [thread.group for thread in threads]
     is_unseen = grouped_folds(groups, min(_BLEND_PARTS, len(set(groups))), seed=seed) == 0
     seen = list(compress(threads, ~is_unseen))
-    model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
     if encoder == NEURAL:
         encoders = load_model("forum", NEURAL).encoders
     else:
@@ -131,6 +130,7 @@ def _fit_like_forum(
         adapter = fit_change_adapter(network, texts, steps=steps, seed=seed, progress=progress)
         encoders = Encoders({CHANGES: adapter})
     assert encoders is not None
+    model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
     return _blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
 
 
