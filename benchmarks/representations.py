@@ -27,7 +27,7 @@ from diarize.training.corpus import by_author, split_by_author
 from diarize.training.embedding import Batch, fit_embedding
 from diarize.training.encodings import cached
 from diarize.training.forum import read_forum
-from diarize.training.linking_sources import topic_similarity
+from diarize.training.linking_sources import stretch, topic_similarity
 from diarize.training.pieces import heard_authors
 
 PASSAGE, PAGE = 250, 700
@@ -41,12 +41,6 @@ class Trials(NamedTuple):
     hosts: list
 
 
-def excerpt(sentences, words, rng):
-    before = np.cumsum([0, *(len(sentence.split()) for sentence in sentences)])
-    start = rng.integers(max(before.searchsorted(before[-1] - words), 1))
-    return sentences[start : before.searchsorted(before[start] + words)]
-
-
 def trials_of(writings, draws, rng):
     prose = [prepare(writing.text, language="en").prose for writing in writings]
     authors = np.array([writing.author for writing in writings])
@@ -56,7 +50,7 @@ def trials_of(writings, draws, rng):
         other = np.where(authors == author, -1, nearness[host]).argmax()
         for _ in range(draws if len(own) else 0):
             parts = ((host, PAGE), (rng.choice(own), PASSAGE), (other, PASSAGE))
-            trials.excerpts.extend(excerpt(prose[index], words, rng) for index, words in parts)
+            trials.excerpts.extend(stretch(prose[index], words, rng) for index, words in parts)
             trials.hosts.append(author)
     return trials
 
@@ -103,7 +97,7 @@ def dense(space, writings, hardness, rng):
     for index, writing in enumerate(everything):
         prose = prepare(writing.text, language="en").prose or writing.paragraphs
         halves = [prose[: len(prose) // 2], prose[len(prose) // 2 :]]
-        own = halves if index >= len(writings) else [excerpt(prose, PASSAGE, rng) for _ in range(3)]
+        own = halves if index >= len(writings) else [stretch(prose, PASSAGE, rng) for _ in range(3)]
         excerpts += filter(None, own)
         owners += [index] * (len(excerpts) - len(owners))
     owners, topics = np.array(owners), subjects(everything)
@@ -141,7 +135,7 @@ def neural(encoders):
 def distilled(space, teacher, writings, rng):
     """Ridge regression from the counts to the teacher's vectors, on texts that it never heard."""
     prose = [prepare(writing.text, language="en").prose for writing in writings]
-    excerpts = [excerpt(own, PASSAGE // 2, rng) for own in prose if own for _ in range(6)]
+    excerpts = [stretch(own, PASSAGE // 2, rng) for own in prose if own for _ in range(6)]
     embed = in_space(replace(space, nuisance=space.nuisance[:0]))
     rows = embed(excerpts)
     gram = rows @ rows.T + np.eye(len(rows), dtype="f4")

@@ -61,9 +61,11 @@ def topic_similarity(texts: Sequence[str]) -> NDArray[np.float64]:
 
 
 def excerpt(prose: Prose, words: int, rng: np.random.Generator) -> Prose:
-    if not words:
-        return prose
-    size = words * np.exp(rng.uniform(-0.7, 0.3))
+    return stretch(prose, words * np.exp(rng.uniform(-0.7, 0.3)), rng) if words else prose
+
+
+def stretch(prose: Prose, size: float, rng: np.random.Generator) -> Prose:
+    """Whole sentences from a random place, until they hold `size` words."""
     before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
     start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
     return prose[start : int(before.searchsorted(before[start] + size))]
