@@ -114,7 +114,7 @@ def patchwork_fold(fold, encoder):
 
 
 def records_of(preset, encoder, corpora, fold):
-    path = place(preset, encoder, fold).with_suffix(".json")
+    path = place(preset, encoder, "-".join([*(corpora or ()), str(fold)])).with_suffix(".json")
     if not path.exists():
         run = partial(prose_fold, corpora=corpora) if preset == "prose" else patchwork_fold
         write_whole(path, json.dumps(list(run(fold, encoder))))

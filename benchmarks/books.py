@@ -27,21 +27,18 @@ from diarize.spans import Turn
 from diarize.text.document import prepare
 from diarize.training.long_texts import read_novels, splice_long
 
-# The corpus, the authors in a text, its words, the words of a turn, and the number of texts.
+# The authors in a text, its words, the words of a turn, and the number of texts. They are all
+# novelists, since `prose` proposes the borders and has seen every other author.
 SETS = {
-    "Three novelists": ("novels", 3, 40_000, (2000, 3500), 30),
-    "Two novelists, short turns": ("novels", 2, 25_000, (500, 1500), 8),
-    "Four essayists": ("essays-en", 4, 16_000, (700, 2000), 10),
-    "Four students": ("students-en", 4, 16_000, (700, 2000), 8),
-    "Three reporters": ("newswire-en", 3, 18_000, (2000, 3500), 8),
-    "One novelist, three novels": ("novels", 1, 30_000, (2000, 3500), 12),
-    "One reporter": ("newswire-en", 1, 18_000, (2000, 3500), 16),
+    "Three novelists": (3, 40_000, (2000, 3500), 30),
+    "Two novelists, short turns": (2, 25_000, (500, 1500), 8),
+    "One novelist, three novels": (1, 30_000, (2000, 3500), 12),
 }
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
 
 
-def texts_of(held_out, corpus, n_authors, words, turn_words, count):
-    rng, authors = np.random.default_rng(1), held_out[corpus]
+def texts_of(held_out, n_authors, words, turn_words, count):
+    rng, authors = np.random.default_rng(1), held_out["novels"]
     for index in range(count):
         chosen = rng.permutation(len(authors))[:n_authors] if n_authors > 1 else [index]
         yield splice_long([authors[i % len(authors)] for i in chosen], words, turn_words, rng)
@@ -163,8 +160,8 @@ def cost_of(call, short_texts, long_text):
 
 
 def cost(held_out):
-    short = [text.text for text in texts_of(held_out, "novels", 3, 20_000, (2000, 3500), 6)]
-    (long,) = texts_of(held_out, "novels", 3, 200_000, (2000, 3500), 1)
+    short = [text.text for text in texts_of(held_out, 3, 20_000, (2000, 3500), 6)]
+    (long,) = texts_of(held_out, 3, 200_000, (2000, 3500), 1)
     short = [text[: len(long.text) // 10] for text in short]
     rows = []
     for call in CALLS:

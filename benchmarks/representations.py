@@ -5,6 +5,7 @@ random other, or by the other who is nearest in topic. The figure is the AUC of 
 """
 
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -41,8 +42,13 @@ class Trials(NamedTuple):
     hosts: list
 
 
+@cache
+def prose_of(writing):
+    return prepare(writing.text, language="en").prose
+
+
 def trials_of(writings, draws, rng):
-    prose = [prepare(writing.text, language="en").prose for writing in writings]
+    prose = [prose_of(writing) for writing in writings]
     authors = np.array([writing.author for writing in writings])
     nearness, trials = topic_similarity([writing.text for writing in writings]), Trials([], [])
     for host, author in enumerate(authors):
@@ -95,7 +101,7 @@ def dense(space, writings, hardness, rng):
     posts = list(read_forum(data_folder() / "forum"))
     everything, excerpts, owners = [*writings, *posts[: 6 * len(writings)]], [], []
     for index, writing in enumerate(everything):
-        prose = prepare(writing.text, language="en").prose or writing.paragraphs
+        prose = prose_of(writing) or writing.paragraphs
         halves = [prose[: len(prose) // 2], prose[len(prose) // 2 :]]
         own = halves if index >= len(writings) else [stretch(prose, PASSAGE, rng) for _ in range(3)]
         excerpts += filter(None, own)
@@ -134,8 +140,8 @@ def neural(encoders):
 
 def distilled(space, teacher, writings, rng):
     """Ridge regression from the counts to the teacher's vectors, on texts that it never heard."""
-    prose = [prepare(writing.text, language="en").prose for writing in writings]
-    excerpts = [stretch(own, PASSAGE // 2, rng) for own in prose if own for _ in range(6)]
+    prose = filter(None, map(prose_of, writings))
+    excerpts = [stretch(own, PASSAGE // 2, rng) for own in prose for _ in range(6)]
     embed = in_space(replace(space, nuisance=space.nuisance[:0]))
     rows = embed(excerpts)
     gram = rows @ rows.T + np.eye(len(rows), dtype="f4")
