@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -132,6 +133,9 @@ def segment(
         return result
     from diarize.linking.naming import name_authors
 
+    if model.encoders:
+        note = "Known writing was compared without the encoder."
+        result = replace(result, notes=(*result.notes, note))
     return name_authors(
         result, document, known, quotations=quotations, template=template, min_authors=lowest
     )

@@ -131,6 +131,11 @@ def test_check_compares_with_earlier_work_through_it(transformers, tmp_path, cap
     assert "linking-neural" in capsys.readouterr().out
 
 
+def test_naming_says_that_it_does_without(transformers, one_voice, two_voices):
+    result = diarize.segment(two_voices, encoder="neural", known={"Ann": [one_voice]})
+    assert "Known writing was compared without the encoder." in result.notes
+
+
 def test_the_bench_takes_it(transformers):
     text = "".join(f"{line}\n" for line in LINES)
     problems = [Problem("thread", text, "changes", turns_from(CHANGES, text))]
