@@ -19,6 +19,7 @@ from diarize.neural.encoder import Encoder  # noqa: E402
 from diarize.neural.heads import clipped, windows  # noqa: E402
 from diarize.neural.network import Network  # noqa: E402
 from diarize.training import adapters  # noqa: E402
+from diarize.training.frozen import discriminants  # noqa: E402
 from diarize.training.stages import quietly  # noqa: E402
 
 TEXT = made([0, 0, 1, 1], seed=99).text
@@ -89,6 +90,16 @@ def test_a_vector_does_not_depend_on_its_batch_and_hears_a_long_sentence_out(mod
     alone = np.concatenate([styles([sentence], "en") for sentence in sentences])
     assert np.allclose(together, alone, atol=1e-3)
     assert not np.allclose(together[1], together[2], atol=1e-3)
+
+
+def test_a_head_prefers_a_steady_habit_to_a_louder_trait_that_moves_with_the_subject():
+    rng = np.random.default_rng(0)
+    documents = np.repeat(np.arange(600), 16)
+    authors = documents // 3
+    habit = rng.normal(0, 1, 200)[authors] + rng.normal(0, 1, len(authors))
+    beat = rng.normal(0, 1.2, 200)[authors] + rng.normal(0, 1, 600)[documents]
+    axes = discriminants(np.column_stack([habit, beat]), authors * 0, authors, documents)
+    assert abs(axes[0, 0]) > 3 * abs(axes[0, 1])
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -60,6 +60,13 @@ class Network:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.model.requires_grad_(False).eval().to(self.device)
 
+    def in_half_precision(self) -> torch.autocast:
+        """For training: three times as fast where the processor has it, and off elsewhere."""
+        # Older releases of torch do not say what the processor has.
+        has = getattr(torch.cpu, "get_capabilities", dict)()
+        is_native = self.device.type == "cuda" or has.get("avx512_bf16", False)
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=is_native)
+
     def linear_layers(self) -> dict[str, torch.nn.Linear]:
         return {
             name: module

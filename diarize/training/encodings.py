@@ -20,7 +20,8 @@ class CachedEncoders(Encoders):
     """The cache holds no text, and may be deleted at any time."""
 
     def styles(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
-        path = data_folder() / "encodings" / f"{self.adapter_for(language).digest}.sqlite"
+        adapter = self.adapter_for(language)
+        path = data_folder() / "encodings" / f"{adapter.digest}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as store:
             store.execute("PRAGMA synchronous = OFF")
@@ -28,7 +29,8 @@ class CachedEncoders(Encoders):
             query = "SELECT vector FROM styles WHERE key = ?"
             found = {s: store.execute(query, [_key(s)]).fetchone() for s in sentences}
             if new := [sentence for sentence, row in found.items() if row is None]:
-                vectors = super().styles(new, language)
+                with self._encoder(adapter).network.in_half_precision():
+                    vectors = super().styles(new, language)
                 found |= {s: (vector.tobytes(),) for s, vector in zip(new, vectors, strict=True)}
                 rows = [(_key(sentence), *found[sentence]) for sentence in new]
                 store.executemany("INSERT OR REPLACE INTO styles VALUES (?, ?)", rows)

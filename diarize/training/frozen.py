@@ -1,6 +1,6 @@
 """A style head for a transformer that is left as it is: one pass over the text, and no steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -14,18 +14,30 @@ from diarize.training.pieces import Piece
 from diarize.training.stages import Progress
 
 _PASSAGE_WORDS = 100
-_SHRINKAGE = 4
+# Sentences of like length share a batch, so many pieces are read at once.
+_PIECES_AT_ONCE = 100
+_SHRINKAGE = 1
+# What sets one author's documents apart is mostly their subject, so it counts this much more.
+_WEIGHT_OF_SUBJECTS = 10
 # Few authors span few directions. Those in which passages differ make up the number.
 _SHARE_OF_PASSAGES = 0.05
 
 
-@torch.no_grad()
-def _passages(network: Network, sentences: Sequence[str]) -> np.ndarray:
+def _passages(sentences: Sequence[str], states: np.ndarray) -> np.ndarray:
     words = np.array([len(sentence.split()) for sentence in sentences])
     passage = (words.cumsum() - words) // _PASSAGE_WORDS
     weights = (np.unique(passage)[:, None] == passage) * words
-    states = pooled(network, network.tokens(sentences)).cpu().numpy()
     return weights @ states / weights.sum(axis=1, keepdims=True)
+
+
+def _read(network: Network, pieces: Sequence[Piece], progress: Progress) -> Iterator[np.ndarray]:
+    """For each piece, the mean state of each of its passages."""
+    for start in progress(range(0, len(pieces), _PIECES_AT_ONCE), f"Reading with {network.source}"):
+        texts = [piece.sentences for piece in pieces[start : start + _PIECES_AT_ONCE]]
+        with torch.no_grad(), network.in_half_precision():
+            states = pooled(network, network.tokens([s for text in texts for s in text]))
+        ends = np.cumsum([len(text) for text in texts])
+        yield from map(_passages, texts, np.split(states.cpu().numpy(), ends[:-1]))
 
 
 def _means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -34,12 +46,20 @@ def _means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return members.T @ (members @ values / members.sum(axis=1, keepdims=True))
 
 
+def discriminants(
+    states: np.ndarray, corpora: np.ndarray, authors: np.ndarray, documents: np.ndarray
+) -> np.ndarray:
+    """Best first: the axes on which authors of one corpus differ more than one author's texts."""
+    of_author = _means(states, authors)
+    within = np.cov((states - of_author).T)
+    subjects = np.cov((_means(states, documents) - of_author).T)
+    between = np.cov((of_author - _means(states, corpora)).T) + _SHARE_OF_PASSAGES * within
+    within += _SHRINKAGE * within.diagonal().mean() * np.eye(len(within))
+    return linalg.eigh(between, within + _WEIGHT_OF_SUBJECTS * subjects)[1].T[::-1]
+
+
 def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Progress) -> Adapter:
-    """Linear discriminants: where authors of one corpus differ more than one author's passages."""
-    found = [
-        _passages(network, piece.sentences)
-        for piece in progress(pieces, f"Reading with {network.source}")
-    ]
+    found = list(_read(network, pieces, progress))
     sizes, states = [len(passages) for passages in found], np.concatenate(found)
     corpora = np.repeat([piece.corpus for piece in pieces], sizes)
     authors = np.repeat([f"{piece.corpus}/{piece.author}" for piece in pieces], sizes)
@@ -47,14 +67,8 @@ def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Prog
         raise InputError("an encoder's head needs two authors or more, with some pages by each")
     mean, scale = states.mean(axis=0), states.std(axis=0) + 1e-3
     states = (states - mean) / scale
-    of_author = _means(states, authors)
-    within, between = (
-        np.cov((states - of_author).T),
-        np.cov((of_author - _means(states, corpora)).T),
-    )
-    between += _SHARE_OF_PASSAGES * within
-    within += _SHRINKAGE * within.diagonal().mean() * np.eye(len(within))
-    axes = linalg.eigh(between, within)[1].T[::-1][:STYLE_DIMENSIONS]
+    documents = np.repeat(np.arange(len(pieces)), sizes)
+    axes = discriminants(states, corpora, authors, documents)[:STYLE_DIMENSIONS]
     head = {
         "mean": mean,
         "scale": scale,
