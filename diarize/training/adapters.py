@@ -17,7 +17,7 @@ from diarize.training.pieces import Piece
 from diarize.training.stages import Progress
 
 _RANK = 16
-_LEARNING_RATE = 6e-4
+_LEARNING_RATE = 4e-4
 _CHECKPOINT_STEPS = 50
 # Small batches and no dropout: on two cores, steps are what is scarce.
 _BATCH_WINDOWS, _BATCH_AUTHORS = 4, 12
@@ -39,7 +39,7 @@ class _LowRank(nn.Module):
 def _tune(
     network: Network,
     head: nn.Module,
-    loss_at: Callable[[np.random.Generator], torch.Tensor],
+    loss_at: Callable[[int], torch.Tensor],
     steps: int,
     seed: int,
     checkpoint: Path | None,
@@ -57,8 +57,8 @@ def _tune(
     for step in progress(range(done + 1, steps + 1), f"Fine-tuning {network.source}"):
         share = min(step / (0.06 * steps), 1.06 - step / steps)
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
-        with torch.autocast("cuda", torch.bfloat16, enabled=network.device.type == "cuda"):
-            loss = loss_at(np.random.default_rng([seed, step]))
+        with network.in_half_precision():
+            loss = loss_at(step)
         loss.backward()
         nn.utils.clip_grad_norm_(learned.parameters(), 1)
         optimiser.step()
@@ -146,7 +146,8 @@ def fit_style_adapter(
         scale, head.mean = torch.std_mean(pooled(network, usual), dim=0)
         head.scale = scale + 1e-3
 
-    def loss_at(rng: np.random.Generator) -> torch.Tensor:
+    def loss_at(step: int) -> torch.Tensor:
+        rng = np.random.default_rng([seed, step])
         drawn = excerpts.draw(rng.choice(corpora), rng)
         sentences = [sentence for excerpt in drawn for sentence in excerpt]
         owners = np.repeat(np.arange(len(drawn)), [len(excerpt) for excerpt in drawn])
@@ -171,11 +172,18 @@ def fit_change_adapter(
     tokens = iter(network.tokens([unit for units, _ in texts for unit in units]))
     for lines, changes in texts:
         units = clipped(network, [next(tokens) for _ in lines])
-        runs = windows(network, units) if len(units) > 1 else []
-        examples += [(units[r.start : r.stop], changes[r.start : r.stop - 1]) for r in runs]
+        if len(units) > 1:
+            runs = windows(network, units)
+            examples.append(
+                [(units[r.start : r.stop], changes[r.start : r.stop - 1]) for r in runs]
+            )
+    # Every text gives one of its windows before any gives a second.
+    order = np.random.default_rng(seed).permutation(len(examples))
 
-    def loss_at(rng: np.random.Generator) -> torch.Tensor:
-        drawn = [examples[index] for index in rng.integers(len(examples), size=_BATCH_WINDOWS)]
+    def loss_at(step: int) -> torch.Tensor:
+        rng = np.random.default_rng([seed, step])
+        chosen = order.take(step * _BATCH_WINDOWS + np.arange(_BATCH_WINDOWS), mode="wrap")
+        drawn = [examples[index][rng.integers(len(examples[index]))] for index in chosen]
         logits = head(network, [units for units, _ in drawn])
         targets = network.tensor(np.concatenate([changes for _, changes in drawn]))
         # Otherwise texts of many short units would drown those of few long ones.

@@ -33,7 +33,7 @@ _ENGLISH, _MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-bas
 _LAYERS = 6
 # For each style adapter, the languages that it learns from.
 _LANGUAGES = {"en": ("en",), "nl": ("nl",), "el": ("el",), ANY: ("nl", "el")}
-_FORUM_STEPS = 375
+_FORUM_STEPS = 1400
 # Three weights need few threads.
 _BLEND_EVERY = 3
 # Of a user's threads, one part in this many sets the weights of the blend.
