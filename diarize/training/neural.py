@@ -17,7 +17,7 @@ from diarize.evaluation.threads import Thread, forum_parts
 from diarize.files import replacing
 from diarize.neural.adapter import Adapter
 from diarize.neural.network import Network
-from diarize.scoring.blend import both_odds
+from diarize.scoring.blend import blend_terms
 from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
 from diarize.scoring.model import Model, load_model
 from diarize.training import recipes
@@ -34,7 +34,7 @@ _LAYERS = 6
 # For each style adapter, the languages that it learns from.
 _LANGUAGES = {"en": ("en",), "nl": ("nl",), "el": ("el",), ANY: ("nl", "el")}
 _FORUM_STEPS = 1400
-# Three weights need few threads.
+# Six weights need few threads.
 _BLEND_EVERY = 3
 # Of a user's threads, one part in this many sets the weights of the blend.
 _BLEND_PARTS = 8
@@ -77,14 +77,14 @@ def _blended(
     model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: Progress
 ) -> Model:
     assert model.changes is not None
-    odds, changes = [], []
+    terms, changes = [], []
     for thread in progress(unseen, "Weighing the two scorers"):
-        gaps, both = both_odds(thread.lines, model.changes, encoders)
-        odds.append(both)
+        gaps, own = blend_terms(thread.lines, model.changes, encoders)
+        terms.append(own)
         changes += [thread.changes[gap] for gap in gaps]
     if len(set(changes)) < 2:
         raise InputError("training needs gaps with a change of author, and gaps without")
-    fit = LogisticRegression().fit(np.concatenate(odds), changes)
+    fit = LogisticRegression().fit(np.concatenate(terms), changes)
     weights = tuple(np.append(fit.coef_, fit.intercept_).round(4).tolist())
     settings = replace(model.settings, name=name)
     model = replace(model, settings=settings, encoders=encoders, blend=weights)
