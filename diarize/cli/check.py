@@ -94,6 +94,8 @@ def run(args: argparse.Namespace) -> int:
         found = check_all(jobs, options, batch.workers, batch.journal)
         rows = RankedRows(progress(found, "Checking", len(jobs)))
         sentences = [*summary(rows.tally, args.false_alarm_rate), *unmatched]
+        if args.encoder is not None:
+            sentences.append("The documents were checked with the neural encoder.")
         if args.csv is not None:
             columns = COLUMNS + EARLIER_COLUMNS * bool(known)
             write_csv(args.csv, columns, (row.cells() | row.earlier_cells() for row in rows))

@@ -14,6 +14,9 @@ from diarize.text.document import Document
 
 # Below this, the scorers have seen no text by several authors, and one is assumed.
 MIN_WORDS = 120
+TOO_SHORT = (
+    f"The text is too short to tell authors apart (under {MIN_WORDS} words, or one sentence)"
+)
 
 
 def _one_author(document: Document, model: Model, *notes: str) -> Segmentation:
@@ -35,7 +38,7 @@ def find_authors(
         return _one_author(document, model)
     is_short = document.words < MIN_WORDS or len(document.prose) < 2
     if is_short and lowest == 1:
-        note = "The text is too short to tell authors apart: one author is assumed, not found."
+        note = f"{TOO_SHORT}: one author is assumed, not found."
         return _one_author(document, model, note)
     analysis = analyse(document, model, annotator, min_authors=lowest)
     if lowest == highest:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -46,10 +47,15 @@ class Network:
                     source, config=config, dtype=torch.float32, trust_remote_code=False
                 )
         except Exception as error:  # The hub, safetensors and tokenizers each raise their own.
+            advice = (
+                "The folder must hold a transformer, with its config.json."
+                if Path(source).is_dir()
+                else "Connect to the network once, without HF_HUB_OFFLINE, so that it is "
+                "downloaded, or give the folder of a copy as the encoder."
+            )
+            cause = str(error).strip().partition("\n")[0]
             raise InputError(
-                f"the encoder {source} cannot be loaded. Connect to the network once, so that it "
-                "is downloaded, or give the folder of a copy, with its config.json, as the "
-                "encoder. The cause: " + str(error).strip().partition("\n")[0]
+                f"the encoder {source} cannot be loaded. {advice} The cause: {cause}"
             ) from error
         self.source, self.width = source, config.hidden_size
         self.opener, self.separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
