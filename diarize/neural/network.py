@@ -69,7 +69,7 @@ class Network:
     def in_half_precision(self) -> torch.autocast:
         """For training: three times as fast where the processor has it, and off elsewhere."""
         # Older releases of torch do not say what the processor has.
-        has = getattr(torch.cpu, "get_capabilities", dict)()
+        has: dict = getattr(torch.cpu, "get_capabilities", dict)()
         is_native = self.device.type == "cuda" or has.get("avx512_bf16", False)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=is_native)
 
