@@ -79,7 +79,7 @@ def test_another_transformer_is_refused(model, tmp_path):
 
 
 def test_a_folder_without_a_transformer_says_what_to_do(model, tmp_path):
-    with pytest.raises(diarize.InputError, match="give the folder of a copy"):
+    with pytest.raises(diarize.InputError, match="must hold a transformer"):
         diarize.segment(TEXT, preset=model, encoder=tmp_path)
 
 

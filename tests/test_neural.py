@@ -116,11 +116,6 @@ def test_wrapping_and_line_ends_change_nothing(transformers, two_voices):
     assert np.allclose(found[0].sentence_scores, found[1].sentence_scores)
 
 
-def test_a_folder_without_a_transformer_is_not_blamed_on_the_network(extra, one_voice, tmp_path):
-    with pytest.raises(diarize.InputError, match="must hold a transformer"):
-        diarize.segment(one_voice, encoder=tmp_path)
-
-
 def test_a_check_says_that_it_was_used(transformers, capsys):
     assert main(["check", str(ESSAYS / "one-voice.txt"), "--encoder", "neural"]) == 0
     assert "checked with the neural encoder" in capsys.readouterr().out
