@@ -19,6 +19,10 @@ TOO_SHORT = (
 )
 
 
+def is_too_short(document: Document) -> bool:
+    return document.words < MIN_WORDS or len(document.prose) < 2
+
+
 def _one_author(document: Document, model: Model, *notes: str) -> Segmentation:
     return Segmentation(
         n_authors=1,
@@ -36,7 +40,7 @@ def find_authors(
     """The document has at least `lowest` judged sentences, unless that is 1."""
     if highest == 1:
         return _one_author(document, model)
-    is_short = document.words < MIN_WORDS or len(document.prose) < 2
+    is_short = is_too_short(document)
     if is_short and lowest == 1:
         note = f"{TOO_SHORT}: one author is assumed, not found."
         return _one_author(document, model, note)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import tile
 from diarize.decoding.author_count import SURE_OF_SEVERAL
-from diarize.decoding.authors import MIN_WORDS, TOO_SHORT
+from diarize.decoding.authors import TOO_SHORT, is_too_short
 from diarize.decoding.evidence import Explainer
 from diarize.features.table import Table
 from diarize.results import Breach, Breaches
@@ -88,7 +88,7 @@ def _breaches(document: Document, model: Model, analysis: Analysis) -> tuple[Bre
 
 
 def locate_breaches(document: Document, model: Model, annotator: Annotator | None) -> Breaches:
-    if document.words < MIN_WORDS or len(document.prose) < 2:
+    if is_too_short(document):
         note = f"{TOO_SHORT}, so no breach was looked for."
         return Breaches(breaches=(), **context(document, model, note))
     breaches = _breaches(document, model, analyse(document, model, annotator))
