@@ -42,8 +42,10 @@ def _read(network: Network, pieces: Sequence[Piece], progress: Progress) -> Iter
 
 def _means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """For each row, the mean of the rows with its label."""
-    members = np.unique(labels)[:, None] == labels
-    return members.T @ (members @ values / members.sum(axis=1, keepdims=True))
+    _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(sizes), values.shape[1]))
+    np.add.at(sums, groups, values)
+    return (sums / sizes[:, None])[groups]
 
 
 def discriminants(
