@@ -1,12 +1,16 @@
 """What a release wrote must go on loading. Mend the code, never these samples."""
 
+import hashlib
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import crossdoc
 import diarize
+from diarize.scoring.model import SHIPPED, Model
 
 STORED = Path(__file__).with_name("stored")
 KINDS = {
@@ -17,7 +21,17 @@ KINDS = {
     "ranking": crossdoc.Ranking,
     "verification": crossdoc.Verification,
 }
+# Mean differences of scores: what rounding may cause, and what a mended pattern may.
+EXACT, NEAR = 0.0005, 0.02
 each_release = pytest.mark.parametrize("release", sorted(p.name for p in STORED.glob("[0-9]*")))
+each_shipped_model = pytest.mark.parametrize(
+    ("release", "name"),
+    [
+        (path.parents[1].name, name)
+        for path in sorted(STORED.glob("*/shipped/digests.json"))
+        for name in json.loads(path.read_bytes())
+    ],
+)
 
 
 def sample(release, name):
@@ -31,6 +45,18 @@ def holds(now, then):
     if isinstance(then, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then
+
+
+def skip_without_transformer(name):
+    if not (find_spec("torch") and find_spec("transformers")):
+        pytest.skip("needs the extra neural")
+    from huggingface_hub import hf_hub_download
+
+    for adapter in Model.load(SHIPPED / f"{name}.model").encoders.adapters.values():
+        try:
+            hf_hub_download(adapter.base, "config.json")
+        except OSError as error:
+            pytest.skip(f"needs the model hub: {error}")
 
 
 def test_this_release_has_its_samples():
@@ -59,6 +85,55 @@ def test_a_stored_model_and_its_calibration_answer_as_they_did(release, two_voic
     assert now.sentences == then.sentences
     # Rounding may tip a value over a tree's threshold; a feature with a new meaning does more.
     assert now.sentence_scores == pytest.approx(then.sentence_scores, abs=0.05)
+
+
+@each_release
+@pytest.mark.parametrize("model", ["tiny", "prose"])
+@pytest.mark.parametrize("language", ["english", "spanish"])
+def test_a_stored_model_scores_as_it_did_where_no_rule_was_mended(release, model, language):
+    """Spanish gained its word lists after 0.1.0, whose models must not see them."""
+    text, then = diarize.read(STORED / f"{language}.txt"), sample(release, f"{language}_answers")
+    path = STORED / release / "tiny.model" if model == "tiny" else SHIPPED / f"{model}.model"
+    check = diarize.IntrusionCheck.from_dict(then[model]["check"])
+    now = diarize.find_intrusions(text, preset=path)
+    assert (now.model, now.language, now.sentences) == (
+        check.model,
+        check.language,
+        check.sentences,
+    )
+    assert np.abs(now.sentence_scores - check.sentence_scores).mean() < EXACT
+    breaches = diarize.Breaches.from_dict(then[model]["breaches"]).breaches
+    found = diarize.find_breaches(text, preset=path).breaches
+    assert np.array(found) == pytest.approx(np.array(breaches), abs=10 * EXACT)
+
+
+@each_shipped_model
+def test_a_model_file_that_a_calibration_can_name_stays_as_it_is(release, name):
+    path, then = SHIPPED / f"{name}.model", sample(release, "shipped/digests")[name]
+    assert hashlib.sha256(path.read_bytes()).hexdigest() == then["sha256"]
+    assert Model.load(path).identity == then["identity"]
+
+
+@each_shipped_model
+def test_a_calibration_for_a_shipped_model_opens_whole(release, name):
+    calibration = diarize.Calibration.load(STORED / release / f"shipped/{name}.calibration.json")
+    assert holds(json.loads(calibration.to_bytes()), sample(release, f"shipped/{name}.calibration"))
+    assert calibration.model == sample(release, "shipped/digests")[name]["identity"]
+
+
+@each_shipped_model
+def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_voices):
+    preset, _, encoder = name.partition("-")
+    options = {} if preset == "prose" else {"preset": preset}
+    if encoder:
+        skip_without_transformer(name)
+        options["encoder"] = encoder
+    then = diarize.IntrusionCheck.from_dict(sample(release, f"shipped/{name}.check"))
+    path = STORED / release / f"shipped/{name}.calibration.json"
+    now = diarize.find_intrusions(two_voices, then.false_alarm_rate, calibration=path, **options)
+    assert (now.model, now.verdict, now.p_value) == (then.model, then.verdict, then.p_value)
+    assert now.sentences == then.sentences
+    assert np.abs(now.sentence_scores - then.sentence_scores).mean() < NEAR
 
 
 @each_release

@@ -1,8 +1,10 @@
 """Write a sample of each stored format: `python tests/stored/write.py VERSION`.
 
 A release adds a folder and never changes an earlier one. All texts here are model-written.
+english.txt avoids the words that a habit's pattern has been mended for, so its scores stay exact.
 """
 
+import hashlib
 import json
 import re
 import sys
@@ -15,7 +17,10 @@ from diarize.training import fit_model, splice
 from diarize.training.corpus import Writing
 from diarize.training.style_space import Sample, fit_style_space
 
-ROOT = Path(__file__).parents[2]
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+# The shipped models that a calibration can name.
+SHIPPED = ("prose", "patchwork", "forum", "prose-neural", "patchwork-neural", "forum-neural")
 
 
 def essays():
@@ -38,6 +43,42 @@ def tiny_model():
     return fit_model(problems, name="tiny", spaces={None: {"en": space}})
 
 
+def write_json(path, value):
+    path.write_text(json.dumps(value) + "\n")
+
+
+def write_shipped(folder):
+    """For each shipped model: its digests, a calibration, and a check with that calibration."""
+    folder.mkdir()
+    honest = [*essays(), diarize.read(ROOT / "examples" / "essays" / "one-voice.txt")]
+    text = diarize.read(ROOT / "examples" / "essays" / "two-voices.txt")
+    digests = {}
+    for name in SHIPPED:
+        preset, _, encoder = name.partition("-")
+        options = {"preset": preset, "encoder": encoder or None}
+        path = folder / f"{name}.calibration.json"
+        diarize.calibrate(honest, **options).save(path)
+        check = diarize.find_intrusions(text, 0.25, calibration=path, **options)
+        write_json(folder / f"{name}.check.json", check.to_dict())
+        data = (Path(diarize.__file__).parent / "models" / f"{name}.model").read_bytes()
+        digests[name] = {"identity": check.model, "sha256": hashlib.sha256(data).hexdigest()}
+    write_json(folder / "digests.json", digests)
+
+
+def write_answers(folder, name):
+    """What the tiny model and the shipped prose model make of one of the texts beside this file."""
+    text = diarize.read(HERE / f"{name}.txt")
+    models = {"tiny": folder / "tiny.model", "prose": "prose"}
+    answers = {
+        model: {
+            "check": diarize.find_intrusions(text, preset=preset).to_dict(),
+            "breaches": diarize.find_breaches(text, preset=preset).to_dict(),
+        }
+        for model, preset in models.items()
+    }
+    write_json(folder / f"{name}_answers.json", answers)
+
+
 def main(folder):
     folder.mkdir()
     model = tiny_model()
@@ -58,8 +99,11 @@ def main(folder):
         ),
     }
     for name, result in results.items():
-        (folder / f"{name}.json").write_text(json.dumps(result.to_dict()) + "\n")
+        write_json(folder / f"{name}.json", result.to_dict())
+    write_shipped(folder / "shipped")
+    for path in HERE.glob("*.txt"):
+        write_answers(folder, path.stem)
 
 
 if __name__ == "__main__":
-    main(Path(__file__).with_name(sys.argv[1]))
+    main(HERE / sys.argv[1])
