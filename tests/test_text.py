@@ -3,11 +3,14 @@
 import textwrap
 import unicodedata
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import crossdoc
+import diarize
 from diarize.errors import InputError
 from diarize.text.document import prepare
 from diarize.text.normalise import normalise
@@ -206,3 +209,19 @@ def test_invariants_hold_for_any_text(pieces, prose_only, data):
     letters = {index for index, sign in enumerate(text) if sign.isalpha()}
     assert letters <= aside | in_sentence
     assert letters & {index for start, end in ignore for index in range(start, end)} <= aside
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        diarize.segment,
+        diarize.find_intrusions,
+        diarize.find_breaches,
+        lambda path: diarize.calibrate([path]),
+        lambda path: diarize.segment("Some words.", template=path),
+        lambda path: crossdoc.cluster([path, path]),
+    ],
+)
+def test_a_path_in_place_of_a_text_is_pointed_to_read(call):
+    with pytest.raises(diarize.InputError, match=r"diarize\.read\('essay.docx'\)"):
+        call(Path("essay.docx"))

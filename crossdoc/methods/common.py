@@ -14,6 +14,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 
 from crossdoc.grouping import Pairs
 from diarize.features.items import Units
+from diarize.languages import lists_for
 from diarize.linking.collection import Indices
 from diarize.linking.model import LinkingModel
 from diarize.linking.profiles import Prose
@@ -38,7 +39,7 @@ class Question:
 
     @cached_property
     def units(self) -> Units:
-        return Units([" ".join(prose) for prose in self.prose], self.language)
+        return Units([" ".join(prose) for prose in self.prose], lists_for(self.language))
 
 
 def links(scores: NDArray, labels: Indices | None = None) -> Pairs:

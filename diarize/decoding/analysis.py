@@ -1,7 +1,7 @@
 """One document on its way through the scorers. Each step runs when it is first needed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from diarize.features.blocks import Blocks
 from diarize.features.profile import Profile, profile_of
 from diarize.features.table import Table
 from diarize.features.word_lists import word_classes
+from diarize.languages import lists_for
 from diarize.scoring.gaps import gap_table
 from diarize.scoring.model import Model
 from diarize.scoring.outliers import outlier_table
@@ -135,7 +136,8 @@ def analyse(
     seams = post_seams(document, model.line_scorer) if model.line_scorer else None
     encoders = None if model.changes else model.encoders
     voices = encoders.styles(document.prose, document.language) if encoders else None
-    profile = profile_of(document, model.spaces.get(document.language), annotator, voices)
+    counted = replace(document, language=lists_for(document.language, model.settings.word_lists))
+    profile = profile_of(counted, model.spaces.get(document.language), annotator, voices)
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from diarize.results import Segment
 from diarize.spans import SetAside, Span
 from diarize.text.document import Document
+from diarize.text.words import count_words
 
 # A citation or a few quoted words stay inside a passage, or it would fall into crumbs.
 _MAX_WORDS_INSIDE = 10
@@ -67,7 +68,7 @@ def tile(document: Document, labels: ArrayLike, confidences: ArrayLike) -> tuple
 def _splits_passage(text: str, aside: SetAside, span: Span) -> bool:
     at_edge = aside.start <= span.start or aside.end >= span.end
     is_inline = aside.kind in ("quotation", "citation", "formula", "code", "footnote")
-    words = len(text[aside.start : aside.end].split())
+    words = count_words(text[aside.start : aside.end])
     return at_edge or not is_inline or (words > _MAX_WORDS_INSIDE and aside.kind != "citation")
 
 

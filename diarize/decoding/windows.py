@@ -10,6 +10,7 @@ import numpy as np
 
 from diarize.options import Progress
 from diarize.text.document import Document
+from diarize.text.words import count_words
 
 _Item = TypeVar("_Item")
 
@@ -33,6 +34,6 @@ def window(document: Document, start: int, end: int) -> Document:
 
 def equal_parts(document: Document, words: int) -> list[tuple[int, int]]:
     """The fewest runs of judged sentences that have about `words` words each at most."""
-    before, total = np.cumsum([len(text.split()) for text in document.prose]), document.words
+    before, total = np.cumsum([count_words(text) for text in document.prose]), document.words
     inner = before.searchsorted(np.linspace(0, total, math.ceil(total / words) + 1)[1:-1])
     return [(a, b) for a, b in pairwise([0, *inner.tolist(), len(before)]) if a < b]

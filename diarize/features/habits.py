@@ -1,6 +1,5 @@
 """Writing habits that a person can count: lengths, punctuation, small words, spelling."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.items import Units, item_hash
+from diarize.features.patterns import PATTERN_HABITS, habit_bit, phrase_patterns
 from diarize.features.word_lists import WORD_CLASSES
 
 _MARKS = {
@@ -20,26 +20,6 @@ _MARKS = {
     "slashes": "/",
     "symbols such as % and &": "%&$€£+=*#@",
 }
-_PATTERNS = {
-    "hyphens": r"-(?<=\w-)\w",
-    "spaced dashes": r" - ",
-    "ellipses": r"\.\.\.",
-    "commas before 'and' or 'or'": r", (?:and|or|en|of|και|ή) ",
-    "commas before 'but'": r", (?:but|maar|αλλά) ",
-    "commas before 'which' or 'who'": r", (?:which|who|die|dat|που) ",
-    "spaces before punctuation": r" [,.;:!?](?!\w)",
-    "missing spaces after punctuation": r"[,.;](?<=[a-z]{2}.)[A-Za-z]{2}",
-    "contractions": r"'(?:t|re|ve|ll|d|m|n)\b",
-    "words ending in 's": r"'s\b",
-    "words ending in -ly": r"ly\b|lijk\b|ώς\b",
-    "words ending in -ing": r"ing\b|ντας\b",
-    "words ending in -ed": r"ed\b",
-    "abstract nouns such as -tion and -ness": r"(?:tion|ment|ness|ity|ism|ence|heid|tie|ηση)s?\b",
-    "passives": r" (?:is|are|was|were|be|been|being) (?:\w{1,20}ly )?\w{1,20}e[dn]\b",
-    "British spellings": r"(?:[lvbm]our|[lng]is(?:e|ed|ing|ation)|ntre|mme|lyse|whilst)s?\b",
-    "American spellings": r"(?:(?:col|fav|lab|havi|hon)or|iz(?:e|ed|ing|ation)|center|lyze)s?\b",
-}
-_COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 
 
 @dataclass(frozen=True)
@@ -67,6 +47,22 @@ class Habits:
         return ((residuals**2).sum(axis=0) + 1) / total
 
 
+def _by_pattern(units: Units) -> dict[str, NDArray]:
+    phrases, joined = phrase_patterns(units.language), "\n".join(units.texts)
+    ends = np.cumsum([len(text) + 1 for text in units.texts])
+    marked = np.flatnonzero(units.tokens["habits"])
+    bits, owners = units.tokens["habits"][marked], units.token_units[marked]
+    found = {}
+    for name in PATTERN_HABITS:
+        if name in phrases:
+            places = [match.start() for match in phrases[name].finditer(joined)]
+            hits = ends.searchsorted(places, "right")
+        else:
+            hits = owners[bits & habit_bit(name) > 0]
+        found[name] = np.bincount(hits, minlength=len(units))
+    return found
+
+
 def _per_word(units: Units) -> dict[str, NDArray]:
     tokens = units.tokens
     length = np.minimum(tokens["length"], 25) * tokens["word"]
@@ -89,12 +85,7 @@ def _per_word(units: Units) -> dict[str, NDArray]:
         hashes = np.array([item_hash(mark) for mark in marks], dtype=np.uint64)
         marked = signs.units[(hashes[:, None] == signs.hashes).any(axis=0)]
         found[name] = np.bincount(marked, minlength=len(units))
-    joined = "\n".join(units.texts)
-    ends = np.cumsum([len(text) + 1 for text in units.texts])
-    for name, pattern in _COMPILED.items():
-        places = [match.start() for match in pattern.finditer(joined)]
-        found[name] = np.bincount(ends.searchsorted(places, "right"), minlength=len(units))
-    return found
+    return found | _by_pattern(units)
 
 
 def _per_sentence(units: Units) -> dict[str, NDArray[np.float64]]:

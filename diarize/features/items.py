@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from diarize.features.patterns import word_habits
 from diarize.features.word_lists import WORD_CLASSES, word_classes
+from diarize.languages import either, load_language
 from diarize.text.normalise import code_points
 
 TOKEN = re.compile(r"\w+(?:'\w+)*|\S|\n")
@@ -20,13 +22,15 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _STEM_LETTERS = 5
 # In a language without lists, the shortest words stand in for function words.
 _SHORT_WORD = 3
+# Patterns take quadratic time on longer tokens, which are no words.
+_LONGEST_WORD = 60
 _TOKEN_FIELDS = np.dtype(
     [(name, np.uint64) for name in ("lower", "stem", "ending", "frame", "shape")]
-    + [("length", np.int32), ("word_class", np.int32)]
+    + [("length", np.int32), ("word_class", np.int32), ("habits", np.int32)]
     + [(name, bool) for name in ("word", "function", "capital", "upper", "number", "apostrophe")]
     + [("newline", bool)]
 )
-_TOKEN_RECORD = struct.Struct("=5Q2i7?")
+_TOKEN_RECORD = struct.Struct("=5Q3i7?")
 
 
 def item_hash(text: str) -> int:
@@ -50,7 +54,14 @@ def _describe(token: str, language: str) -> bytes:
     hashes = map(item_hash, (lower, lower[:_STEM_LETTERS], lower[-3:], frame, shape))
     flags = (is_word, is_function, token[0].isupper(), token.isupper() and len(token) > 1)
     others = (is_number, is_word and "'" in token, token == "\n")
-    return _TOKEN_RECORD.pack(*hashes, len(token), classes.get(lower, -1), *flags, *others)
+    habits = word_habits(lower, language) if is_word and len(token) <= _LONGEST_WORD else 0
+    return _TOKEN_RECORD.pack(*hashes, len(token), classes.get(lower, -1), habits, *flags, *others)
+
+
+@cache
+def token_pattern(language: str) -> re.Pattern[str]:
+    elisions = load_language(language).elisions
+    return re.compile(rf"(?i:{either(elisions)})'(?=\w)|{TOKEN.pattern}") if elisions else TOKEN
 
 
 class Occurrences(NamedTuple):
@@ -74,7 +85,10 @@ class Occurrences(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """Normalised pieces of text, be they sentences or whole documents, without line breaks."""
+    """Normalised pieces of text, be they sentences or whole documents, without line breaks.
+
+    `language` selects the word lists and patterns. For a stored model it comes from `lists_for`.
+    """
 
     texts: Sequence[str]
     language: str
@@ -85,7 +99,7 @@ class Units:
     @cached_property
     def tokens(self) -> NDArray[np.void]:
         """One record a token. A newline token opens each unit, so n-grams see how it starts."""
-        found = TOKEN.findall("".join("\n" + text for text in self.texts))
+        found = token_pattern(self.language).findall("".join("\n" + text for text in self.texts))
         described = {token: _describe(token, self.language) for token in set(found)}
         return np.frombuffer(b"".join(map(described.__getitem__, found)), dtype=_TOKEN_FIELDS)
 

@@ -13,6 +13,7 @@ from diarize.linking.profiles import Prose, word_count
 from diarize.linking.verification import MIN_WORDS
 from diarize.results import Segmentation
 from diarize.text.document import Document
+from diarize.text.words import count_words
 
 # Texts by people: the log likelihood ratio against a stranger.
 Ratios = Callable[[Sequence[Prose]], NDArray[np.float64]]
@@ -90,7 +91,7 @@ def divided(
         return found
 
     prose, authors = document.prose, authors_of(result, document)
-    words = np.array([len(sentence.split()) * (sentence in usable) for sentence in prose])
+    words = np.array([count_words(sentence) * (sentence in usable) for sentence in prose])
     edges = _block_edges(words, document.opens_paragraph, authors)
     turns = np.where(np.take(document.opens_paragraph, edges[:-1]), _TURN, _TURN_INSIDE)
     turns[1:][np.diff(authors[edges[:-1]]) != 0] = 1

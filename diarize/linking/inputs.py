@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from diarize.errors import InputError
-from diarize.text.document import Document, prepare
+from diarize.text.document import Document, check_string, prepare
 from diarize.text.normalise import normalise
 from diarize.text.source import MAX_CHARACTERS
 
@@ -22,8 +22,7 @@ def listed_texts(texts: object, name: str, most: int) -> list[str]:
     if len(listed) > most:
         raise InputError(f"{name} holds more than the limit of {most:,} texts")
     for index, text in enumerate(listed):
-        if not isinstance(text, str):
-            raise InputError(f"{name}[{index}] must be a string, not {type(text).__name__}")
+        check_string(text, f"{name}[{index}]")
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"{name}[{index}] is over the limit of {MAX_CHARACTERS:,} characters")
     if sum(map(len, listed)) > MAX_TOTAL_CHARACTERS:

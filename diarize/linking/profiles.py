@@ -11,6 +11,8 @@ from diarize.features.habits import Habits, count_habits
 from diarize.features.items import VIEWS, Units, buckets
 from diarize.features.similarity import grouping
 from diarize.features.style import BUCKET_BITS, SPACE_VIEWS, bucket_occurrences, sum_occurrences
+from diarize.languages import lists_for
+from diarize.text.words import count_words
 
 PROFILE_VIEWS = (*SPACE_VIEWS, "content words", "names")
 N_COLUMNS = len(PROFILE_VIEWS) << BUCKET_BITS
@@ -62,7 +64,7 @@ class Profiles:
 
 
 def word_count(prose: Prose) -> int:
-    return sum(len(sentence.split()) for sentence in prose)
+    return sum(map(count_words, prose))
 
 
 def thinned(prose: Prose, words: int = MAX_WORDS) -> Prose:
@@ -81,7 +83,7 @@ def batches(texts: Sequence[Prose]) -> Iterator[Sequence[Prose]]:
 
 
 def _profile_batch(texts: Sequence[Prose], language: str) -> Profiles:
-    units = Units([sentence for prose in texts for sentence in prose], language)
+    units = Units([sentence for prose in texts for sentence in prose], lists_for(language))
     sizes = [len(prose) for prose in texts]
     found = [bucket_occurrences(units)]
     for index, view in list(enumerate(PROFILE_VIEWS))[len(SPACE_VIEWS) :]:

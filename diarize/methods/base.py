@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.errors import InputError
 from diarize.features.items import Units
+from diarize.languages import lists_for
 from diarize.text.annotation import Annotation, Annotator
 from diarize.text.document import Document
 
@@ -55,7 +56,7 @@ class Question:
 
     @cached_property
     def units(self) -> Units:
-        return Units(self.document.prose, self.document.language)
+        return Units(self.document.prose, lists_for(self.document.language))
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:

@@ -11,12 +11,14 @@ import numpy as np
 
 from diarize.errors import InputError
 from diarize.features.style import StyleSpace
+from diarize.languages import FIRST_WORD_LISTS
 from diarize.scoring import archive
 from diarize.scoring.blend import BlendedScorer, LineScorer
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.changes import ChangeScorer
 from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
 from diarize.scoring.scorer import Scorer
+from diarize.stored import restore
 
 PRESETS = ("prose", "patchwork", "forum")
 SHIPPED = Path(__file__).parent.parent / "models"
@@ -31,6 +33,8 @@ class Settings:
     like: str
     languages: tuple[str, ...]
     annotator: str | None = None
+    # The languages whose word lists it was trained with. Any other is counted without lists.
+    word_lists: tuple[str, ...] = FIRST_WORD_LISTS
 
 
 def space_parts(language: str, space: StyleSpace) -> dict[str, bytes]:
@@ -113,7 +117,7 @@ class Model:
             changes = ChangeScorer.from_parts(parts)
             names = [name for name in SCORERS if not (changes and name == "gaps")]
             return cls(
-                Settings(**settings | {"languages": tuple(settings["languages"])}),
+                restore(Settings, settings),
                 {name: Scorer.from_parts(parts, f"scorers/{name}") for name in names},
                 spaces_from(parts),
                 Calibration.from_bytes(parts["calibration.json"]),

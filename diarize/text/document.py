@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, get_args
 
 from diarize.errors import InputError
@@ -20,6 +21,7 @@ from diarize.text.normalise import Normalised, normalise
 from diarize.text.paragraphs import unwrap
 from diarize.text.sentences import split_sentences
 from diarize.text.source import MAX_CHARACTERS, SourceText
+from diarize.text.words import count_words
 
 Quotations = Literal["aside", "keep"]
 
@@ -50,15 +52,23 @@ class Document:
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def words(self) -> int:
         """The number of words judged."""
-        return sum(len(sentence.split()) for sentence in self.prose)
+        return sum(map(count_words, self.prose))
 
 
-def _check_text(value: object, name: str) -> None:
+def check_string(value: object, name: str) -> None:
+    """`name` says in the error what the value is."""
+    if isinstance(value, os.PathLike):
+        path = os.fspath(value)
+        raise InputError(f"{name} must be a string, not a path: pass diarize.read({path!r})")
     if not isinstance(value, str):
-        raise InputError(f"the {name} must be a string, not {type(value).__name__}")
+        raise InputError(f"{name} must be a string, not {type(value).__name__}")
+
+
+def _check_text(value: str, name: str) -> None:
+    check_string(value, f"the {name}")
     if len(value) > MAX_CHARACTERS:
         raise InputError(
             f"the {name} has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}"
@@ -111,7 +121,7 @@ def _body_sentences(body: Body, language: str) -> Iterator[tuple[Span, str]]:
         prose = text[span.start : span.end]
         if inside := cuts[bisect_right(ends, span.start) : bisect_right(starts, span.end - 1)]:
             prose = cut_sentence(text, span, inside)
-            if sum(map(_has_letter, prose.split())) < _LEAST_WORDS_AFTER_CUT:
+            if count_words(" ".join(filter(_has_letter, prose.split()))) < _LEAST_WORDS_AFTER_CUT:
                 prose = ""
         yield span, prose if _has_letter(prose) else ""
 

@@ -4,19 +4,12 @@ import re
 from collections import Counter
 
 from diarize.errors import InputError
+from diarize.languages import LANGUAGES, UNKNOWN, load_language
 
 _SAMPLES, _SAMPLE_LENGTH = 4, 500
 # PAN writes Greek as "gr".
-_ALIASES = {"english": "en", "dutch": "nl", "greek": "el", "gr": "el"}
+_ALIASES = {"gr": "el"}
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
-# Frequent words that each language's neighbours lack, as Afrikaans lacks "zijn" and Scots "of".
-# Beside them, the least share of a text's words that they must make up.
-_SIGNS = {
-    "en": (0.15, "the of and to that with which this from have were they it be not you she his"),
-    "nl": (0.11, "de het een zijn niet voor ook wordt naar deze zich bij uit ik hij zij ze te"),
-    "el": (0.15, "και να το την της του των είναι για από που δεν στο στην με θα τα οι"),
-}
-_SIGN_WORDS = {language: frozenset(words.split()) for language, (_, words) in _SIGNS.items()}
 _FEWEST_KINDS = 8
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -27,8 +20,9 @@ def _evident_language(samples: list[str]) -> str | None:
     whole = set[str]().union(*counts)
     # A script without spaces would count for a few words, however much of the text it is.
     sizes = [max(own.total(), len(text) / 8) for own, text in zip(counts, samples, strict=True)]
-    for language, (least, _) in _SIGNS.items():
-        signs = _SIGN_WORDS[language]
+    for language in LANGUAGES:
+        detection = load_language(language).detection
+        least, signs = detection.least_share, set(detection.words)
         found = [sum(own[word] for word in signs & own.keys()) for own in counts]
         if (
             len(signs & whole) >= _FEWEST_KINDS
@@ -51,8 +45,26 @@ def detect_language(text: str) -> str:
     return str(py3langid.classify(" ".join(samples))[0])
 
 
+def _looked_up(language: str) -> str | None:
+    # Its tables are slow to load, which a two-letter code can be spared.
+    import langcodes
+
+    if (code := _CODE.fullmatch(language)) and langcodes.tag_is_valid(code[1]):
+        return langcodes.Language.get(code[1]).language or UNKNOWN
+    try:
+        return langcodes.find(language).language
+    except LookupError:
+        return None
+
+
 def language_code(language: str) -> str:
-    match = _CODE.fullmatch(_ALIASES.get(str(language).lower(), str(language).lower()))
-    if not isinstance(language, str) or not match:
-        raise InputError(f"language must be a code such as 'en', 'nl' or 'el', not {language!r}")
-    return match[1]
+    """The shortest ISO 639 code for a code, a tag such as "en-GB", or a language's name."""
+    if isinstance(language, str):
+        code = _CODE.fullmatch(language.lower())
+        if code and len(code[1]) == 2:
+            return _ALIASES.get(code[1], code[1])
+        if found := _looked_up(language.lower()):
+            return found
+    raise InputError(
+        f"language must be a code such as 'en', 'nl' or 'el', or a name, not {language!r}"
+    )

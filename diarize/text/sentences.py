@@ -6,22 +6,21 @@ from functools import cache
 
 import nupunkt
 
+from diarize.languages import LANGUAGES, UNKNOWN, either, lists_for, load_language
 from diarize.spans import Span
+from diarize.text.words import HAN, KANA, SOUTHEAST_ASIAN, SPACELESS
 
-_IN_ANY_LANGUAGE = (
-    "al apr aug ave blvd bros ca calif capt cf co col corp dec dept dr ed eds esq etc feb fig figs "
-    "ft gen gov hon ibid inc jan jr jul jun lt ltd messrs mme mr mrs ms mt nov oct ph pp prof qtd "
-    "rep reps rev sen sens sep sept sgt sr st univ viz vs"
-)
-_ABBREVIATIONS = {
-    "en": "approx assn cal ch chap cit civ ct eq esp govt hr hrs incl lb lbs nos op oz para pg "
-    "rptr sec trans vol vols",
-    "nl": "bijv blz bv bvb d.w.z dhr drs ds e.a e.d enz ir jl m.a.w m.b.t mevr mgr mw n.a.v nr "
-    "o.a o.m okt resp t.a.v t.o.v vgl z.g zgn",
-    "el": "αρ βλ δηλ δισ δρ εκ εκατ κ κ.ά κ.α κ.λπ κ.κ κλπ λ.χ μ.μ μ.χ π.μ π.χ πχ σελ τ.μ τηλ χλμ",
-}
 _PARAGRAPH = re.compile(r"[^\n]+")
 _MARK_RUN = re.compile(r"[?!.][?!.]{3,}")
+_HIDE_MARKS = str.maketrans(".?!", "___")
+_QUOTATION = re.compile('"[^"]*"')
+_MARK_AND_CLOSER = re.compile(r'([.?!]) "$')
+# No space follows these ends. Japanese "と" carries a sentence on after a quotation.
+_SPACELESS_END = re.compile(
+    rf"(?:[。។။]|[!?！？](?:(?<=[{HAN}{KANA}].)|(?=[{HAN}{KANA}])))[。!?！？]*+[」』)】》']*+(?!と)"
+    # Thai marks no end but by a space, which also follows a phrase or a name.
+    rf"| (?<=[{SOUTHEAST_ASIAN}]{{25}} )(?=[{SOUTHEAST_ASIAN}])"
+)
 _ENDLESS = 200
 _ENDLESS_TOKEN = re.compile(rf"(?<!\S)\S{{{_ENDLESS},}}")
 _PIECE = re.compile(r"\S+(?: +\S+){0,59}")
@@ -36,27 +35,59 @@ def _tokenizer(language: str) -> nupunkt.PunktSentenceTokenizer:
     for word in list(tokenizer.abbreviations):
         if len(word) > 1 and "." not in word:
             tokenizer.remove_abbreviation(word)
-    # "al" is an everyday word in Dutch.
-    shared = [word for word in _IN_ANY_LANGUAGE.split() if (language, word) != ("nl", "al")]
-    tokenizer.add_abbreviations(shared + _ABBREVIATIONS.get(language, "").split())
+    own, shared = load_language(language).sentences, load_language(UNKNOWN).sentences
+    abbreviations = {*shared.abbreviations, *own.abbreviations} - {*own.plain_words}
+    tokenizer.add_abbreviations(sorted(abbreviations))
     return tokenizer
+
+
+@cache
+def _inner_marks(language: str) -> re.Pattern[str]:
+    return re.compile(either(load_language(language).sentences.inner_marks))
+
+
+def _without_inner_spaces(quotation: re.Match[str]) -> str:
+    """The tokenizer would give a mark between two spaces to the wrong sentence."""
+    closed = _MARK_AND_CLOSER.sub(r'_\1"', quotation[0])
+    return '"_' + closed[2:] if closed[1] == " " else closed
 
 
 def _masked(text: str, language: str) -> str:
     """A copy of the same length, without what misleads the tokenizer or makes it quadratic."""
-    if language == "el":
-        text = text.replace(";", "?")
+    rules = load_language(language).sentences
+    for mark in rules.question_mark:
+        text = text.replace(mark, "?")
+    if rules.inner_marks:
+        text = _inner_marks(language).sub(lambda inner: inner[0].translate(_HIDE_MARKS), text)
+    if rules.spaced_marks:
+        text = _QUOTATION.sub(_without_inner_spaces, text)
     text = _MARK_RUN.sub(lambda run: "_" * (len(run[0]) - 1) + run[0][-1], text)
     if max(map(len, text.split()), default=0) < _ENDLESS:
         return text
     return _ENDLESS_TOKEN.sub(lambda token: "x" * len(token[0]), text)
 
 
+def _stretches(text: str) -> Iterator[Span]:
+    """Paragraphs, cut at the ends of sentences that the tokenizer does not know."""
+    has_spaceless = not text.isascii() and SPACELESS.search(text)
+    for paragraph in _PARAGRAPH.finditer(text):
+        start, end = paragraph.span()
+        quotes = 0
+        for stop in _SPACELESS_END.finditer(text, start, end) if has_spaceless else ():
+            quotes += text.count('"', start, stop.end())
+            closes = quotes % 2 == 1 and text.startswith('"', stop.end())
+            quotes += closes
+            yield Span(start, stop.end() + closes)
+            start = stop.end() + closes
+        yield Span(start, end)
+
+
 def split_sentences(text: str, language: str) -> Iterator[Span]:
-    tokenizer = _tokenizer(language if language in _ABBREVIATIONS else "")
-    for paragraph in _PARAGRAPH.finditer(_masked(text, language)):
-        for first, last in tokenizer.span_tokenize(paragraph[0]):
-            start, end = paragraph.start() + first, paragraph.start() + last
+    language = lists_for(language, LANGUAGES)
+    tokenizer = _tokenizer(language)
+    for offset, stop in _stretches(text):
+        for first, last in tokenizer.span_tokenize(_masked(text[offset:stop], language)):
+            start, end = offset + first, offset + last
             if text.count(" ", start, end) >= _MAX_WORDS:
                 yield from (Span(*piece.span()) for piece in _PIECE.finditer(text, start, end))
             elif sentence := text[start:end].strip():

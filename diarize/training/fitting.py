@@ -7,6 +7,7 @@ from typing import Any
 from diarize.decoding.verdict import too_short
 from diarize.errors import InputError
 from diarize.evaluation.problem import Problem
+from diarize.languages import LANGUAGES
 from diarize.scoring.calibration import Calibration, Known
 from diarize.scoring.encoders import Encoders
 from diarize.scoring.model import PRESETS, Model, Settings, load_model
@@ -78,7 +79,7 @@ def fit_model(
     languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
     tagger = resolve_annotator(annotator, languages[0])
     model = Model(
-        Settings(name, like, languages, tagger.name if tagger else None),
+        Settings(name, like, languages, tagger.name if tagger else None, LANGUAGES),
         scorers,
         {language: space for language, space in given[None].items() if language in languages},
         # A patchwork model hears topic more than authors, so it gives no verdicts of its own.

@@ -11,6 +11,7 @@ from scipy import linalg
 from diarize.features.habits import Habits, count_habits
 from diarize.features.items import Units
 from diarize.features.style import N_BUCKETS, bucket_occurrences, sum_occurrences
+from diarize.languages import lists_for
 from diarize.linking.norms import HabitSpace, Norms, space_counts
 from diarize.linking.profiles import Prose, profile
 from diarize.training.corpus import Writing
@@ -35,7 +36,7 @@ class Lesson:
 
     @classmethod
     def of(cls, fold: str, corpus: str, author: str, language: str, prose: Prose) -> "Lesson":
-        units = Units(prose, language)
+        units = Units(prose, lists_for(language))
         counts = sum_occurrences(*bucket_occurrences(units), (len(units), N_BUCKETS))
         writing = Writing(corpus, author, language, tuple(prose))
         return cls(fold, Sample(writing, counts, units.words), count_habits(units))

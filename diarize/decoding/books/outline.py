@@ -19,8 +19,10 @@ from diarize.features.style import (
     bucket_occurrences,
     sum_occurrences,
 )
+from diarize.languages import lists_for
 from diarize.options import Progress
 from diarize.text.document import Document
+from diarize.text.words import count_words
 
 _WINDOW_WORDS = 6000
 # In sentences. The gap scorer looks this far to either side.
@@ -122,7 +124,7 @@ class _Counter:
             if found:
                 sentence = _WORD.sub(lambda word: "X" if word[0] in names else word[0], sentence)
             masked.append(sentence)
-        units, size = Units(masked, self._language), block[-1] + 1
+        units, size = Units(masked, lists_for(self._language)), block[-1] + 1
         content = VIEWS["content words"](units)
         subjects = buckets(content.hashes, "subjects", _SUBJECT_BITS)
         return (
@@ -142,7 +144,7 @@ def outline_of(
     document: Document, seams_in: Seams, space: StyleSpace | None, progress: Progress | None = None
 ) -> Outline:
     size, counter = len(document.prose), _Counter(document, space)
-    words = np.array([len(sentence.split()) for sentence in document.prose], dtype=np.float64)
+    words = np.array([count_words(sentence) for sentence in document.prose], dtype=np.float64)
     opens, seams = np.array(document.opens_paragraph), np.zeros(size)
     starts, counts = [], []
     for start, end in reported(equal_parts(document, _WINDOW_WORDS), "Reading", progress):

@@ -1,0 +1,66 @@
+"""The habits that are found by pattern, compiled for each language."""
+
+import re
+from functools import cache
+
+from diarize.languages import either, load_language
+
+# Stored models take habits by these names, and some in this order.
+PATTERN_HABITS = (
+    "hyphens",
+    "spaced dashes",
+    "ellipses",
+    "commas before 'and' or 'or'",
+    "commas before 'but'",
+    "commas before 'which' or 'who'",
+    "spaces before punctuation",
+    "missing spaces after punctuation",
+    "contractions",
+    "words ending in 's",
+    "words ending in -ly",
+    "words ending in -ing",
+    "words ending in -ed",
+    "abstract nouns such as -tion and -ness",
+    "passives",
+    "British spellings",
+    "American spellings",
+)
+# A language's own pattern takes the place of one of these.
+_PUNCTUATION = {
+    "hyphens": r"-(?<=\w-)\w",
+    "spaced dashes": r" - ",
+    "ellipses": r"\.\.\.",
+    # The stops of an ellipsis and the eyes of a smiley are not counted.
+    "spaces before punctuation": r" [,.;:!?](?<!\. \.)(?!\w|(?<=\.) ?\.|(?<=[:;])-?[()])",
+    # Nor are those of a web address or a file's name.
+    "missing spaces after punctuation": r"[,.;](?<=[^\W\d_]{2}.)(?<!www.)(?=[^\W\d_]{2})"
+    r"(?!(?<=\.)(?:[\w-]{1,40}[./@]\w|(?:com|org|net|edu|gov|uk|nl|gr|html?|aspx?|php|pdf)\b))",
+}
+
+
+@cache
+def phrase_patterns(language: str) -> dict[str, re.Pattern[str]]:
+    """By the habit's name, what to search for in running text."""
+    own = {name: either(one) for name, one in load_language(language).phrase_habits.items()}
+    return {name: re.compile(pattern) for name, pattern in (_PUNCTUATION | own).items()}
+
+
+@cache
+def _word_patterns(language: str) -> list[tuple[int, re.Pattern[str], re.Pattern[str]]]:
+    return [
+        (habit_bit(name), re.compile(either(habit.words)), re.compile(either(habit.but_not)))
+        for name, habit in load_language(language).word_habits.items()
+    ]
+
+
+def habit_bit(name: str) -> int:
+    return 1 << PATTERN_HABITS.index(name)
+
+
+def word_habits(word: str, language: str) -> int:
+    """The sum of the bits of the habits that a word in lower case shows."""
+    bits = 0
+    for bit, words, but_not in _word_patterns(language):
+        if words.fullmatch(word) and not but_not.fullmatch(word):
+            bits |= bit
+    return bits

@@ -1,0 +1,164 @@
+"""What is known of each language, read from the file `<code>.toml` beside this one.
+
+A list in a file is an array, or a string whose entries are parted by white space. Line breaks
+inside an entry of an array are dropped. Entries are regular expressions unless they are called
+plain. Any table or field may be left out.
+"""
+
+import tomllib
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+Entries = tuple[str, ...]
+
+_FOLDER = Path(__file__).parent
+UNKNOWN = "und"
+LANGUAGES = tuple(sorted({path.stem for path in _FOLDER.glob("*.toml")} - {UNKNOWN}))
+# The lists that a model was trained with, if it does not name them.
+FIRST_WORD_LISTS = ("en", "nl", "el")
+
+
+@dataclass(frozen=True)
+class Detection:
+    # Frequent plain words that the language's neighbours lack, as Afrikaans lacks "zijn".
+    words: Entries = ()
+    # The least share of a text's words that they must make up.
+    least_share: float = 1.0
+
+
+@dataclass(frozen=True)
+class Sentences:
+    # Plain, in lower case and without the last stop.
+    abbreviations: Entries = ()
+    # Abbreviations of und.toml that are everyday words here.
+    plain_words: Entries = ()
+    # No stop, question mark or exclamation mark inside a match ends a sentence.
+    inner_marks: Entries = ()
+    # A plain sign that serves as the question mark.
+    question_mark: Entries = ()
+    # Whether a space stands inside each quotation mark.
+    spaced_marks: bool = False
+
+
+@dataclass(frozen=True)
+class WordHabit:
+    """Both are matched against a whole word in lower case."""
+
+    words: Entries
+    but_not: Entries = ()
+
+
+@dataclass(frozen=True)
+class Citations:
+    # The lower-case words that any citation may hold: "et", "al".
+    linking: Entries = ()
+    # Further ones that may stand before a name with a year: "but", "from".
+    lead_ins: Entries = ()
+    # What announces a source: "see", "adapted from".
+    cues: Entries = ()
+    # What stands before a page number: "pp".
+    locators: Entries = ()
+    # What stands for the source cited last: "ibid".
+    back_references: Entries = ()
+    # What stands in a year's place: "in press".
+    undated: Entries = ()
+    # These three look like names and are none: "March", "Table", "USD".
+    months: Entries = ()
+    parts: Entries = ()
+    units: Entries = ()
+    # A bracketed number after these two is no citation: "equation (2)", "three (3)".
+    numbered: Entries = ()
+    numerals: Entries = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    reference_titles: Entries = ()
+    # Titles of reference lists that may also head a section of prose.
+    section_titles: Entries = ()
+    # How the title of what follows a reference list starts.
+    appendices: Entries = ()
+    note_titles: Entries = ()
+    # The two words of "page 2 of 9".
+    page: Entries = ()
+    page_of: Entries = ()
+    # How a numbered heading starts, which is then no running head.
+    sections: Entries = ()
+    # What stands before a place in a poem or a play: "lines".
+    verses: Entries = ()
+    # What follows, and what precedes, an apostrophe that is no quotation mark: 'tis, goin'.
+    clipped_starts: Entries = ()
+    clipped_ends: Entries = ()
+    # Plain words that keep their hyphen at the end of a line.
+    hyphenated: Entries = ()
+
+
+@dataclass(frozen=True)
+class Language:
+    # Words that are tokens of their own before an apostrophe, as in French "l'homme".
+    elisions: Entries
+    detection: Detection
+    sentences: Sentences
+    # Closed classes of plain words, under the names that English has. Case is ignored.
+    word_classes: Mapping[str, Entries]
+    # By the habit's name. Phrases are searched for in the text as it is written.
+    phrase_habits: Mapping[str, Entries]
+    word_habits: Mapping[str, WordHabit]
+    citations: Citations
+    layout: Layout
+    # A word processor's style names by kind: plain, without accents, spaces or digits.
+    styles: Mapping[str, Entries]
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _value(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return tuple(entry.replace("\n", "") for entry in value)
+    return tuple(value.split()) if isinstance(value, str) else value
+
+
+@cache
+def _read(code: str) -> Language:
+    data = _value(tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8")))
+    return Language(
+        elisions=data.pop("elisions", ()),
+        detection=Detection(**data.pop("detection", {})),
+        sentences=Sentences(**data.pop("sentences", {})),
+        word_classes=data.pop("word_classes", {}),
+        phrase_habits=data.pop("phrase_habits", {}),
+        word_habits={name: WordHabit(**own) for name, own in data.pop("word_habits", {}).items()},
+        citations=Citations(**data.pop("citations", {})),
+        layout=Layout(**data.pop("layout", {})),
+        styles=data.pop("styles", {}),
+        # A misspelt table is left over, and raises.
+        **data,
+    )
+
+
+def lists_for(code: str, word_lists: Collection[str] = FIRST_WORD_LISTS) -> str:
+    """The language to count a text in, for a model that was trained with `word_lists`."""
+    return code if code in word_lists else UNKNOWN
+
+
+def load_language(code: str) -> Language:
+    """The file of the language `code`, or und.toml if it has none."""
+    return _read(lists_for(code, LANGUAGES))
+
+
+def either(entries: Iterable[str]) -> str:
+    """A regular expression that matches any of `entries`, and nothing if there are none."""
+    return f"(?:{'|'.join(entries) or '(?!)'})"
+
+
+def all_entries(field: Callable[[Language], Entries]) -> Entries:
+    """The entries that `field` picks from every language."""
+    return tuple(dict.fromkeys(entry for code in LANGUAGES for entry in field(_read(code))))
+
+
+def in_any_language(field: Callable[[Language], Entries]) -> str:
+    """`all_entries` as one regular expression, for rules that run before the language is known."""
+    return either(all_entries(field))
