@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
+from diarize.text.aside.numbered import find_numbered_citations
+
+_MONTH = in_any_language(lambda one: one.citations.months)
+_PART = in_any_language(lambda one: one.citations.parts)
+_UNIT = in_any_language(lambda one: one.citations.units)
+_DATE = r"(?<![\d-])(?:1[5-9]|20)\d\d[a-z]?(?![\d-])"
+_NO_DATE = rf"\b(?i:{in_any_language(lambda one: one.citations.undated)})"
 
 _BRACKETED = re.compile(r"\([^()\n]{1,300}\)|\[[^\[\]\n]{1,100}\]")
 _NUMERIC = re.compile(r"\[(?:\^\w{1,20}|\d{1,3}(?: ?[,;-] ?\d{1,3})*(?:, pp?\. ?[\d-]+)?)\]")
@@ -15,27 +23,60 @@ _FOOTNOTE_MARK = re.compile(
 _TITLE = re.compile(r'"[^"]*"')
 _CITED_TITLE = re.compile(r'[^ (]",? [\dn]')
 _WORD = re.compile(r"[^\W\d_][\w'-]*")
-_YEAR = re.compile(r"(?<![\d-])(?:1[5-9]|20)\d\d[a-z]?(?![\d-])|\b[nz]\. ?[dj]\.|χ\.χ\.")
+_UNDATED = re.compile(_NO_DATE)
+_YEAR = re.compile(f"{_DATE}|{_NO_DATE}")
+# No date is written like these: (2001a), (1965: 210).
+_YEAR_OF_A_WORK = re.compile(rf"\({_DATE}(?:(?<=[a-r])|: ?\d{{1,4}}(?:-\d{{1,4}})?)\)")
 _PAGES = re.compile(r"(?:[(\[:]|[^\W\d_][.,\"]* )\d{1,4}(?:[-.:,] ?\d{1,4})*(?: ?ff?\.?)?[)\]]$")
-_LOCATOR = re.compile(r"\b(?:pp?|paras?|blz|σελ|σσ?)\.? ?\d|\b(?i:ibid|op\. ?cit|ό\.π|a\.w\.)")
-_LINKING = re.compile(
-    "a|also|al|and|as|b|c|cf|ch|chap|cit|cited|d|da|de|del|den|der|di|du|e|eds?|emphasis|added"
-    "|et|ff?|for|g|i|ibid|idem|in|la|le|lines?|n|of|op|original|pp?|paras?|qtd|see|the|von"
-    "|van|blz|bijv|en|geciteerd|j|o|ook|ten|ter|vgl|w|z|zie"
-    "|ά|α|βλ|επίσης|κ|και|ό|π|σσ?|σελ|στο|συν|χ"
+_LOCATOR = re.compile(
+    rf"\b{in_any_language(lambda one: one.citations.locators)}\.? ?\d"
+    rf"|\b(?i:{in_any_language(lambda one: one.citations.back_references)})"
 )
+_LINKING = re.compile(in_any_language(lambda one: one.citations.linking))
+_LEAD_IN = re.compile(in_any_language(lambda one: one.citations.lead_ins))
+_CUE = re.compile(rf"\b{in_any_language(lambda one: one.citations.cues)}(?!\w)", re.IGNORECASE)
+_NO_NAME = re.compile(f"{_MONTH}|{_PART}s?|{_UNIT}", re.IGNORECASE)
 _NO_SOURCE = re.compile(
-    r"\b(?:jan(?:uary)?|feb(?:ruary)?|march|april|may|june|july|aug(?:ust)?|sept?(?:ember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|fig(?:ure|uur)?|table|tabel|appendix|chapter"
-    r"|section|πίνακας|σχήμα|usd|eur|gmt|euro|ευρώ|in(?= \d))\b|[%$€£=]|^\(\d\d? \w",
-    re.IGNORECASE,
+    rf"\b(?:{_MONTH}|{_PART}|{_UNIT}|in(?= \d))\b|[%$€£=]|^\(\d\d? \w", re.IGNORECASE
 )
+_WORD_AND_YEAR = re.compile(
+    rf"(?<![\w'-])(?P<word>[^\W\d_][\w'-]*)(?P<link>(?: et\.? al)?\.?,?) [(\[]?(?:{_YEAR.pattern})"
+    r"(?= ?[,;:.)\]]| pp?\b)"
+)
+# The most words of the writer's own that a citation may hold, as in "for a recent review".
+_LONGEST_REMARK = 4
+
+
+def _own_words(text: str) -> int:
+    """The number of lower-case words that are no part of a citation's usual wording."""
+    words = _WORD.findall(_UNDATED.sub("", _CUE.sub("", _TITLE.sub("", text))))
+    return sum(w.islower() and not (_LINKING.fullmatch(w) or _LEAD_IN.fullmatch(w)) for w in words)
+
+
+def _is_worded_citation(bracket: str) -> bool:
+    """A source with a few words around it: (but see Harlow, 2019), (adapted from Ibsley)."""
+    cue = _CUE.search(bracket)
+    for source in _WORD_AND_YEAR.finditer(bracket):
+        name, link, before = source["word"], source["link"], bracket[: source.start()]
+        if not name[0].isupper() or (_NO_NAME.fullmatch(name) and "al" not in link):
+            continue
+        # Without a cue or a comma, "(after Easter 2019)" would pass.
+        is_set_off = cue or link or before[1:2].isupper() or len(before) == 1
+        remark = _own_words(bracket[source.end() :])
+        return bool(is_set_off) and not _own_words(before) and remark <= _LONGEST_REMARK
+    if not cue or _own_words(bracket) or _NO_SOURCE.search(bracket):
+        return False
+    # "(see Methods)" points into the text itself, so one word of cue needs a year or "et al".
+    is_sure = " " in cue[0] or _YEAR.search(bracket) or " et al" in bracket
+    return bool(is_sure) and any(word[0].isupper() for word in _WORD.findall(bracket, cue.end()))
 
 
 def _is_citation(bracket: str, before: str) -> bool:
-    if _NUMERIC.fullmatch(bracket):
+    if _NUMERIC.fullmatch(bracket) or _YEAR_OF_A_WORK.fullmatch(bracket):
         return True
-    words = _WORD.findall(_TITLE.sub("", bracket))
+    if _is_worded_citation(bracket):
+        return True
+    words = _WORD.findall(_UNDATED.sub("", _TITLE.sub("", bracket)))
     if any(word.islower() and not _LINKING.fullmatch(word) for word in words):
         return False
     if _LOCATOR.search(bracket):
@@ -64,7 +105,9 @@ def find_footnote_marks(text: str) -> list[re.Match[str]]:
 
 
 def find_citations(text: str) -> Iterator[SetAside]:
+    numbered = {match.start() for match in find_numbered_citations(text)}
     for match in _BRACKETED.finditer(text):
-        if _is_citation(match[0], text[max(match.start() - 30, 0) : match.start()]):
+        before = text[max(match.start() - 30, 0) : match.start()]
+        if match.start() in numbered or _is_citation(match[0], before):
             yield SetAside(*match.span(), "citation")
     yield from (SetAside(*mark.span(1), "citation") for mark in find_footnote_marks(text))
