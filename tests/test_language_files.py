@@ -111,7 +111,7 @@ def test_linking_counts_without_the_lists_that_its_model_lacks():
         ("es", "Llegó la Sra. Ruiz. |¿Quién es? |¡Qué frío! |¿Vienes? preguntó ella."),
         ("es", "Vive en EE. UU. desde mayo. |Vio un ave. |Era blanca."),
         ("fr", "« Il pleut ! » |Elle sortit. |Pourquoi ? |M. Roux le sait. |Cela a un sens. |Oui."),
-        ("fr", "« Tu viens ? » dit-il. |« Non. Je reste. » |Il partit."),
+        ("fr", "« Tu viens ? » dit-il. |« Non. |Je reste. » |Il partit."),
         ("fr", 'Il dit "oui" et partit. |"Non", dit-elle.'),
         ("pt", "A Sra. Lopes falou com D. Maria. |Depois saiu."),
         ("zh", "下雨了。|你去吗？|我去！|他说：“好。”|“走吧。”|我们走了。"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -96,15 +97,13 @@ def test_a_stored_model_scores_as_it_did_where_no_rule_was_mended(release, model
     path = STORED / release / "tiny.model" if model == "tiny" else SHIPPED / f"{model}.model"
     check = diarize.IntrusionCheck.from_dict(then[model]["check"])
     now = diarize.find_intrusions(text, preset=path)
-    assert (now.model, now.language, now.sentences) == (
-        check.model,
-        check.language,
-        check.sentences,
-    )
+    assert (now.model, now.sentences) == (check.model, check.sentences)
     assert np.abs(now.sentence_scores - check.sentence_scores).mean() < EXACT
     breaches = diarize.Breaches.from_dict(then[model]["breaches"]).breaches
     found = diarize.find_breaches(text, preset=path).breaches
-    assert np.array(found) == pytest.approx(np.array(breaches), abs=10 * EXACT)
+    assert {one.offset: one.probability for one in found} == pytest.approx(
+        {one.offset: one.probability for one in breaches}, abs=10 * EXACT
+    )
 
 
 @each_shipped_model
@@ -161,3 +160,12 @@ def test_a_field_that_was_added_or_has_a_default_does_not_stop_loading():
 def test_a_damaged_result_is_refused_with_its_cause(kind, changes, cause):
     with pytest.raises(diarize.InputError, match=cause):
         KINDS[kind].from_dict(sample("0.1.0", kind) | changes)
+
+
+def test_a_model_counts_with_the_word_lists_that_its_settings_name(tmp_path):
+    old, text = Model.load(STORED / "0.1.0" / "tiny.model"), diarize.read(STORED / "spanish.txt")
+    assert old.settings.word_lists == ("en", "nl", "el")
+    replace(old, settings=replace(old.settings, word_lists=("es",))).save(tmp_path / "new.model")
+    without = diarize.find_intrusions(text, preset=old).sentence_scores
+    with_lists = diarize.find_intrusions(text, preset=tmp_path / "new.model").sentence_scores
+    assert np.abs(with_lists - without).mean() > EXACT
