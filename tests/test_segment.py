@@ -154,7 +154,7 @@ def test_what_is_no_text_is_refused(call, text, cause):
         ({"n_authors": 2, "max_authors": 1}, "contradict"),
         ({"min_authors": 2, "max_authors": 1}, "contradict"),
         ({"preset": "poetry"}, "prose or patchwork"),
-        ({"language": "Klingon"}, "code such as"),
+        ({"language": "Gibberish"}, "code such as"),
         ({"annotator": "stanza"}, "without an annotator"),
     ],
 )
