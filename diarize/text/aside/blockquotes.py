@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.headings import LIST_MARK, is_label
@@ -13,9 +14,10 @@ from diarize.text.paragraphs import Line
 _CITED = re.compile(r"[.?!\"] ?(?:\([^()]*\d[a-z]?\)|\[\d+\])\.?$")
 _LEAST_INDENT = 2
 _LAST_BRACKET = re.compile(r"(\([^()]{1,150}\))\.?$")
+_VERSES = in_any_language(lambda one: one.layout.verses)
 # A place in a work that the introduction has named: (lines 1-8), (642), (3.1.56-60).
 _PLACE = re.compile(
-    r"\((?:(?:[A-ZΑ-Ω][\w'-]*,? ){0,3}(?:lines?|ll?|vv?|verses?|regels?|r|στ|στίχο[ις])\.? ?)?"
+    rf"\((?:(?:[A-ZΑ-Ω][\w'-]*,? ){{0,3}}{_VERSES}\.? ?)?"
     r"\d{1,3}(?:[-.:,] ?\d{1,4})*\)",
     re.IGNORECASE,
 )

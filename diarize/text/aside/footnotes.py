@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.aside.citations import find_footnote_marks
 from diarize.text.paragraphs import Line
 
-NOTES_TITLE = re.compile(
-    r"[#*_ ]{0,8}(?:(?:foot|end)?notes|(?:voet|eind)?noten|(?:υπο)?σημει[ώω]σεις)[:*_]{0,3}",
-    re.IGNORECASE,
-)
+_TITLES = in_any_language(lambda one: one.layout.note_titles)
+NOTES_TITLE = re.compile(rf"[#*_ ]{{0,8}}{_TITLES}[:*_]{{0,3}}", re.IGNORECASE)
 _NOTE = re.compile(r"\[\^\w{1,20}\]:|\[(\d{1,3})\]|(\d{1,3})([.)] | |(?=[^\W\d_]{2}))")
+_LOCATORS = in_any_language(lambda one: one.citations.locators)
+_BACK_REFERENCES = in_any_language(lambda one: one.citations.back_references)
 _SOURCE = re.compile(
-    r"\b(?:Ibid|op\. ?cit|[Όό]\.π\.|pp?\. ?\d|blz\. ?\d|σελ\. ?\d)|https?://"
+    rf"\b(?:(?i:{_BACK_REFERENCES})|{_LOCATORS}\. ?\d)|https?://"
     r"|\d{4}\)[,:] \d|\([^():]{2,40}: [^()]{2,60}\d{4}\)"
 )
 

@@ -5,19 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.paragraphs import Line
 
+_PAGE = in_any_language(lambda one: one.layout.page)
+_OF = in_any_language(lambda one: one.layout.page_of)
 _PAGE_NUMBER = re.compile(
-    r"[-\[(]? ?(?:(?:page|pagina|blz\.|σελίδα|σελ\.) )?"
-    r"\d{1,3}(?: ?(?:of|van|από|/) ?\d{1,3})? ?[-\]]?",
+    rf"[-\[(]? ?(?:{_PAGE}\.? )?\d{{1,3}}(?: ?(?:{_OF}|/) ?\d{{1,3}})? ?[-\]]?",
     re.IGNORECASE,
 )
 _NUMBER_AT_EDGE = re.compile(r"^\d{1,3} +| +\d{1,3}$")
-_SECTION = re.compile(
-    r"(?:chapter|part|section|question|fig|table|hoofdstuk|deel|vraag|tabel|κεφάλαιο|μέρος)",
-    re.IGNORECASE,
-)
+_SECTION = re.compile(in_any_language(lambda one: one.layout.sections), re.IGNORECASE)
 _LONGEST_HEAD = 100
 _SHORTEST_PAGE = 400
 

@@ -8,15 +8,14 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 
 _DOUBLE = re.compile('"')
 _SINGLE = re.compile(r"'(?:(?<!\w')|(?!\w))")
-_CLIPPED_START = re.compile(r"(?:[stnkmr]|em|tis|twas|till?|cause|ie|ns|\d\ds?|ναι|ταν|χε[ι]?)\b")
-_CLIPPED_END = re.compile(
-    r"(?:[sxz]|in|\b(?:o|an|[σμνθτκπ]|απ|γι|κατ|μετ|παρ|επ|υπ|αφ|εφ|καθ|αντ|δι|εξ|όλ|ούτ|μέσ))$",
-    re.IGNORECASE,
-)
+_STARTS = in_any_language(lambda one: one.layout.clipped_starts)
+_CLIPPED_START = re.compile(rf"(?:{_STARTS}|\d\ds?)\b")
+_CLIPPED_END = re.compile(in_any_language(lambda one: one.layout.clipped_ends) + "$", re.IGNORECASE)
 _STOP = re.compile(r"[.?!] |\n")
 _YEAR_ALONE = re.compile(r" ?\(\d{4}[a-z]?[,)]")
 _OPENS, _CLOSES, _EITHER = "opens", "closes", "either"

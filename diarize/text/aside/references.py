@@ -5,20 +5,15 @@ from collections.abc import Iterator
 
 import regex
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.paragraphs import Line
 
-_TITLES = (
-    "references?(?: list)?|list of (?:references|sources)|(?:selected )?bibliography"
-    "|works? (?:[cs]ited|consulted)|literature(?: cited)?"
-    "|(?:primary |secondary |my )?sources(?: cited| consulted| (?:I |we )?used)?"
-    "|literatuur(?:lijst|opgave)?|bronnen(?:lijst)?|bronvermelding|bibliografie|referenties"
-    "|geraadpleegde (?:literatuur|bronnen)|βιβλιογραφ[ίι]α|(?:βιβλιογραφικ[έε]ς )?αναφορ[έε]ς"
-    "|πηγ[έε]ς"
-)
+_TITLES = in_any_language(lambda one: one.layout.reference_titles)
 REFERENCES_TITLE = re.compile(rf"[#*_\d. ]{{0,8}}(?:{_TITLES})[:.*_]{{0,3}}", re.IGNORECASE)
 # These may also head a section of prose.
-_SECTION_TITLE = re.compile(r"[\W\d_]*(?:[\w ]*sources|literat\w{3}|bronnen|πηγ[έε]ς)[\W_]*", re.I)
+_SECTION_TITLES = in_any_language(lambda one: one.layout.section_titles)
+_SECTION_TITLE = re.compile(rf"[\W\d_]*{_SECTION_TITLES}[\W_]*", re.I)
 # A sentence that opens with the title of a list, or with what may be a surname.
 _RUN_IN_START = re.compile(
     rf"(?:^|[.?!][\"')]? )(?=(((?=[A-ZΑ-Ω])(?i:{_TITLES}) ?[:.]? (?![a-zα-ω]))"
@@ -38,7 +33,7 @@ _ENTRY = regex.compile(
     rf"|\p{{Lu}}[^.\n]{{2,80}}\. \({_DATE}[^()\n]{{0,20}}\)\.)"
 )
 _SOURCE = re.compile(rf"\b{_DATE}|https?:|www\.|\bdoi\b|\bpp?\. ?\d|\b(?:Print|Web)\.")
-_APPENDIX = re.compile(r"\W*(?:appendi|annex|bijlage|παρ[άα]ρτημα|(?:end|foot)?notes\b)", re.I)
+_APPENDIX = re.compile(r"\W*" + in_any_language(lambda one: one.layout.appendices), re.I)
 _PIECE_END = re.compile(r"[.?!][\"')]? |\Z")
 _LOOSE_PIECES = 4
 _LONGEST_ENTRY, _LONGEST_INFORMAL_ENTRY = 600, 250

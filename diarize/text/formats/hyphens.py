@@ -3,10 +3,12 @@
 import re
 from itertools import pairwise
 
+from diarize.languages import all_entries
+
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
 _HEAD = re.compile(r"(?<![^\W\d_])([^\W\d_]++(?:-[^\W\d_]++)*+)[-‐]$")
 _LONGEST_WORD = 80
-_KEEP_THEIR_HYPHEN = {"self", "well", "non", "half", "niet", "oud", "anti", "semi", "quasi"}
+_KEEP_THEIR_HYPHEN = set(all_entries(lambda one: one.layout.hyphenated))
 
 
 def _parts(line: str, following: str) -> tuple[str, str] | None:

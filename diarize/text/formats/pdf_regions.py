@@ -5,13 +5,16 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from itertools import groupby, pairwise
 
+from diarize.languages import in_any_language
 from diarize.text.formats.builder import NOTE_MARK
 from diarize.text.formats.pdf_lines import Line, Page, Rule
 
 _DIGITS = re.compile(r"\d+")
+_PAGE = in_any_language(lambda one: one.layout.page)
+_OF = in_any_language(lambda one: one.layout.page_of)
 _PAGE_NUMBER = re.compile(
-    r"\W{0,3}(?:(?:page|pagina|σελίδα|p|blz|σελ)\W{1,3})?(?:\d{1,4}|[ivx]{1,6})"
-    r"(?: ?(?:/|of|van|από) ?\d{1,4})?\W{0,3}",
+    rf"\W{{0,3}}(?:(?:{_PAGE}|p)\W{{1,3}})?(?:\d{{1,4}}|[ivx]{{1,6}})"
+    rf"(?: ?(?:/|{_OF}) ?\d{{1,4}})?\W{{0,3}}",
     re.IGNORECASE,
 )
 _LEADING_MARK = re.compile(r"\d{1,3}|[*†‡]+|[ivx]{1,5}\b")

@@ -9,28 +9,14 @@ from typing import TypeVar
 
 from lxml.etree import _Element
 
-# Names in English, Dutch, Greek, German, French and Spanish, without accents, spaces or digits.
-_NAMES = {
-    "quotation": "quote quotes quotation quotations intensequote blockquote blockquotation "
-    "blocktext longquote longquotation extract epigraph citaat citaten duidelijkcitaat blokcitaat "
-    "bloktekst αποσπασμα εντονοαποσπασμα παραθεση παραθεσεισ παραθεμα zitat intensiveszitat "
-    "citation citationintense cita citadestacada",
-    "heading": "heading tocheading contentsheading bibliographyheading abstracttitle kop "
-    "επικεφαλιδα uberschrift titre titulo",
-    "title page": "title subtitle author date titlepage coverpage titel ondertitel τιτλοσ "
-    "υποτιτλοσ untertitel soustitre subtitulo",
-    "caption": "caption imagecaption tablecaption figurecaption illustration bijschrift λεζαντα "
-    "beschriftung legende",
-    "references": "bibliography references reference workscited endnotebibliography bibliografie "
-    "literatuurlijst βιβλιογραφια literaturverzeichnis bibliographie bibliografia",
-    "contents": "toc contents tableoffigures inhopg inhoudsopgave ππ περιεχομενα verzeichnis",
-    "footnote": "footnote footnotetext endnote endnotetext voetnoottekst eindnoottekst "
-    "κειμενουποσημειωσησ fussnotentext",
-    "code": "code codeblock sourcecode sourcetext verbatim preformattedtext htmlpreformatted "
-    "htmlcode broncode",
-    "formula": "formula equation formule vergelijking εξισωση",
+from diarize.languages import LANGUAGES, load_language
+
+_KINDS = {
+    name: kind
+    for code in LANGUAGES
+    for kind, names in load_language(code).styles.items()
+    for name in names
 }
-_KINDS = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _AFFIXES = re.compile(r"^(?:mso|apa|mla)|(?:char|cxsp[a-z]+)$")
 # The other character styles come from headings and the like, used for their looks.
 INLINE_KINDS = ("quotation", "code")
