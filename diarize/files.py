@@ -5,6 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,9 +14,18 @@ from diarize.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def make_private_folder(folder: Path) -> None:
+    """Make what is missing of it, for its owner only: the names of files are students' too."""
+    for missing in reversed([one for one in (folder, *folder.parents) if not one.is_dir()]):
+        missing.mkdir(0o700, exist_ok=True)
+
+
 @contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """Give a binary file that takes the place of `path` only if the block ends without error."""
+def replacing(path: PathLike, *, private: bool = True) -> Iterator[BinaryIO]:
+    """Give a binary file that takes the place of `path` only if the block ends without error.
+
+    Only its owner can read a `private` file. Any other keeps the permissions that it had.
+    """
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             # A pipe or a device is written to, never replaced; a folder fails here.
@@ -23,11 +33,15 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(os.path.realpath(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if private:
+            make_private_folder(target.parent)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
         temporary = target.with_name(f".{uuid.uuid4().hex}.part")
         try:
-            with open(temporary, "xb") as file:
-                if target.exists():
+            opener = partial(os.open, mode=0o600 if private else 0o666)
+            with open(temporary, "xb", opener=opener) as file:
+                if target.exists() and not private:
                     shutil.copymode(target, temporary)
                 yield file
             temporary.replace(target)
@@ -39,26 +53,27 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def write_whole(path: PathLike, data: str | bytes) -> None:
+def write_whole(path: PathLike, data: str | bytes, *, private: bool = True) -> None:
     """Write all of `data` or nothing. A string is stored as UTF-8, its line ends as they are."""
     try:
         content = data.encode("utf-8") if isinstance(data, str) else data
     except UnicodeEncodeError as error:
         raise InputError(f"cannot write {path}: the text holds a lone surrogate") from error
-    with replacing(path) as file:
+    with replacing(path, private=private) as file:
         file.write(content)
 
 
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
     """Raise `InputError` if an output is one of the inputs, under whatever name or link."""
-    sources = {_identity(path): path for path in inputs}
+    sources = {identity(path): path for path in inputs}
     for output in outputs:
-        source = sources.get(_identity(output))
+        source = sources.get(identity(output))
         if source is not None:
             raise InputError(f"writing {output} would overwrite the input {source}")
 
 
-def _identity(path: PathLike) -> tuple[int, int] | str:
+def identity(path: PathLike) -> tuple[int, int] | str:
+    """A value that is equal for all names of one file."""
     # Resolved first, since "new/../essay.txt" is the essay although "new" does not exist.
     resolved = os.path.realpath(path)
     try:

@@ -15,11 +15,10 @@ def essay(tmp_path):
     return path
 
 
-def test_text_is_written_as_it_is_into_new_folders(tmp_path, essay):
+def test_text_is_written_as_it_is_into_new_folders(tmp_path):
     path = tmp_path / "a" / "b" / ("n" * 250)
     write_whole(path, "é\r\n\n")
     assert path.read_bytes() == b"\xc3\xa9\r\n\n"
-    assert path.stat().st_mode == essay.stat().st_mode
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -43,10 +42,26 @@ def test_what_cannot_be_written_is_an_input_error(essay):
 
 
 @posix_only
+def test_a_file_is_private_from_its_first_byte_and_so_are_its_new_folders(tmp_path, essay):
+    essay.chmod(0o644)
+    tmp_path.chmod(0o755)
+    for path in (essay, tmp_path / "a" / "b" / "new"):
+        with replacing(path) as file:
+            assert os.fstat(file.fileno()).st_mode & 0o777 == 0o600
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
+
+
+def test_a_file_that_is_not_private_has_the_usual_permissions(tmp_path, essay):
+    write_whole(tmp_path / "new", "", private=False)
+    assert (tmp_path / "new").stat().st_mode == essay.stat().st_mode
+
+
+@posix_only
 def test_a_link_stays_a_link_and_a_private_file_private(tmp_path, essay):
     essay.chmod(0o600)
     (tmp_path / "link").symlink_to(essay)
-    write_whole(tmp_path / "link", b"new")
+    write_whole(tmp_path / "link", b"new", private=False)
     assert essay.read_bytes() == b"new"
     assert essay.stat().st_mode & 0o777 == 0o600
 

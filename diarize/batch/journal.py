@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from diarize.batch.work import Failure, Work
 from diarize.batch.workers import Settled, Workers
 from diarize.errors import InputError
+from diarize.files import make_private_folder
 
 _Tag = TypeVar("_Tag")
 
@@ -53,7 +54,7 @@ class Journal:
             return None
         with self._explained():
             if self._database is None:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
+                make_private_folder(self.path.parent)
                 # It holds some of the documents' words.
                 self.path.touch(0o600)
                 self._database = sqlite3.connect(self.path, timeout=1, isolation_level=None)

@@ -118,5 +118,5 @@ def run(args: argparse.Namespace) -> int:
     if args.plot:
         picture = io.BytesIO()
         plot(table, args.documents).savefig(picture, format=Path(args.plot).suffix[1:], dpi=150)
-        write_whole(args.plot, picture.getvalue())
+        write_whole(args.plot, picture.getvalue(), private=False)
     return 0

@@ -208,7 +208,7 @@ class Comparison:
             json.dumps({"format_version": FORMAT_VERSION, **self.manifest}, indent=1) + "\n",
         )
         for name, content in zip(FILES, contents, strict=True):
-            write_whole(Path(folder, name), content)
+            write_whole(Path(folder, name), content, private=False)
 
 
 def binned(value: float, starts: Sequence[int], unit: str = "") -> str:

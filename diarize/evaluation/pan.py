@@ -85,7 +85,7 @@ def read_answer(folder: PathLike, problem: Problem) -> tuple[Turn, ...]:
 
 def write_answer(folder: PathLike, problem: Problem, turns: Sequence[Turn]) -> None:
     """Write turns that cover the problem's text, in the format of its task."""
-    write_whole(answer_path(folder, problem), _format_turns(turns, problem))
+    write_whole(answer_path(folder, problem), _format_turns(turns, problem), private=False)
 
 
 def write_problem(folder: PathLike, problem: Problem) -> None:
