@@ -62,7 +62,7 @@ def write_archive(
     if borrowed:
         manifest["borrowed"] = borrowed
     own = {name: data for name, data in parts.items() if name not in borrowed}
-    with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing(path, private=False) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in {_MANIFEST: json_bytes(manifest), **own}.items():
             # ZipInfo's fixed date makes equal models equal files.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)

@@ -123,7 +123,7 @@ class Calibration:
         )
 
     def save(self, path: str | Path) -> None:
-        write_whole(Path(path), self.to_bytes())
+        write_whole(path, self.to_bytes(), private=False)
 
     @classmethod
     def load(cls, path: str | Path) -> "Calibration":

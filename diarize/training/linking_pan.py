@@ -119,5 +119,5 @@ def write_answer(
         {"document1": documents[first], "document2": documents[second], "score": score}
         for first, second, score in links
     ]
-    write_whole(folder / "clustering.json", json.dumps(list(clusters.values()), indent=1) + "\n")
-    write_whole(folder / "ranking.json", json.dumps(ranking, indent=1) + "\n")
+    for name, content in (("clustering.json", list(clusters.values())), ("ranking.json", ranking)):
+        write_whole(folder / name, json.dumps(content, indent=1) + "\n", private=False)
