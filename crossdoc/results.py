@@ -40,10 +40,10 @@ class Ranking(StoredResult):
     def _is_coherent(self) -> bool:
         pairs: tuple[Link | Copy, ...] = (*self.links, *self.copies)
         texts = (*self.unjudged, *(max(pair.first, pair.second) for pair in pairs))
-        return all(text < len(self.names) for text in texts)
+        return super()._is_coherent() and all(text < len(self.names) for text in texts)
 
     def to_html(self, title: str = "Documents") -> str:
-        """The report as one self-contained page. It holds the texts' names, not the texts."""
+        """The report as one page, headed `title`. It holds the texts' names, not the texts."""
         from crossdoc.report.collection import page
 
         return page(self, title)
@@ -66,5 +66,6 @@ class Clustering(Ranking):
         return (
             super()._is_coherent()
             and len(self.labels) == len(self.names)
+            and all(len(group.texts) > 1 for group in self.groups)
             and all(text < len(self.names) for group in self.groups for text in group.texts)
         )

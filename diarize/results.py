@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
+from diarize.frozen import frozen
 from diarize.spans import SetAside, Span
 from diarize.stored import plain, restore
 
@@ -75,12 +76,15 @@ class Reference:
     description: str
 
 
-def _are_probabilities(values: NDArray[np.float64]) -> bool:
+def are_probabilities(values: NDArray[np.float64] | Iterable[float | None]) -> bool:
+    """Whether all values but None lie between 0 and 1."""
+    if not isinstance(values, np.ndarray):
+        values = np.array([value for value in values if value is not None], float)
     # Sums of probabilities round to a little past either end.
     return bool((np.abs(values - 0.5) < 0.501).all())
 
 
-def _are_in_order(stretches: Sequence[Span | Segment | Passage]) -> bool:
+def _are_in_order(stretches: Sequence[Span | SetAside | Segment | Passage]) -> bool:
     is_forward = all(one.start < one.end for one in stretches)
     return is_forward and all(one.end <= later.start for one, later in pairwise(stretches))
 
@@ -97,9 +101,11 @@ class StoredResult:
     text: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        for value in vars(self).values():
-            if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+        self.__setstate__(vars(self))
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        # Also for pickle and deepcopy, which would give writeable arrays.
+        vars(self).update({name: frozen(value) for name, value in state.items()})
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StoredResult) and self.to_dict() == other.to_dict()
@@ -112,7 +118,10 @@ class StoredResult:
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any], *, text: str | None = None) -> Self:
-        """Load what `to_dict` wrote. Pass the text too if the result is to be drawn."""
+        """Load `stored`, as `to_dict` wrote it. Pass its `text` too, for a report to show it.
+
+        Raises `InputError` if the result is damaged or does not fit the text.
+        """
         if not isinstance(stored, Mapping) or stored.get("type") != cls._type:
             raise InputError(f"this is not a stored {cls._type} result")
         if stored.get("format_version") != FORMAT_VERSION:
@@ -126,14 +135,24 @@ class StoredResult:
             raise InputError(f"the stored result is damaged: {error}") from error
         if not result._is_coherent():
             raise InputError("the stored result is damaged: its parts contradict each other")
+        if text is not None:
+            result._check_text(text)
         return result
 
     def _is_coherent(self) -> bool:
         """Whether fields of the right types also fit together."""
-        return True
+        return _are_in_order(self.set_aside)
+
+    def _extent(self) -> int:
+        """How long the text must be for every offset to lie in it."""
+        return max((aside.end for aside in self.set_aside), default=0)
+
+    def _check_text(self, text: str) -> None:
+        if self._extent() > len(text):
+            raise InputError("the text is shorter than the one that this result was made from")
 
     def to_html(self, title: str = "Document") -> str:
-        """The report as one self-contained page. Unlike `to_dict`, it holds the text."""
+        """The report as one page, headed `title`. Unlike `to_dict`, it holds the text."""
         from diarize.report.documents import page
 
         return page(cast("Result", self), title)
@@ -159,7 +178,7 @@ class Segmentation(_AlongText):
     _type = "segmentation"
 
     n_authors: int
-    n_authors_probabilities: dict[int, float]
+    n_authors_probabilities: Mapping[int, float]
     segments: tuple[Segment, ...]
     sentences: tuple[Span, ...] = field(repr=False)
     posteriors: NDArray[np.float64] = field(repr=False)
@@ -167,14 +186,28 @@ class Segmentation(_AlongText):
     author_names: tuple[str | None, ...] = ()
 
     def _is_coherent(self) -> bool:
+        chances, parts = self.n_authors_probabilities, self.segments
         return (
-            self.posteriors.shape == (len(self.sentences), self.n_authors)
-            and _are_probabilities(self.posteriors)
+            super()._is_coherent()
+            and self.posteriors.shape == (len(self.sentences), self.n_authors)
+            and are_probabilities(self.posteriors)
+            and self.n_authors in chances
+            and are_probabilities([*chances.values(), *(part.confidence for part in parts)])
             and len(self.author_names) in (0, self.n_authors)
             and _are_in_order(self.sentences)
-            and _are_in_order(self.segments)
-            and 0 <= max((part.author for part in self.segments), default=-1) < self.n_authors
+            and _are_in_order(parts)
+            and 0 <= max((part.author for part in parts), default=-1) < self.n_authors
+            and [part.start for part in parts] == [0, *(part.end for part in parts[:-1])]
+            and self._extent() == parts[-1].end
         )
+
+    def _extent(self) -> int:
+        return max(super()._extent(), self.segments[-1].end, *(s.end for s in self.sentences[-1:]))
+
+    def _check_text(self, text: str) -> None:
+        super()._check_text(text)
+        if text[self._extent() :].strip():
+            raise InputError("the text is longer than the one that this result was made from")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -193,13 +226,21 @@ class IntrusionCheck(_AlongText):
     sentence_scores: NDArray[np.float64] = field(repr=False)
 
     def _is_coherent(self) -> bool:
+        chances = (passage.probability for passage in (*self.passages, *self.candidates))
         return (
-            self.sentence_scores.shape == (len(self.sentences),)
-            and _are_probabilities(self.sentence_scores)
+            super()._is_coherent()
+            and self.sentence_scores.shape == (len(self.sentences),)
+            and are_probabilities(self.sentence_scores)
+            and are_probabilities([self.p_value, self.false_alarm_rate, *chances])
             and (self.p_value is not None or self.verdict == "inconclusive")
             and _are_in_order(self.sentences)
             and _are_in_order(self.passages)
+            and bool(self.sentences or not self.passages)
         )
+
+    def _extent(self) -> int:
+        ends = [one.end for one in (*self.passages, *self.candidates)]
+        return max([super()._extent(), *ends, *(one.end for one in self.sentences[-1:])])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -209,3 +250,13 @@ class Breaches(_AlongText):
     _type = "breaches"
 
     breaches: tuple[Breach, ...]
+
+    def _is_coherent(self) -> bool:
+        return (
+            super()._is_coherent()
+            and are_probabilities(breach.probability for breach in self.breaches)
+            and all(one.offset < later.offset for one, later in pairwise(self.breaches))
+        )
+
+    def _extent(self) -> int:
+        return max([super()._extent(), *(breach.offset + 1 for breach in self.breaches)])

@@ -45,6 +45,10 @@ def _expect(value: Any, is_right: object, wanted: str) -> Any:
     return value
 
 
+def _flag(value: Any) -> bool:
+    return _expect(value, type(value) is bool, "true or false")
+
+
 def _count(value: Any) -> int:
     return _expect(value, type(value) is int and 0 <= value <= _LARGEST, "a whole number")
 
@@ -98,13 +102,14 @@ def _loader(kind: Any) -> _Loader:
     if origin is tuple:
         item = _loader(arguments[0])
         return lambda value: tuple(map(item, _items(value)))
-    if origin is dict:
+    if origin in (dict, Mapping):
         item = _loader(arguments[1])
-        return lambda value: {arguments[0](k): item(v) for k, v in _object(value).items()}
+        key, parse = _loader(arguments[0]), arguments[0]
+        return lambda value: {key(parse(k)): item(v) for k, v in _object(value).items()}
     if is_dataclass(kind) or hasattr(kind, "_fields"):
         return _record(kind)
     # Newer numpy hides an array's type behind an alias.
     if getattr(origin, "__name__", "") in ("ndarray", "NDArray"):
         return _array
-    simple: dict[Any, _Loader] = {int: _count, float: _number, str: _string}
+    simple: dict[Any, _Loader] = {bool: _flag, int: _count, float: _number, str: _string}
     return simple[kind]

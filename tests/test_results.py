@@ -1,9 +1,15 @@
+import copy
 import json
+import operator
+import pickle
 import sys
+from pathlib import Path
 
 import drawn_results as drawn
+import numpy as np
 import pytest
 
+import crossdoc
 from diarize.errors import InputError
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 
@@ -44,9 +50,91 @@ def test_a_bad_stored_result_is_refused(changes, cause):
         Segmentation.from_dict(drawn.segmentation().to_dict() | changes)
 
 
-def test_arrays_are_read_only():
+def damaged(value):
+    """Every copy of a JSON value in which one part is missing, doubled, moved or another."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield {other: value[other] for other in value if other != key}
+            yield from (value | {key: changed} for changed in damaged(item))
+    elif isinstance(value, list):
+        yield from ([], value[1:], value[:-1], value[::-1], value + value[-1:])
+        for at in {0, len(value) - 1} if value else ():
+            yield from ([*value[:at], one, *value[at + 1 :]] for one in damaged(value[at]))
+    else:
+        yield from ("", "inconclusive") if isinstance(value, str) else (0, 2**53, 1e308)
+    yield None
+
+
+def stored_sample(kind):
+    path = Path(__file__).with_name("stored") / "0.1.0" / f"{kind.__name__.lower()}.json"
+    return kind.from_dict(json.loads(path.read_bytes()))
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        *(build() for build in drawn.ALL),
+        *map(stored_sample, (crossdoc.Clustering, crossdoc.Ranking, crossdoc.Verification)),
+    ],
+    ids=lambda result: type(result).__name__,
+)
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_result_is_refused_or_can_be_drawn(result):
+    refused = 0
+    for stored in damaged(result.to_dict()):
+        for text in {None, result.text}:
+            try:
+                loaded = type(result).from_dict(stored, text=text)
+            except InputError:
+                refused += 1
+            else:
+                assert loaded.to_html().endswith("</html>")
+    assert refused
+
+
+@pytest.mark.parametrize(
+    ("name", "key"), [("segments", 0), ("segments", -1), ("n_authors_probabilities", "2")]
+)
+def test_a_segmentation_that_lacks_a_part_is_refused(name, key):
+    stored = drawn.segmentation().to_dict()
+    del stored[name][key]
+    with pytest.raises(InputError, match="damaged"):
+        Segmentation.from_dict(stored)
+
+
+@pytest.mark.parametrize(
+    "again", [lambda same: same, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))]
+)
+def test_nothing_in_a_result_can_be_changed(again):
+    result = again(drawn.segmentation(notes=["A note."]))
+    chances = result.n_authors_probabilities
+    for change in (
+        lambda: operator.setitem(chances, 1, 1.0),
+        lambda: operator.delitem(chances, 1),
+        lambda: operator.ior(chances, {1: 1.0}),
+        lambda: chances.update({1: 1.0}),
+        lambda: chances.setdefault(4),
+        lambda: chances.pop(1),
+        chances.popitem,
+        chances.clear,
+    ):
+        with pytest.raises(TypeError, match="cannot be changed"):
+            change()
     with pytest.raises(ValueError, match="read-only"):
-        drawn.check().sentence_scores[0] = 1
+        result.posteriors[0] = 1
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        result.posteriors.setflags(write=True)
+    assert result.notes == ("A note.",)
+    assert chances == {1: 0.19, 2: 0.8, 3: 0.01}
+    assert json.dumps(chances) == '{"1": 0.19, "2": 0.8, "3": 0.01}'
+
+
+def test_a_result_shares_nothing_with_what_it_was_built_from():
+    chances, posteriors = {2: 1.0}, np.array(drawn.segmentation().posteriors)
+    result = drawn.segmentation(n_authors_probabilities=chances, posteriors=posteriors)
+    chances.clear()
+    posteriors[:] = 0
+    assert result == drawn.segmentation(n_authors_probabilities={2: 1.0})
 
 
 @each_kind
@@ -58,9 +146,17 @@ def test_a_result_without_its_text_is_drawn_by_offsets(build, axes):
 
 
 @each_kind
-def test_drawing_on_another_text_is_refused(build):
+def test_loading_with_another_text_is_refused(build):
     with pytest.raises(InputError, match="shorter"):
-        type(build()).from_dict(build().to_dict(), text="Too short.").to_html()
+        type(build()).from_dict(build().to_dict(), text="Too short.")
+
+
+def test_a_segmentation_takes_only_blank_space_after_its_text():
+    text = drawn.TEXT.rstrip()
+    stored = drawn.segmentation(text).to_dict()
+    assert text[-20:] in Segmentation.from_dict(stored, text=text + " \n").to_html()
+    with pytest.raises(InputError, match="longer"):
+        Segmentation.from_dict(stored, text=text + " More.")
 
 
 def test_only_a_suspicious_check_is_plotted_as_flagged(axes):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from diarize.results import Evidence, Reference, StoredResult
+from diarize.results import Evidence, Reference, StoredResult, are_probabilities
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,10 +29,15 @@ class Verification(StoredResult):
 
     def _is_coherent(self) -> bool:
         has_numbers = self.probability is not None and self.p_value is not None
-        return has_numbers or self.verdict == "inconclusive"
+        chances = self.probability, self.p_value, self.prior, self.false_alarm_rate
+        return (
+            super()._is_coherent()
+            and are_probabilities(chances)
+            and (has_numbers or self.verdict == "inconclusive")
+        )
 
     def to_html(self, title: str = "Document") -> str:
-        """The report as one self-contained page."""
+        """The report as one self-contained page, headed `title`."""
         from diarize.report.pages import render
 
         return render("verification.html", title=title, result=self)

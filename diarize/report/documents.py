@@ -7,7 +7,6 @@ from html import escape
 from itertools import pairwise
 from typing import Any
 
-from diarize.errors import InputError
 from diarize.report import excerpts, marking, strip, wording
 from diarize.report.excerpts import Excerpt
 from diarize.report.pages import render
@@ -43,8 +42,6 @@ def frame(html: str) -> str:
 def _text(result: Result, marked: list[Excerpt]) -> Iterator[marking.Paragraph] | None:
     if result.text is None:
         return None
-    if marked and marked[-1].pieces[-1].end > len(result.text):
-        raise InputError("the text is shorter than the one that this result was made from")
     return marking.paragraphs(result.text, marked, result.set_aside)
 
 

@@ -69,7 +69,7 @@ def _segmentation(result: Segmentation, ax: Axes) -> None:
 def _breaches(result: Breaches, ax: Axes) -> None:
     offsets = np.array([breach.offset for breach in result.breaches], float)
     chances = [breach.probability for breach in result.breaches]
-    if result.text is None:
+    if not result.text:
         ax.set(xlim=(0, 1.1 * offsets.max(initial=1)), xlabel="position in the text (characters)")
     else:
         offsets *= 100 / len(result.text)
