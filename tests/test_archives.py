@@ -124,8 +124,8 @@ def test_progress_is_left_behind_only_when_asked_for_and_never_thrown_away(run):
     line, progress = "diarize check essays/0.txt --csv out.csv", Path(".out.csv.progress")
     run(line)
     assert not list(Path().glob(".*"))
-    run(f"{line} --resume")
-    run(line)
+    assert f"kept in {progress}" in run(f"{line} --resume")
+    assert f"kept in {progress}" in run(line)
     assert list(Path().glob(".*")) == [progress]
     assert progress.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(progress)) as other:
@@ -149,13 +149,31 @@ def test_links_are_the_same_with_jobs_a_crash_and_resume(archive, run):
     run("crossdoc links essays --csv plain.csv")
     archive.add("2a.txt", "Crash the reader.")
     line = "crossdoc links essays --csv out.csv --jobs 2 --resume"
-    for _ in range(2):
-        archive.forget()
-        assert archive.run(line).returncode == 2
-        *rows, crashed = table("out.csv")
-        assert rows == table("plain.csv")
-        assert "crashed its reader" in crashed["error"]
-    assert set(archive.words_read()) == {"Crash"}
+    command, _, _ = archive.start_until_held(line)
+    progress = Path(".out.csv.progress")
+    command.send_signal(signal.SIGINT)
+    assert str(progress) in finish(command).stderr
+    assert progress.stat().st_mode & 0o077 == 0
+    archive.release()
+    done = archive.run(line)
+    *rows, crashed = table("out.csv")
+    assert rows == table("plain.csv")
+    assert "crashed its reader" in crashed["error"]
+    assert (done.returncode, done.stderr.startswith("0 of")) == (2, False)
+    assert not list(Path().glob(".*"))
+
+
+def test_crossdoc_leaves_no_texts_behind_after_a_bad_option(run):
+    assert "50 authors" in run("crossdoc cluster essays --csv out.csv --authors 50")
+    assert not list(Path().glob(".*"))
+
+
+def test_force_drops_the_progress_of_other_documents(run):
+    line = "diarize check essays/{}.txt --html out --resume --force"
+    run(line.format(0))
+    assert "1 of 1" in run(line.format(0))
+    run(line.format(1))
+    assert "0 of 1" in run(line.format(0))
 
 
 def test_a_worker_with_another_model_refuses_the_work(archive):

@@ -7,14 +7,19 @@ import pytest
 
 from diarize.batch import zips
 from diarize.batch.inputs import collect
-from diarize.batch.outputs import check_outputs, page_names, short_names
+from diarize.batch.names import page_names, short_names
+from diarize.batch.outputs import Output, check_outputs
 from diarize.batch.ranking import RankedRows
 from diarize.batch.rows import Row
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.summary import summary
 from diarize.errors import InputError
 
-CLUTTER = [".DS_Store", "__MACOSX/._a.txt", "~$essay.docx", ".git/config", "Thumbs.db"]
+CLUTTER = [
+    *(".DS_Store", "__MACOSX/._a.txt", "Icon\r", "deep/Icon\uf00d", "Icon_", ".git/config"),
+    *("Thumbs.db", "ehthumbs.db", "Desktop.ini", "$RECYCLE.BIN/a.txt", "a.txt:Zone.Identifier"),
+    *("~$essay.docx", "~WRL0001.tmp", "a.txt~"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +42,10 @@ def pack(members, compression=zipfile.ZIP_DEFLATED, change=lambda member: None):
     return collect(["class.zip"])
 
 
+def tables(*paths):
+    return [Output.table(path, ["file"]) for path in paths]
+
+
 def names(files):
     return [file.name.replace(os.sep, "/") for file in files]
 
@@ -49,11 +58,21 @@ def test_a_folder_is_searched_in_order_without_clutter_or_doubles():
     assert names(found) == ["class/b.txt", "class/a.txt", "class/deep/c.doc"]
 
 
+def test_what_a_wildcard_takes_in_is_left_out_but_a_name_like_it_is_not():
+    for name in ("Icon\r", "~$essay.docx", "Icons.txt", "Icon.txt", "~ann.txt"):
+        write(name)
+    write_csv("out.txt", ["file"], [])
+    write_csv("tables/out.csv", ["file"], [])
+    found = collect(sorted(os.listdir()), outputs=tables("out.txt", "tables/out.csv"))
+    assert names(found) == ["Icon.txt", "Icons.txt", "~ann.txt"]
+    assert names(collect(["~$essay.docx"])) == ["~$essay.docx"]
+
+
 def test_earlier_outputs_are_left_out_but_a_document_never_is():
     write("class/report.html", drawn.check().to_html())
     for name in ("essay.html", "essay.txt", "out.csv"):
         write(f"class/{name}")
-    found = collect(["class"], outputs=["class/out.csv", "class/essay.txt"])
+    found = collect(["class"], outputs=tables("class/out.csv", "class/essay.txt"))
     assert names(found) == ["class/essay.html", "class/essay.txt"]
 
 
@@ -143,7 +162,7 @@ def test_short_names_keep_the_folders_that_tell_files_apart():
 def test_outputs_that_cannot_work_are_refused(outputs, cause):
     write("essay.txt")
     with pytest.raises(InputError, match=cause):
-        check_outputs(outputs, ["essay.txt"])
+        check_outputs(tables(*outputs), ["essay.txt"], force=True)
 
 
 def test_rows_are_ranked_and_only_judged_ones_can_be_false_alarms():

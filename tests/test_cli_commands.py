@@ -164,7 +164,7 @@ def test_a_second_run_does_not_check_the_outputs_of_the_first(run):
 
 def test_a_page_that_is_not_ours_is_never_replaced(run):
     Path("index.html").write_text("<p>My home page</p>")
-    assert "no report of diarize" in run(f"check {ONE} --html .").err
+    assert "no report that this command wrote" in run(f"check {ONE} --html .").err
     assert Path("index.html").read_text() == "<p>My home page</p>"
 
 
@@ -193,5 +193,5 @@ def test_an_essay_named_as_the_output_is_not_replaced(command, one_voice, tmp_pa
     for essay in essays:
         essay.write_text(one_voice, encoding="utf-8")
     assert main([*command, *map(str, essays)]) == 2
-    assert "looks like a document" in capsys.readouterr().err
+    assert "--force" in capsys.readouterr().err
     assert essays[0].read_text(encoding="utf-8") == one_voice

@@ -96,7 +96,7 @@ def test_a_name_in_html_is_a_page_and_never_a_folder(run):
         assert "Against earlier work" in page
         assert "index.html" not in page
     Path("mine.html").write_text("<p>My page</p>")
-    assert "no report of diarize" in run("check new/b/essay.txt --html mine.html")[2]
+    assert "no report that this command wrote" in run("check new/b/essay.txt --html mine.html")[2]
 
 
 def test_json_holds_the_comparison(run):

@@ -3,13 +3,13 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 
 from crossdoc.cli.evaluate import add_data
 from crossdoc.evaluation import compare, load
 from crossdoc.methods import METHODS
-from diarize.batch.outputs import check_writable
-from diarize.cli.compare import labelled, print_table
+from diarize.batch.outputs import check_outputs
+from diarize.cli.compare import labelled, print_table, table_outputs
+from diarize.cli.options import add_force
 from diarize.cli.terminal import progress_bar
 from diarize.evaluation.comparison import FILES
 
@@ -29,11 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--format", choices=("markdown", "csv", "latex", "json"), default="markdown")
     add("-o", "--output", metavar="DIR", help=f"write {', '.join(FILES)}")
+    add_force(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     problems, methods = load(args.data), labelled(args.methods)
-    check_writable([Path(args.output, name) for name in FILES] if args.output else [])
+    check_outputs(table_outputs(args.output), methods.values(), force=args.force)
     # What a user's method prints must not end up inside the table.
     with (
         redirect_stdout(sys.stderr),

@@ -13,18 +13,20 @@ from crossdoc.report import wording
 from crossdoc.report.collection import page
 from crossdoc.results import Ranking
 from diarize.batch.inputs import InputFile, collect
-from diarize.batch.outputs import check_outputs, short_names
+from diarize.batch.names import short_names
+from diarize.batch.outputs import Output, check_outputs
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.work import Failure, Work
 from diarize.batch.workers import Workers
 from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_notes
-from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.linking.inputs import MAX_TOTAL_CHARACTERS
 from diarize.linking.model import load_model
+from diarize.report.pages import PageKind
 
 _Result = TypeVar("_Result", bound=Ranking)
 Cells = Iterable[Mapping[str, object]]
@@ -101,6 +103,7 @@ def add_collection_arguments(parser: argparse.ArgumentParser, table: str) -> Non
     parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
     parser.add_argument("--csv", metavar="OUT", help=f"write {table} to this file")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
+    add_force(parser)
     add_model_options(parser)
     add_options(parser, "language", "encoder", "quotations", "template")
     add_batch_arguments(parser)
@@ -120,15 +123,17 @@ def answer(
     If it `takes_profiler`, as `analyse_texts` does, the workers do the counting too.
     """
     try_scheduler(args)
-    outputs = [path for path in (args.csv, args.html) if path is not None]
+    outputs = [] if args.csv is None else [Output.table(args.csv, columns)]
+    outputs += [] if args.html is None else [Output.page(args.html, PageKind.COLLECTION)]
     inputs = collect(args.paths, outputs=outputs)
-    check_outputs(outputs, [*{file.path for file in inputs}, *option_files(args)])
+    check_outputs(outputs, [*{file.path for file in inputs}, *option_files(args)], force=args.force)
     _check_count(inputs, MAX_TEXTS)
     options = chosen_options(args)
     # These would fail only once every file had been read.
     check(args.method, len(inputs), args.encoder)
     load_model(args.preset, args.encoder)
-    with open_batch(args, len(inputs), outputs) as batch:
+    # The progress file holds whole texts, so it never outlasts the job.
+    with open_batch(args, len(inputs), outputs, may_keep=False) as batch:
         files = _gathered(inputs, prepare_files(inputs, options, batch))
         if takes_profiler and (args.scheduler or (args.jobs or 1) > 1):
             options["profiler"] = partial(profile_on, batch.workers)

@@ -9,14 +9,15 @@ from pathlib import PurePath
 
 from crossdoc.cli.shared import add_model_options, read_files
 from diarize.batch.inputs import collect
-from diarize.batch.outputs import check_outputs
+from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.listing import say_notes
-from diarize.cli.options import add_options, chosen_options, option_files, share
+from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, say
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.linking.verification import MAX_KNOWN, verify
 from diarize.report import wording
+from diarize.report.pages import PageKind
 from diarize.text.reading import read
 
 
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the share of an author's own texts that may be called different (default: 0.05)",
     )
+    add_force(parser)
     add_model_options(parser, method=False)
     add_options(parser, "language", "encoder", "quotations", "template")
 
@@ -46,11 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     # The document may well lie in the author's own folder.
     itself = os.path.realpath(args.file)
-    inputs = [file for file in collect(args.known) if os.path.realpath(file.path) != itself]
+    outputs = [] if args.html is None else [Output.page(args.html, PageKind.VERIFICATION)]
+    found = collect(args.known, outputs=outputs)
+    inputs = [file for file in found if os.path.realpath(file.path) != itself]
     if not inputs:
         raise InputError(f"there is no known writing but {args.file} itself")
-    if args.html is not None:
-        check_outputs([args.html], [args.file, *{f.path for f in inputs}, *option_files(args)])
+    sources = [args.file, *{file.path for file in inputs}, *option_files(args)]
+    check_outputs(outputs, sources, force=args.force)
     text, known = read(args.file), read_files(inputs, MAX_KNOWN)
     result = verify(
         text,

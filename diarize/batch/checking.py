@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 import diarize
 from diarize.batch.earlier import compare, loaded_work
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Journal, digest
-from diarize.batch.outputs import INDEX_PAGE, page_names, short_names
+from diarize.batch.names import INDEX_PAGE
+from diarize.batch.reports import Reports
 from diarize.batch.rows import Row
 from diarize.batch.students import Student
 from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
-from diarize.files import write_whole
 from diarize.linking.results import Verification
 from diarize.report.documents import page
 from diarize.report.excerpts import Excerpt, flagged
@@ -27,13 +27,11 @@ _Found = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """One file, its name on pages, and where its page goes, if anywhere."""
+    """One file, and its name on pages."""
 
     file: InputFile
     title: str
-    page: str | None
     student: Student | None = None
-    has_index: bool = True
 
 
 @dataclass(frozen=True)
@@ -51,16 +49,10 @@ class _Task:
         return digest(name, self.file.data, self.title, self.index, *earlier)
 
 
-def plan(files: Sequence[InputFile], folder: Path | None) -> list[Job]:
-    titles = short_names([file.name for file in files])
-    pages = [str(folder / name) for name in page_names(titles)] if folder else [None] * len(files)
-    return list(map(Job, files, titles, pages))
-
-
-def _task(job: Job) -> _Task:
+def _task(job: Job, reports: Reports | None) -> _Task:
     earlier = loaded_work(job.student.earlier) if job.student else ()
-    title, index = (job.title, INDEX_PAGE if job.has_index else None) if job.page else (None, None)
-    return _Task(job.file.loaded(), earlier, title, index)
+    index = INDEX_PAGE if reports and reports.has_index else None
+    return _Task(job.file.loaded(), earlier, job.title if reports else None, index)
 
 
 def _check(task: _Task, options: Options) -> _Found:
@@ -106,7 +98,7 @@ def _excerpt(pieces: list[list[int]], evidence: list[_Found], **rest: Any) -> Ex
     return Excerpt(pieces=spans, evidence=tuple(Evidence(**one) for one in evidence), **rest)
 
 
-def _row(job: Job, found: _Found | Failure) -> Row:
+def _row(job: Job, found: _Found | Failure, report: str | None) -> Row:
     row = Row(job.file.name, job.title, student=job.student)
     if isinstance(found, Failure):
         return replace(row, error=job.file.cause(found.cause))
@@ -116,30 +108,34 @@ def _row(job: Job, found: _Found | Failure) -> Row:
         comparison=found["comparison"] and Verification.from_dict(found["comparison"]),
         words=found["words"],
         flagged=tuple(_excerpt(**one) for one in found["flagged"]),
-        report=job.page and PurePath(job.page).name,
+        report=report and PurePath(report).name,
     )
 
 
 def check_all(
-    jobs: Sequence[Job], options: Options, workers: Workers, journal: Journal
+    jobs: Sequence[Job],
+    options: Options,
+    workers: Workers,
+    journal: Journal,
+    reports: Reports | None,
 ) -> Iterator[tuple[int, Row]]:
     """Each job's position and row, as they finish. `options` are those of `find_intrusions`."""
 
-    def write_page(position: int, found: _Found) -> _Found:
-        if not (path := jobs[position].page):
+    def write_page(tag: tuple[int, InputFile], found: _Found) -> _Found:
+        if not reports:
             return found
-        write_whole(path, found["page"])
-        return found | {"page": digest(found["page"].encode()).hex()}
+        return found | {"page": reports.write(*tag, found["page"])}
 
-    def has_page(position: int, found: _Found) -> bool:
-        path = jobs[position].page
-        try:
-            return not path or digest(Path(path).read_bytes()).hex() == found["page"]
-        except OSError:
-            return False
+    def has_page(tag: tuple[int, InputFile], found: _Found) -> bool:
+        return not reports or reports.keep(*tag, found["page"])
 
     work = Work.of(_check, options, partial(_try_options, _trial_language(jobs, options, workers)))
-    items = ((position, task.content(), task) for position, task in enumerate(map(_task, jobs)))
+    tasks = enumerate(_task(job, reports) for job in jobs)
+    items = (((position, task.file), task.content(), task) for position, task in tasks)
     results = journal.results(workers, work, items, deliver=write_page, is_intact=has_page)
-    for position, found in results:
-        yield position, _row(jobs[position], found)
+    for (position, _), found in results:
+        if reports:
+            reports.clear()
+            if isinstance(found, Failure):
+                reports.remove(position)
+        yield position, _row(jobs[position], found, reports.pages[position] if reports else None)

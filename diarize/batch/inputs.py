@@ -1,19 +1,32 @@
 """Finding the documents in files, folders and zips."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Self
 
+from diarize.batch.outputs import Output
 from diarize.batch.zips import list_members, read_member
 from diarize.errors import InputError
 from diarize.files import PathLike
-from diarize.report.pages import is_report
+from diarize.report.pages import read_head
 from diarize.text.reading import SUFFIXES, load_bytes, read_bytes
 from diarize.text.source import SourceText
 
-_SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
+_SYSTEM_FILE = re.compile(
+    r"""
+    # Finder. Other file systems store the carriage return of its folder icon as one of these.
+    __MACOSX | Icon[\r\uf00d_?] | Icon%0D
+    # Windows, its mark on a download, and the folders of network drives.
+    | (eh)?thumbs(_vista)?\.db | desktop\.ini | \$RECYCLE\.BIN | System[ ]Volume[ ]Information
+    | .*[:\uf03a]Zone\.Identifier | @eaDir | lost\+found
+    # Word's lock and temporary files, and editors' backups.
+    | ~\$.* | ~.*\.tmp | .*\.\w+~
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _EMPTY = "holds no documents"
 
 
@@ -50,18 +63,20 @@ class InputFile:
         return str(error).removeprefix(f"{self.name}: ")
 
 
-def collect(paths: Iterable[PathLike], *, outputs: Iterable[PathLike] = ()) -> list[InputFile]:
+def collect(paths: Iterable[PathLike], *, outputs: Sequence[Output] = ()) -> list[InputFile]:
     """Every document once, in the order given and by name inside a folder or a zip.
 
     Nothing is dropped in silence: what is missing, empty or unreadable is listed too, and raises
     when it is read. Folders and zips are searched to any depth, less hidden, system and lock
-    files. In a folder, our own reports are left out, and so are the `outputs` of an earlier run
-    unless they could be documents.
+    files. In a folder, our own reports are left out, and so are `outputs` that are no documents.
+    System files and earlier `outputs` are also left out where a wildcard took them in.
     """
-    tables = {os.path.realpath(path) for path in outputs if not _may_be_input(path)}
+    earlier = {os.path.realpath(output.path) for output in outputs if output.is_ours()}
+    tables = earlier | {os.path.realpath(o.path) for o in outputs if not _may_be_input(o.path)}
+    named = list(map(os.fsdecode, paths))
     seen: set[str] = set()
     found: list[InputFile] = []
-    for path in map(os.fsdecode, paths):
+    for path in [path for path in named if not _is_caught(path, earlier)] or named:
         if os.path.isdir(path):
             files = list(_in_folder(path, tables)) or [InputFile(path, path, problem=_EMPTY)]
         else:
@@ -79,8 +94,16 @@ def _may_be_input(path: PathLike) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    hidden = name.startswith((".", "~$")) and name not in (".", "..")
-    return hidden or name.lower() in _SYSTEM_FILES
+    hidden = name.startswith(".") and name not in (".", "..")
+    return hidden or bool(_SYSTEM_FILE.fullmatch(name))
+
+
+def _is_caught(path: str, earlier: set[str]) -> bool:
+    """Whether a named path is a system file, an earlier output, or a folder of those alone."""
+    real = os.path.realpath(path)
+    if real in map(os.path.dirname, earlier) and not any(_in_folder(path, earlier)):
+        return True
+    return real in earlier or bool(_SYSTEM_FILE.fullmatch(os.path.basename(path)))
 
 
 def _in_folder(top: str, tables: set[str]) -> Iterator[InputFile]:
@@ -97,7 +120,7 @@ def _in_folder(top: str, tables: set[str]) -> Iterator[InputFile]:
             if os.path.exists(path) and not os.path.isfile(path):
                 # Reading a pipe would wait for ever.
                 yield InputFile(path, path, problem="is no ordinary file; leave it out")
-            elif os.path.realpath(path) not in tables and not is_report(path):
+            elif os.path.realpath(path) not in tables and not read_head(path):
                 yield InputFile(path, path)
     for error in errors:
         yield InputFile(error.filename, error.filename, problem=f"cannot be read: {error.strerror}")

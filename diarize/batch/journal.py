@@ -22,8 +22,11 @@ _SETUP = """
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+CREATE TEMPORARY TABLE used (key BLOB PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, result BLOB NOT NULL);
 """
+_NOTE_USE = "REPLACE INTO used VALUES (?)"
 
 
 def digest(*parts: str | bytes | None) -> bytes:
@@ -42,11 +45,11 @@ class Journal:
 
     def __init__(self, path: Path | None, *, resume: bool, is_needed: bool) -> None:
         self.path, self.reused, self.is_written = path, 0, False
-        self._was_there = path is not None and os.path.exists(path)
-        self._resume = resume and self._was_there
-        self._is_needed = is_needed or self._was_there
+        self.was_there = path is not None and os.path.exists(path)
+        self._resume = resume and self.was_there
+        self._is_needed = is_needed or self.was_there
         self._database: sqlite3.Connection | None = None
-        if self._was_there:
+        if self.was_there:
             self._execute("SELECT 1")
 
     def _execute(self, statement: str, *values: bytes) -> Any:
@@ -82,6 +85,7 @@ class Journal:
         packed = zlib.compress(json.dumps(result).encode(), 1)
         try:
             self._execute("REPLACE INTO results VALUES (?, ?)", key, packed)
+            self._execute(_NOTE_USE, key)
             self.is_written = True
         except (InputError, OSError):
             if self._is_needed:
@@ -110,6 +114,7 @@ class Journal:
                 key = digest(work.function.__qualname__, work.fingerprint, content)
                 if (stored := self._get(key)) is not None and is_intact(tag, stored):
                     self.reused += 1
+                    self._execute(_NOTE_USE, key)
                     yield (tag, None), Settled(stored)
                 else:
                     yield (tag, key), item
@@ -120,12 +125,15 @@ class Journal:
                 self._put(key, result)
             yield tag, result
 
+    def forget_unused(self) -> None:
+        """Remove the results that this run neither made nor reused."""
+        self._execute("DELETE FROM results WHERE key NOT IN used")
+
     def close(self) -> None:
         if self._database:
             self._database.close()
 
     def discard(self) -> None:
-        """Remove the file, unless it holds an earlier run's results too."""
         self.close()
-        if self.path and self._database and not self._was_there:
+        if self.path and self._database:
             self.path.unlink(missing_ok=True)

@@ -1,66 +1,76 @@
-"""Where a batch's files go, settled before any work is done."""
+"""Whether a command may write its outputs, settled before any work is done."""
 
 import os
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+from diarize.batch.spreadsheet import is_table
 from diarize.errors import InputError
 from diarize.files import PathLike, refuse_overwrite
-from diarize.text.reading import SUFFIXES
-
-INDEX_PAGE = "index.html"
-
-_NAME_BYTES = 150
-_SUFFIX = re.compile(r"\.\w+$")
-_UNSAFE = re.compile(r"\W+")
-_DEVICES = ("con", "prn", "aux", "nul", *(f"{p}{n}" for p in ("com", "lpt") for n in range(10)))
+from diarize.report.pages import PageKind, read_head
 
 
-def shared_depth(paths: Iterable[Sequence[str]]) -> int:
-    """How many folders, from the outermost, all the paths have in common."""
-    levels = zip(*paths, strict=False)
-    return len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+@dataclass(frozen=True, slots=True)
+class Output:
+    """A file that a command will write.
+
+    `recognise` tells an earlier output of this kind by its content. It may raise `ValueError`.
+    """
+
+    path: PathLike
+    noun: str
+    recognise: Callable[[Path], object]
+
+    @classmethod
+    def page(cls, path: PathLike, kind: PageKind) -> Self:
+        return cls(path, "report", lambda file: (head := read_head(file)) and head.kind is kind)
+
+    @classmethod
+    def table(cls, path: PathLike, *headers: Sequence[str]) -> Self:
+        return cls(path, "table", lambda file: is_table(file, headers))
+
+    def is_ours(self) -> bool:
+        """Whether an earlier output of this kind lies at the path."""
+        target = Path(os.path.realpath(self.path))
+        try:
+            return target.is_file() and bool(self.recognise(target))
+        except (OSError, ValueError):
+            return False
 
 
-def short_names(names: Sequence[str]) -> list[str]:
-    """The names less the folders that they all share."""
-    parts = [name.replace(os.sep, "/").rstrip("/").split("/") for name in names]
-    shared = shared_depth({tuple(own[:-1]) for own in parts})
-    return ["/".join(own[shared:]) for own in parts]
+def check_outputs(outputs: Sequence[Output], inputs: Iterable[PathLike], *, force: bool) -> None:
+    """Raise `InputError` unless every output can be written and nothing is lost by it.
 
-
-def page_names(titles: Iterable[str]) -> list[str]:
-    """A file name for each, with no folder in it, and distinct on any file system."""
-    taken = {INDEX_PAGE.removesuffix(".html"), *_DEVICES}
-    uses: Counter[str] = Counter()
-    names = []
-    for title in titles:
-        stem = _UNSAFE.sub("-", unicodedata.normalize("NFKC", _SUFFIX.sub("", title)))
-        name = stem = stem.encode()[:_NAME_BYTES].decode(errors="ignore").strip("-") or "document"
-        while name.casefold() in taken:
-            uses[stem.casefold()] += 1
-            name = f"{stem}-{uses[stem.casefold()] + 1}"
-        taken.add(name.casefold())
-        names.append(f"{name}.html")
-    return names
-
-
-def check_outputs(outputs: Sequence[PathLike], inputs: Iterable[PathLike]) -> None:
-    """Raise `InputError` if an output would replace an input or a document, or cannot be made."""
-    refuse_overwrite(outputs, inputs)
+    `force` allows replacing a file that is not ours. Nothing allows replacing an input.
+    """
+    paths = [output.path for output in outputs]
+    refuse_overwrite(paths, inputs)
+    _check_writable(paths)
     for output in outputs:
-        # `--csv *.docx` makes the first essay the output. Pages are left to those who write them.
-        suffix = Path(output).suffix.lower()
-        if suffix in SUFFIXES and suffix not in (".html", ".htm") and os.path.isfile(output):
-            raise InputError(f"{output} exists and looks like a document; name another output")
-    check_writable(outputs)
+        # "new/../marks.csv" names a file, although "new" does not exist yet.
+        if os.path.isfile(target := os.path.realpath(output.path)):
+            # An empty file, as from mktemp, has nothing to lose.
+            if not force and os.path.getsize(target) and not output.is_ours():
+                raise InputError(
+                    f"{output.path} exists and is no {output.noun} that this command wrote; "
+                    "name another output, or add --force to replace it"
+                )
+            _check_unlocked(target)
 
 
-def check_writable(outputs: Sequence[PathLike]) -> None:
+def _check_unlocked(path: str) -> None:
+    try:
+        os.close(os.open(path, os.O_WRONLY))
+    except PermissionError as error:
+        raise InputError(
+            f"cannot write {path}: it is read-only, or open in a program such as Excel"
+        ) from error
+
+
+def _check_writable(outputs: Sequence[PathLike]) -> None:
     targets = [os.path.realpath(output) for output in outputs]
     folders = [Path(folder) for folder in set(map(os.path.dirname, targets))]
     uses = Counter([*targets, *{str(above) for own in folders for above in (own, *own.parents)}])

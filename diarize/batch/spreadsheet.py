@@ -2,10 +2,13 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from diarize.evaluation.tables import csv_cell
 from diarize.files import PathLike, replacing
+
+_QUOTED = re.compile(r'"[^"]*"')
 
 
 def write_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
@@ -15,3 +18,12 @@ def write_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
         writer.writerow(map(csv_cell, columns))
         writer.writerows([csv_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def is_table(path: PathLike, headers: Iterable[Sequence[str]]) -> bool:
+    """Whether `write_csv` wrote the file with one of these headers, and no column was added."""
+    first_lines = {"\ufeff" + ",".join(header) + "\r\n": len(header) for header in headers}
+    with open(path, encoding="utf-8", newline="") as file:
+        width = first_lines.get(file.readline(max(map(len, first_lines))))
+        # The csv module refuses long cells, and ours hold no line breaks.
+        return bool(width) and all(_QUOTED.sub("", line).count(",") + 1 == width for line in file)

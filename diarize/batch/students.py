@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.outputs import shared_depth
+from diarize.batch.names import shared_depth
 
 _WORK = (
     "answer appendix archive assignment autumn copy course current doc document draft "

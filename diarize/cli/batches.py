@@ -2,12 +2,13 @@
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from diarize.batch.journal import Journal
+from diarize.batch.outputs import Output
 from diarize.batch.workers import Workers, on_this_machine
 from diarize.cli.options import positive_integer
 from diarize.cli.terminal import warn
@@ -81,21 +82,33 @@ def _journal_path(outputs: list[PathLike]) -> Path | None:
 
 
 @contextmanager
-def open_batch(args: argparse.Namespace, files: int, outputs: list[PathLike]) -> Iterator[Batch]:
-    """Progress is kept beside the first of `outputs`, which are to be written in this block."""
-    path = _journal_path(outputs)
+def open_batch(
+    args: argparse.Namespace, files: int, outputs: Sequence[Output], *, may_keep: bool
+) -> Iterator[Batch]:
+    """Progress is kept beside the first of `outputs`, which are to be written in this block.
+
+    It outlasts a finished run only if the command `may_keep` it and the user asked for it.
+    """
+    path = _journal_path([output.path for output in outputs])
     if args.resume and path is None:
         raise InputError("--resume needs --csv or --html, beside which the progress is kept")
-    is_kept = args.resume or bool(args.scheduler)
-    journal = Journal(path, resume=args.resume, is_needed=is_kept)
+    is_asked_for = args.resume or bool(args.scheduler)
+    journal = Journal(path, resume=args.resume, is_needed=is_asked_for)
+    is_wanted = is_asked_for or journal.was_there
     with closing(journal), _workers(args, files) as workers:
         try:
             yield Batch(workers, journal)
-        except BaseException:
-            if path and journal.is_written:
+        except BaseException as error:
+            if isinstance(error, InputError) and not (may_keep or is_wanted):
+                journal.discard()
+            elif path and (journal.is_written or journal.reused):
                 warn(f"What is done is kept in {path}; to go on, run this again with --resume.")
             raise
         if args.resume:
             warn(f"{journal.reused:,} of {files:,} files were done already.")
-        if not is_kept:
+        if not may_keep or not is_wanted:
             journal.discard()
+        elif path and path.exists():
+            if args.force:
+                journal.forget_unused()
+            warn(f"The results are also kept in {path}, for --resume. Delete it to start afresh.")

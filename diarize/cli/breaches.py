@@ -7,6 +7,7 @@ from diarize.cli.listing import placer_for, say_evidence, say_notes
 from diarize.cli.single import add_document_arguments, answer
 from diarize.cli.terminal import say
 from diarize.report import excerpts, wording
+from diarize.report.pages import PageKind
 from diarize.results import Breaches
 
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    return answer(args, diarize.find_breaches, _show)
+    return answer(args, diarize.find_breaches, _show, PageKind.BREACHES)
 
 
 def _show(result: Breaches, path: str) -> None:

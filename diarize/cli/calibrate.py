@@ -9,9 +9,9 @@ from contextlib import closing
 
 import diarize
 from diarize.batch.inputs import InputFile, collect
-from diarize.batch.outputs import check_outputs
+from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.listing import say_notes
-from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import progress, say, warn
 from diarize.errors import InputError
 from diarize.report.wording import count
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="+", metavar="PATH", help="folders, zips or documents")
     add("-o", "--output", required=True, metavar="FILE", help="where to write the calibration")
     add("--description", metavar="TEXT", help="what the documents are, as reports should say it")
+    add_force(parser)
     add_options(parser, "language", "preset", "annotator", "encoder", "quotations", "template")
 
 
@@ -29,8 +30,9 @@ def run(args: argparse.Namespace) -> int:
     options = chosen_options(args)
     if args.description is not None:
         options["description"] = args.description
-    files = collect(args.paths, outputs=[args.output])
-    check_outputs([args.output], [*{file.path for file in files}, *option_files(args)])
+    outputs = [Output(args.output, "calibration", diarize.Calibration.load)]
+    files = collect(args.paths, outputs=outputs)
+    check_outputs(outputs, [*{file.path for file in files}, *option_files(args)], force=args.force)
     # Closed at once, so that an error takes the progress bar down.
     with closing(_texts(files)) as texts:
         calibration = diarize.calibrate(texts, **options)

@@ -9,27 +9,28 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import diarize
-from diarize.batch.checking import Job, check_all, plan
+from diarize.batch.checking import Job, check_all
 from diarize.batch.inputs import InputFile, collect
-from diarize.batch.outputs import INDEX_PAGE, check_outputs
+from diarize.batch.names import short_names
+from diarize.batch.outputs import Output, check_outputs
 from diarize.batch.ranking import RankedRows
+from diarize.batch.reports import Reports, front_page
 from diarize.batch.rows import COLUMNS, EARLIER_COLUMNS, Row
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.students import match_students
 from diarize.batch.summary import listed, summary, unmatched_summary
 from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_evidence, say_notes
-from diarize.cli.options import add_options, chosen_options, option_files, share
+from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, progress, say
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report import wording
-from diarize.report.pages import is_report, render
+from diarize.report.pages import INDEX_TITLE, render
 
 _FLAGGED = "bold yellow"
 _STYLES = {"suspicious": _FLAGGED, "different": _FLAGGED, "inconclusive": "cyan", "error": "red"}
@@ -71,61 +72,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="REGEX",
         help="finds the student in a file's name instead, as '^([^_]+)_' does in ann_essay.docx",
     )
+    add_force(parser, ", and delete the reports on other documents in the --html folder")
     add_options(parser)
     add_batch_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     try_scheduler(args)
-    tables = [] if args.csv is None else [args.csv]
-    jobs, front_page = _plan(collect(args.paths, outputs=tables), args.html)
-    known, unmatched = _earlier_work(args, tables), []
+    headers = COLUMNS, COLUMNS + EARLIER_COLUMNS
+    tables = [] if args.csv is None else [Output.table(args.csv, *headers)]
+    outputs = [*tables, *([front_page(args.html)] if args.html else [])]
+    files, known = collect(args.paths, outputs=outputs), _earlier_work(args, outputs)
+    titles = short_names([file.name for file in files])
+    jobs, unmatched = list(map(Job, files, titles)), []
     if known:
-        students, unused = match_students([job.file for job in jobs], known, args.student_pattern)
-        jobs = [replace(job, student=own) for job, own in zip(jobs, students, strict=True)]
+        students, unused = match_students(files, known, args.student_pattern)
+        jobs = list(map(Job, files, titles, students))
         alone = [job.title for job in jobs if job.student and not job.student.earlier]
         unmatched = unmatched_summary(alone, [file.name for file in unused])
-    _guard_outputs(args, jobs, front_page, tables, known)
+    reports = args.html and Reports(args.html, files, titles)
+    inputs = [*{file.path for file in (*files, *known)}, *option_files(args)]
+    check_outputs([*tables, *(reports.outputs() if reports else [])], inputs, force=args.force)
+    if reports:
+        reports.claim_folder(inputs, force=args.force)
     options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
     if args.calibration is not None:
         options["calibration"] = diarize.Calibration.load(args.calibration)
 
-    with open_batch(args, len(jobs), [*tables, *filter(None, [front_page])]) as batch:
-        found = check_all(jobs, options, batch.workers, batch.journal)
+    with open_batch(args, len(jobs), outputs, may_keep=True) as batch:
+        found = check_all(jobs, options, batch.workers, batch.journal, reports)
         rows = RankedRows(progress(found, "Checking", len(jobs)))
         sentences = [*summary(rows.tally, args.false_alarm_rate), *unmatched]
         if args.encoder is not None:
             sentences.append("The documents were checked with the neural encoder.")
         if args.csv is not None:
-            columns = COLUMNS + EARLIER_COLUMNS * bool(known)
-            write_csv(args.csv, columns, (row.cells() | row.earlier_cells() for row in rows))
-        if front_page and jobs[0].has_index:
-            _write_index(front_page, rows, sentences)
+            cells = (row.cells() | row.earlier_cells() for row in rows)
+            write_csv(args.csv, headers[bool(known)], cells)
+        if reports and reports.has_index:
+            _write_index(reports.front_page, rows, sentences)
     with closing(rows):
-        return _conclude(args, rows, sentences, front_page)
-
-
-def _plan(files: Sequence[InputFile], html: Path | None) -> tuple[list[Job], Path | None]:
-    """The jobs, and the page to open first."""
-    if html is None or html.suffix.lower() not in (".html", ".htm") or html.is_dir():
-        return plan(files, html), html and html / INDEX_PAGE
-    if len(files) > 1:
-        raise InputError(
-            f"--html {html} names one page, but each of the {len(files):,} files gets its own; "
-            f"name a folder, such as --html {html.with_suffix('')}"
-        )
-    return [replace(job, page=str(html), has_index=False) for job in plan(files, None)], html
+        return _conclude(args, rows, sentences, reports and reports.front_page)
 
 
 def _write_index(path: Path, rows: RankedRows, sentences: list[str]) -> None:
     if len(rows) > _ROWS_IN_INDEX:
         sentences = [*sentences, f"The first {_ROWS_IN_INDEX:,} are listed; --csv lists all."]
     first = list(islice(rows, _ROWS_IN_INDEX))
-    write_whole(path, render("index.html", title="All documents", rows=first, summary=sentences))
+    write_whole(path, render("index.html", title=INDEX_TITLE, rows=first, summary=sentences))
 
 
 def _conclude(
-    args: argparse.Namespace, rows: RankedRows, sentences: list[str], front_page: Path | None
+    args: argparse.Namespace, rows: RankedRows, sentences: list[str], page: Path | None
 ) -> int:
     first = next(iter(rows))
     for row in rows if args.json else ():
@@ -141,38 +138,21 @@ def _conclude(
         say()
     for sentence in [*sentences, *[wording.CAUTION] * bool(first.flagged_by)]:
         say(sentence, stderr=args.json)
-    if front_page:
-        say(f"Reports: {front_page}", stderr=args.json)
+    if page:
+        say(f"Reports: {page}", stderr=args.json)
     if failures := sum(size for (verdict, _), size in rows.tally.items() if verdict == "error"):
         raise InputError(f"{failures:,} of {len(rows):,} files could not be checked")
     return int(bool(first.flagged_by))
 
 
-def _earlier_work(args: argparse.Namespace, tables: list[str]) -> list[InputFile]:
+def _earlier_work(args: argparse.Namespace, outputs: Sequence[Output]) -> list[InputFile]:
     if args.known is None:
         if args.student_pattern:
             raise InputError("--student-pattern needs --known, the students' earlier work")
         return []
     if not os.path.exists(args.known):
         raise InputError(f"--known {args.known} does not exist")
-    return collect([args.known], outputs=tables)
-
-
-def _guard_outputs(
-    args: argparse.Namespace,
-    jobs: Sequence[Job],
-    front_page: Path | None,
-    tables: list[str],
-    known: list[InputFile],
-) -> None:
-    pages = [job.page for job in jobs if job.page and job.has_index]
-    pages += [str(front_page)] if front_page else []
-    inputs = {file.path for file in (*(job.file for job in jobs), *known)}
-    check_outputs([*tables, *pages], [*inputs, *option_files(args)])
-    # The user may have named only the folder, not these files.
-    for page in pages:
-        if os.path.isfile(page) and not is_report(page):
-            raise InputError(f"{page} exists and is no report of diarize; choose another --html")
+    return collect([args.known], outputs=outputs)
 
 
 def _show(row: Row, *, with_evidence: bool) -> None:

@@ -1,24 +1,23 @@
 """Rank methods on labelled documents, with cross-validation, intervals and paired tests."""
 
 import argparse
-import io
 import os
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
+from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.evaluate import add_data
-from diarize.cli.options import add_options, positive_integer
+from diarize.cli.options import add_force, add_options, positive_integer
 from diarize.cli.terminal import print_json, progress_bar, say
 from diarize.errors import InputError
 from diarize.evaluation.comparing import compare
-from diarize.evaluation.comparison import FILES, Comparison
+from diarize.evaluation.comparison import FILES, Comparison, is_saved
 from diarize.evaluation.datasets import load
+from diarize.evaluation.pictures import SUFFIXES, is_picture, write_picture
 from diarize.evaluation.plotting import chosen_documents, plot
-from diarize.files import refuse_overwrite, write_whole
 from diarize.methods import NAMES
-
-_PICTURES = (".png", ".pdf", ".svg")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,8 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="to print",
     )
     parser.add_argument("-o", "--output", metavar="DIR", help=f"write {', '.join(FILES)}")
-    parser.add_argument("--plot", metavar="FILE", help=f"draw borders: {', '.join(_PICTURES)}")
+    parser.add_argument("--plot", metavar="FILE", help=f"draw borders: {', '.join(SUFFIXES)}")
     parser.add_argument("--documents", nargs="+", metavar="NAME", help="to draw (default: four)")
+    add_force(parser)
 
 
 def labelled(entries: list[str]) -> dict[str, str]:
@@ -72,6 +72,13 @@ def labelled(entries: list[str]) -> dict[str, str]:
     return methods
 
 
+def table_outputs(folder: str | None) -> list[Output]:
+    """What `Comparison.save` will write, if there is a folder."""
+    if not folder:
+        return []
+    return [Output(Path(folder, name), "table", partial(is_saved, name)) for name in FILES]
+
+
 def print_table(table: Comparison, form: str) -> None:
     if form == "json":
         print_json(table.to_dict())
@@ -89,15 +96,13 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.data} has no problems of the task {args.task}")
     if len(tasks := sorted({problem.task for problem in problems})) > 1:
         raise InputError(f"{args.data} mixes tasks: choose --task {' or '.join(tasks)}")
-    outputs = [Path(args.output, name) for name in FILES] if args.output else []
-    if args.output and os.path.isfile(args.output):
-        raise InputError(f"{args.output} is not a folder")
+    outputs = table_outputs(args.output)
     if args.plot:
-        if Path(args.plot).suffix.lower() not in _PICTURES:
-            raise InputError(f"the plot's name must end in {', '.join(_PICTURES)}")
+        if Path(args.plot).suffix.lower() not in SUFFIXES:
+            raise InputError(f"the plot's name must end in {', '.join(SUFFIXES)}")
         chosen_documents([problem.name for problem in problems], args.documents)
-        outputs.append(Path(args.plot))
-    refuse_overwrite(outputs, methods.values())
+        outputs.append(Output(args.plot, "plot", is_picture))
+    check_outputs(outputs, methods.values(), force=args.force)
     # What a user's method prints must not end up inside the table.
     with (
         redirect_stdout(sys.stderr),
@@ -116,7 +121,5 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         table.save(args.output)
     if args.plot:
-        picture = io.BytesIO()
-        plot(table, args.documents).savefig(picture, format=Path(args.plot).suffix[1:], dpi=150)
-        write_whole(args.plot, picture.getvalue(), private=False)
+        write_picture(args.plot, plot(table, args.documents))
     return 0

@@ -66,6 +66,12 @@ def share(value: str) -> float:
     raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
 
 
+def add_force(parser: argparse.ArgumentParser, more: str = "") -> None:
+    """`more` ends the help, for a command where the flag does more."""
+    summary = f"replace an existing file that this command did not write{more}"
+    parser.add_argument("--force", action="store_true", help=summary)
+
+
 def add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs",

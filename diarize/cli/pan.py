@@ -7,14 +7,14 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from diarize.cli.options import add_jobs, add_options, chosen_options, option_files
+from diarize.batch.outputs import Output, check_outputs
+from diarize.cli.options import add_force, add_jobs, add_options, chosen_options, option_files
 from diarize.cli.runner import ERROR
 from diarize.cli.terminal import progress, say, warn
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, solve
-from diarize.evaluation.pan import answer_path, read_problems, write_answer
+from diarize.evaluation.pan import answer_path, is_answer, read_problems, write_answer
 from diarize.evaluation.problem import FORUM_TASKS, Problem
-from diarize.files import refuse_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="of 2016, 2017, 2022 to 2025, and 2018 "
         "(default: what the .meta files or else the truths say, and otherwise breaches)",
     )
+    add_force(parser)
     add_jobs(parser)
     parser.add_argument(
         "--preset",
@@ -42,7 +43,10 @@ def run(args: argparse.Namespace) -> int:
     truths = [answer for answer in answers if answer.suffix == ".truth"]
     if any(truth.with_suffix(".txt").exists() for truth in truths):
         raise InputError(f"{args.output} holds problems, whose truths the answers would overwrite")
-    refuse_overwrite(answers, [*Path(args.input).iterdir(), *option_files(args)])
+    outputs = {p.name: Output(answer_path(args.output, p), "answer", is_answer) for p in problems}
+    # Answers of 2022 and later may lie among the problems.
+    inputs = [path for path in Path(args.input).iterdir() if not path.match("solution-*.json")]
+    check_outputs([*outputs.values()], [*inputs, *option_files(args)], force=args.force)
     options, failures = chosen_options(args), defaultdict(list)
     results = Parallel(args.jobs, return_as="generator")(
         delayed(_attempt)(problem, options) for problem in problems
@@ -59,6 +63,10 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(next(iter(failures)))
     for cause, names in failures.items():
         warn(f"diarize: error: {', '.join(names)}: {cause}")
+        # Or `evaluate` would score the old answer. If all fail, an option may be to blame.
+        for name in names if failed < len(problems) else ():
+            if outputs[name].is_ours():
+                Path(outputs[name].path).unlink()
     say(f"Answered {len(problems) - failed} of {len(problems)} problems in {args.output}")
     return ERROR if failed else 0
 

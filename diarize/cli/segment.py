@@ -9,6 +9,7 @@ from diarize.cli.options import positive_integer
 from diarize.cli.single import add_document_arguments, answer
 from diarize.cli.terminal import say
 from diarize.report import excerpts, wording
+from diarize.report.pages import PageKind
 from diarize.results import Segmentation
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
@@ -25,7 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     bounds = {"min_authors": args.min_authors, "max_authors": args.max_authors}
-    return answer(args, partial(diarize.segment, n_authors=args.authors, **bounds), _show)
+    analyse = partial(diarize.segment, n_authors=args.authors, **bounds)
+    return answer(args, analyse, _show, PageKind.SEGMENTATION)
 
 
 def _show(result: Segmentation, path: str) -> None:

@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from pathlib import PurePath
 from typing import TypeVar
 
-from diarize.batch.outputs import check_outputs
-from diarize.cli.options import add_options, chosen_options, option_files
+from diarize.batch.outputs import Output, check_outputs
+from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import print_json, progress_bar
 from diarize.files import write_whole
+from diarize.report.pages import PageKind
 from diarize.results import Breaches, Segmentation
 from diarize.text.reading import read
 
@@ -22,6 +23,7 @@ def add_document_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a .txt, .md, .docx, .odt, .pdf or .html file")
     parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
+    add_force(parser)
     add_options(parser)
 
 
@@ -29,10 +31,12 @@ def answer(
     args: argparse.Namespace,
     analyse: Callable[..., _Result],
     show: Callable[[_Result, str], None],
+    kind: PageKind,
 ) -> int:
     """Read the file, call `analyse` with the shared options, and give out the result."""
     if args.html is not None:
-        check_outputs([args.html], [args.file, *option_files(args)])
+        inputs = [args.file, *option_files(args)]
+        check_outputs([Output.page(args.html, kind)], inputs, force=args.force)
     options = chosen_options(args)
     text = read(args.file)
     with ExitStack() as stack:

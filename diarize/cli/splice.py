@@ -2,14 +2,17 @@
 
 import argparse
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
-from diarize.cli.options import positive_integer
+from diarize.batch.outputs import Output, check_outputs
+from diarize.cli.options import add_force, positive_integer
 from diarize.cli.terminal import progress, say, warn
 from diarize.errors import InputError
 
 _KINDS = ("honest", "shifted", "patched", "intruded", "mixed")
+_FILE_NAME = re.compile(r"problem-\d+\.(txt|meta|truth)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "such files, or a folder with a subfolder of documents for each author",
     )
     parser.add_argument(
-        "-o", "--output", required=True, metavar="DIR", help="a new or empty folder"
+        "-o", "--output", required=True, metavar="DIR", help="a folder for the splices alone"
     )
+    add_force(parser)
     parser.add_argument("--count", type=positive_integer, default=1000, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
     parser.add_argument("--kinds", nargs="+", choices=_KINDS, default=_KINDS, help="default: all")
@@ -39,13 +43,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _is_splice(path: Path) -> bool:
+    from diarize.evaluation.pan import read_json
+
+    if not _FILE_NAME.fullmatch(path.name):
+        return False
+    meta = read_json(path.with_suffix(".meta"), dict)
+    return meta.get("kind") in _KINDS and "host" in meta
+
+
+def _earlier_splices(args: argparse.Namespace) -> list[Path]:
+    """The files to remove, so that two runs never mix. Raises if the folder cannot be used."""
+    folder = Path(os.path.realpath(args.output))
+    present = sorted(folder.glob("[!.]*")) if folder.is_dir() else []
+    earlier = [path for path in present if Output(path, "splice", _is_splice).is_ours()]
+    if len(earlier) < len(present) and not args.force:
+        raise InputError(
+            f"{args.output} is in use: splices go into a new or empty folder, or one of earlier "
+            "splices; name another, or add --force to write there all the same"
+        )
+    outputs = [Output(path, "splice", _is_splice) for path in {*earlier, folder / "problem-1.txt"}]
+    check_outputs(outputs, args.corpus, force=args.force)
+    return earlier
+
+
 def run(args: argparse.Namespace) -> int:
     from diarize.evaluation.pan import write_problem
     from diarize.training.corpus import read_corpus
     from diarize.training.splicing import KINDS, splice
 
-    if os.path.exists(args.output) and (not os.path.isdir(args.output) or os.listdir(args.output)):
-        raise InputError(f"{args.output} is in use: splices go into a new or empty folder")
+    earlier = _earlier_splices(args)
     problems = splice(
         read_corpus(args.corpus),
         args.count,
@@ -59,6 +86,9 @@ def run(args: argparse.Namespace) -> int:
     cause = "shifted and patched need authors with two documents, and all need long enough ones"
     if not problems:
         raise InputError(f"this corpus cannot make any {lacking} document: {cause}")
+    # The .meta files go last, since the others are recognised by them.
+    for path in sorted(earlier, key=lambda path: path.suffix == ".meta"):
+        path.unlink()
     for problem in progress(problems, "Writing"):
         write_problem(Path(args.output), problem)
     if len(problems) < args.count:

@@ -4,10 +4,11 @@ import argparse
 from functools import partial
 from pathlib import Path
 
-from diarize.batch.outputs import check_outputs
-from diarize.cli.options import positive_integer
+from diarize.batch.outputs import Output, check_outputs
+from diarize.cli.options import add_force, positive_integer
 from diarize.cli.terminal import progress, say
 from diarize.errors import InputError
+from diarize.scoring.archive import read_archive
 
 _PRESETS = ("prose", "patchwork", "forum")
 
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recipe", choices=_PRESETS, help="rebuild this shipped model from the corpora instead"
     )
+    add_force(parser)
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -54,7 +56,8 @@ def _check(args: argparse.Namespace) -> None:
     if args.seed < 0:
         raise InputError("the seed must be 0 or more")
     inputs = [path for folder in args.folders for path in Path(folder).glob("*problem*")]
-    check_outputs([args.output], inputs)
+    output = Output(args.output, "model", partial(read_archive, kind="model"))
+    check_outputs([output], inputs, force=args.force)
 
 
 def run(args: argparse.Namespace) -> int:

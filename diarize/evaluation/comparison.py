@@ -18,7 +18,16 @@ from diarize.evaluation.tables import Best, Grid, latex, markdown, to_csv
 from diarize.files import PathLike, write_whole
 
 FORMAT_VERSION = 1
-FILES = ("table.md", "table.csv", "table.tex", "documents.csv", "breakdowns.md", "manifest.json")
+# What `Comparison.save` writes, and how each file begins.
+_OPENINGS = {
+    "table.md": r"\| Method +\|.* Failed \|\n\| ---",
+    "table.csv": r"method,.*,p_value,seconds,fit_seconds,failures\n",
+    "table.tex": r"\\begin\{tabular\}\{lr+\}\n\\toprule\nMethod & .* & Failed \\\\\n",
+    "documents.csv": r"method,document,group,.*,seconds,failure\n",
+    "breakdowns.md": r"## .* by .*\n\n\| Method +\|",
+    "manifest.json": r'\{\n "format_version": \d+,\n "versions": \{[^}]*"author-diarize"',
+}
+FILES = tuple(_OPENINGS)
 
 
 @dataclass(frozen=True)
@@ -209,6 +218,12 @@ class Comparison:
         )
         for name, content in zip(FILES, contents, strict=True):
             write_whole(Path(folder, name), content, private=False)
+
+
+def is_saved(name: str, path: Path) -> bool:
+    """Whether the file at `path` is one that `Comparison.save` wrote as `name`."""
+    with open(path, encoding="utf-8", newline="") as file:
+        return bool(re.match(_OPENINGS[name], file.read(100_000)))
 
 
 def binned(value: float, starts: Sequence[int], unit: str = "") -> str:

@@ -32,6 +32,7 @@ _TYPE_OF_TASK: dict[Task, str] = {
 _TASK_OF_TYPE = {name: task for task, name in _TYPE_OF_TASK.items()}
 # Keys of a .meta file that fill the field of the same name.
 _META_STRINGS = ("language", "group", "kind", "corpus", "host")
+_ANSWER_KEYS = (("authors",), ("borders",), ("changes",), ("changes", "positions"))
 
 
 def read_problems(
@@ -88,6 +89,13 @@ def write_answer(folder: PathLike, problem: Problem, turns: Sequence[Turn]) -> N
     write_whole(answer_path(folder, problem), _format_turns(turns, problem), private=False)
 
 
+def is_answer(path: Path) -> bool:
+    """Whether a file is exactly as `write_answer` lays one out. PAN's own truths are not."""
+    content = read_json(path, dict)
+    is_laid_out = path.read_bytes() == f"{json.dumps(content)}\n".encode()
+    return is_laid_out and tuple(content) in _ANSWER_KEYS
+
+
 def write_problem(folder: PathLike, problem: Problem) -> None:
     """Write the text, its .meta file and, where known, its truth."""
     meta = {
@@ -98,8 +106,8 @@ def write_problem(folder: PathLike, problem: Problem) -> None:
     }
     stated = {key: value for key, value in meta.items() if value}
     files = {
-        _path(folder, problem, ".txt"): problem.text,
         _path(folder, problem, ".meta"): json.dumps(stated) + "\n",
+        _path(folder, problem, ".txt"): problem.text,
     }
     if problem.truth is not None:
         files[truth_path(folder, problem)] = _format_turns(problem.truth, problem)

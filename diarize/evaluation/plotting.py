@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SHOWN, _MOST_SHOWN = 4, 40
 _PLAIN, _INTRUDED = "#dde2e8", "#e08a3c"
+CAPTION = "characters; dotted lines are the true borders"
 
 
 def chosen_documents(names: Sequence[str], documents: Sequence[str] | None) -> list[int]:
@@ -54,7 +55,7 @@ def plot(comparison: Comparison, documents: Sequence[str] | None = None) -> Figu
         ax.set_yticks(range(len(lanes)), lanes, parse_math=False)
         scores = ["failed" if o.failure else f"{o.scores[measure.key]:.2f}" for o in outcomes]
         ax.secondary_yaxis("right").set_yticks(range(len(lanes)), [measure.title, *scores])
-    figure.supxlabel("characters; dotted lines are the true borders", fontsize="medium")
+    figure.supxlabel(CAPTION, fontsize="medium")
     return figure
 
 

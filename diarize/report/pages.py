@@ -1,7 +1,11 @@
-"""Filling the HTML templates."""
+"""Filling the HTML templates, and recognising the pages that come of it."""
 
+import os
+import re
+from enum import Enum
 from functools import cache
-from typing import Any
+from html import unescape
+from typing import Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
@@ -9,8 +13,37 @@ from diarize.files import PathLike
 from diarize.printable import printable
 from diarize.report import wording
 
-_SIGNATURE = b'<meta name="generator" content="author-diarize">'
-_HEAD_BYTES = 300
+INDEX_TITLE = "All documents"
+
+_SIGNATURE = '<meta name="generator" content="author-diarize">'
+_SIGNED = re.compile(_SIGNATURE + r'(?:\n<meta name="source" content="(\w+) (\w+)">)?')
+_TITLE = re.compile(r"<title>(?P<title>[^<]*) · (?P<kind>[^<]*)</title>")
+_SIGNATURE_BYTES, _HEAD_BYTES = 300, 70_000
+
+
+class PageKind(Enum):
+    """The templates' blocks `kind`. Pages on users' disks are recognised by these words."""
+
+    CHECK = "Style check"
+    SEGMENTATION = "Who wrote which part"
+    BREACHES = "Where the style changes"
+    VERIFICATION = "Comparison with known writing"
+    COLLECTION = "Shared writers"
+    # Its page says "Style check", under `INDEX_TITLE`.
+    INDEX = "index"
+
+
+class Source(NamedTuple):
+    """Digests of the path and of the bytes of the file that a page was made from."""
+
+    place: str
+    content: str
+
+
+class Head(NamedTuple):
+    title: str
+    kind: PageKind
+    source: Source | None
 
 
 @cache
@@ -36,10 +69,28 @@ def render(template: str, /, *, package: str = "diarize.report", **values: Any) 
     return printable(_environment(package).get_template(template).render(values))
 
 
-def is_report(path: PathLike) -> bool:
-    """Whether the file is a page that `render` made."""
+def with_source(page: str, source: Source | None) -> str:
+    """The page with this record of its source, or with none."""
+    record = f'\n<meta name="source" content="{" ".join(source)}">' if source else ""
+    return _SIGNED.sub(_SIGNATURE + record, page, count=1)
+
+
+def read_head(path: PathLike) -> Head | None:
+    """What a page that `render` made says of itself. None for any other file."""
+    if not os.path.isfile(path):
+        return None
     try:
         with open(path, "rb") as file:
-            return _SIGNATURE in file.read(_HEAD_BYTES)
-    except OSError:
-        return False
+            start = file.read(_SIGNATURE_BYTES)
+            if _SIGNATURE.encode() not in start:
+                return None
+            head = (start + file.read(_HEAD_BYTES)).decode(errors="replace")
+        named, signed = _TITLE.search(head), _SIGNED.search(head)
+        if not named or not signed:
+            return None
+        title, kind = unescape(named["title"]), PageKind(named["kind"])
+    except (OSError, ValueError):
+        return None
+    source = Source(*signed.groups()) if signed[1] else None
+    is_index = kind is PageKind.CHECK and title == INDEX_TITLE and not source
+    return Head(title, PageKind.INDEX if is_index else kind, source)

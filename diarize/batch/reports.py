@@ -1,0 +1,149 @@
+"""The pages of one run of `check`. Their folder holds those of no other document."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from diarize.batch.inputs import InputFile
+from diarize.batch.journal import digest
+from diarize.batch.names import INDEX_PAGE, page_names
+from diarize.batch.outputs import Output
+from diarize.batch.summary import listed
+from diarize.errors import InputError
+from diarize.files import identity, refuse_overwrite, write_whole
+from diarize.printable import printable
+from diarize.report.pages import Head, PageKind, Source, read_head, with_source
+from diarize.report.wording import count
+
+_PAGE_NAME = re.compile(r"[^.].*\.html?", re.IGNORECASE | re.DOTALL)
+
+
+def _place(file: InputFile) -> str:
+    return digest(os.path.realpath(file.path), file.name.removeprefix(file.path)).hex()[:16]
+
+
+def _content(file: InputFile) -> str:
+    return digest(file.loaded().data).hex()[:16]
+
+
+@dataclass(frozen=True)
+class _Documents:
+    """A page is of one of these if it was made from a file at its place or with its content.
+
+    So a corrected essay and a moved class count as the same, and a namesake does not.
+    """
+
+    files: Sequence[InputFile]
+    titles: frozenset[str]
+
+    @cached_property
+    def _places(self) -> set[str]:
+        return set(map(_place, self.files))
+
+    @cached_property
+    def _contents(self) -> set[str]:
+        return set(map(_content, self.files))
+
+    def __contains__(self, head: Head) -> bool:
+        if head.source is None:
+            return head.title in self.titles
+        return head.source.place in self._places or head.source.content in self._contents
+
+
+def _is_folder(target: Path) -> bool:
+    return target.suffix.lower() not in (".html", ".htm") or target.is_dir()
+
+
+def front_page(target: Path) -> Output:
+    """The page to open first, for a `target` that is a folder or the page of a single file."""
+    if _is_folder(target):
+        return Output.page(target / INDEX_PAGE, PageKind.INDEX)
+    return Output.page(target, PageKind.CHECK)
+
+
+class Reports:
+    """A page for each of `files`, headed by its title. `target` is as for `front_page`."""
+
+    def __init__(self, target: Path, files: Sequence[InputFile], titles: Sequence[str]) -> None:
+        self.has_index = _is_folder(target)
+        self.front_page = Path(front_page(target).path)
+        if self.has_index:
+            self.pages = [str(target / name) for name in page_names(titles)]
+        elif len(files) == 1:
+            self.pages = [str(target)]
+        else:
+            raise InputError(
+                f"--html {target} names one page, but each of the {len(files):,} files gets its "
+                f"own; name a folder, without {target.suffix}"
+            )
+        # The pages of other commands are headed by a file's name alone.
+        names = (title.rpartition("/")[2] for title in titles)
+        self._documents = _Documents(files, frozenset(map(printable, [*titles, *names])))
+        self._outdated: list[Path] = []
+
+    def outputs(self) -> list[Output]:
+        index = [Output.page(self.front_page, PageKind.INDEX)] * self.has_index
+        return [*(Output.page(page, PageKind.CHECK) for page in self.pages), *index]
+
+    def claim_folder(self, inputs: Sequence[str], *, force: bool) -> None:
+        """Raise `InputError` if the folder has pages of other documents, unless with `force`.
+
+        Nothing is removed before the first result, since a bad option must lose nothing.
+        """
+        folder = Path(os.path.realpath(self.front_page.parent))
+        if not self.has_index or not folder.is_dir():
+            return
+        rewritten = set(map(identity, self.pages))
+        others, overviews = {}, []
+        for path in sorted(folder.iterdir()):
+            if not _PAGE_NAME.fullmatch(path.name) or not (head := read_head(path)):
+                continue
+            if head.kind in (PageKind.INDEX, PageKind.COLLECTION):
+                overviews.append(path)
+            elif head not in self._documents:
+                others[path] = head.title
+            elif head.kind is PageKind.CHECK and identity(path) not in rewritten:
+                self._outdated.append(path)
+        if others and not force:
+            raise InputError(
+                f"{self.front_page.parent} holds {count(len(others), 'report')} on documents "
+                f"outside this run, or on their namesakes ({listed([*others.values()], 3)}); "
+                "name another folder, or add --force to delete those reports"
+            )
+        if others:
+            self._outdated += [*others, *overviews]
+        refuse_overwrite(self._outdated, inputs)
+
+    def clear(self) -> None:
+        """Remove the pages that `claim_folder` found to be outdated."""
+        while self._outdated:
+            self._outdated.pop().unlink(missing_ok=True)
+
+    def write(self, position: int, file: InputFile, page: str) -> str:
+        """Write the page of the loaded file at this position, and give its checksum."""
+        self.clear()
+        write_whole(self.pages[position], with_source(page, Source(_place(file), _content(file))))
+        return digest(page.encode()).hex()
+
+    def keep(self, position: int, file: InputFile, checksum: str) -> bool:
+        """Whether the page that was given to `write` still stands. It follows a moved file."""
+        try:
+            stored = Path(self.pages[position]).read_bytes().decode()
+        except (OSError, UnicodeError):
+            return False
+        page = with_source(stored, None)
+        if digest(page.encode()).hex() != checksum:
+            return False
+        head = read_head(self.pages[position])
+        if not head or not head.source or head.source.place != _place(file):
+            self.write(position, file, page)
+        return True
+
+    def remove(self, position: int) -> None:
+        """A file that now fails must not keep its old verdict."""
+        head = read_head(page := self.pages[position])
+        if head and head.kind is PageKind.CHECK and head in self._documents:
+            os.remove(os.path.realpath(page))
