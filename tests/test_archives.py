@@ -192,7 +192,7 @@ def test_a_worker_with_another_model_refuses_the_work(archive):
         ("--resume", "needs --csv or --html"),
         ("--scheduler=", "must be an address"),
         ("--jobs 2 --scheduler 127.0.0.1:1", "not allowed with"),
-        ("--scheduler 127.0.0.1:1", "pip install 'author-diarize[dask]'"),
+        ("--scheduler 127.0.0.1:1", 'pip install ".[dask]"'),
     ],
 )
 def test_what_cannot_work_is_one_line(run, monkeypatch, command, options, message):

@@ -195,3 +195,14 @@ def test_an_essay_named_as_the_output_is_not_replaced(command, one_voice, tmp_pa
     assert main([*command, *map(str, essays)]) == 2
     assert "--force" in capsys.readouterr().err
     assert essays[0].read_text(encoding="utf-8") == one_voice
+
+
+def test_wildcards_are_expanded_where_the_shell_does_not(run):
+    shutil.copy(ONE, "[late]one.md")
+    assert {record["file"] for record in run("check *.txt --json").records} == {ONE, TWO}
+    assert run("check [late]???.* --json").records[0]["file"] == "[late]one.md"
+    assert run("segment two* --json") == run(f"segment {TWO} --json")
+    assert "*.txt matches 2 files" in run("segment *.txt").err
+    assert "*.pdf: cannot be read" in run("check *.pdf").err
+    line = "check * --csv out.csv --html reports"
+    assert run(line) == run(line)

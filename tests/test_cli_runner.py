@@ -91,8 +91,17 @@ def test_a_closed_pipe_ends_the_command_quietly(toy, code):
 
 
 def test_a_terminal_without_greek_gets_escapes(toy):
-    done = toy("say('\\u03b1')", env=os.environ | {"PYTHONIOENCODING": "ascii"})
-    assert (done.returncode, done.stdout.strip()) == (0, b"\\u03b1")
+    screen, terminal = pytest.importorskip("pty").openpty()
+    done = toy("say('\\u03b1')", stdout=terminal, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    os.close(terminal)
+    assert (done.returncode, os.read(screen, 100).strip()) == (0, b"\\u03b1")
+    os.close(screen)
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(toy):
+    code = "print('\\xe9'); say('\\u03b1'); raise InputError('\\u03b2')"
+    done = toy(code, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (done.stdout.decode().split(), done.stderr.decode()[-2]) == (["é", "α"], "β")
 
 
 def test_text_is_never_markup_or_a_code(capsys):

@@ -22,6 +22,7 @@ from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_notes
 from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.linking.inputs import MAX_TOTAL_CHARACTERS
@@ -99,7 +100,9 @@ def add_model_options(parser: argparse.ArgumentParser, *, method: bool = True) -
 
 
 def add_collection_arguments(parser: argparse.ArgumentParser, table: str) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="documents, folders or zips")
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", action=Wildcards, help="documents, folders or zips"
+    )
     parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
     parser.add_argument("--csv", metavar="OUT", help=f"write {table} to this file")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")

@@ -13,6 +13,7 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.listing import say_notes
 from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, say
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.linking.verification import MAX_KNOWN, verify
@@ -23,8 +24,14 @@ from diarize.text.reading import read
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="the document in question")
-    add("known", nargs="+", metavar="KNOWN", help="the author's documents, folders or zips")
+    add("file", metavar="FILE", action=Wildcards, help="the document in question")
+    add(
+        "known",
+        nargs="+",
+        metavar="KNOWN",
+        action=Wildcards,
+        help="the author's documents, folders or zips",
+    )
     add("--json", action="store_true", help="print the result as one line of JSON")
     add("--html", metavar="OUT", help="write a report to this file")
     add(

@@ -17,7 +17,7 @@ try:
     from distributed import Client, KilledWorker, Security, rpc
 except ImportError as error:
     raise InputError(
-        "--scheduler needs Dask: install the extra `dask`, as in pip install 'author-diarize[dask]'"
+        '--scheduler needs the extra "dask": run pip install ".[dask]" in the folder of the project'
     ) from error
 
 _SECONDS_TO_CONNECT = 5

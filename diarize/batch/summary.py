@@ -62,6 +62,6 @@ def unmatched_summary(submissions: Sequence[str], earlier: Sequence[str]) -> lis
     if sentences:
         sentences.append(
             "Students are matched by the name of their own folder or file. If that is only part "
-            "of the name, give --student-pattern, such as '^([^_]+)_' for ann_essay.docx."
+            'of the name, give --student-pattern, such as "^([^_]+)_" for ann_essay.docx.'
         )
     return sentences

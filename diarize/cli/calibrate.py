@@ -13,13 +13,14 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.listing import say_notes
 from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import progress, say, warn
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.report.wording import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="folders, zips or documents")
+    add("paths", nargs="+", metavar="PATH", action=Wildcards, help="folders, zips or documents")
     add("-o", "--output", required=True, metavar="FILE", help="where to write the calibration")
     add("--description", metavar="TEXT", help="what the documents are, as reports should say it")
     add_force(parser)

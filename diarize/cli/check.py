@@ -27,6 +27,7 @@ from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_evidence, say_notes
 from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
 from diarize.cli.terminal import print_json, progress, say
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report import wording
@@ -48,7 +49,7 @@ def _pattern(value: str) -> re.Pattern[str]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH", help="documents, folders or zips")
+    add("paths", nargs="+", metavar="PATH", action=Wildcards, help="documents, folders or zips")
     add("--json", action="store_true", help="print one line of JSON for each file")
     add("--csv", metavar="OUT", help="write the ranked list to this file, for a spreadsheet")
     add(
@@ -64,13 +65,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RATE",
         help="the share of honest documents that may be called suspicious (default: %(default)s)",
     )
-    add("--calibration", metavar="FILE", help="compare with your own documents: see calibrate")
-    add("--known", metavar="PATH", help="the students' earlier work, by folder or file name")
+    add(
+        "--calibration",
+        metavar="FILE",
+        action=Wildcards,
+        help="compare with your own documents: see calibrate",
+    )
+    add(
+        "--known",
+        metavar="PATH",
+        action=Wildcards,
+        help="the students' earlier work, by folder or file name",
+    )
     add(
         "--student-pattern",
         type=_pattern,
         metavar="REGEX",
-        help="finds the student in a file's name instead, as '^([^_]+)_' does in ann_essay.docx",
+        help='finds the student in the name instead, as "^([^_]+)_" does in ann_essay.docx',
     )
     add_force(parser, ", and delete the reports on other documents in the --html folder")
     add_options(parser)

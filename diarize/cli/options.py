@@ -4,6 +4,8 @@ import argparse
 from contextlib import suppress
 from typing import Any
 
+from diarize.cli.wildcards import Wildcards
+
 _OPTIONS: dict[str, dict[str, Any]] = {
     "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
     "preset": {
@@ -23,7 +25,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "help": "keep has quotations judged as the author's own words, as dialogue in fiction is "
         "(default: %(default)s)",
     },
-    "template": {"metavar": "FILE", "help": "the assignment's own text, which is not judged"},
+    "template": {
+        "metavar": "FILE",
+        "action": Wildcards,
+        "help": "the assignment's own text, which is not judged",
+    },
 }
 
 

@@ -37,7 +37,9 @@ def run_program(
         atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Into a file or a pipe, Windows would write a code page that lacks most letters.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         code = _dispatch(program, description, commands, sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

@@ -9,6 +9,7 @@ from typing import TypeVar
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import print_json, progress_bar
+from diarize.cli.wildcards import Wildcards
 from diarize.files import write_whole
 from diarize.report.pages import PageKind
 from diarize.results import Breaches, Segmentation
@@ -20,7 +21,12 @@ _LONG_CHARACTERS = 60_000
 
 
 def add_document_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a .txt, .md, .docx, .odt, .pdf or .html file")
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        action=Wildcards,
+        help="a .txt, .md, .docx, .odt, .pdf or .html file",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
     add_force(parser)

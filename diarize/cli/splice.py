@@ -9,6 +9,7 @@ from pathlib import Path
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, positive_integer
 from diarize.cli.terminal import progress, say, warn
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 
 _KINDS = ("honest", "shifted", "patched", "intruded", "mixed")
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "corpus",
         nargs="+",
         metavar="CORPUS",
+        action=Wildcards,
         help='a .jsonl file with "author" and "text" or "paragraphs" on each line, a folder of '
         "such files, or a folder with a subfolder of documents for each author",
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, positive_integer
 from diarize.cli.terminal import progress, say
+from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.scoring.archive import read_archive
 
@@ -15,7 +16,11 @@ _PRESETS = ("prose", "patchwork", "forum")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folders", nargs="*", metavar="DIR", help="splices, or PAN problems with their truth"
+        "folders",
+        nargs="*",
+        metavar="DIR",
+        action=Wildcards,
+        help="splices, or PAN problems with their truth",
     )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the model file")
     parser.add_argument(
