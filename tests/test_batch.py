@@ -1,6 +1,9 @@
 import csv
 import os
+import struct
 import zipfile
+import zlib
+from pathlib import Path
 
 import drawn_results as drawn
 import pytest
@@ -105,13 +108,44 @@ def test_a_zip_keeps_twins_and_writes_nothing():
     assert os.listdir() == ["class.zip"]
 
 
-def test_a_zip_from_a_mac_keeps_its_names():
-    pack([("XXXX.txt", "Words.")])
-    with open("class.zip", "r+b") as file:
-        data = file.read().replace(b"XXXX", "δο".encode())
-        file.seek(0)
-        file.write(data)
-    assert names(collect(["class.zip"])) == ["class.zip/δο.txt"]
+def pack_encoded(true_names, encoding, extra=lambda name, stored: b""):
+    """The names in a zip that holds these in an encoding which its flags do not state."""
+    stored = [name.encode(encoding, "replace") for name in true_names]
+    members = [zipfile.ZipInfo(letter * len(own)) for letter, own in zip("XY", stored, strict=True)]
+    for member, name, own in zip(members, true_names, stored, strict=True):
+        member.extra = extra(name, own)
+    pack((member, "Words.") for member in members)
+    data = Path("class.zip").read_bytes()
+    for member, own in zip(members, stored, strict=True):
+        data = data.replace(member.filename.encode(), own)
+    Path("encoded.zip").write_bytes(data)
+    return {name.removeprefix("encoded.zip/") for name in names(collect(["encoded.zip"]))}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "true_names"),
+    [
+        ("utf-8", ["δοκίμιο.txt", "Zoë.txt"]),
+        ("cp737", ["Ελένη Μαρκάκη.txt", "Νίκος Δούκας/essay.txt"]),
+        ("cp437", ["Daniël de Vries.txt", "Renée Smit.txt"]),
+        ("cp850", ["Søren Ødegård.txt", "João Conceição.txt"]),
+        ("cp852", ["Łukasz Wałęsa.txt", "Jiří Dvořák.txt"]),
+        ("cp866", ["Иван Петров.txt", "Ольга Смирнова.txt"]),
+        ("cp932", ["山田太郎.txt", "佐藤花子の表現.txt"]),
+    ],
+)
+def test_a_zip_that_states_no_encoding_keeps_its_names(encoding, true_names):
+    assert pack_encoded(true_names, encoding) == set(true_names)
+
+
+@pytest.mark.parametrize("is_stale", [False, True])
+def test_the_unicode_path_field_gives_the_name_unless_it_is_stale(is_stale):
+    def field(name, stored):
+        content = struct.pack("<BL", 1, zlib.crc32(stored) ^ is_stale) + name.encode()
+        return struct.pack("<HH", 0x7075, len(content)) + content
+
+    expected = {"????.txt", "Zo?.txt"} if is_stale else {"Άννα.txt", "Zoë.txt"}
+    assert pack_encoded(["Άννα.txt", "Zoë.txt"], "ascii", field) == expected
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from diarize.batch.rows import Row, Tally
 from diarize.errors import InputError
 
-_TEMPORARY_FOLDER = "TMP" if os.name == "nt" else "TMPDIR"
+_VARIABLE = "TMP" if os.name == "nt" else "TMPDIR"
 
 
 class RankedRows:
@@ -30,7 +30,7 @@ class RankedRows:
                 self._database.execute("INSERT INTO rows VALUES (?, ?, ?, ?)", values)
             except sqlite3.OperationalError as error:
                 raise InputError(
-                    f"cannot write a temporary file: {error}; set {_TEMPORARY_FOLDER} to a folder with room"
+                    f"cannot write a temporary file: {error}; set {_VARIABLE} to a folder with room"
                 ) from error
 
     def __len__(self) -> int:

@@ -6,16 +6,17 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import lru_cache
 
+from diarize.batch.zip_names import true_names
 from diarize.errors import InputError
 from diarize.text.formats.limits import check_size
 
 MAX_FILES = 5_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 _MAX_INDEX_BYTES = 5_000_000
-_ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
+_ENCRYPTED_FLAG = 0x1
 _UNPACK = "unpack it and give the folder instead"
 _TOO_MANY = f"the zip is over the limit of {MAX_FILES:,} files; {_UNPACK}"
 
@@ -58,20 +59,11 @@ def _opened(path: str) -> Iterator[zipfile.ZipFile]:
         raise InputError("the zip is damaged or incomplete; download it again") from error
 
 
-def _name(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & _UTF8_FLAG:
-        # macOS writes UTF-8 and does not say so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode("utf-8")
-    return name.replace("\\", "/")
-
-
 def list_members(path: str) -> dict[int, str]:
     """The files' names by position in the zip, since one name may occur twice."""
     with _opened(path) as archive:
         members = archive.infolist()
-    names = {n: name for n, member in enumerate(members) if (name := _name(member))[-1:] != "/"}
+    names = {n: name for n, name in enumerate(true_names(members)) if not name.endswith("/")}
     if len(names) > MAX_FILES:
         raise InputError(_TOO_MANY)
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
