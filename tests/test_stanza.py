@@ -10,12 +10,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 from made_problems import made, made_set
-from tiny_stanza import tiny_stanza, treebank  # noqa: F401
+from tiny_stanza import TREEBANKS, tiny_stanza, treebank  # noqa: F401
 
 import diarize
 from diarize import InputError, evaluation
 from diarize.features.syntax import syntax_rates, syntax_views
-from diarize.text.annotation import Annotation, Word, resolve_annotator
+from diarize.text.annotation import Annotation, Word, _pieces, resolve_annotator
 
 SENTENCE = "The dog didn't see 1,000 cats."
 
@@ -75,6 +75,38 @@ def test_odd_sentences_keep_their_places(annotator):
     assert annotator.annotate([]) == Annotation((), parsed=True)
 
 
+def greek_words(sentence):
+    return [token[0] for _, tokens in _pieces([sentence], "el") for token in tokens]
+
+
+def test_greek_prepositions_are_cut_from_their_articles():
+    words = greek_words("Στην στοά, απ' ό,τι είδα, πάμε στους 1.000.")
+    assert " ".join(words) == "Σ την στοά , απ' ό,τι είδα , πάμε σ τους 1.000 ."
+
+
+@pytest.mark.skipif(not TREEBANKS.is_dir(), reason="the treebanks are not unpacked")
+def test_greek_is_cut_as_its_treebank_is():
+    blocks = (TREEBANKS / "el_gdt-ud-test.conllu").read_text(encoding="utf-8").strip()
+    agree = [
+        greek_words(re.search(r"# text = (.*)", block)[1])
+        == re.findall(r"^\d+\t([^\t]+)", block, re.MULTILINE)
+        for block in blocks.split("\n\n")
+    ]
+    # The others have abbreviations, dates and the like.
+    assert np.mean(agree) > 0.85
+
+
+def test_a_folders_name_stays_text_in_the_advised_command(tmp_path):
+    pytest.importorskip("stanza", reason="needs the extra stanza")
+    folder = tmp_path / "Ann's $HOME `x` %PATH% !é"
+    folder.mkdir()
+    with pytest.raises(InputError, match="no Stanza tagger") as caught:
+        resolve_annotator(folder, "en")
+    literal = re.search(r'model_dir=(.*)\)"', str(caught.value))[1]
+    command = f'"{sys.executable}" -c "import os; assert os.path.isdir({literal})"'
+    assert subprocess.run(command, shell=True).returncode == 0
+
+
 def test_a_pipeline_of_ones_own(models):
     pipeline = own_pipeline(models, "tokenize,pos")
     tagger = resolve_annotator(pipeline, "en")
@@ -108,7 +140,7 @@ def test_features_by_hand():
 
 def test_a_missing_extra_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "stanza", None)
-    with pytest.raises(InputError, match=r"author-diarize\[stanza\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[stanza\]"'):
         resolve_annotator(tmp_path, "en")
 
 

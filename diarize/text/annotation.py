@@ -15,6 +15,13 @@ from diarize.errors import InputError
 _TOKEN = re.compile(
     r"\w{1,40}(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.{3}|\S", re.IGNORECASE
 )
+# The Greek treebank cuts the preposition off its article, as Stanza's `mwt` does: "στην" is "σ"
+# and "την". An elided word, such as "απ'", keeps its apostrophe.
+_GREEK_TOKEN = re.compile(
+    r"\bσ(?=τ(?:ο|ον|η|ην|α|ις|ους|ου|ης|ων)\b)|\bό,τι\b"
+    r"|\b(?:απ|αφ|γι|επ|εφ|καθ|κατ|μ|ν|παρ|σ|στ|τ|υπ|όλ)['’]|" + _TOKEN.pattern,
+    re.IGNORECASE,
+)
 # The parser's memory grows with the square of a sentence, and the tagger's with its longest word.
 _MAX_TOKENS, _MAX_LETTERS = 120, 40
 _PIECES_AT_ONCE = 256
@@ -50,9 +57,10 @@ class Annotator(Protocol):
     def annotate(self, sentences: Sequence[str]) -> Annotation: ...
 
 
-def _pieces(sentences: Sequence[str]) -> Iterator[tuple[int, list[re.Match[str]]]]:
+def _pieces(sentences: Sequence[str], language: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
+    pattern = _GREEK_TOKEN if language == "el" else _TOKEN
     for index, sentence in enumerate(sentences):
-        tokens = list(_TOKEN.finditer(sentence))
+        tokens = list(pattern.finditer(sentence))
         for first in range(0, len(tokens), _MAX_TOKENS):
             yield index, tokens[first : first + _MAX_TOKENS]
 
@@ -68,7 +76,7 @@ class StanzaAnnotator:
 
     def annotate(self, sentences: Sequence[str]) -> Annotation:
         words: list[list[Word]] = [[] for _ in sentences]
-        pieces = list(_pieces(sentences))
+        pieces = list(_pieces(sentences, self.language))
         for first in range(0, len(pieces), _PIECES_AT_ONCE):
             batch = pieces[first : first + _PIECES_AT_ONCE]
             for (index, tokens), found in zip(batch, self._run(batch), strict=True):
@@ -97,6 +105,13 @@ class StanzaAnnotator:
         return self._pipeline(document, processors=_PROCESSORS if self._parses else "pos").sentences
 
 
+def _literal(text: str) -> str:
+    """A Python string that no shell changes between double quotes, be it sh or cmd.exe."""
+    path = text.replace(os.sep, "/")
+    escaped = re.sub(r"[^\w /:.,()-]", lambda match: f"\\U{ord(match[0]):08x}", path)
+    return f"'{escaped}'"
+
+
 @lru_cache(maxsize=4)
 def _load(folder: str | None, language: str) -> StanzaAnnotator:
     try:
@@ -104,12 +119,12 @@ def _load(folder: str | None, language: str) -> StanzaAnnotator:
         from stanza.resources.common import DEFAULT_MODEL_DIR
     except ImportError as error:
         raise InputError(
-            "the annotator needs Stanza: install this project with its extra, "
-            "author-diarize[stanza]"
+            'the annotator needs the extra "stanza": run pip install ".[stanza]" in the '
+            "project's folder"
         ) from error
     models = Path(folder or DEFAULT_MODEL_DIR)
-    where = f", model_dir={folder!r}" if folder else ""
-    fetch = f"stanza.download({language!r}, processors='pos,lemma,depparse'{where})"
+    where = f", model_dir={_literal(folder)}" if folder else ""
+    fetch = f"stanza.download({_literal(language)}, processors='pos,lemma,depparse'{where})"
     present = [name for name in _PROCESSORS if (models / language / name).is_dir()]
     if "pos" not in present:
         raise InputError(
