@@ -1,7 +1,12 @@
 """Training on a transformer that the user names: here a tiny one, made on the spot."""
 
+import os
 import shutil
 import string
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -10,14 +15,14 @@ from made_problems import made, made_set
 import diarize
 from diarize.cli import main
 from diarize.evaluation.pan import write_problem
-from diarize.scoring.model import load_model
+from diarize.scoring.model import SHIPPED, Model, load_model
 
 torch = pytest.importorskip("torch", reason="needs the extra neural")
 transformers = pytest.importorskip("transformers", reason="needs the extra neural")
 
 from diarize.neural.encoder import Encoder  # noqa: E402
 from diarize.neural.heads import clipped, windows  # noqa: E402
-from diarize.neural.network import Network  # noqa: E402
+from diarize.neural.network import REVISIONS, Network  # noqa: E402
 from diarize.training import adapters  # noqa: E402
 from diarize.training.frozen import discriminants  # noqa: E402
 from diarize.training.stages import quietly  # noqa: E402
@@ -139,3 +144,51 @@ def test_fine_tuning_learns_and_goes_on_from_its_checkpoint(bert, tmp_path):
 def test_options_that_do_not_go_together(problems, tmp_path, capsys, options, cause):
     assert main(["train", problems, "-o", str(tmp_path / "own.model"), *options]) == 2
     assert cause in " ".join(capsys.readouterr().err.split())
+
+
+def test_a_cached_transformer_asks_the_hub_nothing_and_another_its_pinned_revision(bert, tmp_path):
+    asked = []
+
+    class EmptyHub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+        do_GET = do_HEAD
+
+    cached, missing = REVISIONS
+    for name, commit in ((cached, REVISIONS[cached]), ("own/bert", "1" * 40)):
+        repository = tmp_path / f"models--{name.replace('/', '--')}"
+        shutil.copytree(bert, repository / "snapshots" / commit)
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text("1" * 40)
+    code = (
+        "import sys; from diarize.neural.network import Network\n"
+        "for name in sys.argv[1:]: print(Network(name, 2).width)"
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), EmptyHub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_OFFLINE": "0",
+            "no_proxy": "127.0.0.1",
+        }
+        command = [sys.executable, "-c", code, cached, "own/bert", missing]
+        done = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+        server.shutdown()
+    assert done.stdout.split() == ["16", "16"], done.stderr
+    about_models = [path for path in asked if "roberta" in path or "own/bert" in path]
+    assert about_models
+    assert all(missing in path and REVISIONS[missing] in path for path in about_models)
+
+
+def test_every_shipped_transformer_has_a_pinned_revision():
+    encoders = Model.load(SHIPPED / "forum-neural.model").encoders
+    assert {adapter.base for adapter in encoders.adapters.values()} <= set(REVISIONS)
+
+
+def test_a_copy_without_its_tokenizer_is_refused(bert, tmp_path):
+    shutil.copytree(bert, tmp_path / "copy", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
+    with pytest.raises(diarize.InputError, match="tokenizer's files are missing"):
+        Network(str(tmp_path / "copy"), 2)

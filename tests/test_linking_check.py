@@ -89,7 +89,7 @@ def test_a_section_is_not_compared_and_the_row_says_why(run):
 def test_a_name_in_html_is_a_page_and_never_a_folder(run):
     code, _, err = run("check new --html report.html")
     assert (code, Path("report.html").exists()) == (2, False)
-    assert "name a folder, such as --html report" in err
+    assert "name a folder, without .html" in err
     for _ in range(2):
         run("check new/b/essay.txt --known old --html report.html")
         page = Path("report.html").read_text(encoding="utf-8")

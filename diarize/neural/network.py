@@ -1,17 +1,24 @@
 """A pretrained transformer, cut to its first layers, on a GPU where there is one."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 
+# The commits on the hub that the shipped models were trained on.
+REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+}
 _MAX_TOKENS = 512
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 12_000}
 # The share of a batch that may be padding. A GPU prefers few large batches.
@@ -34,21 +41,40 @@ def _quiet() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+def _load(source: str, layers: int, **options: Any) -> tuple[Any, Any]:
+    """The tokenizer and the model."""
+    options["trust_remote_code"] = False
+    config = transformers.AutoConfig.from_pretrained(source, **options)
+    config.num_hidden_layers = min(layers, config.num_hidden_layers)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+    # Without its files, a tokenizer is made with no vocabulary, and nothing is raised.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise OSError("its tokenizer's files are missing")
+    return tokenizer, transformers.AutoModel.from_pretrained(
+        source, config=config, dtype=torch.float32, **options
+    )
+
+
+def _load_cached_first(source: str, layers: int) -> tuple[Any, Any]:
+    """Given a name, transformers asks the hub about each file, and offline waits for minutes."""
+    if Path(source).is_dir():
+        return _load(source, layers)
+    revision = REVISIONS.get(source)
+    if isinstance(config := try_to_load_from_cache(source, "config.json", revision=revision), str):
+        # The download may have been cut short.
+        with suppress(Exception):
+            return _load(str(Path(config).parent), layers)
+    return _load(source, layers, revision=revision)
+
+
 class Network:
     def __init__(self, source: str, layers: int) -> None:
         try:
             with _quiet():
-                config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-                config.num_hidden_layers = self.layers = min(layers, config.num_hidden_layers)
-                self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                    source, trust_remote_code=False
-                )
-                self.model = transformers.AutoModel.from_pretrained(
-                    source, config=config, dtype=torch.float32, trust_remote_code=False
-                )
+                self.tokenizer, self.model = _load_cached_first(source, layers)
         except Exception as error:  # The hub, safetensors and tokenizers each raise their own.
             advice = (
-                "The folder must hold a transformer, with its config.json."
+                "The folder must hold a transformer, with its config.json and tokenizer."
                 if Path(source).is_dir()
                 else "Connect to the network once, without HF_HUB_OFFLINE, so that it is "
                 "downloaded, or give the folder of a copy as the encoder."
@@ -57,7 +83,8 @@ class Network:
             raise InputError(
                 f"the encoder {source} cannot be loaded. {advice} The cause: {cause}"
             ) from error
-        self.source, self.width = source, config.hidden_size
+        config = self.model.config
+        self.source, self.width, self.layers = source, config.hidden_size, config.num_hidden_layers
         self.opener, self.separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         if self.opener is None or self.separator is None:
             raise InputError(f"{source} is no text encoder of the kind of BERT or RoBERTa")
