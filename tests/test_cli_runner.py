@@ -1,8 +1,10 @@
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+from drawn_results import ESSAYS
 
 from diarize.cli import main
 from diarize.cli.runner import run_program
@@ -118,3 +120,21 @@ def test_the_progress_bar_is_for_a_terminal_and_leaves_stdout_alone(toy):
     assert b"Working" in os.read(screen, 10_000)
     os.close(screen)
     assert done.stdout == b"1\n2\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides a library from Linux's loader")
+@pytest.mark.parametrize("line", ["diarize segment a.txt", "diarize check .", "crossdoc links ."])
+def test_without_openmp_one_line_says_what_to_install(line, tmp_path):
+    essays = shutil.copytree(ESSAYS, tmp_path / "essays")
+    shutil.copy(essays / "one-voice.txt", essays / "a.txt")
+    (tmp_path / "libgomp.so.1").touch()
+    done = subprocess.run(
+        [sys.executable, "-m", *line.split()],
+        cwd=essays,
+        env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    (message,) = done.stderr.splitlines()
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "needs OpenMP: install the package libgomp1" in message

@@ -1,18 +1,28 @@
 """A LightGBM model that takes its features by name."""
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
 from diarize.features.table import Table
 from diarize.scoring.archive import json_bytes
+
+try:
+    import lightgbm
+except OSError as error:
+    _REMEDIES = {
+        "darwin": "run `brew install libomp`",
+        "win32": "install the Microsoft Visual C++ Redistributable",
+    }
+    _REMEDY = _REMEDIES.get(sys.platform, "install the package libgomp1 (on Fedora, libgomp)")
+    raise InputError(f"LightGBM cannot be loaded; it needs OpenMP: {_REMEDY}") from error
 
 _SETTINGS = {
     "objective": "cross_entropy",
