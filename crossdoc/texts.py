@@ -44,10 +44,11 @@ class PreparedText(SourceText):
 
     prose: Prose
     language: str
+    notes: tuple[str, ...]
 
 
 def try_options(options: Mapping[str, Any]) -> None:
-    """A bad option is nobody's text's fault."""
+    """Validate the options first, so that their error is not put down to a text."""
     trial: dict[str, Any] = {"language": "en"} if options.get("language") is None else {}
     prepare("This sentence tries the options.", **{**options, **trial})
 
@@ -56,6 +57,11 @@ def prose_of(text: str, **options: Any) -> tuple[Prose, str]:
     """The sentences to compare, and their language. `options` are those of `prepare`."""
     document = prepared(text, **options)
     return (document.prose, document.language) if document else ((), "")
+
+
+def reading_notes(text: str) -> tuple[str, ...]:
+    """What the text's file holds and the text does not, such as a page that is a picture."""
+    return getattr(text, "notes", ())
 
 
 def _listed(names: Sequence[str], indices: Iterable[int]) -> str:
@@ -118,7 +124,8 @@ def prepare_texts(
 ) -> Texts:
     """`options` are those of `prepare`."""
     prose, languages, main = _read(texts, names, ignore, progress, options)
-    sizes, notes = [word_count(own) for own in prose], []
+    sizes = [word_count(own) for own in prose]
+    notes = [f"{names[i]}: {note}" for i, text in enumerate(texts) for note in reading_notes(text)]
     order = sorted((i for i, n in enumerate(sizes) if n), key=lambda i: (-sizes[i], prose[i]))
     found = find_copies([prose[index] for index in order]) if order else []
     copies = [Copy(order[copy.first], order[copy.second], copy.overlap) for copy in found]

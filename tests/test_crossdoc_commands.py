@@ -13,6 +13,7 @@ from crossdoc.cli import main
 from crossdoc.evaluation import Answer, ClusteringProblem, compare, load, score
 from diarize.evaluation import Entrant
 from diarize.evaluation.datasets import data_folder
+from diarize.text.source import SourceText
 
 TRUTH = (0, 1, 2, 3, 3, 4, 3, 4)
 
@@ -199,3 +200,10 @@ def test_a_method_that_trains_sees_other_pools_only_and_no_truth():
     table = compare({"mine": Entrant(fit=fit)}, problems)
     assert table["mine"].estimates["bcubed_f"].mean == 1
     assert seen["b"] == (["a", "c"], None)
+
+
+def test_what_reading_found_is_noted_with_the_texts_name():
+    noted = SourceText(TEXTS[0])
+    noted.notes = ("Page 2 is a picture.",)
+    result = crossdoc.cluster([noted, *TEXTS[1:]], names=NAMES)
+    assert f"{NAMES[0]}: Page 2 is a picture." in result.notes

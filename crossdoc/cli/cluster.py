@@ -35,8 +35,8 @@ def _show(result: Clustering) -> None:
 
 def _rows(result: Clustering, files: Files) -> Cells:
     rows: list[dict[str, object]] = [
-        {"file": name, "author": label, "judged": "yes"}
-        for name, label in zip(files.names, result.labels, strict=True)
+        {"file": name, "author": label, "judged": "yes", "notes": notes}
+        for name, label, notes in zip(files.names, result.labels, files.notes, strict=True)
     ]
     for number, group in enumerate(result.groups, 1):
         for text in group.texts:

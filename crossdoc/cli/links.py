@@ -58,4 +58,6 @@ def _rows(result: Ranking, files: Files) -> Cells:
     for copy in result.copies:
         first, second = files.names[copy.first], files.names[copy.second]
         yield {"first": first, "second": second, "copy_overlap": round(copy.overlap, 4)}
+    noted = zip(files.names, files.notes, strict=True)
+    yield from ({"first": name, "notes": notes} for name, notes in noted if notes)
     yield from ({"first": name, "error": cause} for name, cause in files.unread)

@@ -12,6 +12,7 @@ from crossdoc.methods import METHODS, check
 from crossdoc.report import wording
 from crossdoc.report.collection import page
 from crossdoc.results import Ranking
+from crossdoc.texts import reading_notes
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.names import short_names
 from diarize.batch.outputs import Output, check_outputs
@@ -47,6 +48,11 @@ class Files:
     @property
     def messages(self) -> list[str]:
         return [f"{name}: {cause}" for name, cause in self.unread]
+
+    @property
+    def notes(self) -> list[str]:
+        """For each text, what reading its file found."""
+        return [" ".join(reading_notes(text)) for text in self.texts]
 
     def raise_for_unread(self) -> None:
         for message in self.messages:
@@ -126,7 +132,8 @@ def answer(
     If it `takes_profiler`, as `analyse_texts` does, the workers do the counting too.
     """
     try_scheduler(args)
-    outputs = [] if args.csv is None else [Output.table(args.csv, columns)]
+    header = (*columns, "notes")
+    outputs = [] if args.csv is None else [Output.table(args.csv, columns, header)]
     outputs += [] if args.html is None else [Output.page(args.html, PageKind.COLLECTION)]
     inputs = collect(args.paths, outputs=outputs)
     check_outputs(outputs, [*{file.path for file in inputs}, *option_files(args)], force=args.force)
@@ -148,7 +155,7 @@ def answer(
                 **options,
             )
         if args.csv is not None:
-            write_csv(args.csv, columns, rows(result, files))
+            write_csv(args.csv, header, rows(result, files))
         if args.html is not None:
             write_whole(args.html, page(result, "All documents", files.messages))
     if args.json:

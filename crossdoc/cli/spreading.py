@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from crossdoc.texts import PreparedText, prose_of, try_options
+from crossdoc.texts import PreparedText, prose_of, reading_notes, try_options
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
 from diarize.batch.work import Failure, Options, Work
@@ -22,12 +22,14 @@ _FOR_READING = ("language", "quotations", "template")
 def _prepare(file: InputFile, options: Options) -> dict[str, Any]:
     text = file.read()
     prose, language = prose_of(text, **options)
-    return {"text": str(text), "marked": text.marked, "prose": prose, "language": language}
+    found = {"prose": prose, "language": language, "notes": reading_notes(text)}
+    return {"text": str(text), "marked": text.marked, **found}
 
 
 def _text(stored: dict[str, Any]) -> PreparedText:
     text = PreparedText(stored["text"], (SetAside(*aside) for aside in stored["marked"]))
     text.prose, text.language = tuple(stored["prose"]), stored["language"]
+    text.notes = tuple(stored.get("notes", ()))
     return text
 
 

@@ -25,7 +25,7 @@ def add_document_arguments(parser: argparse.ArgumentParser) -> None:
         "file",
         metavar="FILE",
         action=Wildcards,
-        help="a .txt, .md, .docx, .odt, .pdf or .html file",
+        help="a document, such as a .docx, .pdf or .txt file",
     )
     parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
     parser.add_argument("--html", metavar="OUT", help="write a report to this file")
