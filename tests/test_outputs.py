@@ -184,6 +184,7 @@ def test_what_an_earlier_release_wrote_is_ours(run, line):
 def test_an_earlier_releases_class_is_not_mixed_with_another(run):
     shutil.copytree(RELEASED / "reports", "out")
     assert "(one-voice.txt)" in run("diarize check class --html out")
+    assert "(one-voice.txt)" in run("diarize check class essays --html out")
 
 
 def test_another_class_is_refused_and_force_clears_our_pages_only(run):

@@ -33,7 +33,8 @@ def _content(file: InputFile) -> str:
 class _Documents:
     """A page is of one of these if it was made from a file at its place or with its content.
 
-    So a corrected essay and a moved class count as the same, and a namesake does not.
+    So a corrected essay and a moved class count as the same, and a namesake does not. A page
+    that records no source goes by its title.
     """
 
     files: Sequence[InputFile]
@@ -47,9 +48,14 @@ class _Documents:
     def _contents(self) -> set[str]:
         return set(map(_content, self.files))
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return {title.rpartition("/")[2] for title in self.titles}
+
     def __contains__(self, head: Head) -> bool:
         if head.source is None:
-            return head.title in self.titles
+            # The pages of other commands are headed by a file's name alone.
+            return head.title in (self.titles if head.kind is PageKind.CHECK else self._names)
         return head.source.place in self._places or head.source.content in self._contents
 
 
@@ -79,9 +85,7 @@ class Reports:
                 f"--html {target} names one page, but each of the {len(files):,} files gets its "
                 f"own; name a folder, without {target.suffix}"
             )
-        # The pages of other commands are headed by a file's name alone.
-        names = (title.rpartition("/")[2] for title in titles)
-        self._documents = _Documents(files, frozenset(map(printable, [*titles, *names])))
+        self._documents = _Documents(files, frozenset(map(printable, titles)))
         self._outdated: list[Path] = []
 
     def outputs(self) -> list[Output]:

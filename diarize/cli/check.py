@@ -101,7 +101,7 @@ def run(args: argparse.Namespace) -> int:
         jobs = list(map(Job, files, titles, students))
         alone = [job.title for job in jobs if job.student and not job.student.earlier]
         unmatched = unmatched_summary(alone, [file.name for file in unused])
-    reports = args.html and Reports(args.html, files, titles)
+    reports = Reports(args.html, files, titles) if args.html else None
     inputs = [*{file.path for file in (*files, *known)}, *option_files(args)]
     check_outputs([*tables, *(reports.outputs() if reports else [])], inputs, force=args.force)
     if reports:
@@ -122,7 +122,7 @@ def run(args: argparse.Namespace) -> int:
         if reports and reports.has_index:
             _write_index(reports.front_page, rows, sentences)
     with closing(rows):
-        return _conclude(args, rows, sentences, reports and reports.front_page)
+        return _conclude(args, rows, sentences, reports.front_page if reports else None)
 
 
 def _write_index(path: Path, rows: RankedRows, sentences: list[str]) -> None:
