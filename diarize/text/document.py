@@ -16,16 +16,15 @@ from diarize.text.aside.cutting import cut_sentence
 from diarize.text.aside.markup import find_markup
 from diarize.text.aside.notes import describe
 from diarize.text.aside.overlap import joined
+from diarize.text.disguises import describe_disguises
 from diarize.text.language import detect_language, language_code
 from diarize.text.normalise import Normalised, normalise
 from diarize.text.paragraphs import unwrap
 from diarize.text.sentences import split_sentences
-from diarize.text.source import MAX_CHARACTERS, SourceText
+from diarize.text.source import MAX_CHARACTERS, MAX_LINES, SourceText
 from diarize.text.words import count_words
 
 Quotations = Literal["aside", "keep"]
-
-MAX_LINES = 1_000_000
 
 _LEAST_WORDS_AFTER_CUT = 3
 _LEAST_TO_TELL_LANGUAGE = 100
@@ -40,7 +39,8 @@ class Document:
     """`sentences` are all the sentences, as offsets into `text`; `judged` indexes those scored.
 
     `prose` and `opens_paragraph` have one entry for each judged sentence. `prose` is normalised,
-    and what was set aside is cut out of it.
+    and what was set aside is cut out of it. `reading_notes` are those of the `notes` that tell of
+    text which is unseen, unread or disguised.
     """
 
     text: str
@@ -51,6 +51,7 @@ class Document:
     opens_paragraph: tuple[bool, ...]
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()
+    reading_notes: tuple[str, ...] = ()
 
     @cached_property
     def words(self) -> int:
@@ -112,7 +113,7 @@ def _body_sentences(body: Body, language: str) -> Iterator[tuple[Span, str]]:
     for start, end in split_sentences(text, language):
         if spans and "\n" not in text[spans[-1].end : start]:
             index = bisect_right(starts, spans[-1].end - 1) - 1
-            if index >= 0 and cuts[index].kind in ("quotation", "code", "formula"):
+            if index >= 0 and cuts[index].kind in ("quotation", "citation", "code", "formula"):
                 reads_on = ends[index] == spans[-1].end and text[start].islower()
                 if ends[index] > start or reads_on:
                     start = spans.pop().start
@@ -189,6 +190,9 @@ def prepare(
             position = end
     sentences = sorted([*spans, *_outside(_block_sentences(whole, body.blocks, language), spans)])
     set_aside = joined(text, [*body.inline, *body.blocks])
+    from_file = text.notes if isinstance(text, SourceText) else ()
+    reading_notes = (*from_file, *describe_disguises(text, whole))
+    guessed = [_GUESSED_PARAGRAPHS] if body.guessed_paragraphs else []
     return Document(
         text,
         language,
@@ -197,5 +201,6 @@ def prepare(
         tuple(prose for prose, _ in judged.values()),
         tuple(opens for _, opens in judged.values()),
         tuple(set_aside),
-        (*describe(text, set_aside), *[_GUESSED_PARAGRAPHS] * body.guessed_paragraphs),
+        (*reading_notes, *describe(text, set_aside), *guessed),
+        reading_notes,
     )

@@ -11,12 +11,16 @@ import regex
 from numpy.typing import NDArray
 
 from diarize.spans import Span
+from diarize.text.lookalikes import fold_lookalikes
 
+# Hangul's fillers and Braille's empty cell, which are letters or signs and look like a space.
+BLANK_LOOKING = "\u115f\u2800\u3164\uffa0"
 _LEVELLED = {
     **dict.fromkeys("‘’‚‛′´`ʼ‹›", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
     **dict.fromkeys("‐‑‒–—―−", "-"),
     **dict.fromkeys("\r\v\f\x85\u2028", "\n"),
+    **dict.fromkeys(BLANK_LOOKING, " "),
     "\u2029": "\n\n",
     "\t": "    ",
     "\n": "\n",
@@ -31,15 +35,22 @@ _DOUBLED = {
 }
 # A few signs unfold into whole phrases, which would multiply the length of a text.
 _LONGEST_UNFOLDING = 4
+_FEW_CHANGES = 20
 
 
 @dataclass(frozen=True)
 class Normalised:
-    """`text[i]` stands for the characters from `origins[i]` to `ends[i]` of the original."""
+    """`text[i]` stands for the characters from `origins[i]` to `ends[i]` of the original.
+
+    The copy that `normalise` returns also says where the original has words with look-alike
+    letters, and whether it has characters that are invisible or only look blank.
+    """
 
     text: str
     origins: NDArray[np.int32]
     ends: NDArray[np.int32]
+    lookalikes: tuple[int, ...] = ()
+    has_invisible: bool = False
 
     def to_original(self, start: int, end: int) -> Span:
         return Span(self.origins.item(start), self.ends.item(end - 1))
@@ -90,8 +101,18 @@ def _level(character: str) -> str:
     return "".join(_LEVELLED.get(part, part) for part in parts)
 
 
+def _translated(text: str, table: dict[int, str]) -> str:
+    """`str.translate` is slow outside ASCII, where a few replacements do the same."""
+    changes = {chr(code): new for code, new in table.items() if chr(code) != new}
+    if len(changes) > _FEW_CHANGES or not changes.keys().isdisjoint("".join(changes.values())):
+        return text.translate(table)
+    for old, new in changes.items():
+        text = text.replace(old, new)
+    return text
+
+
 def normalise(text: str) -> Normalised:
-    """Level line ends, quotes, dashes, ligatures and Unicode form; drop invisible marks.
+    """Level line ends, quotes, dashes, ligatures, look-alikes and Unicode form; drop the invisible.
 
     Runs of blank space stay, because the layout is still to be read from them.
     """
@@ -103,7 +124,7 @@ def normalise(text: str) -> Normalised:
     lengths = length_of[codes]
     lengths[1:][(codes[:-1] == ord("\r")) & (codes[1:] == ord("\n"))] = 0
     starts = np.repeat(np.arange(len(text), dtype=np.int32), lengths)
-    copy = Normalised(text.replace("\r\n", "\n").translate(table), starts, starts + 1)
+    copy = Normalised(_translated(text.replace("\r\n", "\n"), table), starts, starts + 1)
     if _COMBINING.search("".join(f" {new}" for new in table.values())):
         copy = copy.replaced(
             (match.start(), match.end(), unicodedata.normalize("NFC", match[0]))
@@ -113,4 +134,9 @@ def normalise(text: str) -> Normalised:
         copy = copy.replaced(
             (hit.start(), hit.end(), single) for hit in doubled.finditer(copy.text)
         )
-    return copy
+    if text.isascii():
+        return copy
+    folded, changed = fold_lookalikes(copy.text, "".join(table.values()))
+    has_invisible = any(not new or chr(code) in BLANK_LOOKING for code, new in table.items())
+    lookalikes = tuple(copy.origins[changed].tolist())
+    return Normalised(folded, copy.origins, copy.ends, lookalikes, has_invisible)

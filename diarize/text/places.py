@@ -26,3 +26,11 @@ def places(text: str, offsets: Iterable[int]) -> list[str]:
 def place(text: str, offset: int) -> str:
     """Gives "page 3" where the text has pages, and otherwise "paragraph 12"."""
     return places(text, [offset])[0]
+
+
+def listed(names: Iterable[str], most: int = 10) -> str:
+    """Gives "page 2, page 3 and page 7", each place once, and counts those past the `most`."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > most:
+        distinct[most:] = [f"{len(distinct) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(distinct[:-1]), *distinct[-1:]]))

@@ -1,0 +1,35 @@
+"""Telling a reader of characters that are not what they seem."""
+
+import re
+from collections.abc import Iterator
+
+from diarize.text.normalise import BLANK_LOOKING, Normalised
+from diarize.text.places import listed, places
+
+_ZERO_WIDTH = "\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff"
+_LETTER = "A-Za-zÀ-ž\u0370-\u052f"
+# Some scripts and emoji need characters without width; no Latin or Greek word does.
+_UNSEEN = re.compile(
+    rf"[{BLANK_LOOKING}{_ZERO_WIDTH}\U000e0020-\U000e007f]"
+    rf"(?:(?<=[{BLANK_LOOKING}])|(?<=[{_LETTER} .,].)[{_ZERO_WIDTH}\U000e0020-\U000e007f]*+"
+    rf"(?=[{_LETTER} .,]))"
+)
+
+
+def _where(text: str, offsets: list[int], unit: str) -> str:
+    amount = f"{len(offsets):,} {unit}{'s' * (len(offsets) > 1)}"
+    return f"{amount}, at {listed(places(text, offsets))}"
+
+
+def describe_disguises(text: str, copy: Normalised) -> Iterator[str]:
+    """`copy` is `normalise(text)`."""
+    if copy.lookalikes:
+        yield (
+            "Look-alike letters of another alphabet were read as they look: "
+            f"{_where(text, list(copy.lookalikes), 'word')}."
+        )
+    if copy.has_invisible and (found := [match.start() for match in _UNSEEN.finditer(text)]):
+        yield (
+            "Invisible or blank-looking characters were read as they look: "
+            f"{_where(text, found, 'place')}."
+        )
