@@ -144,7 +144,7 @@ def test_ordinary_prose_stays(prose):
     ("block", "kind"),
     [
         ("> It rained all week.\n> Then it stopped.", "quotation"),
-        ("    It rained all week, and then\n    it stopped for a day.", "quotation"),
+        ("    It rained all week, and then\n    it stopped for a day (Critic 4).", "quotation"),
         ("\tIt rained all week. (Critic 4)", "quotation"),
         ("The Second Day", "heading"),
         ("2.1 What the village did next", "heading"),

@@ -94,6 +94,12 @@ class Layout:
     clipped_ends: Entries = ()
     # Plain words that keep their hyphen at the end of a line.
     hyphenated: Entries = ()
+    # What stands before the number of a caption, and before the source of a figure.
+    captions: Entries = ()
+    credits: Entries = ()
+    # These announce a quotation: a verb at the end of a sentence, and a phrase anywhere in it.
+    reporting: Entries = ()
+    announcing: Entries = ()
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from diarize.text.normalise import Normalised
 
+ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 _LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?;:][\"')\]]*$")
 _LONG_WORD = re.compile(r"[^\W\d_][\w'-]{3,}")
@@ -53,7 +54,15 @@ class _Break(NamedTuple):
 
     @property
     def inside_sentence(self) -> bool:
-        return not self.before.ends_sentence and self.after.text[0].islower()
+        if self.before.ends_sentence or not self.after.text[0].islower():
+            return False
+        return not (self.after.text[0] in "hw" and self._opens_address())
+
+    def _opens_address(self) -> bool:
+        """An address starts in lower case, also where it is an item of a list."""
+        before = self.before.text
+        is_apart = self.newlines > 1 or before.count(" ") < 3 or ADDRESS.search(before)
+        return bool(is_apart and ADDRESS.match(self.after.text))
 
     @property
     def width_with_next_word(self) -> int:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from diarize.spans import SetAside
 from diarize.text.aside.blockquotes import find_block_quotations, find_introduced_quotations
+from diarize.text.aside.captions import find_captions
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_blocks, cut_citations
 from diarize.text.aside.displays import find_displays
 from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
 from diarize.text.aside.headings import find_headings
-from diarize.text.aside.overlap import joined
-from diarize.text.aside.pages import find_page_headers
+from diarize.text.aside.links import find_link_lists
+from diarize.text.aside.overlap import joined, outside
+from diarize.text.aside.pages import find_line_numbers, find_page_headers
 from diarize.text.aside.quotations import find_quotations
 from diarize.text.aside.references import REFERENCES_TITLE, find_references
 from diarize.text.aside.template import find_template
@@ -77,8 +79,10 @@ def find_body(
     blocks: list[SetAside] = []
 
     def without(found: Iterable[SetAside]) -> Normalised:
-        spans = joined(copy.text, found)
-        blocks.extend(_in_original(copy, spans))
+        if not (spans := joined(copy.text, found)):
+            return copy
+        # Neighbours in the copy may have a block between them, which keeps its own kind.
+        blocks.extend(list(outside(_in_original(copy, spans), blocks)))
         return cut_blocks(copy, spans)
 
     copy = without(
@@ -88,6 +92,9 @@ def find_body(
     )
     if detect:
         lines = split_lines(copy.text)
+        if found := list(find_line_numbers(lines)):
+            copy = without(found)
+            lines = split_lines(copy.text)
         if found := [*find_displays(lines), *find_page_headers(lines)]:
             copy = without(found)
             lines = split_lines(copy.text)
@@ -106,12 +113,16 @@ def find_body(
     )
     if detect:
         paragraphs = split_lines(copy.text)
-        copy = without([*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)])
+        lists = [*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)]
+        copy = without([*lists, *find_link_lists(paragraphs), *find_captions(paragraphs)])
         if quotations:
             copy = without(_introduced_quotations(copy, blocks))
         copy = without(find_headings(split_lines(copy.text)))
-    citations = [span for span in in_copy(copy, declared) if span.kind == "citation"]
-    inline = [span for span in declared if span.kind != "citation"]
+    cited = [span for span in in_copy(copy, declared) if span.kind == "citation"]
+    # A citation that opens with a name is part of its sentence, which is mended when it is cut.
+    named = [span for span in cited if copy.text[span.start].isalpha()]
+    citations = [span for span in cited if not copy.text[span.start].isalpha()]
+    inline = [span for span in declared if span.kind != "citation"] + _in_original(copy, named)
     if detect:
         citations = joined(copy.text, [*citations, *find_citations(copy.text)])
     if detect and quotations:

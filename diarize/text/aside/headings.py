@@ -51,7 +51,15 @@ def find_headings(paragraphs: list[Line]) -> Iterator[SetAside]:
     # A text of nothing but such lines, as verse or notes are, has no headings to tell apart.
     if len(found) == len(paragraphs):
         return
+    # Three in a row without numbers are a list that has lost its bullets.
+    plain = {line.start for line in found[on_top:] if not _NUMBERED.match(line.text)}
+    in_list = {
+        start
+        for a, b, c in zip(paragraphs, paragraphs[1:], paragraphs[2:], strict=False)
+        if a.start in plain and plain.issuperset(three := (a.start, b.start, c.start))
+        for start in three
+    }
     for index, line in enumerate(found):
         kind = "title page" if index < on_top >= _TITLE_PAGE_LINES else "heading"
         is_item = LIST_MARK.match(line.text) and not _NUMBERED.match(line.text)
-        yield SetAside(line.start, line.end, "table" if is_item else kind)
+        yield SetAside(line.start, line.end, "table" if is_item or line.start in in_list else kind)

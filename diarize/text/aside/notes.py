@@ -15,16 +15,19 @@ _NAMES = {
     "table": "tables and lists",
     "formula": "formulas",
     "page header": "page headers and numbers",
+    "line number": "line numbers",
+    "caption": "captions",
+    "contents": "the table of contents",
     "template": "the assignment's text",
     "ignored": "passages ignored on request",
 }
 # Every essay has these, and nobody expects them to be judged.
-_APPARATUS = ("references", "title page", "heading", "page header")
+_APPARATUS = ("references", "title page", "heading", "page header", "line number", "contents")
 _LARGE_SHARE = 0.3
 
 
 def _visible(text: str) -> int:
-    return sum(map(len, text.split()))
+    return len("".join(text.split()))
 
 
 def _percent(share: float) -> str:
@@ -48,10 +51,7 @@ def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
     if unjudged > _LARGE_SHARE * (total - apparatus):
         yield "That is a large share of the running text. The result applies to the rest only."
         if sizes["quotation"] > unjudged / 2:
-            yield (
-                "Check that each passage set aside as a quotation has a source: "
-                "a pasted paragraph that is indented or between marks is set aside too."
-            )
+            yield "Check that each passage set aside as a quotation has a source."
             yield (
                 "If the quotations are the author's own words, as dialogue in fiction is, "
                 'have them judged with quotations="keep" (--quotations keep).'

@@ -1,6 +1,7 @@
 """Making spans disjoint."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 
 from diarize.spans import SetAside
 
@@ -13,6 +14,20 @@ def disjoint(spans: Iterable[SetAside]) -> list[SetAside]:
         if start < end:
             result.append(SetAside(start, end, kind))
     return result
+
+
+def outside(spans: Iterable[SetAside], others: list[SetAside]) -> Iterator[SetAside]:
+    """The parts of `spans` that none of `others` covers."""
+    others = disjoint(others)
+    ends = [other.end for other in others]
+    for start, end, kind in spans:
+        index = bisect_right(ends, start)
+        while index < len(others) and others[index].start < end:
+            if start < others[index].start:
+                yield SetAside(start, others[index].start, kind)
+            start, index = others[index].end, index + 1
+        if start < end:
+            yield SetAside(start, end, kind)
 
 
 def joined(text: str, spans: Iterable[SetAside]) -> list[SetAside]:

@@ -1,4 +1,4 @@
-"""Page numbers and running heads."""
+"""Page numbers, running heads and line numbers."""
 
 import re
 from collections import defaultdict
@@ -17,8 +17,31 @@ _PAGE_NUMBER = re.compile(
 )
 _NUMBER_AT_EDGE = re.compile(r"^\d{1,3} +| +\d{1,3}$")
 _SECTION = re.compile(in_any_language(lambda one: one.layout.sections), re.IGNORECASE)
+_LINE_NUMBER = re.compile(r"(\d{1,5})(?: +|$)")
+_FEWEST_NUMBERED_LINES = 6
 _LONGEST_HEAD = 100
 _SHORTEST_PAGE = 400
+
+
+def find_line_numbers(lines: list[Line]) -> Iterator[SetAside]:
+    """Numbers that count up at the start of lines, in the middle of sentences too."""
+    runs: list[list[tuple[Line, re.Match[str]]]] = []
+    previous = -99
+    for line in lines:
+        if line.text[0].isdigit() and (number := _LINE_NUMBER.match(line.text)):
+            if int(number[1]) - previous not in (1, 2, 5, 10):
+                runs.append([])
+            runs[-1].append((line, number))
+            previous = int(number[1])
+    for run in runs:
+        reads_on = sum(
+            line.text[number.end() :][:1].islower()
+            and not before.ends_sentence
+            and before.text.count(" ") > 5
+            for (before, _), (line, number) in pairwise(run)
+        )
+        if len(run) >= _FEWEST_NUMBERED_LINES and 4 * reads_on > len(run):
+            yield from (SetAside(x.start, x.start + n.end(1), "line number") for x, n in run)
 
 
 def find_page_headers(lines: list[Line]) -> Iterator[SetAside]:

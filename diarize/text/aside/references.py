@@ -68,6 +68,15 @@ def _is_past_list(text: str) -> bool:
     return _is_prose(text) and not (_ends_with_source(text) and _SOURCE.search(text))
 
 
+def is_no_entry(text: str) -> bool:
+    """Whether a paragraph in the style of a reference list lacks the looks of an entry."""
+    if _ENTRY.match(text):
+        return False
+    if len(text) <= _LONGEST_INFORMAL_ENTRY and _SOURCE.search(text[-30:]):
+        return False
+    return _is_past_list(text) or not _SOURCE.search(text)
+
+
 def _list_end(paragraphs: list[Line], first: int, titled: bool) -> tuple[int, int]:
     """The index past the list that starts at `first`, and its number of sure entries."""
     end, entries = first, 0

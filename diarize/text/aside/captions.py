@@ -1,0 +1,32 @@
+"""Captions of figures and tables, in an unwrapped text."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from diarize.languages import in_any_language
+from diarize.spans import SetAside
+from diarize.text.paragraphs import Line
+
+_LABELS = in_any_language(lambda one: one.layout.captions)
+_CREDITS = in_any_language(lambda one: one.layout.credits)
+# "Figure 2 shows" opens a sentence; a caption has a mark or a capital after its number.
+_CAPTION = regex.compile(
+    rf"(?=\p{{Lu}})(?i:{_LABELS})\.? ?(?:[A-Z]?\.?\d{{1,3}}(?:[.-]\d{{1,3}})*+[a-z]?|[IVX]{{1,5}})"
+    r"(?:[.:]?$| ?[:|] ?\S|(?:\.| ?[-–—]) ?[\p{Lu}\d(\"“]| \p{Lu}\p{Ll})"
+)
+_CREDIT = re.compile(rf"(?![a-zα-ω])(?i:{_CREDITS}) ?: \S|Note\. \S")
+LONGEST_CAPTION = 1000  # characters
+_LONGEST_CREDIT = 300
+
+
+def opens_caption(text: str) -> bool:
+    return bool(_CAPTION.match(text))
+
+
+def find_captions(paragraphs: list[Line]) -> Iterator[SetAside]:
+    for start, end, _, text in paragraphs:
+        is_credit = len(text) <= _LONGEST_CREDIT and _CREDIT.match(text)
+        if is_credit or (len(text) <= LONGEST_CAPTION and opens_caption(text)):
+            yield SetAside(start, end, "caption")
