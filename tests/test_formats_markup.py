@@ -33,6 +33,7 @@ def read(source, suffix, encoding="utf-8"):
         ("<table><tr><td><p>An essay.</table>", "An essay.", []),
         ("So <math><mi>x</mi><annotation>tex</annotation></math>", "So x", [("formula", "x")]),
         ("<font>" * 1500 + "Deep", "Deep", []),
+        ("<style>font b {color: red}</style>" + "<font>" * 1500 + "<b>Deep", "Deep", []),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -43,6 +44,16 @@ def test_html(source, text, marks):
 def test_html_in_a_declared_encoding():
     source = '<meta charset="windows-1253"><p>Το νερό</p>'
     assert read(source, ".htm", "cp1253") == ("Το νερό", [])
+
+
+@pytest.mark.parametrize("label", ["iso-8859-1", "latin1", "us-ascii"])
+def test_html_labels_mean_what_they_mean_to_a_browser(label):
+    assert read(f"<meta charset={label}>“It isn’t”", ".html", "cp1252") == ("“It isn’t”", [])
+
+
+def test_a_stray_byte_in_html_that_declares_utf8_harms_nothing_else():
+    data = "<meta charset=utf-8>Το νερό ".encode() + b"\x92"
+    assert read_bytes(data, "a.html") == "Το νερό \ufffd"
 
 
 def test_html_that_cannot_be_read_whole_is_refused():

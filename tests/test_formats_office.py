@@ -130,12 +130,9 @@ def test_prose_in_a_heading_style_or_a_circular_style_is_prose():
     assert read_bytes(word(body, circular), "a.docx").marked == ()
 
 
-def test_an_indented_block_is_a_quotation_but_a_list_or_an_indented_essay_is_not():
-    indent = '<w:ind w:left="720"/>'
-    listed = paragraph("An item.", f'<w:numPr><w:numId w:val="1"/></w:numPr>{indent}')
-    text = read_bytes(word(paragraph(PROSE) + paragraph("Quoted.", indent) + listed), "a.docx")
-    assert marks(text) == [("quotation", "Quoted.")]
-    assert read_bytes(word(paragraph("Title") + paragraph(PROSE, indent)), "a.docx").marked == ()
+def test_a_list_is_no_quotation_even_after_a_colon():
+    listed = paragraph("An item.", '<w:numPr><w:numId w:val="1"/></w:numPr><w:ind w:left="720"/>')
+    assert read_bytes(word(paragraph(PROSE + "We took:") + listed), "a.docx").marked == ()
 
 
 def test_a_table_is_marked_unless_it_frames_prose():
@@ -251,7 +248,7 @@ def test_more_tags_than_memory_holds_are_refused():
         ("a.odt", odt("<text:p/>"), "holds no text"),
         ("a.docx", word(paragraph("It rose."))[:-500], "damaged"),
         ("a.odt", odt("<text:p>"), "damaged"),
-        ("a.odt", word(paragraph("It rose.")), r"make it end in \.docx"),
+        ("a.odt", odt("<text:span>" * 5000), "nested too deeply"),
         ("a.odt", zipped({"META-INF/manifest.xml": "<manifest:encryption-data/>"}), "encrypted"),
         ("a.pages", zipped({"Index/Document.iwa": ""}), "Pages.*export"),
         ("a.docx", zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "spreadsheets"),

@@ -7,6 +7,7 @@ import zlib
 import pytest
 
 from diarize.errors import InputError
+from diarize.text.document import prepare
 from diarize.text.formats.hyphens import Hyphenation
 from diarize.text.reading import read_bytes
 
@@ -27,7 +28,8 @@ def pdf(*contents, entries=b"", form=b""):
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/MediaBox[0 0 612 792]/Count %d/Kids[%s]"
-        b"/Resources<</Font<</F 3 0 R>>/XObject<</Picture 4 0 R/Form 5 0 R>>>>>>"
+        b"/Resources<</Font<</F 3 0 R>>/XObject<</Picture 4 0 R/Form 5 0 R>>"
+        b"/ExtGState<</Clear<</ca 0>>>>>>>>"
         % (len(contents), b" ".join(b"%d 0 R" % (6 + 2 * n) for n in range(len(contents)))),
         b"<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding<</Differences[1/fi 2/dieresis]>>>>",
         stream(b"\0", b"/Subtype/Image/Width 1/Height 1/BitsPerComponent 8/ColorSpace/DeviceGray"),
@@ -75,7 +77,7 @@ def test_a_blank_page_keeps_its_number():
 
 def test_double_spacing_with_a_block_quotation_as_deep_as_the_first_line_indent():
     opening = "     The river rose in the night and the folk of the low town"
-    own = [opening, *FULL[1:], "to come."]
+    own = [opening, *FULL[1:], "to come, as Vos writes."]
     quoted = [
         "     Water has a long memory for the ground that it had once,",
         "     and it returns to that ground whenever folk grow lazier.",
@@ -121,6 +123,78 @@ def test_ligatures_loose_accents_and_watermarks():
     line = b"BT /F 12 Tf 72 700 Td [(\\001nanci\\002) 600 (ele)] TJ ET "
     watermark = b"BT /F 60 Tf 0.7 0.7 -0.7 0.7 200 300 Tm (DRAFT) Tj ET"
     assert read_bytes(pdf(line + watermark), "a.pdf") == "financiële"
+
+
+@pytest.mark.parametrize("matrix", [b"0 1 -1 0 700 0", b"-1 0 0 -1 612 792", b"0 -1 1 0 -100 700"])
+def test_a_turned_page_reads_as_an_upright_one(matrix):
+    turned = matrix + b" cm " + lines(*FULL[1:], "to come.")
+    assert read_bytes(pdf(lines(FULL[0]), turned), "a.pdf") == PARAGRAPH
+
+
+@pytest.mark.parametrize(
+    ("drawn", "word"),
+    [
+        (b"[(a) 580 (a) (l) 580 (l) (l) 580 (l)] TJ", "all"),
+        (b"(all) Tj 0.3 0.2 Td (all) Tj", "all"),
+        (b"[(e) 600 (\\002) (en)] TJ", "ëen"),
+        (b"[(een) 1200 (\\002)] TJ", "eën"),
+        (b"[(x^y)] TJ", "x^y"),
+        (b"[(a) -600 (d) 1200 (n)] TJ", "and"),
+        (b"(all) Tj 1 g -0.3 0.3 Td (all) Tj", "all"),
+        (b"(o) Tj /Span <</ActualText <FEFFFB03>>> BDC (\\003) Tj EMC (ce) Tj", "office"),
+        (b"(o\\036ce) Tj", "office"),
+    ],
+)
+def test_letters_that_are_drawn_twice_in_parts_or_as_one(drawn, word):
+    assert read_bytes(pdf(b"BT /F 12 Tf 72 700 Td " + drawn + b" ET"), "a.pdf") == word
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_drop_capital_joins_its_word_whenever_it_is_drawn(is_first):
+    capital = lines("T", y=626, size=30)
+    rest = lines(FULL[0][1:], FULL[1], x=91) + lines(FULL[2], "to come.", y=612)
+    assert read_bytes(pdf(capital + rest if is_first else rest + capital), "a.pdf") == PARAGRAPH
+
+
+def test_a_drop_capital_may_be_a_word():
+    page = lines("A", y=626, size=30) + lines(FULL[0][4:], FULL[1], x=91)
+    page += lines(FULL[2], "on the river.", y=612)
+    assert read_bytes(pdf(page), "a.pdf").startswith("A river rose")
+
+
+@pytest.mark.parametrize(("x", "step"), [(52, 1), (20, 1), (520, 1), (52, 2)])
+def test_line_numbers_are_left_out(x, step):
+    def page(texts, first):
+        return b"".join(
+            lines(str(n) * (n % step == 0), x=x, y=y, size=9) + lines(text, y=y)
+            for n, text in enumerate(texts, first)
+            for y in [640 - 14 * (n - first)]
+        )
+
+    own = [*FULL, "to come."]
+    text = read_bytes(pdf(page(own + FULL, 1), page(own[3:], 8)), "a.pdf")
+    assert text == f"{PARAGRAPH}\n\n{PARAGRAPH}"
+
+
+def test_a_table_keeps_a_column_that_counts_up():
+    rows = b"".join(
+        lines(str(n), y=570 - 14 * n) + lines("wet", x=200, y=570 - 14 * n) for n in (1, 2, 3)
+    )
+    text = read_bytes(pdf(lines(*FULL, "to come.") + rows), "a.pdf")
+    assert marks(text) == [("table", "1\n\nwet\n\n2\n\nwet\n\n3\n\nwet")]
+
+
+def test_a_caption_inside_a_sentence_leaves_it_whole():
+    caption = "Figure 1: The church at high water"
+    second = lines(caption, y=500) + lines(FULL[2], "to come.", y=460)
+    text = read_bytes(pdf(lines(*FULL[:2]), second), "a.pdf")
+    assert marks(text) == [("caption", caption)]
+    assert prepare(text).prose == (PARAGRAPH,)
+
+
+def test_a_numbered_heading_near_the_foot_is_no_note():
+    body = lines(*FULL, "to come.2", y=300) + lines("2 The boat", "", *FULL, "to come.", y=200)
+    assert "footnote" not in dict(marks(read_bytes(pdf(body), "a.pdf")))
 
 
 @pytest.mark.parametrize(

@@ -163,12 +163,14 @@ def test_a_damaged_zip_never_gives_other_content(tmp_path):
                 assert read_member(str(path), position) in (b"", *contents.values())
 
 
-@pytest.mark.parametrize("suffix", [".docx", ".odt", ".pdf"])
+@pytest.mark.parametrize("suffix", [".docx", ".odt", ".pdf", ".rtf", ".tex"])
 def test_damaged_documents(suffix):
     whole = {
         ".docx": lambda: word(paragraph(run(FULL[0]))),
         ".odt": lambda: odt(f"<text:p>{FULL[0]}</text:p>"),
         ".pdf": lambda: pdf(lines(*FULL)),
+        ".rtf": lambda: rb"{\rtf1{\fonttbl{\f0 Arial;}}\f0 It {\b rose} in the caf\'e9.\par}",
+        ".tex": lambda: rb"\section{Rivers} It \emph{rose}\footnote{High.} to $x$~\cite{vos}.",
     }[suffix]()
     for rng in draws():
         with suppress(InputError):

@@ -98,7 +98,8 @@ ESSAYS = {
 }
 # Turning the sentences round gives several pages on which no line repeats.
 ROUNDS = 4
-PDF_LAYOUTS = ["block", "double-spaced", "hyphenated", "columns"]
+SOURCE = " (Vos, 2001)"
+PDF_LAYOUTS = ["block", "double-spaced", "hyphenated", "columns", "numbered"]
 SYLLABLE_BREAK = re.compile(r"(?<=\w\w[aeiouαεοιη])(?=[bcdlmnprstλμνπρστ][aeiouαεοιη]\w\w)")
 
 
@@ -114,7 +115,7 @@ def markdown_of(essay):
     rows = [f"| {cells[i]} | {cells[i + 1]} |" for i in (0, 2, 4)]
     blocks.insert(7, "\n".join([rows[0], "|---|---|", *rows[1:]]))
     blocks.insert(5, "## " + essay["cells"][1])
-    blocks.insert(2, "> " + essay["quotation"])
+    blocks.insert(2, "> " + essay["quotation"] + SOURCE)
     return "\n\n".join(["# " + essay["heading"], *blocks]).replace("[^]", f"^[{essay['note']}]")
 
 
@@ -131,6 +132,9 @@ def lay_out(source, target, layout):
         document.styles["Footnote Text"].font.size = Pt(9)
     if layout == "columns":
         section._sectPr.append(section._sectPr.makeelement(qn("w:cols"), {qn("w:num"): "2"}))
+    if layout == "numbered":
+        numbering = f'<w:lnNumType {nsdecls("w")} w:countBy="1" w:restart="continuous"/>'
+        section._sectPr.append(parse_xml(numbering))
     for paragraph in document.paragraphs:
         shape = paragraph.paragraph_format
         if paragraph.style.name == "Block Text":
@@ -154,7 +158,7 @@ def folder(tmp_path_factory):
 
     for language, essay in ESSAYS.items():
         (folder / f"{language}.md").write_text(markdown_of(essay), encoding="utf-8")
-        for form in ("docx", "odt", "html", "wrapped.md"):
+        for form in ("docx", "odt", "html", "tex", "wrapped.md"):
             dialect = ["-t", "gfm+footnotes"] if form == "wrapped.md" else []
             source, target = f"{language}.md", f"{language}.{form}"
             run("pandoc", "-s", "-f", "markdown-smart", *dialect, source, "-o", target)
@@ -162,15 +166,15 @@ def folder(tmp_path_factory):
             lay_out(folder / f"{language}.docx", folder / f"{language}.{layout}.docx", layout)
     office = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--convert-to"]
     run(*office, "pdf", *folder.glob("*.*.docx"), *folder.glob("*.odt"))
-    for source, target in (("docx", "odt"), ("odt", "docx"), ("odt", "html")):
+    for source, target in (("docx", "odt"), ("odt", "docx"), ("odt", "html"), ("docx", "rtf")):
         run(*office, target, "--outdir", "office", *folder.glob(f"??.{source}"))
     return folder
 
 
 FORMS = [
-    *(f"{{}}.{form}" for form in ("md", "wrapped.md", "docx", "odt", "html", "pdf")),
+    *(f"{{}}.{form}" for form in ("md", "wrapped.md", "docx", "odt", "html", "tex", "pdf")),
     *(f"{{}}.{layout}.pdf" for layout in PDF_LAYOUTS),
-    *(f"office/{{}}.{form}" for form in ("docx", "odt", "html")),
+    *(f"office/{{}}.{form}" for form in ("docx", "odt", "html", "rtf")),
 ]
 
 
@@ -187,7 +191,7 @@ def test_every_form_gives_the_same_prose_and_marks(folder, language, form):
     def words(kind):
         return " ".join(text[start:end] for start, end, own in text.marked if own == kind).split()
 
-    assert words("quotation") == essay["quotation"].split()
+    assert words("quotation") == (essay["quotation"] + SOURCE).split()
     assert words("heading") == [*essay["heading"].split(), essay["cells"][1]]
     assert words("table") == essay["cells"]
     assert words("footnote") == essay["note"].split() * 2 * ROUNDS

@@ -45,11 +45,15 @@ def test_a_name_without_a_suffix_is_plain_text():
         ("a.doc", OLE, r"\.doc are not supported.*\.docx"),
         ("a.docx", OLE, r"\.doc are not supported"),
         ("a.docx", OLE + "EncryptedPackage".encode("utf-16-le"), "encrypted.*password"),
-        ("a.txt", b"{\\rtf1 Words}", r"\.rtf"),
-        ("a.tex", b"Words", r"\.tex files are not supported"),
+        ("a.wpd", b"Words", r"\.wpd files are not supported"),
+        ("a.txt", GREEK.encode() + b"\x92 ", "encoding is unclear"),
+        ("a.txt", DUTCH.encode() + b"\x92 ", "encoding is unclear"),
+        ("a.md", "It isn’t “far”. ".encode("utf-8-sig") + b"Caf\xe9 ", "encoding is unclear"),
+        ("a.md", b"Words.\n\n" * 500_001, "1,000,000 lines"),
+        ("a.md", b"- Words\n" * 600_000, "1,000,000 lines"),
+        ("a.md", b"Start\n\n" + b"> " * 5000 + b"Words", "nested too deeply"),
+        ("a.md", b"Start\n\n" + b"- " * 5000 + b"Words", "nested too deeply"),
         ("a.pdf", b"\x89PNG\r\n", "image.*OCR"),
-        ("a.docx", b"%PDF-1.4", r"make it end in \.pdf"),
-        ("a.doc", b"<html><p>Words", r"make it end in \.html"),
         ("a.pdf", b"Words", r"no \.pdf file"),
         ("~$a.docx", b"\x05Owner", "lock file"),
         ("a.txt", b"word " * 2_000_000 + b"s", "10,000,000 characters"),
@@ -76,15 +80,16 @@ def test_paths_that_lead_to_no_file(tmp_path):
             read(path)
 
 
-def test_marks_survive_the_trip_to_a_worker_process():
-    text = pickle.loads(pickle.dumps(read_bytes(b"# Title\n\nWords.", "a.md")))
+def test_marks_and_notes_survive_the_trip_to_a_worker_process():
+    text = pickle.loads(pickle.dumps(read_bytes(b"# Title\n\nWords.<b hidden>x</b>", "a.md")))
     assert text.marked == ((0, 5, "heading"),)
+    assert "hidden text" in text.notes[0]
 
 
 def test_format_libraries_load_only_when_needed():
     assert {".txt", ".md", ".docx", ".odt", ".pdf", ".html"} <= set(SUFFIXES)
     script = (
         "import sys; from diarize.text.reading import read_bytes; read_bytes(b'Words', 'a.txt');"
-        "print({'docx', 'odfdo', 'pdfminer', 'inscriptis', 'lxml'} & set(sys.modules))"
+        "print({'pylatexenc', 'odfdo', 'pdfminer', 'inscriptis', 'lxml'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

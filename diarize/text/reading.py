@@ -5,8 +5,8 @@ from importlib import import_module
 from pathlib import PurePath
 
 from diarize.errors import InputError
-from diarize.text.formats.limits import MAX_BYTES, check_size
-from diarize.text.formats.signatures import SAVE_AS, true_suffix
+from diarize.text.formats.limits import MAX_BYTES, TOO_DEEP, check_size
+from diarize.text.formats.signatures import SAVE_AS, has_latex_commands, true_suffix
 from diarize.text.source import SourceText
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "load_bytes", "read", "read_bytes"]
@@ -21,6 +21,8 @@ _FORMATS = {
     ".pdf": "pdf",
     ".html": "webpage",
     ".htm": "webpage",
+    ".rtf": "rich_text",
+    ".tex": "latex",
 }
 SUFFIXES = tuple(_FORMATS)
 _IF_PLAIN = "or make it end in .txt if it is plain text"
@@ -28,10 +30,11 @@ _DAMAGED = "the file is damaged or incomplete; open it and save it again, or ask
 
 
 def read(path: str | os.PathLike[str]) -> SourceText:
-    """The text of a .txt, .md, .docx, .odt, .pdf or .html file.
+    """The text of a .txt, .md, .docx, .odt, .rtf, .pdf, .html or .tex file.
 
-    A name without a suffix is read as plain text. Raises `InputError` for a file that is missing,
-    empty, scanned, encrypted, damaged, unsupported or over a limit.
+    `path` names the file. Its content gives the format where it shows, and otherwise its suffix;
+    a name without one is plain text. Raises `InputError` for a file that is missing, empty,
+    scanned, encrypted, damaged, unsupported or over a limit.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the path must be a string or a Path, not {type(path).__name__}")
@@ -51,13 +54,15 @@ def load_bytes(name: str) -> bytes:
 
 
 def read_bytes(data: bytes, name: str) -> SourceText:
-    """Like `read`, for a file that is in memory. The name's suffix gives the format."""
+    """Like `read`, for a file that is in memory: `data` is its content and `name` its name."""
     try:
         return _parse(data, PurePath(name))
     except InputError as error:
         raise InputError(f"{name}: {error}") from error.__cause__
     except ImportError:
         raise
+    except RecursionError as error:
+        raise InputError(f"{name}: {TOO_DEEP}") from error
     except MemoryError as error:
         raise InputError(f"{name}: too little memory to read it; split it into parts") from error
     except Exception as error:
@@ -69,16 +74,16 @@ def _parse(data: bytes, name: PurePath) -> SourceText:
     check_size(len(data))
     if not data:
         raise InputError("the file is empty; ask for a new copy")
-    suffix = name.suffix.lower() or ".txt"
     actual = true_suffix(data)
-    if actual and _FORMATS[actual] != _FORMATS.get(suffix):
-        raise InputError(f"this is a {actual} file under another name; make it end in {actual}")
+    suffix = actual or name.suffix.lower() or ".txt"
+    if suffix == ".txt" and has_latex_commands(data):
+        suffix = ".tex"
     if suffix not in _FORMATS:
         raise InputError(f"{suffix} files are not supported; {SAVE_AS}, {_IF_PLAIN}")
     if not actual and name.name.startswith("~$"):
         raise InputError("this is the lock file of a document that is open in Word; leave it out")
     # A PDF may have some other bytes before its signature.
-    if not actual and suffix in (".docx", ".odt", ".pdf") and b"%PDF-" not in data[:1024]:
+    if not actual and suffix in (".docx", ".odt", ".rtf", ".pdf") and b"%PDF-" not in data[:1024]:
         raise InputError(
             f"this is no {suffix} file, or a damaged one; ask for a new copy, {_IF_PLAIN}"
         )

@@ -1,25 +1,24 @@
 """OpenDocument texts (.odt)."""
 
 import io
-import re
 from functools import cache
-from typing import NamedTuple
 
 from lxml.etree import _Element
 from odfdo import Container
 from odfdo.security import SecurityError
 
 from diarize.errors import InputError
-from diarize.text.formats.builder import TextBuilder
+from diarize.text.formats.builder import Look, TextBuilder
+from diarize.text.formats.fields import kind_of_bookmark, kind_of_field
 from diarize.text.formats.limits import check_characters
-from diarize.text.formats.package import check_package, local_name, parse_xml
-from diarize.text.formats.styles import INLINE_KINDS, kind_of_cell, kind_of_style, lineage, points
+from diarize.text.formats.opendocument_styles import OFFICE, TABLE, TEXT, Format, Styles
+from diarize.text.formats.package import Budget, check_package, local_name, parse_xml
+from diarize.text.formats.styles import INLINE_KINDS, kind_of_cell
+from diarize.text.formats.symbols import with_symbols
 from diarize.text.source import SourceText
 
-_URN = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
-OFFICE, TEXT, TABLE, STYLE = (_URN % name for name in ("office", "text", "table", "style"))
-FO = _URN % "xsl-fo-compatible"
 _HREF = "{http://www.w3.org/1999/xlink}href"
+_TAG = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}tag"
 _MATH = "{http://www.w3.org/1998/Math/MathML}"
 _UNREAD = {
     *("annotation", "tracked-changes", "hidden-text", "note-ref", "ruby-text", "number"),
@@ -31,41 +30,6 @@ _INDEXES = {
     **dict.fromkeys(("alphabetical-index", "object-index", "user-index"), "contents"),
 }
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
-_ESCAPE = re.compile(r"_([0-9a-f]{2})_")
-_RAISED = re.compile(r"super|[1-9]")
-
-
-class _Format(NamedTuple):
-    kind: str | None = None
-    hidden: bool = False
-    raised: bool = False
-    indent: float | None = 0
-
-
-def _style_formats(roots: list[_Element], family: str) -> dict[str, _Format]:
-    parents = {
-        style.get(STYLE + "name"): (style, style.get(STYLE + "parent-style-name"))
-        for root in roots
-        for style in root.iter(STYLE + "style")
-        if style.get(STYLE + "family") == family
-    }
-    formats = {}
-    for name in parents:
-        kind, settings = None, {}
-        for style in reversed(list(lineage(name, parents))):
-            shown_as = style.get(STYLE + "display-name", "")
-            own_name = _ESCAPE.sub(" ", style.get(STYLE + "name", ""))
-            kind = kind_of_style(own_name) or kind_of_style(shown_as) or kind
-            for properties in style:
-                settings.update(properties.attrib)
-        hanging = points(settings.get(FO + "text-indent")) < 0
-        formats[name] = _Format(
-            kind,
-            hidden=settings.get(TEXT + "display") == "none",
-            raised=bool(_RAISED.match(settings.get(STYLE + "text-position", ""))),
-            indent=None if hanging else points(settings.get(FO + "margin-left")),
-        )
-    return formats
 
 
 class _Reader:
@@ -75,8 +39,8 @@ class _Reader:
         self._container = container
         self._parts = set(container.parts)
         roots = [self._part("styles.xml"), content] if "styles.xml" in self._parts else [content]
-        self._paragraph_formats = _style_formats(roots, "paragraph")
-        self._span_formats = _style_formats(roots, "text")
+        self.styles = Styles(roots)
+        self._citation_mark: str | None = None
         self._formula_at = cache(lambda path: _formula(self._part(path)))
         self._text_boxes: list[_Element] = []
         # Word leaves deleted text in place, between two marks; LibreOffice moves it away.
@@ -85,42 +49,64 @@ class _Reader:
         }
         self._open_deletions: set[str] = set()
 
-    def blocks(self, parent: _Element, outer: _Format) -> None:
+    def blocks(self, parent: _Element, outer: Format) -> None:
         for element in parent:
             self._element(element, outer)
 
-    def _inlines(self, parent: _Element, own: _Format) -> None:
+    def _inlines(self, parent: _Element, own: Format) -> None:
         self._write(parent.text, own)
         for element in parent:
             self._element(element, own, inline=True)
             self._write(element.tail, own)
 
-    def _element(self, element: _Element, outer: _Format, inline: bool = False) -> None:
+    def _element(self, element: _Element, outer: Format, inline: bool = False) -> None:
         name = local_name(element)
-        if name in _UNREAD or name.endswith("-source") or element.get(TEXT + "display") == "none":
+        if name in _UNREAD or name.endswith("-source"):
+            return
+        if element.get(TEXT + "display") == "none":
+            self._write("".join(element.itertext()), outer._replace(hidden=True))
             return
         match name:
             case "p" | "h":
                 self._paragraph(element, outer)
             case "span":
-                style = self._span_formats.get(element.get(TEXT + "style-name"), _Format())
-                kind = outer.kind or (style.kind if style.kind in INLINE_KINDS else None)
-                self._inlines(element, _Format(kind, outer.hidden or style.hidden, style.raised))
+                own = self.styles.applied("text", element.get(TEXT + "style-name", ""), outer)
+                kind = outer.kind or (own.kind if own.kind in INLINE_KINDS else None)
+                self._inlines(element, own._replace(kind=kind))
             case "s" | "tab" | "line-break" if self._is_shown(outer):
                 count = int(element.get(TEXT + "c", 1))
                 check_characters(count)
-                self.text.write(_CHARACTERS.get(name, " ") * count, outer.kind)
+                self.text.write(_CHARACTERS.get(name, " ") * count, Look(outer.kind))
             case "note" if self._is_shown(outer):
                 self.notes += element.findall(TEXT + "note-body")
+                self.text.mark_note()
+            case "bibliography-mark":
+                self._inlines(element, outer._replace(cited=True))
+            case "reference-mark-start" | "bookmark-start" | "fieldmark-start":
+                label = element.get(TEXT + "name")
+                if kind_of_bookmark(label) == "citation" or _is_citation_field(element):
+                    self._citation_mark = label
+            case "reference-mark-end" | "bookmark-end" | "fieldmark-end":
+                if element.get(TEXT + "name") in (self._citation_mark, None):
+                    self._citation_mark = None
+            case "content-control" if kind_of_field(element.get(_TAG)) == "citation":
+                self._inlines(element, outer._replace(cited=True))
+            case "content-control":
+                self._inlines(element, outer)
+            case "section" | "table":
+                is_list = kind_of_bookmark(element.get(TEXT + "name")) == "references"
+                own = outer._replace(kind=outer.kind or ("references" if is_list else None))
+                self.blocks(element, self.styles.shaded(element, own))
             case "list":
-                self.blocks(element, outer._replace(indent=None))
+                self.blocks(element, outer._replace(listed=True))
             case "table-row":
                 with self.text.repeated(int(element.get(TABLE + "number-rows-repeated", 1))):
-                    self.blocks(element, outer)
+                    self.blocks(element, self.styles.shaded(element, outer))
             case "table-cell":
                 kind = outer.kind or kind_of_cell(element, TABLE + "table", (element.tag,))
                 with self.text.repeated(int(element.get(TABLE + "number-columns-repeated", 1))):
-                    self.blocks(element, outer._replace(kind=kind))
+                    self.blocks(element, self.styles.shaded(element, outer._replace(kind=kind)))
+                self.text.end_cell()
             case "text-box" | "custom-shape":
                 self._text_boxes.append(element)
             case "object":
@@ -136,27 +122,36 @@ class _Reader:
             case _:
                 self.blocks(element, outer._replace(kind=outer.kind or _INDEXES.get(name)))
 
-    def _paragraph(self, paragraph: _Element, outer: _Format) -> None:
+    def _paragraph(self, paragraph: _Element, outer: Format) -> None:
         style = paragraph.get(TEXT + "style-name", "")
-        own = self._paragraph_formats.get(style) or _Format(kind_of_style(_ESCAPE.sub(" ", style)))
+        own = self.styles.applied("paragraph", style, Format(background=outer.background))
         kind = outer.kind or own.kind or ("heading" if paragraph.tag == TEXT + "h" else None)
         self._inlines(paragraph, own._replace(kind=kind))
+        # A citation whose end was lost must not take the rest of the essay with it.
+        self._citation_mark = None
         if self._open_deletions:
             return
-        self.text.end_paragraph(None if outer.indent is None else own.indent)
+        self.text.end_paragraph(None if own.hanging else own.left, is_item=outer.listed)
         boxes, self._text_boxes = self._text_boxes, []
         for box in boxes:
-            self.blocks(box, outer)
+            self.blocks(box, outer._replace(background=None))
 
-    def _is_shown(self, own: _Format) -> bool:
+    def _is_shown(self, own: Format) -> bool:
         return not own.hidden and not self._open_deletions
 
-    def _write(self, text: str | None, own: _Format) -> None:
-        if self._is_shown(own):
-            self.text.write_collapsed(text, own.kind, raised=own.raised)
+    def _write(self, text: str | None, own: Format) -> None:
+        if text and not self._open_deletions:
+            look = Look(own.kind, own.raised, own.cited or bool(self._citation_mark), own.unseen)
+            self.text.write_collapsed(with_symbols(text, own.font), look)
 
     def _part(self, path: str) -> _Element:
         return _parse_part(self._container, path)
+
+
+def _is_citation_field(mark: _Element) -> bool:
+    """A field of Word's, which LibreOffice keeps with its instruction as a parameter."""
+    values = (value for parameter in mark for value in parameter.values())
+    return "citation" in map(kind_of_field, values)
 
 
 def _formula(root: _Element) -> str:
@@ -170,7 +165,7 @@ def _parse_part(container: Container, path: str) -> _Element:
 
 
 def parse(data: bytes) -> SourceText:
-    check_package(data)
+    check_package(data, Budget())
     try:
         container = Container(io.BytesIO(data))
     except SecurityError as error:
@@ -181,7 +176,7 @@ def parse(data: bytes) -> SourceText:
     content = _parse_part(container, "content.xml")
     reader = _Reader(container, content)
     (body,) = content.findall(f"{OFFICE}body/{OFFICE}text")
-    reader.blocks(body, _Format())
+    reader.blocks(body, reader.styles.page)
     for note in reader.notes:
-        reader.blocks(note, _Format("footnote"))
+        reader.blocks(note, reader.styles.page._replace(kind="footnote"))
     return reader.text.finish()

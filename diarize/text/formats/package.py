@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import dataclass
 
 from lxml import etree
 
@@ -11,9 +12,22 @@ from diarize.text.formats import limits
 _CHUNK = 1 << 20
 
 
-def check_package(data: bytes) -> None:
-    """Refuse a package that is over a limit, before a library unpacks it into memory."""
-    size = markup = 0
+@dataclass
+class Budget:
+    """What a document has unpacked so far, with the documents embedded in it."""
+
+    size: int = 0
+    markup: int = 0
+
+    def spend(self, data: bytes, is_markup: bool) -> None:
+        self.size += len(data)
+        self.markup += limits.count_markup(data) if is_markup else 0
+        limits.check_unpacked(self.size)
+        limits.check_markup(self.markup)
+
+
+def check_package(data: bytes, budget: Budget) -> None:
+    """Refuse a package that is over a limit, before it is unpacked into memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as package:
         limits.check_unpacked(sum(member.file_size for member in package.infolist()))
         for member in package.infolist():
@@ -25,11 +39,8 @@ def check_package(data: bytes) -> None:
                 chunk = part.read(_CHUNK)
                 is_xml = b"<" in chunk[:4] and not member.filename.endswith(".svg")
                 while chunk:
-                    size += len(chunk)
-                    markup += limits.count_markup(chunk) if is_xml else 0
-                    limits.check_unpacked(size)
+                    budget.spend(chunk, is_xml)
                     chunk = part.read(_CHUNK)
-    limits.check_markup(markup)
 
 
 def parse_xml(data: bytes) -> etree._Element:
@@ -41,6 +52,8 @@ def parse_xml(data: bytes) -> etree._Element:
     except etree.XMLSyntaxError as error:
         if "text node" in error.msg.lower():
             raise InputError("a paragraph is over the limit of 10 MB; split it") from error
+        if "excessive depth" in error.msg.lower():
+            raise InputError(limits.TOO_DEEP) from error
         raise
 
 

@@ -4,18 +4,25 @@ import io
 import logging
 import re
 from collections import deque
+from collections.abc import Iterator
 
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
 
 from diarize.errors import InputError
 from diarize.text.formats import pdf_regions
-from diarize.text.formats.builder import TextBuilder
+from diarize.text.formats.builder import Look, TextBuilder
 from diarize.text.formats.hyphens import Hyphenation
+from diarize.text.formats.pdf_glyphs import UNKNOWN, draw_pages
+from diarize.text.formats.pdf_initials import join_drop_capitals
 from diarize.text.formats.pdf_limits import BoundedParser, check_pages
-from diarize.text.formats.pdf_lines import UNKNOWN, Line, Page, read_pages
+from diarize.text.formats.pdf_lines import Line, Page, read_pages
+from diarize.text.formats.pdf_margins import measure_margins
+from diarize.text.formats.pdf_notes import mark_footnotes
 from diarize.text.formats.pdf_paragraphs import Paragraph, find_paragraphs
 from diarize.text.formats.signatures import ENCRYPTED
+from diarize.text.formats.visibility import ALL_UNSEEN, Omission, describe
+from diarize.text.places import listed
 from diarize.text.source import SourceText
 
 # Without a handler, Python would print pdfminer's warnings on stderr.
@@ -23,6 +30,8 @@ logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 _OPEN_END = re.compile(r"\S[-‐–—/]$|\xad$")
 _FEWEST_CHARACTERS_A_PAGE = 100
+_LARGE_PICTURE = 0.2  # of the page
+_MOST_BESIDE_PICTURE = 400  # characters
 
 
 def _load(data: bytes) -> list[Page]:
@@ -36,20 +45,45 @@ def _load(data: bytes) -> list[Page]:
     if not pages:
         raise ValueError("the PDF has no pages")
     check_pages(pages)
-    return read_pages(pages)
+    return read_pages(draw_pages(pages))
+
+
+def _characters(page: Page) -> int:
+    return sum(len(line.text) for line in page.lines)
 
 
 def _check_readable(pages: list[Page]) -> None:
     text = "".join(line.text for page in pages for line in page.lines)
-    is_sparse = len(text) < _FEWEST_CHARACTERS_A_PAGE * len(pages)
-    if is_sparse and 2 * sum(page.has_picture for page in pages) > len(pages):
+    is_sparse = max(map(_characters, pages)) < _FEWEST_CHARACTERS_A_PAGE
+    if is_sparse and 2 * sum(page.picture_share > 0 for page in pages) > len(pages):
         raise InputError(
             "the PDF is scanned, with no text to read; ask for the original or run OCR"
         )
+    if not text and any(page.unseen for page in pages):
+        raise InputError(ALL_UNSEEN)
     if text.count(UNKNOWN) > 0.1 * len(text):
         raise InputError(
             "the PDF's fonts do not say which letters they draw; ask for the original or run OCR"
         )
+
+
+def _is_picture(page: Page) -> bool:
+    characters = _characters(page)
+    if page.picture_share > _LARGE_PICTURE:
+        return characters < _MOST_BESIDE_PICTURE
+    return page.picture_share > 0 and not characters
+
+
+def _notes(pages: list[Page]) -> Iterator[str]:
+    named = [(f"page {number}", page) for number, page in enumerate(pages, 1)]
+    if pictures := [name for name, page in named if _is_picture(page)]:
+        yield (
+            f"There is a picture and little or no text on {listed(pictures, most=100)}. Any text "
+            "in a picture was not read; ask for the original, or run OCR."
+        )
+    yield from describe(
+        Omission(cause, size, name) for name, page in named for cause, size in page.unseen.items()
+    )
 
 
 class _Writer:
@@ -73,10 +107,11 @@ class _Writer:
                 pieces[-1] = pieces[-1]._replace(text=pieces[-1].text[:-1])
             for piece in pieces:
                 kind = paragraph.kind or ("code" if piece.monospaced and marks_code else None)
-                self.text.write(piece.text.replace("\xad", ""), kind, raised=piece.raised)
+                self.text.write(piece.text.replace("\xad", ""), Look(kind, piece.raised))
             if following and self._wraps_at_space(line, following):
                 self.text.write(" ")
-        self.text.end_paragraph(paragraph.indent)
+        self.text.end_paragraph(paragraph.indent, is_item=paragraph.lines[0].opens_item)
+        self.text.end_cell()
 
     def _wraps_at_space(self, line: Line, following: Line) -> bool:
         if self._draws_spaces and line.ends_in_space:
@@ -90,18 +125,21 @@ class _Writer:
 def parse(data: bytes) -> SourceText:
     pages = _load(data)
     _check_readable(pages)
+    join_drop_capitals(pages)
     size = pdf_regions.body_size(pages)
     if not size:
         return SourceText("")
-    pdf_regions.mark_footnotes(pages, size)
+    mark_footnotes(pages, size)
     pdf_regions.drop_running_headers(pages, size)
-    pdf_regions.mark_tables(pages)
-    pdf_regions.measure_margins(pages)
+    pdf_regions.drop_section_numbers(pages, size)
+    pdf_regions.mark_tables(pages, size)
+    measure_margins(pages)
     lines = [line for page in pages for line in page.lines]
     body = [line for line in lines if line.kind != "footnote"]
     note_lines = [line for line in lines if line.kind == "footnote"]
     notes = deque(find_paragraphs(note_lines, size))
     writer = _Writer(body + note_lines)
+    writer.text.notes += _notes(pages)
     for paragraph in find_paragraphs(body, size):
         # A page's notes wait for the end of the paragraph that runs over it.
         while notes and notes[0].lines[-1].page < paragraph.lines[0].page:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
+from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
 from diarize.text.formats.pdf_lines import Line
 
 _SENTENCE_END = re.compile(r"[.!?;:…\u037e][\"'”’»)\]]*$")
@@ -89,6 +90,12 @@ class _Flow:
         if before.page == after.page and abs(before.y - after.y) < em / 2:
             return after.kind == "table"
         restyled = before.bold != after.bold or abs(before.size - after.size) > 0.08 * em
+        if opens_caption(after.text) or opens_caption(self.lines[first].text):
+            # A figure floats to wherever it fits, even into the middle of a sentence.
+            drop = _drop(before, after)
+            is_apart = opens_caption(after.text) if drop is None else drop > 1.3 * self._usual_drop
+            if is_apart or (restyled and index - first > 1) or before.size < 0.92 * after.size:
+                return True
         if _inside_sentence(before, after):
             looks_new = restyled or after.indent > before.indent + em / 2
             return looks_new and _had_room(before, after) and before.room > before.width / 2
@@ -113,7 +120,10 @@ class _Flow:
 
 
 def _kind(lines: list[Line], body_size: float, body_is_bold: bool) -> str | None:
-    if lines[0].kind or sum(len(line.text) for line in lines) > _LONGEST_HEADING:
+    length = sum(len(line.text) for line in lines)
+    if not lines[0].kind and length <= LONGEST_CAPTION and opens_caption(lines[0].text):
+        return "caption"
+    if lines[0].kind or length > _LONGEST_HEADING:
         return lines[0].kind
     if lines[-1].text.endswith("."):
         return None

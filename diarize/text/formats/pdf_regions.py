@@ -1,13 +1,13 @@
-"""The parts of a PDF's pages that lie outside the flow: headers, footnotes, tables, margins."""
+"""The parts of a PDF's pages that lie outside the flow: headers, section numbers, tables."""
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
-from itertools import groupby, pairwise
+from itertools import pairwise, takewhile
 
 from diarize.languages import in_any_language
-from diarize.text.formats.builder import NOTE_MARK
-from diarize.text.formats.pdf_lines import Line, Page, Rule
+from diarize.text.aside.captions import opens_caption
+from diarize.text.formats.pdf_lines import Line, Page
+from diarize.text.formats.pdf_margins import quantile
 
 _DIGITS = re.compile(r"\d+")
 _PAGE = in_any_language(lambda one: one.layout.page)
@@ -17,12 +17,12 @@ _PAGE_NUMBER = re.compile(
     rf"(?: ?(?:/|{_OF}) ?\d{{1,4}})?\W{{0,3}}",
     re.IGNORECASE,
 )
-_LEADING_MARK = re.compile(r"\d{1,3}|[*†‡]+|[ivx]{1,5}\b")
+_SECTION_NUMBER = re.compile(r"(?:§ ?)?\(?(?:\d{1,3}|[A-Za-z]|[IVXivx]{1,5})(?:\.\d{1,2})*[.)]?")
 _DOT_LEADER = re.compile(r"(?:\. ?){5}\w{1,5}$")
 # Shares of the page's height, from its top or its foot.
 _EDGE = 0.15
 _OUTSIDE_MARGIN = 0.075
-_SMALL_TYPE = 0.94
+_LONGEST_TABLE_NOTE = 6  # lines
 _TALLEST_CELL = 15  # lines
 
 
@@ -34,17 +34,13 @@ def body_size(pages: list[Page]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _quantile(values: list[float], share: float) -> float:
-    return sorted(values)[int(share * len(values))]
-
-
 def drop_running_headers(pages: list[Page], size: float) -> None:
     """Headers, footers and page numbers: in rows near an edge that the body never reaches."""
-    full_width = 0.85 * _quantile([line.width for page in pages for line in page.lines], 0.8)
+    full_width = 0.85 * quantile([line.width for page in pages for line in page.lines], 0.8)
     rows: defaultdict[int, list[Line]] = defaultdict(list)
     for page in pages:
         for line in page.lines:
-            is_note = line.kind == "footnote" and not _is_footer(line, page)
+            is_note = line.kind == "footnote" and not is_footer(line, page)
             if min(line.y, page.height - line.y) < _EDGE * page.height and not is_note:
                 # Counted from the nearer edge, since pages may differ in height.
                 rows[round(line.y - page.height * (line.y > page.height / 2))].append(line)
@@ -78,74 +74,35 @@ def drop_running_headers(pages: list[Page], size: float) -> None:
         page.lines = [line for line in page.lines if line not in dropped]
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
-    """Split where the flow climbs back up the page."""
-    columns = [lines[:1]]
-    for before, after in pairwise(lines):
-        if after.y > before.y + before.size:
-            columns.append([])
-        columns[-1].append(after)
-    return columns
-
-
-def _separator(rules: list[Rule], above: Line, line: Line) -> int | None:
-    """The length of a rule that stands between two lines."""
-    first = bisect_left(rules, line.y + 0.6 * line.size, key=lambda rule: rule.y)
-    # Any closer under the line above, a rule underlines it.
-    highest = min(above.y - 0.3 * above.size, line.y + 3 * line.size)
-    for rule in rules[first : first + 3]:
-        if rule.y < highest and abs(rule.left - line.left) < 4 * line.size:
-            return round(rule.right - rule.left)
-    return None
-
-
-def _is_footer(line: Line, page: Page) -> bool:
+def is_footer(line: Line, page: Page) -> bool:
     is_number = line.y < _EDGE * page.height and _PAGE_NUMBER.fullmatch(line.text)
     return bool(is_number) or line.y < _OUTSIDE_MARGIN * page.height
 
 
-def mark_footnotes(pages: list[Page], size: float) -> None:
-    """Notes start at a line that opens with a mark, and is in small type or under a rule."""
-    marks: set[str] = set()
-    separators: set[int | None] = set()
-    last_note = ""
+def drop_section_numbers(pages: list[Page], size: float) -> None:
+    """A number that stands apart before a heading or a paragraph makes no row of a table."""
     for page in pages:
-        rules = sorted(page.rules, key=lambda rule: rule.y)
-        for column in _columns(page.lines):
-            large = [
-                index
-                for index, line in enumerate(column)
-                if line.size >= _SMALL_TYPE * size and not _is_footer(line, page)
-            ]
-            for index, line in enumerate(column):
-                is_small = not large or index > large[-1]
-                rule = _separator(rules, column[index - 1], line) if index else None
-                lead = _LEADING_MARK.match(line.pieces[0].text)
-                is_called = lead is not None and lead[0] in marks
-                is_cut = last_note[-1:].isalpha() and index == (large[-1] + 1 if large else 0)
-                # A note that runs over from the page before has no mark.
-                runs_over = (rule and rule in separators) or (
-                    is_small and separators and (rule or (is_cut and line.text[:1].islower()))
-                )
-                if runs_over or ((is_called or line.pieces[0].raised) and (is_small or rule)):
-                    separators.add(rule)
-                    _mark_notes(column[index:], marks)
-                    notes = [note for note in column[index:] if not _is_footer(note, page)]
-                    last_note = notes[-1].text if notes else ""
-                    break
-                for piece in line.pieces:
-                    if piece.raised and NOTE_MARK.fullmatch(piece.text.strip()):
-                        marks.update(_LEADING_MARK.findall(piece.text))
+        lines, dropped = page.lines, set()
+        widest = max((line.width for line in lines), default=0)
+        margins = {round(line.left) for line in lines if line.width > max(0.8 * widest, 20 * size)}
+        cells = Counter(round(line.y) for line in lines)
+        for number, text in pairwise(lines):
+            is_pair = abs(number.y - text.y) < 1 and cells[round(text.y)] <= 2
+            if is_pair and number.right < text.left and _SECTION_NUMBER.fullmatch(number.text):
+                is_heading = text.bold or text.size > 1.05 * size
+                if (
+                    is_heading
+                    or round(text.left) in margins
+                    or text.width > 0.7 * widest > 15 * size
+                ):
+                    dropped.add(number)
+                    text.opens_item = True
+        page.lines = [line for line in lines if line not in dropped]
 
 
-def _mark_notes(lines: list[Line], marks: set[str]) -> None:
-    for line in lines:
-        line.kind = "footnote"
-        first = line.pieces[0]
-        if (lead := _LEADING_MARK.match(first.text)) and lead[0] in marks:
-            marks.remove(lead[0])
-            line.pieces[0] = first._replace(text=first.text[lead.end() :].lstrip(". "))
-            line.opens_item = True
+def _opens_prose(line: Line, following: list[Line], border: float) -> bool:
+    """Whether it is an indented first line, whose sentence goes on across the table's columns."""
+    return any(x.left < border < x.right and x.text[:1].islower() for x in following)
 
 
 def _row_around(lines: list[Line], step: int) -> tuple[int, int] | None:
@@ -165,11 +122,24 @@ def _row_around(lines: list[Line], step: int) -> tuple[int, int] | None:
         below = lines[last + 1]
         if below.left < border or not 0 < lines[last].y - below.y < 2.5 * below.size:
             break
+        if _opens_prose(below, lines[last + 2 : last + 3], border):
+            break
         last += 1
     return first, last
 
 
-def mark_tables(pages: list[Page]) -> None:
+def _mark_table(lines: list[Line], start: int, end: int, size: float) -> None:
+    for line in lines[start:end]:
+        line.kind = "table"
+    # The table's own note follows it in small type.
+    below = lines[end : end + _LONGEST_TABLE_NOTE + 1]
+    note = list(takewhile(lambda line: line.size < 0.9 * size, below))
+    if len(note) <= _LONGEST_TABLE_NOTE:
+        for line in note:
+            line.kind = "caption" if opens_caption(note[0].text) else "footnote"
+
+
+def mark_tables(pages: list[Page], size: float) -> None:
     """Two rows or more of cells side by side, and the dotted lines of a table of contents."""
     for page in pages:
         lines = [line for line in page.lines if line.kind is None]
@@ -183,42 +153,8 @@ def mark_tables(pages: list[Page]) -> None:
                 heights.add(round(lines[step].y))
                 tables.append((first, row[1], heights))
         for first, last, heights in tables:
-            for line in lines[first : last + 1] if len(heights) > 1 else ():
-                line.kind = "table"
+            if len(heights) > 1:
+                _mark_table(lines, first, last + 1, size)
         for line in lines:
             if _DOT_LEADER.search(line.text[-20:]):
                 line.kind = "contents"
-
-
-def _has_two_columns(page: Page) -> bool:
-    lines = [line for line in page.lines if line.kind is None and line.width > page.width / 4]
-    return sum(line.left > 0.48 * page.width for line in lines) >= 5
-
-
-def measure_margins(pages: list[Page]) -> None:
-    """Set each line's `indent` and `room`, from all the lines in its column on pages like it."""
-    two_columns = [_has_two_columns(page) for page in pages]
-    mostly_two = 2 * sum(two_columns) >= len(pages)
-    lanes = defaultdict(list)
-    for page, has_two in zip(pages, two_columns, strict=True):
-        for line in page.lines:
-            side = (line.left > 0.48 * page.width) - (line.right < 0.52 * page.width)
-            lanes[round(page.width), side if has_two or mostly_two else 0].append(line)
-    for lane in lanes.values():
-        lane.sort(key=lambda line: line.page % 2)
-        sides = [list(side) for _, side in groupby(lane, key=lambda line: line.page % 2)]
-        margins = [_margins(side) for side in sides]
-        shifts = [first - last for first, last in zip(margins[0], margins[-1], strict=True)]
-        # Facing pages of a bound thesis move both margins the same way.
-        is_mirrored = min(shifts) > 5 or max(shifts) < -5
-        for lines in sides if is_mirrored else [lane]:
-            left, right = _margins(lines)
-            for line in lines:
-                line.indent, line.room = line.left - left, right - line.right
-
-
-def _margins(lines: list[Line]) -> tuple[float, float]:
-    flow = [line for line in lines if line.kind is None] or lines
-    widest = _quantile([line.width for line in flow], 0.9)
-    long = [line for line in flow if line.width >= 0.7 * widest] or flow
-    return _quantile([x.left for x in long], 0.1), _quantile([x.right for x in long], 0.9)

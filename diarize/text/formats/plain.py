@@ -1,23 +1,37 @@
 """Plain text in any encoding."""
 
 import chardet
+from ftfy.badness import is_bad
 
 from diarize.errors import InputError
 from diarize.text.formats.limits import check_characters
 from diarize.text.source import SourceText
 
+NOT_TEXT = "this is not a text file; save the text as .docx, .pdf or .txt"
+_UNSURE = "the file's encoding is unclear, or it mixes two; open it and save it as UTF-8 or .docx"
 _MOST_BYTES_PER_CHARACTER = 4
+# A short text in the right encoding scores about 0.1, and Greek in the wrong one about 0.001.
+_LEAST_CONFIDENCE = 0.02
+
+
+def check_decoded(text: str, encoding: str) -> None:
+    """Detectors are sure of a Western encoding when UTF-8 has one stray byte, which gives "â€™"."""
+    if not encoding.lower().startswith("utf") and not text.isascii() and is_bad(text):
+        raise InputError(_UNSURE)
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=False)["encoding"]
-    if encoding is None:
-        raise InputError("this is not a text file; save the text as .docx, .pdf or .txt")
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+    check_characters(len(data) // _MOST_BYTES_PER_CHARACTER - 1)
+    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
+    if found["encoding"] is None:
+        raise InputError(NOT_TEXT)
+    if found["confidence"] < _LEAST_CONFIDENCE:
+        raise InputError(_UNSURE)
+    text = data.decode(found["encoding"], "replace").removeprefix("\ufeff")
+    check_characters(len(text))
+    check_decoded(text, found["encoding"])
+    return text
 
 
 def parse(data: bytes) -> SourceText:
-    check_characters(len(data) // _MOST_BYTES_PER_CHARACTER - 1)
-    text = decode(data)
-    check_characters(len(text))
-    return SourceText(text)
+    return SourceText(decode(data))

@@ -12,9 +12,22 @@ _IMAGE = "this is an image, with no text to read; ask for the original file, or 
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _IMAGE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|\x00...ftyphei")
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html[\s>])", re.IGNORECASE
+)
+_RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+# Past the comments, a whole document or a chapter of one.
+_LATEX_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s++|%[^\r\n]*+)*+\\(?:documentclass|documentstyle|usepackage|title"
+    rb"|RequirePackage|PassOptionsToPackage|DocumentMetadata|newcommand|input|chapter"
+    rb"|(?:sub)?section|begin(?=\{(?:document|abstract|filecontents))|pdfoutput)\*?\s*[\[{=]"
+)
+_LATEX_COMMAND = re.compile(
+    rb"\\(?:documentclass|usepackage|(?:sub)?section|emph|text(?:bf|it)|footnote|(?:paren|auto)?cite)"
+    rb"[pt*]?[\[{]"
+)
+_FEWEST_COMMANDS = 3
 _ODT_TYPE = b"application/vnd.oasis.opendocument.text"
-_STRICT_WORD = b"purl.oclc.org/ooxml/officeDocument"
 _LONGEST_INDEX = 1 << 20
 
 
@@ -26,13 +39,20 @@ def true_suffix(data: bytes) -> str | None:
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise InputError(ENCRYPTED)
         raise InputError(f"old Office files such as .doc are not supported; {SAVE_AS}")
-    if data.startswith(b"{\\rtf"):
-        raise InputError(f"rich text (.rtf) is not supported; {SAVE_AS}")
+    if _RTF_START.match(data):
+        return ".rtf"
     if _IMAGE_START.match(data):
         raise InputError(_IMAGE)
     if _PDF_START.match(data):
         return ".pdf"
+    if _LATEX_START.match(data):
+        return ".tex"
     return ".html" if _HTML_START.match(data) else None
+
+
+def has_latex_commands(data: bytes) -> bool:
+    """For a file named as plain text: other formats may quote such commands."""
+    return b"\\" in data and len(_LATEX_COMMAND.findall(data)) >= _FEWEST_COMMANDS
 
 
 def _package_suffix(data: bytes) -> str:
@@ -52,8 +72,6 @@ def _package_suffix(data: bytes) -> str:
         if holds("mimetype", _ODT_TYPE):
             return ".odt"
         if any(name.startswith("word/") for name in names):
-            if holds("_rels/.rels", _STRICT_WORD):
-                raise InputError("Strict Open XML is not supported; save it as a Word Document")
             return ".docx"
     if any(name.endswith((".iwa", "Index.zip")) for name in names):
         raise InputError(f"Apple's Pages files are not supported; {SAVE_AS}")

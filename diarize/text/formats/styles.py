@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import accumulate, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from lxml.etree import _Element
 
 from diarize.languages import LANGUAGES, load_language
+from diarize.text.formats.visibility import WHITE, Colour, Unseen, why_unseen
 
 _KINDS = {
     name: kind
@@ -20,12 +21,36 @@ _KINDS = {
 _AFFIXES = re.compile(r"^(?:mso|apa|mla)|(?:char|cxsp[a-z]+)$")
 # The other character styles come from headings and the like, used for their looks.
 INLINE_KINDS = ("quotation", "code")
-_LENGTH = re.compile(r"\s*(-?(?:\d{1,6}(?:\.\d*)?|\.\d+))(pt|px|in|cm|mm|pc|r?em)")
-_POINTS = {"pt": 1, "px": 0.75, "in": 72, "cm": 28.35, "mm": 2.835, "pc": 12, "em": 12, "rem": 12}
+_LENGTH = re.compile(r"\s*([-+]?(?:\d{1,6}(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?)\s*([a-z%]*)", re.I)
+_POINTS = {"pt": 1, "px": 0.75, "in": 72, "inch": 72, "cm": 28.35, "mm": 2.835, "q": 0.709}
+_POINTS |= {"pc": 12, "pi": 12, "rem": 12, "vw": 7}
+_EMS = {"em": 1, "ic": 1, "ex": 0.5, "ch": 0.5}
 _LONGEST_CHAIN = 50
 _LONGEST_DATA_CELL = 1000  # characters
 
 Style = TypeVar("Style")
+
+
+class Properties(NamedTuple):
+    """Of a paragraph or a run, in points. `width` is the factor by which letters are stretched."""
+
+    kind: str | None = None
+    cited: bool = False
+    hidden: bool = False
+    raised: bool = False
+    left: float = 0
+    hanging: bool = False
+    listed: bool = False
+    font: str = ""
+    size: float = 12
+    width: float = 1
+    colour: Colour | None = None
+    background: Colour | None = WHITE
+
+    @property
+    def unseen(self) -> Unseen | None:
+        size = self.size * min(self.width, 1)
+        return why_unseen(self.hidden, size, self.colour, self.background)
 
 
 @lru_cache(maxsize=1024)
@@ -34,9 +59,13 @@ def kind_of_style(name: str) -> str | None:
     return _KINDS.get(_AFFIXES.sub("", "".join(letters)))
 
 
-def points(length: str | None) -> float:
-    match = _LENGTH.match(length or "")
-    return float(match[1]) * _POINTS[match[2]] if match else 0
+def points(length: str | None, *, bare: float = 0, em: float = 12, whole: float = 450) -> float:
+    """A length in points, given those of a number without a unit, of an em, and of 100%."""
+    if not (match := _LENGTH.match(length or "")):
+        return 0
+    unit = match[2].lower()
+    relative = {"": bare, "%": whole / 100}.get(unit, _EMS.get(unit, 0) * em)
+    return float(match[1]) * _POINTS.get(unit, relative)
 
 
 def lineage(name: str | None, styles: Mapping[str, tuple[Style, str | None]]) -> Iterator[Style]:

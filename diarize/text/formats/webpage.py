@@ -8,12 +8,15 @@ from inscriptis.html_properties import Display, WhiteSpace
 from inscriptis.model.css import CssParse
 from inscriptis.model.html_element import HtmlElement
 from lxml import etree
+from w3lib.encoding import html_to_unicode
 
 from diarize.errors import InputError
-from diarize.text.formats.builder import TextBuilder
+from diarize.text.formats import css
+from diarize.text.formats.builder import Look, TextBuilder
 from diarize.text.formats.limits import check_markup, count_markup
-from diarize.text.formats.plain import decode
+from diarize.text.formats.plain import NOT_TEXT, check_decoded
 from diarize.text.formats.styles import kind_of_cell, kind_of_style, points
+from diarize.text.formats.visibility import WHITE, Colour, why_unseen
 from diarize.text.source import SourceText
 
 _BLOCKS = "caption center dd details dl dt form hr section summary table td th tr"
@@ -47,15 +50,27 @@ _NOTE_LINK = re.compile(
     r"footnote-(?:ref|back|backref)|doc-(?:noteref|backlink)|sd(?:foot|end)note(?:anc|sym)"
     r"|mso(?:foot|end)notereference|msocomanchor|msocomtxt|msocommentreference"
 )
-_DECLARATION = re.compile(r"(?<![\w-])([\w-]++)\s*:([^;]*)")
+_CITATION = re.compile(r"citation|doc-biblioref")
+_BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
 class _Format(NamedTuple):
     kind: str | None = None
     raised: bool = False
+    cited: bool = False
     preformatted: bool = False
     indent: float | None = 0
+    is_item: bool = False
     is_block: bool = False
+    hidden: bool = False
+    size: float = 12
+    colour: Colour | None = None
+    background: Colour | None = WHITE
+
+    @property
+    def look(self) -> Look:
+        unseen = why_unseen(self.hidden, self.size, self.colour, self.background)
+        return Look(self.kind, self.raised, self.cited, unseen)
 
 
 def _kind(element: etree._Element, labels: list[str]) -> str | None:
@@ -69,43 +84,56 @@ def _kind(element: etree._Element, labels: list[str]) -> str | None:
     return next(filter(None, map(kind_of_style, styles)), _TAG_KINDS.get(element.tag))
 
 
-def _format(element: etree._Element, outer: _Format) -> _Format | None:
-    """None for what the page does not show as text."""
+def _format(element: etree._Element, declared: css.Declared, outer: _Format) -> _Format | None:
+    """None for what is no text of the page, such as a script or a list's label."""
     labels = " ".join(element.get(name, "") for name in ("class", "role", "id")).lower().split()
     layout = _LAYOUTS.get(element.tag, _INLINE)
-    declared = {
-        name: value.replace("!important", "").strip()
-        for name, value in _DECLARATION.findall(element.get("style", "").lower())
-    }
+    if (
+        layout.display == Display.none
+        or declared.get("mso-list") == "ignore"
+        or any(map(_NOTE_LINK.fullmatch, labels))
+    ):
+        return None
     if declared:
         layout = HtmlElement(display=layout.display, whitespace=layout.whitespace)
         CssParse.attr_white_space(declared.get("white-space", ""), layout)
         if declared.get("display") in ("none", "block", "inline"):
             CssParse.attr_display(declared["display"], layout)
-    if (
-        layout.display == Display.none
-        or element.get("hidden") is not None
-        or declared.get("visibility") == "hidden"
-        or declared.get("mso-list") == "ignore"
-        or any(map(_NOTE_LINK.fullmatch, labels))
-    ):
-        return None
     is_block = layout.display == Display.block
     indent = outer.indent
-    if element.tag in ("li", "dd") or points(declared.get("text-indent")) < 0:
+    if points(declared.get("text-indent")) < 0:
         indent = None
     elif indent is not None and is_block:
-        indent += points(declared.get("margin-left"))
+        indent += points(declared.get("margin-left")) + points(declared.get("padding-left"))
+    is_hidden = layout.display == Display.none or element.get("hidden") is not None
     return _Format(
         outer.kind or _kind(element, labels),
         outer.raised or element.tag == "sup" or declared.get("vertical-align") == "super",
+        outer.cited or (element.tag in ("span", "a") and any(map(_CITATION.fullmatch, labels))),
         outer.preformatted or layout.whitespace == WhiteSpace.pre,
         indent,
+        outer.is_item or element.tag in ("li", "dd"),
         is_block,
+        outer.hidden or is_hidden or (bool(declared) and css.is_concealed(declared)),
+        css.font_size(declared, outer.size),
+        css.colour(declared, outer.colour),
+        css.background(declared, outer.background),
     )
 
 
-def parse_markup(markup: str) -> SourceText:
+def _write(piece: str | None, own: _Format, text: TextBuilder) -> None:
+    if not piece:
+        return
+    if not own.preformatted:
+        text.write_collapsed(piece, own.look)
+        return
+    for index, part in enumerate(_BLANK_LINE.split(piece)):
+        if index:
+            text.end_paragraph(own.indent)
+        text.write(part, own.look)
+
+
+def write(markup: str, text: TextBuilder) -> None:
     data = markup.encode("utf-8", "replace")
     check_markup(count_markup(data))
     parser = etree.HTMLParser(
@@ -114,33 +142,49 @@ def parse_markup(markup: str) -> SourceText:
     root = etree.fromstring(data, parser) if markup.strip() else None
     if parser.error_log.filter_from_fatals():
         raise InputError("the page is damaged or nested too deeply; print it to PDF in a browser")
-    text = TextBuilder()
     if root is None:
-        return text.finish()
-
-    def write(piece: str | None, own: _Format) -> None:
-        method = text.write if own.preformatted else text.write_collapsed
-        method(piece, own.kind, raised=own.raised)
-
+        return
+    sheets = css.Sheets(root)
+    # A style sheet that is not fetched may colour the page.
+    is_linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
+    open_formats = [_Format(background=None if is_linked else WHITE)]
     # inscriptis's own renderer draws bullets and table grids, and keeps no indents.
-    open_formats = [_Format()]
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         outer = open_formats[-1]
         if event == "end":
             if open_formats.pop().is_block:
-                text.end_paragraph(outer.indent)
-            write(element.tail, open_formats[-1])
-        elif own := _format(element, outer):
-            if own.is_block:
-                text.end_paragraph(outer.indent)
-            open_formats.append(own)
-            text.write("\n" if element.tag == "br" else None, own.kind)
-            write(element.text, own)
+                text.end_paragraph(outer.indent, is_item=outer.is_item)
+            if element.tag in ("td", "th"):
+                text.end_cell()
+            _write(element.tail, open_formats[-1], text)
+        elif own := _format(element, sheets.declared(element), outer):
+            if own.is_block and not own.hidden:
+                text.end_paragraph(outer.indent, is_item=outer.is_item)
+            open_formats.append(own._replace(is_block=False) if own.hidden else own)
+            if element.tag == "br":
+                text.write("\n", own.look)
+            _write(element.text, own, text)
         else:
+            if element.tag in ("a", "sup"):
+                text.mark_note()
             walk.skip_subtree()
             open_formats.append(_Format())
+
+
+def parse_markup(markup: str) -> SourceText:
+    text = TextBuilder()
+    write(markup, text)
     return text.finish()
+
+
+def decode(data: bytes, content_type: str | None = None) -> str:
+    """As a browser does."""
+    encoding, markup = html_to_unicode(content_type, data)
+    if "\0" in markup:
+        raise InputError(NOT_TEXT)
+    check_decoded(markup, encoding)
+    return markup
 
 
 def parse(data: bytes) -> SourceText:

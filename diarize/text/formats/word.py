@@ -1,68 +1,35 @@
 """Word documents (.docx)."""
 
-import io
+import email
+import email.policy
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.package import OpcPackage, Unmarshaller
-from docx.opc.part import Part
-from docx.opc.pkgreader import PackageReader
 from lxml.etree import _Element
 
-from diarize.text.formats.builder import TextBuilder
-from diarize.text.formats.package import check_package, local_name, parse_xml
-from diarize.text.formats.styles import INLINE_KINDS, kind_of_cell, kind_of_style, lineage
+from diarize.text.formats import plain, rich_text, webpage
+from diarize.text.formats.builder import Look, TextBuilder
+from diarize.text.formats.fields import kind_of_bookmark, kind_of_field
+from diarize.text.formats.package import Budget, check_package, local_name
+from diarize.text.formats.signatures import true_suffix
+from diarize.text.formats.styles import kind_of_cell
+from diarize.text.formats.symbols import symbol, symbol_of_field, with_symbols
+from diarize.text.formats.visibility import WHITE, hex_colour
+from diarize.text.formats.word_package import Package, R, W, value
+from diarize.text.formats.word_styles import Format, Styles
 from diarize.text.source import SourceText
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_UNREAD = {"del", "moveFrom", "Fallback", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr"}
+_UNREAD = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _GALLERIES = {
     "Table of Contents": "contents",
     "Cover Pages": "title page",
     "Bibliographies": "references",
 }
-_FIELDS = {
-    "contents": re.compile(r"\s*(?:TOC|INDEX)\b"),
-    "references": re.compile(
-        r"\s*(?:BIBLIOGRAPHY|ADDIN (?:ZOTERO_BIBL|EN\.REFLIST|Mendeley Bibliography))"
-    ),
-}
-_TWIPS_PER_POINT = 20
-_BODY_OUTLINE_LEVEL = "9"
-
-
-class _Format(NamedTuple):
-    """Properties of a paragraph or a run, after inheritance."""
-
-    kind: str | None = None
-    hidden: bool = False
-    raised: bool = False
-    left: float = 0
-    hanging: bool = False
-    listed: bool = False
-
-    def overridden(self, properties: _Element | None) -> "_Format":
-        result = self
-        for item in () if properties is None else properties:
-            name, value = local_name(item), item.get(W + "val")
-            if name == "vanish":
-                result = result._replace(hidden=value not in ("0", "false", "off"))
-            elif name == "vertAlign":
-                result = result._replace(raised=value == "superscript")
-            elif name == "outlineLvl" and value != _BODY_OUTLINE_LEVEL:
-                result = result._replace(kind=result.kind or "heading")
-            elif name == "numPr":
-                result = result._replace(listed=_value(item, "numId") != "0")
-            elif name == "ind":
-                left = item.get(W + "left") or item.get(W + "start") or ""
-                if left.lstrip("-").isdecimal():
-                    result = result._replace(left=int(left) / _TWIPS_PER_POINT)
-                if item.get(W + "hanging") or item.get(W + "firstLine"):
-                    result = result._replace(hanging=item.get(W + "hanging", "0") != "0")
-        return result
+_CODE = re.compile(r"[0-9A-Fa-f]{1,4}")
+_MIME_START = re.compile(rb"\s*(?:MIME-Version|From|Content-Type):", re.IGNORECASE)
+_LONGEST_INSTRUCTION = 100
+_PART_UNREAD = "A document that is embedded in the file is missing or unreadable, and was left out."
 
 
 @dataclass
@@ -70,118 +37,185 @@ class _Field:
     """Its instruction comes first, and then the result that the page shows."""
 
     instruction: str = ""
-    shown: bool = False
+    has_result: bool = False
     kind: str | None = None
 
 
-def _value(element: _Element | None, child: str) -> str | None:
-    found = None if element is None else element.find(W + child)
-    return None if found is None else found.get(W + "val")
-
-
-def _style_formats(styles: list[_Element]) -> dict[str | None, _Format]:
-    parents = {style.get(W + "styleId"): (style, _value(style, "basedOn")) for style in styles}
-    formats: dict[str | None, _Format] = {}
-    for identifier, (own, _) in parents.items():
-        result = _Format()
-        for style in reversed(list(lineage(identifier, parents))):
-            name = _value(style, "name") or ""
-            kind = kind_of_style(name) or kind_of_style(style.get(W + "styleId", ""))
-            result = result._replace(kind=kind or result.kind, listed=name.startswith("List"))
-            result = result.overridden(style.find(W + "pPr")).overridden(style.find(W + "rPr"))
-        formats[identifier] = result
-        if own.get(W + "type") == "paragraph" and own.get(W + "default") in ("1", "true"):
-            formats[None] = result
-    return formats
+def _within(outer: Format, kind: str | None) -> Format:
+    if kind == "citation":
+        return outer._replace(cited=True)
+    return outer._replace(kind=outer.kind or kind)
 
 
 class _Reader:
-    def __init__(self, styles: list[_Element]) -> None:
-        self.text = TextBuilder()
-        self.notes: dict[tuple[str, str], None] = {}
-        self._formats = _style_formats(styles)
+    def __init__(self, data: bytes, text: TextBuilder, budget: Budget) -> None:
+        check_package(data, budget)
+        self._package, self._text, self._budget = Package(data), text, budget
+        self._styles = Styles(self._package.children("styles"))
+        self._notes: dict[tuple[str, str], None] = {}
         self._fields: list[_Field] = []
+        self._citation_bookmark: str | None = None
         self._text_boxes: list[_Element] = []
 
-    def children(self, parent: _Element, outer: _Format) -> None:
+    def read(self) -> None:
+        document = self._package.document
+        page = document.find(W + "background")
+        background = WHITE if page is None else hex_colour(page.get(W + "color"))
+        (body,) = document.findall(W + "body")
+        self._children(body, Format(background=background))
+        self._text.end_paragraph()
+        self._fields.clear()
+        notes = {
+            (local_name(note), note.get(W + "id")): note
+            for note in self._package.children("footnotes") + self._package.children("endnotes")
+        }
+        for key in list(self._notes):
+            if key in notes:
+                self._children(notes[key], Format("footnote", background=background))
+
+    def _children(self, parent: _Element, outer: Format) -> None:
         for element in parent:
             self._element(element, outer)
 
-    def _element(self, element: _Element, outer: _Format) -> None:
+    def _element(self, element: _Element, outer: Format) -> None:
         match name := local_name(element):
             case "t":
-                self._write(element.text, outer)
+                self._write(with_symbols(element.text, outer.font), outer)
             case "r":
                 self._run(element, outer)
             case "p":
                 self._paragraph(element, outer)
+            case "tbl":
+                self._children(element, self._styles.table(element.find(W + "tblPr"), outer))
             case "tc":
-                kind = outer.kind or kind_of_cell(element, W + "tbl", (W + "tc",))
-                self.children(element, outer._replace(kind=kind))
+                own = _within(outer, kind_of_cell(element, W + "tbl", (W + "tc",)))
+                self._children(element, own.overridden(element.find(W + "tcPr")))
+                self._text.end_cell()
             case "tr" if element.find(f"{W}trPr/{W}del") is not None:
                 pass
             case "sdt":
                 self._content_control(element, outer)
             case "oMath":
-                self.children(element, outer._replace(kind=outer.kind or "formula"))
+                self._children(element, _within(outer, "formula"))
             case "txbxContent":
                 self._text_boxes.append(element)
             case "footnoteReference" | "endnoteReference":
-                self.notes[name.removesuffix("Reference"), element.get(W + "id")] = None
+                self._notes[name.removesuffix("Reference"), element.get(W + "id")] = None
+                self._text.mark_note()
             case "fldChar" | "instrText":
-                self._field(element)
+                self._field(element, outer)
+            case "fldSimple":
+                self._simple_field(element, outer)
+            case "bookmarkStart" if kind_of_bookmark(element.get(W + "name")) == "citation":
+                self._citation_bookmark = element.get(W + "id")
+            case "bookmarkEnd" if element.get(W + "id") == self._citation_bookmark:
+                self._citation_bookmark = None
+            case "sym" if _CODE.fullmatch(code := element.get(W + "char", "")):
+                self._write(symbol(int(code, 16), element.get(W + "font", "")), outer)
+            case "AlternateContent":
+                self._alternatives(element, outer)
+            case "altChunk":
+                self._embedded(element.get(R + "id", ""))
             case _ if name in _CHARACTERS:
                 self._write(_CHARACTERS[name], outer)
             case _ if name not in _UNREAD:
-                self.children(element, outer)
+                self._children(element, outer)
 
-    def _write(self, text: str | None, own: _Format) -> None:
-        field = self._fields[-1] if self._fields else _Field(shown=True)
-        if field.shown and not own.hidden:
-            self.text.write(text, field.kind or own.kind, raised=own.raised)
+    def _write(self, text: str | None, own: Format) -> None:
+        # The result of a field inside another's instruction is not shown.
+        if len(self._fields) > 1 and not self._fields[-2].has_result:
+            return
+        if self._fields:
+            own = _within(own, self._fields[-1].kind)
+        cited = own.cited or self._citation_bookmark is not None
+        self._text.write(text, Look(own.kind, own.raised, cited, own.unseen))
 
-    def _paragraph(self, paragraph: _Element, outer: _Format) -> None:
+    def _paragraph(self, paragraph: _Element, outer: Format) -> None:
         properties = paragraph.find(W + "pPr")
-        style = _value(properties, "pStyle")
-        own = self._formats.get(style) or _Format(kind_of_style(style or ""))
-        own = own.overridden(properties)
-        self.children(paragraph, own._replace(kind=outer.kind or own.kind))
+        own = self._styles.paragraph(properties, outer)
+        self._children(paragraph, own)
+        # A citation whose end was lost must not take the rest of the essay with it.
+        self._citation_bookmark = None
+        while self._fields and self._fields[-1].kind == "citation":
+            self._fields.pop()
         if properties is not None and _joins_next(properties):
             return
-        self.text.end_paragraph(None if own.listed or own.hanging else own.left)
+        self._text.end_paragraph(None if own.hanging else own.left, is_item=own.listed)
         boxes, self._text_boxes = self._text_boxes, []
         for box in boxes:
-            self.children(box, outer)
+            self._children(box, outer._replace(background=None))
 
-    def _run(self, run: _Element, outer: _Format) -> None:
-        properties, own = run.find(W + "rPr"), outer
-        if name := _value(properties, "rStyle"):
-            style = self._formats.get(name, _Format())
-            kind = outer.kind or (style.kind if style.kind in INLINE_KINDS else None)
-            own = _Format(kind, outer.hidden or style.hidden, style.raised)
-        own = own.overridden(properties)
+    def _run(self, run: _Element, outer: Format) -> None:
+        own = self._styles.run(run.find(W + "rPr"), outer)
         has_own_mark = any(child.get(W + "customMarkFollows") in ("1", "true") for child in run)
-        self.children(run, own._replace(hidden=True) if has_own_mark else own)
+        for child in run:
+            if not (has_own_mark and local_name(child) in ("t", "sym")):
+                self._element(child, own)
 
-    def _content_control(self, control: _Element, outer: _Format) -> None:
-        if control.find(f"{W}sdtPr/{W}showingPlcHdr") is None:
-            gallery = _value(control.find(f"{W}sdtPr/{W}docPartObj"), "docPartGallery")
-            self.children(control, outer._replace(kind=outer.kind or _GALLERIES.get(gallery or "")))
+    def _content_control(self, control: _Element, outer: Format) -> None:
+        settings = control.find(W + "sdtPr")
+        names = [] if settings is None else list(map(local_name, settings))
+        if "showingPlcHdr" in names:
+            return
+        gallery = value(control.find(f"{W}sdtPr/{W}docPartObj"), "docPartGallery")
+        kinds = map(kind_of_field, [*names, value(settings, "tag")])
+        kind = next(filter(None, kinds), _GALLERIES.get(gallery or ""))
+        self._children(control, _within(outer, kind))
 
-    def _field(self, element: _Element) -> None:
+    def _field(self, element: _Element, own: Format) -> None:
         step = element.get(W + "fldCharType")
         if step == "begin":
             self._fields.append(_Field(kind=self._fields[-1].kind if self._fields else None))
         elif self._fields and step == "end":
-            self._fields.pop()
+            field = self._fields.pop()
+            if not field.has_result:
+                self._write(symbol_of_field(field.instruction), own)
         elif self._fields and step == "separate":
             field = self._fields[-1]
-            field.shown = len(self._fields) == 1 or self._fields[-2].shown
-            kinds = (kind for kind, start in _FIELDS.items() if start.match(field.instruction))
-            field.kind = next(kinds, field.kind)
+            field.has_result = len(self._fields) == 1 or self._fields[-2].has_result
+            field.kind = field.kind or kind_of_field(field.instruction)
         elif self._fields:
             field = self._fields[-1]
-            field.instruction = (field.instruction + (element.text or ""))[:100]
+            field.instruction = (field.instruction + (element.text or ""))[:_LONGEST_INSTRUCTION]
+
+    def _simple_field(self, field: _Element, outer: Format) -> None:
+        instruction = field.get(W + "instr", "")
+        if sign := symbol_of_field(instruction):
+            self._write(sign, outer)
+        else:
+            self._children(field, _within(outer, kind_of_field(instruction)))
+
+    def _alternatives(self, element: _Element, outer: Format) -> None:
+        """They show the same thing; a newer one, such as an emoji's, may hold no text."""
+        for alternative in element:
+            if next(alternative.iter("{*}t", W + "sym"), None) is not None:
+                self._children(alternative, outer)
+                return
+
+    def _embedded(self, identifier: str) -> None:
+        """A whole file that Word merges into the document on opening it."""
+        self._text.end_paragraph()
+        name, data = self._package.part(identifier) or ("", b"")
+        self._budget.spend(data, is_markup=not data.startswith(b"PK"))
+        if _MIME_START.match(data):
+            message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+            page = next((p for p in message.walk() if p.get_content_subtype() == "html"), message)
+            content = page.get_payload(decode=True)
+            data = content if isinstance(content, bytes) else b""
+            webpage.write(webpage.decode(data, page["Content-Type"]), self._text)
+        elif (suffix := true_suffix(data)) == ".docx":
+            _Reader(data, self._text, self._budget).read()
+        elif suffix == ".rtf":
+            rich_text.write(data, self._text)
+        elif data and name.endswith(".txt"):
+            for line in plain.decode(data).splitlines():
+                self._text.write(line)
+                self._text.end_paragraph(0)
+        elif suffix == ".html" or (data and not suffix and not name.endswith(".xml")):
+            webpage.write(webpage.decode(data), self._text)
+        else:
+            self._text.notes.append(_PART_UNREAD)
+        self._text.end_paragraph()
 
 
 def _joins_next(properties: _Element) -> bool:
@@ -192,35 +226,7 @@ def _joins_next(properties: _Element) -> bool:
     )
 
 
-def _related(document: Part, relationship: str, tag: str) -> list[_Element]:
-    parts = [
-        link.target_part
-        for link in document.rels.values()
-        if link.reltype == relationship and not link.is_external
-    ]
-    return parse_xml(parts[0].blob).findall(W + tag) if parts else []
-
-
 def parse(data: bytes) -> SourceText:
-    check_package(data)
-    # Plain parts, since python-docx's own paragraphs skip tracked insertions, notes and formulas.
-    package = OpcPackage()
-    Unmarshaller.unmarshal(
-        PackageReader.from_file(io.BytesIO(data)),
-        package,
-        lambda name, content_type, _, blob, owner: Part(name, content_type, blob, owner),
-    )
-    document = package.main_document_part
-    reader = _Reader(_related(document, RELATIONSHIP_TYPE.STYLES, "style"))
-    (body,) = parse_xml(document.blob).findall(W + "body")
-    reader.children(body, _Format())
-    reader.text.end_paragraph()
-    notes = {
-        (local_name(note), note.get(W + "id")): note
-        for note in _related(document, RELATIONSHIP_TYPE.FOOTNOTES, "footnote")
-        + _related(document, RELATIONSHIP_TYPE.ENDNOTES, "endnote")
-    }
-    for key in list(reader.notes):
-        if key in notes:
-            reader.children(notes[key], _Format("footnote"))
-    return reader.text.finish()
+    text = TextBuilder()
+    _Reader(data, text, Budget()).read()
+    return text.finish()

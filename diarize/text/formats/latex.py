@@ -1,0 +1,269 @@
+"""LaTeX source."""
+
+import logging
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pylatexenc import latexwalker
+from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.latexwalker import LatexNode, LatexWalker
+from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
+
+from diarize.errors import InputError
+from diarize.text.formats import latex_commands as commands
+from diarize.text.formats import plain
+from diarize.text.formats.builder import Look, TextBuilder
+from diarize.text.formats.limits import check_latex
+from diarize.text.formats.styles import points
+from diarize.text.formats.visibility import WHITE, Colour, hex_colour, why_unseen
+from diarize.text.places import listed
+from diarize.text.source import SourceText
+
+# Without a handler, Python would print pylatexenc's warnings on stderr.
+logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
+
+_LINE_END = re.compile(r"\r\n?")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
+_BEGIN = re.compile(r"^[^%\n]*?(\\begin\s*\{document\})", re.MULTILINE)
+_PARAMETER = re.compile(r"#([1-9])")
+# What TeX does not read by its usual rules, in a form that pylatexenc parses.
+_REWRITTEN = {
+    re.compile(r"\\(begin|end)\{(?:lstlisting|minted|Verbatim|verbatim\*)\}"): r"\\\1{verbatim}",
+    re.compile(r"\\(?:lstinline|mintinline\{\w+\})(?=[|!+])"): r"\\verb",
+    re.compile(r"\\def\s*(\\[a-zA-Z]+)(?=\{)"): r"\\newcommand{\1}",
+}
+_ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\n]*\}")
+# Starting on an expansion takes as long as parsing this many characters.
+_OVERHEAD = 20
+
+
+class _Format(NamedTuple):
+    kind: str | None = None
+    cited: bool = False
+    raised: bool = False
+    hidden: bool = False
+    size: float | None = None
+    colour: Colour | None = None
+    background: Colour | None = WHITE
+    in_list: bool = False
+
+    @property
+    def look(self) -> Look:
+        unseen = why_unseen(self.hidden, self.size, self.colour, self.background)
+        return Look(self.kind, self.raised, self.cited, unseen)
+
+    def within(self, kind: str | None) -> "_Format":
+        return self._replace(kind=self.kind or kind)
+
+
+def _arguments(node: LatexNode) -> list[LatexNode | None]:
+    return list(node.nodeargd.argnlist) if node.nodeargd else []
+
+
+def _source(argument: LatexNode | None) -> str:
+    """An argument as typed, without its braces or brackets."""
+    text = "" if argument is None else argument.latex_verbatim()
+    return text[1:-1] if isinstance(argument, latexwalker.LatexGroupNode) else text
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.text = TextBuilder()
+        self.notes: list[LatexNode] = []
+        self.inputs: list[str] = []
+        self._context = latexwalker.get_default_latex_context_db()
+        self._context.add_context_category(
+            "essays",
+            [MacroSpec(*item) for item in commands.ARGUMENTS.items()],
+            [EnvironmentSpec(*item) for item in commands.ENVIRONMENT_ARGUMENTS.items()],
+            prepend=True,
+        )
+        self._signs = LatexNodes2Text()
+        self._definitions: dict[str, tuple[str, str]] = {}
+        self._colours: dict[str, Colour | None] = {"white": WHITE, "black": (0, 0, 0)}
+        self._parsed = 0
+        self._is_off = False
+        self.page: Colour | None = WHITE
+
+    def parse(self, source: str) -> list[LatexNode]:
+        self._parsed += len(source) + _OVERHEAD
+        check_latex(self._parsed)
+        return list(LatexWalker(source, self._context).get_latex_nodes()[0])
+
+    def declare(self, nodes: Iterable[LatexNode]) -> None:
+        """Take the commands and colours that a preamble defines."""
+        for node in nodes:
+            name, arguments = getattr(node, "macroname", ""), []
+            if name in (*commands.DEFINING, "definecolor", "pagecolor"):
+                arguments = list(map(_source, _arguments(node)))
+            if name in commands.DEFINING and arguments:
+                self._define(node)
+            elif name == "definecolor" and arguments:
+                self._colours[arguments[1]] = self._colour(*arguments[2:])
+            elif name == "pagecolor" and arguments:
+                self.page = self._colour(*arguments)
+
+    def _define(self, node: LatexNode) -> None:
+        _, name, count, default, body = map(_source, _arguments(node))
+        has_default = _arguments(node)[3] is not None
+        name = name.strip().lstrip("\\")
+        if name in self._definitions or not self._context.get_macro_spec(name):
+            number = int(count) if count in tuple("123456789") else 0
+            spec = MacroSpec(name, "[" * has_default + "{" * (number - has_default))
+            if name not in self._definitions:
+                self._context.add_context_category("\\" + name, [spec], prepend=True)
+            self._definitions[name] = body, default
+
+    def _colour(self, model: str, value: str) -> Colour | None:
+        if not model:
+            return self._colours.get(value.strip().lower()) or self._colours.get(value.strip())
+        numbers = [points(n, bare=1 / 255 if model == "RGB" else 1) for n in value.split(",")]
+        match model.lower(), numbers:
+            case "rgb", [red, green, blue]:
+                return red, green, blue
+            case "gray", [level]:
+                return level, level, level
+        return hex_colour(value) if model == "HTML" else None
+
+    def nodes(self, nodes: Iterable[LatexNode | None], own: _Format) -> None:
+        for node in nodes:
+            name = getattr(node, "macroname", None)
+            if self._is_off or name == "iffalse":
+                self._is_off = name not in ("fi", "else")
+            elif isinstance(node, latexwalker.LatexCharsNode):
+                self._characters(node.chars, own)
+            elif isinstance(node, latexwalker.LatexGroupNode):
+                self.nodes(node.nodelist, own)
+            elif isinstance(node, latexwalker.LatexMacroNode):
+                own = self._command(node, own)
+            elif isinstance(node, latexwalker.LatexEnvironmentNode):
+                self._environment(node, own)
+            elif isinstance(node, latexwalker.LatexMathNode):
+                self._formula(node.nodelist, own)
+            elif getattr(node, "specials_chars", None) == "&" and own.kind == "table":
+                self.text.end_cell()
+            elif isinstance(node, latexwalker.LatexSpecialsNode):
+                self._characters(self._signs.node_to_text(node).replace("\xa0", " "), own)
+
+    def _characters(self, characters: str, own: _Format) -> None:
+        for index, piece in enumerate(_BLANK_LINE.split(characters)):
+            if index:
+                self.end_paragraph(own)
+            self.text.write_collapsed(piece.replace("`", "‘"), own.look)
+
+    def end_paragraph(self, own: _Format) -> None:
+        self.text.end_paragraph(is_item=own.in_list)
+
+    def _formula(self, nodes: list[LatexNode], own: _Format) -> None:
+        source = "".join(node.latex_verbatim() for node in nodes if node)
+        # No formula holds a blank line, so its "$" was a slip.
+        if _BLANK_LINE.search(source.strip()):
+            self.nodes(nodes, own)
+        else:
+            self.text.write_collapsed(source.strip(), own.within("formula").look)
+
+    def _block(self, nodes: Iterable[LatexNode | None], own: _Format, outer: _Format) -> None:
+        self.end_paragraph(outer)
+        self.nodes(nodes, own)
+        self.end_paragraph(own)
+
+    def _environment(self, node: LatexNode, outer: _Format) -> None:
+        name = node.environmentname.rstrip("*")
+        kind = commands.ENVIRONMENT_KINDS.get(name)
+        if name == "verbatim":
+            self.end_paragraph(outer)
+            for piece in _BLANK_LINE.split(getattr(node.nodeargd, "verbatim_text", "")):
+                self.text.write(piece.strip("\n"), outer.within("code").look)
+                self.end_paragraph(outer)
+        elif kind == "formula":
+            self.text.write_collapsed(" ")
+            source = "".join(part.latex_verbatim() for part in node.nodelist if part)
+            self.text.write_collapsed(source.strip(), outer.within(kind).look)
+        elif name not in commands.UNREAD_ENVIRONMENTS:
+            own = outer.within(kind)._replace(in_list=name in commands.LISTS)
+            # A table's row colours are not followed, so that no white heading is lost.
+            own = own._replace(background=None) if kind == "table" else own
+            self._block(node.nodelist, own, outer)
+
+    def _command(self, node: LatexNode, own: _Format) -> _Format:
+        """The format for what follows."""
+        name, arguments = node.macroname, _arguments(node)
+        last, sources = arguments[-1:], list(map(_source, arguments))
+        if name in self._definitions:
+            body, default = self._definitions[name]
+            values = dict(enumerate((source or default for source in sources), 1))
+            check_latex(self._parsed + body.count("#") * max(map(len, sources), default=0))
+            self.nodes(self.parse(_PARAMETER.sub(lambda n: values.get(int(n[1]), ""), body)), own)
+        elif name in ("\\", "newline") and own.kind in (None, "quotation"):
+            self.text.write("\n", own.look)
+        elif name in ("\\", "tabularnewline") and own.kind == "table":
+            self.text.end_cell()
+        elif name in commands.BREAKS:
+            self.end_paragraph(own)
+        elif not arguments:
+            self._characters(commands.SIGNS.get(name) or self._signs.node_to_text(node), own)
+        elif name in commands.BLOCK_KINDS:
+            self._block(last, own._replace(kind=commands.BLOCK_KINDS[name]), own)
+        elif name in commands.CITATIONS:
+            shown = sources[-1] if name.lower() in commands.NAMING else f"[{sources[-1]}]"
+            self.text.write_collapsed(shown, own._replace(cited=True).look)
+        elif name == "url":
+            self.text.write_collapsed(sources[-1].replace("\\", ""), own.look)
+        elif name in commands.NOTES:
+            self.notes += filter(None, last)
+            self.text.mark_note()
+        elif name in commands.REFERENCES:
+            self.text.write("1", own.look)
+        elif name in ("input", "include", "subfile"):
+            self.inputs.append(sources[-1][:60])
+        elif name == "verb":
+            self.text.write(node.nodeargd.verbatim_text, own.within("code").look)
+        elif name == "ensuremath":
+            self._formula(getattr(last[0], "nodelist", last), own)
+        elif name == "color":
+            return own._replace(colour=self._colour(*sources))
+        elif name == "fontsize":
+            return own._replace(size=points(sources[0], bare=1) or None)
+        elif name not in commands.UNREAD:
+            self._inline(node, own)
+        return own
+
+    def _inline(self, node: LatexNode, own: _Format) -> None:
+        name, arguments = node.macroname, _arguments(node)
+        if name in commands.ACCENTS:
+            self._characters(self._signs.node_to_text(node), own)
+            return
+        if name in ("textcolor", "colorbox"):
+            colour = self._colour(*map(_source, arguments[:2]))
+            is_box = name == "colorbox"
+            own = own._replace(background=colour) if is_box else own._replace(colour=colour)
+        own = own.within(commands.INLINE_KINDS.get(name))
+        own = own._replace(raised=name == "textsuperscript", hidden=own.hidden or "phantom" in name)
+        self.text.write("“" * (name in commands.QUOTING), own.look)
+        self.nodes(arguments[-1:], own)
+        self.text.write("”" * (name in commands.QUOTING), own.look)
+
+
+def parse(data: bytes) -> SourceText:
+    source = _LINE_END.sub("\n", plain.decode(data))
+    check_latex(len(source))
+    for pattern, replacement in _REWRITTEN.items():
+        source = pattern.sub(replacement, source)
+    source = _ADDRESS.sub(lambda match: re.sub(r"(?<!\\)([%$])", r"\\\1", match[0]), source)
+    start = begin.start(1) if (begin := _BEGIN.search(source)) else 0
+    reader = _Reader()
+    reader.declare(reader.parse(source[:start]))
+    body = reader.parse(source[start:])
+    # TeX stops at the end of the document.
+    reader.nodes(body[:1] if begin else body, _Format(background=reader.page))
+    reader.text.end_paragraph()
+    for note in reader.notes:
+        reader.nodes([note], _Format("footnote", background=reader.page))
+        reader.text.end_paragraph()
+    if reader.inputs:
+        reader.text.notes.append(f"Text in other files was not read: {listed(reader.inputs)}.")
+    text = reader.text.finish()
+    if reader.inputs and not text:
+        raise InputError("the text is in other files; give those, or the PDF")
+    return text

@@ -1,0 +1,152 @@
+"""The footnotes on a PDF's pages."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from itertools import pairwise, takewhile
+
+from diarize.text.formats.builder import NOTE_MARK
+from diarize.text.formats.pdf_lines import Line, Page, Rule
+from diarize.text.formats.pdf_regions import is_footer
+
+_LEADING_MARK = re.compile(r"\[?(\d{1,3}(?!\d)|[*†‡]+|[ivx]{1,5}\b|[⁰¹²³⁴-⁹]+)\]?")
+# A mark on the baseline: "the roof.1 It", "the roof[1]", "the roof¹".
+_FLAT_MARK = re.compile(
+    r"(?:[a-zà-ÿά-ώ]{3}|[)\"”’]|[^\W\d_](?=[.,;:?!]))[.,;:?!\"”’]{0,2}"
+    r"(?:(\d{1,3}|[*†‡]+|[⁰¹²³⁴-⁹]+)(?=[.,]? |[.,]?$)"
+    r"| ?\[(\d{1,3})\])"
+)
+_SMALL_TYPE = 0.94
+# Notes in the body's type that have no rule above them lie below this share of the page.
+_FOOT = 0.35
+_TABLE_RULES = 3
+
+
+def _columns(lines: list[Line]) -> list[list[Line]]:
+    """Split where the flow climbs back up the page."""
+    columns = [lines[:1]]
+    for before, after in pairwise(lines):
+        if after.y > before.y + before.size:
+            columns.append([])
+        columns[-1].append(after)
+    return columns
+
+
+def _separators(page: Page) -> list[Rule]:
+    """From the foot up. Several rules of one extent belong to a table."""
+    extents = Counter((round(rule.left), round(rule.right)) for rule in set(page.rules))
+    lone = (r for r in page.rules if extents[round(r.left), round(r.right)] < _TABLE_RULES)
+    return sorted(lone, key=lambda rule: rule.y)
+
+
+def _separator(rules: list[Rule], above: Line, line: Line) -> int | None:
+    """The length of a rule that stands between two lines."""
+    first = bisect_left(rules, line.y + 0.6 * line.size, key=lambda rule: rule.y)
+    # Any closer under the line above, a rule underlines it.
+    highest = min(above.y - 0.3 * above.size, line.y + 3 * line.size)
+    for rule in rules[first : first + 3]:
+        if rule.y < highest and abs(rule.left - line.left) < 4 * line.size:
+            return round(rule.right - rule.left)
+    return None
+
+
+def _mark(line: Line) -> str | None:
+    lead = _LEADING_MARK.match(line.pieces[0].text)
+    return lead[1] if lead else None
+
+
+class _Finder:
+    def __init__(self, size: float) -> None:
+        self._size = size
+        self._marks: set[str] = set()
+        self._flat_marks: set[str] = set()
+        self._lengths: set[int | None] = set()  # of the rules that stood over notes
+        self._last: Line | None = None
+
+    def page(self, page: Page) -> None:
+        rules, self._flat_marks = _separators(page), set()
+        for whole in _columns(page.lines):
+            column = [line for line in whole if not is_footer(line, page)]
+            large = [index for index, line in enumerate(column) if not self._is_small(line)]
+            small_from = large[-1] + 1 if large else 0
+            for index, line in enumerate(column):
+                if line.kind:
+                    continue
+                rule = _separator(rules, column[index - 1], line) if index else None
+                if count := self._length(column, index, small_from, rule, page):
+                    self._take(column[index : index + count])
+                    if index + count == len(column):
+                        # On a page with narrow margins, notes reach down to where footers are.
+                        self._take(whole[whole.index(column[-1]) + 1 :])
+                    self._last = column[index + count - 1]
+                    self._lengths.add(rule)
+                else:
+                    self._read_marks(line)
+
+    def _is_small(self, line: Line) -> bool:
+        return line.size < _SMALL_TYPE * self._size
+
+    def _is_called(self, line: Line) -> bool:
+        return _mark(line) in self._marks or _mark(line) in self._flat_marks
+
+    def _length(
+        self, column: list[Line], index: int, small_from: int, rule: int | None, page: Page
+    ) -> int:
+        """How many lines from `index` on are notes."""
+        line, rest = column[index], len(column) - index
+        opens = line.pieces[0].raised or self._is_called(line)
+        if index >= small_from:
+            is_numbered = bool(rule and _mark(line))
+            return rest * (opens or is_numbered or self._runs_over(line, rule, index == small_from))
+        if self._is_small(line):
+            # Under a table, where the body goes on below.
+            return len(list(takewhile(self._is_small, column[index:]))) if opens and rule else 0
+        if rule and (opens or (rule in self._lengths and self._runs_over(line, rule, False))):
+            is_short = rule < 0.6 * max(other.width for other in column)
+            return rest if is_short or self._is_list(column[index:]) else 0
+        is_at_foot = line.y < _FOOT * page.height and index > 0 and not line.bold
+        return rest if opens and is_at_foot and self._stands_apart(column, index) else 0
+
+    def _runs_over(self, line: Line, rule: int | None, is_first_small: bool) -> bool:
+        """A note that runs over from the page before has no mark."""
+        if not self._last or abs(self._last.size - line.size) > 0.5:
+            return False
+        is_cut = self._last.text[-1:].isalpha() and line.text[:1].islower()
+        return bool(rule) or (is_cut and is_first_small)
+
+    def _is_list(self, lines: list[Line]) -> bool:
+        """Whether each line opens a note or carries on from a full line, unlike a heading's."""
+        return all(
+            after.pieces[0].raised
+            or self._is_called(after)
+            or (before.width > 0.8 * after.width and before.y - after.y < 2.6 * after.size)
+            for before, after in pairwise(lines)
+        )
+
+    def _stands_apart(self, column: list[Line], index: int) -> bool:
+        drops = sorted(before.y - after.y for before, after in pairwise(column[: index + 1]))
+        has_gap = column[index - 1].y - column[index].y > 1.3 * drops[len(drops) // 4]
+        return has_gap and self._is_list(column[index:])
+
+    def _read_marks(self, line: Line) -> None:
+        for piece in line.pieces:
+            if piece.raised and NOTE_MARK.fullmatch(piece.text.strip()):
+                self._marks.update(_LEADING_MARK.findall(piece.text))
+        self._flat_marks.update(a or b for a, b in _FLAT_MARK.findall(line.text))
+
+    def _take(self, lines: list[Line]) -> None:
+        for line in lines:
+            line.kind = "footnote"
+            first = line.pieces[0]
+            if self._is_called(line) and (lead := _LEADING_MARK.match(first.text)):
+                self._marks.discard(lead[1])
+                self._flat_marks.discard(lead[1])
+                line.pieces[0] = first._replace(text=first.text[lead.end() :].lstrip(". "))
+                line.opens_item = True
+
+
+def mark_footnotes(pages: list[Page], size: float) -> None:
+    """Notes open with a mark, and are in small type, under a rule or apart at the page's foot."""
+    finder = _Finder(size)
+    for page in pages:
+        finder.page(page)

@@ -1,0 +1,64 @@
+"""Text that a file holds and a reader cannot see."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from diarize.text.places import listed
+
+Colour = tuple[float, float, float]  # red, green and blue, from 0 to 1
+
+WHITE: Colour = (1, 1, 1)
+LARGEST_TINY = 4  # points
+ALL_UNSEEN = "all of the text is hidden, white or tiny; ask for a legible copy"
+_SAME_COLOUR = 0.125
+
+
+class Unseen(Enum):
+    HIDDEN = "hidden text"
+    BLENDED = "text that is white or has the colour of its background"
+    TINY = "tiny text"
+
+
+class Omission(NamedTuple):
+    cause: Unseen
+    characters: int
+    place: str
+
+
+def hex_colour(value: str | None) -> Colour | None:
+    """None for anything but six hexadecimal digits, such as "auto"."""
+    try:
+        red, green, blue = bytes.fromhex((value or "").removeprefix("#"))
+    except ValueError:
+        return None
+    return red / 255, green / 255, blue / 255
+
+
+def blends(colour: Colour | None, background: Colour | None) -> bool:
+    """None is a colour that adapts, or a background that is unknown, such as a picture."""
+    if colour is None or background is None:
+        return False
+    return all(abs(a - b) <= _SAME_COLOUR for a, b in zip(colour, background, strict=True))
+
+
+def why_unseen(
+    hidden: bool, size: float | None, colour: Colour | None, background: Colour | None
+) -> Unseen | None:
+    if hidden:
+        return Unseen.HIDDEN
+    if size is not None and size <= LARGEST_TINY:
+        return Unseen.TINY
+    return Unseen.BLENDED if blends(colour, background) else None
+
+
+def describe(omissions: Iterable[Omission]) -> Iterator[str]:
+    by_cause: dict[Unseen, list[Omission]] = {}
+    for omission in omissions:
+        by_cause.setdefault(omission.cause, []).append(omission)
+    for cause, own in by_cause.items():
+        size = sum(omission.characters for omission in own)
+        yield (
+            f"The file holds {cause.value}, which cannot be seen and was left out: "
+            f"{size:,} character{'s' * (size != 1)} at {listed(found.place for found in own)}."
+        )
