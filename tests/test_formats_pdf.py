@@ -192,6 +192,25 @@ def test_a_caption_inside_a_sentence_leaves_it_whole():
     assert prepare(text).prose == (PARAGRAPH,)
 
 
+@pytest.mark.parametrize(
+    ("mark", "note"),
+    [
+        ("1", lines("1 See the tax rolls.", y=80, size=9)),
+        ("1", lines("1 See the tax rolls.", y=102)),
+        ("1", b"72 95 144 .5 re f " + lines("1. See the tax rolls.", y=80)),
+        ("[1]", lines("[1] See the tax rolls.", y=80, size=10)),
+        ("1", lines("1 See the", "tax rolls.", y=64, size=9, leading=11)),
+        ("", lines("1 See the tax rolls.", y=80, size=9)),
+    ],
+    ids=["small", "full page", "ruled", "brackets", "narrow margin", "no mark"],
+)
+def test_a_note_whose_marks_are_not_raised(mark, note):
+    first = lines(*FULL, "to come." + mark, "", *FULL[:2], y=200) + note
+    text = read_bytes(pdf(first, lines(FULL[2], "to come.")), "a.pdf")
+    assert prepare(text).prose == (PARAGRAPH, PARAGRAPH)
+    assert {kind for kind, _ in marks(text)} == {"footnote"}
+
+
 def test_a_numbered_heading_near_the_foot_is_no_note():
     body = lines(*FULL, "to come.2", y=300) + lines("2 The boat", "", *FULL, "to come.", y=200)
     assert "footnote" not in dict(marks(read_bytes(pdf(body), "a.pdf")))

@@ -16,7 +16,9 @@ _FLAT_MARK = re.compile(
     r"(?:(\d{1,3}|[*†‡]+|[⁰¹²³⁴-⁹]+)(?=[.,]? |[.,]?$)"
     r"| ?\[(\d{1,3})\])"
 )
+_OPENS_NOTE = re.compile(r"(?:\d{1,3}\.?|[*†‡]+) ?[\"“‘A-ZΑ-Ω]")
 _SMALL_TYPE = 0.94
+_FEW_LINES = 6
 # Notes in the body's type that have no rule above them lie below this share of the page.
 _FOOT = 0.35
 _TABLE_RULES = 3
@@ -95,8 +97,10 @@ class _Finder:
         """How many lines from `index` on are notes."""
         line, rest = column[index], len(column) - index
         opens = line.pieces[0].raised or self._is_called(line)
+        is_at_foot = line.y < _FOOT * page.height and index > 0 and not line.bold
         if index >= small_from:
-            is_numbered = bool(rule and _mark(line))
+            is_apart = bool(rule) or (is_at_foot and index == small_from)
+            is_numbered = is_apart and bool(_OPENS_NOTE.match(line.text))
             return rest * (opens or is_numbered or self._runs_over(line, rule, index == small_from))
         if self._is_small(line):
             # Under a table, where the body goes on below.
@@ -104,7 +108,6 @@ class _Finder:
         if rule and (opens or (rule in self._lengths and self._runs_over(line, rule, False))):
             is_short = rule < 0.6 * max(other.width for other in column)
             return rest if is_short or self._is_list(column[index:]) else 0
-        is_at_foot = line.y < _FOOT * page.height and index > 0 and not line.bold
         return rest if opens and is_at_foot and self._stands_apart(column, index) else 0
 
     def _runs_over(self, line: Line, rule: int | None, is_first_small: bool) -> bool:
@@ -126,7 +129,10 @@ class _Finder:
     def _stands_apart(self, column: list[Line], index: int) -> bool:
         drops = sorted(before.y - after.y for before, after in pairwise(column[: index + 1]))
         has_gap = column[index - 1].y - column[index].y > 1.3 * drops[len(drops) // 4]
-        return has_gap and self._is_list(column[index:])
+        # On a full page nothing parts them from the body, but they end with the page.
+        ends_page = len(column) - index <= _FEW_LINES and column[-1].text.endswith(".")
+        is_note = has_gap or (ends_page and bool(_OPENS_NOTE.match(column[index].text)))
+        return is_note and self._is_list(column[index:])
 
     def _read_marks(self, line: Line) -> None:
         for piece in line.pieces:
