@@ -115,7 +115,7 @@ def test_white_letters_between_words_look_like_spaces():
 
 def test_a_file_with_nothing_to_see_is_refused_with_that_cause():
     for name, data in (("a.html", b"<p hidden>Words"), ("a.pdf", pdf(b"1 g " + lines(*FULL)))):
-        with pytest.raises(InputError, match="hidden, white or tiny"):
+        with pytest.raises(InputError, match=r"no text to judge.*cannot be seen"):
             read_bytes(data, name)
 
 

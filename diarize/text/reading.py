@@ -88,6 +88,8 @@ def _parse(data: bytes, name: PurePath) -> SourceText:
             f"this is no {suffix} file, or a damaged one; ask for a new copy, {_IF_PLAIN}"
         )
     text: SourceText = import_module(f"diarize.text.formats.{_FORMATS[suffix]}").parse(data)
+    if not text and text.notes:
+        raise InputError(f"the file holds no text to judge. {' '.join(text.notes)}")
     if not text or text.isspace():
         raise InputError("the file holds no text; if it shows pictures of text, run OCR on it")
     return text

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from diarize.errors import InputError
 from diarize.spans import SetAside
 from diarize.text.formats.limits import check_characters, check_lines
 from diarize.text.formats.marks import Block, find_prose, find_quotations
-from diarize.text.formats.visibility import ALL_UNSEEN, Omission, Unseen, describe
+from diarize.text.formats.visibility import Omission, Unseen, describe
 from diarize.text.places import places
 from diarize.text.source import SourceText
 
@@ -129,8 +128,6 @@ class TextBuilder:
 
     def finish(self) -> SourceText:
         self.end_paragraph()
-        if self._unseen and not self._paragraphs:
-            raise InputError(ALL_UNSEEN)
         blocks = [paragraph.block for paragraph in self._paragraphs]
         prose = find_prose(blocks)
         quoted = find_quotations(
@@ -159,7 +156,7 @@ class TextBuilder:
                 open_kind = kind
             position += len(_BETWEEN_PARAGRAPHS)
         text = _BETWEEN_PARAGRAPHS.join(block.text for block in blocks)
-        notes = [*describe(self._omissions(text, starts)), *dict.fromkeys(self.notes)]
+        notes = [*describe(self._omissions(text, starts or [0])), *dict.fromkeys(self.notes)]
         return SourceText(text, marked, page_starts, notes)
 
     def _leave_out(self, text: str, cause: Unseen) -> None:

@@ -10,7 +10,6 @@ from pylatexenc.latex2text import LatexNodes2Text
 from pylatexenc.latexwalker import LatexNode, LatexWalker
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from diarize.errors import InputError
 from diarize.text.formats import latex_commands as commands
 from diarize.text.formats import plain
 from diarize.text.formats.builder import Look, TextBuilder
@@ -263,7 +262,4 @@ def parse(data: bytes) -> SourceText:
         reader.text.end_paragraph()
     if reader.inputs:
         reader.text.notes.append(f"Text in other files was not read: {listed(reader.inputs)}.")
-    text = reader.text.finish()
-    if reader.inputs and not text:
-        raise InputError("the text is in other files; give those, or the PDF")
-    return text
+    return reader.text.finish()

@@ -21,7 +21,7 @@ from diarize.text.formats.pdf_margins import measure_margins
 from diarize.text.formats.pdf_notes import mark_footnotes
 from diarize.text.formats.pdf_paragraphs import Paragraph, find_paragraphs
 from diarize.text.formats.signatures import ENCRYPTED
-from diarize.text.formats.visibility import ALL_UNSEEN, Omission, describe
+from diarize.text.formats.visibility import Omission, describe
 from diarize.text.places import listed
 from diarize.text.source import SourceText
 
@@ -59,8 +59,6 @@ def _check_readable(pages: list[Page]) -> None:
         raise InputError(
             "the PDF is scanned, with no text to read; ask for the original or run OCR"
         )
-    if not text and any(page.unseen for page in pages):
-        raise InputError(ALL_UNSEEN)
     if text.count(UNKNOWN) > 0.1 * len(text):
         raise InputError(
             "the PDF's fonts do not say which letters they draw; ask for the original or run OCR"
@@ -128,7 +126,7 @@ def parse(data: bytes) -> SourceText:
     join_drop_capitals(pages)
     size = pdf_regions.body_size(pages)
     if not size:
-        return SourceText("")
+        return SourceText("", notes=_notes(pages))
     mark_footnotes(pages, size)
     pdf_regions.drop_running_headers(pages, size)
     pdf_regions.drop_section_numbers(pages, size)

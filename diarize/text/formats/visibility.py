@@ -10,7 +10,6 @@ Colour = tuple[float, float, float]  # red, green and blue, from 0 to 1
 
 WHITE: Colour = (1, 1, 1)
 LARGEST_TINY = 4  # points
-ALL_UNSEEN = "all of the text is hidden, white or tiny; ask for a legible copy"
 _SAME_COLOUR = 0.125
 
 
