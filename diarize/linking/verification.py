@@ -41,6 +41,7 @@ def usable_known(
     notes, others = [], []
     for name, text in zip(names, known, strict=True):
         other = prepared(text, **options)
+        notes += [f"{name}: {note}" for note in other.reading_notes] if other else []
         if other is None or not other.prose:
             notes.append(f"Left out, as it has no words of its own: {name}.")
         elif other.language != document.language:

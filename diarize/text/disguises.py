@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from diarize.text.normalise import BLANK_LOOKING, Normalised
 from diarize.text.places import listed, places
+from diarize.text.source import SourceText
 
 _ZERO_WIDTH = "\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff"
 _LETTER = "A-Za-zÀ-ž\u0370-\u052f"
@@ -21,8 +22,12 @@ def _where(text: str, offsets: list[int], unit: str) -> str:
     return f"{amount}, at {listed(places(text, offsets))}"
 
 
-def describe_disguises(text: str, copy: Normalised) -> Iterator[str]:
-    """`copy` is `normalise(text)`."""
+def describe_reading(text: str, copy: Normalised) -> tuple[str, ...]:
+    """The notes of the text's file, and those on its characters. `copy` is `normalise(text)`."""
+    return (*(text.notes if isinstance(text, SourceText) else ()), *_disguises(text, copy))
+
+
+def _disguises(text: str, copy: Normalised) -> Iterator[str]:
     if copy.lookalikes:
         yield (
             "Look-alike letters of another alphabet were read as they look: "

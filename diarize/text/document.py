@@ -16,7 +16,7 @@ from diarize.text.aside.cutting import cut_sentence
 from diarize.text.aside.markup import find_markup
 from diarize.text.aside.notes import describe
 from diarize.text.aside.overlap import joined
-from diarize.text.disguises import describe_disguises
+from diarize.text.disguises import describe_reading
 from diarize.text.language import detect_language, language_code
 from diarize.text.normalise import Normalised, normalise
 from diarize.text.paragraphs import unwrap
@@ -190,8 +190,7 @@ def prepare(
             position = end
     sentences = sorted([*spans, *_outside(_block_sentences(whole, body.blocks, language), spans)])
     set_aside = joined(text, [*body.inline, *body.blocks])
-    from_file = text.notes if isinstance(text, SourceText) else ()
-    reading_notes = (*from_file, *describe_disguises(text, whole))
+    reading_notes = describe_reading(text, whole)
     guessed = [_GUESSED_PARAGRAPHS] if body.guessed_paragraphs else []
     return Document(
         text,
