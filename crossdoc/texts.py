@@ -11,7 +11,9 @@ from diarize.linking.inputs import prepared
 from diarize.linking.profiles import Prose, word_count
 from diarize.options import Progress
 from diarize.report.wording import count
+from diarize.text.disguises import describe_reading
 from diarize.text.document import prepare
+from diarize.text.normalise import normalise
 from diarize.text.source import SourceText
 
 MIN_WORDS = 3
@@ -44,7 +46,6 @@ class PreparedText(SourceText):
 
     prose: Prose
     language: str
-    notes: tuple[str, ...]
 
 
 def try_options(options: Mapping[str, Any]) -> None:
@@ -60,8 +61,8 @@ def prose_of(text: str, **options: Any) -> tuple[Prose, str]:
 
 
 def reading_notes(text: str) -> tuple[str, ...]:
-    """What the text's file holds and the text does not, such as a page that is a picture."""
-    return getattr(text, "notes", ())
+    """What is unseen, unread or disguised in a text, such as a page that is a picture."""
+    return text.notes if isinstance(text, PreparedText) else describe_reading(text, normalise(text))
 
 
 def _listed(names: Sequence[str], indices: Iterable[int]) -> str:

@@ -46,6 +46,15 @@ def test_check(folder):
     assert has_every_note(run(folder, *command))
 
 
+def test_cluster(folder):
+    command = "crossdoc", "cluster", "class", "--jobs", "2", "--csv", "a.csv", "--html", "a.html"
+    assert has_every_note(run(folder, *command))
+    for name in ("a.csv", "a.html"):
+        assert has_every_note((folder / name).read_text(encoding="utf-8"))
+    texts = [diarize.read(FOLDER / name) for name in FOUND]
+    assert has_every_note(" ".join(crossdoc.cluster(texts).notes))
+
+
 def test_verify_names_the_known_text():
     first, *others = (diarize.read(FOLDER / name) for name in FOUND)
     result = crossdoc.verify(first, others, names=["white", "disguised"])
