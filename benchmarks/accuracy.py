@@ -1,36 +1,49 @@
-"""Cross-validate the recipes of the shipped models: the tables of docs/figures.md.
+"""Measure the recipes of the shipped models: the tables of docs/figures.md.
 
-Each fold reruns the whole recipe, calibration included, without the authors or source pages that
-it is then measured on. Models and answers are kept in DIARIZE_DATA/folds, so a stopped run goes
-on where it was, and folds can run side by side. Delete that folder after a change to the recipe.
+The whole recipe is rerun, calibration included, without the writers or source pages that it is then
+measured on. Models and answers are kept in DIARIZE_DATA/folds, so a stopped run goes on where it
+was, and runs on different corpora can go side by side. Delete that folder after a change.
 """
 
 import argparse
 import json
 from dataclasses import replace
-from functools import partial
 
 import accuracy_tables
 from measuring import measure
+from prose_sets import WORK, held_out_model, problems_of, split
 from threadpoolctl import threadpool_limits
 
 from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.pan import write_answer, write_problem
 from diarize.evaluation.statistics import grouped_folds
 from diarize.files import write_whole
-from diarize.scoring.model import Model, load_model
+from diarize.scoring.model import Model
 from diarize.spans import Turn
 from diarize.training import recipes
-from diarize.training.corpus import by_author, split_by_author
-from diarize.training.encodings import cached
-from diarize.training.pieces import heard_authors
-from diarize.training.splicing import splice_folds, untouched
 
-FOLDS = {"prose": 4, "patchwork": 5}
-SEED = 2016
-WORK = data_folder() / "folds"
-ESSAY_SPLICES = {"intruded": 100, "mixed": 70, "shifted": 40, "patched": 70}
-OTHER_SPLICES = {"intruded": 20, "mixed": 12, "shifted": 12, "patched": 15}
+PATCHWORK_FOLDS, SEED = 5, 2016
+STUDENT_SETS = {
+    "honest": 520,
+    "classmate": 300,
+    "own passage": 200,
+    "report": 120,
+    "two writers": 120,
+    "own two": 120,
+}
+OTHER_SETS = {"honest": 240, "intruded": 80, "mixed": 48, "patched": 60, "shifted": 48}
+COUNTS = dict.fromkeys(accuracy_tables.STUDENTS.values(), STUDENT_SETS) | {
+    "essays-en": {"honest": 75, "intruded": 400, "mixed": 280, "patched": 200, "shifted": 120}
+}
+TASKS = {
+    "honest": ["A", "C"],
+    "classmate": ["A"],
+    "own passage": ["A"],
+    "report": ["B", "C"],
+    "two writers": ["C"],
+    "own two": ["C"],
+    "mixed": ["A", "B", "C"],
+}
 # The folders that `methods.py` compares the default on: the kind of document, and the answer.
 ESSAY_SETS = {
     "essays-intruded": ("intruded", "A"),
@@ -38,32 +51,6 @@ ESSAY_SETS = {
     "essays-mixed-c": ("mixed", "C"),
     "essays-breaches": ("mixed", "breaches"),
 }
-
-
-def place(preset, encoder, fold):
-    return WORK / (f"{preset}-{encoder}-{fold}" if encoder else f"{preset}-{fold}")
-
-
-def model_of(preset, encoder, fold, seen):
-    """The adapters are the shipped ones, so the authors that they have heard are not measured."""
-    path = place(preset, encoder, fold).with_suffix(".model")
-    encoders = encoder and cached(load_model("prose", encoder).encoders)
-    if not path.exists():
-        recipes.RECIPES[preset](seen, encoders=encoders).save(path)
-    return replace(Model.load(path), encoders=encoders)
-
-
-def prose_problems(writings, fold):
-    for corpus in sorted({writing.corpus for writing in writings}):
-        own = [writing for writing in writings if writing.corpus == corpus]
-        few = [writing for written in by_author(own).values() for writing in written[:5]]
-        problems = [untouched(writing, "", "") for writing in few]
-        counts = ESSAY_SPLICES if corpus == "essays-en" else OTHER_SPLICES
-        for number, (kind, count) in enumerate(counts.items()):
-            seed = SEED + 10 * fold + number
-            problems += splice_folds([own], count, seed=seed, varied=False, kinds={kind: 1})
-        for number, problem in enumerate(problems, 1):
-            yield replace(problem, name=f"problem-{fold * 1000 + number}", group=f"fold-{fold}")
 
 
 def keep_for_bench(problem, record):
@@ -79,62 +66,50 @@ def keep_for_bench(problem, record):
             write_answer(data_folder() / "answers" / name, asked, turns)
 
 
-def prose_model(fold, encoder=None):
-    """A fold's model, and the writings of the authors that it has not seen."""
-    folds = split_by_author(recipes.prose_writings(), FOLDS["prose"], SEED)
-    seen = [writing for other, own in enumerate(folds) if other != fold for writing in own]
-    heard = heard_authors(recipes.prose_writings()) if encoder else set()
-    unheard = [writing for writing in folds[fold] if (writing.corpus, writing.author) not in heard]
-    return model_of("prose", encoder, fold, seen), unheard
+def prose_records(corpus):
+    model, writings = held_out_model(), split()[1][corpus]
+    for name, problem in problems_of(writings, COUNTS.get(corpus, OTHER_SETS)):
+        tasks = TASKS.get(name, ["A", "C"]) + ["breaches"] * (corpus == "essays-en")
+        record = measure(problem, model, tasks)
+        if corpus == "essays-en":
+            keep_for_bench(replace(problem, group=problem.host), record)
+        yield record | {"kind": name, "group": problem.host}
 
 
-def prose_fold(fold, encoder, corpora):
-    model, unseen = prose_model(fold, encoder)
-    for problem in prose_problems([w for w in unseen if not corpora or w.corpus in corpora], fold):
-        tasks = ["C", "A"] + ["B"] * (problem.kind == "mixed")
-        record = measure(problem, model, tasks + ["breaches"] * (problem.corpus == "essays-en"))
-        if problem.corpus == "essays-en" and not encoder:
-            keep_for_bench(problem, record)
-        yield record | {"group": problem.host}
-
-
-def patchwork_fold(fold, encoder):
+def patchwork_records(fold):
     named = [(name, problem) for name in NAMES for problem in load(name)]
-    folds = grouped_folds([problem.group for _, problem in named], FOLDS["patchwork"], seed=SEED)
-    seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
-    model = model_of("patchwork", encoder, fold, seen)
+    folds = grouped_folds([problem.group for _, problem in named], PATCHWORK_FOLDS, seed=SEED)
+    path = WORK / f"patchwork-{fold}.model"
+    if not path.exists():
+        seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
+        recipes.fit_patchwork(seen).save(path)
+    model = Model.load(path)
     for (name, problem), own in zip(named, folds, strict=True):
         if own == fold:
             task = dict(zip(NAMES, ("A", "B", "C", "breaches"), strict=True))[name]
             record = measure(problem, model, [task])
             turns = [Turn(*turn) for turn in record["answers"][task]]
-            if not encoder:
-                write_answer(data_folder() / "answers" / name, problem, turns)
+            write_answer(data_folder() / "answers" / name, problem, turns)
             yield record | {"corpus": name}
 
 
-def records_of(preset, encoder, corpora, fold):
-    path = place(preset, encoder, "-".join([*(corpora or ()), str(fold)])).with_suffix(".json")
+def records_of(preset, part):
+    path = WORK / f"{preset}-{part}.json"
     if not path.exists():
-        run = partial(prose_fold, corpora=corpora) if preset == "prose" else patchwork_fold
-        write_whole(path, json.dumps(list(run(fold, encoder))))
+        run = prose_records if preset == "prose" else patchwork_records
+        write_whole(path, json.dumps(list(run(part))))
     return json.loads(path.read_text())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=FOLDS)
-    parser.add_argument("--encoder", choices=["neural"])
+    parser.add_argument("preset", choices=["prose", "patchwork"])
     parser.add_argument("--corpora", nargs="+", help="measure prose on these only")
-    parser.add_argument("--folds", type=int, nargs="+", help="run only these")
     args = parser.parse_args()
+    WORK.mkdir(exist_ok=True)
+    parts = (args.corpora or split()[1]) if args.preset == "prose" else range(PATCHWORK_FOLDS)
     with threadpool_limits(1):
-        folds = args.folds or range(FOLDS[args.preset])
-        records = [
-            record
-            for fold in folds
-            for record in records_of(args.preset, args.encoder, args.corpora, fold)
-        ]
+        records = [record for part in parts for record in records_of(args.preset, part)]
     for title, grid in getattr(accuracy_tables, args.preset)(records).items():
         print(f"{title}\n\n{grid.to_markdown()}")
 

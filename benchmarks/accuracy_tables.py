@@ -8,6 +8,8 @@ from scipy.stats import binomtest
 from diarize.evaluation.metrics import brier, calibration_error
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
+from diarize.training.plans import MIXINGS
+from diarize.training.stages import KIND_PRIORS
 
 MEASURES = {
     "A, macro F": ("A", "macro_f"),
@@ -16,13 +18,32 @@ MEASURES = {
     "Breaches, WinF": ("breaches", "win_f"),
     "Breaches, WindowDiff": ("breaches", "window_diff"),
 }
+STUDENTS = {
+    "UK university": "university-uk-en",
+    "US university": "university-us-en",
+    "School": "school-en",
+    "Learners of English": "learners-en",
+    "Learners of Spanish": "learners-es",
+    "Second-language university": "students-en",
+    "Technical proposals, left out": "proposals-en",
+}
+# The prior's shares of the four sets on which `segment`'s probabilities are measured.
+MIXTURE = {
+    "honest": KIND_PRIORS["honest"],
+    "own two": KIND_PRIORS["shifted"],
+    "two writers": KIND_PRIORS["mixed"] * MIXINGS["wholes"],
+    "report": KIND_PRIORS["mixed"] * MIXINGS["parts"],
+}
 ROWS = {
-    "Academic essays": ("essays-en",),
-    "Second-language students": ("students-en",),
+    "Academic essays, left out": ("essays-en",),
     "English columns and reviews": ("opinion-en", "reviews-en"),
     "Newswire": ("newswire-en",),
     "Dutch": ("opinion-nl",),
     "Greek": ("opinion-el", "reviews-el"),
+    "German novels": ("fiction-de",),
+    "French novels": ("fiction-fr",),
+    "Portuguese novels": ("fiction-pt",),
+    "Spanish novels": ("fiction-es",),
 }
 ONE_AUTHOR = ("honest", "shifted", "patched")
 
@@ -68,8 +89,9 @@ def _accuracy(label, records_for):
 def _probabilities(label, records):
     rows = []
     for name in ("confidence B", "confidence C", "sentence_scores", "breach_probabilities"):
-        if found := [item for record in records for item in record.get(name, ())]:
-            said, happened, weights = np.array(found).T
+        if found := [(*item, r.get("weight", 1)) for r in records for item in r.get(name, ())]:
+            said, happened, shares, of_text = np.array(found).T
+            weights = shares * of_text
             base = np.full(len(said), np.average(happened, weights=weights))
             figures = [
                 f(p, happened, weights)
@@ -77,7 +99,11 @@ def _probabilities(label, records):
             ]
             rows.append([f"{label}: {name}", *(f"{figure:.3f}" for figure in figures)])
     counted = [record for record in records if "k" in record]
-    usual = {str(k): n / len(counted) for k, n in Counter(r["n_authors"] for r in counted).items()}
+    if not counted:
+        return rows
+    weights = np.array([record.get("weight", 1) for record in counted])
+    totals = np.bincount([record["n_authors"] for record in counted], weights / weights.sum())
+    usual = {str(k): share for k, share in enumerate(totals)}
 
     def brier_of_k(said, record):
         return sum(p**2 for p in said.values()) - 2 * said.get(str(record["n_authors"]), 0) + 1
@@ -87,7 +113,7 @@ def _probabilities(label, records):
         [r["found"] == r["n_authors"] for r in counted],
     )
     scores = [[brier_of_k(r["k"], r), brier_of_k(usual, r)] for r in counted]
-    figures = [calibration_error(*top), *np.mean(scores, axis=0)]
+    figures = [calibration_error(*top, weights), *np.average(scores, axis=0, weights=weights)]
     return [*rows, [f"{label}: number of authors", *(f"{figure:.3f}" for figure in figures)]]
 
 
@@ -95,12 +121,31 @@ def _calibration(rows):
     return Grid(["Probability", "Calibration error", "Brier", "Brier of the base rate"], rows)
 
 
-def _by_kind(records, kinds, test):
+def _by_group(records, groups, columns):
+    """`columns` has for each title the kind of document, and what to say of those records."""
     rows = [
-        [name, *(_share(_of(records, corpus=corpora, kind=[kind]), test) for kind in kinds)]
-        for name, corpora in ROWS.items()
+        [name, *(say(_of(records, corpus=corpora, kind=[kind])) for kind, say in columns.values())]
+        for name, corpora in groups.items()
     ]
-    return Grid(["Texts", *kinds], rows)
+    return Grid(["Texts", *columns], rows)
+
+
+def _flagged(rate):
+    """Of the texts that get a verdict."""
+    return lambda records: _share([r for r in records if r["p_value"]], _suspicious(rate))
+
+
+def _divided(records):
+    return _share(records, lambda record: record["found"] > 1)
+
+
+def _inconclusive(records):
+    return _share(records, lambda record: record["p_value"] is None)
+
+
+def _weighted(records, shares):
+    sizes = Counter(record["kind"] for record in records)
+    return [r | {"weight": shares[r["kind"]] / sizes[r["kind"]]} for r in _of(records, kind=shares)]
 
 
 def _by_length(records, key, limits, rates):
@@ -112,41 +157,77 @@ def _by_length(records, key, limits, rates):
     return Grid(["Words", *(f"At {rate:.0%}" for rate in rates)], rows)
 
 
+def students(records):
+    groups = {name: [corpus] for name, corpus in STUDENTS.items()} | {"All": STUDENTS.values()}
+    records = _of(records, corpus=groups["All"])
+    checked = {
+        "Honest": "honest",
+        "A classmate's passage": "classmate",
+        "Own other work": "own passage",
+    }
+
+    def checks(rate):
+        return {title: (kind, _flagged(rate)) for title, kind in checked.items()}
+
+    def score(kind, task, key):
+        return kind, lambda found: _mean(found, task, key)
+
+    reports = {
+        "k given": score("report", "B", "bcubed_f"),
+        "… without reading": score("report", "B blind", "bcubed_f"),
+        "k not given": score("report", "C", "bcubed_f"),
+        "… without  reading": score("report", "C blind", "bcubed_f"),
+    }
+    located = {
+        "Too short for a verdict": ("honest", _inconclusive),
+        "A, macro F": score("classmate", "A", "macro_f"),
+        "… without reading": score("classmate", "A blind", "macro_f"),
+    }
+    joined = {"One essay": "honest", "One writer's two": "own two", "Two writers'": "two writers"}
+    of_checks = {
+        "honest": KIND_PRIORS["honest"],
+        "classmate": KIND_PRIORS["intruded"],
+        "own passage": KIND_PRIORS["patched"],
+    }
+    sentences = [
+        {"sentence_scores": r["sentence_scores"], "weight": r["weight"]}
+        for r in _weighted(records, of_checks)
+    ]
+    mixture = [
+        {k: v for k, v in r.items() if k != "sentence_scores"} for r in _weighted(records, MIXTURE)
+    ]
+    return {
+        "Suspicious at 5%": _by_group(records, groups, checks(0.05)),
+        "Suspicious at 1%": _by_group(records, groups, checks(0.01)),
+        "Passages located": _by_group(records, groups, located),
+        "Honest essays accused, by length": _by_length(
+            [r for r in _of(records, kind=["honest"]) if r["p_value"]],
+            "words",
+            [200, 300, 600, 1200, 2400],
+            (0.05, 0.01),
+        ),
+        "Group reports, BCubed F": _by_group(records, groups, reports),
+        "Divided": _by_group(records, groups, {t: (kind, _divided) for t, kind in joined.items()}),
+        "Probabilities": _calibration(_probabilities("Students", mixture + sentences)),
+    }
+
+
 def prose(records):
     def splices(corpora):
         return lambda task: _of(
             records, corpus=corpora, kind=["intruded" if task == "A" else "mixed"]
         )
 
-    essays, honest = _of(records, corpus=["essays-en"]), _of(records, kind=["honest"])
     accuracy = [row for name, corpora in ROWS.items() for row in _accuracy(name, splices(corpora))]
     kinds = (*ONE_AUTHOR, "intruded", "mixed")
-    return {
-        "Accuracy": Grid(["Texts", *MEASURES], accuracy),
-        "One author found": _by_kind(records, ONE_AUTHOR, lambda r: r["found"] == 1),
-        "No breach found": Grid(
-            ["Texts", *ONE_AUTHOR],
-            [
-                [
-                    "Academic essays",
-                    *(
-                        _share(_of(essays, kind=[k]), lambda r: not r["breach_probabilities"])
-                        for k in ONE_AUTHOR
-                    ),
-                ]
-            ],
+    return students(records) | {
+        "Other texts": Grid(["Texts", *MEASURES], accuracy),
+        "Other texts divided": _by_group(records, ROWS, {k: (k, _divided) for k in kinds}),
+        "Other texts suspicious at 5%": _by_group(
+            records, ROWS, {k: (k, _flagged(0.05)) for k in kinds}
         ),
-        "Suspicious at 5%": _by_kind(records, kinds, _suspicious(0.05)),
-        "Suspicious at 1%": _by_kind(records, kinds, _suspicious(0.01)),
-        "Inconclusive": _by_kind(records, ["honest"], lambda r: r["verdict"] == "inconclusive"),
-        "Essays caught, by intruding words": _by_length(
-            _of(essays, kind=["intruded"]), "intruding_words", [80, 200, 350, 500], (0.05, 0.01)
-        ),
-        "Honest texts accused, by length": _by_length(
-            honest, "words", [1, 600, 1200, 2400], (0.05, 0.01)
-        ),
-        "Probabilities": _calibration(
-            _probabilities("Essays", essays) + _probabilities("All", records)
+        "Probabilities on the essay splices": _calibration(
+            _probabilities("Essays", _weighted(_of(records, corpus=["essays-en"]), KIND_PRIORS))
         ),
     }
 

@@ -22,7 +22,7 @@ from diarize.evaluation.metrics import brier, calibration_error, score
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
 from diarize.training.long_texts import read_novels, splice_long

@@ -20,7 +20,7 @@ from diarize.training.encodings import cached
 from diarize.training.linking_neural import unheard
 from diarize.training.linking_sources import FOLDS
 from diarize.training.pieces import heard_authors
-from diarize.training.recipes import prose_writings
+from diarize.training.prose_corpora import author_writings
 
 
 def with_cache(path):
@@ -54,7 +54,7 @@ def verify(models, rng):
 
 
 if __name__ == "__main__":
-    heard = frozenset(heard_authors(prose_writings()))
+    heard = frozenset(heard_authors(author_writings()))
     for label, loaded in (("neural", with_cache), ("base", load_model)):
         presets = {fold: loaded(Path(sys.argv[1], f"{fold}.model")) for fold in FOLDS}
         for part in (verify, pan, classes):

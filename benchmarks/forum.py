@@ -21,7 +21,7 @@ from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.tables import Grid
 from diarize.evaluation.threads import FORUM_NAMES, forum_parts
 from diarize.evaluation.turns import turns_between
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model
 
 
 def at_random(rate, rng, problem):

@@ -12,29 +12,35 @@ from diarize.decoding.books.answers import find_book_authors, is_book, locate_bo
 from diarize.decoding.breaches import locate_breaches
 from diarize.decoding.intrusions import check_for_intrusions, sections_of
 from diarize.decoding.partitions import MAX_AUTHORS
-from diarize.decoding.verdict import MIN_WORDS, too_short
+from diarize.decoding.verdict import too_short
 from diarize.errors import InputError
 from diarize.options import Progress, check_count, check_counts, check_progress
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.scoring.calibration import Calibration, Known
 from diarize.scoring.encoders import EncoderChoice
-from diarize.scoring.model import Model, load_model
+from diarize.scoring.model import Model
+from diarize.scoring.presets import SUPERSEDED, Preset, load_model
 from diarize.text.annotation import Annotator, resolve_annotator
 from diarize.text.document import Document, Quotations, prepare
 
-Preset = str | os.PathLike[str] | Model
 Spans = Iterable[tuple[int, int]]
 
 _FOR_THE_DEFAULT_RATE = 19
+_BETTER_MODEL = (
+    "The calibration was made with the earlier model {}, which this check therefore used. A better "
+    "model has shipped since: calibrate again, without an encoder, to use it."
+)
 
 
-def _model(preset: Preset, encoder: EncoderChoice, method: Any) -> Model:
+def _model(
+    preset: Preset, encoder: EncoderChoice, method: Any, calibrated: str | None = None
+) -> Model:
     if encoder is not None and not _is_default(method):
         raise InputError(
             "an encoder serves the default method only; a changepoint method takes its vectors "
             "through methods.from_changepoints(search, signal='neural')"
         )
-    return load_model(preset, encoder)
+    return load_model(preset, encoder, calibrated)
 
 
 def _prepare(text: str, model: Model, **options: Any) -> Document:
@@ -141,13 +147,17 @@ def segment(
     )
 
 
-def _calibration_for(model: Model, calibration: Any, quotations: str) -> Calibration:
+def _loaded(calibration: object) -> Calibration | None:
+    if isinstance(calibration, str | os.PathLike):
+        return Calibration.load(os.fspath(calibration))
+    if calibration is not None and not isinstance(calibration, Calibration):
+        raise InputError(f"calibration must be a path or a Calibration, not {calibration!r}")
+    return calibration
+
+
+def _calibration_for(model: Model, calibration: Calibration | None, quotations: str) -> Calibration:
     if calibration is None:
         return model.calibration
-    if isinstance(calibration, str | os.PathLike):
-        calibration = Calibration.load(os.fspath(calibration))
-    if not isinstance(calibration, Calibration):
-        raise InputError(f"calibration must be a path or a Calibration, not {calibration!r}")
     if calibration.model != model.identity:
         raise InputError(
             f"the calibration was made with the model {calibration.model}, not with "
@@ -182,16 +192,19 @@ def find_intrusions(
     """
     if not isinstance(false_alarm_rate, Real) or not 0 < false_alarm_rate < 1:
         raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
-    rate = float(false_alarm_rate)
+    rate, calibration = float(false_alarm_rate), _loaded(calibration)
     check_progress(progress)
-    model = _model(preset, encoder, method)
+    model = _model(preset, encoder, method, calibration.model if calibration else None)
     document = _prepare(
         text, model, language=language, ignore=ignore, quotations=quotations, template=template
     )
     if _is_default(method):
         reference = _calibration_for(model, calibration, quotations)
         annotator = _annotator_for(model, annotator, document.language)
-        return check_for_intrusions(document, model, annotator, reference, rate, progress)
+        check = check_for_intrusions(document, model, annotator, reference, rate, progress)
+        if calibration and model.identity in SUPERSEDED and model.settings.like == "prose":
+            return replace(check, notes=(*check.notes, _BETTER_MODEL.format(model.identity)))
+        return check
     if calibration is not None:
         raise InputError("a calibration serves the default method only")
     from diarize.methods.running import intrusions_with
@@ -248,7 +261,7 @@ def calibrate(
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("texts must be a list of strings, one for each document")
     model = load_model(preset, encoder)
-    known, seen, total = [], set(), 0
+    known, seen, total, least_words = [], set(), 0, model.settings.verdict_words
     for total, text in enumerate(texts, 1):
         try:
             document = _prepare(
@@ -256,7 +269,7 @@ def calibrate(
             )
         except InputError as error:
             raise InputError(f"text {total}: {error}") from error
-        if too_short(document) or hash(document.prose) in seen:
+        if too_short(document, least_words) or hash(document.prose) in seen:
             continue
         seen.add(hash(document.prose))
         for section in sections_of(document):
@@ -266,7 +279,7 @@ def calibrate(
             known.append(Known(score, section.words, section.language, "honest", "own", total))
     if not known:
         raise InputError(
-            f"a calibration needs documents of {MIN_WORDS} words or more, and got none"
+            f"a calibration needs documents of {least_words} words or more, and got none"
         )
     notes = [f"The finest false-alarm rate that it supports is {1 / (len(known) + 1):.3g}."]
     if len(known) < _FOR_THE_DEFAULT_RATE:

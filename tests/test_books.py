@@ -18,7 +18,8 @@ from diarize.evaluation.answers import as_turns
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import score
 from diarize.evaluation.problem import Problem
-from diarize.scoring.model import SHIPPED, load_model
+from diarize.scoring.model import SHIPPED
+from diarize.scoring.presets import load_model
 from diarize.text.document import prepare
 from diarize.training.book_scorers import Lesson, fit_book_scorers
 from diarize.training.corpus import Writing

@@ -2,12 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import squareform
 
 from diarize.decoding.assembly import by_first_appearance, passage_spans, tile
-from diarize.decoding.hmm import embed, fit_hmms
-from diarize.decoding.hmm_fit import fit_hmm
-from diarize.decoding.partitions import agglomerate, expected_bcubed
+from diarize.decoding.hmm import fit_hmm
+from diarize.decoding.partitions import agglomerate, embed, expected_bcubed
 from diarize.evaluation.metrics import bcubed
 from diarize.spans import Turn
 from diarize.text.document import prepare
@@ -51,15 +50,15 @@ def test_the_hmm_mends_a_wrong_start():
 
 
 @pytest.mark.parametrize("blocks", [2, 9, 120])
-def test_hmms_fitted_together_equal_those_of_hmmlearn(blocks):
+def test_the_hmm_has_finite_posteriors_for_every_k(blocks):
     rng = np.random.default_rng(blocks)
-    same = np.exp(-squareform(pdist(rng.normal(size=(blocks, 3)))))
-    shares = rng.dirichlet(np.full(blocks, 5))
-    points, starts = embed(same, shares), list(agglomerate(same, shares).values())
-    for start, fit in zip(starts, fit_hmms(points, shares, starts), strict=True):
-        alone = fit_hmm(points, shares, start)
-        assert fit.log_likelihood == pytest.approx(alone.log_likelihood)
-        assert fit.posteriors == pytest.approx(alone.posteriors, abs=1e-9)
+    same = squareform(rng.integers(0, 2, blocks * (blocks - 1) // 2)) + np.eye(blocks)
+    shares = rng.dirichlet(np.full(blocks, 0.5)) * 0.99 + 0.01 / blocks
+    for k, start in agglomerate(same, shares).items():
+        fit = fit_hmm(embed(same, shares), shares, start)
+        assert np.isfinite(fit.log_likelihood)
+        assert fit.posteriors.shape == (blocks, k)
+        assert fit.posteriors.sum(axis=1) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("k", [1, 2, 8])

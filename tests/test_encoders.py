@@ -15,7 +15,8 @@ from made_problems import made, made_set
 import diarize
 from diarize.cli import main
 from diarize.evaluation.pan import write_problem
-from diarize.scoring.model import SHIPPED, Model, load_model
+from diarize.scoring.model import SHIPPED, Model
+from diarize.scoring.presets import load_model
 
 torch = pytest.importorskip("torch", reason="needs the extra neural")
 transformers = pytest.importorskip("transformers", reason="needs the extra neural")

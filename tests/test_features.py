@@ -10,7 +10,7 @@ from diarize.features.profile import profile_of
 from diarize.features.similarity import View, grouping
 from diarize.features.vectors import extract, unit_vectors
 from diarize.scoring import gaps
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model
 from diarize.text.document import prepare
 
 

@@ -16,7 +16,8 @@ from diarize.evaluation.answers import solve
 from diarize.evaluation.changes import changes_of, lines_of, turns_from
 from diarize.evaluation.problem import Problem
 from diarize.scoring.changes import MAX_LINES, NEVER, decide, decide_any, windows
-from diarize.scoring.model import SHIPPED, load_model
+from diarize.scoring.model import SHIPPED
+from diarize.scoring.presets import load_model
 from diarize.training import fit_model
 from diarize.training.forum_model import _authors_of_runs
 

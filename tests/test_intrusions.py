@@ -1,6 +1,7 @@
 import json
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import diarize
 from diarize.decoding import intrusions
 from diarize.decoding.verdict import judge
 from diarize.scoring.calibration import Calibration, Known
+from diarize.scoring.presets import load_model
 
 
 def reference(scores, kind="honest", corpus="essays", words=1000):
@@ -98,6 +100,23 @@ def test_the_p_value_is_conformal():
     assert [p_value(known, score) for score in (0.99, 0.9, 0)] == [0.05, 0.1, 1]
 
 
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_the_shipped_reference_gives_the_plain_rank_among_honest_texts(language):
+    calibration = load_model("prose").calibration
+    standing = calibration.standing(0.4, 300, language, 1)
+    odder = sum(one.score >= 0.4 for one in standing.honest)
+    assert {one.kind for one in calibration.known} == {"honest"}
+    assert standing.p_value == pytest.approx((odder + 1) / (len(standing.honest) + 1))
+
+
+def test_spanish_gets_a_verdict():
+    check = diarize.find_intrusions(
+        diarize.read(Path(__file__).with_name("stored") / "spanish.txt")
+    )
+    assert check.language == "es"
+    assert check.verdict != "inconclusive"
+
+
 def test_false_alarms_keep_to_the_rate_however_many_sections():
     rng = np.random.default_rng(0)
     calibration = Calibration("m", "essays", tuple(reference(np.linspace(0, 1, 200))))
@@ -107,7 +126,7 @@ def test_false_alarms_keep_to_the_rate_however_many_sections():
         assert 0.05 < verdicts.count("suspicious") / len(verdicts) < 0.125
 
 
-def test_a_large_corpus_does_not_drown_a_small_one():
+def test_in_a_reference_of_release_0_1_a_large_corpus_does_not_drown_a_small_one():
     known = reference([0.1] * 256, corpus="news") + reference([0.9] * 16)
     assert p_value(known, 0.5) > 16 / 272 * 3
 
@@ -117,7 +136,7 @@ def test_a_text_is_compared_with_those_of_its_length():
     assert p_value(known, 0.5, words=600) < 0.01 < 0.99 < p_value(known, 0.5, words=8000)
 
 
-def test_a_score_common_after_a_change_of_subject_is_no_accusation():
+def test_in_a_reference_of_release_0_1_changes_of_subject_set_a_floor():
     known = reference([0.1] * 99) + reference([0.8] * 29 + [0.1] * 70, kind="patched")
     assert p_value(known, 0.5) == pytest.approx(0.15)
 

@@ -6,7 +6,8 @@ import pytest
 import diarize
 from diarize.features.table import Table
 from diarize.scoring import archive
-from diarize.scoring.model import PRESETS, SHIPPED, load_model
+from diarize.scoring.model import SHIPPED
+from diarize.scoring.presets import load_model
 from diarize.scoring.scorer import Scorer
 
 PROSE = SHIPPED / "prose.model"
@@ -18,14 +19,21 @@ def rewritten(path, change):
             new.writestr(name, change(name, old.read(name)))
 
 
-def test_the_shipped_models_fit_in_20_megabytes():
-    assert sum((SHIPPED / f"{name}.model").stat().st_size for name in PRESETS) < 20e6
+def test_the_shipped_models_leave_room_in_a_wheel_of_55_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 52e6
 
 
-def test_a_saved_model_answers_as_before(two_voices, tmp_path):
-    load_model("patchwork").save(tmp_path / "copy.model")
+@pytest.mark.parametrize("preset", ["prose", "patchwork"])
+def test_a_preset_that_gains_nothing_by_an_encoder_refuses_it(one_voice, preset):
+    with pytest.raises(diarize.InputError, match="leave the encoder out"):
+        diarize.segment(one_voice, preset=preset, encoder="neural")
+
+
+@pytest.mark.parametrize("preset", ["prose", "patchwork"])
+def test_a_saved_model_answers_as_before(two_voices, tmp_path, preset):
+    load_model(preset).save(tmp_path / "copy.model")
     copied = diarize.segment(two_voices, preset=tmp_path / "copy.model")
-    assert copied == diarize.segment(two_voices, preset="patchwork")
+    assert copied == diarize.segment(two_voices, preset=preset)
 
 
 @pytest.mark.parametrize(

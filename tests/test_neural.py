@@ -18,7 +18,8 @@ from diarize.cli import main
 from diarize.evaluation.changes import turns_from
 from diarize.evaluation.problem import Problem
 from diarize.scoring.changes import NEVER, decide
-from diarize.scoring.model import PRESETS, SHIPPED, Model, load_model
+from diarize.scoring.model import SHIPPED, Model
+from diarize.scoring.presets import PRESETS, load_model
 
 # Model-written.
 DUTCH = (

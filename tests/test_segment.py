@@ -2,6 +2,7 @@ import itertools
 import json
 import textwrap
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import diarize
-from diarize.decoding.author_count import SURE_OF_SEVERAL
+from diarize.decoding.author_count import choose_count
 from diarize.decoding.cuts import MAX_BLOCKS
+from diarize.scoring.presets import load_model
 
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
 GERMAN = (
@@ -35,6 +37,8 @@ def assert_valid(result, text):
     probabilities = result.n_authors_probabilities
     assert sum(probabilities.values()) == pytest.approx(1)
     assert result.n_authors in (1, max(probabilities, key=lambda k: (k > 1, probabilities[k])))
+    if result.model.startswith("prose"):
+        assert result.n_authors == max(probabilities, key=probabilities.get)
     json.dumps(result.to_dict(), allow_nan=False)
 
 
@@ -45,12 +49,32 @@ def test_one_voice_has_one_author(one_voice):
     assert not diarize.find_breaches(one_voice).breaches
 
 
-def test_no_breach_is_reported_where_several_authors_are_not_sure_enough(two_voices, monkeypatch):
-    monkeypatch.setitem(SURE_OF_SEVERAL, "prose", 0.9999)
-    result = diarize.segment(two_voices)
-    assert result.n_authors == 1
-    assert "short of the 0.9999 needed" in result.notes[0]
-    assert not diarize.find_breaches(two_voices).breaches
+def test_the_likeliest_number_is_chosen_unless_an_older_model_has_a_threshold():
+    probabilities = {1: 0.4, 2: 0.5, 3: 0.1}
+    assert [choose_count(probabilities, least) for least in (None, 0.5, 0.72)] == [2, 2, 1]
+    assert choose_count({1: 0.4, 2: 0.3, 3: 0.3}, None) == 1
+
+
+@pytest.mark.parametrize("preset", ["prose", "patchwork", "forum"])
+def test_a_text_too_short_to_divide_gets_the_prior(one_voice, preset):
+    result = diarize.segment(one_voice[:400], preset=preset)
+    assert_valid(result, one_voice[:400])
+    prior = load_model(preset).settings.count_prior
+    assert list(result.n_authors_probabilities.values()) == pytest.approx(prior, abs=1e-3)
+    assert prior[0] < result.segments[0].confidence < 0.9
+    assert "assumed, not found" in result.notes[0]
+
+
+def test_one_author_is_certain_only_where_the_caller_says_so(one_voice):
+    result = diarize.segment(one_voice[:400], max_authors=1)
+    assert (result.n_authors_probabilities, result.segments[0].confidence) == ({1: 1}, 1)
+
+
+def test_two_essays_joined_are_divided_where_they_meet(one_voice):
+    other = (Path(__file__).with_name("stored") / "english.txt").read_text("utf-8")
+    result = diarize.segment(f"{one_voice}\n\n{other}")
+    assert [segment.author for segment in result.segments] == [0, 1]
+    assert result.segments[1].start == len(one_voice) + 2
 
 
 def test_the_other_voice_is_found_and_the_first_returns(two_voices):
@@ -115,14 +139,14 @@ def test_ignored_text_joins_its_neighbour_and_shapes_nothing(one_voice, two_voic
 
 
 def test_another_language_runs_with_a_note():
-    result = diarize.segment(GERMAN, 2)
+    result = diarize.segment(GERMAN, 2, language="lb")
     assert_valid(result, GERMAN)
-    assert "uncalibrated for this language (de)" in result.notes[0]
+    assert "uncalibrated for this language (lb)" in result.notes[0]
 
 
 def test_a_long_text_has_a_bounded_number_of_blocks(one_voice, two_voices):
     text = "\n\n".join([one_voice, two_voices] * 12)
-    result = diarize.segment(text, 2)
+    result = diarize.segment(text, 2, preset="patchwork")
     assert_valid(result, text)
     assert len(np.unique(result.posteriors, axis=0)) <= MAX_BLOCKS
 

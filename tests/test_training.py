@@ -11,9 +11,11 @@ from diarize.cli import main
 from diarize.evaluation.datasets import load
 from diarize.evaluation.turns import author_sizes, check_tiling
 from diarize.features.items import Units
+from diarize.scoring.model import Model
 from diarize.training import fit_model, read_corpus, splice
 from diarize.training.corpus import split_by_author
-from diarize.training.splicing import KINDS
+from diarize.training.plans import Plan
+from diarize.training.splicing import KINDS, splice_folds
 from diarize.training.style_space import Sample, fit_style_space
 from diarize.training.variations import with_variations
 
@@ -83,6 +85,27 @@ def test_varied_splices_vary_and_leave_no_telltale_space(writings):
     assert not any(run in p.text for p in problems for run in ("  ", " \n", "\n ", "\n\n\n"))
 
 
+def planned(writings, kind, plan):
+    return splice_folds([writings], 20, planner=lambda host, rng: plan, kinds={kind: 1})
+
+
+def test_a_passage_replaces_its_share_of_the_host_from_the_same_place(writings):
+    text_of = {writing.paragraphs[0].split()[0]: writing.paragraphs for writing in writings}
+    problems = planned(writings, "intruded", Plan(replaced_share=0.2))
+    assert len(problems) == 20
+    for problem in problems:
+        assert 0.08 <= min(author_sizes(problem.truth).values()) / len(problem.text) <= 0.4
+        for place, own in enumerate(problem.text.split("\n\n")):
+            assert abs(text_of[own.split()[0]].index(own) - place) <= 2
+
+
+@pytest.mark.parametrize("mixing", ["parts", "wholes"])
+def test_writers_of_parts_never_return(writings, mixing):
+    problems = planned(writings, "mixed", Plan(mixing=mixing))
+    assert {len(problem.truth) for problem in problems} == {2, 3, 4}
+    assert all(len(problem.truth) == len(author_sizes(problem.truth)) for problem in problems)
+
+
 def test_the_seed_decides_the_splices(writings):
     assert splice(writings, 9, seed=3) == splice(writings, 9, seed=3) != splice(writings, 9, seed=4)
 
@@ -120,6 +143,7 @@ def test_splice_then_train_gives_a_model_that_works(corpus_file, tmp_path):
     unseen = made([0, 0, 0, 1, 1, 0, 0], seed=99)
     result = diarize.segment(unseen.text, 2, preset=model, language="en")
     assert result.model.startswith("own-")
+    assert "candidates" in Model.load(model).scorers
     assert [(s.start, s.end, s.author) for s in result.segments] == list(unseen.truth)
 
 

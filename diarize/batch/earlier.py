@@ -26,7 +26,7 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
     from diarize.linking.verification import MAX_KNOWN, verify
-    from diarize.scoring.model import PRESETS
+    from diarize.scoring.presets import PRESETS
 
     known, notes = {}, []
     for file in files[:MAX_KNOWN]:

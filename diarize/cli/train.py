@@ -54,6 +54,8 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError("--recipe takes no folder, --like or --annotator")
     if args.recipe and (args.steps or args.encoder not in (None, "neural")):
         raise InputError("--recipe takes no --steps, and no encoder but neural")
+    if args.recipe not in (None, "forum") and args.encoder:
+        raise InputError(f"the preset {args.recipe} takes no encoder: leave the encoder out")
     if args.steps and args.encoder is None:
         raise InputError("--steps needs an --encoder to fine-tune")
     if not args.recipe and not args.folders:
@@ -78,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
         require_extra()
         from diarize.training import neural
 
-        recipes = neural.RECIPES
+        recipes = {"forum": neural.fit_neural_forum}
         fit = partial(neural.fit_with_encoder, encoder=args.encoder, steps=args.steps)
     if args.recipe:
         model = recipes[args.recipe](seed=args.seed, progress=progress)

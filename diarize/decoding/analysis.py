@@ -3,32 +3,39 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
+from scipy.special import expit, logsumexp
 
 from diarize.decoding.cuts import MIN_BLOCKS, cut_into_blocks
-from diarize.decoding.hmm import Fit, embed
-from diarize.decoding.partitions import agglomerate, expected_bcubed
+from diarize.decoding.partitions import agglomerate, embed, expected_bcubed
 from diarize.decoding.posts import post_seams
 from diarize.features.blocks import Blocks
 from diarize.features.profile import Profile, profile_of
 from diarize.features.table import Table
 from diarize.features.word_lists import word_classes
 from diarize.languages import lists_for
+from diarize.scoring.candidates import Candidates, find_candidates
 from diarize.scoring.gaps import gap_table
 from diarize.scoring.model import Model
-from diarize.scoring.outliers import outlier_table
+from diarize.scoring.outliers import group_columns, outlier_table
 from diarize.scoring.pairs import pair_table
 from diarize.scoring.scorer import Scorer
+from diarize.scoring.summary import block_summary, foreign_blocks, summary_table
 from diarize.scoring.whole import document_table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
+if TYPE_CHECKING:
+    from diarize.decoding.hmm import Fit
+
 # About half of the words of prose are function words.
 _LEAST_FUNCTION_WORDS = 0.2
+# Seams are hard to see in a short text, so its candidates need more places to start and end.
+_SHORT_TEXT, _BLOCKS_OF_A_SHORT_TEXT = 700, 12
 _CANDIDATE_SCORE = 0.45
 _CANDIDATE_SHARE_OF_BEST = 0.55
 
@@ -41,7 +48,7 @@ class Analysis:
     scorers: Mapping[str, Scorer]
     min_blocks: int = MIN_BLOCKS
     given_seams: NDArray[np.float64] | None = None
-    _fits: dict[int, Fit] = field(default_factory=dict, init=False)
+    _fits: dict[int, "Fit"] = field(default_factory=dict, init=False)
 
     @cached_property
     def gap_table(self) -> Table:
@@ -56,7 +63,9 @@ class Analysis:
 
     @cached_property
     def blocks(self) -> Blocks:
-        return cut_into_blocks(self.profile, self.seams, self.min_blocks)
+        is_short = self.has_candidates and self.profile.words.sum() < _SHORT_TEXT
+        fewest = max(self.min_blocks, _BLOCKS_OF_A_SHORT_TEXT if is_short else 0)
+        return cut_into_blocks(self.profile, self.seams, fewest)
 
     @cached_property
     def pair_table(self) -> Table:
@@ -83,14 +92,39 @@ class Analysis:
         """The best partition into two or more."""
         return self.partitions[max(list(self.merits)[1:], key=self.merits.__getitem__)]
 
+    @property
+    def has_candidates(self) -> bool:
+        """Models with the learned comparison score candidates, and the later steps rest on them."""
+        return self.profile.comparer is not None
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return find_candidates(self.blocks, self.same, self.partitions)
+
+    @cached_property
+    def candidate_odds(self) -> NDArray[np.float64]:
+        """For each candidate, the log odds that it is a foreign passage."""
+        return self.scorers["candidates"].log_odds(self.candidates.table)
+
     @cached_property
     def outlier_table(self) -> Table:
-        return outlier_table(self.blocks, self.same, self.groups)
+        if self.has_candidates:
+            against_rest = block_summary(self.candidates, self.candidate_odds)
+        else:
+            against_rest = group_columns(self.blocks, self.same, self.groups)
+        return outlier_table(self.blocks, self.same, against_rest)
 
     @cached_property
     def outliers(self) -> NDArray[np.float64]:
         """For each sentence, the probability that it is not the main author's."""
         return self.scorers["outliers"].probabilities(self.outlier_table)
+
+    @cached_property
+    def block_outliers(self) -> NDArray[np.float64]:
+        """For each block, the probability that it is not the main author's."""
+        if self.has_candidates:
+            return foreign_blocks(self.candidates, self.candidate_odds)
+        return self.blocks.mean(self.outliers)
 
     @cached_property
     def flagged(self) -> NDArray[np.bool_]:
@@ -103,8 +137,9 @@ class Analysis:
 
     @cached_property
     def document_table(self) -> Table:
-        scores = self.blocks.mean(self.outliers)
-        halves = self.partitions[2]
+        if self.has_candidates:
+            return summary_table(self.blocks, self.same, self.candidates, self.candidate_odds)
+        scores, halves = self.block_outliers, self.partitions[2]
         return document_table(self.blocks, self.same, halves, self.groups, scores, self.flagged)
 
     @cached_property
@@ -115,15 +150,18 @@ class Analysis:
     @cached_property
     def oddness(self) -> float:
         """The score that a verdict rests on. It means nothing until it is set beside others."""
+        if "verdict" not in self.scorers:
+            # A calibration holds scores from 0 to 1. The division keeps high odds apart.
+            return float(expit(logsumexp(self.candidate_odds) / 4))
         return float(self.scorers["verdict"].probabilities(self.document_table)[0])
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:
         return embed(self.same, self.blocks.shares)
 
-    def fit(self, k: int) -> Fit:
+    def fit(self, k: int) -> "Fit":
         # hmmlearn is slow to load, and a check has no need of it.
-        from diarize.decoding.hmm_fit import fit_hmm
+        from diarize.decoding.hmm import fit_hmm
 
         if k not in self._fits:
             self._fits[k] = fit_hmm(self._points, self.blocks.shares, self.partitions[k])
@@ -137,7 +175,8 @@ def analyse(
     encoders = None if model.changes else model.encoders
     voices = encoders.styles(document.prose, document.language) if encoders else None
     counted = replace(document, language=lists_for(document.language, model.settings.word_lists))
-    profile = profile_of(counted, model.spaces.get(document.language), annotator, voices)
+    comparer = model.comparison and model.comparison.for_language(counted.language)
+    profile = profile_of(counted, model.spaces.get(document.language), annotator, voices, comparer)
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 
 

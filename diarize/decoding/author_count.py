@@ -1,22 +1,21 @@
 """How many authors? One HMM is fitted for each k, and a scorer weighs the fits."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis
-from diarize.decoding.hmm import Fit, embed, fit_hmms
 from diarize.decoding.partitions import expected_bcubed
 from diarize.features.blocks import one_hot
 from diarize.features.table import Table
-
-# To split the prose of one author is a worse fault than to miss a second one.
-SURE_OF_SEVERAL = {"prose": 0.72, "patchwork": 0.5}
+from diarize.scoring.summary import split_summary
 
 
-def _describe(analysis: Analysis, fit: Fit) -> dict[str, float]:
-    same, blocks = analysis.same, analysis.blocks
+def _describe(analysis: Analysis, k: int) -> dict[str, float]:
+    fit, same, blocks = analysis.fit(k), analysis.same, analysis.blocks
     sets = one_hot(fit.labels) * blocks.shares
-    k, shares = len(sets), sets.sum(axis=1)
+    shares = sets.sum(axis=1)
     links = sets @ same @ sets.T / np.outer(shares, shares)
     return {
         "fit: log likelihood": fit.log_likelihood,
@@ -31,9 +30,7 @@ def _describe(analysis: Analysis, fit: Fit) -> dict[str, float]:
 def count_table(analysis: Analysis) -> Table:
     """A row for each k from 2 up."""
     counts, blocks = np.array(list(analysis.partitions)[1:]), analysis.blocks
-    starts = [analysis.partitions[k] for k in counts]
-    fits = fit_hmms(embed(analysis.same, blocks.shares), blocks.shares, starts)
-    rows = [_describe(analysis, fit) for fit in fits]
+    rows = [_describe(analysis, k) for k in counts.tolist()]
     columns: dict[str, NDArray] = {"count: k": counts}
     for name in rows[0]:
         values = np.array([row[name] for row in rows])
@@ -50,6 +47,8 @@ def count_table(analysis: Analysis) -> Table:
     columns |= {f"count: k over {name}": counts / value for name, value in estimates.items()}
     columns["fit: expected BCubed, below the best"] = merit - merit.max()
     columns["document: several authors"] = np.full(len(counts), analysis.several)
+    if analysis.has_candidates:
+        columns |= split_summary(analysis.candidates, len(counts))
     return Table.of(columns, len(counts))
 
 
@@ -61,9 +60,16 @@ def count_probabilities(analysis: Analysis, lowest: int, highest: int) -> dict[i
     return dict(enumerate((allowed / allowed.sum()).tolist(), lowest))
 
 
-def choose_count(probabilities: dict[int, float], like: str) -> int:
-    """The likeliest number above one, if more than one is sure enough or one is ruled out."""
-    several = {k: probability for k, probability in probabilities.items() if k > 1}
-    if sum(several.values()) < SURE_OF_SEVERAL[like]:
-        return 1
-    return max(several, key=several.__getitem__)
+def prior_probabilities(prior: Sequence[float], highest: int) -> dict[int, float]:
+    """`prior` starts at one author."""
+    allowed = prior[:highest]
+    return {k: share / sum(allowed) for k, share in enumerate(allowed, 1)}
+
+
+def choose_count(probabilities: dict[int, float], least_several: float | None) -> int:
+    """The likeliest number. With `least_several`: 1, unless several authors are that likely."""
+    if least_several is not None:
+        if 1 - probabilities.get(1, 0) < least_several:
+            return 1
+        probabilities = {k: probability for k, probability in probabilities.items() if k > 1}
+    return max(probabilities, key=probabilities.__getitem__)

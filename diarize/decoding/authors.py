@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from diarize.decoding.analysis import analyse, context
 from diarize.decoding.assembly import spread, tile
-from diarize.decoding.author_count import choose_count, count_probabilities
+from diarize.decoding.author_count import choose_count, count_probabilities, prior_probabilities
 from diarize.decoding.confidence import confidence_table, rescaled_posteriors, undivided_notes
 from diarize.results import Segment, Segmentation
 from diarize.scoring.model import Model
@@ -23,11 +23,15 @@ def is_too_short(document: Document) -> bool:
     return document.words < MIN_WORDS or len(document.prose) < 2
 
 
-def _one_author(document: Document, model: Model, *notes: str) -> Segmentation:
+def _undivided(document: Document, model: Model, highest: int, *notes: str) -> Segmentation:
+    """Nothing was read, so the probabilities are the prior's."""
+    probabilities = prior_probabilities(model.settings.count_prior, highest)
+    # Of a text by k authors, the main one wrote a k-th at least.
+    confidence = sum(probability / k for k, probability in probabilities.items())
     return Segmentation(
         n_authors=1,
-        n_authors_probabilities={1: 1.0},
-        segments=(Segment(0, len(document.text), 0, 1.0),),
+        n_authors_probabilities=probabilities,
+        segments=(Segment(0, len(document.text), 0, confidence),),
         sentences=document.sentences,
         posteriors=np.ones((len(document.sentences), 1)),
         **context(document, model, *notes),
@@ -39,23 +43,23 @@ def find_authors(
 ) -> Segmentation:
     """The document has at least `lowest` judged sentences, unless that is 1."""
     if highest == 1:
-        return _one_author(document, model)
+        return _undivided(document, model, 1)
     is_short = is_too_short(document)
     if is_short and lowest == 1:
-        note = f"{TOO_SHORT}: one author is assumed, not found."
-        return _one_author(document, model, note)
+        note = f"{TOO_SHORT}: one author is assumed, not found. The probabilities are the prior's."
+        return _undivided(document, model, highest, note)
     analysis = analyse(document, model, annotator, min_authors=lowest)
     if lowest == highest:
         probabilities, k, k_probability = {lowest: 1.0}, lowest, None
     else:
         probabilities = count_probabilities(analysis, lowest, highest)
-        k = choose_count(probabilities, model.settings.like)
+        k = choose_count(probabilities, model.least_several)
         k_probability = probabilities[k]
     table = confidence_table(analysis, k, k_probability)
     confidences: NDArray = model.scorers["confidence"].probabilities(table)
     block = analysis.blocks.of_sentence
     notes = ["The text is very short, so its probabilities are uncalibrated."] * is_short
-    notes += undivided_notes(k, probabilities, model.settings.like)
+    notes += undivided_notes(k, probabilities, model.least_several)
     return Segmentation(
         n_authors=k,
         n_authors_probabilities=probabilities,

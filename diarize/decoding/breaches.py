@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import tile
-from diarize.decoding.author_count import SURE_OF_SEVERAL
+from diarize.decoding.author_count import choose_count, count_probabilities
 from diarize.decoding.authors import TOO_SHORT, is_too_short
 from diarize.decoding.evidence import Explainer
+from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.features.table import Table
 from diarize.results import Breach, Breaches
 from diarize.scoring.model import Model
@@ -37,7 +38,7 @@ def breach_table(analysis: Analysis) -> Table:
     """A row for each inner edge of the blocks."""
     blocks, profile = analysis.blocks, analysis.profile
     edges, before = blocks.edges[1:-1], blocks.words.cumsum()[:-1]
-    outliers, strengths = blocks.mean(analysis.outliers), np.pad(blocks.strengths, 1)
+    outliers, strengths = analysis.block_outliers, np.pad(blocks.strengths, 1)
     columns = {
         "seam: here": analysis.seams[edges - 1],
         "seam: here or beside": blocks.strengths,
@@ -68,7 +69,7 @@ def breach_table(analysis: Analysis) -> Table:
 
 
 def _breaches(document: Document, model: Model, analysis: Analysis) -> tuple[Breach, ...]:
-    if analysis.several < SURE_OF_SEVERAL[model.settings.like]:
+    if choose_count(count_probabilities(analysis, 1, MAX_AUTHORS), model.least_several) == 1:
         return ()
     probabilities = model.scorers["breaches"].probabilities(breach_table(analysis))
     chosen = probabilities >= _THRESHOLDS[model.settings.like]

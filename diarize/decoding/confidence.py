@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis
-from diarize.decoding.author_count import SURE_OF_SEVERAL
 from diarize.features.blocks import one_hot
 from diarize.features.table import Table
 
@@ -23,7 +22,7 @@ def confidence_table(analysis: Analysis, k: int, k_probability: float | None) ->
     claims = same @ sets.T / (same @ blocks.shares)[:, None]
     rivals = links.copy()
     rivals[own] = 0
-    outliers = blocks.mean(analysis.outliers)
+    outliers = analysis.block_outliers
     columns = {
         "hmm: posterior": fit.posteriors[own],
         "pair: with its author": links[own],
@@ -65,11 +64,13 @@ def with_confidences(labels: NDArray, rivals: NDArray, confidences: NDArray) -> 
     return np.where(own, top, (1 - top) * others)
 
 
-def undivided_notes(k: int, probabilities: dict[int, float], like: str) -> list[str]:
+def undivided_notes(
+    k: int, probabilities: dict[int, float], least_several: float | None
+) -> list[str]:
     """Says why, where a text is given to one author though several are likelier."""
-    if k > 1 or probabilities[1] >= 0.5:
+    if k > 1 or least_several is None or probabilities[1] >= 0.5:
         return []
     return [
         f"More than one author has probability {1 - probabilities[1]:.2f}, short of the "
-        f"{SURE_OF_SEVERAL[like]} needed to divide a text."
+        f"{least_several} needed to divide a text."
     ]

@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from diarize.decoding.analysis import Analysis
+from diarize.features.comparison import ODDS, Parts
 from diarize.features.habits import Habits
-from diarize.features.items import TOKEN
+from diarize.features.items import token_pattern
 from diarize.features.table import Table
 from diarize.features.word_lists import word_classes
 from diarize.results import Evidence
@@ -52,9 +54,12 @@ class Explainer:
     @cached_property
     def _small_words(self) -> tuple[list[str], NDArray[np.float64]]:
         """The commonest function words, and sentences by their counts."""
-        known = word_classes(self._document.language)
+        known, tokens = (
+            word_classes(self._document.language),
+            token_pattern(self._document.language),
+        )
         found = [
-            [word for word in TOKEN.findall(sentence.lower()) if word in known]
+            [word for word in tokens.findall(sentence.lower()) if word in known]
             for sentence in self._document.prose
         ]
         common = [word for word, _ in Counter(w for s in found for w in s).most_common(100)]
@@ -88,6 +93,7 @@ class Explainer:
         for index in np.argsort(-scores, kind="stable")[:2]:
             if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
                 learned = credit["style"] + credit["space"] + credit["voice"]
+                learned += credit["phrasing"] + credit["style vector"]
                 shared = learned * scores[index] ** 2 / (scores @ scores)
                 yield shared, habit_evidence(habits, index, rates[:, index], places)
 
@@ -107,7 +113,26 @@ class Explainer:
             )
             values = float(found_there), float(usual)
             piece = Evidence("topic", "shared subject words", *values, wording)
-            yield credit["topic"] + credit["relational"], piece
+            yield credit["topic"] + credit["vocabulary"] + credit["relational"], piece
+
+    def _credit(self, contributions: Table) -> dict[str, float]:
+        """The log odds that each habit, and each other family of features, added."""
+        credit: dict[str, float] = defaultdict(float)
+        for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
+            family, _, detail = name.partition(": ")
+            habit = detail.removesuffix(HABIT_SUFFIX).split(", ")[0]
+            is_one_habit = family == "habit" and habit in self._profile.habits.names
+            credit[habit if is_one_habit else family] += max(float(value), 0)
+        return credit
+
+    def _behind_comparison(self, sides: NDArray) -> Table:
+        """What each measure added to the learned comparison's odds, a row for each of the two."""
+        counts, comparer = self._profile.counts, self._profile.comparer
+        assert counts is not None
+        assert comparer is not None
+        parts = Parts(counts.merged(sparse.csr_array(sides, dtype="f4")), comparer.background)
+        measures = parts.compare(np.eye(2), np.array([0]), np.array([1]))
+        return Table.stacked([comparer.judge.contributions(measures, n) for n in range(len(ODDS))])
 
     def explain(
         self,
@@ -119,16 +144,15 @@ class Explainer:
         """`contributions` are log odds of another author; the masks pick sentences."""
         if not here.any() or not there.any():
             return ()
-        credit: dict[str, float] = defaultdict(float)
-        for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
-            family, _, detail = name.partition(": ")
-            habit = detail.removesuffix(HABIT_SUFFIX).split(", ")[0]
-            is_one_habit = family == "habit" and habit in self._profile.habits.names
-            credit[habit if is_one_habit else family] += max(float(value), 0)
         sides, places = (
             np.stack([here, there]).astype(np.float64),
             {"here": "here", "there": there_is},
         )
+        credit = self._credit(contributions)
+        if through_comparison := credit.pop("comparison", 0):
+            behind = self._credit(self._behind_comparison(sides))
+            for name, value in behind.items():
+                credit[name] += through_comparison * value / (sum(behind.values()) or 1)
         finders: tuple[Callable[..., Iterator[Piece]], ...] = (
             self._habits,
             self._words,

@@ -4,12 +4,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import passage_spans, run_edges
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.verdict import Judgement, judge, too_short
 from diarize.decoding.windows import equal_parts, reported, window
+from diarize.features.table import Table
 from diarize.options import Progress
 from diarize.results import IntrusionCheck, Passage
 from diarize.scoring.calibration import Calibration
@@ -30,16 +32,25 @@ def sections_of(document: Document) -> list[Document]:
     return [window(document, start, end) for start, end in parts if end - start > 1]
 
 
+def _contributions(analysis: Analysis, here: NDArray[np.bool_]) -> Table:
+    """What raised the score of the sentences `here`, in the scorer that the verdict rests on."""
+    if not analysis.has_candidates:
+        sentences = np.flatnonzero(here)
+        rows = np.unique(np.linspace(sentences[0], sentences[-1], 4, dtype=int))
+        return analysis.scorers["outliers"].contributions(analysis.outlier_table.rows(rows))
+    candidates, blocks = analysis.candidates, analysis.blocks
+    held = candidates.sets @ (blocks.mean(here) * blocks.words)
+    best = (analysis.candidate_odds + 4 * np.log(held + 1e-3)).argmax(keepdims=True)
+    return analysis.scorers["candidates"].contributions(candidates.table.rows(best))
+
+
 def _candidates(section: Document, analysis: Analysis) -> list[Passage]:
     flagged = analysis.flagged[analysis.blocks.of_sentence]
     explainer, passages = Explainer(section, analysis), []
     for first, last in pairwise(run_edges(flagged)):
         if flagged[first]:
             here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
-            contributions = analysis.scorers["outliers"].contributions(
-                analysis.outlier_table.rows(np.unique(np.linspace(first, last - 1, 4, dtype=int)))
-            )
-            evidence = explainer.explain(contributions, here, ~flagged)
+            evidence = explainer.explain(_contributions(analysis, here), here, ~flagged)
             probability = np.average(analysis.outliers[here], weights=analysis.profile.words[here])
             spans = passage_spans(section, first, last)
             passages += [Passage(*span, float(probability), evidence) for span in spans]
@@ -63,7 +74,7 @@ def check_for_intrusions(
         several.append(analysis.several)
         scores.append(analysis.oddness)
         words.append(section.words)
-    if reason := too_short(document):
+    if reason := too_short(document, model.settings.verdict_words):
         judgement = Judgement(notes=(reason,))
     else:
         judgement = judge(scores, words, document.language, calibration, false_alarm_rate)

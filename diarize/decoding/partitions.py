@@ -6,6 +6,13 @@ from numpy.typing import NDArray
 MAX_AUTHORS = 20
 
 
+def embed(same: NDArray[np.float64], shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Points whose dot products are the probabilities that two blocks share an author."""
+    roots = np.sqrt(shares)
+    values, vectors = np.linalg.eigh(same * np.outer(roots, roots))
+    return (vectors * np.sqrt(np.maximum(values, 0)) / roots[:, None])[:, ::-1]
+
+
 def expected_bcubed(same: NDArray, shares: NDArray, labels: NDArray) -> float:
     together = labels[:, None] == labels
     right = (same * together) @ shares

@@ -7,7 +7,6 @@ from diarize.results import Reference, Verdict
 from diarize.scoring.calibration import Calibration, Known
 from diarize.text.document import Document
 
-MIN_WORDS = 250
 MIN_SENTENCES = 6
 # Nothing is known of a text this many times longer than every document of the reference.
 _MAX_STRETCH = 4
@@ -22,11 +21,11 @@ class Judgement:
     notes: tuple[str, ...] = ()
 
 
-def too_short(document: Document) -> str | None:
-    if document.words >= MIN_WORDS and len(document.prose) >= MIN_SENTENCES:
+def too_short(document: Document, min_words: int) -> str | None:
+    if document.words >= min_words and len(document.prose) >= MIN_SENTENCES:
         return None
     return (
-        f"The text is too short to judge: a verdict needs {MIN_WORDS} words of the author's own "
+        f"The text is too short to judge: a verdict needs {min_words} words of the author's own "
         f"and {MIN_SENTENCES} sentences, and it has {document.words} and {len(document.prose)}."
     )
 

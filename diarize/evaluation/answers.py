@@ -13,7 +13,7 @@ from diarize.evaluation.problem import FORUM_TASKS, Problem
 from diarize.evaluation.turns import check_tiling, turns_between
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.scoring.changes import decide, decide_any
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model
 from diarize.spans import Turn
 
 Turns = tuple[Turn, ...]

@@ -18,7 +18,7 @@ from diarize.evaluation.turns import check_tiling
 from diarize.files import PathLike
 from diarize.options import Progress
 from diarize.scoring.encoders import EncoderChoice
-from diarize.scoring.model import PRESETS
+from diarize.scoring.presets import PRESETS
 from diarize.text.annotation import resolve_annotator
 from diarize.text.language import detect_language, language_code
 

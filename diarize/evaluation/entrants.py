@@ -19,8 +19,9 @@ from diarize.evaluation.tuning import Tuner, needs_fitting, preset_for
 from diarize.methods.base import Method
 from diarize.methods.catalogue import NAMES, by_name
 from diarize.methods.custom import from_changepoints, is_estimator, qualified_name
-from diarize.scoring.encoders import NEURAL, EncoderChoice
-from diarize.scoring.model import PRESETS, Model, load_model
+from diarize.scoring.encoders import EncoderChoice
+from diarize.scoring.model import Model
+from diarize.scoring.presets import PRESETS, load_model, preset_of, shipped_encoders
 from diarize.text.annotation import Annotator
 
 IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
@@ -144,7 +145,7 @@ def _default(
             "on threads, default takes no encoder: compare the preset forum, or a model from "
             "`diarize train --encoder`"
         )
-    encoders = load_model("prose", encoder).encoders
+    encoders = None if encoder is None else shipped_encoders(encoder)
 
     def fit(training: Sequence[Problem]) -> Answerer:
         from diarize.training import fit_model
@@ -161,10 +162,7 @@ def _default(
 
 
 def _as_it_is(model: Model, problems: Sequence[Problem], tuner: Tuner) -> Entrant[Problem, Turns]:
-    weight = NEURAL if model.encoders else None
-    shipped = next(
-        (own for own in PRESETS if load_model(own, weight).identity == model.identity), ""
-    )
+    shipped = preset_of(model)
     texts = (problem.text for problem in problems)
     if _from_prose_corpora(problems) if shipped == "prose" else has_seen(shipped, texts):
         note = (

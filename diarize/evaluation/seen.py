@@ -40,7 +40,8 @@ if __name__ == "__main__":
     from diarize.evaluation.datasets import data_folder
     from diarize.evaluation.threads import forum_parts
     from diarize.training.linking_sources import read_sources
-    from diarize.training.recipes import patchwork_problems, prose_writings
+    from diarize.training.prose_corpora import prose_writings
+    from diarize.training.recipes import patchwork_problems
 
     threads = {
         part: [" ".join(thread.lines) for thread in own]

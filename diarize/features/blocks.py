@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from diarize.features.comparison import ODDS, Comparer, Parts
 from diarize.features.habits import Habits
 from diarize.features.profile import Profile
 from diarize.features.similarity import cosine, distance, grouping, merged_rows
@@ -18,6 +19,7 @@ from diarize.features.style import SPACE_PARTS
 # A text of this many words shows about half of the similarity that endless text would.
 _HALF_RELIABLE_WORDS = 1500
 _HALF_RELIABLE_VOICE = 100
+SPACE = "space: cosine for the size"
 VOICE = "voice: cosine for the size"
 
 
@@ -69,8 +71,14 @@ class Blocks:
 
     @cached_property
     def _habits(self) -> Habits:
-        habits = self.profile.habits
-        return Habits(habits.names, self.members @ habits.counts, self.members @ habits.bases)
+        return self.profile.habits.merged(self.members)
+
+    @cached_property
+    def parts(self) -> Parts:
+        counts, comparer = self.profile.counts, self.profile.comparer
+        assert counts is not None
+        assert comparer is not None
+        return Parts(counts.merged(self.members), comparer.background)
 
     def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
         return self.members @ (per_sentence * self.profile.words) / self.words
@@ -94,6 +102,26 @@ class Blocks:
         of_sets = sets.astype(np.float32) @ merged_rows(counts, self.edges).toarray()
         return dict(zip(SPACE_PARTS, space.cosines(of_sets, words), strict=True))
 
+    def _in_space(
+        self, sets: NDArray, words: NDArray, first: NDArray, second: NDArray
+    ) -> dict[str, NDArray]:
+        learned = {name: d[first, second] for name, d in self._space_dots(sets, words).items()}
+        reliability = np.sqrt(words / (words + _HALF_RELIABLE_WORDS))
+        for_size = 1 / (reliability[first] * reliability[second])
+        total = np.sum(list(learned.values()), axis=0)
+        columns = {"space: cosine": total, SPACE: total * for_size}
+        return columns | {f"space: {name}": values * for_size for name, values in learned.items()}
+
+    def _by_comparer(
+        self, comparer: Comparer, sets: NDArray, first: NDArray, second: NDArray, in_full: bool
+    ) -> dict[str, NDArray]:
+        # The comparison is symmetric, so each pair is measured once.
+        codes = np.minimum(first, second) * len(sets) + np.maximum(first, second)
+        pairs, rows = np.unique(codes, return_inverse=True)
+        measures = self.parts.compare(sets, *np.divmod(pairs, len(sets)))
+        columns = dict(zip(ODDS, comparer.judge.log_odds(measures)[rows].T, strict=True))
+        return columns | (measures.rows(rows).columns() if in_full else {})
+
     def _voices(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
         if self.profile.voices is None:
             return {}
@@ -111,8 +139,13 @@ class Blocks:
             "voice: distance beyond chance": apart * (1 / words[first] + 1 / words[second]),
         }
 
-    def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
-        """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
+    def compare(
+        self, sets: NDArray, first: NDArray, second: NDArray, in_full: bool = False
+    ) -> dict[str, NDArray]:
+        """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1.
+
+        With `in_full`, the learned comparison gives its measures beside its odds.
+        """
         sets = sets.astype(np.float64)
         words = np.maximum(sets @ self.words, 1)
         dots = sets @ self.dots @ sets.T
@@ -122,12 +155,10 @@ class Blocks:
         for index, view in enumerate(self.profile.views):
             columns[f"{view}, cosine"] = cosines[index]
             columns[f"{view}, distance"] = distances[index]
-        learned = {name: d[first, second] for name, d in self._space_dots(sets, words).items()}
-        reliability = np.sqrt(words / (words + _HALF_RELIABLE_WORDS))
-        for_size = 1 / (reliability[first] * reliability[second])
-        columns["space: cosine"] = np.sum(list(learned.values()), axis=0)
-        columns["space: cosine for the size"] = columns["space: cosine"] * for_size
-        columns |= {f"space: {name}": values * for_size for name, values in learned.items()}
+        if comparer := self.profile.comparer:
+            columns |= self._by_comparer(comparer, sets, first, second, in_full)
+        else:
+            columns |= self._in_space(sets, words, first, second)
         columns |= self._voices(sets, first, second)
         columns["size: the smaller"] = np.minimum(words[first], words[second])
         columns["size: the larger"] = np.maximum(words[first], words[second])
@@ -153,9 +184,9 @@ def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
     return np.arange(labels.max() + 1)[:, None] == labels
 
 
-def with_voice(names: tuple[str, ...], columns: dict[str, NDArray]) -> tuple[str, ...]:
-    """The measures that a table looks at closely: a neural encoder's too, where there is one."""
-    return (*names, VOICE, "voice: nearness") if VOICE in columns else names
+def key_measures(names: tuple[str, ...], columns: dict[str, NDArray]) -> tuple[str, ...]:
+    """Of `names` and the learned measures, those that the model computes."""
+    return tuple(name for name in (*names, *ODDS, VOICE, "voice: nearness") if name in columns)
 
 
 def suffixed(columns: dict[str, NDArray], suffix: str) -> dict[str, NDArray]:

@@ -1,7 +1,9 @@
 """Writing habits that a person can count: lengths, punctuation, small words, spelling."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +37,18 @@ class Habits:
         if members is None:
             return self.counts / self.bases
         return members @ self.counts / np.maximum(members @ self.bases, 1e-9)
+
+    def merged(self, members: Any) -> "Habits":
+        """`members` is a dense or sparse array of new units by present ones, 0 or 1."""
+        return Habits(self.names, members @ self.counts, members @ self.bases)
+
+    def extended(self, per_word: Mapping[str, NDArray], words: NDArray[np.float64]) -> "Habits":
+        """With more habits, from their counts in units of `words` words."""
+        return Habits(
+            (*self.names, *per_word),
+            np.column_stack([self.counts, *per_word.values()]),
+            np.column_stack([self.bases, *[words] * len(per_word)]),
+        )
 
     def columns(self, values: NDArray[np.float64], suffix: str = "") -> dict[str, NDArray]:
         return {f"habit: {name}{suffix}": values[:, i] for i, name in enumerate(self.names)}

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from diarize.features.comparison import Comparer, Counts
 from diarize.features.habits import Habits, count_habits
 from diarize.features.items import Units, count
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
@@ -17,6 +18,8 @@ from diarize.features.table import Table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
+# The learned comparison makes the other views needless, and they take a tenth of the time.
+_BESIDE_COMPARISON = ("content words", "word pairs", "character 3-grams", "character 4-grams")
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
 
 
@@ -35,6 +38,9 @@ class Profile:
     space_counts: sparse.csr_array | None
     # A neural encoder's vector for each sentence, times its words.
     voices: NDArray[np.float32] | None = None
+    # A model has either a style space or the learned comparison, which reads these counts.
+    comparer: Comparer | None = None
+    counts: Counts | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -59,14 +65,15 @@ def _cues(units: Units) -> Table:
     return Table.of(columns, len(units))
 
 
-def _layout_and_slips(document: Document, units: Units) -> dict[str, NDArray]:
-    """Habits that tell the parts of one document apart, but little about whole documents."""
+def document_habits(document: Document, units: Units) -> Habits:
+    """With those that tell the parts of one document apart, but little about whole documents."""
     run_together = units.tokens["word"] & (units.tokens["length"] >= 14)
-    return {
+    per_word = {
         "paragraph breaks": np.array(document.opens_paragraph) * any(document.opens_paragraph[1:]),
         "words of 14 letters or more": units.total(run_together),
         "capitals inside words": np.array([len(_INNER_CAPITAL.findall(t)) for t in units.texts]),
     }
+    return count_habits(units).extended(per_word, units.words)
 
 
 def profile_of(
@@ -74,25 +81,21 @@ def profile_of(
     space: StyleSpace | None = None,
     annotator: Annotator | None = None,
     voices: NDArray[np.float32] | None = None,
+    comparer: Comparer | None = None,
 ) -> Profile:
     units = Units(document.prose, document.language)
-    habits = count_habits(units)
+    habits = document_habits(document, units)
     views = {
         f"{family}: {view}": View.of_counts(units.counts(view), units.words, family == "topic")
         for family, names in (("topic", TOPIC_VIEWS), ("style", STYLE_VIEWS))
         for view in names
+        if comparer is None or view in _BESIDE_COMPARISON
     }
-    per_word = _layout_and_slips(document, units)
     if annotator is not None:
         annotation = annotator.annotate(document.prose)
         for view, found in syntax_views(annotation).items():
             views[f"syntax: {view}"] = View.of_counts(count(found, len(units)), units.words, False)
-        per_word |= syntax_rates(annotation)
-    habits = Habits(
-        (*habits.names, *per_word),
-        np.column_stack([habits.counts, *per_word.values()]),
-        np.column_stack([habits.bases, *[units.words] * len(per_word)]),
-    )
+        habits = habits.extended(syntax_rates(annotation), units.words)
     views["habit: all"] = View.of_habits(habits, units.words)
     if voices is not None:
         voices = voices * units.words[:, None].astype(np.float32)
@@ -109,4 +112,6 @@ def profile_of(
         space=space,
         space_counts=None if space is None else space.counts(units),
         voices=voices,
+        comparer=comparer,
+        counts=comparer and Counts.of(units, habits, comparer.background.common_words),
     )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from diarize.errors import InputError
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -26,6 +28,11 @@ class Table:
     def stacked(cls, tables: Sequence["Table"]) -> "Table":
         return cls(tables[0].names, np.concatenate([table.values for table in tables]))
 
+    @classmethod
+    def side_by_side(cls, tables: Sequence["Table"]) -> "Table":
+        names = tuple(name for table in tables for name in table.names)
+        return cls(names, np.hstack([table.values for table in tables]))
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -37,3 +44,12 @@ class Table:
 
     def rows(self, which: NDArray) -> "Table":
         return Table(self.names, self.values[which])
+
+    def select(self, names: tuple[str, ...]) -> NDArray[np.float32]:
+        """The values of the features that a stored model names, in its order."""
+        if names == self.names:
+            return self.values
+        index = {name: column for column, name in enumerate(self.names)}
+        if missing := [name for name in names if name not in index]:
+            raise InputError(f"the model needs a feature that is not computed: {missing[0]}")
+        return self.values[:, [index[name] for name in names]]

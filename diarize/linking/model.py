@@ -14,10 +14,8 @@ from diarize.errors import InputError
 from diarize.features.style import StyleSpace
 from diarize.files import PathLike
 from diarize.linking.blend import Blend, blend_name
-from diarize.linking.network import Network
 from diarize.linking.norms import HabitSpace, Norms
 from diarize.linking.voices import Listener
-from diarize.scoring import model as presets
 from diarize.scoring.archive import (
     array_bytes,
     array_from,
@@ -27,6 +25,8 @@ from diarize.scoring.archive import (
     write_archive,
 )
 from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders
+from diarize.scoring.network import Network
+from diarize.scoring.presets import shipped_encoders
 
 SHIPPED = Path(__file__).parents[1] / "models" / "linking.model"
 _KIND, _NEURAL_KIND = "linking model", "neural stage of a linking model"
@@ -107,12 +107,6 @@ def _path(preset: object) -> Path:
 
 def _neural_path(path: Path) -> Path:
     return path.with_stem(f"{path.stem}-{NEURAL}")
-
-
-def shipped_encoders(encoder: EncoderChoice) -> Encoders:
-    encoders = presets.load_model("prose", encoder).encoders
-    assert encoders is not None
-    return encoders
 
 
 def _made_for(model: LinkingModel, encoders: Encoders) -> bytes:

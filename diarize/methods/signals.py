@@ -12,7 +12,7 @@ from diarize.features.lines import Lines
 from diarize.features.vectors import unit_vectors
 from diarize.methods.base import Question, standardised
 from diarize.scoring.encoders import NEURAL
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model, shipped_encoders
 from diarize.spans import Span
 from diarize.text.document import prepare
 
@@ -45,8 +45,7 @@ def _style(question: Question) -> Signal:
 
 
 def _neural(question: Question) -> Signal:
-    encoders, document = load_model("prose", NEURAL).encoders, question.document
-    assert encoders is not None
+    encoders, document = shipped_encoders(), question.document
     vectors = encoders.styles(document.prose, document.language).astype(np.float64)
     return normalize(vectors - vectors.mean(axis=0))
 

@@ -16,9 +16,8 @@ from diarize.stored import restore
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 100_000_000
-# A text is compared with at least this many documents, the nearest in length.
-_NEIGHBOURS = 300
-# One-author documents with a change of subject may be accused this many times the rate, at most.
+# Models of release 0.1.0 also hold one-author documents with a change of subject, which may be
+# accused this many times the rate. Every later reference is of honest documents in one corpus.
 _ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 2}
 
 
@@ -63,6 +62,8 @@ class Calibration:
     notes: tuple[str, ...] = ()
     # How quotations were treated, where texts must be treated alike.
     quotations: str | None = None
+    # A text is compared with this many documents, the nearest in length.
+    neighbours: int = 300
 
     def __repr__(self) -> str:
         return f"Calibration({self.documents} {self.description}, for {self.model})"
@@ -77,7 +78,7 @@ class Calibration:
             kind: _nearest(
                 [one for one in self.known if one.kind == kind and one.language == language],
                 words,
-                _NEIGHBOURS * sections,
+                self.neighbours * sections,
             )
             for kind in _ALLOWANCES
         }
@@ -99,6 +100,7 @@ class Calibration:
             "description": self.description,
             "notes": self.notes,
             "quotations": self.quotations,
+            "neighbours": self.neighbours,
             "known": [one._asdict() for one in self.known],
         }
         return json.dumps(stored).encode()

@@ -1,10 +1,9 @@
 """A trained model: its scorers, style spaces and reference documents, and its file."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +15,15 @@ from diarize.scoring import archive
 from diarize.scoring.blend import BlendedScorer, LineScorer
 from diarize.scoring.calibration import Calibration
 from diarize.scoring.changes import ChangeScorer
-from diarize.scoring.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
+from diarize.scoring.comparison import ComparisonModel
+from diarize.scoring.encoders import NEURAL, Encoders
 from diarize.scoring.scorer import Scorer
 from diarize.stored import restore
 
-PRESETS = ("prose", "patchwork", "forum")
 SHIPPED = Path(__file__).parent.parent / "models"
-SCORERS = ("gaps", "pairs", "outliers", "document", "verdict", "count", "confidence", "breaches")
+# A model without the learned comparison divides a text once several authors are this likely.
+LEAST_SEVERAL = {"prose": 0.72, "patchwork": 0.5}
+_NEEDED = {"pairs", "outliers", "document", "count", "confidence", "breaches"}
 _SPACE_TYPES = {"buckets": "i4", "rates": "f4", "weights": "f4", "nuisance": "f2"}
 
 
@@ -35,6 +36,10 @@ class Settings:
     annotator: str | None = None
     # The languages whose word lists it was trained with. Any other is counted without lists.
     word_lists: tuple[str, ...] = FIRST_WORD_LISTS
+    # The share of its training texts with 1, 2, 3, ... authors. Even, where it was not recorded.
+    count_prior: tuple[float, ...] = (0.25, 0.25, 0.25, 0.25)
+    # The fewest words that get a verdict.
+    verdict_words: int = 250
 
 
 def space_parts(language: str, space: StyleSpace) -> dict[str, bytes]:
@@ -64,6 +69,8 @@ class Model:
     encoders: Encoders | None = None
     # With both of these, the weights that join their odds.
     blend: tuple[float, ...] = ()
+    # In a model like "prose", this compares blocks in place of the style spaces.
+    comparison: ComparisonModel | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -78,6 +85,11 @@ class Model:
         return self.settings.like == "prose"
 
     @property
+    def least_several(self) -> float | None:
+        """The probability of several authors at which a text is divided. None for the likeliest."""
+        return None if self.comparison else LEAST_SEVERAL[self.settings.like]
+
+    @property
     def line_scorer(self) -> LineScorer | None:
         if self.changes and self.encoders:
             return BlendedScorer(self.changes, self.encoders, self.blend)
@@ -87,6 +99,7 @@ class Model:
         parts = self.changes.to_parts() if self.changes else {}
         parts |= self.encoders.to_parts() if self.encoders else {}
         parts |= {"blend.json": archive.json_bytes(self.blend)} if self.blend else {}
+        parts |= self.comparison.to_parts() if self.comparison else {}
         for name, scorer in self.scorers.items():
             parts |= scorer.to_parts(f"scorers/{name}")
         for language, space in self.spaces.items():
@@ -103,76 +116,37 @@ class Model:
         return replace(self, calibration=replace(self.calibration, model=self.identity))
 
     def save(self, path: str | Path) -> None:
+        """Write the model to the file `path`."""
+        lenders = _lenders(Path(path))
         parts = {
             "settings.json": archive.json_bytes(asdict(self.settings)),
             "calibration.json": self.calibration.to_bytes(),
         }
-        archive.write_archive(path, "model", parts | self._scoring_parts(), _lenders(Path(path)))
+        archive.write_archive(path, "model", parts | self._scoring_parts(), lenders)
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
         parts = archive.read_archive(path, "model")
         try:
             settings = json.loads(parts["settings.json"])
-            changes = ChangeScorer.from_parts(parts)
-            names = [name for name in SCORERS if not (changes and name == "gaps")]
+            names = [Path(p).stem for p in parts if p.startswith("scorers/") and p.endswith(".txt")]
+            if not _NEEDED.issubset(names):
+                raise KeyError("scorers")
             return cls(
                 restore(Settings, settings),
                 {name: Scorer.from_parts(parts, f"scorers/{name}") for name in names},
                 spaces_from(parts),
                 Calibration.from_bytes(parts["calibration.json"]),
-                changes,
+                ChangeScorer.from_parts(parts),
                 Encoders.from_parts(parts),
                 tuple(json.loads(parts.get("blend.json", "[]"))),
+                ComparisonModel.from_parts(parts),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} cannot be loaded as a model: it is incomplete") from error
 
 
 def _lenders(path: Path) -> list[Path]:
-    """Shipped neural models borrow what they share, to keep the package small. No other does."""
-    preset, _, weight = path.stem.partition("-")
-    if weight != NEURAL or path.parent.resolve() != SHIPPED.resolve():
-        return []
-    names = [preset, *[f"prose-{NEURAL}"] * (preset == "patchwork")]
-    return [SHIPPED / f"{name}.model" for name in names]
-
-
-@lru_cache(maxsize=4)
-def _load(path: Path, changed: int, size: int) -> Model:
-    return Model.load(path)
-
-
-@lru_cache(maxsize=4)
-def _with_folder(model: Model, encoders: Encoders, folder: Path) -> Model:
-    return replace(model, encoders=replace(encoders, folder=folder))
-
-
-def load_model(preset: "str | os.PathLike[str] | Model", encoder: EncoderChoice = None) -> Model:
-    """With an `encoder`, a preset's name stands for its neural model."""
-    folder = folder_of(encoder)
-    model = _stored(preset, "" if encoder is None else f"-{NEURAL}")
-    if model.encoders is None:
-        if encoder is not None:
-            raise InputError(
-                f"the model {model.settings.name} was trained without an encoder: leave the "
-                "encoder out, or make a model that uses one with `diarize train --encoder`"
-            )
-        return model
-    require_extra()
-    return _with_folder(model, model.encoders, folder) if folder else model
-
-
-def _stored(preset: object, weight: str) -> Model:
-    if isinstance(preset, Model):
-        return preset
-    if isinstance(preset, str | os.PathLike):
-        path = SHIPPED / f"{preset}{weight}.model" if preset in PRESETS else Path(preset)
-        if os.path.isfile(path):
-            status = path.stat()
-            return _load(path.absolute(), status.st_mtime_ns, status.st_size)
-        if preset in PRESETS:
-            raise InputError(f"{path} is missing: install author-diarize again")
-    raise InputError(
-        f"the preset must be {' or '.join(PRESETS)}, or the path of a model file, not {preset!r}"
-    )
+    """The shipped neural model borrows what it shares, to keep the package small."""
+    is_shipped = path.resolve() == (SHIPPED / f"forum-{NEURAL}.model").resolve()
+    return [SHIPPED / "forum.model"] if is_shipped else []

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from diarize.features.blocks import Blocks, Comparison, one_hot, suffixed, with_voice
+from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot, suffixed
 from diarize.features.table import Table
 from diarize.scoring.pairs import SECTION_STRENGTHS
 
@@ -40,20 +40,20 @@ def _set_columns(
     columns["pair: same author as the text"] = (
         sets @ (blocks.shares * (same @ blocks.shares)) / shares
     )
-    for name in with_voice(("space: cosine for the size", "topic: content words, cosine"), columns):
+    for name in key_measures((SPACE, "topic: content words, cosine"), columns):
         columns[f"{name}, above the lowest"] = columns[name] - columns[name].min()
         columns[f"{name}, above the mean"] = columns[name] - columns[name] @ shares
     return {name: values[labels] for name, values in columns.items()}
 
 
-def _block_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
+def _block_columns(blocks: Blocks, same: NDArray) -> dict[str, NDArray]:
     support = same @ blocks.shares
     core = blocks.shares * support**4
     with_core = same @ core / core.sum()
     before = np.append(0, blocks.shares.cumsum())
     edges = np.pad(blocks.strengths, 1, constant_values=np.nan)
     expected = np.append(0, blocks.strengths.cumsum())
-    columns = {
+    return {
         "pair: same author as the text": support,
         "pair: same author as the core": with_core,
         "pair: same author as the core, above the lowest": with_core - with_core.min(),
@@ -71,17 +71,21 @@ def _block_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, 
         "size: words in the block": blocks.words,
         "size: words in the text": np.full(len(blocks), blocks.words.sum()),
     }
+
+
+def group_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
+    """For each block, its section and its group against the rest. `groups` labels the blocks."""
     sections = blocks.sections(min(SECTION_STRENGTHS.values()))
     comparisons = [Comparison.against_rest(one_hot(labels)) for labels in (sections, groups)]
     of_sections, of_groups = blocks.compare_each(comparisons)
-    columns |= suffixed(_set_columns(blocks, same, sections, of_sections), "section")
+    columns = suffixed(_set_columns(blocks, same, sections, of_sections), "section")
     columns |= suffixed(_set_columns(blocks, same, groups, of_groups), "group")
     habits = blocks.habit_scores(*comparisons[1])[groups]
     return columns | blocks.profile.habits.columns(np.abs(habits), HABIT_SUFFIX)
 
 
-def outlier_table(blocks: Blocks, same: NDArray, groups: NDArray) -> Table:
-    """A row for each sentence. `groups` is a first guess at each block's author."""
+def outlier_table(blocks: Blocks, same: NDArray, against_rest: dict[str, NDArray]) -> Table:
+    """A row for each sentence. `against_rest` says how the sets that hold each block compare."""
     own = Table.of(_sentence_columns(blocks), len(blocks.profile))
-    of_blocks = Table.of(_block_columns(blocks, same, groups), len(blocks)).rows(blocks.of_sentence)
-    return Table(own.names + of_blocks.names, np.hstack([own.values, of_blocks.values]))
+    of_blocks = Table.of(_block_columns(blocks, same) | against_rest, len(blocks))
+    return Table.side_by_side([own, of_blocks.rows(blocks.of_sentence)])

@@ -2,12 +2,14 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
-from diarize.features.blocks import Blocks, Comparison, one_hot, suffixed, with_voice
+from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot, suffixed
+from diarize.features.comparison import ODDS
 from diarize.features.table import Table
 
 SECTION_STRENGTHS = {"short sections": 0.2, "long sections": 0.5}
-_COMPARED_WITH_OTHERS = ("space: cosine for the size", "topic: content words, cosine")
+_COMPARED_WITH_OTHERS = (SPACE, "topic: content words, cosine")
 _TELLING_HABITS = (
     "sentence length",
     "word length",
@@ -53,8 +55,11 @@ def _level(
 ) -> dict[str, NDArray]:
     """How the sets that hold the two blocks compare. A pair within one set has no values."""
     sets, rows, others = _all_pairs(labels)
-    for name in with_voice(_COMPARED_WITH_OTHERS, columns):
-        found = _among_others(columns[name].reshape(len(sets), -1), sets @ blocks.words)
+    for name in key_measures(_COMPARED_WITH_OTHERS, columns):
+        likeness = columns[name].reshape(len(sets), -1)
+        found = _among_others(
+            expit(-likeness / 3) if name in ODDS else likeness, sets @ blocks.words
+        )
         columns |= {f"{name}, {detail}": values.ravel() for detail, values in found.items()}
     habits = np.abs(blocks.habit_scores(sets, rows, others))
     for name in _TELLING_HABITS:

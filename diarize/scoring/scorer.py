@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.errors import InputError
 from diarize.features.table import Table
 from diarize.scoring.archive import json_bytes
 
@@ -83,12 +82,7 @@ class Scorer:
         return lightgbm.Booster(model_str=self.trees)
 
     def _predict(self, table: Table, **options: Any) -> NDArray[np.float64]:
-        values = table.values
-        if table.names != self.features:
-            index = {name: column for column, name in enumerate(table.names)}
-            if missing := [name for name in self.features if name not in index]:
-                raise InputError(f"the model needs a feature that is not computed: {missing[0]}")
-            values = values[:, [index[name] for name in self.features]]
+        values = table.select(self.features)
         return np.asarray(self._booster.predict(_steadied(values), num_threads=1, **options))
 
     def probabilities(self, table: Table) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""What the document scorer sees: the likeliest ways to divide the text, each put to the test.
+"""What the document scorer of a model without candidates sees: the likeliest ways to divide.
 
 A change of subject finds the divisions. Whether the author changes too is told by comparing the
 parts as wholes, and by how that compares with the differences inside the main part.
@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, Comparison, one_hot, with_voice
+from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot
 from diarize.features.table import Table
 
-LEARNED = "space: cosine for the size"
 _SUMMARISED = (
-    LEARNED,
+    SPACE,
     "space: phrasing",
     "habit: all, distance",
     "style: phrasing pairs, distance",
@@ -49,7 +48,7 @@ def _divisions(
     for index, division in enumerate(divisions):
         across, within = 2 * index, 2 * index + 1
         columns |= {f"{name}, {division}": values[across] for name, values in compared.items()}
-        for name in with_voice(_SUMMARISED, compared):
+        for name in key_measures(_SUMMARISED, compared):
             values = compared[name]
             columns[f"{name}, within the rest of {division}"] = values[within]
             columns[f"{name}, {division} beyond the rest"] = values[across] - values[within]
@@ -69,7 +68,7 @@ def _divisions(
 def _among_parts(labels: NDArray, compared: dict[str, NDArray], title: str) -> dict[str, Any]:
     weights = compared["size: the smaller"]
     columns = {f"size: {title}": float(labels.max() + 1)}
-    for name in with_voice(_SUMMARISED, compared):
+    for name in key_measures(_SUMMARISED, compared):
         values = compared[name]
         sizeable = values[weights >= min(weights.max(), 120)]
         columns[f"{name}, mean among {title}"] = values @ weights / weights.sum()

@@ -195,7 +195,7 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
     confidences, breaches = [], []
     for book, lesson in books:
         chances = count_probabilities(book, 1, _MOST_AUTHORS)
-        k = choose_count(chances, "prose")
+        k = choose_count(chances, None)
         confidences.append(_confidences(book, lesson, k, chances[k]))
         if 1 < lesson.n_authors <= len(book.partitions):
             confidences.append(_confidences(book, lesson, lesson.n_authors, None))

@@ -7,6 +7,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +15,12 @@ import numpy as np
 from diarize.decoding.books.model import BookModel
 from diarize.evaluation.datasets import data_folder
 from diarize.features.style import StyleSpace
-from diarize.scoring.model import load_model
+from diarize.scoring.presets import load_model
 from diarize.training.book_scorers import Lesson, fit_book_scorers
 from diarize.training.corpus import Writing, by_author, read_corpus
+from diarize.training.forum import read_forum
 from diarize.training.long_texts import LongText, read_novels, splice_long
-from diarize.training.recipes import fit_spaces
+from diarize.training.style_space import Sample, fit_style_space
 
 # With fewer words, an author cannot return in a long text.
 _PROLIFIC_WORDS = 4000
@@ -31,6 +33,18 @@ _TEXTS = {
     "newswire-en": (20, 24),
     "opinion-nl": (12, 16),
 }
+# How much each corpus counts in weighing the items.
+_SPACE_SHARES = {
+    "essays-en": 0.08,
+    "students-en": 0.32,
+    "newswire-en": 0.05,
+    "opinion-en": 0.06,
+    "reviews-en": 0.08,
+    "opinion-nl": 0.11,
+    "opinion-el": 0.09,
+    "reviews-el": 0.04,
+}
+_FORUM_SHARE = 0.1
 _TURNS = ((300, 700), (700, 2000), (2000, 3500), (2000, 3500), (3500, 7000))
 
 # By corpus, each author's writings.
@@ -70,8 +84,21 @@ def cast_authors(unseen_novelists: Sequence[str] = ()) -> Cast:
     return Cast(weighing, dict(teaching), dict(held_out))
 
 
+_sample = cache(Sample.of)
+
+
+@cache
+def _forum() -> list[Writing]:
+    return list(read_forum(data_folder() / "forum"))
+
+
 def fit_weights(writings: Sequence[Writing]) -> dict[str, StyleSpace]:
-    spaces = fit_spaces(writings)
+    samples = [_sample(writing) for writing in [*writings, *_forum()]]
+    shares = {writing.corpus: _FORUM_SHARE for writing in _forum()} | _SPACE_SHARES
+    spaces = {
+        code: fit_style_space([s for s in samples if s.writing.language == code], shares)
+        for code in sorted({writing.language for writing in writings})
+    }
     return {code: replace(space, nuisance=space.nuisance[:0]) for code, space in spaces.items()}
 
 

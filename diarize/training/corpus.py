@@ -25,13 +25,17 @@ class Writing:
     author: str
     language: str
     paragraphs: tuple[str, ...]
+    # The prompt, module or work, where the corpus names one.
+    topic: str = ""
 
     @property
     def text(self) -> str:
         return "\n\n".join(self.paragraphs)
 
 
-def _writing(corpus: str, author: object, text: str, language: str | None) -> Writing:
+def _writing(
+    corpus: str, author: object, text: str, language: str | None, topic: object = None
+) -> Writing:
     levelled = unwrap(normalise(text)).text
     if not any(character.isalpha() for character in levelled):
         raise InputError("the document has no words")
@@ -40,7 +44,7 @@ def _writing(corpus: str, author: object, text: str, language: str | None) -> Wr
     if not isinstance(author, str | int) or not name:
         raise InputError("the author must be a name or a number")
     code = language_code(str(language).strip()) if language else detect_language(levelled)
-    return Writing(corpus, name, code, tuple(levelled.split("\n")))
+    return Writing(corpus, name, code, tuple(levelled.split("\n")), str(topic or ""))
 
 
 def _read_lines(path: Path) -> Iterator[Writing]:
@@ -57,7 +61,8 @@ def _read_lines(path: Path) -> Iterator[Writing]:
             record = json.loads(line)
             body = record["paragraphs"] if "paragraphs" in record else record["text"]
             text = body if isinstance(body, str) else "\n\n".join(body)
-            yield _writing(path.stem, record["author"], text, record.get("language"))
+            language, topic = record.get("language"), record.get("topic")
+            yield _writing(path.stem, record["author"], text, language, topic)
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from error
         except (KeyError, TypeError, ValueError) as error:

@@ -1,7 +1,7 @@
 """What each scorer learns from a labelled document."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,8 +16,15 @@ from diarize.decoding.confidence import confidence_table
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.evaluation.problem import Problem
 from diarize.features.blocks import one_hot
+from diarize.features.comparison import OTHER_TEXT
 from diarize.features.table import Table
+from diarize.scoring.model import LEAST_SEVERAL
+from diarize.scoring.scorer import Scorer
 from diarize.text.document import Document
+
+# Beside a kind's prior. A writer's own other work is the hard negative of the verdict, and turns
+# by many authors are known by their many seams, which honest texts can have too.
+_CANDIDATE_WEIGHTS = {"intruded": 4.0, "patched": 40.0, "shifted": 1.5, "mixed": 0.3}
 
 
 class Rows(NamedTuple):
@@ -38,10 +45,39 @@ class Example:
 
     problem: Problem
     document: Document
-    analysis: Analysis
+    analyse: Callable[[], Analysis]
     like: str
     fold: int
     weight: float
+    scorers: dict[str, Scorer] = field(default_factory=dict)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        analysis = self.analyse()
+        analysis.scorers = self.scorers
+        return analysis
+
+    def score_with(self, scorers: dict[str, Scorer]) -> None:
+        self.scorers = scorers
+        if "analysis" in vars(self):
+            self.analysis.scorers = scorers
+
+    def release(self) -> None:
+        """Free the tables that have been scored, and the counts once the last of them is built."""
+        analysis = self.analysis
+        steps = vars(analysis)
+        for table, result in (
+            ("gap_table", "seams"),
+            ("pair_table", "same"),
+            ("outlier_table", "outliers"),
+        ):
+            if result in steps:
+                steps.pop(table, None)
+        if "blocks" in steps:
+            vars(analysis.blocks).pop("parts", None)
+        if "candidates" in steps and analysis.profile.views:
+            analysis.profile = replace(analysis.profile, views={}, counts=None, voices=None)
+            analysis.blocks = replace(analysis.blocks, profile=analysis.profile)
 
     def _intervals(self, borders: list[int]) -> NDArray[np.int64]:
         middles = [sum(self.document.sentences[index]) / 2 for index in self.document.judged]
@@ -79,18 +115,14 @@ class Example:
         return np.column_stack([blocks.mean(own) for own in one_hot(self.authors)])
 
 
-def _gap_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if example.problem.kind == "honest":
-        return None
+def _gap_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     seams, opens = example.seams, example.analysis.profile.opens_paragraph[1:]
     rows = Rows(example.analysis.gap_table, seams, np.ones(len(seams)))
     plain = 0.12 if opens.any() else 0.3
     return rows.thinned(np.where(seams, 1, np.where(opens, 0.7, plain) * keep), rng)
 
 
-def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if example.n_authors == 1:
-        return None
+def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     blocks, mixture = example.analysis.blocks, example.mixture
     first, second = np.triu_indices(len(blocks), 1)
     weights = np.sqrt(blocks.shares[first] * blocks.shares[second])
@@ -106,9 +138,41 @@ def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows 
     return rows.thinned(weights * 60 * keep, rng)
 
 
-def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if example.n_authors == 1 or not example.knows_who_returns:
-        return None
+def _overlaps(sets: NDArray, true: NDArray, shares: NDArray) -> NDArray[np.float64]:
+    """For each of `sets`, its best intersection over union with a row of `true`. All by blocks."""
+    both = (sets * shares) @ true.T
+    return (both / (np.add.outer(sets @ shares, true @ shares) - both)).max(axis=1)
+
+
+def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+    analysis, kind = example.analysis, example.problem.kind
+    candidates, blocks = analysis.candidates, analysis.blocks
+    weights = np.full(len(candidates.sets), _CANDIDATE_WEIGHTS.get(kind, 1.0))
+    # The parts that look foreign are the ones to learn from, whether or not they are.
+    odds = candidates.table[OTHER_TEXT]
+    chances = np.where(odds >= np.sort(odds)[-4:][0], 1, 3 * keep / len(odds))
+    targets = np.zeros(len(odds))
+    if example.n_authors > 1:
+        is_foreign = (
+            example.authors != np.bincount(example.authors, analysis.profile.words).argmax()
+        )
+        turns = np.append(0, np.cumsum(np.diff(example.authors) != 0))
+        true = [
+            is_foreign,
+            *(one_hot(turns) & is_foreign),
+            *(one_hot(example.authors) & is_foreign),
+        ]
+        overlaps = _overlaps(
+            candidates.sets, np.array([blocks.mean(t) for t in true]), blocks.shares
+        )
+        targets = np.clip((overlaps - 0.5) / 0.4, 0, 1)
+        # A near miss is no false alarm. Nor is the main author's part, in a text by several.
+        weights *= np.where(targets > 0, 1, 0.25)
+        chances = np.where(overlaps > 0.75, 1, chances * 0.6)
+    return Rows(candidates.table, targets, weights).thinned(chances, rng)
+
+
+def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     words = example.analysis.profile.words
     intrudes = example.authors != np.bincount(example.authors, words).argmax()
     # Task A supposes a main author. Texts without one count for little, and PAN's for next to
@@ -128,9 +192,7 @@ def _verdict_rows(example: Example, rng: np.random.Generator, keep: float) -> Ro
     return _document_rows(example, rng, keep)._replace(weights=np.array([weight]))
 
 
-def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if example.n_authors == 1 or not example.knows_all_authors:
-        return None
+def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     table = count_table(example.analysis)
     return Rows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
 
@@ -144,11 +206,10 @@ def _labelled_rows(example: Example, k: int, k_probability: float | None) -> Row
     return Rows(confidence_table(example.analysis, k, k_probability), right, blocks.shares)
 
 
-def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows | None:
-    if not example.knows_all_authors and example.n_authors > 1:
-        return None
+def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     probabilities = count_probabilities(example.analysis, 1, MAX_AUTHORS)
-    chosen = choose_count(probabilities, example.like)
+    least_several = None if example.analysis.has_candidates else LEAST_SEVERAL[example.like]
+    chosen = choose_count(probabilities, least_several)
     rows = [_labelled_rows(example, chosen, probabilities[chosen])]
     if example.n_authors > 1 and example.n_authors in example.analysis.partitions:
         rows.append(_labelled_rows(example, example.n_authors, None))
@@ -166,13 +227,21 @@ def joined(rows: list[Rows]) -> Rows:
     return Rows(Table.stacked(tables), np.concatenate(targets), np.concatenate(weights))
 
 
-ROWS: dict[str, Callable[[Example, np.random.Generator, float], Rows | None]] = {
-    "gaps": _gap_rows,
-    "pairs": _pair_rows,
-    "outliers": _outlier_rows,
-    "document": _document_rows,
-    "verdict": _verdict_rows,
-    "count": _count_rows,
-    "confidence": _confidence_rows,
-    "breaches": _breach_rows,
+class Lesson(NamedTuple):
+    """How a scorer's rows are made, and which examples have any."""
+
+    rows: Callable[[Example, np.random.Generator, float], Rows]
+    teaches: Callable[[Example], bool] = lambda example: True
+
+
+LESSONS = {
+    "gaps": Lesson(_gap_rows, lambda e: e.problem.kind != "honest"),
+    "pairs": Lesson(_pair_rows, lambda e: e.n_authors > 1),
+    "candidates": Lesson(_candidate_rows),
+    "outliers": Lesson(_outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns),
+    "document": Lesson(_document_rows),
+    "verdict": Lesson(_verdict_rows),
+    "count": Lesson(_count_rows, lambda e: e.n_authors > 1 and e.knows_all_authors),
+    "confidence": Lesson(_confidence_rows, lambda e: e.knows_all_authors or e.n_authors == 1),
+    "breaches": Lesson(_breach_rows),
 }

@@ -1,39 +1,56 @@
 """From labelled problems to a model, with its reference of one-author documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.decoding.verdict import too_short
 from diarize.errors import InputError
 from diarize.evaluation.problem import Problem
 from diarize.languages import LANGUAGES
 from diarize.scoring.calibration import Calibration, Known
 from diarize.scoring.encoders import Encoders
-from diarize.scoring.model import PRESETS, Model, Settings, load_model
+from diarize.scoring.model import Model, Settings
+from diarize.scoring.presets import PRESETS, load_model, shipped_spaces
 from diarize.text.annotation import resolve_annotator
 from diarize.training.examples import Example
 from diarize.training.forum_model import fit_forum_model, threads_of
-from diarize.training.stages import Progress, Spaces, fit_scorers, make_examples, quietly
+from diarize.training.stages import (
+    Comparisons,
+    Progress,
+    Spaces,
+    fit_scorers,
+    make_examples,
+    quietly,
+)
 from diarize.training.variations import with_variations
+
+_VERDICT_WORDS = 200
+_NEIGHBOURS = 500
 
 
 def _known(examples: Sequence[Example]) -> tuple[Known, ...]:
-    """The one-author documents. Of honest ones that share a sentence, only the first counts."""
+    """The honest documents. Of those that share a sentence, only the first counts."""
     known, seen = [], set[str]()
     for number, example in enumerate(examples):
-        document, problem = example.document, example.problem
-        kind = problem.kind or "honest"
-        if len(problem.truth or ()) > 1 or too_short(document) or document.language == "und":
+        document = example.document
+        is_honest = example.problem.kind in ("", "honest") and example.n_authors == 1
+        if not is_honest or too_short(document, _VERDICT_WORDS) or document.language == "und":
             continue
-        if kind == "honest":
-            sentences = {sentence for sentence in document.prose if len(sentence) > 80}
-            if not seen.isdisjoint(sentences):
-                continue
+        sentences = {sentence for sentence in document.prose if len(sentence) > 80}
+        if seen.isdisjoint(sentences):
             seen |= sentences
-        score = round(example.analysis.oddness, 5)
-        known.append(Known(score, document.words, document.language, kind, problem.corpus, number))
+            score = round(example.analysis.oddness, 6)
+            known.append(Known(score, document.words, document.language, "honest", "", number))
     return tuple(known)
+
+
+def _count_prior(examples: Sequence[Example]) -> tuple[float, ...]:
+    weights = np.bincount([e.n_authors - 1 for e in examples], [e.weight for e in examples])
+    return tuple(np.maximum(weights / weights.sum(), 1e-4).round(4).tolist()[:MAX_AUTHORS])
 
 
 def fit_model(
@@ -45,13 +62,24 @@ def fit_model(
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
-    spaces: Mapping[str | None, Spaces] | None = None,
+    comparisons: Comparisons | None = None,
+    is_reference: Callable[[Problem], bool] = lambda problem: True,
     description: str = "one-author documents of the model's training set",
 ) -> Model:
-    """Train on labelled problems. `like` names the preset whose handling of text is followed.
+    """Train a model, for use as a `preset`.
 
-    `spaces` holds style spaces fitted without each group, and under None those to be kept.
-    By default, those of the `prose` model serve throughout.
+    Args:
+        problems: Labelled documents, as `splice` makes them, in two or more groups.
+        like: The preset whose handling of text and whose kind of model are followed.
+        name: What results call the model.
+        annotator: "stanza" or a folder of its models, for features of syntax.
+        encoders: Adapters of a transformer, whose vectors become features.
+        seed: The same seed gives the same model.
+        progress: Wraps each long loop, given its items and a title.
+        comparisons: For a model like prose, a comparison of spans that has not seen each group,
+            and under None the one to keep. By default, that of `prose` serves throughout.
+        is_reference: Which of the honest problems may be the reference for verdicts.
+        description: What a check calls that reference.
     """
     if like == "forum":
         if annotator is not None or encoders is not None:
@@ -63,11 +91,17 @@ def fit_model(
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
         # For want of better: each stretch between breaches is an author, and all intruders one.
         problems = [replace(problem, task="diarization") for problem in problems]
-    given = spaces or {None: load_model("prose").spaces}
+    spaces: Spaces = {}
+    if like == "prose":
+        shipped = None if comparisons else load_model("prose").comparison
+        comparisons = {None: shipped} if shipped else comparisons
+    else:
+        spaces, comparisons = shipped_spaces(), None
     examples = make_examples(
         problems,
-        lambda problem: given.get(problem.group, given[None]),
         like=like,
+        spaces=spaces,
+        comparisons=comparisons,
         annotator=annotator,
         encoders=encoders,
         seed=seed,
@@ -78,12 +112,15 @@ def fit_model(
     scorers = fit_scorers(examples, seed=seed, progress=progress)
     languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
     tagger = resolve_annotator(annotator, languages[0])
+    # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
+    reference = [e for e in examples if like == "prose" and is_reference(e.problem)]
+    annotator_name, prior = tagger.name if tagger else None, _count_prior(examples)
     model = Model(
-        Settings(name, like, languages, tagger.name if tagger else None, LANGUAGES),
+        Settings(name, like, languages, annotator_name, LANGUAGES, prior, _VERDICT_WORDS),
         scorers,
-        {language: space for language, space in given[None].items() if language in languages},
-        # A patchwork model hears topic more than authors, so it gives no verdicts of its own.
-        Calibration("", description, _known(examples) if like == "prose" else ()),
+        {language: space for language, space in spaces.items() if language in languages},
+        Calibration("", description, _known(reference), neighbours=_NEIGHBOURS),
         encoders=encoders,
+        comparison=comparisons[None].only(languages) if comparisons else None,
     )
     return model.with_own_calibration()

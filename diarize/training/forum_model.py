@@ -12,9 +12,10 @@ from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import grouped_folds
 from diarize.evaluation.threads import Thread
 from diarize.scoring.calibration import Calibration
-from diarize.scoring.model import SCORERS, Model, Settings
+from diarize.scoring.model import Model, Settings
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
+from diarize.training.learning import LEARNING
 from diarize.training.stages import Progress, fit_scorers, make_examples, quietly
 
 LEAST_GROUPS = 40
@@ -86,12 +87,10 @@ def fit_forum_model(
     fold_of = grouped_folds(groups[~is_spared], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
     changes, unaware = fit_change_scorer(folds, spared, seed, progress)
-    examples = make_examples(
-        _problems(spared, seed), lambda _: {}, like=_PRIORS, seed=seed, progress=progress
-    )
+    examples = make_examples(_problems(spared, seed), like=_PRIORS, seed=seed, progress=progress)
     for example in progress(examples, "Finding seams"):
         example.analysis.given_seams = post_seams(example.document, unaware)
-    names = [scorer for scorer in SCORERS if scorer != "gaps"]
+    names = [scorer for scorer in LEARNING[_PRIORS] if scorer != "gaps"]
     model = Model(
         Settings(name, _PRIORS, ("en",)),
         fit_scorers(examples, names=names, seed=seed, progress=progress),

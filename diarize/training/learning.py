@@ -8,26 +8,27 @@ def _trees(rounds: int, leaves: int, rate: float, leaf_rows: int, **more: Any) -
     return sizes | {"learning_rate": rate} | more
 
 
-_SHARED = {
-    "document": _trees(350, 6, 0.03, 30, extra_trees=True),
-    "verdict": _trees(350, 6, 0.03, 30, extra_trees=True),
-    "count": _trees(150, 4, 0.04, 40, extra_trees=True),
-    "confidence": _trees(120, 8, 0.07, 150, feature_fraction=0.5),
-    "breaches": _trees(150, 8, 0.05, 30, feature_fraction=0.5),
-}
+# A model's scorers are fitted in this order.
 LEARNING = {
     "prose": {
-        **_SHARED,
-        "gaps": _trees(200, 31, 0.07, 30),
-        "pairs": _trees(260, 24, 0.07, 100, extra_trees=True),
-        "outliers": _trees(120, 15, 0.08, 150),
-        "count": _trees(150, 8, 0.06, 30),
+        "gaps": _trees(200, 31, 0.08, 40),
+        "pairs": _trees(150, 24, 0.08, 100),
+        "candidates": _trees(400, 24, 0.04, 100, feature_fraction=0.15, extra_trees=True),
+        "outliers": _trees(150, 15, 0.07, 150),
+        "document": _trees(400, 10, 0.03, 40, extra_trees=True),
+        "count": _trees(200, 10, 0.05, 40),
+        "confidence": _trees(150, 10, 0.06, 150, feature_fraction=0.5),
+        "breaches": _trees(150, 8, 0.05, 30, feature_fraction=0.5),
     },
     "patchwork": {
-        **_SHARED,
         "gaps": _trees(400, 12, 0.04, 40, extra_trees=True),
         "pairs": _trees(400, 15, 0.04, 100, extra_trees=True),
         "outliers": _trees(250, 8, 0.03, 200),
+        "document": _trees(350, 6, 0.03, 30, extra_trees=True),
+        "verdict": _trees(350, 6, 0.03, 30, extra_trees=True),
+        "count": _trees(150, 4, 0.04, 40, extra_trees=True),
+        "confidence": _trees(120, 8, 0.07, 150, feature_fraction=0.5),
+        "breaches": _trees(150, 8, 0.05, 30, feature_fraction=0.5),
     },
 }
 CHANGE_LEARNING = {

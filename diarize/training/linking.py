@@ -5,16 +5,14 @@ authors, as will be the case in use. `--folds` also keeps the model that lacks e
 """
 
 import argparse
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
 
 from diarize.evaluation.datasets import data_folder
 from diarize.features.table import Table
@@ -22,13 +20,14 @@ from diarize.linking.collection import Collection
 from diarize.linking.context import Context, carried_from
 from diarize.linking.known import against_known
 from diarize.linking.model import TRIAL, LinkingModel
-from diarize.linking.network import Network, squashed
 from diarize.linking.norms import Norms
 from diarize.linking.profiles import Profiles
+from diarize.scoring.network import Network
 from diarize.training.forum import read_forum
 from diarize.training.linking_draws import Draw, draw_answers, draw_collections, draw_trials
 from diarize.training.linking_norms import Lesson, fit_norms, lessons_of
 from diarize.training.linking_sources import CORPORA, FOLDS, Source, read_sources
+from diarize.training.networks import fit_ensemble, scaling_of
 from diarize.training.style_space import Sample
 
 _LANGUAGES = ("en", "nl", "el")
@@ -70,30 +69,15 @@ class Rows:
         )
 
 
-def fit_network(
-    rows: Sequence[Rows], *, units: int, decay: float, epochs: int, batch: int, members: int
-) -> Network:
-    """The mean of several networks, laid side by side in one."""
+def fit_network(rows: Sequence[Rows], **settings: Any) -> Network:
     table = Table.stacked([part.table for part in rows])
     same, weights = (np.concatenate([getattr(r, key) for r in rows]) for key in ("same", "weights"))
-    scaling = np.stack([table.values.mean(axis=0), table.values.std(axis=0) + 1e-4])
-    values = np.ascontiguousarray(squashed(table.values, scaling))
-    settings = {"alpha": decay, "batch_size": batch, "max_iter": epochs, "learning_rate_init": 3e-3}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        nets = [
-            MLPClassifier((units,), random_state=seed, **settings).fit(
-                values, same, sample_weight=weights / weights.mean()
-            )
-            for seed in range(members)
-        ]
-    hidden = np.hstack([np.vstack([net.coefs_[0], net.intercepts_[0]]) for net in nets])
-    output = np.append([net.coefs_[1] for net in nets], sum(net.intercepts_[1] for net in nets))
-    return Network(table.names, scaling, hidden, output / members)
+    return fit_ensemble(table, same, weights, scaling_of(table), **settings)
 
 
 def _cross_fit(rows: Sequence[Rows], **settings: float) -> dict[str, Network]:
     return {
-        fold: fit_network([part for part in rows if part.draw.source.fold != fold], **settings)  # type: ignore[arg-type]
+        fold: fit_network([part for part in rows if part.draw.source.fold != fold], **settings)
         for fold in (*FOLDS, _ALL)
     }
 

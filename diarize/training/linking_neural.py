@@ -36,7 +36,7 @@ from diarize.training.linking import (
 from diarize.training.linking_norms import lessons_of
 from diarize.training.linking_sources import CORPORA, FOLDS, Source, read_sources
 from diarize.training.pieces import heard_authors, writing_piece
-from diarize.training.recipes import prose_writings
+from diarize.training.prose_corpora import author_writings
 
 # The rows repeat a few hundred texts, so they count for only so many against the penalty.
 _INDEPENDENT_ROWS = 3_000
@@ -51,7 +51,7 @@ Models = Mapping[str, LinkingModel]
 
 @cache
 def _heard_sentences() -> set[str]:
-    writings = prose_writings()
+    writings = author_writings()
     heard = heard_authors(writings)
     own = (w for w in writings if (w.corpus, w.author) in heard and w.corpus not in CORPORA)
     return {s for w in own for s in writing_piece(w).sentences if len(s.split()) >= _TELLING_WORDS}
@@ -64,7 +64,7 @@ def unheard(texts: Sequence[Prose], authors: Sequence[int] | NDArray) -> NDArray
 
 
 def unheard_sources() -> Iterator[Source]:
-    for source in read_sources(data_folder(), without=heard_authors(prose_writings())):
+    for source in read_sources(data_folder(), without=heard_authors(author_writings())):
         kept = unheard(source.texts, source.authors)
         if kept.sum() >= _FEWEST_TEXTS:
             texts = list(compress(source.texts, kept))

@@ -1,6 +1,6 @@
-"""Models with a transformer: the shipped ones, and those on an encoder that a user names."""
+"""Models with a transformer: the shipped one for forums, and users' own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -19,20 +19,18 @@ from diarize.neural.adapter import Adapter
 from diarize.neural.network import Network
 from diarize.scoring.blend import blend_terms
 from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
-from diarize.scoring.model import Model, load_model
-from diarize.training import recipes
+from diarize.scoring.model import Model
+from diarize.scoring.presets import load_model, shipped_encoders
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.frozen import fit_frozen_adapter
-from diarize.training.pieces import heard_authors, problem_pieces, writing_piece
+from diarize.training.pieces import problem_pieces
 from diarize.training.stages import Progress, folds_of, quietly
 
-_ENGLISH, _MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+_BASE = "FacebookAI/roberta-base"
 # Middle layers hear style about as well as later ones, in half the time.
 _LAYERS = 6
-# For each style adapter, the languages that it learns from.
-_LANGUAGES = {"en": ("en",), "nl": ("nl",), "el": ("el",), ANY: ("nl", "el")}
 _FORUM_STEPS = 1400
 # Six weights need few threads.
 _BLEND_EVERY = 3
@@ -40,37 +38,25 @@ _BLEND_EVERY = 3
 _BLEND_PARTS = 8
 
 
-def _base(role: str) -> str:
-    return _ENGLISH if role in ("en", CHANGES) else _MULTILINGUAL
-
-
-def _trained(role: str, checkpoint: Path, seed: int, progress: Progress) -> Adapter:
-    network = Network(_base(role), _LAYERS)
-    if role == CHANGES:
+def _forum_encoders(seed: int, progress: Progress) -> Encoders:
+    """The adapter and its checkpoints are kept beside the corpora, so a stopped run goes on."""
+    path = data_folder() / "adapters" / f"{CHANGES}-{seed}.npz"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
         threads = forum_parts(data_folder() / "forum")["train"]
-        texts = [(thread.lines, thread.changes) for thread in threads]
-        return fit_change_adapter(
-            network, texts, steps=_FORUM_STEPS, seed=seed, progress=progress, checkpoint=checkpoint
+        adapter = fit_change_adapter(
+            Network(_BASE, _LAYERS),
+            [(thread.lines, thread.changes) for thread in threads],
+            steps=_FORUM_STEPS,
+            seed=seed,
+            progress=progress,
+            checkpoint=path.with_suffix(".pt"),
         )
-    heard = heard_authors(recipes.prose_writings())
-    writings = (w for w in recipes.prose_writings() if (w.corpus, w.author) in heard)
-    pieces = [writing_piece(w) for w in writings if w.language in _LANGUAGES[role]]
-    return fit_frozen_adapter(network, [piece for piece in pieces if piece.sentences], progress)
-
-
-def _recipe_encoders(*roles: str, seed: int = 0, progress: Progress = quietly) -> Encoders:
-    """Finished adapters and checkpoints are kept beside the corpora, so a stopped run goes on."""
-    adapters = {}
-    for role in roles:
-        path = data_folder() / "adapters" / f"{role}-{seed}.npz"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.exists():
-            arrays: Any = _trained(role, path.with_suffix(".pt"), seed, progress).arrays()
-            with replacing(path) as file:
-                np.savez(file, **arrays)
-        with np.load(path) as stored:
-            adapters[role] = Adapter.of(dict(stored), _base(role), _LAYERS)
-    return Encoders(adapters)
+        arrays: Any = adapter.arrays()
+        with replacing(path) as file:
+            np.savez(file, **arrays)
+    with np.load(path) as stored:
+        return Encoders({CHANGES: Adapter.of(dict(stored), _BASE, _LAYERS)})
 
 
 def _blended(
@@ -91,27 +77,10 @@ def _blended(
     return model.with_own_calibration()
 
 
-def _prose(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = _recipe_encoders(*_LANGUAGES, seed=seed, progress=progress)
-    return recipes.fit_prose(encoders=encoders, seed=seed, progress=progress)
-
-
-def _patchwork(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = load_model("prose", NEURAL).encoders
-    return recipes.fit_patchwork(encoders=encoders, seed=seed, progress=progress)
-
-
-def _forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = _recipe_encoders(CHANGES, seed=seed, progress=progress)
+def fit_neural_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    encoders = _forum_encoders(seed, progress)
     unseen = forum_parts(data_folder() / "forum")["dev"][::_BLEND_EVERY]
     return _blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
-
-
-RECIPES: dict[str, Callable[..., Model]] = {
-    "prose": _prose,
-    "patchwork": _patchwork,
-    "forum": _forum,
-}
 
 
 def _fit_like_forum(
@@ -159,7 +128,7 @@ def fit_with_encoder(
             raise InputError("a model like forum takes no annotator")
         return _fit_like_forum(problems, encoder, steps, name, seed, progress)
     if encoder == NEURAL:
-        encoders = load_model("prose", NEURAL).encoders
+        encoders = shipped_encoders()
     else:
         network, folds = Network(encoder, _LAYERS), np.array(folds_of(problems, seed))
         if folds.max() < 2:

@@ -52,6 +52,17 @@ class Excerpt:
         opened = (s._replace(opens_paragraph=i in starts) for i, s in enumerate(self.sentences))
         return replace(self, sentences=tuple(opened))
 
+    def run_near(self, place: float, words: float, at_paragraphs: bool) -> tuple[int, int]:
+        """The run of sentences of about `words` words whose middle is nearest `place`, 0 to 1."""
+        places = np.array(self.places(at_paragraphs))
+        before = np.cumsum([0, *(sentence.words for sentence in self.sentences)])[places]
+        start, end = np.triu_indices(len(places), 1)
+        misfit = np.abs(np.log((before[end] - before[start]) / words))
+        best = (
+            misfit + 2 * np.abs((before[end] + before[start]) / before[-1] / 2 - place)
+        ).argmin()
+        return int(places[start[best]]), int(places[end[best]])
+
     def draw(
         self, words: int, at_paragraphs: bool, rng: np.random.Generator
     ) -> "tuple[Excerpt, list[Excerpt]] | None":

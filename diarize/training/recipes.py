@@ -1,112 +1,107 @@
 """How the shipped models are made from the corpora."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from pathlib import Path
+
+import numpy as np
 
 from diarize.evaluation.datasets import NAMES, data_folder, load
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.threads import forum_parts
-from diarize.scoring.encoders import Encoders
+from diarize.scoring.archive import fingerprint, json_bytes, read_archive, write_archive
+from diarize.scoring.comparison import ComparisonModel
 from diarize.scoring.model import Model
-from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
+from diarize.training.comparison import fit_comparisons
+from diarize.training.corpus import Writing
 from diarize.training.fitting import fit_model
-from diarize.training.forum import read_forum
 from diarize.training.forum_model import fit_forum_model
-from diarize.training.pieces import heard_authors
-from diarize.training.splicing import KINDS, splice_folds, untouched
-from diarize.training.stages import N_FOLDS, Progress, Spaces, quietly
-from diarize.training.style_space import Sample, fit_style_space
+from diarize.training.plans import RELAID, Plan, relaid
+from diarize.training.prose_corpora import SHARES, prose_writings, split_writings
+from diarize.training.splicing import splice_folds, untouched
+from diarize.training.stages import N_FOLDS, Comparisons, Progress, quietly
 
-SPLICES = 6000
-# The adapters take some of the authors.
-_NEURAL_SPLICES = 4500
-# Newswire would otherwise be two thirds of all documents.
-_MAX_DOCUMENTS_BY_AUTHOR = 16
-_HOST_SHARES = {
-    "essays-en": 0.3,
-    "students-en": 0.24,
-    "newswire-en": 0.08,
-    "opinion-en": 0.06,
-    "reviews-en": 0.08,
-    "opinion-nl": 0.11,
-    "opinion-el": 0.09,
-    "reviews-el": 0.04,
-}
-_SPACE_SHARES = _HOST_SHARES | {"essays-en": 0.08, "students-en": 0.32, "newswire-en": 0.05}
-_FORUM_SHARE = 0.1
-
-_sample = cache(Sample.of)
+_DRAWS = 24_000
+_SPLICES = {"intruded": 6500, "patched": 3500, "mixed": 4500, "shifted": 2200}
+# A corpus gives up to its share of so many untouched texts.
+_UNTOUCHED = 11_000
+_UNTOUCHED_NAME = "untouched"
+_MAX_WORDS = 10_000
 
 
-@cache
-def prose_writings() -> list[Writing]:
-    authors = by_author(read_corpus([data_folder() / "authors"])).values()
-    return [writing for own in authors for writing in own[:_MAX_DOCUMENTS_BY_AUTHOR]]
+def comparison_path(
+    folds: Sequence[Sequence[Writing]], size: float, seed: int, group: str | None
+) -> Path:
+    texts = [[(w.corpus, w.author, len(w.text)) for w in fold] for fold in folds]
+    digest = fingerprint({"recipe": json_bytes([texts, float(size), seed])})
+    return data_folder() / "comparisons" / f"{digest}-{group or 'all'}.model"
 
 
-@cache
-def _forum() -> list[Writing]:
-    return list(read_forum(data_folder() / "forum"))
+def prose_comparisons(
+    folds: Sequence[Sequence[Writing]], size: float = 1, seed: int = 0, progress: Progress = quietly
+) -> Comparisons:
+    """Under "fold-0" and so on a comparison that has not seen that fold, under None one from all.
 
-
-def fit_spaces(writings: Sequence[Writing], seed: int = 0) -> Spaces:
-    samples = [_sample(writing) for writing in [*writings, *_forum()]]
-    shares = {writing.corpus: _FORUM_SHARE for writing in _forum()} | _SPACE_SHARES
-    return {
-        language: fit_style_space(
-            [s for s in samples if s.writing.language == language], shares, seed
-        )
-        for language in sorted({writing.language for writing in writings})
+    They are kept beside the corpora, so that a stopped run goes on and other recipes share them.
+    """
+    groups: dict[int | None, str | None] = {n: f"fold-{n}" for n in range(len(folds))}
+    groups[None] = None
+    paths = {group: comparison_path(folds, size, seed, group) for group in groups.values()}
+    if not all(path.exists() for path in paths.values()):
+        paths[None].parent.mkdir(exist_ok=True)
+        fitted = fit_comparisons(folds, SHARES, round(size * _DRAWS), seed=seed, progress=progress)
+        for number, group in groups.items():
+            write_archive(paths[group], "comparison", fitted[number].to_parts())
+    loaded = {
+        g: ComparisonModel.from_parts(read_archive(p, "comparison")) for g, p in paths.items()
     }
+    return {group: comparison for group, comparison in loaded.items() if comparison}
 
 
-def prose_material(
-    writings: Sequence[Writing],
-    count: int,
-    seed: int,
-    progress: Progress = quietly,
-    spared: Sequence[Writing] = (),
-) -> tuple[list[Problem], dict[str | None, Spaces]]:
-    """Splices within folds of authors, and for each fold style spaces that never saw it."""
-    folds = split_by_author(writings, N_FOLDS, seed)
-    problems = [
-        untouched(writing, f"untouched-{number}-{index}", f"fold-{number}")
-        for number, fold in enumerate(folds)
-        for index, writing in enumerate(fold)
-    ]
-    kinds = KINDS | {"honest": 0.05}
-    problems += splice_folds(folds, count, seed=seed, kinds=kinds, shares=_HOST_SHARES)
-    spaces: dict[str | None, Spaces] = {}
-    for held_out in progress([*range(N_FOLDS), None], "Fitting style spaces"):
-        seen = [writing for n, fold in enumerate(folds) if n != held_out for writing in fold]
-        spaces[None if held_out is None else f"fold-{held_out}"] = fit_spaces(
-            [*seen, *spared], seed
-        )
-    return problems, spaces
+def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
+    """Untouched texts, and splices within folds. `size` scales their numbers."""
+    entries = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
+    room = {corpus: size * _UNTOUCHED * share for corpus, share in SHARES.items()}
+    problems = []
+    for index in np.random.default_rng(seed).permutation(len(entries)):
+        number, writing = entries[index]
+        if room[writing.corpus] > 0 and writing.text.count(" ") < _MAX_WORDS:
+            room[writing.corpus] -= 1
+            problems.append(untouched(writing, _UNTOUCHED_NAME, f"fold-{number}"))
+    # Honest texts are laid out anew as often as the spliced, or the layout would tell them apart.
+    problems += splice_folds(
+        folds,
+        round(len(problems) * RELAID / (1 - RELAID)),
+        seed=seed,
+        planner=lambda host, rng: relaid(Plan(paragraphs="own", at_paragraphs=False), host, rng),
+        kinds={"honest": 1},
+        shares=SHARES,
+    )
+    count = round(size * sum(_SPLICES.values()))
+    return problems + splice_folds(folds, count, seed=seed, kinds=_SPLICES, shares=SHARES)
+
+
+def is_reference(problem: Problem) -> bool:
+    """Novels of a century ago say nothing of how often a student's essay looks odd."""
+    return problem.name == _UNTOUCHED_NAME and not problem.corpus.startswith("fiction")
 
 
 def fit_prose(
     writings: Sequence[Writing] | None = None,
     *,
-    encoders: Encoders | None = None,
+    size: float = 1,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Model:
-    """Authors whom the shipped `encoders` have heard serve the style spaces only."""
-    writings = writings or prose_writings()
-    count = _NEURAL_SPLICES if encoders else SPLICES
-    heard = heard_authors(prose_writings()) if encoders else set()
-    spared = [w for w in writings if (w.corpus, w.author) in heard]
-    unheard = [w for w in writings if (w.corpus, w.author) not in heard]
-    problems, spaces = prose_material(unheard, count, seed, progress, spared)
+    folds = split_writings(writings or prose_writings(), N_FOLDS, seed)
+    comparisons = prose_comparisons(folds, size, seed, progress)
     return fit_model(
-        problems,
-        name="prose-neural" if encoders else "prose",
-        encoders=encoders,
+        prose_problems(folds, size, seed),
+        name="prose",
         seed=seed,
         progress=progress,
-        spaces=spaces,
-        description="one-author texts (essays, columns, reviews or news)",
+        comparisons=comparisons,
+        is_reference=is_reference,
+        description="one-author texts (mostly students' essays)",
     )
 
 
@@ -117,15 +112,13 @@ def patchwork_problems() -> list[Problem]:
 def fit_patchwork(
     problems: Sequence[Problem] | None = None,
     *,
-    encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> Model:
     return fit_model(
         problems or patchwork_problems(),
         like="patchwork",
-        name="patchwork-neural" if encoders else "patchwork",
-        encoders=encoders,
+        name="patchwork",
         seed=seed,
         progress=progress,
     )

@@ -2,107 +2,52 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from diarize.errors import InputError
 from diarize.evaluation.problem import Problem
 from diarize.training.corpus import Writing, by_author, split_by_author
+from diarize.training.partners import ANY_TOPIC, Partners
 from diarize.training.passages import Excerpt, lay_out
+from diarize.training.plans import Plan, Planner, standard_plan, varied_plan
 
 KINDS = {"honest": 0.12, "shifted": 0.14, "patched": 0.2, "intruded": 0.29, "mixed": 0.25}
 _MAX_INTRUDING_SHARE = 0.3
-_MAX_NEIGHBOURS = 2000
+_REPLACED_SHARES, _LEAST_REPLACED = (0.08, 0.35), 45
+_PART_WORDS = (200, 900)
+# Longer texts are read as books.
+_MAX_WORDS = 10_000
 _ATTEMPTS = 60
-
-
-@dataclass(frozen=True)
-class _Plan:
-    """How one document is made. The defaults are those of the published figures."""
-
-    passage_words: int
-    turn_words: int
-    max_passages: int = 3
-    max_authors: int = 4
-    at_paragraphs: bool = True
-    paragraphs: bool = True
-    host_words: int | None = None
-    host_documents: int = 1
-    donors: int = 1
-    # Donors come from this many of the writings nearest in topic.
-    nearest: int = 1
-    other_corpus: bool = False
-    uneven: bool = False
-
-
-def _standard_plan(rng: np.random.Generator) -> _Plan:
-    return _Plan(int(rng.choice([80, 150, 250])), int(rng.choice([150, 250, 400])))
-
-
-def _varied_plan(rng: np.random.Generator, has_paragraphs: bool) -> _Plan:
-    paragraphs = rng.random() < (0.88 if has_paragraphs else 0.5)
-    return _Plan(
-        passage_words=int(rng.choice([45, 80, 80, 150, 150, 250, 250, 450])),
-        turn_words=int(rng.choice([100, 150, 150, 250, 250, 400, 400, 700])),
-        max_passages=3 if rng.random() < 0.9 else 6,
-        max_authors=4 if rng.random() < 0.88 else 9,
-        at_paragraphs=paragraphs and rng.random() < 0.85,
-        paragraphs=paragraphs,
-        host_words=int(rng.integers(250, 1500)) if rng.random() < 0.25 else None,
-        host_documents=1 if rng.random() < 0.85 else int(rng.choice([2, 2, 3, 4, 6, 14])),
-        donors=1 if rng.random() < 0.85 else 2,
-        nearest=int(rng.choice([1, 3, 10, _MAX_NEIGHBOURS])),
-        other_corpus=rng.random() < 0.08,
-        uneven=rng.random() < 0.3,
-    )
 
 
 class _Splicer:
     """Splices the writings of one fold and language."""
 
     def __init__(self, writings: Sequence[Writing], rng: np.random.Generator) -> None:
-        self.writings, self.rng = writings, rng
-        self.index = {writing: index for index, writing in enumerate(writings)}
-        self.authors = by_author(writings)
+        self.partners, self.rng = Partners(writings), rng
         self._wholes: dict[Writing, Excerpt] = {}
 
-    @cached_property
-    def _topics(self) -> sparse.csr_matrix:
-        vectorizer = TfidfVectorizer(sublinear_tf=True, token_pattern=r"\w+")
-        return vectorizer.fit_transform(writing.text for writing in self.writings)
-
-    def _excerpt(self, writing: Writing) -> Excerpt:
+    def _excerpt(self, writing: Writing, plan: Plan) -> Excerpt:
         if writing not in self._wholes:
             self._wholes[writing] = Excerpt.whole(writing)
-        return self._wholes[writing].paragraphed(self.rng)
+        whole = self._wholes[writing]
+        return (
+            whole.paragraphed(self.rng)
+            if plan.paragraphs == "made" or plan.at_paragraphs
+            else whole
+        )
 
-    def _shuffled(self, writings: Sequence[Writing]) -> list[Writing]:
-        return [writings[index] for index in self.rng.permutation(len(writings))]
+    def _strangers(self, host: Writing, plan: Plan) -> list[Writing]:
+        return self.partners.strangers(host, plan.nearest, self.rng, plan.other_corpus)
 
-    def _own(self, host: Writing) -> list[Writing]:
-        return self._shuffled([w for w in self.authors[host.corpus, host.author] if w is not host])
-
-    def _others(self, host: Writing, plan: _Plan) -> list[Writing]:
-        others = [w for w in self.writings if (w.corpus, w.author) != (host.corpus, host.author)]
-        return [w for w in others if (w.corpus != host.corpus) == plan.other_corpus] or others
-
-    def _by_topic(self, host: Writing, writings: list[Writing], plan: _Plan) -> list[Writing]:
-        topics = self._topics
-        closeness = topics @ topics[self.index[host]].toarray().ravel()
-        ranked = sorted(writings, key=lambda writing: -closeness[self.index[writing]])
-        return self._shuffled(ranked[: plan.nearest]) + ranked[plan.nearest :]
-
-    def _host(self, writing: Writing, plan: _Plan) -> Excerpt:
-        whole = self._excerpt(writing)
-        drawn = plan.host_words and whole.draw(plan.host_words, True, self.rng)
+    def _host(self, writing: Writing, plan: Plan) -> Excerpt:
+        whole = self._excerpt(writing, plan)
+        drawn = plan.host_words and whole.draw(plan.host_words, plan.at_paragraphs, self.rng)
         return drawn[0] if drawn else whole
 
-    def _take(self, spare: list[Excerpt], words: int, plan: _Plan) -> Excerpt | None:
+    def _take(self, spare: list[Excerpt], words: int, plan: Plan) -> Excerpt | None:
         """Removes a stretch from the spare ones, so that no sentence is used twice."""
         words = int(words * self.rng.uniform(0.5, 2)) if plan.uneven else words
         for index in self.rng.permutation(len(spare)):
@@ -111,8 +56,8 @@ class _Splicer:
                 return drawn[0]
         return None
 
-    def _insert(self, hosts: list[Excerpt], donors: list[Writing], plan: _Plan) -> list[Excerpt]:
-        spare = [self._excerpt(donor) for donor in donors[: plan.donors]]
+    def _insert(self, hosts: list[Excerpt], donors: list[Writing], plan: Plan) -> list[Excerpt]:
+        spare = [self._excerpt(donor, plan) for donor in donors[: plan.donors]]
         room = sum(host.words for host in hosts) * _MAX_INTRUDING_SHARE / (1 - _MAX_INTRUDING_SHARE)
         passages = []
         for _ in range(self.rng.integers(1, plan.max_passages + 1)):
@@ -132,16 +77,56 @@ class _Splicer:
             ]
         return [piece for host in pieces for piece in host] if passages else []
 
-    def _mix(self, host: Writing, plan: _Plan) -> list[Excerpt]:
+    def _replace(self, host: Excerpt, donor: Writing, plan: Plan) -> list[Excerpt]:
+        """A run of the host gives way to one from the same relative place in the donor."""
+        assert plan.replaced_share is not None
+        place, source = self.rng.random(), self._excerpt(donor, plan)
+        words = max(plan.replaced_share * host.words, _LEAST_REPLACED)
+        start, end = host.run_near(place, words, plan.at_paragraphs)
+        before, gone = host.part(0, start), host.part(start, end)
+        middle = (before.words + gone.words / 2) / host.words
+        passage = source.part(*source.run_near(middle, gone.words, plan.at_paragraphs))
+        low, high = _REPLACED_SHARES
+        share = passage.words / (host.words - gone.words + passage.words)
+        if passage.words < _LEAST_REPLACED or not low <= share <= high:
+            return []
+        return [before, passage, host.part(end, len(host.sentences))]
+
+    def _writers(self, host: Writing, plan: Plan) -> list[Writing]:
+        """The host, and a writing by each of some strangers."""
         wanted = self.rng.integers(2, plan.max_authors + 1)
         firsts = {(host.corpus, host.author): host}
-        for writing in self._by_topic(host, self._others(host, plan), plan):
+        for writing in self._strangers(host, plan):
             if len(firsts) < wanted:
                 firsts.setdefault((writing.corpus, writing.author), writing)
+        return list(firsts.values())
+
+    def _parts(self, writings: list[Writing], plan: Plan) -> list[Excerpt]:
+        """One part by each writer, of equal or of unequal size. A short writing is taken whole."""
+        sizes = self.rng.integers(*_PART_WORDS, len(writings))
+        sizes = sizes if self.rng.random() < 0.7 else np.full(len(writings), sizes[0])
+        parts = []
+        for writing, words in zip(writings, sizes.tolist(), strict=True):
+            whole = self._excerpt(writing, plan)
+            drawn = whole.draw(
+                words // 2 if plan.uneven and not parts else words, plan.at_paragraphs, self.rng
+            )
+            parts.append(drawn[0] if drawn else whole)
+        return [parts[index] for index in self.rng.permutation(len(parts))]
+
+    def _mix(self, host: Writing, plan: Plan) -> list[Excerpt]:
+        writings = self._writers(host, plan)
+        if len(writings) < 2:
+            return []
+        if plan.mixing == "wholes":
+            return [self._host(writing, plan) for writing in writings]
+        if plan.mixing == "parts":
+            return self._parts(writings, plan)
         turns = []
-        for first in firsts.values():
+        for first in writings:
             n_turns = self.rng.integers(1, 4)
-            sources = [[self._excerpt(w)] for w in [first, *self._own(first)][:n_turns]]
+            own = [first, *self.partners.own(first, ANY_TOPIC, self.rng)]
+            sources = [[self._excerpt(writing, plan)] for writing in own[:n_turns]]
             if plan.uneven and self.rng.random() < 0.5:
                 sources = sources[:1] * n_turns
             turns += [t for spare in sources if (t := self._take(spare, plan.turn_words, plan))]
@@ -153,30 +138,37 @@ class _Splicer:
                 return turns
         return []
 
-    def excerpts(self, kind: str, host: Writing, plan: _Plan) -> list[Excerpt]:
+    def excerpts(self, kind: str, host: Writing, plan: Plan) -> list[Excerpt]:
         """Empty where this host cannot make that kind."""
         if kind == "honest":
             return [self._host(host, plan)]
         if kind == "mixed":
             return self._mix(host, plan)
-        own = self._own(host)
+        own = self.partners.own(host, plan.nearest if kind == "patched" else ANY_TOPIC, self.rng)
         extra = max(plan.host_documents - 1, kind == "shifted")
         hosts = [self._host(writing, plan) for writing in [host, *own[:extra]]]
         if kind == "shifted":
-            return hosts if own else []
-        donors = own[extra:] if kind == "patched" else self._others(host, plan)
-        return self._insert(hosts, self._by_topic(host, donors, plan), plan)
+            # Like parts by several writers, so that their sizes do not tell the two apart.
+            is_parts = own and plan.mixing == "parts" and self.rng.random() < 0.5
+            return self._parts([host, own[0]], plan) if is_parts else hosts if own else []
+        donors = own[extra:] if kind == "patched" else self._strangers(host, plan)
+        if donors and plan.replaced_share and not extra:
+            return self._replace(hosts[0], donors[0], plan)
+        return self._insert(hosts, donors, plan)
 
 
 def untouched(writing: Writing, name: str, group: str) -> Problem:
-    return _problem(name, "honest", writing, group, [Excerpt.whole(writing)], _Plan(0, 0))
+    return _problem(name, "honest", writing, group, [Excerpt.whole(writing)], Plan())
 
 
 def _problem(
-    name: str, kind: str, host: Writing, group: str, excerpts: list[Excerpt], plan: _Plan
+    name: str, kind: str, host: Writing, group: str, excerpts: list[Excerpt], plan: Plan
 ) -> Problem:
+    is_joined = kind == "shifted" or (kind == "mixed" and plan.mixing != "turns")
     text, truth, seams = lay_out(
-        excerpts, paragraphs=plan.paragraphs, break_at_seams=plan.at_paragraphs or kind == "shifted"
+        excerpts,
+        paragraphs=plan.paragraphs != "none",
+        break_at_seams=plan.at_paragraphs or is_joined,
     )
     return Problem(
         name=name,
@@ -197,7 +189,7 @@ def splice_folds(
     count: int,
     *,
     seed: int = 0,
-    varied: bool = True,
+    planner: Planner = varied_plan,
     kinds: Mapping[str, float] = KINDS,
     shares: Mapping[str, float] | None = None,
 ) -> list[Problem]:
@@ -217,8 +209,9 @@ def splice_folds(
     ):
         for _ in range(_ATTEMPTS):
             number, host = hosts[odds.searchsorted(rng.random() * odds[-1])]
-            plan = _varied_plan(rng, len(host.paragraphs) > 1) if varied else _standard_plan(rng)
-            if excerpts := splicers[number, host.language].excerpts(kind, host, plan):
+            plan = planner(host, rng)
+            excerpts = splicers[number, host.language].excerpts(kind, host, plan)
+            if 0 < sum(excerpt.words for excerpt in excerpts) <= _MAX_WORDS:
                 name = f"problem-{len(problems) + 1}"
                 problems.append(_problem(name, str(kind), host, f"fold-{number}", excerpts, plan))
                 break
@@ -243,4 +236,5 @@ def splice(
             f"{folds} folds need {2 * folds} authors, not {n_authors}: ask for fewer folds"
         )
     split = split_by_author(writings, folds, seed)
-    return splice_folds(split, count, seed=seed, varied=varied, kinds=kinds)
+    planner = varied_plan if varied else standard_plan
+    return splice_folds(split, count, seed=seed, planner=planner, kinds=kinds)

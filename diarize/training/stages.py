@@ -1,9 +1,10 @@
 """Fit a model's scorers in order, each on what the earlier ones say about unseen folds."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,28 +15,35 @@ from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import grouped_folds
 from diarize.features.profile import profile_of
 from diarize.features.style import StyleSpace
-from diarize.features.table import Table
+from diarize.scoring.comparison import ComparisonModel
 from diarize.scoring.encoders import Encoders
-from diarize.scoring.model import SCORERS
 from diarize.scoring.scorer import Scorer
 from diarize.text.annotation import resolve_annotator
-from diarize.text.document import prepare
+from diarize.text.document import Document, prepare
 from diarize.training.encodings import cached
-from diarize.training.examples import ROWS, Example, Rows, joined
+from diarize.training.examples import LESSONS, Example, Rows, joined
 from diarize.training.learning import LEARNING
 
 Spaces = Mapping[str, StyleSpace]
+Comparisons = Mapping[str | None, ComparisonModel]
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 N_FOLDS = 3
-# The mix of documents for which probabilities are calibrated: three in five have one author.
-KIND_PRIORS = {"honest": 0.3, "shifted": 0.15, "patched": 0.15, "intruded": 0.22, "mixed": 0.18}
-# These scorers are small, and their rows are slow to make.
-_MAX_DOCUMENTS = {"count": 2000, "confidence": 2000, "breaches": 4000}
+# The mix of documents for which probabilities are calibrated: about two in three have one author.
+KIND_PRIORS = {"honest": 0.54, "shifted": 0.09, "patched": 0.02, "intruded": 0.1, "mixed": 0.25}
+# More documents than these add little to a scorer, and their rows are slow to make.
+_MAX_DOCUMENTS = {
+    "gaps": 6000,
+    "pairs": 5000,
+    "outliers": 6000,
+    "count": 5000,
+    "confidence": 9000,
+    "breaches": 8000,
+}
 # Up to this many documents, hardly any rows are dropped to save time.
 _FEW_DOCUMENTS = 2500
-# So that the scorers also learn to do without word lists and a style space.
-_UNKNOWN_LANGUAGE_EVERY = 16
+# So that the scorers also learn to do without word lists and all that is learned of a language.
+_UNKNOWN_LANGUAGE_EVERY = 32
 
 
 def quietly(items: Sequence[Any], title: str) -> Iterable[Any]:
@@ -43,16 +51,13 @@ def quietly(items: Sequence[Any], title: str) -> Iterable[Any]:
 
 
 def _weights(problems: Sequence[Problem]) -> list[float]:
-    """Kinds count by their prior, and corpora in each kind as they do among the spliced."""
+    """Corpora count as they do among the texts by several, and kinds in each by their prior."""
     sizes = Counter((problem.kind, problem.corpus) for problem in problems)
-    spliced = Counter(problem.corpus for problem in problems if problem.kind != "honest")
-    shares = {key: spliced[key[1]] + 1 for key in sizes}
-    totals = {kind: sum(s for key, s in shares.items() if key[0] == kind) for kind, _ in sizes}
+    spliced = Counter(
+        problem.corpus for problem in problems if problem.kind in ("intruded", "mixed")
+    )
     return [
-        KIND_PRIORS.get(p.kind, 1)
-        * shares[p.kind, p.corpus]
-        / totals[p.kind]
-        / sizes[p.kind, p.corpus]
+        KIND_PRIORS.get(p.kind, 1) * (spliced[p.corpus] + 1) / sizes[p.kind, p.corpus]
         for p in problems
     ]
 
@@ -68,68 +73,76 @@ def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
 
 def make_examples(
     problems: Sequence[Problem],
-    spaces_of: Callable[[Problem], Spaces],
     *,
     like: str,
+    spaces: Spaces | None = None,
+    comparisons: Comparisons | None = None,
     annotator: Any = None,
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> list[Example]:
+    """`comparisons` holds one that has not seen each group, or one under None for all."""
     if missing := [problem.name for problem in problems if not problem.truth]:
         raise InputError(f"training needs the truth of every document, and {missing[0]} has none")
     annotator_for = cache(lambda language: resolve_annotator(annotator, language))
+
+    def analyse(problem: Problem, document: Document, language: str) -> Analysis:
+        voices = cached(encoders).styles(document.prose, language) if encoders else None
+        comparison = comparisons and comparisons.get(problem.group, comparisons[None])
+        comparer = comparison.for_language(document.language) if comparison else None
+        space = (spaces or {}).get(document.language)
+        return Analysis(profile_of(document, space, annotator_for(language), voices, comparer), {})
+
     entries = list(zip(problems, folds_of(problems, seed), _weights(problems), strict=True))
     examples = []
-    for index, (problem, fold, weight) in enumerate(progress(entries, "Counting features"), 1):
+    for index, (problem, fold, weight) in enumerate(progress(entries, "Reading"), 1):
         try:
             document = prepare(problem.text, language=problem.language, prose_only=like == "prose")
         except InputError as error:
             raise InputError(f"{problem.name}: {error}") from error
         if len(document.prose) < 2:
             continue
-        tagger = annotator_for(document.language)
-        voices = cached(encoders).styles(document.prose, document.language) if encoders else None
-        if index % _UNKNOWN_LANGUAGE_EVERY == 0 and not (problem.kind == "honest" or tagger):
+        language = document.language
+        if index % _UNKNOWN_LANGUAGE_EVERY == 0 and annotator is None:
             document = replace(document, language="und")
-        profile = profile_of(document, spaces_of(problem).get(document.language), tagger, voices)
-        examples.append(Example(problem, document, Analysis(profile, {}), like, fold, weight))
+        lazily = partial(analyse, problem, document, language)
+        examples.append(Example(problem, document, lazily, like, fold, weight))
     return examples
 
 
-def _fit(name: str, rows: list[Rows], like: str, without: Collection[str], seed: int) -> Scorer:
+def _fit(name: str, rows: list[Rows], like: str, seed: int) -> Scorer:
     if not sum(len(row.table) for row in rows):
         raise InputError(
             f"there is too little to train the {name} scorer: every fold needs documents by "
             "several authors, such as `diarize splice` makes"
         )
     table, targets, weights = joined(rows)
-    kept = [i for i, feature in enumerate(table.names) if feature.split(":")[0] not in without]
-    if without:
-        table = Table(tuple(table.names[i] for i in kept), table.values[:, kept])
     return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **LEARNING[like][name])
 
 
 def fit_scorers(
     examples: Sequence[Example],
     *,
-    names: Sequence[str] = SCORERS,
-    without: Collection[str] = (),
+    names: Sequence[str] | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> dict[str, Scorer]:
-    """Leaves each example with scorers that never saw its fold. `without` names families."""
+    """Leaves each example with scorers that never saw its fold."""
     rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
+    like = examples[0].like
     scorers: dict[int | None, dict[str, Scorer]] = {None: {}}
     for example in examples:
-        example.analysis.scorers = scorers.setdefault(example.fold, dict(example.analysis.scorers))
+        example.score_with(scorers.setdefault(example.fold, example.scorers))
     shuffled = [examples[index] for index in rng.permutation(len(examples))]
-    for name in names:
-        found = []
-        for example in progress(shuffled[: _MAX_DOCUMENTS.get(name)], f"Rows for {name}"):
-            if rows := ROWS[name](example, rng, keep):
-                found.append((example.fold, rows._replace(weights=rows.weights * example.weight)))
+    for name in names or LEARNING[like]:
+        lesson, found, rng = LESSONS[name], [], np.random.default_rng([seed, len(name)])
+        teaching = list(islice(filter(lesson.teaches, shuffled), _MAX_DOCUMENTS.get(name)))
+        for example in progress(teaching, f"Rows for {name}"):
+            rows = lesson.rows(example, rng, keep)
+            found.append((example.fold, rows._replace(weights=rows.weights * example.weight)))
+            example.release()
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
-            scorers[held_out][name] = _fit(name, seen, examples[0].like, without, seed)
+            scorers[held_out][name] = _fit(name, seen, like, seed)
     return scorers[None]

@@ -95,13 +95,13 @@ def find_book_authors(
         probabilities, k, k_probability = {lowest: 1.0}, lowest, None
     else:
         probabilities = count_probabilities(book, lowest, highest)
-        k = choose_count(probabilities, "prose")
+        k = choose_count(probabilities, model.least_several)
         k_probability = probabilities[k]
     labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
     table = doubt.confidence_table(book, k, k_probability)
     confidences = book.scorers["confidence"].probabilities(table)
     posteriors = with_confidences(labels, doubt.affinities(book, k), confidences)
-    notes = [*undivided_notes(k, probabilities, "prose"), *_notes(document, model)]
+    notes = [*undivided_notes(k, probabilities, model.least_several), *_notes(document, model)]
     return Segmentation(
         n_authors=k,
         n_authors_probabilities=probabilities,
@@ -131,7 +131,7 @@ def locate_book_breaches(
 ) -> Breaches:
     book = _read(document, model, annotator, 1, progress)
     counts = count_probabilities(book, 1, MAX_AUTHORS)
-    k, breaches = choose_count(counts, "prose"), []
+    k, breaches = choose_count(counts, model.least_several), []
     if k > 1:
         table = doubt.breach_table(book, k, 1 - counts[1])
         probabilities = book.scorers["breaches"].probabilities(table)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.errors import InputError
 from diarize.features.table import Table
 from diarize.scoring.archive import array_bytes, array_from, json_bytes
 
@@ -30,12 +29,20 @@ class Network:
     hidden: NDArray[np.float32]
     output: NDArray[np.float32]
 
+    def _inputs(self, table: Table) -> NDArray[np.float32]:
+        return squashed(table.select(self.features), self.scaling)
+
     def log_odds(self, table: Table) -> NDArray[np.float64]:
-        if missing := set(self.features) - set(table.names):
-            raise InputError(f"the model needs a feature that is not computed: {min(missing)}")
-        values = table.values[:, [table.names.index(name) for name in self.features]]
-        units = np.maximum(squashed(values, self.scaling) @ self.hidden[:-1] + self.hidden[-1], 0)
+        """For each row: one number, or one for each column of `output` if it has columns."""
+        units = np.maximum(self._inputs(table) @ self.hidden[:-1] + self.hidden[-1], 0)
         return (units @ self.output[:-1] + self.output[-1]).astype(np.float64)
+
+    def contributions(self, table: Table, column: int) -> Table:
+        """What each feature adds to each row's log odds in one column, beside its usual value."""
+        inputs = self._inputs(table)
+        is_active = inputs @ self.hidden[:-1] + self.hidden[-1] > 0
+        slopes = (is_active * self.output[:-1, column]) @ self.hidden[:-1].T
+        return Table(self.features, inputs * slopes)
 
     def to_parts(self, name: str) -> dict[str, bytes]:
         arrays = {f"{name}/{key}.npy": array_bytes(getattr(self, key)) for key in _ARRAYS}

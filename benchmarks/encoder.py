@@ -1,0 +1,104 @@
+"""Whether a transformer's style vectors improve `prose` on students' essays.
+
+A head for the frozen transformer is fitted to students whom the held-out model has seen. The unseen
+students are halved: one half trains the scorers, once with the encoder and once without, and the
+other measures them. The transformer is slow, so each step takes a sample.
+"""
+
+import numpy as np
+from accuracy_tables import share
+from measuring import measure
+from prose_sets import SEED, WORK, held_out_model, problems_of, split
+from threadpoolctl import threadpool_limits
+
+from diarize.evaluation.statistics import interval
+from diarize.evaluation.tables import Grid
+from diarize.neural.adapter import Adapter
+from diarize.neural.network import Network
+from diarize.scoring.encoders import ANY, Encoders
+from diarize.training.corpus import by_author
+from diarize.training.encodings import cached
+from diarize.training.fitting import fit_model
+from diarize.training.frozen import fit_frozen_adapter
+from diarize.training.pieces import writing_piece
+from diarize.training.prose_corpora import split_writings
+from diarize.training.recipes import is_reference, prose_problems
+from diarize.training.stages import N_FOLDS, quietly
+
+BASE, LAYERS = "FacebookAI/roberta-base", 6
+TEXTS = {"university-uk-en": 200, "school-en": 400, "learners-en": 200}
+COUNTS = {"honest": 400, "classmate": 200, "own passage": 120, "report": 80}
+
+
+def sample(writings):
+    """Whole writers, up to TEXTS of each corpus."""
+    authors = list(by_author(writings).values())
+    shuffled = [
+        w for n in np.random.default_rng(SEED).permutation(len(authors)) for w in authors[n]
+    ]
+    return [w for c, n in TEXTS.items() for w in [w for w in shuffled if w.corpus == c][:n]]
+
+
+def students_encoders(seen):
+    path = WORK / "students-adapter.npz"
+    if not path.exists():
+        pieces = [piece for piece in map(writing_piece, sample(seen)) if piece.sentences]
+        WORK.mkdir(exist_ok=True)
+        np.savez(path, **fit_frozen_adapter(Network(BASE, LAYERS), pieces, quietly).arrays())
+    with np.load(path) as stored:
+        return cached(Encoders({ANY: Adapter.of(dict(stored), BASE, LAYERS)}))
+
+
+def halves(unseen):
+    return map(sample, split_writings([w for corpus in TEXTS for w in unseen[corpus]], 2, SEED))
+
+
+def row(title, model, problems):
+    """Each model is cut where it accuses 5% of these honest texts, so that they compare fairly."""
+    records = [
+        measure(problem, model, ["C"] if name == "report" else ["A"])
+        | {"set": name, "by": problem.host}
+        for name, problem in problems
+    ]
+    of = {n: [r for r in records if r["set"] == n and r.get("p_value", 1)] for n in COUNTS}
+    cut = np.quantile([record["p_value"] for record in of["honest"]], 0.05)
+    shares = [
+        share([bool(r["p_value"] <= cut) for r in of[name]], [r["by"] for r in of[name]])
+        for name in ("honest", "classmate", "own passage")
+    ]
+    reports = of["report"]
+    return [
+        title,
+        *shares,
+        str(interval([r["C"]["bcubed_f"] for r in reports], [r["by"] for r in reports])),
+    ]
+
+
+def main():
+    seen, unseen = split()
+    encoders, base, (training, measured) = students_encoders(seen), held_out_model(), halves(unseen)
+    problems = prose_problems(split_writings(training, N_FOLDS, SEED), 0.25, SEED)
+    options = {"comparisons": {None: base.comparison}, "is_reference": is_reference}
+    models = {
+        "The held-out model": base,
+        "Scorers from the sample": fit_model(problems, **options),
+        "… with the encoder": fit_model(problems, encoders=encoders, **options),
+    }
+    tests = [
+        found
+        for corpus in TEXTS
+        for found in problems_of([w for w in measured if w.corpus == corpus], COUNTS)
+    ]
+    titles = [
+        "Model",
+        "Honest accused",
+        "Classmate caught",
+        "Own passage flagged",
+        "Reports, BCubed F",
+    ]
+    print(Grid(titles, [row(title, model, tests) for title, model in models.items()]).to_markdown())
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,76 @@
+"""The writers that `prose` is measured on, and the documents that are made of their texts."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+
+from diarize.evaluation.datasets import data_folder
+from diarize.scoring.model import Model
+from diarize.training.plans import Plan, has_paragraphs, standard_plan
+from diarize.training.prose_corpora import prose_writings, split_writings
+from diarize.training.recipes import fit_prose
+from diarize.training.splicing import splice_folds, untouched
+
+WORK = data_folder() / "folds"
+SEED = 2026
+# These are left out of training whole. Of the others, a quarter of the writers or prompts is.
+LEFT_OUT = ("essays-en", "proposals-en")
+# Strangers come from this many of the texts nearest in topic; a writer's own work likewise.
+NEAREST = 5
+
+
+@cache
+def split():
+    """The writings to train on, and by corpus those to measure on."""
+    unseen, *others = split_writings(prose_writings(), 4, SEED)
+    others = [writing for fold in others for writing in fold]
+    measured = defaultdict(list)
+    for writing in [*unseen, *(w for w in others if w.corpus in LEFT_OUT)]:
+        measured[writing.corpus].append(writing)
+    return [writing for writing in others if writing.corpus not in LEFT_OUT], dict(measured)
+
+
+def held_out_model(**options):
+    """The recipe of `prose`, calibration included, without the writers that it is measured on."""
+    path = WORK / "prose.model"
+    if not path.exists():
+        WORK.mkdir(exist_ok=True)
+        fit_prose(split()[0], **options).save(path)
+    return Model.load(path)
+
+
+def _planner(nearest=NEAREST, **settings):
+    def plan(host, rng):
+        return Plan(
+            replaced_share=rng.uniform(0.08, 0.35),
+            at_paragraphs=has_paragraphs(host),
+            paragraphs="own",
+            nearest=nearest,
+            **settings,
+        )
+
+    return plan
+
+
+# For each set: the kind of splice, and its plan.
+SETS = {
+    "classmate": ("intruded", _planner()),
+    "own passage": ("patched", _planner()),
+    "report": ("mixed", _planner(mixing="parts")),
+    "two writers": ("mixed", _planner(nearest=20, mixing="wholes", max_authors=2)),
+    "own two": ("shifted", _planner(mixing="wholes")),
+    **{kind: (kind, standard_plan) for kind in ("intruded", "mixed", "patched", "shifted")},
+}
+
+
+def problems_of(writings, counts):
+    """From the writings of one corpus: `counts` of each of SETS, and of "honest" texts."""
+    step = -(-len(writings) // counts["honest"])
+    found = [untouched(writing, "", "") for writing in writings[::step]]
+    named = [("honest", problem) for problem in found]
+    for number, (name, (kind, planner)) in enumerate(SETS.items()):
+        made = splice_folds(
+            [writings], counts.get(name, 0), seed=SEED + number, planner=planner, kinds={kind: 1}
+        )
+        named += [(name, problem) for problem in made]
+    return [(name, replace(p, name=f"problem-{n}")) for n, (name, p) in enumerate(named, 1)]

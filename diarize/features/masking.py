@@ -1,0 +1,89 @@
+"""The items by which two spans are compared. In most views, subject words are masked."""
+
+import unicodedata
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.items import Occurrences, Units, buckets
+
+ITEM_VIEWS = (
+    "content words",
+    "word pairs",
+    "uncommon words",
+    "masked words",
+    "masked pairs",
+    "masked triples",
+    "punctuation and capitals",
+    "sentence openings",
+)
+STYLE_VIEWS = ("masked words", "masked pairs", "punctuation and capitals", "sentence openings")
+# An item's key is its view's index, followed by this many bits of hash.
+HASH_BITS = 28
+_LETTER, _SPACE = ord("a"), ord(" ")
+
+
+def _character_class(character: str) -> str:
+    if character.isalpha():
+        return "A" if character.isupper() else "é" if unicodedata.decomposition(character) else "a"
+    return "0" if character.isdigit() else character
+
+
+# Up to the end of general punctuation. Later characters count as letters.
+_CHARACTER_CLASSES = np.array([*(ord(_character_class(chr(c))) for c in range(0x2100)), _LETTER])
+
+
+def _punctuation_runs(units: Units) -> Occurrences:
+    """Four classes of character in a row, such as "a,A ", unless they are only plain words."""
+    characters = units.characters
+    classes = _CHARACTER_CLASSES.take(characters.hashes.astype(np.intp), mode="clip")
+    changes = np.append(True, (classes[1:] != classes[:-1]) | (np.diff(characters.units) != 0))
+    runs = Occurrences(characters.units[changes], classes[changes].astype(np.uint64)).ngrams(4)
+    words = np.array([_LETTER, _SPACE, _LETTER, _SPACE, _LETTER], np.uint64)
+    first, second = Occurrences(np.zeros(5, np.int64), words).ngrams(4).hashes
+    return runs.where((runs.hashes != first) & (runs.hashes != second))
+
+
+def _openings(masked: Occurrences, newline: NDArray[np.bool_]) -> Occurrences:
+    starts = np.flatnonzero(newline)
+    first, second = (masked.hashes.take(starts + shift, mode="clip") for shift in (1, 2))
+    hashes = np.concatenate([first, first << np.uint64(32) ^ second])
+    return Occurrences(np.tile(masked.units[starts], 2), hashes)
+
+
+def _views(units: Units, common_words: NDArray[np.uint32]) -> Iterator[Occurrences]:
+    tokens = units.tokens
+    is_common = tokens["function"].copy()
+    if len(common_words):
+        places = common_words.searchsorted(tokens["lower"].astype(np.uint32))
+        is_common |= common_words.take(places, mode="clip") == tokens["lower"]
+    hashes = np.where(is_common, tokens["lower"] + tokens["capital"], tokens["shape"])
+    masked = Occurrences(units.token_units, hashes)
+    yield units.field("stem").where(tokens["word"] & ~tokens["function"])
+    yield units.field("lower").ngrams(2)
+    yield units.field("lower").where(tokens["word"] & ~is_common)
+    yield masked.where(~tokens["newline"])
+    yield masked.ngrams(2)
+    yield masked.ngrams(3)
+    yield _punctuation_runs(units)
+    yield _openings(masked, tokens["newline"])
+
+
+def item_occurrences(
+    units: Units, common_words: NDArray[np.uint32]
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """The unit and the key of every occurrence of every item.
+
+    `common_words` holds the sorted hashes of the words that stay unmasked, beside function words.
+    """
+    found = list(_views(units, common_words))
+    views = np.repeat(np.arange(len(found)), [len(view.units) for view in found])
+    hashes = buckets(np.concatenate([view.hashes for view in found]), "items", HASH_BITS)
+    keys = (views << HASH_BITS | hashes).astype(np.uint32)
+    return np.concatenate([view.units for view in found]), keys
+
+
+def view_edges(keys: NDArray[np.uint32]) -> NDArray[np.int64]:
+    """Where each view starts among sorted keys, and where the last one ends."""
+    return keys.searchsorted((np.arange(len(ITEM_VIEWS) + 1) << HASH_BITS).astype(np.uint32))
