@@ -2,7 +2,6 @@
 
 `essays` times each method against a yardstick, the least that any n-gram method pays.
 `lengths` times the three calls on ever longer texts.
-`neural` times a check with the encoder by the clock, on all cores.
 """
 
 import argparse
@@ -100,22 +99,10 @@ def lengths():
     return Grid(["Words", *(call.__name__ for call in CALLS), "Peak memory"], rows)
 
 
-def neural():
-    paragraphs = [p for writing in corpus("essays") for p in writing.paragraphs]
-    rows, taken = [], []
-    for repeat in range(6):
-        text, start = text_of(paragraphs, 2_000, 60 * repeat), time.perf_counter()
-        diarize.find_intrusions(text, encoder="neural")
-        taken.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    rows.append([f"{taken[0]:.1f} s", f"{statistics.median(taken[1:]):.1f} s", f"{peak:.0f} MB"])
-    return Grid(["First essay of 2,000 words, with loading", "Each further", "Peak memory"], rows)
-
-
 if __name__ == "__main__":
-    tables = {"essays": essays, "lengths": lengths, "neural": neural}
+    tables = {"essays": essays, "lengths": lengths}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=tables, default="essays")
     table = parser.parse_args().table
-    with threadpool_limits(None if table == "neural" else 1):
+    with threadpool_limits(1):
         print(tables[table]().to_markdown())

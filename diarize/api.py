@@ -107,9 +107,26 @@ def segment(
 ) -> Segmentation:
     """Tell who wrote which part of `text`, for `n_authors` or for the likeliest number.
 
-    Offsets in the result are half-open indices into `text`. Raises `InputError` for a text or
-    an option that cannot be used. `known` maps people to their writing, and fills `author_names`.
-    `progress` is called with the name of a step, how much of it is done, and its total.
+    Args:
+        text: A string, such as `diarize.read` returns. Offsets in the result are half-open
+            indices into it.
+        n_authors: The number of authors, if it is known.
+        language: An ISO 639 code or a language's name. Detected when left out.
+        preset: "prose", "patchwork", "forum", or a trained model or its path.
+        method: Another algorithm in place of the default; see `diarize.methods`.
+        annotator: "stanza" or a folder of its models, for a model that was trained with it.
+        encoder: "neural" or the folder of a copy of its transformer, for "forum" or a model that
+            was trained with one.
+        ignore: (start, end) spans to set aside.
+        quotations: "aside" to set quotations aside, or "keep" to judge them.
+        template: The assignment's text, which is set aside wherever it recurs.
+        min_authors: The fewest authors to consider.
+        max_authors: The most authors to consider, up to 20.
+        known: People's names and texts by each, which fill `author_names`.
+        progress: Called with the name of a step, how much of it is done, and its total.
+
+    Raises:
+        InputError: The text or an option cannot be used.
     """
     check_progress(progress)
     model = _model(preset, encoder, method)
@@ -188,7 +205,10 @@ def find_intrusions(
 ) -> IntrusionCheck:
     """Look for passages by someone other than the main author of `text`.
 
-    Of texts by one author, at most the share `false_alarm_rate` is called "suspicious".
+    Of texts by one author, about the share `false_alarm_rate` is called "suspicious".
+    `calibration`, from `calibrate` or as its path, replaces the model's own one-author texts, and
+    selects the model that it was made with. `text`, `language`, `preset`, `method`, `annotator`,
+    `encoder`, `ignore`, `quotations`, `template` and `progress` are as in `segment`.
     """
     if not isinstance(false_alarm_rate, Real) or not 0 < false_alarm_rate < 1:
         raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")

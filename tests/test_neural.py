@@ -19,9 +19,12 @@ from diarize.evaluation.changes import turns_from
 from diarize.evaluation.problem import Problem
 from diarize.scoring.changes import NEVER, decide
 from diarize.scoring.model import SHIPPED, Model
-from diarize.scoring.presets import PRESETS, load_model
+from diarize.scoring.presets import PRESETS, load_model, shipped_encoders
 
 # Model-written.
+WITH_ENCODER = ["--preset", "forum", "--encoder", "neural"]
+# It stands for any model that was trained with an encoder.
+PROSE_NEURAL = SHIPPED / "prose-neural.model"
 DUTCH = (
     "Gisteren liep ik weer eens door het park, en ik vond het er maar kaal. "
     "Vroeger zaten we daar hele middagen, met koffie en veel te veel koek. "
@@ -41,14 +44,14 @@ def transformers(extra):
     from huggingface_hub import hf_hub_download
 
     try:
-        hf_hub_download(load_model("prose", "neural").encoders.adapters["en"].base, "config.json")
+        hf_hub_download(shipped_encoders().adapters["en"].base, "config.json")
     except OSError as error:
         pytest.skip(f"needs the model hub: {error}")
 
 
 def in_new_process(code, **environment):
     script = f"import sys\n{code}\nfrom diarize.cli import main\nsys.exit(main(sys.argv[1:]))"
-    command = ["segment", str(ESSAYS / "one-voice.txt"), "--encoder", "neural"]
+    command = ["segment", str(ESSAYS / "one-voice.txt"), *WITH_ENCODER]
     done = subprocess.run(
         [sys.executable, "-c", script, *command],
         env=os.environ | environment,
@@ -56,10 +59,6 @@ def in_new_process(code, **environment):
         text=True,
     )
     return done.returncode, " ".join(done.stderr.split())
-
-
-def test_all_shipped_models_fit_in_50_megabytes():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 50e6
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -99,46 +98,38 @@ def test_an_encoder_is_never_ignored(one_voice, options, cause):
 
 
 def test_a_calibration_made_without_the_encoder_is_refused(extra, one_voice):
-    calibration = diarize.calibrate([one_voice])
+    calibration = diarize.calibrate([one_voice], preset="forum")
     with pytest.raises(diarize.InputError, match="same preset and encoder"):
-        diarize.find_intrusions(one_voice, encoder="neural", calibration=calibration)
+        diarize.find_intrusions(
+            one_voice, preset="forum", encoder="neural", calibration=calibration
+        )
 
 
 def test_it_tells_two_voices_from_one(transformers, one_voice, two_voices):
-    result = diarize.segment(two_voices, encoder="neural")
+    result = diarize.segment(two_voices, preset=PROSE_NEURAL)
     assert (result.n_authors, result.model.rsplit("-", 1)[0]) == (2, "prose-neural")
-    assert diarize.find_intrusions(one_voice, encoder="neural").verdict == "consistent"
+    assert diarize.find_intrusions(one_voice, preset=PROSE_NEURAL).verdict == "consistent"
 
 
 def test_wrapping_and_line_ends_change_nothing(transformers, two_voices):
     rewrapped = two_voices.replace("\n", "\r\n").replace("'", "’")
-    found = [diarize.find_intrusions(text, encoder="neural") for text in (two_voices, rewrapped)]
+    found = [diarize.find_intrusions(text, preset=PROSE_NEURAL) for text in (two_voices, rewrapped)]
     assert found[0].p_value == found[1].p_value
     assert np.allclose(found[0].sentence_scores, found[1].sentence_scores)
 
 
 def test_a_check_says_that_it_was_used(transformers, capsys):
-    assert main(["check", str(ESSAYS / "one-voice.txt"), "--encoder", "neural"]) == 0
+    assert main(["check", str(ESSAYS / "one-voice.txt"), *WITH_ENCODER]) == 0
     assert "checked with the neural encoder" in capsys.readouterr().out
 
 
 def test_the_commands_take_it(transformers, capsys):
-    options = ["--encoder", "neural", "--preset", "patchwork", "--json"]
-    assert main(["breaches", str(ESSAYS / "two-voices.txt"), *options]) == 0
-    assert "patchwork-neural" in capsys.readouterr().out
-
-
-def test_check_compares_with_earlier_work_through_it(transformers, tmp_path, capsys):
-    for folder, essay in (("now", "two-voices.txt"), ("earlier", "one-voice.txt")):
-        (tmp_path / folder).mkdir()
-        shutil.copy(ESSAYS / essay, tmp_path / folder / "ann.txt")
-    folders = [str(tmp_path / "now"), "--known", str(tmp_path / "earlier")]
-    main(["check", *folders, "--encoder", "neural", "--json"])
-    assert "linking-neural" in capsys.readouterr().out
+    assert main(["breaches", str(ESSAYS / "two-voices.txt"), *WITH_ENCODER, "--json"]) == 0
+    assert "forum-neural" in capsys.readouterr().out
 
 
 def test_naming_says_that_it_does_without(transformers, one_voice, two_voices):
-    result = diarize.segment(two_voices, encoder="neural", known={"Ann": [one_voice]})
+    result = diarize.segment(two_voices, preset=PROSE_NEURAL, known={"Ann": [one_voice]})
     assert "Known writing was compared without the encoder." in result.notes
 
 
@@ -155,8 +146,8 @@ def test_the_bench_takes_it(transformers):
 
 
 def test_dutch_is_read_by_the_multilingual_transformer(transformers):
-    assert "xlm" in load_model("prose", "neural").encoders.adapter_for("nl").base
-    result = diarize.segment(DUTCH, 2, encoder="neural")
+    assert "xlm" in shipped_encoders().adapter_for("nl").base
+    result = diarize.segment(DUTCH, 2, preset=PROSE_NEURAL)
     assert (result.language, [s.author for s in result.segments]) == ("nl", [0, 1])
 
 

@@ -225,3 +225,9 @@ def test_invariants_hold_for_any_text(pieces, prose_only, data):
 def test_a_path_in_place_of_a_text_is_pointed_to_read(call):
     with pytest.raises(diarize.InputError, match=r"diarize\.read\('essay.docx'\)"):
         call(Path("essay.docx"))
+
+
+def test_short_paragraphs_that_end_in_an_ideographic_full_stop_are_no_headings():
+    sentence = "昨天晚上河水上涨，把村口的那座老桥冲走了。"
+    document = prepare("\n\n".join([sentence * 20, *[sentence * 3] * 6, sentence * 20]))
+    assert (document.set_aside, len(document.prose)) == ((), 58)

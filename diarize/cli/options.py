@@ -17,7 +17,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},
     "encoder": {
         "metavar": "NAME",
-        "help": "neural, to add a pretrained transformer, or the folder of a copy of it",
+        "help": "with the forum preset or a model of your own: neural, to add a pretrained "
+        "transformer, or the folder of a copy of it",
     },
     "quotations": {
         "choices": ("aside", "keep"),

@@ -25,10 +25,13 @@ from diarize.scoring.presets import PRESETS, load_model, preset_of, shipped_enco
 from diarize.text.annotation import Annotator
 
 IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
-_PROSE_CORPORA = re.compile(r"(?:essays|students|newswire|opinion|reviews)-(?:en|nl|el)")
-_SPACES_SEEN = (
-    "WARNING: its scorers are cross-validated, but it keeps the shipped style space, which was "
-    "learned from these authors."
+_PROSE_CORPORA = re.compile(
+    r"(?:essays|students|newswire|opinion|reviews|university-u[ks]|school|learners|proposals"
+    r"|fiction)-[a-z]{2}"
+)
+_AUTHORS_SEEN = (
+    "WARNING: its scorers are cross-validated, but it keeps the shipped comparison of spans, "
+    "which was learned from these authors."
 )
 _WITH_ENCODER = "It ran with a neural encoder."
 Answerer = Callable[[Problem], Turns]
@@ -157,7 +160,7 @@ def _default(
         return partial(solve, preset=model, annotator=annotator)
 
     description = f"the default pipeline, trained like {tuner.preset}"
-    notes = (_SPACES_SEEN,) * _from_prose_corpora(problems) + (_WITH_ENCODER,) * bool(encoders)
+    notes = (_AUTHORS_SEEN,) * _from_prose_corpora(problems) + (_WITH_ENCODER,) * bool(encoders)
     return Entrant(fit=fit, description=description, notes=notes)
 
 

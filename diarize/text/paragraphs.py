@@ -10,7 +10,7 @@ from diarize.text.normalise import Normalised
 
 ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 _LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
-_SENTENCE_END = re.compile(r"[.!?;:][\"')\]]*$")
+_SENTENCE_END = re.compile(r"[.!?;:。][\"')\]」』]*$")
 _LONG_WORD = re.compile(r"[^\W\d_][\w'-]{3,}")
 _SPACES = re.compile(r"  +")
 # A line may be wrapped after any hyphen, so a space there cannot be told from none.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from diarize.spans import SetAside, Span
 from diarize.text.normalise import Normalised
 
-_ENDS_SENTENCE = re.compile(r"([.?!;]+)[\"')\]]*$")
+_ENDS_SENTENCE = re.compile(r"([.?!;。]+)[\"')\]]*$")
 _LOOSE = " ,;:-"
 
 

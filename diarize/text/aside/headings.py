@@ -7,7 +7,7 @@ from diarize.spans import SetAside
 from diarize.text.paragraphs import Line, is_title_case
 
 LIST_MARK = re.compile(r"(?:[-*•·▪◦]|\(?(?:\d{1,2}|[a-z])[.)]) ")
-_CLOSED = re.compile(r"[.!?;,][\"')\]*_]*(?: ?\[[\d, -]+\]| ?\([^()]*\)|\d{1,3})*$|-\"?$")
+_CLOSED = re.compile(r"[.!?;,。][\"')\]*_」』]*(?: ?\[[\d, -]+\]| ?\([^()]*\)|\d{1,3})*$|-\"?$")
 _NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]{1,5}\.) ")
 _MARKDOWN = re.compile(r"#{1,6} ")
 _INNER_STOP = re.compile(r"[^\W\d]{4}[.!?] ")

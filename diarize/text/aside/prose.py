@@ -4,7 +4,7 @@ import re
 
 _PLAIN_WORD = re.compile(r"[\"'(“‘„«*]*[^\W\d_]+(?:['’/–—-]+[^\W\d_]+)*[\"')”’»*.,;:!?…]*")
 _CODE_SIGN = re.compile(r"[{}=_\\#<>|]|//|/\*|\w\(")
-_SENTENCE_END = re.compile(r"[\w)\]\"'”’»*][.?!][\"'”’»)*]*(?:\s|$)")
+_SENTENCE_END = re.compile(r"[\w)\]\"'”’»*][.?!][\"'”’»)*]*(?:\s|$)|。")
 # So many plain words are prose even without a full stop.
 _SURE_WORDS = 50
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
 from diarize.text.formats.pdf_lines import Line
 
-_SENTENCE_END = re.compile(r"[.!?;:…\u037e][\"'”’»)\]]*$")
+_SENTENCE_END = re.compile(r"[.!?;:…。！？\u037e][\"'”’»)\]]*$")
 _WIDER_GAP = 1.12
 _LARGE_TYPE = 1.12
 _LONGEST_HEADING = 200  # characters
