@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.errors import InputError
 from diarize.features.table import Table
 from diarize.scoring.archive import json_bytes
 
