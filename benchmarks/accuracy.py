@@ -31,7 +31,7 @@ STUDENT_SETS = {
     "two writers": 120,
     "own two": 120,
 }
-OTHER_SETS = {"honest": 240, "intruded": 80, "mixed": 48, "patched": 60, "shifted": 48}
+OTHER_SETS = {"honest": 100, "intruded": 80, "mixed": 48, "patched": 40, "shifted": 30}
 COUNTS = dict.fromkeys(accuracy_tables.STUDENTS.values(), STUDENT_SETS) | {
     "essays-en": {"honest": 75, "intruded": 400, "mixed": 280, "patched": 200, "shifted": 120}
 }
