@@ -1,6 +1,6 @@
 """What each scorer learns from a labelled document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -22,9 +22,8 @@ from diarize.scoring.model import LEAST_SEVERAL
 from diarize.scoring.scorer import Scorer
 from diarize.text.document import Document
 
-# Beside a kind's prior. A writer's own other work is the hard negative of the verdict, and turns
-# by many authors are known by their many seams, which honest texts can have too.
-_CANDIDATE_WEIGHTS = {"intruded": 4.0, "patched": 40.0, "shifted": 1.5, "mixed": 0.3}
+# Own work can be told from a stranger's in a long text only. From so many words on, it counts more.
+_OWN_WORK_WORDS, _MOST_FOR_OWN_WORK = 800, 2.5
 
 
 class Rows(NamedTuple):
@@ -147,7 +146,9 @@ def _overlaps(sets: NDArray, true: NDArray, shares: NDArray) -> NDArray[np.float
 def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     analysis, kind = example.analysis, example.problem.kind
     candidates, blocks = analysis.candidates, analysis.blocks
-    weights = np.full(len(candidates.sets), _CANDIDATE_WEIGHTS.get(kind, 1.0))
+    weights = np.ones(len(candidates.sets))
+    if kind in ("patched", "shifted"):
+        weights *= np.clip(example.document.words / _OWN_WORK_WORDS, 1, _MOST_FOR_OWN_WORK)
     # The parts that look foreign are the ones to learn from, whether or not they are.
     odds = candidates.table[OTHER_TEXT]
     chances = np.where(odds >= np.sort(odds)[-4:][0], 1, 3 * keep / len(odds))
@@ -186,12 +187,6 @@ def _document_rows(example: Example, rng: np.random.Generator, keep: float) -> R
     return Rows(example.analysis.document_table, np.array([example.n_authors > 1]), np.ones(1))
 
 
-def _verdict_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
-    # Turns by many authors are known by their many seams, which honest texts can have too.
-    weight = 0.05 if example.problem.kind == "mixed" else 1.0
-    return _document_rows(example, rng, keep)._replace(weights=np.array([weight]))
-
-
 def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     table = count_table(example.analysis)
     return Rows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
@@ -228,19 +223,29 @@ def joined(rows: list[Rows]) -> Rows:
 
 
 class Lesson(NamedTuple):
-    """How a scorer's rows are made, and which examples have any."""
+    """How a scorer's rows are made, which examples have any, and how much each kind counts.
+
+    A scorer that gives the caller a probability of several authors counts kinds by the prior alone.
+    """
 
     rows: Callable[[Example, np.random.Generator, float], Rows]
     teaches: Callable[[Example], bool] = lambda example: True
+    kind_weights: Mapping[str, float] = {}
 
+
+# A passage is harder to find than a turn.
+_LOCATING = {"intruded": 2}
+# A writer's own other work is the hard negative of the verdict. Turns by many authors are known by
+# their many seams, which honest texts can have too.
+_ACCUSING = {"intruded": 8, "patched": 40, "shifted": 1.5, "mixed": 0.3}
 
 LESSONS = {
-    "gaps": Lesson(_gap_rows, lambda e: e.problem.kind != "honest"),
-    "pairs": Lesson(_pair_rows, lambda e: e.n_authors > 1),
-    "candidates": Lesson(_candidate_rows),
-    "outliers": Lesson(_outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns),
+    "gaps": Lesson(_gap_rows, lambda e: e.problem.kind != "honest", _LOCATING),
+    "pairs": Lesson(_pair_rows, lambda e: e.n_authors > 1, _LOCATING),
+    "candidates": Lesson(_candidate_rows, kind_weights=_ACCUSING),
+    "outliers": Lesson(_outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns, _LOCATING),
     "document": Lesson(_document_rows),
-    "verdict": Lesson(_verdict_rows),
+    "verdict": Lesson(_document_rows),
     "count": Lesson(_count_rows, lambda e: e.n_authors > 1 and e.knows_all_authors),
     "confidence": Lesson(_confidence_rows, lambda e: e.knows_all_authors or e.n_authors == 1),
     "breaches": Lesson(_breach_rows),

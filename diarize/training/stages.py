@@ -29,8 +29,8 @@ Comparisons = Mapping[str | None, ComparisonModel]
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 N_FOLDS = 3
-# The mix of documents for which probabilities are calibrated: about two in three have one author.
-KIND_PRIORS = {"honest": 0.54, "shifted": 0.09, "patched": 0.02, "intruded": 0.1, "mixed": 0.25}
+# The mix of documents for which probabilities are calibrated: seven in ten have one author.
+KIND_PRIORS = {"honest": 0.59, "shifted": 0.09, "patched": 0.02, "intruded": 0.05, "mixed": 0.25}
 # More documents than these add little to a scorer, and their rows are slow to make.
 _MAX_DOCUMENTS = {
     "gaps": 6000,
@@ -140,7 +140,8 @@ def fit_scorers(
         teaching = list(islice(filter(lesson.teaches, shuffled), _MAX_DOCUMENTS.get(name)))
         for example in progress(teaching, f"Rows for {name}"):
             rows = lesson.rows(example, rng, keep)
-            found.append((example.fold, rows._replace(weights=rows.weights * example.weight)))
+            weight = example.weight * lesson.kind_weights.get(example.problem.kind, 1)
+            found.append((example.fold, rows._replace(weights=rows.weights * weight)))
             example.release()
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
