@@ -1,247 +1,293 @@
-"""Classes, verification and naming, each judged by the model that has not seen the authors.
+"""Verifying, attributing, grouping and naming, by a model that has not seen the writers.
 
-python -m diarize.training.linking linking.model --folds FOLDS
-python benchmarks/crossdoc_accuracy.py FOLDS [classes] [large] [verify] [naming] [bagnall]
+python benchmarks/crossdoc_accuracy.py [verify] [left_out] [attribute] [cluster] [pan] [naming]
 """
 
+import json
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
+from functools import cache
 from itertools import pairwise
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-from accuracy import prose_model
+from novels import stretches
+from prose_sets import WORK, held_out_model, split
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
 import crossdoc
 import diarize
 from crossdoc.api import analyse_texts
-from crossdoc.evaluation import compare, load
+from crossdoc.evaluation import Answer, load, score
+from diarize.decoding.authors import find_authors
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.turns import Turn
-from diarize.linking.naming import name_authors
+from diarize.linking.attribution import chances_from
+from diarize.linking.delta import delta_distances
+from diarize.linking.known import KnownWriting, default_prior
+from diarize.linking.model import load_model
+from diarize.linking.naming import Namer
+from diarize.linking.results import TO_NAME
 from diarize.text.document import prepare
-from diarize.training.corpus import by_author, read_corpus
-from diarize.training.linking_draws import one_each
-from diarize.training.linking_sources import (
-    CORPORA,
-    FOLDS,
-    excerpt,
-    held_out_writings,
-    topic_similarity,
-)
+from diarize.training.corpus import Writing, by_author
+from diarize.training.linking import fit_linking
+from diarize.training.linking_sources import prose_of, stretch
 
-CLASSES_A_FOLD, CLASS_SIZE, PROJECTS_A_FOLD = 30, 30, 30
-SHORT = 70
-# The other corpora lie wholly in one fold.
-POOLS = {"opinion-nl": "nl-articles", "opinion-el": "el-articles", "reviews-el": "el-reviews"}
+UNIVERSITY = "university-uk-en"
 
 
-class Models(NamedTuple):
-    """The preset that lacks each fold, and the corpus and name of authors to leave out."""
-
-    presets: dict
-    without: frozenset = frozenset()
-
-
-def folds(models, corpus):
-    if corpus in POOLS:
-        held = {POOLS[corpus]: read_corpus([data_folder() / "authors" / f"{corpus}.jsonl"])}
-    else:
-        held = held_out_writings(data_folder(), corpus)
-    for fold, found in held.items():
-        writings = [w for w in found if (w.corpus, w.author) not in models.without]
-        authors = np.unique([writing.author for writing in writings], return_inverse=True)[1]
-        yield models.presets[fold], writings, [w.text for w in writings], authors
+@cache
+def model():
+    """The recipe of the shipped model, without the writers that it is measured on."""
+    if not (path := WORK / "linking.model").exists():
+        WORK.mkdir(exist_ok=True)
+        fit_linking(split()[0]).save(path)
+    return load_model(path)
 
 
-def opening(text, words):
-    return " ".join(text.split()[:words])
+@cache
+def corpus(name):
+    """Unseen writers' texts. Of each novel there are four stretches, with its title as topic."""
+    if name != "novels":
+        return split()[1][name]
+    return [
+        Writing(name, path.stem.split("_")[0], "en", (text,), path.stem)
+        for path in sorted(data_folder().glob("novels/*.txt"))
+        for text in stretches(diarize.read(path), 1_500, 4)
+    ]
 
 
-def classes(models, rng, count=CLASSES_A_FOLD):
-    tally = Counter()
-    for model, _, texts, authors in folds(models, "students-en"):
-        nearness = topic_similarity(texts)
-        for seed in rng.choice(len(texts), count, replace=False):
-            members = one_each(authors, np.argsort(-nearness[seed]))[:CLASS_SIZE]
-            essays = [texts[index] for index in members]
-            tally["classes"] += 1
-            tally["with a false group"] += bool(crossdoc.cluster(essays, preset=model).groups)
-            for words in (60, 200):
-                cut = crossdoc.cluster([opening(essay, words) for essay in essays], preset=model)
-                tally[f"with a false group, cut to {words} words"] += bool(cut.groups)
-            few = crossdoc.cluster([opening(essay, 60) for essay in essays[:10]], preset=model)
-            tally["with a false group, of ten cut to 60 words"] += bool(few.groups)
-            # A ghostwriter: one author's three essays, on whatever subjects they have.
-            ghost = next(a for a in authors[members] if (authors == a).sum() >= 3)
-            mixed = [
-                *np.flatnonzero(authors == ghost)[:3],
-                *members[authors[members] != ghost][:27],
-            ]
-            found = crossdoc.cluster([texts[index] for index in mixed], preset=model)
-            tally["with a ghostwriter, two of whose three are grouped"] += (
-                len(set(found.labels[:3])) < 3
-            )
-            tally["with a ghostwriter, who has one of the top 5 links"] += any(
-                link.second < 3 for link in found.links[:5]
-            )
-    for name, number in tally.items():
-        print(f"{name}: {number}")
+@cache
+def fields():
+    """The discipline of each university writer."""
+    lines = (data_folder() / "students" / f"{UNIVERSITY}.jsonl").read_bytes().splitlines()
+    return {record["author"]: record.get("discipline") for record in map(json.loads, lines)}
 
 
-def piece(text, rng):
-    """About SHORT words, in whole sentences."""
-    return " ".join(excerpt(prepare(text, language="en").prose, SHORT * 1.2, rng))
+def other_work(writing):
+    """The writer's other texts, but none from the same novel."""
+    is_fiction = writing.corpus.startswith(("novels", "fiction"))
+    return [
+        other
+        for other in corpus(writing.corpus)
+        if other.author == writing.author
+        and other is not writing
+        and not (is_fiction and other.topic == writing.topic)
+    ]
 
 
-def large_collections(models, rng):
-    for model, _, texts, authors in folds(models, "students-en"):
-        pieces = [piece(text, rng) for text in texts]
-        once = one_each(authors, rng.permutation(len(texts)))
-        # Ten of the authors get a second text.
-        others = np.setdiff1d(np.arange(len(texts)), once)
-        few = np.append(once, one_each(authors, rng.permutation(others))[:10])
-        for name, own in (("essays", texts), ("pieces", pieces)):
-            yield f"{name}, three an author", model, own, authors
-            yield f"{name}, ten true links", model, [own[i] for i in few], authors[few]
-    # No model has learned from this set. Its threads are taken to share no author.
-    paths = sorted((data_folder() / "forum" / "pan24-easy").glob("problem-*.txt"))
-    posts = sorted({path.read_text(encoding="utf-8").split("\n")[0] for path in paths})
-    posts = [posts[i] for i in rng.permutation(len(posts)) if len(posts[i].split()) >= 30]
-    for size in (1000, 2500):
-        yield f"{size} forum posts by strangers", model, posts[:size], np.arange(size)
-    # Texts of one genre are alike among those of others.
-    for genres in zip(*(folds(models, corpus) for corpus in CORPORA), strict=True):
-        texts = [own[i] for *_, own, by in genres for i in one_each(by, np.arange(len(own)))]
-        for name, own in (("texts", texts), ("pieces", [piece(text, rng) for text in texts])):
-            mixed = own + posts[:300]
-            yield f"{name} of four genres by strangers", genres[0][0], mixed, np.arange(len(mixed))
+def pick(items, rng, count=None):
+    chosen = [items[index] for index in rng.permutation(len(items))[: count or 1]]
+    return chosen if count else chosen[0]
 
 
-def large(models, rng):
-    print("collection, texts, best 20 links a fold: promised, true; links at 50%: true, of; groups")
-    found = defaultdict(list)
-    for name, model, texts, authors in large_collections(models, rng):
-        analysis = analyse_texts(texts, (1, len(texts)), preset=model, language="en")
-        links, groups = analysis.ranking(2000).links, analysis.clustering(1, len(texts)).groups
-        promised = np.array([link.probability for link in links])
-        true = np.array([authors[link.first] == authors[link.second] for link in links])
-        false_groups = sum(len(set(authors[list(group.texts)])) > 1 for group in groups)
-        best, likely = [promised[:20].mean(), true[:20].mean()], true[promised >= 0.5]
-        found[name].append(
-            [len(texts), *best, likely.sum(), len(likely), false_groups, len(groups)]
-        )
-    for name, rows in found.items():
-        means, sums = np.mean(rows, axis=0), np.sum(rows, axis=0)
+def verify_row(name, count, rng, others=0):
+    """One text against one. A stranger is of the same field, where fields are known."""
+    writings, field, results = corpus(name), fields().get, {True: [], False: []}
+    for known in pick([w for w in writings if other_work(w)], rng, count):
+        strangers = [w for w in writings if w.author != known.author]
+        near = [w for w in strangers if field(w.author) == field(known.author)]
+        stranger = pick(near or strangers, rng)
+        rest = [w for w in strangers if w.author != stranger.author]
+        rest.sort(key=lambda w: (field(w.author) != field(known.author), rng.random()))
+        options = {"preset": model(), "language": known.language}
+        options["background"] = [w.text for w in rest[:others]]
+        for is_own, asked in ((True, pick(other_work(known), rng)), (False, stranger)):
+            result = crossdoc.verify(asked.text, [known.text], **options)
+            results[is_own] += [result] * (result.probability is not None)
+    chances = [r.probability for own in results.values() for r in own]
+    same = np.repeat([1, 0], list(map(len, results.values())))
+    shares = (
+        f"{np.mean([r.verdict == verdict for r in own]):.1%}"
+        for own in results.values()
+        for verdict in ("same", "different")
+    )
+    print(
+        f"{name}, {others} others, {same.sum()}+{(1 - same).sum()}",
+        f"{roc_auc_score(same, chances):.3f}",
+        f"{calibration_error(chances, same):.3f}",
+        *shares,
+        f"{np.mean([r.stranger_p_value is None for r in results[False]]):.0%}",
+        sep=" | ",
+        flush=True,
+    )
+
+
+VERIFY_HEAD = "AUC | calibration | own: same, different | strangers: same, different, unfamiliar"
+
+
+def verify(rng):
+    print(VERIFY_HEAD)
+    verify_row(UNIVERSITY, 400, rng)
+    verify_row(UNIVERSITY, 80, rng, others=8)
+    verify_row("students-en", 100, rng)
+
+
+def left_out(rng):
+    print(VERIFY_HEAD)
+    for name in ("novels", "proposals-en"):
+        verify_row(name, 50, rng)
+    for name in ("fiction-es", "opinion-nl", "reviews-el"):
+        verify_row(name, 25, rng)
+    verify_row("novels", 20, rng, others=6)
+
+
+def lineup(name, size, rng):
+    """People with up to three known texts; a further text by each, and two by outsiders."""
+    writings = [w for w in corpus(name) if other_work(w)]
+    asked = [pick(own, rng) for own in pick(list(by_author(writings).values()), rng, 200)]
+    if size < 10:
+        field = fields().get
+        asked.sort(key=lambda w, first=asked[0]: field(w.author) != field(first.author))
+    known = [[prose_of(w) for w in pick(other_work(own), rng, 3)] for own in asked[:size]]
+    return [prose_of(w) for w in asked[: size + 2]], known, asked[0].language
+
+
+def attribute(rng):
+    """What `crossdoc.attribute` works out, with each lineup's known writing read once."""
+    print("people, texts | first: ours, Delta | named | right | outsiders named | calibration")
+    for name, size, lineups in (
+        (UNIVERSITY, 3, 30),
+        (UNIVERSITY, 20, 3),
+        ("novels", 3, 20),
+        ("fiction-es", 11, 3),
+        ("proposals-en", 3, 20),
+    ):
+        chances, truth, nearest = [], [], []
+        for _ in range(lineups):
+            asked, known, language = lineup(name, size, rng)
+            writing = KnownWriting.of(known, (), language, model())
+            odds = writing.log_odds(writing.profile(asked), default_prior(size))
+            chances += list(chances_from(odds))
+            truth += range(len(asked))
+            nearest += [delta_distances(text, known).argmin() for text in asked[:size]]
+        chances, truth = np.array(chances), np.array(truth)
+        inside, is_first = truth < size, chances.argmax(axis=1) == truth
+        is_named = chances.max(axis=1) >= TO_NAME
+        # Outsiders count for the quarter that the prior gives them.
+        weights = np.where(inside, 3 / inside.sum(), 1 / max((~inside).sum(), 1))
         print(
-            "{}, {:.0f}, {:.2f}, {:.2f};".format(name, *means[:3]),
-            "{:.0f} of {:.0f}; {:.0f} false of {:.0f}".format(*sums[3:]),
+            f"{name}, {size}, {inside.sum()}+{(~inside).sum()}",
+            f"{is_first[inside].mean():.1%}, {np.mean(nearest == truth[inside]):.1%}",
+            f"{is_named[inside].mean():.1%}",
+            f"{is_first[inside & is_named].mean():.1%}",
+            f"{is_named[~inside].sum()} of {(~inside).sum()}",
+            f"{calibration_error(chances.max(axis=1), is_first, weights):.3f}",
+            sep=" | ",
+            flush=True,
         )
 
 
-def error_by_chance(promised, same, weights):
-    """The calibration error that so few trials show on average, were the probabilities exact."""
-    rng, errors = np.random.default_rng(0), []
-    own, other = weights * promised, weights * (1 - promised)
-    for _ in range(200):
-        drawn = [rng.choice(promised, len(same), p=odds / odds.sum()) for odds in (own, other)]
-        errors.append(calibration_error(np.where(same, *drawn), same, weights))
-    return np.mean(errors)
+def classes_of(name, count, rng):
+    """30 texts by 30 writers, nearest in topic to one of them."""
+    writings = corpus(name)
+    vectors = TfidfVectorizer(sublinear_tf=True).fit_transform(w.text for w in writings)
+    for seed in rng.choice(len(writings), count, replace=False):
+        order = np.argsort(-(vectors @ vectors[seed].T).toarray().ravel())
+        if name == "school-en":
+            order = [i for i in rng.permutation(order) if writings[i].topic == writings[seed].topic]
+        yield [own[0] for own in by_author(writings[i] for i in order).values()][:30]
 
 
-def verify(models, rng, corpora=("essays-en", "students-en", *POOLS)):
-    print("corpus, impostor, trials, AUC, calibration error (by chance), false alarms, caught")
-    for corpus in corpora:
-        results = defaultdict(list)
-        for model, _, texts, authors in folds(models, corpus):
-            nearness = topic_similarity(texts)
-            repeated = np.flatnonzero(np.bincount(authors)[authors] > 1)
-            for own in rng.permutation(repeated)[:50]:
-                known = np.setdiff1d(np.flatnonzero(authors == authors[own]), own)
-                others = np.flatnonzero(authors != authors[own])
-                trials = [
-                    ("own", own),
-                    ("nearest in topic", others[nearness[known][:, others].max(axis=0).argmax()]),
-                    *(("random", i) for i in rng.choice(others, 3 if corpus == "essays-en" else 1)),
-                ]
-                for kind, index in trials:
-                    result = crossdoc.verify(texts[index], [texts[i] for i in known], preset=model)
-                    if result.probability is not None:
-                        results[kind].append((result.probability, result.verdict == "different"))
-        own = np.array(results.pop("own"))
-        for kind, found in results.items():
-            both, same = np.vstack([own, found]), np.repeat([1, 0], [len(own), len(found)])
-            weights = np.where(same, 1 / len(own), 1 / len(found))
-            print(
-                f"{corpus}, {kind}, {len(own)}+{len(found)}, "
-                f"{roc_auc_score(same, both[:, 0]):.3f}, "
-                f"{calibration_error(both[:, 0], same, weights):.3f} "
-                f"({error_by_chance(both[:, 0], same, weights):.3f}), {own[:, 1].mean():.3f}, "
-                f"{np.mean(found, axis=0)[1]:.3f}"
-            )
+def grouped(writings, words=None):
+    texts = [" ".join(w.text.split()[:words]) if words else w.text for w in writings]
+    return crossdoc.cluster(texts, preset=model(), language=writings[0].language)
 
 
-def projects(models, unseen, rng):
-    """Three people are known. One of them or a stranger writes all, or the four write in turn."""
-    for model, writings, _, _ in folds(models, "students-en"):
-        people = [own for key, own in by_author(writings).items() if len(own) > 2 and key in unseen]
-        for _ in range(PROJECTS_A_FOLD):
-            team = [rng.permutation(people[i]) for i in rng.choice(len(people), 4, replace=False)]
-            known = {own[0].author: [w.text for w in own[1:4]] for own in team[:3]}
-            names = [*known, None]
-            for kind, who, words in (
-                ("four writers", rng.permutation(4), 350),
-                ("one writer", [rng.choice([0, 3])], 1400),
-            ):
-                parts = [opening(team[i][0].text, words) + ".\n\n" for i in who]
-                yield model, kind, parts, [names[i] for i in who], known
+def cluster(rng):
+    writers = pick(list(by_author(corpus(UNIVERSITY)).values()), rng, 200)
+    essays = [writing for own in writers for writing in own[:6]][:300]
+    truth, result = [writing.author for writing in essays], grouped(essays)
+    found, alone = (score(truth, Answer(x))["bcubed_f"] for x in (result.labels, range(300)))
+    print(f"300 essays by {len(set(truth))}: {result.n_authors} found, F {found:.3f} ({alone:.3f})")
+    for low, high in pairwise((0.1, 0.5, 0.9, 1.01)):
+        links = [link for link in result.links if low <= link.probability < high]
+        true = np.mean([truth[link.first] == truth[link.second] for link in links])
+        promised = np.mean([link.probability for link in links])
+        print(f"  {len(links)} links from {low}: promised {promised:.2f}, true {true:.2f}")
+    for name, count, words in (
+        (UNIVERSITY, 6, None),
+        ("students-en", 12, None),
+        ("school-en", 12, None),
+        ("students-en", 10, 60),
+    ):
+        shown = sum(bool(grouped(own, words).groups) for own in classes_of(name, count, rng))
+        print(
+            f"{name}, {words or 'all'} words: {shown} of {count} classes show a group", flush=True
+        )
+    caught = wronged = 0
+    for members in classes_of("students-en", 10, rng):
+        ghosts = [w for w in members if len(other_work(w)) >= 2][:2]
+        rest = [w for w in members if w not in ghosts][:24]
+        labels = grouped([x for w in ghosts for x in (w, *other_work(w)[:2])] + rest).labels
+        caught += sum(len(set(labels[start : start + 3])) < 3 for start in (0, 3))
+        wronged += sum(labels.count(label) > 1 for label in labels[6:])
+    print(
+        f"Two writers of three essays in each of 10 classes: {caught} of 20 found, "
+        f"{wronged} of 240 others grouped"
+    )
 
 
-def naming_scores(parts, names, alone, named):
+def pan(_):
+    for name in ("pan17-clustering", "pan16-clustering"):
+        found = defaultdict(list)
+        for problem in load(name):
+            size, options = len(problem.texts), {"preset": model(), "language": problem.language}
+            analysis = analyse_texts(problem.texts, (1, size), **options)
+            links = [(x.first, x.second, x.probability) for x in analysis.ranking().links]
+            for label, rate in (("crossdoc pan", None), ("cluster", 0.05)):
+                answer = Answer(analysis.clustering(1, size, rate).labels, links)
+                found[label].append(score(problem.truth, answer))
+            found["singleton"].append(score(problem.truth, Answer(range(size))))
+        for label, scores in found.items():
+            means = (np.mean([s[key] for s in scores]) for key in ("bcubed_f", "average_precision"))
+            print(name, label, "BCubed F {:.3f}, MAP {:.3f}".format(*means), flush=True)
+
+
+def naming_scores(parts, names, results):
     edges = np.cumsum([0, *map(len, parts)]).tolist()
     truth = [Turn(start, end, n) for n, (start, end) in enumerate(pairwise(edges))]
-    scores = {}
-    for label, result in (("style alone", alone), ("with known", named)):
+    scores = {"BCubed F, one author": bcubed(truth, [Turn(0, edges[-1], 0)]).f}
+    for label, result in results.items():
         turns = [Turn(s.start, s.end, s.author) for s in result.segments]
         scores[f"BCubed F, {label}"] = bcubed(truth, turns).f
         scores[f"right count, {label}"] = result.n_authors == len(parts)
     true = np.repeat(np.array(names, dtype=object), np.diff(edges))
     given = np.repeat(
-        np.array([named.author_names[s.author] for s in named.segments], dtype=object),
-        [s.end - s.start for s in named.segments],
+        np.array([result.author_names[s.author] for s in result.segments], dtype=object),
+        [s.end - s.start for s in result.segments],
     )
     scores["text by known people"] = true.astype(bool).mean()
     scores["text named rightly"] = (given.astype(bool) & (given == true)).mean()
     scores["text named wrongly"] = (given.astype(bool) & (given != true)).mean()
-    scores["BCubed F, one author"] = bcubed(truth, [Turn(0, edges[-1], 0)]).f
     return scores
 
 
-def naming(models, rng):
-    """On students, since too few essayists are unseen by both a prose and a linking model."""
-    (prose, unseen), found = prose_model(0), defaultdict(list)
-    for model, kind, parts, names, known in projects(models, by_author(unseen), rng):
-        text = "".join(parts)
-        alone = diarize.segment(text, preset=prose)
-        named = name_authors(alone, prepare(text), known, min_authors=1, preset=model)
-        found[kind].append(naming_scores(parts, names, alone, named))
+def naming(rng, prose=None):
+    """Three people are known. One of them or a stranger writes all, or the four write in turn."""
+    prose, found = prose or held_out_model(), defaultdict(list)
+    people = [own for own in by_author(corpus(UNIVERSITY)).values() if len(own) > 2]
+    for _ in range(15):
+        team = [pick(own, rng, 3) for own in pick(people, rng, 4)]
+        known = {own[0].author: [w.text for w in own[1:]] for own in team[:3]}
+        for kind, who, words in (
+            ("four writers", rng.permutation(4), 350),
+            ("one writer", [rng.choice([0, 3])], 1400),
+        ):
+            parts = [" ".join(stretch(prose_of(team[i][0]), words, 0.5)) + "\n\n" for i in who]
+            document = prepare("".join(parts))
+            namer = Namer.of(document, known, model())
+            guided = find_authors(document, prose, None, 1, 20, namer.guide)
+            results = {"style alone": find_authors(document, prose, None, 1, 20)}
+            results["with known"] = namer.named(guided, was_guided=True)
+            found[kind].append(naming_scores(parts, [[*known, None][i] for i in who], results))
     for kind, rows in found.items():
         means = (f"{key} {np.mean([row[key] for row in rows]):.3f}" for key in rows[0])
         print(f"{len(rows)} by {kind}:", "; ".join(means))
 
 
-def bagnall(models, _):
-    """It is slow, so it gets one problem of each pool."""
-    problems = {problem.group: problem for problem in load("pan17-clustering")}.values()
-    methods, folder = ["bagnall", "default", "cosine"], models.presets[FOLDS[0]].parent
-    print(compare(methods, problems, models=folder).to_markdown())
-
-
 if __name__ == "__main__":
-    lacking = Models({fold: Path(sys.argv[1], f"{fold}.model") for fold in FOLDS})
-    for part in (classes, large, verify, naming, bagnall):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part(lacking, np.random.default_rng(1))
+    for part in (verify, left_out, attribute, cluster, pan, naming):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part(np.random.default_rng(1))

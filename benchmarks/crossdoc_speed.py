@@ -68,11 +68,9 @@ def large(count=LARGE):
 def recall():
     model, texts = load_model(), short_texts(english_texts(), MAX_EXACT)
     prose = (prepare(text, language="en").prose for text in texts)
-    profiles, ranked = profile([own for own in prose if own], "en"), []
+    profiles, ranked = profile([own for own in prose if own], "en", model.comparison), []
     for limit in (MAX_EXACT, 0):
-        pairs = score_pairs(
-            profiles, model.norms["en"], model, lambda *_: None, top=1000, max_exact=limit
-        )
+        pairs = score_pairs(profiles, "en", model, lambda *_: None, max_exact=limit).pairs
         best = pairs.where(np.argsort(-pairs.scores))
         ranked.append(list(map(frozenset, zip(best.first, best.second, strict=True))))
     exact, near = ranked

@@ -8,8 +8,9 @@ if TYPE_CHECKING:
     from crossdoc.api import cluster, rank_links
     from crossdoc.results import Clustering, Group, Link, Ranking
     from diarize.errors import InputError
+    from diarize.linking.attribution import attribute
     from diarize.linking.copies import Copy
-    from diarize.linking.results import Verification
+    from diarize.linking.results import Attribution, Verification
     from diarize.linking.verification import verify
 
     __version__: str
@@ -20,13 +21,15 @@ else:
             "crossdoc.api": ["cluster", "rank_links"],
             "crossdoc.results": ["Clustering", "Group", "Link", "Ranking"],
             "diarize.errors": ["InputError"],
+            "diarize.linking.attribution": ["attribute"],
             "diarize.linking.copies": ["Copy"],
-            "diarize.linking.results": ["Verification"],
+            "diarize.linking.results": ["Attribution", "Verification"],
             "diarize.linking.verification": ["verify"],
         },
     )
 
 __all__ = [
+    "Attribution",
     "Clustering",
     "Copy",
     "Group",
@@ -34,6 +37,7 @@ __all__ = [
     "Link",
     "Ranking",
     "Verification",
+    "attribute",
     "cluster",
     "rank_links",
     "verify",

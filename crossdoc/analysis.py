@@ -9,24 +9,26 @@ import numpy as np
 from crossdoc.grouping import Pairs, group, members_of
 from crossdoc.methods import METHODS, Question
 from crossdoc.results import Clustering, Group, Link, Ranking
-from crossdoc.scoring import MAX_EXACT, score_pairs
+from crossdoc.scoring import MAX_EXACT, Scored, score_pairs
 from crossdoc.texts import Texts
 from diarize.decoding.assembly import by_first_appearance
-from diarize.linking.collection import LARGEST_LEARNED, Indices
+from diarize.linking.context import LARGEST_LEARNED
 from diarize.linking.copies import Copy
 from diarize.linking.evidence import shared_habits, shared_subject
 from diarize.linking.model import LinkingModel
-from diarize.linking.profiles import Profiles, Prose, profile
+from diarize.linking.profiles import Indices, Profiles, Prose, profile
+from diarize.linking.trials import COMPARABLE
 from diarize.options import Progress
 from diarize.results import Evidence
+from diarize.scoring.comparison import ComparisonModel
 
 EXPLAINED = 20
 _LEAST_SHOWN = 0.02
-# Nobody is grouped unless one link is this sure, or a text expects so many partners. Without
-# this, the likeliest of a class's many unlikely links would too often make a false group.
-_SURE_LINK, _MANY_PARTNERS = 0.75, 2
+_LEAST_TEXTS_FOR_USUAL = 6
+# Nobody is put in a group in which they are likelier a stranger.
+_LEAST_TO_JOIN = 0.5
 
-Profiler = Callable[[Sequence[Prose], str, Progress], Profiles]
+Profiler = Callable[[Sequence[Prose], str, ComparisonModel, Progress], Profiles]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,23 +42,30 @@ class Analysis:
     pairs: Pairs
     # A published method's own groups.
     labels: Indices | None
-    # For each language, its texts and their profiles.
-    profiles: dict[str, tuple[list[int], Profiles]]
+    # For each language: its texts, their profiles and their scores.
+    languages: dict[str, tuple[list[int], Profiles, Scored]]
     notes: list[str]
 
     def _evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
         language = self.texts.languages[first]
-        members, profiles = self.profiles[language]
-        pair, norms = [members.index(first), members.index(second)], self.model.norms.get(language)
-        space = norms.habits if norms else None
-        habits = shared_habits(profiles, pair, space, "in these two", "in the other texts")
+        members, profiles, _ = self.languages[language]
+        pair, places = (
+            [members.index(first), members.index(second)],
+            ("in one of these two", "in the other"),
+        )
+        both, habits = profiles.rows(pair).habits, []
+        if len(members) >= _LEAST_TEXTS_FOR_USUAL:
+            usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(members)), pair))
+            habits = shared_habits(both, usual, places, "in the other texts")
+        elif references := self.model.references.get(language):
+            habits = shared_habits(both, references.habit_rates, places, "in writing at large")
         return (*habits, *shared_subject(profiles, pair))
 
     def _common(self, count: int | None, notes: Sequence[str] = ()) -> dict[str, Any]:
         index = self.texts.indices
         links: list[Link] = []
         for first, second, score in zip(*(a[:count].tolist() for a in self.pairs), strict=True):
-            explained = self.profiles and len(links) < EXPLAINED and score >= _LEAST_SHOWN
+            explained = self.languages and len(links) < EXPLAINED and score >= _LEAST_SHOWN
             evidence = self._evidence(first, second) if explained else ()
             low, high = sorted((index[first], index[second]))
             links.append(Link(low, high, score, evidence))
@@ -77,18 +86,37 @@ class Analysis:
     def ranking(self, top: int | None = None) -> Ranking:
         return Ranking(**self._common(top))
 
-    def _judged_labels(self, fewest: int, most: int) -> Indices:
-        size, scores = len(self.texts.indices), self.pairs.scores
-        if self.labels is not None and fewest <= len(set(self.labels)) <= most:
-            return by_first_appearance(self.labels)
-        is_linked = scores.max(initial=0) >= _SURE_LINK or 2 * scores.sum() >= _MANY_PARTNERS * size
-        return group(size, self.pairs, fewest if is_linked else most, most)
+    def _own_labels(self, rate: float | None) -> Indices:
+        """The groups that stand on their own evidence or, without a `rate`, the best guess."""
+        size = len(self.texts.indices)
+        if rate is None:
+            return group(size, self.pairs, 1, size)
+        labels = group(size, self.pairs, 1, size, _LEAST_TO_JOIN)
+        for members, _, scored in self.languages.values():
+            stands = scored.standing(labels[members], rate / len(self.languages))
+            labels[members] = np.where(stands, labels[members], size + np.array(members))
+        return by_first_appearance(labels)
 
-    def clustering(self, fewest: int, most: int) -> Clustering:
+    def _judged_labels(
+        self, fewest: int, most: int, rate: float | None
+    ) -> tuple[Indices, float | None]:
+        """The labels, and the false-alarm rate if it holds for them."""
+        size = len(self.texts.indices)
+        labels = self._own_labels(rate) if self.labels is None else self.labels
+        if fewest <= (count := len(set(labels))) <= most:
+            return by_first_appearance(labels), rate if self.method == "default" else None
+        if self.labels is None:
+            fewest = most = min(max(count, fewest), most)
+        return group(size, self.pairs, fewest, most), None
+
+    def clustering(self, fewest: int, most: int, false_alarm_rate: float | None) -> Clustering:
         judged, unjudged = self.texts.indices, self.texts.unjudged
-        labels, notes = np.zeros(len(self.names), dtype=np.int64), []
+        labels, notes, rate = np.zeros(len(self.names), dtype=np.int64), [], None
         if judged:
-            labels[judged] = self._judged_labels(*judged_range(self.texts, fewest, most))
+            bounds = judged_range(self.texts, fewest, most)
+            labels[judged], rate = self._judged_labels(*bounds, false_alarm_rate)
+        if rate and rate < (least := len(self.languages) / (COMPARABLE + 1)):
+            notes.append(f"No group can be shown at a false-alarm rate below {least:.2g}.")
         used = len(set(labels[judged]))
         # What was not judged stands alone, as far as the caller's number of authors allows.
         alone = unjudged[: most - used]
@@ -112,6 +140,7 @@ class Analysis:
             labels=tuple(labels.tolist()),
             n_authors=int(labels.max()) + 1,
             groups=tuple(sorted(groups, key=lambda found: -found.probability)),
+            false_alarm_rate=rate,
             **self._common(int((self.pairs.scores >= _LEAST_SHOWN).sum()), notes),
         )
 
@@ -123,7 +152,7 @@ def judged_range(texts: Texts, fewest: int, most: int) -> tuple[int, int]:
 
 def _size_notes(language: str, size: int, model: LinkingModel) -> list[str]:
     notes = []
-    if language not in model.norms:
+    if language not in model.comparison.backgrounds:
         notes.append(f"The model does not know {language}, so its probabilities are uncalibrated.")
     if size > MAX_EXACT:
         notes.append(
@@ -141,11 +170,10 @@ def analyse(
     method: str,
     bounds: tuple[int, int],
     progress: Progress,
-    top: int | None = None,
     profiler: Profiler = profile,
 ) -> Analysis:
     none = np.zeros(0, dtype=np.int64)
-    parts, profiles, labels, notes = [Pairs(none, none, np.zeros(0))], {}, None, []
+    parts, languages, labels, notes = [Pairs(none, none, np.zeros(0))], {}, None, []
     if method != "default" and len(texts.prose) > 1:
         question = Question(texts.prose, texts.language, *judged_range(texts, *bounds), model)
         labels, parts[0] = METHODS[method].answer(question)
@@ -154,16 +182,13 @@ def analyse(
         members = [index for index, own in enumerate(texts.languages) if own == language]
         if len(members) > 1:
             prose = [texts.prose[index] for index in members]
-            counted = profiler(prose, language, progress)
-            if model.listener:
-                counted = model.listener.heard(counted, prose, language, progress)
-            norms, blend = model.norms.get(language), model.blend_for(language)
-            found = score_pairs(counted, norms, model, progress, top=top, blend=blend)
-            parts.append(
-                Pairs(np.take(members, found.first), np.take(members, found.second), found.scores)
-            )
-            profiles[language] = members, counted
+            counted = profiler(prose, language, model.comparison, progress)
+            scored = score_pairs(counted, language, model, progress)
+            first, second, scores = scored.pairs
+            parts.append(Pairs(np.take(members, first), np.take(members, second), scores))
+            languages[language] = members, counted, scored
+            notes += scored.notes
             notes += _size_notes(language, len(members), model)
     pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
     pairs = pairs.where(np.argsort(-pairs.scores, kind="stable"))
-    return Analysis(texts, names, model, method, pairs, labels, profiles, notes)
+    return Analysis(texts, names, model, method, pairs, labels, languages, notes)

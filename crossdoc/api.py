@@ -9,11 +9,10 @@ from crossdoc.results import Clustering, Ranking
 from crossdoc.texts import Spans, prepare_texts, try_options
 from diarize.errors import InputError
 from diarize.files import PathLike
-from diarize.linking.inputs import listed_texts, one_each, titles
+from diarize.linking.inputs import checked_share, listed_texts, one_each, titles
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
 from diarize.options import Progress, check_count, check_counts, check_progress
-from diarize.scoring.encoders import EncoderChoice
 from diarize.text.document import Quotations
 
 MAX_TEXTS = 100_000
@@ -42,9 +41,8 @@ def analyse_texts(
     texts: Sequence[str],
     bounds: tuple[int, int],
     *,
-    top: int | None = None,
     preset: PathLike = "prose",
-    encoder: EncoderChoice = None,
+    encoder: object = None,
     method: str = "default",
     names: Iterable[str] | None = None,
     ignore: Iterable[Spans] | None = None,
@@ -53,14 +51,14 @@ def analyse_texts(
     **options: Any,
 ) -> Analysis:
     size = len(texts)
-    methods.check(method, size, encoder)
+    methods.check(method, size)
     check_progress(progress)
     try_options(options)
     model, called = load_model(preset, encoder), titles(names, "texts", texts)
     spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
     report = progress or (lambda *_: None)
     prepared = prepare_texts(texts, called, spans, report, **options)
-    return analyse(prepared, called, model, method, bounds, report, top, profiler)
+    return analyse(prepared, called, model, method, bounds, report, profiler)
 
 
 def cluster(
@@ -69,9 +67,10 @@ def cluster(
     *,
     min_authors: int = 1,
     max_authors: int | None = None,
+    false_alarm_rate: float = 0.05,
     language: str | None = None,
     preset: PathLike = "prose",
-    encoder: EncoderChoice = None,
+    encoder: object = None,
     method: str = "default",
     ignore: Iterable[Spans] | None = None,
     quotations: Quotations = "aside",
@@ -81,15 +80,21 @@ def cluster(
 ) -> Clustering:
     """Group `texts`, each by one author, into `n_authors` or into as many as the evidence bears.
 
-    `ignore` has a list of spans for each text, and `names` a name for notes and reports.
-    `progress` is called with the name of a step, how much of it is done, and its total.
+    `min_authors` and `max_authors` bound their number. Of collections in which nobody shares a
+    writer, at most the share `false_alarm_rate` shows a group, unless the bounds demand one.
+
+    `language` is detected if left out. `preset` is "prose" or the path of a linking model, `method`
+    names a published method, and an `encoder` is refused. `quotations` and `template` are as in
+    `diarize.segment`. `ignore` has a list of spans for each text, and `names` a name for notes and
+    reports. `progress` is called with the name of a step, how much of it is done, and its total.
     """
+    rate = checked_share(false_alarm_rate, "false_alarm_rate")
     listed = _listed(texts)
     bounds = _bounds(len(listed), n_authors, min_authors, max_authors)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
     options |= {"preset": preset, "encoder": encoder, "method": method}
     options |= {"ignore": ignore, "names": names}
-    return analyse_texts(listed, bounds, progress=progress, **options).clustering(*bounds)
+    return analyse_texts(listed, bounds, progress=progress, **options).clustering(*bounds, rate)
 
 
 def rank_links(
@@ -98,7 +103,7 @@ def rank_links(
     *,
     language: str | None = None,
     preset: PathLike = "prose",
-    encoder: EncoderChoice = None,
+    encoder: object = None,
     method: str = "default",
     ignore: Iterable[Spans] | None = None,
     quotations: Quotations = "aside",
@@ -115,7 +120,6 @@ def rank_links(
     return analyse_texts(
         listed,
         (1, len(listed)),
-        top=top,
         preset=preset,
         encoder=encoder,
         method=method,

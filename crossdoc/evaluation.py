@@ -76,12 +76,13 @@ def score(truth: Sequence[int], answer: Answer) -> dict[str, float]:
 
 
 def solve(problem: ClusteringProblem, **options: Any) -> Answer:
-    """What `cluster` and `rank_links` give with these options, at the cost of one of them."""
+    """The links of `rank_links`, and the best guess at the groups. PAN scores a missed group like a
+    false one, so groups are not tested as those of `cluster` are."""
     bounds = 1, len(problem.texts)
     options["language"] = options.get("language") or problem.language
     analysis = analyse_texts(problem.texts, bounds, names=problem.documents, **options)
     links = [(link.first, link.second, link.probability) for link in analysis.ranking().links]
-    return Answer(analysis.clustering(*bounds).labels, links)
+    return Answer(analysis.clustering(*bounds, None).labels, links)
 
 
 def read_answer(folder: PathLike, problem: ClusteringProblem) -> Answer:
@@ -141,10 +142,10 @@ def _entrant(
     description = METHODS[method].description if method in METHODS else "The linking model."
     notes = [description] * (method in METHODS)
     texts = (text for problem in problems for text in problem.texts)
-    if method in ("default", "zmiycharov") and not models and has_seen("linking", texts):
+    if method in ("default", "zmiycharov") and not models and has_seen("prose", texts):
         notes.append(
             "WARNING: the shipped model was trained on some or all of these very texts, so its "
-            "row is too good."
+            "row may be too good."
         )
     return Entrant(answer, description=description, notes=tuple(notes))
 

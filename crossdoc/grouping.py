@@ -10,7 +10,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
 
-from diarize.linking.collection import Indices
+from diarize.linking.profiles import Indices
 
 _LARGEST_PART = 2_000
 
@@ -76,17 +76,22 @@ def _merges(part: Indices, chances: NDArray) -> Iterator[tuple[float, int, int, 
         yield 1 - distance, part[a[0]], part[b[0]], gains[0], gains[1] - recall
 
 
-def group(size: int, pairs: Pairs, fewest: int, most: int) -> Indices:
-    """A label for each text, with between `fewest` and `most` different ones."""
+def group(size: int, pairs: Pairs, fewest: int, most: int, least: float = 0) -> Indices:
+    """A label for each text, with between `fewest` and `most` different ones.
+
+    Unless `most` demands it, no two sets are joined at a mean probability under `least`.
+    """
     chances, parts = pairs.matrix(size), _parts(size, pairs)
     found = [m for p in parts if len(p) > 1 for m in _merges(p, chances[p][:, p].toarray())]
     found.sort(key=lambda merge: -merge[0])
     # Texts that nothing links are joined only when the caller's numbers demand it.
     found += [(0, parts[0][0], part[0], -1, 0) for part in parts[1:]]
-    _, first, second, precision, recall = np.array(found).reshape(-1, 5).T
+    means, first, second, precision, recall = np.array(found).reshape(-1, 5).T
     total = np.stack([chances.sum(axis=1), (chances - chances * chances).sum(axis=1)])
     precision = np.cumsum([size, *precision])
     recall = np.cumsum([_recall(np.zeros_like(total), total), *recall])
-    allowed = slice(size - most, size - fewest + 1)
+    allowed = slice(
+        size - most, int(np.clip((means >= least).sum(), size - most, size - fewest)) + 1
+    )
     count = size - most + int(np.argmax((precision * recall / (precision + recall))[allowed]))
     return components(size, first[:count].astype(np.int64), second[:count].astype(np.int64))

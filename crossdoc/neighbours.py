@@ -8,7 +8,8 @@ from sklearn.neighbors import NearestNeighbors
 
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
-from diarize.linking.collection import Indices, Vectors
+from diarize.linking.profiles import Indices, Profiles
+from diarize.linking.references import References
 from diarize.options import Progress
 
 # Each text gets as many neighbours as keep the pairs near this number, within these bounds.
@@ -16,27 +17,19 @@ _PAIRS, _FEWEST, _MOST = 400_000, 8, 40
 _BITS = 10
 _QUERIES_AT_ONCE = 2_000
 _MEGABYTES = 200
-# How much each part of a sketch counts, beside the items.
-_STYLE, _HABITS = 0.8, 0.25
+# How much the writer's axes count in a sketch, beside the items.
+_STYLE = 0.5
 
 
-def _folded(vectors: sparse.csr_array | NDArray, salt: str) -> NDArray[np.float32]:
-    """A count sketch: fewer columns with about the same dot products."""
-    size = vectors.shape[1]
-    drawn = buckets(np.arange(size, dtype=np.uint64), salt, _BITS + 1)
-    signs = ((drawn & 1) * 2 - 1).astype(np.float32)
-    folding = sparse.csr_array((signs, drawn >> 1, np.arange(size + 1)), shape=(size, 1 << _BITS))
-    folded = vectors @ folding
-    return folded.toarray() if sparse.issparse(folded) else folded
-
-
-def sketch(block: Vectors) -> NDArray[np.float32]:
-    views = _folded(block.items, "items").reshape(*block.shares.shape, -1)
-    found = np.einsum("tv,tvc->tc", block.shares, views)
-    if not block.placed:
-        return found
-    found += _STYLE * _folded(block.placed.style, "style")
-    return np.hstack([found, _HABITS * unit_length(block.placed.habits)])
+def sketch(profiles: Profiles, references: References) -> NDArray[np.float32]:
+    """A count sketch of the items by rarity, which keeps their dot products, and the style."""
+    counts = profiles.counts()
+    size, rarity = len(counts.keys), references.background.look_up(counts.keys)[0][0]
+    drawn = buckets(counts.keys.astype(np.uint64), "sketch", _BITS + 1)
+    weights = (((drawn & 1) * 2 - 1) * rarity).astype(np.float32)
+    folding = sparse.csr_array((weights, drawn >> 1, np.arange(size + 1)), shape=(size, 1 << _BITS))
+    items = unit_length((counts.items.sqrt() @ folding).toarray())
+    return np.hstack([items, _STYLE * references.points_of(counts)[1]])
 
 
 def candidates(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:

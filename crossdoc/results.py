@@ -61,6 +61,8 @@ class Clustering(Ranking):
     labels: tuple[int, ...]
     n_authors: int
     groups: tuple[Group, ...]
+    # None where groups were not tested: with a published method, or where the bounds demand them.
+    false_alarm_rate: float | None = None
 
     def _is_coherent(self) -> bool:
         return (

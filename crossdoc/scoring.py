@@ -1,6 +1,9 @@
 """The probability of every link, or of every likely one, among texts in one language."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -9,111 +12,135 @@ from scipy.special import expit
 
 from crossdoc.grouping import Pairs, members_of
 from crossdoc.neighbours import candidates, sketch
-from diarize.features.table import Table
-from diarize.linking.blend import Blend, revised
-from diarize.linking.collection import Collection, Indices, Vectors
-from diarize.linking.context import PARTNERS, Context, carried_from, partner_ranks
+from diarize.linking.collection import LEAST_TEXTS, Collection, sample_of
+from diarize.linking.context import Context
+from diarize.linking.known import UNFAMILIAR
+from diarize.linking.measures import BLOCK, measure_against, measure_pairs
 from diarize.linking.model import LinkingModel
-from diarize.linking.norms import Norms
-from diarize.linking.profiles import Profiles
+from diarize.linking.profiles import Indices, Profiles
+from diarize.linking.standing import plain_table, size_columns
+from diarize.linking.trials import share_as_high
 from diarize.options import Progress
 
 # Up to so many texts, every pair is scored.
 MAX_EXACT = 2_000
-# The model is too doubtful in collections up to this size. Past it, prior odds fall as 1/size.
-_DOUBTFUL_UP_TO = 1_000
-# The model saw hardly any text of fewer words, so such scores are drawn towards a plain one.
-_SHORTEST_LEARNED, _UNLIKE = 15, -2
-# The discount for answers to one question sets in below the first length and is full at the
-# second; likewise above the first usual overlap of subject words, and full at the second.
-_ANSWER_WORDS, _ONE_QUESTION, _ECHO_DISCOUNT = (150, 75), (0.006, 0.012), 2
-_MOST_BY_VOICE = -1
+# Fewer words may show that two texts differ, but their likeness is chance.
+_LEAST_TO_LINK = 15
 _PAIRS_AT_ONCE = 50_000
 _TEXTS_WITH_CANDIDATES = 24
 
 
-def _all_pairs(collection: Collection) -> Iterator[tuple[Indices, Indices]]:
-    for rows, columns in combinations_with_replacement(collection.blocks(), 2):
+@dataclass(frozen=True, eq=False)
+class Scored:
+    model: LinkingModel
+    context: Context
+    notes: list[str]
+
+    def _log_odds(self, context: Context, pairs: Indices) -> NDArray[np.float64]:
+        if len(context.words) < LEAST_TEXTS:
+            return context.ratios[pairs] + context.prior
+        chunks = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
+        return np.concatenate([self.model.links.log_odds(context.table(own)) for own in chunks])
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        own = self.context
+        return Pairs(own.first, own.second, expit(self._log_odds(own, np.arange(len(own.first)))))
+
+    def _p_value(self, is_member: NDArray[np.bool_], is_kept: NDArray[np.bool_]) -> float:
+        """Of a group's best link among the kept texts, against the best in classes of strangers."""
+        context, is_member = self.context.only(is_kept), is_member[is_kept]
+        inside = np.flatnonzero(is_member[context.first] & is_member[context.second])
+        if not len(inside):
+            return 1.0
+        size, words = len(context.words), float(np.median(context.words))
+        strangers = self.model.trials["classes"].comparable(size, words)
+        return share_as_high(self._log_odds(context, inside).max(), strangers)
+
+    def standing(self, labels: Indices, rate: float) -> NDArray[np.bool_]:
+        """For each text, whether its group stands on its own evidence at this false-alarm rate.
+
+        Real groups make every link likelier. So a group is tested without the stronger ones, of
+        which one text each stays. The strongest that fails is dropped, with all that are weaker.
+        """
+        first, second, scores = self.pairs
+        best = np.zeros(labels.max() + 1)
+        np.maximum.at(best, labels[first], scores * (labels[first] == labels[second]))
+        ranks = np.argsort(-best, kind="stable").argsort()[labels]
+        is_first = np.isin(np.arange(len(labels)), np.unique(labels, return_index=True)[1])
+
+        def fails(rank: int) -> bool:
+            return self._p_value(ranks == rank, (ranks >= rank) | is_first) > rate
+
+        groups = range(np.count_nonzero(best))
+        return ranks < (0 if fails(0) else bisect_left(groups, True, lo=1, key=fails))
+
+
+def _blocks(size: int) -> list[Indices]:
+    return np.split(np.arange(size), range(BLOCK, size, BLOCK))
+
+
+def _all_pairs(size: int) -> Iterator[tuple[Indices, Indices]]:
+    for rows, columns in combinations_with_replacement(_blocks(size), 2):
         first, second = np.nonzero(rows[:, None] < columns)
         if len(first):
             yield rows[first], columns[second]
 
 
-def _pruned(parts: list[tuple[Pairs, NDArray]], top: int | None) -> tuple[Pairs, NDArray]:
-    """With `top`, only the pairs that give context or may end up among the best."""
-    pairs = Pairs(*map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
-    carried = np.concatenate([values for _, values in parts])
-    if top is None:
-        return pairs, carried
-    kept = partner_ranks(*pairs).min(axis=0) < PARTNERS
-    kept[np.argsort(-pairs.scores, kind="stable")[: 4 * top + _PAIRS_AT_ONCE]] = True
-    return pairs.where(kept), carried[kept]
+def _context(
+    words: NDArray, subject: float, first: Indices, second: Indices, ratios: NDArray
+) -> Context:
+    is_scant = np.minimum(words[first], words[second]) < _LEAST_TO_LINK
+    return Context(words, subject, first, second, np.where(is_scant, np.minimum(ratios, 0), ratios))
 
 
-def _tempered(odds: NDArray, likeness: NDArray) -> NDArray:
-    """Context alone must not make a link likely: the texts left over when all the others have
-    found their partners need not be each other's."""
-    return odds - 0.8 * np.maximum(odds - np.maximum(likeness, -1), 0)
-
-
-def _brevity(table: Table) -> NDArray:
-    return np.interp(-table["length: shorter"], -np.log(_ANSWER_WORDS), (0, 1))
-
-
-def _blended(blend: Blend | None, network: str, odds: NDArray, table: Table) -> NDArray:
-    """A transformer hears the subject too, so it may not make a pair likely on its own."""
-    heard = np.minimum(revised(blend, network, odds, table), np.maximum(odds, _MOST_BY_VOICE))
-    return odds + (1 - _brevity(table)) * (heard - odds)
-
-
-def _echo(table: Table) -> NDArray:
-    """What to take off the log odds of short answers. The model learned on paragraphs of one
-    article that shared words mean a shared writer, but in a class they echo the question."""
-    overlap = np.interp(table["collection: mean content words"], _ONE_QUESTION, (0, 1))
-    return _ECHO_DISCOUNT * _brevity(table) * overlap
+def _few(profiles: Profiles, language: str, model: LinkingModel, progress: Progress) -> Scored:
+    """With too few texts to show what is usual, each pair is judged as `verify` would."""
+    (first, second), words = np.triu_indices(len(profiles), 1), profiles.words
+    measures = measure_pairs(profiles, first, second, *model.for_language(language))
+    sizes = size_columns(words[first], words[second], 1)
+    ratios, notes = model.alone.log_odds(plain_table(measures, sizes)), []
+    for pair, (a, b) in enumerate(zip(first, second, strict=True)):
+        if model.are_unfamiliar(profiles.rows([a]), profiles.rows([b]), language)[0]:
+            ratios[pair], notes = min(ratios[pair], 0), [UNFAMILIAR]
+    progress("Comparing", len(first), len(first))
+    notes.append(f"With under {LEAST_TEXTS} texts, the probabilities are uncalibrated.")
+    return Scored(model, _context(words, 0, first, second, ratios), notes)
 
 
 def score_pairs(
     profiles: Profiles,
-    norms: Norms | None,
+    language: str,
     model: LinkingModel,
     progress: Progress,
     *,
-    top: int | None = None,
-    blend: Blend | None = None,
     max_exact: int = MAX_EXACT,
-) -> Pairs:
-    """There are two texts or more. With `top`, memory grows with the texts, not with the pairs."""
-    size, sketches = len(profiles), []
+) -> Scored:
+    """There are two texts or more."""
+    size, (references, judge) = len(profiles), model.for_language(language)
+    if size < LEAST_TEXTS:
+        return _few(profiles, language, model, progress)
 
-    def visit(block: Vectors) -> None:
-        if size > max_exact:
-            sketches.append(sketch(block))
-        progress("Weighing", int(block.texts[-1]) + 1, size)
+    def weighed() -> Iterator[tuple[Indices, NDArray]]:
+        for texts in _blocks(size):
+            yield texts, measure_against(profiles, texts, sample_of(size), references, judge)
+            progress("Weighing", int(texts[-1]) + 1, size)
 
-    collection = Collection(profiles, norms, visit)
-    batches, total = _all_pairs(collection), size * (size - 1) // 2
-    if sketches:
-        first, second = candidates(np.concatenate(sketches), progress)
-        sketches.clear()
+    collection = Collection.of(profiles.words, weighed())
+    batches, total = _all_pairs(size), size * (size - 1) // 2
+    if size > max_exact:
+        sketches = np.concatenate([sketch(profiles.rows(own), references) for own in _blocks(size)])
+        first, second = candidates(sketches, progress)
         chunks, total = members_of(first // _TEXTS_WITH_CANDIDATES), len(first)
         batches = ((first[chunk], second[chunk]) for chunk in chunks)
-    parts, done, pruned_at = [], 0, 0
-    rarity = np.log(max(size / _DOUBTFUL_UP_TO, 1))
+    parts, done = [], 0
     for rows, columns in batches:
-        table = collection.table(rows, columns)
-        trust = np.minimum(np.exp(table["length: shorter"]) / _SHORTEST_LEARNED, 1) ** 2
-        scores = _blended(blend, "likeness", model.likeness.log_odds(table), table)
-        scores = trust * scores + (1 - trust) * _UNLIKE
-        parts.append((Pairs(rows, columns, scores), carried_from(table)))
+        measures = measure_pairs(profiles, rows, columns, references, judge)
+        parts.append(
+            (rows, columns, model.likeness.log_odds(collection.table(rows, columns, measures)))
+        )
         progress("Comparing", done := done + len(rows), total)
-        if top is not None and done - pruned_at > 2 * _PAIRS_AT_ONCE:
-            parts, pruned_at = [_pruned(parts, top)], done
-    pairs, carried = _pruned(parts, top)
-    context, chances = Context(size, *pairs), []
-    for start in range(0, len(carried), _PAIRS_AT_ONCE):
-        chunk = slice(start, start + _PAIRS_AT_ONCE)
-        table = context.table(*pairs.where(chunk), carried[chunk])
-        odds = _blended(blend, "links", model.links.log_odds(table), table)
-        chances.append(expit(_tempered(odds, pairs.scores[chunk]) - _echo(table) - rarity))
-    return pairs._replace(scores=np.concatenate(chances))
+    first, second, ratios = map(np.concatenate, zip(*parts, strict=True))
+    return Scored(
+        model, _context(profiles.words, collection.shared_subject, first, second, ratios), []
+    )

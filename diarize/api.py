@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from diarize.decoding.analysis import analyse
-from diarize.decoding.authors import find_authors
+from diarize.decoding.authors import find_authors, is_too_short
 from diarize.decoding.books.answers import find_book_authors, is_book, locate_book_breaches
 from diarize.decoding.breaches import locate_breaches
 from diarize.decoding.intrusions import check_for_intrusions, sections_of
@@ -117,10 +117,19 @@ def segment(
         text, model, language=language, ignore=ignore, quotations=quotations, template=template
     )
     lowest, highest = _author_range(document, n_authors, min_authors, max_authors)
+    namer, was_guided = None, False
+    if known is not None:
+        from diarize.linking.naming import Namer
+
+        options = {"language": language, "quotations": quotations, "template": template}
+        namer = Namer.of(document, known, "prose", **options)
     if _is_default(method):
         annotator = _annotator_for(model, annotator, document.language)
         if highest > 1 and is_book(document, model):
             result = find_book_authors(document, model, annotator, lowest, highest, progress)
+        elif namer and highest > 1 and not is_too_short(document):
+            result = find_authors(document, model, annotator, lowest, highest, namer.guide)
+            was_guided = True
         else:
             result = find_authors(document, model, annotator, lowest, highest)
     else:
@@ -135,16 +144,12 @@ def segment(
             min_authors=lowest,
             max_authors=highest,
         )
-    if known is None:
+    if namer is None:
         return result
-    from diarize.linking.naming import name_authors
-
     if model.encoders:
         note = "Known writing was compared without the encoder."
         result = replace(result, notes=(*result.notes, note))
-    return name_authors(
-        result, document, known, quotations=quotations, template=template, min_authors=lowest
-    )
+    return namer.named(result, was_guided=was_guided)
 
 
 def _loaded(calibration: object) -> Calibration | None:

@@ -18,15 +18,17 @@ from crossdoc_samples import (
     groups_of,
     shuffled_words,
 )
+from scipy.special import expit
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 import crossdoc
 from crossdoc import grouping, scoring
 from crossdoc.methods import METHODS
 from diarize.evaluation.datasets import data_folder
+from diarize.linking.context import Context
 from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
 from diarize.training.corpus import by_author, read_corpus
-from diarize.training.linking_sources import topic_similarity
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="the extra 'neural' is absent")
 # The network takes seconds to train, so it has tests of its own.
@@ -52,21 +54,36 @@ def test_strangers_stay_apart():
 def test_short_answers_on_one_subject_seldom_form_a_group():
     writings = read_corpus([data_folder() / "authors" / "students-en.jsonl"])
     texts = [own[0].text for own in by_author(writings).values()]
-    classes = np.argsort(-topic_similarity(texts)[:8])[:, :20]
+    vectors = TfidfVectorizer(sublinear_tf=True, max_df=0.5).fit_transform(texts)
+    classes = np.argsort(-(vectors[:8] @ vectors.T).toarray())[:, :20]
     answers = ([" ".join(texts[i].split()[:60]) for i in members] for members in classes)
     assert sum(bool(crossdoc.cluster(own).groups) for own in answers) <= 2
 
 
-def test_only_short_answers_on_one_subject_are_discounted(monkeypatch):
-    def strongest():
-        return [crossdoc.rank_links(own, top=1).links[0].probability for own in (answers, TEXTS)]
+def test_a_rate_too_strict_to_meet_groups_nobody_and_says_so(result):
+    strict = crossdoc.cluster(TEXTS, false_alarm_rate=1e-4)
+    assert (strict.groups, strict.links) == ((), result.links)
+    assert "No group can be shown" in " ".join(strict.notes)
+    assert (result.false_alarm_rate, crossdoc.cluster(TEXTS, 2).false_alarm_rate) == (0.05, None)
 
-    answers = shuffled_words(10 * len(TEXTS))[:: len(TEXTS)]
-    discounted = strongest()
-    monkeypatch.setattr(scoring, "_ECHO_DISCOUNT", 0)
-    plain = strongest()
-    assert discounted[0] < plain[0] / 2
-    assert discounted[1] == plain[1]
+
+def context_of(size, ratios):
+    first, second = np.triu_indices(size, 1)
+    found = np.array([ratios.get(pair, -4.0) for pair in zip(first, second, strict=True)])
+    return Context(np.full(size, 800.0), 0.3, first, second, found)
+
+
+def test_the_prior_is_the_share_of_pairs_that_are_linked():
+    many = context_of(100, {(n, n + 1): 15.0 for n in range(0, 100, 2)})
+    assert expit(many.prior) == pytest.approx(50 / 4950, rel=0.05)
+    assert context_of(100, {}).prior < many.prior - 4
+
+
+def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
+    strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
+    scored = scoring.Scored(load_model(), context_of(30, strong | {(20, 21): 3.5}), [])
+    labels = np.append(np.arange(22) // 2, np.arange(11, 19))
+    assert scored.standing(labels, 0.05).tolist() == [True] * 20 + [False] * 10
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)
@@ -187,7 +204,7 @@ def test_next_to_nothing_gives_a_result_with_a_note(texts, method):
 
 
 def test_an_unknown_language_is_compared_and_called_uncalibrated():
-    found = crossdoc.rank_links(TEXTS, language="fr")
+    found = crossdoc.rank_links(TEXTS, language="it")
     assert {NAMES[found.links[0].first], NAMES[found.links[0].second]} <= set().union(*GROUPS)
     assert "uncalibrated" in found.notes[-1]
 
@@ -203,6 +220,8 @@ def test_an_unknown_language_is_compared_and_called_uncalibrated():
         (TEXTS, {"n_authors": 0}, "n_authors must be"),
         (TEXTS, {"n_authors": 2.0}, "n_authors must be"),
         (TEXTS, {"min_authors": 4, "max_authors": 2}, "cannot all hold"),
+        (TEXTS, {"false_alarm_rate": 1}, "false_alarm_rate must"),
+        (TEXTS, {"encoder": "neural"}, "leave the encoder out"),
         (TEXTS, {"method": "best"}, "unknown method"),
         (TEXTS, {"preset": "nowhere"}, "preset must be"),
         (TEXTS, {"preset": __file__}, "cannot be loaded"),
@@ -230,24 +249,20 @@ def test_results_survive_json(result):
 
 
 def best_links(profiles, **options):
-    model = load_model()
-    pairs = scoring.score_pairs(profiles, model.norms["en"], model, lambda *_: None, **options)
+    pairs = scoring.score_pairs(profiles, "en", load_model(), lambda *_: None, **options).pairs
     best = pairs.where(np.argsort(-pairs.scores)[:20])
     return len(pairs.scores), dict(
         zip(map(frozenset, zip(*best[:2], strict=True)), best.scores, strict=True)
     )
 
 
-def test_shortcuts_for_large_collections_keep_the_best_links(monkeypatch):
-    monkeypatch.setattr(scoring, "_PAIRS_AT_ONCE", 1000)
+def test_shortcuts_for_large_collections_keep_the_best_links():
     texts = [[" ".join(text.split())] for text in (*shuffled_words(230), *TEXTS)]
-    profiles = profile(texts, "en")
+    profiles = profile(texts, "en", load_model().comparison)
     scored, exact = best_links(profiles)
-    kept, pruned = best_links(profiles, top=20)
     found, near = best_links(profiles, max_exact=100)
     assert scored == 238 * 237 // 2
-    assert max(kept, found) < scored / 3
-    assert pruned == pytest.approx(exact, abs=1e-5)
+    assert found < scored / 3
     assert len(exact.keys() & near.keys()) >= 12
 
 

@@ -9,6 +9,7 @@ import pytest
 from crossdoc_samples import BEES, CLASS, FORMAL, NAMES, TEXTS
 
 import crossdoc
+import diarize.cli
 from crossdoc.cli import main
 from crossdoc.evaluation import Answer, ClusteringProblem, compare, load, score
 from diarize.evaluation import Entrant
@@ -207,3 +208,36 @@ def test_what_reading_found_is_noted_with_the_texts_name():
     noted.notes = ("Page 2 is a picture.",)
     result = crossdoc.cluster([noted, *TEXTS[1:]], names=NAMES)
     assert f"{NAMES[0]}: Page 2 is a picture." in result.notes
+
+
+@pytest.fixture
+def people(run):
+    for person, names in {"Formal": ["libraries", "markets"], "Plain": ["allotments"]}.items():
+        Path("people", person).mkdir(parents=True)
+        for name in names:
+            shutil.copy(f"class/{name}.txt", Path("people", person))
+
+
+def test_attribute_names_a_person_and_tells_of_files_that_it_did_not_use(run, people):
+    code, out, _ = run("attribute people/Formal/markets.txt people --html a.html")
+    assert (code, "This reads like Formal" in out, "Someone else" in out) == (0, True, True)
+    assert "This reads like Formal" in Path("a.html").read_text(encoding="utf-8")
+    shutil.copy("bees.txt", "people")
+    shutil.copy("class/railways.txt", "people/Plain")
+    Path("people/Plain/broken.docx").write_bytes(b"PK")
+    code, out, _ = run("attribute class/railways.txt people --method delta --json")
+    notes = " ".join(crossdoc.Attribution.from_dict(json.loads(out)).notes)
+    assert code == 2
+    assert all(name in notes for name in ("bees.txt", "railways.txt and the text", "broken.docx"))
+    assert "subfolder" in run("attribute bees.txt class")[2]
+    assert "overwrite" in run("attribute bees.txt people --force --html people/bees.txt")[2]
+
+
+def test_segment_takes_a_folder_of_known_writing(people, capsys):
+    assert diarize.cli.main(["segment", "class/railways.txt", "--known", "people", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["author_names"] == ["Formal"]
+
+
+def test_verify_takes_a_background_that_holds_the_other_files_too(run):
+    out = run("verify class/markets.txt class/railways.txt --background class --json")[1]
+    assert json.loads(out)["background_texts"] == 6

@@ -12,6 +12,7 @@ from diarize.features.items import Units
 from diarize.features.patterns import PATTERN_HABITS
 from diarize.features.word_lists import WORD_CLASSES
 from diarize.languages import LANGUAGES, load_language
+from diarize.linking.model import load_model
 from diarize.linking.profiles import profile
 from diarize.text.document import prepare
 from diarize.text.words import count_words
@@ -97,9 +98,10 @@ def test_a_habit_counts_what_its_name_says(language, habit, right, wrong):
 
 def test_linking_counts_without_the_lists_that_its_model_lacks():
     texts = [["Nosotros hablamos lentamente, y ella nunca escucha."]]
-    spanish, unknown = profile(texts, "es"), profile(texts, "und")
+    comparison = load_model().comparison.only(["en"])
+    spanish, unknown = profile(texts, "es", comparison), profile(texts, "und", comparison)
     assert np.array_equal(spanish.habits.counts, unknown.habits.counts)
-    assert np.array_equal(spanish.counts.indices, unknown.counts.indices)
+    assert np.array_equal(spanish.items.indices, unknown.items.indices)
 
 
 @pytest.mark.parametrize(

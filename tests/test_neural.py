@@ -128,15 +128,6 @@ def test_the_commands_take_it(transformers, capsys):
     assert "patchwork-neural" in capsys.readouterr().out
 
 
-def test_check_compares_with_earlier_work_through_it(transformers, tmp_path, capsys):
-    for folder, essay in (("now", "two-voices.txt"), ("earlier", "one-voice.txt")):
-        (tmp_path / folder).mkdir()
-        shutil.copy(ESSAYS / essay, tmp_path / folder / "ann.txt")
-    folders = [str(tmp_path / "now"), "--known", str(tmp_path / "earlier")]
-    main(["check", *folders, "--encoder", "neural", "--json"])
-    assert "linking-neural" in capsys.readouterr().out
-
-
 def test_naming_says_that_it_does_without(transformers, one_voice, two_voices):
     result = diarize.segment(two_voices, encoder="neural", known={"Ann": [one_voice]})
     assert "Known writing was compared without the encoder." in result.notes

@@ -32,6 +32,7 @@ PRIVATE = {
     "crossdoc links class --csv out/x": "out/x",
     "crossdoc links class --html out/x": "out/x",
     "crossdoc verify essays/one-voice.txt class --html out/x": "out/x",
+    "crossdoc attribute essays/one-voice.txt pan --html out/x": "out/x",
 }
 SHARED = {
     "diarize calibrate essays -o out/x": "out/x",

@@ -7,7 +7,7 @@ from crossdoc.api import cluster
 from crossdoc.cli.shared import Cells, Files, add_collection_arguments, answer
 from crossdoc.report import wording
 from crossdoc.results import Clustering
-from diarize.cli.options import positive_integer
+from diarize.cli.options import positive_integer, share
 from diarize.cli.terminal import say
 
 COLUMNS = ("file", "author", "group", "group_probability", "judged", "copy_with", "error")
@@ -19,11 +19,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     number("--authors", help="the number of authors, if you know it")
     number("--min-authors", default=1, help="the fewest authors to consider")
     number("--max-authors", help="the most (default: as many as documents)")
+    parser.add_argument(
+        "--false-alarm-rate",
+        type=share,
+        default=0.05,
+        metavar="RATE",
+        help="the share of collections by strangers that may show a group (default: 0.05)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     bounds = {"min_authors": args.min_authors, "max_authors": args.max_authors}
-    return answer(args, partial(cluster, n_authors=args.authors, **bounds), _show, COLUMNS, _rows)
+    group = partial(
+        cluster, n_authors=args.authors, false_alarm_rate=args.false_alarm_rate, **bounds
+    )
+    return answer(args, group, _show, COLUMNS, _rows)
 
 
 def _show(result: Clustering) -> None:

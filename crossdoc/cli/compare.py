@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="[LABEL=]METHOD",
         help=f"{', '.join(names)} (default: all but bagnall), a folder of answers, or module:name",
     )
-    add("--models", metavar="DIR", help="holds a model that lacks each pool, as training writes it")
+    add("--models", metavar="DIR", help="holds a linking model for each pool, as POOL.model")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--format", choices=("markdown", "csv", "latex", "json"), default="markdown")
     add("-o", "--output", metavar="DIR", help=f"write {', '.join(FILES)}")

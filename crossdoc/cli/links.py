@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _rank(texts: list[str], top: int | None, **options: Any) -> Ranking:
-    return analyse_texts(texts, (1, len(texts)), top=top, **options).ranking(top)
+    return analyse_texts(texts, (1, len(texts)), **options).ranking(top)
 
 
 def _show(result: Ranking, count: int) -> None:

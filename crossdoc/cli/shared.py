@@ -140,7 +140,7 @@ def answer(
     _check_count(inputs, MAX_TEXTS)
     options = chosen_options(args)
     # These would fail only once every file had been read.
-    check(args.method, len(inputs), args.encoder)
+    check(args.method, len(inputs))
     load_model(args.preset, args.encoder)
     # The progress file holds whole texts, so it never outlasts the job.
     with open_batch(args, len(inputs), outputs, may_keep=False) as batch:

@@ -11,8 +11,10 @@ from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
 from diarize.cli.batches import Batch
 from diarize.errors import InputError
+from diarize.linking.model import load_model
 from diarize.linking.profiles import Profiles, Prose, batches, profile
 from diarize.options import Progress
+from diarize.scoring.comparison import ComparisonModel
 from diarize.spans import SetAside
 
 # Only these bear on what is stored of a file, so progress outlasts a change of the others.
@@ -47,13 +49,20 @@ def prepare_files(
 
 
 def _count(texts: Sequence[Prose], options: Options) -> Profiles:
-    return profile(texts, options["language"])
+    return profile(texts, options["language"], load_model().comparison)
 
 
 def profile_on(
-    workers: Workers, texts: Sequence[Prose], language: str, progress: Progress
+    workers: Workers,
+    texts: Sequence[Prose],
+    language: str,
+    comparison: ComparisonModel,
+    progress: Progress,
 ) -> Profiles:
     """What `profile` gives."""
+    if comparison is not load_model().comparison:
+        # Workers have the shipped models only.
+        return profile(texts, language, comparison, progress)
     parts, done = {}, 0
     work = Work.of(_count, {"language": language})
     for position, part in workers.results(work, enumerate(batches(texts))):

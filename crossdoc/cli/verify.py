@@ -7,7 +7,7 @@ import argparse
 import os
 from pathlib import PurePath
 
-from crossdoc.cli.shared import add_model_options, read_files
+from crossdoc.cli.shared import Files, add_model_options, read_files
 from diarize.batch.inputs import collect
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.listing import say_notes
@@ -16,7 +16,8 @@ from diarize.cli.terminal import print_json, say
 from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
-from diarize.linking.verification import MAX_KNOWN, verify
+from diarize.linking.known import MAX_KNOWN
+from diarize.linking.verification import verify
 from diarize.report import wording
 from diarize.report.pages import PageKind
 from diarize.text.reading import read
@@ -32,6 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action=Wildcards,
         help="the author's documents, folders or zips",
     )
+    add(
+        "--background",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        action=Wildcards,
+        help="other people's texts of the same kind, against which likeness is judged",
+    )
     add("--json", action="store_true", help="print the result as one line of JSON")
     add("--html", metavar="OUT", help="write a report to this file")
     add(
@@ -45,7 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=share,
         default=0.05,
         metavar="RATE",
-        help="the share of an author's own texts that may be called different (default: 0.05)",
+        help="the share of an author's own texts that may be called different, and of strangers' "
+        "the same (default: 0.05)",
     )
     add_force(parser)
     add_model_options(parser, method=False)
@@ -60,15 +70,25 @@ def run(args: argparse.Namespace) -> int:
     inputs = [file for file in found if os.path.realpath(file.path) != itself]
     if not inputs:
         raise InputError(f"there is no known writing but {args.file} itself")
-    sources = [args.file, *{file.path for file in inputs}, *option_files(args)]
+    # The background may well be the whole class's folder.
+    taken = {itself, *(os.path.realpath(file.path) for file in inputs)}
+    found = collect(args.background, outputs=outputs)
+    others = [file for file in found if os.path.realpath(file.path) not in taken]
+    if found and not others:
+        raise InputError("--background holds nothing but the document and the known writing")
+    sources = [args.file, *{file.path for file in (*inputs, *others)}, *option_files(args)]
     check_outputs(outputs, sources, force=args.force)
     text, known = read(args.file), read_files(inputs, MAX_KNOWN)
+    background = read_files(others, MAX_KNOWN) if others else Files([], [], [])
+    known.unread.extend(background.unread)
     result = verify(
         text,
         known.texts,
         args.prior,
         false_alarm_rate=args.false_alarm_rate,
         names=known.names,
+        background=background.texts,
+        background_names=background.names,
         **chosen_options(args),
     )
     if args.html is not None:

@@ -34,12 +34,10 @@ METHODS = {
 }
 
 
-def check(method: object, size: int, encoder: object = None) -> None:
+def check(method: object, size: int) -> None:
     if not isinstance(method, str) or method not in ("default", *METHODS):
         raise InputError(f"unknown method {method!r}: choose from default, {', '.join(METHODS)}")
     if method != "default" and size > (most := METHODS[method].max_texts):
         raise InputError(f"the method {method} takes at most {most:,} texts, not {size:,}")
-    if method != "default" and encoder is not None:
-        raise InputError(f"an encoder serves the default method only, not {method}")
     if method == "bagnall":
         bagnall.require_torch()

@@ -15,9 +15,8 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from crossdoc.grouping import Pairs
 from diarize.features.items import Units
 from diarize.languages import lists_for
-from diarize.linking.collection import Indices
 from diarize.linking.model import LinkingModel
-from diarize.linking.profiles import Prose
+from diarize.linking.profiles import Indices, Prose
 
 Answer = tuple[Indices, Pairs]
 

@@ -1,9 +1,9 @@
 """A collection's result in words, the same on a page and in a terminal."""
 
 from crossdoc.results import Clustering, Ranking
-from diarize.report.wording import count, percent
+from diarize.report.wording import LIKENESS_CAUTION, count, percent
 
-CAUTION = "A likeness of style is a reason to look, not proof."
+CAUTION = LIKENESS_CAUTION
 
 
 def strength(result: Ranking, value: float) -> str:

@@ -25,8 +25,8 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
 def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
-    from diarize.linking.verification import MAX_KNOWN, verify
-    from diarize.scoring.presets import PRESETS
+    from diarize.linking.known import MAX_KNOWN
+    from diarize.linking.verification import verify
 
     known, notes = {}, []
     for file in files[:MAX_KNOWN]:
@@ -37,9 +37,6 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
     if len(files) > MAX_KNOWN:
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
-    # The folder of a user's own transformer does not fit the linking model.
-    if options.get("preset", "prose") in PRESETS:
-        shared["encoder"] = options.get("encoder")
     names = [file.name for file in known] or [files[0].name]
     result = verify(text, list(known.values()) or [""], names=names, **shared)
     if not known:

@@ -48,7 +48,7 @@ def summary(tally: Tally, false_alarm_rate: float) -> list[str]:
         f"Within each document: {verdicts}.",
         *alarms,
         f"Against earlier work: {_counts(earlier, _EARLIER_VERDICTS)}.",
-        *[further] * bool(earlier["different"] or earlier["same"]),
+        *[further] * any(earlier[name] for name in ("different", "same", "inconclusive")),
     ]
 
 

@@ -1,9 +1,13 @@
 """Tell who wrote which part of a document."""
 
 import argparse
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import diarize
+from diarize.batch.outputs import Output, check_outputs
+from diarize.cli.known import find_people, read_people
 from diarize.cli.listing import placer_for, say_notes
 from diarize.cli.options import positive_integer
 from diarize.cli.single import add_document_arguments, answer
@@ -22,12 +26,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     number("--authors", help="their number, if you know it")
     number("--min-authors", default=1, help="the fewest to consider (default: 1)")
     number("--max-authors", help="the most to consider (default: 20)")
+    parser.add_argument(
+        "--known",
+        metavar="KNOWN_DIR",
+        help="name the authors: a subfolder of texts for each person",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     bounds = {"min_authors": args.min_authors, "max_authors": args.max_authors}
     analyse = partial(diarize.segment, n_authors=args.authors, **bounds)
-    return answer(args, analyse, _show, PageKind.SEGMENTATION)
+    if args.known is None:
+        return answer(args, analyse, _show, PageKind.SEGMENTATION)
+    outputs = [] if args.html is None else [Output.page(args.html, PageKind.SEGMENTATION)]
+    folder = find_people(args.known, args.file, outputs)
+    check_outputs(outputs, folder.paths, force=args.force)
+    people = read_people(folder)
+
+    def with_names(text: str, **options: Any) -> Segmentation:
+        result = analyse(text, known=people.texts, **options)
+        return replace(result, notes=people.notes_with(result.notes))
+
+    answer(args, with_names, _show, PageKind.SEGMENTATION)
+    people.raise_for_unread()
+    return 0
 
 
 def _show(result: Segmentation, path: str) -> None:

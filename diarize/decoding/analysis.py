@@ -167,6 +167,12 @@ class Analysis:
             self._fits[k] = fit_hmm(self._points, self.blocks.shares, self.partitions[k])
         return self._fits[k]
 
+    def guide(self, start: NDArray[np.int64], evidence: NDArray[np.float64]) -> None:
+        """Set the fit for as many authors as `start` has, with `evidence` as in `fit_hmm`."""
+        from diarize.decoding.hmm import fit_hmm
+
+        self._fits[evidence.shape[1]] = fit_hmm(self._points, self.blocks.shares, start, evidence)
+
 
 def analyse(
     document: Document, model: Model, annotator: Annotator | None, min_authors: int = 1

@@ -1,9 +1,11 @@
 """Tasks B and C: who wrote which part."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.decoding.analysis import analyse, context
+from diarize.decoding.analysis import Analysis, analyse, context
 from diarize.decoding.assembly import spread, tile
 from diarize.decoding.author_count import choose_count, count_probabilities, prior_probabilities
 from diarize.decoding.confidence import confidence_table, rescaled_posteriors, undivided_notes
@@ -11,6 +13,9 @@ from diarize.results import Segment, Segmentation
 from diarize.scoring.model import Model
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
+
+# Brings outside evidence into the fits, and revises the probability of each number of authors.
+Guide = Callable[[Analysis, dict[int, float]], dict[int, float]]
 
 # Below this, the scorers have seen no text by several authors, and one is assumed.
 MIN_WORDS = 120
@@ -39,7 +44,12 @@ def _undivided(document: Document, model: Model, highest: int, *notes: str) -> S
 
 
 def find_authors(
-    document: Document, model: Model, annotator: Annotator | None, lowest: int, highest: int
+    document: Document,
+    model: Model,
+    annotator: Annotator | None,
+    lowest: int,
+    highest: int,
+    guide: Guide = lambda _, probabilities: probabilities,
 ) -> Segmentation:
     """The document has at least `lowest` judged sentences, unless that is 1."""
     if highest == 1:
@@ -50,9 +60,9 @@ def find_authors(
         return _undivided(document, model, highest, note)
     analysis = analyse(document, model, annotator, min_authors=lowest)
     if lowest == highest:
-        probabilities, k, k_probability = {lowest: 1.0}, lowest, None
+        probabilities, k, k_probability = guide(analysis, {lowest: 1.0}), lowest, None
     else:
-        probabilities = count_probabilities(analysis, lowest, highest)
+        probabilities = guide(analysis, count_probabilities(analysis, lowest, highest))
         k = choose_count(probabilities, model.least_several)
         k_probability = probabilities[k]
     table = confidence_table(analysis, k, k_probability)

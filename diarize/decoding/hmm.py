@@ -38,6 +38,11 @@ class _QuietMonitor(ConvergenceMonitor):
 
 
 class _AuthorHMM(GaussianHMM):
+    evidence: NDArray[np.float64] | float = 0.0
+
+    def _compute_log_likelihood(self, X: NDArray) -> NDArray[np.float64]:
+        return super()._compute_log_likelihood(X) + self.evidence
+
     def _init(self, X: NDArray, lengths: object = None) -> None:
         """All parameters are set by hand, and the base class would log that they are many."""
         self._check_and_set_n_features(X)
@@ -53,8 +58,16 @@ class _AuthorHMM(GaussianHMM):
         super()._accumulate_sufficient_statistics(stats, X, lattice, posteriors, *lattices)
 
 
-def fit_hmm(points: NDArray[np.float64], shares: NDArray, start: NDArray[np.int64]) -> Fit:
-    """`start` is a first labelling. The fit falls back to it if a state empties."""
+def fit_hmm(
+    points: NDArray[np.float64],
+    shares: NDArray,
+    start: NDArray[np.int64],
+    evidence: NDArray[np.float64] | float = 0.0,
+) -> Fit:
+    """`start` is a first labelling. The fit falls back to it if a state empties.
+
+    `evidence` is blocks by its labels: log likelihood ratios that are added to the emissions.
+    """
     sets = one_hot(start)
     k = len(sets)
     points = points[:, : max(k, 2)]
@@ -73,6 +86,7 @@ def fit_hmm(points: NDArray[np.float64], shares: NDArray, start: NDArray[np.int6
         init_params="",
         implementation="scaling",
     )
+    model.evidence = evidence
     model.monitor_ = _QuietMonitor(_LEAST_GAIN, _ITERATIONS, False)
     model.startprob_, model.transmat_ = np.full(k, 1 / k), prior / prior.sum(axis=1, keepdims=True)
     model.means_, model.covars_ = means, np.full(means.shape, variance)

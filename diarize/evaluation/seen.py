@@ -24,7 +24,7 @@ def _digests(text: str) -> Iterator[int]:
 
 
 def has_seen(model: str, texts: Iterable[str]) -> bool:
-    """Whether one of the texts holds a text that a preset, or "linking", was trained on."""
+    """Whether one of the texts holds a text that a preset was trained on."""
     with np.load(DIGESTS) as stored:
         if model not in stored:
             return False
@@ -39,7 +39,6 @@ def _least(texts: Iterable[str]) -> np.ndarray:
 if __name__ == "__main__":
     from diarize.evaluation.datasets import data_folder
     from diarize.evaluation.threads import forum_parts
-    from diarize.training.linking_sources import read_sources
     from diarize.training.prose_corpora import prose_writings
     from diarize.training.recipes import patchwork_problems
 
@@ -52,7 +51,6 @@ if __name__ == "__main__":
     np.savez(
         DIGESTS,
         forum=np.setdiff1d(_least(threads["train"]), recurring),
-        linking=_least(" ".join(t) for source in read_sources(data_folder()) for t in source.texts),
         patchwork=_least(problem.text for problem in patchwork_problems()),
         prose=_least(writing.text for writing in prose_writings()),
     )

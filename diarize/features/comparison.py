@@ -33,6 +33,8 @@ _BANDS = (0, 4, 12, TEXT_AXES, *(TEXT_AXES + end for end in (4, 16, 48, WRITER_A
 _ONE, _SQUARED_RARITY, _BUNCHING, _RARITY, _UNKNOWN, _TEXT, _WRITER, _ABSENT = range(8)
 _OF_COUNTS, _OF_REPEATS = slice(_ONE, _RARITY), slice(_BUNCHING, _UNKNOWN)
 _OF_BOTH = slice(_RARITY, _ABSENT)
+# An item is common among texts if more than one in so many has it.
+_COMMON_FROM = 20
 
 
 class Judge(Protocol):
@@ -267,3 +269,51 @@ class Parts:
         differences = np.abs(roots[small] - roots[large]).T / noise
         values = np.vstack([*overlaps, differences, *columns.values()], dtype=np.float32)
         return Table(names, values.T)
+
+
+def _gram(weights: NDArray, left: sparse.csc_array, right: sparse.csc_array) -> NDArray:
+    """Weights by texts by texts. Items that many texts have are faster to multiply densely."""
+    is_common = np.diff(right.indptr) * _COMMON_FROM > right.shape[0]
+    ours, theirs = left[:, is_common].toarray(), right[:, is_common].toarray()
+    found = np.stack([(ours * own) @ theirs.T for own in weights[:, is_common]])
+    if not is_common.all():
+        rare, others = left[:, ~is_common].tocsr(), right[:, ~is_common].T
+        uses = rare.data
+        for sums, own in zip(found, weights[:, ~is_common], strict=True):
+            rare.data = uses * own[rare.indices]
+            sums += (rare @ others).toarray()
+    return found
+
+
+class WholeTexts(Parts):
+    """Gives what `Parts` gives where every span is one part, fast enough for hundreds of texts."""
+
+    def _item_sums(self, sets: NDArray, small: NDArray, large: NDArray) -> list[NDArray]:
+        if len(sets) < _COMMON_FROM:
+            return super()._item_sums(sets, small, large)
+        items, found = self.counts.items.tocsc(), []
+        all_weights = _item_weights(self.background, self.counts.keys)
+        for low, high in pairwise(view_edges(self.counts.keys)):
+            counts, weights = items[:, low:high], all_weights[:, low:high]
+            present, repeated = counts.sign(), (counts > 1).astype(np.float32)
+            totals = (
+                weights[_OF_COUNTS] @ counts.T,
+                weights @ present.T,
+                weights[_OF_REPEATS] @ repeated.T,
+            )
+            shared = np.diff(counts.indptr) > 1
+            roots, weights = counts[:, shared].sqrt(), weights[:, shared]
+            present, repeated = present[:, shared], repeated[:, shared]
+            repeats = _gram(weights[_OF_REPEATS], repeated, present)
+            pairs = (
+                _gram(weights[_OF_COUNTS], roots, roots)[:, small, large],
+                _gram(weights[_OF_BOTH], present, present)[:, small, large],
+                repeats[:, small, large],
+                repeats[:, large, small],
+            )
+            found.append((*totals, *pairs))
+        return [np.stack(sums, axis=1) for sums in zip(*found, strict=True)]
+
+    def compare_texts(self, first: NDArray, second: NDArray) -> Table:
+        """A row for each i: text `first[i]` against text `second[i]`."""
+        return self.compare(np.eye(len(self.counts.words)), first, second)

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from diarize.decoding.evidence import habit_evidence
 from diarize.features.habits import Habits
-from diarize.features.style import BUCKET_BITS
-from diarize.linking.norms import HabitSpace
-from diarize.linking.profiles import PROFILE_VIEWS, Profiles
+from diarize.features.masking import view_edges
+from diarize.linking.profiles import Profiles
 from diarize.results import Evidence
 
-_CONTENT = PROFILE_VIEWS.index("content words")
 _MOST_PIECES = 4
 # In standard deviations between texts.
-_UNUSUAL, _DIFFERENT = 0.8, 1.5
+_UNUSUAL, _DIFFERENT = 1.0, 1.5
 _LEAST_OCCURRENCES = 3
-_LEAST_TEXTS_FOR_USUAL = 6
+# Beside chance, the rate of a habit varies between texts by about this share.
+_SPREAD = 0.25
+
+
+def side_by_side(one: Habits, other: Habits) -> Habits:
+    counts, bases = np.vstack([one.counts, other.counts]), np.vstack([one.bases, other.bases])
+    return Habits(one.names, counts, bases)
 
 
 def _strongest(strengths: NDArray, least: float) -> list[int]:
@@ -30,62 +33,33 @@ def _piece(habits: Habits, index: int, rates: NDArray, here: str, there: str) ->
     return habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
 
 
-def _deviations(habits: Habits, space: HabitSpace) -> NDArray[np.float64]:
-    """Texts by habits. A habit that the space does not know never stands out."""
-    columns = [habits.names.index(name) for name in space.names]
-    variances = np.full(habits.counts.shape, np.inf)
-    variances[:, columns] = space.spreads + space.noise / habits.bases[:, columns]
-    return np.sqrt(variances)
+def _deviations(habits: Habits, usual: NDArray) -> NDArray[np.float64]:
+    """Texts by habits."""
+    return np.sqrt((usual + 1 / habits.bases) / habits.bases + (_SPREAD * usual) ** 2)
 
 
 def shared_habits(
-    profiles: Profiles,
-    pair: list[int],
-    space: HabitSpace | None,
-    here: str | tuple[str, str],
-    there: str,
+    pair: Habits, usual: NDArray, here: tuple[str, str], there: str
 ) -> list[Evidence]:
-    """Where both texts of the pair depart from the others, or from the language, the same way.
-
-    `here` says where each text is, or where both are if the reader does not know their order.
-    """
-    habits, both = profiles.habits, profiles.rows(pair).habits
-    if len(profiles) >= _LEAST_TEXTS_FOR_USUAL:
-        usual = (habits.counts.sum(axis=0) - both.counts.sum(axis=0)) / (
-            habits.bases.sum(axis=0) - both.bases.sum(axis=0)
-        )
-    elif space:
-        usual, there = np.zeros(len(habits.names)), "in writing at large"
-        usual[[habits.names.index(name) for name in space.names]] = space.means
-    else:
-        return []
-    deviations = _deviations(both, space) if space else habits.rates().std(axis=0) + 1e-9
-    scores = (both.rates() - usual) / deviations
-    seen = np.maximum(both.counts, both.bases * usual).min(axis=0) >= _LEAST_OCCURRENCES
+    """Where both texts depart from the `usual` rates the same way. `here` says where each is."""
+    scores = (pair.rates() - usual) / _deviations(pair, usual)
+    seen = np.maximum(pair.counts, pair.bases * usual).min(axis=0) >= _LEAST_OCCURRENCES
     strengths = np.abs(scores).min(axis=0) * (scores.prod(axis=0) > 0) * seen
-    rates = np.stack([both.counts.sum(axis=0) / both.bases.sum(axis=0), usual])
-    if isinstance(here, str):
-        here = here.replace("in ", "in one of ", 1), "in the other"
+    rates = np.stack([pair.counts.sum(axis=0) / pair.bases.sum(axis=0), usual])
     found = []
     for index in _strongest(strengths, _UNUSUAL):
-        pooled = _piece(habits, index, rates, "", there)
-        each = _piece(habits, index, both.rates(), *here).description
+        pooled = _piece(pair, index, rates, "", there)
+        each = _piece(pair, index, pair.rates(), *here).description
         usually = pooled.description.rpartition(", ")[2]
         found.append(replace(pooled, description=f"{each}, against {usually}"))
     return found
 
 
-def differing_habits(pair: Profiles, space: HabitSpace, there: str) -> list[Evidence]:
-    rates, deviations = pair.habits.rates(), _deviations(pair.habits, space)
-    seen = pair.habits.counts.max(axis=0) >= _LEAST_OCCURRENCES
-    strengths = np.abs(rates[0] - rates[1]) / np.hypot(*deviations) * seen
-    return [_piece(pair.habits, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
-
-
-def _subjects(profiles: Profiles) -> sparse.csr_array:
-    """Vectors of content words, of about length 1."""
-    content = profiles.counts[:, _CONTENT << BUCKET_BITS : (_CONTENT + 1) << BUCKET_BITS]
-    return sparse.diags_array(1 / np.sqrt(content.sum(axis=1) + 1)) @ content.sqrt()
+def differing_habits(pair: Habits, there: str) -> list[Evidence]:
+    rates = pair.rates()
+    seen = pair.counts.max(axis=0) >= _LEAST_OCCURRENCES
+    strengths = np.abs(rates[0] - rates[1]) / np.hypot(*_deviations(pair, rates.mean(0))) * seen
+    return [_piece(pair, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
 
 
 def shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
@@ -93,12 +67,13 @@ def shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
     others = np.setdiff1d(np.linspace(0, len(profiles) - 1, 40).astype(np.int64), pair)
     if not len(others):
         return []
-    vectors = _subjects(profiles.rows([*pair, *others]))
-    overlaps = 100 * (vectors[:2] @ vectors.T).toarray().astype(np.float64)
-    here, usual = overlaps[0, 1], float(np.median(overlaps[:, 2:]))
+    counts = profiles.rows([*pair, *others]).counts()
+    # The content words are the first view.
+    content = counts.items[:, : view_edges(counts.keys)[1]]
+    sizes, roots = np.sqrt(content.sum(axis=1) + 1), content.sqrt()
+    overlaps = 100 * (roots[:2] @ roots.T).toarray() / np.outer(sizes[:2], sizes)
+    here, usual = float(overlaps[0, 1]), float(np.median(overlaps[:, 2:]))
     if here < 1.5 * usual + 5:
         return []
     wording = f"their subject words overlap by {here:.0f}%, against {usual:.0f}% with other texts"
-    return [
-        Evidence("topic", "shared subject words", round(float(here), 2), round(usual, 2), wording)
-    ]
+    return [Evidence("topic", "shared subject words", round(here, 2), round(usual, 2), wording)]

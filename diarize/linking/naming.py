@@ -1,163 +1,151 @@
-"""Putting names to the authors of a segmentation, from their known writing."""
+"""Known writing as evidence of who wrote which part of a document."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.optimize import linear_sum_assignment
+from scipy.special import expit, logit, logsumexp, softmax
 
-from diarize.decoding.assembly import by_first_appearance
-from diarize.errors import InputError
+from diarize.decoding.analysis import Analysis
+from diarize.decoding.partitions import agglomerate
 from diarize.files import PathLike
-from diarize.linking.dividing import Ratios, authors_of, divided
-from diarize.linking.inputs import listed_texts, titles
+from diarize.linking.attribution import chances_from
+from diarize.linking.inputs import titles
+from diarize.linking.known import (
+    MIN_WORDS,
+    UNFAMILIAR,
+    KnownWriting,
+    checked_known,
+    default_prior,
+    obstacle,
+    usable_writing,
+    with_enough,
+)
 from diarize.linking.model import load_model
-from diarize.linking.profiles import Prose, profile, word_count
-from diarize.linking.verification import FEW_GENRES, MAX_KNOWN, MIN_WORDS, log_ratios, usable_known
-from diarize.results import Segment, Segmentation
-from diarize.text.document import Document, Quotations
+from diarize.linking.profiles import Indices, Prose, word_count
+from diarize.linking.results import TO_NAME
+from diarize.results import Segmentation
+from diarize.text.document import Document
 
-MAX_NAMES = 200
-# Before reading, the chance that an author is none of the known people.
-_STRANGER = 0.3
-_TO_NAME, _TO_MERGE = 0.8, 0.9
-
-
-def checked_known(known: object) -> dict[str, list[str]]:
-    if not isinstance(known, Mapping) or not all(isinstance(n, str) and n.strip() for n in known):
-        raise InputError('known must map names to lists of texts, as in {"Ann": [essay, letter]}')
-    if len(known) > MAX_NAMES:
-        raise InputError(f"known has {len(known):,} names; the limit is {MAX_NAMES}")
-    return {
-        name: listed_texts(known[name], f"known[{name!r}]", MAX_KNOWN) for name in sorted(known)
-    }
+# Fewer words say nothing of their writer.
+_LEAST_READ = 25
+# So many more authors than the likeliest number, or than there are people, are weighed anew.
+_SPARE_AUTHORS = 2
+_UNCALIBRATED = (
+    "Known writing helped to divide the text, so the confidences and the probabilities of each "
+    "number of authors are uncalibrated."
+)
 
 
-def _prose_by_author(result: Segmentation, document: Document, usable: set[str]) -> list[Prose]:
-    found: list[list[str]] = [[] for _ in range(result.n_authors)]
-    for author, sentence in zip(authors_of(result, document), document.prose, strict=True):
-        if sentence in usable:
-            found[author].append(sentence)
-    return [*found]
+def _assignment(odds: NDArray) -> tuple[Indices, float]:
+    """The likeliest person for each author, and the log odds of that against all being strangers.
 
-
-def _merged(result: Segmentation, names: list[str | None]) -> Segmentation:
-    """Authors of one name become one."""
-    labels = by_first_appearance(
-        np.array([names.index(n) if n else a for a, n in enumerate(names)])
-    )
-    kept, segments = dict(zip(labels.tolist(), names, strict=True)), []
-    for label, run in groupby(result.segments, key=lambda segment: int(labels[segment.author])):
-        parts = list(run)
-        confidence = np.average(
-            [s.confidence for s in parts], weights=[s.end - s.start for s in parts]
-        )
-        segments.append(Segment(parts[0].start, parts[-1].end, label, min(float(confidence), 1.0)))
-    return replace(
-        result,
-        n_authors=len(kept),
-        segments=tuple(segments),
-        posteriors=result.posteriors @ np.eye(len(kept))[labels],
-        author_names=tuple(kept.values()),
-    )
-
-
-def _recounted(result: Segmentation, before: Segmentation) -> Segmentation:
-    """The numbers of authors that known writing has ruled out give way to the one it found."""
-    low, high = sorted((before.n_authors, result.n_authors))
-    chances: dict[int, float] = defaultdict(float)
-    for number, chance in before.n_authors_probabilities.items():
-        chances[result.n_authors if low <= number <= high else number] += chance
-    authors = "1 author" if before.n_authors == 1 else f"{before.n_authors} authors"
-    note = (
-        f"The style alone suggests {authors}. Known writing changed who wrote what, so the "
-        "probabilities are uncalibrated."
-    )
-    return replace(result, n_authors_probabilities=dict(chances), notes=(*result.notes, note))
-
-
-def _names(chances: NDArray, people: list[str], spare: int) -> list[str | None]:
-    """The surest first. A name is given again only as often as there are authors to `spare`."""
-    names: list[str | None] = [None] * len(chances)
-    for author in np.argsort(-chances.max(axis=1), kind="stable"):
-        name, chance = people[chances[author].argmax()], chances[author].max()
-        if name not in names and chance >= _TO_NAME:
-            names[author] = name
-        elif spare > 0 and chance >= _TO_MERGE:
-            names[author], spare = name, spare - 1
-    return names
-
-
-def _named(
-    result: Segmentation, parts: list[Prose], people: list[str], ratios: Ratios, fewest: int
-) -> Segmentation:
-    chances = np.zeros((len(parts), len(people)))
-    if judged := [author for author, prose in enumerate(parts) if word_count(prose) >= MIN_WORDS]:
-        # Nobody starts out likelier than a stranger, or weak evidence would name a sole person.
-        prior = min(np.log((1 / _STRANGER - 1) / len(people)), 0)
-        odds = ratios([parts[author] for author in judged]) + prior
-        chances[judged] = softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)[:, :-1]
-    names = _names(chances, people, len(parts) - fewest)
-    given = [name for name in names if name]
-    if len(set(given)) < len(given):
-        return _merged(result, names)
-    return replace(result, author_names=tuple(names))
-
-
-def name_authors(
-    segmentation: Segmentation,
-    document: Document,
-    known: Mapping[str, Iterable[str]],
-    *,
-    quotations: Quotations = "aside",
-    template: str | None = None,
-    min_authors: int | None = None,
-    preset: PathLike = "prose",
-) -> Segmentation:
-    """Fill `author_names`, with None for a stranger and wherever the evidence is weak.
-
-    An author who is surely two people is divided, and authors who are surely one known person
-    are merged, down to `min_authors`. Without that number the segments stay as they are.
+    No person is two authors. A stranger is the number after the last person's.
     """
-    model, language, notes = load_model(preset), document.language, []
-    options: dict[str, Any] = {"quotations": quotations, "template": template}
-    writing, usable = {}, set(document.prose)
-    for name, texts in checked_known(known).items():
-        own, kept, remarks = usable_known(
-            document, texts, titles(None, f"known[{name!r}]", texts), **options
-        )
-        usable &= set(own)
-        notes += [remark for remark in remarks if remark not in notes]
-        if sum(map(word_count, kept)) >= MIN_WORDS:
-            writing[name] = kept
-        else:
-            notes.append(f"{name} cannot be named: that needs {MIN_WORDS} words of known writing.")
-    result = replace(segmentation, author_names=(None,) * segmentation.n_authors)
-    if language not in model.norms:
-        notes.append(f"Authors can be named only in the languages {', '.join(model.norms)}.")
-    elif writing and usable:
-        people = [profile(own, language) for own in writing.values()]
+    padded = np.pad(odds, [(0, 0), (0, len(odds))])
+    authors, people = linear_sum_assignment(padded, maximize=True)
+    return np.minimum(people, odds.shape[1]), float(padded[authors, people].sum())
 
-        def ratios(texts: Sequence[Prose]) -> NDArray[np.float64]:
-            profiles = profile(texts, language)
-            return np.column_stack([log_ratios(profiles, own, model, language) for own in people])
 
-        # The numbers that have a probability are those that the caller allows.
-        most = max(segmentation.n_authors_probabilities)
-        finer = divided(segmentation, document, usable, ratios) if min_authors else segmentation
-        for parts in (finer, segmentation):
-            prose = _prose_by_author(parts, document, usable)
-            result = _named(parts, prose, list(writing), ratios, min_authors or parts.n_authors)
-            if result.n_authors <= most:
-                break
-        if result.segments != segmentation.segments:
-            result = _recounted(result, segmentation)
-    if language != "en" and any(result.author_names):
-        notes.append(FEW_GENRES)
-    if None in result.author_names:
-        notes.append("An author without a name is a stranger, or wrote too little to be told.")
-    return replace(result, notes=(*result.notes, *notes))
+@dataclass(frozen=True, eq=False)
+class Namer:
+    """`writing` is None if nobody can be named. Only the `usable` sentences are read."""
+
+    document: Document
+    names: list[str]
+    writing: KnownWriting | None
+    usable: frozenset[str]
+    notes: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        document: Document,
+        known: Mapping[str, Iterable[str]],
+        preset: PathLike = "prose",
+        **options: Any,
+    ) -> "Namer":
+        """`options` are those of `prepare`, for the known texts."""
+        people, model = checked_known(known), load_model(preset)
+        named = [zip(titles(None, f"known[{n!r}]", t), t, strict=True) for n, t in people.items()]
+        usable = usable_writing(document, named, **options)
+        enough, notes = with_enough(people, usable.people)
+        writing = None
+        if reason := obstacle(word_count(usable.text), document.language, model):
+            notes.append(f"Nobody can be named. {reason}")
+        elif enough:
+            writing = KnownWriting.of([*enough.values()], (), document.language, model)
+            if writing.are_unfamiliar(writing.profile([usable.text]))[0]:
+                notes.append(UNFAMILIAR)
+        return cls(document, list(enough), writing, frozenset(usable.text), notes + usable.notes)
+
+    def _parts(self, labels: NDArray, count: int) -> list[Prose]:
+        """From a label for each judged sentence."""
+        parts: list[list[str]] = [[] for _ in range(count)]
+        for label, sentence in zip(labels, self.document.prose, strict=True):
+            parts[label] += [sentence] if sentence in self.usable else []
+        return [*parts]
+
+    def _log_odds(self, parts: Sequence[Prose], least: int = _LEAST_READ) -> NDArray[np.float64]:
+        """Parts by people, against a stranger. A part of under `least` words keeps the prior's."""
+        assert self.writing is not None
+        prior = default_prior(len(self.names))
+        odds = np.full((len(parts), len(self.names)), logit(prior) - np.log(len(self.names)))
+        if read := [index for index, part in enumerate(parts) if word_count(part) >= least]:
+            texts = self.writing.profile([parts[index] for index in read])
+            odds[read] = self.writing.log_odds(texts, prior)
+        return odds
+
+    def guide(self, analysis: Analysis, probabilities: dict[int, float]) -> dict[int, float]:
+        """Fit the HMM for each number of authors with the known writing among its emissions, and
+        weigh the `probabilities` of those numbers by how well the authors fit distinct people."""
+        if self.writing is None:
+            return probabilities
+        blocks, prior = analysis.blocks, self._log_odds([()])
+        of_blocks = self._log_odds(self._parts(blocks.of_sentence, len(blocks)))
+        ratios = np.pad(of_blocks - prior, [(0, 0), (0, 1)])
+        # Two blocks are likelier to share a writer if they are like the same person.
+        before, after = (softmax(np.pad(o, [(0, 0), (0, 1)]), axis=1) for o in (prior, of_blocks))
+        same = expit(logit(analysis.same.clip(1e-6, 1 - 1e-6)) + np.log(after / before @ after.T))
+        starts = agglomerate((same + same.T) / 2, blocks.shares)
+        likeliest = max(probabilities, key=probabilities.__getitem__)
+        most = max(likeliest, min(len(self.names), 4)) + _SPARE_AUTHORS
+        counts = [k for k in sorted(probabilities) if k <= most and k in starts]
+        for k in counts:
+            sums = np.eye(k)[starts[k]].T @ ratios[:, :-1]
+            analysis.guide(starts[k], ratios[:, _assignment(sums + prior)[0]])
+        parts = [
+            part
+            for k in counts
+            for part in self._parts(analysis.fit(k).labels[blocks.of_sentence], k)
+        ]
+        odds, edges = self._log_odds(parts), np.cumsum([0, *counts])
+        # Against the same for a text that says nothing, so that more authors gain nothing.
+        gains = [
+            _assignment(odds[a:b])[1] - _assignment(np.repeat(prior, b - a, axis=0))[1]
+            for a, b in pairwise(edges)
+        ]
+        weighed = np.log([max(probabilities[k], 1e-9) for k in counts]) + gains
+        found = dict(zip(counts, np.exp(weighed - logsumexp(weighed)).tolist(), strict=True))
+        return {k: found.get(k, 0.0) for k in probabilities}
+
+    def named(self, result: Segmentation, *, was_guided: bool) -> Segmentation:
+        """With `author_names`: None for a stranger, and wherever the evidence is weak."""
+        names: list[str | None] = [None] * result.n_authors
+        notes = list(self.notes)
+        if self.writing is not None:
+            starts = [self.document.sentences[index].start for index in self.document.judged]
+            places = np.searchsorted([part.start for part in result.segments], starts, "right")
+            labels = np.array([part.author for part in result.segments])[places - 1]
+            chances = chances_from(self._log_odds(self._parts(labels, len(names)), MIN_WORDS))
+            for person, author in enumerate(chances.argmax(axis=0).tolist()):
+                if chances[author, person] >= TO_NAME:
+                    names[author] = self.names[person]
+            notes += [_UNCALIBRATED] * was_guided
+        if None in names:
+            notes.append("An author without a name is a stranger, or wrote too little to be told.")
+        return replace(result, author_names=tuple(names), notes=(*result.notes, *notes))

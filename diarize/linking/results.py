@@ -1,9 +1,13 @@
 """What a comparison with known writing returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from diarize.results import Evidence, Reference, StoredResult, are_probabilities
+
+# The probability at which a person is named.
+TO_NAME = 0.85
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -11,7 +15,8 @@ class Verification(StoredResult):
     """Whether a text is by the author of some known writing.
 
     `probability` is that of one author, given `prior`. `p_value` is the share of comparable
-    texts that look at least this unlike their own author's other writing.
+    texts that look at least this unlike their own author's other writing, and
+    `stranger_p_value` the share of comparable strangers' texts that look at least this alike.
     """
 
     _type = "verification"
@@ -19,11 +24,13 @@ class Verification(StoredResult):
     verdict: Literal["same", "different", "inconclusive"]
     probability: float | None = None
     p_value: float | None = None
+    stranger_p_value: float | None = None
     prior: float
     false_alarm_rate: float
     words: int
     known_words: int
     known_texts: int
+    background_texts: int = 0
     reference: Reference | None = None
     evidence: tuple[Evidence, ...] = ()
 
@@ -32,7 +39,7 @@ class Verification(StoredResult):
         chances = self.probability, self.p_value, self.prior, self.false_alarm_rate
         return (
             super()._is_coherent()
-            and are_probabilities(chances)
+            and are_probabilities((*chances, self.stranger_p_value))
             and (has_numbers or self.verdict == "inconclusive")
         )
 
@@ -41,3 +48,43 @@ class Verification(StoredResult):
         from diarize.report.pages import render
 
         return render("verification.html", title=title, result=self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Attribution(StoredResult):
+    """Which of some people wrote a text. `author` is None where nobody is likely enough.
+
+    `probabilities` has the likeliest person first, and lacks those who could not be compared with.
+    `prior` is the probability before reading that one of them wrote it. `evidence` is on the
+    likeliest person.
+    """
+
+    _type = "attribution"
+
+    author: str | None = None
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    prior: float
+    words: int
+    known_words: Mapping[str, int]
+    method: str = "default"
+    evidence: tuple[Evidence, ...] = ()
+
+    @property
+    def someone_else(self) -> float:
+        """The probability that none of the people in `probabilities` wrote the text."""
+        return max(1 - sum(self.probabilities.values()), 0.0)
+
+    def _is_coherent(self) -> bool:
+        chances = list(self.probabilities.values())
+        return (
+            super()._is_coherent()
+            and are_probabilities([*chances, sum(chances), self.prior])
+            and self.probabilities.keys() <= self.known_words.keys()
+            and self.author in (None, *self.probabilities)
+        )
+
+    def to_html(self, title: str = "Document") -> str:
+        """The report as one self-contained page, headed `title`."""
+        from diarize.report.pages import render
+
+        return render("attribution.html", title=title, result=self)

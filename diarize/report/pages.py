@@ -28,6 +28,7 @@ class PageKind(Enum):
     SEGMENTATION = "Who wrote which part"
     BREACHES = "Where the style changes"
     VERIFICATION = "Comparison with known writing"
+    ATTRIBUTION = "Which of these people wrote it"
     COLLECTION = "Shared writers"
     # Its page says "Style check", under `INDEX_TITLE`.
     INDEX = "index"

@@ -2,10 +2,11 @@
 
 from string import ascii_uppercase
 
-from diarize.linking.results import Verification
+from diarize.linking.results import Attribution, Verification
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 
 CAUTION = "A change of style is a reason to look, not proof."
+LIKENESS_CAUTION = "A likeness of style is a reason to look, not proof."
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -74,26 +75,55 @@ def verification_headline(result: Verification) -> str:
         return "Inconclusive: the texts could not be compared, which says nothing against anyone."
     if result.verdict == "different":
         return "Worth a closer look: this reads less like the known writing than is usual."
-    is_rare = result.p_value is not None and result.p_value <= result.false_alarm_rate
-    is_lowered = result.probability < result.prior
-    if is_rare and is_lowered:
-        return "Unlike the known writing, but not enough to outweigh the prior that was given."
-    if is_rare:
-        return "Not shown to differ: less alike than is usual, but another writer is no likelier."
-    if is_lowered:
-        return "Not shown to differ: a writer's own texts can be this unlike each other."
-    if result.probability < 0.5:
-        return "Like the known writing, but not enough to outweigh the prior that was given."
-    return "Same: this reads like the known writing."
+    if result.verdict == "inconclusive":
+        return (
+            "Inconclusive: shown neither to match nor to differ, which says nothing against anyone."
+        )
+    if result.stranger_p_value is None:
+        # A result stored by 0.1.0, whose "same" meant no more than this.
+        return "Not shown to differ from the known writing."
+    return "Same: this reads more like the known writing than a stranger's text does."
 
 
 def verification_figures(result: Verification) -> list[str]:
     if result.probability is None or result.p_value is None:
         return []
-    return [
+    limit = rate(result.false_alarm_rate)
+    found = [
         f"Compared with {count(result.known_words, 'word')} in {count(result.known_texts, 'text')}"
         f". If one writer had a chance of {rate(result.prior)} before reading, it is now "
         f"{percent(result.probability)}.",
         f"Of texts by a known writer, {percent(result.p_value)} differ at least this much (p = "
-        f"{p_value(result)}). Up to {rate(result.false_alarm_rate)} of them are called different.",
+        f"{p_value(result)}). Up to {limit} of them are called different.",
     ]
+    if result.stranger_p_value is not None:
+        found.append(
+            f"Of texts by a stranger, {percent(result.stranger_p_value)} are at least this alike. "
+            f"Up to {limit} of them are called the same."
+        )
+    return found
+
+
+def attribution_headline(result: Attribution) -> str:
+    if not result.probabilities:
+        return "Inconclusive: the texts could not be compared, which says nothing against anyone."
+    if result.author is None:
+        return "Nobody is likely enough to be named."
+    if result.method != "default":
+        return f"Of these people, {result.author} is the nearest."
+    chance = percent(result.probabilities[result.author])
+    return f"This reads like {result.author} (probability {chance})."
+
+
+def attribution_rows(result: Attribution) -> list[tuple[str, str]]:
+    """Each person who was compared with, and their probability or score."""
+    if result.method != "default":
+        return [(name, f"score {score:.2f}") for name, score in result.probabilities.items()]
+    rows = [(name, percent(chance)) for name, chance in result.probabilities.items()]
+    return [*rows, ("Someone else", percent(result.someone_else))] if rows else []
+
+
+def attribution_prior(result: Attribution) -> str:
+    if result.method != "default" or not result.probabilities:
+        return ""
+    return f"Before reading, the chance that one of them wrote it was set at {result.prior:.0%}."

@@ -1,261 +1,287 @@
-"""Train the linking model: `python -m diarize.training.linking OUT [--folds FOLDER]`.
+"""Train the linking model: `python -m diarize.training.linking OUT`.
 
-Each of its parts learns from the output of earlier parts that had not seen the same pool or
-authors, as will be the case in use. `--folds` also keeps the model that lacks each fold.
+Each of its parts learns from the output of earlier parts that had not seen the same writers, as
+will be the case in use.
 """
 
 import argparse
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, logit
 
-from diarize.evaluation.datasets import data_folder
 from diarize.features.table import Table
-from diarize.linking.collection import Collection
-from diarize.linking.context import Context, carried_from
-from diarize.linking.known import against_known
-from diarize.linking.model import TRIAL, LinkingModel
-from diarize.linking.norms import Norms
-from diarize.linking.profiles import Profiles
+from diarize.linking.collection import LEAST_TEXTS, Collection, sample_of
+from diarize.linking.context import Context
+from diarize.linking.model import LinkingModel
+from diarize.linking.people import INSIDERS, attribution_terms
+from diarize.linking.profiles import Indices
+from diarize.linking.references import References
+from diarize.linking.standing import ABSOLUTE
+from diarize.linking.trials import Trials
+from diarize.scoring.comparison import ComparisonModel
 from diarize.scoring.network import Network
-from diarize.training.forum import read_forum
-from diarize.training.linking_draws import Draw, draw_answers, draw_collections, draw_trials
-from diarize.training.linking_norms import Lesson, fit_norms, lessons_of
-from diarize.training.linking_sources import CORPORA, FOLDS, Source, read_sources
-from diarize.training.networks import fit_ensemble, scaling_of
-from diarize.training.style_space import Sample
-
-_LANGUAGES = ("en", "nl", "el")
-# The model that lacks no fold is the shipped one.
-_ALL = "all"
-# So many collections are scored as those in a language without norms will be.
-_WITHOUT_NORMS = 0.06
-# Real paragraphs are few beside the excerpts that are cut from longer texts.
-_EMPHASIS = {"pan17": 3}
-_CLASSIC = tuple(
-    f"standardised: {measure}"
-    for measure in ("plain habit nearness", "variety", "words", "function words", "grammar pairs")
+from diarize.training.corpus import Writing
+from diarize.training.linking_draws import Case, draw_collection, draw_lineup, draw_verifications
+from diarize.training.linking_sources import (
+    ANONYMOUS,
+    MIXTURE,
+    Pool,
+    fit_references,
+    measure_pools,
 )
-# In so many sets of trials, one of the four impostors is from another corpus.
-_FOREIGN_IMPOSTOR = 0.6
-# Essays are what `verify` is for, so they count more.
-_ESSAYS = {"essays-en": 3, "students-en": 3}
-_REFERENCES = ("essays-en", "students-en", "pan16", "halves")
+from diarize.training.networks import fit_ensemble, scaling_of
+from diarize.training.prose_corpora import prose_writings, split_writings
+from diarize.training.recipes import prose_comparisons
+from diarize.training.stages import N_FOLDS
 
-# Log odds for the rows of a table, by a model that lacks the fold named.
-Scorer = Callable[[str, Table], NDArray]
+# Draws from each pool.
+_LINEUPS, _COLLECTIONS, _CLASSES = 30, 36, 24
+_ALONE = {"units": 16, "decay": 1.0, "epochs": 14, "batch": 256, "members": 2, "rate": 2e-3}
+_AMONG = {"units": 24, "decay": 1.5, "epochs": 8, "batch": 512, "members": 1, "rate": 2e-3}
+_LINKS = {"units": 24, "decay": 0.03, "epochs": 10, "batch": 1024, "members": 1}
+_CLASSIC = {"units": 8, "decay": 0.1, "epochs": 5, "batch": 512, "members": 1}
+_CLASSIC_FEATURES = tuple(
+    f"standard: {name}"
+    for name in (
+        "habit",
+        *(f"{v}, cosine" for v in ("content words", "masked words", "masked pairs")),
+    )
+)
+# In a genre that the comparison never saw, everyone looks alike, by up to these log odds.
+_NEW_GENRE = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The pairs of one collection, or the trials of one set of known writing."""
+    """Pairs from one fold, and whether each has one writer."""
 
-    draw: Draw
+    fold: int
     table: Table
     same: NDArray[np.bool_]
     weights: NDArray[np.float64]
 
-    def sampled(self, odds: NDArray, rng: np.random.Generator) -> "Rows":
-        """Each row is kept with its odds, and then counts for those that are not."""
-        odds = np.minimum(odds, 1)
-        kept = np.flatnonzero(rng.random(len(odds)) < odds)
-        return Rows(
-            self.draw, self.table.rows(kept), self.same[kept], self.weights[kept] / odds[kept]
-        )
 
-
-def fit_network(rows: Sequence[Rows], **settings: Any) -> Network:
+def _fit(rows: Sequence[Rows], **settings: Any) -> tuple[Network, list[Network]]:
+    """The networks that lack each fold, and first their mean."""
     table = Table.stacked([part.table for part in rows])
     same, weights = (np.concatenate([getattr(r, key) for r in rows]) for key in ("same", "weights"))
-    return fit_ensemble(table, same, weights, scaling_of(table), **settings)
-
-
-def _cross_fit(rows: Sequence[Rows], **settings: float) -> dict[str, Network]:
-    return {
-        fold: fit_network([part for part in rows if part.draw.source.fold != fold], **settings)
-        for fold in (*FOLDS, _ALL)
-    }
-
-
-def fit_all_norms(lessons: Sequence[Lesson], forum: Sequence[Sample]) -> dict[str, Norms]:
-    """Under each fold, its language's norms without it; under each language, the full ones."""
-    return {
-        key: fit_norms(
-            [lesson for lesson in lessons if lesson.fold[:2] == key[:2] and lesson.fold != key],
-            forum if key.startswith("en") else (),
-        )
-        for key in (*FOLDS, *_LANGUAGES)
-    }
-
-
-def pair_rows(
-    draws: Iterable[Draw], norms: Mapping[str, Norms], rng: np.random.Generator
-) -> Iterator[Rows]:
-    for draw in draws:
-        own = (
-            norms[draw.source.fold]
-            if rng.random() > _WITHOUT_NORMS or draw.kind == "whole"
-            else None
-        )
-        first, second = np.triu_indices(len(draw.texts), 1)
-        table = Collection(draw.profiles, own).table(first, second)
-        yield Rows(draw, table, draw.authors[first] == draw.authors[second], np.ones(len(first)))
-
-
-def collection_rows(
-    sources: Sequence[Source], norms: Mapping[str, Norms], step: int = 1
-) -> list[Rows]:
-    """Of the collections that are drawn, one in `step` is kept."""
-    collections: list[Rows] = []
-    for draw in (draw_collections, draw_answers):
-        rng = np.random.default_rng(0)
-        kept = (d for n, d in enumerate(draw(sources, rng)) if n % step == 0 or d.kind == "whole")
-        collections += pair_rows(kept, norms, rng)
-    return collections
-
-
-def likeness_rows(collections: Sequence[Rows]) -> list[Rows]:
-    """Every collection gets the same share of links, so that only the pair can tell."""
-    rng, rows = np.random.default_rng(0), []
-    for pairs in collections:
-        if 0 < (links := pairs.same.sum()) < len(pairs.same):
-            counted, others = min(links, 40), len(pairs.same) - links
-            weights = np.where(pairs.same, counted / links, 3 * counted / others)
-            odds = np.where(pairs.same, counted / links, min(8 * counted, 120) / others)
-            rows.append(replace(pairs, weights=weights).sampled(odds, rng))
-    return rows
-
-
-def link_rows(collections: Sequence[Rows], likeness: Scorer) -> list[Rows]:
-    rng, rows = np.random.default_rng(0), []
-    for pairs in collections:
-        size, source = len(pairs.draw.texts), pairs.draw.source
-        first, second = np.triu_indices(size, 1)
-        scores = likeness(source.fold, pairs.table)
-        context = Context(size, first, second, scores)
-        table = context.table(first, second, scores, carried_from(pairs.table))
-        weight = min(1, 20 / size) * _EMPHASIS.get(source.corpus, 1)
-        # Most pairs are plainly unlike, and a few of those will do.
-        odds = expit(scores - 1) * min(1, 40 / size) + 0.02 + 10 / len(scores) + pairs.same
-        rows.append(Rows(pairs.draw, table, pairs.same, pairs.weights * weight).sampled(odds, rng))
-    return rows
-
-
-def fit_classic(collections: Sequence[Rows]) -> dict[str, Network]:
-    """From the PAN problems as they are, with ten false links drawn for each true one."""
-    rng, rows = np.random.default_rng(0), []
-    for pairs in (pairs for pairs in collections if pairs.draw.kind == "whole"):
-        table = Table.of({name: pairs.table[name] for name in _CLASSIC}, len(pairs.same))
-        odds = np.minimum(pairs.same + 10 * pairs.same.mean(), 1)
-        rows.append(Rows(pairs.draw, table, pairs.same, odds).sampled(odds, rng))
-    return _cross_fit(rows, units=8, decay=0.1, epochs=15, batch=256, members=1)
-
-
-def _halves(lessons: Sequence[Lesson]) -> Iterator[tuple[Source, Norms]]:
-    """Dutch and Greek authors under norms that know their genre, as the shipped ones will."""
-    for language in _LANGUAGES[1:]:
-        own = [lesson for lesson in lessons if lesson.fold.startswith(language)]
-        authors = np.unique([x.sample.writing.author for x in own], return_inverse=True)[1]
-        for half in (0, 1):
-            norms = fit_norms([x for x, a in zip(own, authors, strict=True) if a % 2 != half])
-            for fold in sorted({lesson.fold for lesson in own}):
-                held = [i for i, x in enumerate(own) if x.fold == fold and authors[i] % 2 == half]
-                texts = [own[index].sample.writing.paragraphs for index in held]
-                yield Source("halves", fold, language, texts, authors[held]), norms
-
-
-def trial_rows(
-    sources: Sequence[Source], lessons: Sequence[Lesson], norms: Mapping[str, Norms]
-) -> Iterator[Rows]:
-    rng = np.random.default_rng(0)
-    halves = [(replace(s, listener=sources[0].listener), own) for s, own in _halves(lessons)]
-    for source, own in [*((source, norms[source.fold]) for source in sources), *halves]:
-        foreign = [
-            s for s in sources if s.fold == source.fold and s.corpus in CORPORA and s is not source
-        ]
-        for texts, known in draw_trials(source, rng):
-            profiles = texts.profiles
-            # A bought essay may come from quite another kind of writer.
-            if foreign and rng.random() < _FOREIGN_IMPOSTOR:
-                other, replaced = foreign[rng.integers(len(foreign))], rng.integers(4, 8)
-                row = other.rows(
-                    rng.integers(len(other.texts), size=1), int(np.take(texts.cuts, replaced))
-                )
-                both = Profiles.stacked([profiles, other.profiles.rows(row)])
-                profiles = both.rows(np.where(np.arange(8) == replaced, 8, np.arange(8)))
-            table = against_known(profiles, known.profiles, own)
-            yield Rows(texts, table, texts.authors == known.authors[0], np.ones(len(table)))
-
-
-def verifier_rows(trials: Sequence[Rows]) -> list[Rows]:
-    return [
-        replace(own, weights=own.weights * _ESSAYS.get(own.draw.source.corpus, 1)) for own in trials
+    folds, scaling = (
+        np.repeat([r.fold for r in rows], [len(r.same) for r in rows]),
+        scaling_of(table),
+    )
+    nets = [
+        fit_ensemble(table.rows(seen), same[seen], weights[seen], scaling, **settings)
+        for seen in (folds != fold for fold in range(N_FOLDS))
     ]
+    output = np.append([net.output[:-1] for net in nets], sum(net.output[-1] for net in nets))
+    hidden = np.hstack([net.hidden for net in nets])
+    return Network(table.names, scaling, hidden, output / N_FOLDS), nets
 
 
-def own_trials(trials: Sequence[Rows], verifier: Scorer) -> NDArray[np.void]:
+def _in_any_genre(table: Table, rng: np.random.Generator) -> Table:
+    """Half of the draws are made more alike throughout, so that only the others can tell."""
+    shift = max(rng.uniform(-_NEW_GENRE, _NEW_GENRE), 0)
+    return replace(table, values=table.values + np.float32(shift) * np.isin(table.names, ABSOLUTE))
+
+
+def _balanced(
+    same: NDArray[np.bool_], most: int, rng: np.random.Generator
+) -> tuple[Indices, NDArray[np.float64]]:
+    """Some rows, and weights by which both kinds count the same, so that odds are ratios."""
+    links = rng.permutation(np.flatnonzero(same))[:most]
+    others = rng.permutation(np.flatnonzero(~same))[: 3 * len(links)]
+    if not len(others):
+        return others, np.zeros(0)
+    weights = np.repeat([1, len(links) / len(others)], [len(links), len(others)])
+    return np.append(links, others), weights
+
+
+def _case_table(case: Case) -> Table:
+    return case.lineup.table(case.pool.between(case.texts, case.known), case.pool.words[case.texts])
+
+
+def _case_rows(cases: Sequence[tuple[Case, Table]], rng: np.random.Generator) -> Iterator[Rows]:
+    for case, table in cases:
+        kept, weights = _balanced(case.same.ravel(), 6, rng)
+        own = _in_any_genre(table, rng) if case.lineup.has_others else table
+        yield Rows(case.pool.fold, own.rows(kept), case.same.ravel()[kept], weights)
+
+
+def _trials(records: Sequence[tuple[float, ...]]) -> Trials:
+    """Each record is a score and its sizes."""
+    found = np.array(records)
+    return Trials(found[:, 0].astype(np.float32), np.log(found[:, 1:]).astype(np.float16))
+
+
+def _verification_trials(
+    cases: Sequence[tuple[Case, Table]], networks: Sequence[Network]
+) -> dict[str, Trials]:
+    records = defaultdict(list)
+    for case, table in cases:
+        pool, lineup = case.pool, case.lineup
+        if pool.cut in ("paragraphs", "openings") or pool.corpus == MIXTURE:
+            continue
+        ratios = networks[pool.fold].log_odds(table)
+        for ratio, words, same in zip(ratios, pool.words[case.texts], case.same[:, 0], strict=True):
+            record = (ratio, *lineup.sizes(words))
+            records[f"{lineup.setting}, {'own' if same else 'strangers'}"].append(record)
+    return {name: _trials(own) for name, own in records.items()}
+
+
+def _attribution_weights(
+    cases: Sequence[tuple[Case, Table]], networks: Sequence[Network]
+) -> NDArray[np.float64]:
+    by_size = defaultdict(list)
+    for case, table in cases:
+        ratios = networks[case.pool.fold].log_odds(table).reshape(case.same.shape)
+        is_inside = case.same.any(axis=1)
+        weights = np.where(is_inside, INSIDERS, 1 - INSIDERS)
+        weights /= np.where(is_inside, is_inside.sum(), (~is_inside).sum())
+        truth = np.column_stack([case.same, ~is_inside]) * weights[:, None]
+        by_size[case.lineup.people].append((attribution_terms(ratios), truth))
+    stacked = {n: [*map(np.concatenate, zip(*own, strict=True))] for n, own in by_size.items()}
+
+    def loss(weights: NDArray) -> float:
+        total = 0.0
+        for people, (terms, truth) in stacked.items():
+            odds = terms @ weights + logit(INSIDERS) - np.log(people)
+            total -= (truth * log_softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)).sum()
+        return total / len(cases)
+
+    return minimize(loss, [1, 0, 0, 0, 0]).x
+
+
+def fit_people(pools: Sequence[Pool]) -> tuple[Network, Network, NDArray, dict[str, Trials]]:
+    """The networks `alone` and `among`, the weights for attribution, and the trials of both."""
+    rng = np.random.default_rng(0)
+    pools = [pool for pool in pools if pool.cut != "paragraphs"]
+
+    def tabled(cases: Iterator[Case]) -> list[tuple[Case, Table]]:
+        # The measures of a lineup would fill the memory.
+        tables = ((case, _case_table(case)) for case in cases)
+        return [(replace(c, lineup=replace(c.lineup, among=np.zeros(0))), t) for c, t in tables]
+
+    lone = tabled(c for p in pools * 2 for c in draw_verifications(p, rng, with_others=False))
+    beside = tabled(c for p in pools for c in draw_verifications(p, rng, with_others=True))
+    named = [pool for pool in pools if pool.corpus not in (*ANONYMOUS, MIXTURE)]
+    named = [pool for pool in named if (np.bincount(pool.authors) > 1).sum() >= 4]
+    lineups = tabled(draw_lineup(pool, rng) for pool in named for _ in range(_LINEUPS))
+    alone, lacking = _fit(list(_case_rows(lone, rng)), **_ALONE)
+    trials = _verification_trials(lone, lacking)
+    among, lacking = _fit(list(_case_rows([*beside, *lineups], rng)), **_AMONG)
+    trials |= _verification_trials(beside, lacking)
+    return alone, among, _attribution_weights(lineups, lacking), trials
+
+
+@dataclass(frozen=True, eq=False)
+class _Drawn:
+    """A collection, and all its pairs."""
+
+    pool: Pool
+    texts: Indices
+    collection: Collection
+    first: Indices
+    second: Indices
+
+    @classmethod
+    def of(cls, pool: Pool, texts: Indices) -> "_Drawn":
+        block = np.arange(len(texts)), pool.between(texts, texts[sample_of(len(texts))])
+        collection = Collection.of(pool.words[texts], [block])
+        return cls(pool, texts, collection, *np.triu_indices(len(texts), 1))
+
+    @property
+    def same(self) -> NDArray[np.bool_]:
+        authors = self.pool.authors[self.texts]
+        return authors[self.first] == authors[self.second]
+
+    def table(self, pairs: NDArray | slice) -> Table:
+        first, second = self.first[pairs], self.second[pairs]
+        measures = self.pool.measures[self.texts[first], self.texts[second]]
+        return self.collection.table(first, second, measures.astype(np.float32))
+
+    def context(self, likeness: Sequence[Network], rng: np.random.Generator) -> Context:
+        ratios = likeness[self.pool.fold].log_odds(_in_any_genre(self.table(slice(None)), rng))
+        own = self.collection
+        return Context(own.words, own.shared_subject, self.first, self.second, ratios)
+
+
+def _draw(
+    pools: Sequence[Pool], count: int, rng: np.random.Generator, kind: str | None = None
+) -> list[_Drawn]:
+    found = ((pool, draw_collection(pool, rng, kind)) for pool in pools for _ in range(count))
+    return [_Drawn.of(pool, texts) for pool, texts in found if len(texts) >= LEAST_TEXTS]
+
+
+def _link_rows(drawn: _Drawn, context: Context, rng: np.random.Generator) -> Rows:
+    size, same = len(drawn.texts), drawn.same
+    # Most pairs are plainly unlike, and a few of those count for the rest.
+    odds = np.minimum(expit(context.ratios + context.prior + 1) + 30 / len(same) + same, 1)
+    kept = np.flatnonzero(rng.random(len(same)) < odds)
+    return Rows(drawn.pool.fold, context.table(kept), same[kept], min(1, 30 / size) / odds[kept])
+
+
+def fit_collections(pools: Sequence[Pool]) -> tuple[Network, Network, Network, Trials]:
+    """The networks `likeness`, `links` and `classic`, and the best links among strangers."""
+    rng, rows = np.random.default_rng(0), []
+    collections = _draw(pools, _COLLECTIONS, rng)
+    for drawn in collections:
+        kept, weights = _balanced(drawn.same, 40, rng)
+        if len(kept):
+            table = _in_any_genre(drawn.table(kept), rng)
+            rows.append(Rows(drawn.pool.fold, table, drawn.same[kept], weights))
+    likeness, lacking = _fit(rows, **_AMONG)
+    plain = [
+        Rows(r.fold, Table(_CLASSIC_FEATURES, r.table.select(_CLASSIC_FEATURES)), r.same, weights)
+        for r in rows
+        # Ten false links for each true one.
+        for weights in [r.weights * np.where(r.same, 1, 10)]
+    ]
+    rows = [_link_rows(drawn, drawn.context(lacking, rng), rng) for drawn in collections]
+    links, lacking_links = _fit(rows, **_LINKS)
     records = []
-    for rows in trials:
-        source, table = rows.draw.source, rows.table.rows(rows.same)
-        if source.corpus in _REFERENCES:
-            words = np.exp([table["length: text"], table["length: known"]])
-            found = zip(*words, verifier(source.fold, table), strict=True)
-            # The other English genres are not what `verify` is for, and too few to stand alone.
-            if source.language != "en" or source.corpus != "pan16":
-                records += [(_REFERENCES.index(source.corpus), *record) for record in found]
-    return np.unique(np.array(records, dtype=TRIAL))
+    for drawn in _draw(pools, _CLASSES, rng, "class"):
+        context = drawn.context(lacking, rng)
+        best = lacking_links[drawn.pool.fold].log_odds(context.table(slice(None))).max()
+        records.append((best, len(drawn.texts), np.median(context.words)))
+    return likeness, links, _fit(plain, **_CLASSIC)[0], _trials(records)
 
 
-def _scorer(networks: Mapping[str, Network]) -> Scorer:
-    return lambda fold, table: networks[fold].log_odds(table)
+def _strangeness_trials(pools: Sequence[Pool], language: str) -> Trials:
+    own = [p for p in pools if p.language == language and p.corpus != MIXTURE]
+    scores = np.concatenate([pool.strangeness for pool in own]).astype(np.float32)
+    words = np.concatenate([pool.words for pool in own])
+    return Trials(scores, np.log(words[:, None]).astype(np.float16))
 
 
 def assemble(
-    norms: Mapping[str, Norms], collections: Sequence[Rows], trials: Sequence[Rows]
-) -> dict[str, LinkingModel]:
-    """The model that lacks each of FOLDS, and under "all" the full one."""
-    rows = likeness_rows(collections)
-    likeness = _cross_fit(rows, units=48, decay=0.6, epochs=8, batch=512, members=6)
-    rows = link_rows(collections, _scorer(likeness))
-    links = _cross_fit(rows, units=24, decay=0.03, epochs=12, batch=1024, members=3)
-    rows = verifier_rows(trials)
-    verifiers = _cross_fit(rows, units=16, decay=0.05, epochs=25, batch=256, members=3)
-    classic, verifier, models = fit_classic(collections), _scorer(verifiers), {}
-    for fold in (*FOLDS, _ALL):
-        seen = [rows for rows in trials if rows.draw.source.fold != fold]
-        models[fold] = LinkingModel(
-            {code: norms[fold if fold.startswith(code) else code] for code in _LANGUAGES},
-            {
-                code: own_trials([r for r in seen if r.draw.source.language == code], verifier)
-                for code in _LANGUAGES
-            },
-            likeness[fold],
-            links[fold],
-            verifiers[fold],
-            classic[fold],
-        )
-    return models
+    pools: Sequence[Pool], comparison: ComparisonModel, references: Mapping[str, References]
+) -> LinkingModel:
+    alone, among, attribution, trials = fit_people(pools)
+    likeness, links, classic, trials["classes"] = fit_collections(pools)
+    trials |= {f"strangeness, {code}": _strangeness_trials(pools, code) for code in references}
+    networks = alone, among, likeness, links, classic
+    return LinkingModel(comparison, references, *networks, attribution, trials)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--folds", type=Path)
-    args = parser.parse_args()
-    sources = list(read_sources(data_folder()))
-    lessons = lessons_of(sources)
-    norms = fit_all_norms(lessons, [Sample.of(w) for w in read_forum(data_folder() / "forum")])
-    trials = list(trial_rows(sources, lessons, norms))
-    models = assemble(norms, collection_rows(sources, norms), trials)
-    models.pop(_ALL).save(args.out)
-    for fold, model in models.items() if args.folds else ():
-        model.save(args.folds / f"{fold}.model")
+def fit_linking(writings: Sequence[Writing]) -> LinkingModel:
+    """On the folds and comparisons that the recipe of "prose" makes of `writings`."""
+    folds = split_writings(writings, N_FOLDS, 0)
+    comparisons, pools = prose_comparisons(folds), list[Pool]()
+    for number, fold in enumerate(folds):
+        comparison = comparisons[f"fold-{number}"]
+        others = [writing for other in folds if other is not fold for writing in other]
+        pools += measure_pools(fold, number, comparison, fit_references(others, comparison))
+    return assemble(pools, comparisons[None], fit_references(writings, comparisons[None]))
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    fit_linking(prose_writings()).save(parser.parse_args().out)

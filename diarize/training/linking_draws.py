@@ -1,62 +1,66 @@
-"""Collections and verification trials like the ones users bring, drawn from labelled texts."""
+"""Collections and lineups like the ones users bring, drawn from a pool of labelled texts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.linking.collection import LARGEST_LEARNED
-from diarize.linking.profiles import Profiles
-from diarize.training.linking_sources import CUTS, OPENINGS, Source
+from diarize.linking.collection import LEAST_TEXTS, sample_of
+from diarize.linking.measures import SUBJECT
+from diarize.linking.people import Lineup
+from diarize.linking.profiles import Indices
+from diarize.linking.standing import MOST_TEXTS
+from diarize.training.linking_sources import ANONYMOUS, MIXTURE, Pool
 
-# Collections drawn from one source: a fold of a corpus, or a PAN problem.
-_DRAWS = {"students-en": 260, "essays-en": 80, "newswire-en": 20, "pan16": 40, "pan17": 4}
 # Nobody wrote two texts; a few did, as a ghostwriter does; most did, as in an archive.
-_KINDS = {"class": 0.3, "few": 0.3, "some": 0.2, "most": 0.2}
-_KNOWN_SETS = {"students-en": 400, "essays-en": 200, "newswire-en": 40, "pan16": 20, "halves": 40}
-_ANSWER_DRAWS = {"students-en": 240, "essays-en": 10, "pan16": 4}
-_CUT_ODDS = (0.5, 0.17, 0.15, 0.09, 0.09)
+_KINDS = {"class": 0.35, "few": 0.25, "some": 0.15, "most": 0.25}
+_MOST_PEOPLE, _MOST_ASKED = 30, 6
+# Of a pool's texts, about this share is of one field.
+_FIELD = 0.08
 
 
 @dataclass(frozen=True, eq=False)
-class Draw:
-    source: Source
-    kind: str
-    texts: NDArray[np.int64]
-    cuts: NDArray[np.int64] | int = 0
+class Case:
+    """Questioned `texts` and the `known` texts of a lineup. `same` is texts by people."""
 
-    @property
-    def profiles(self) -> Profiles:
-        return self.source.profiles.rows(self.source.rows(self.texts, self.cuts))
-
-    @property
-    def authors(self) -> NDArray[np.int64]:
-        return self.source.authors[self.texts]
+    pool: Pool
+    texts: Indices
+    known: Indices
+    lineup: Lineup
+    same: NDArray[np.bool_]
 
 
-def one_each(authors: NDArray[np.int64], order: NDArray[np.int64]) -> NDArray[np.int64]:
+def one_each(authors: Indices, order: Indices) -> Indices:
     """The first text of each author, in the order given."""
     return order[np.sort(np.unique(authors[order], return_index=True)[1])]
 
 
-def _members(
-    source: Source, kind: str, rng: np.random.Generator, largest: int = LARGEST_LEARNED
-) -> NDArray[np.int64]:
-    authors, order = source.authors, rng.permutation(len(source.authors))
-    if rng.random() < 0.6:
-        order = np.argsort(-source.topic_similarity[order[0]])
-    size = int(np.exp(rng.uniform(*np.log((8, largest) if rng.random() < 0.75 else (2, 9)))))
+def _by_subject(pool: Pool, text: int) -> Indices:
+    return np.argsort(-pool.measures[text, :, SUBJECT].astype(np.float32), kind="stable")
+
+
+def _order(pool: Pool, rng: np.random.Generator) -> Indices:
+    """The pool's texts, often with those on one subject first."""
+    order = rng.permutation(len(pool.authors))
+    return _by_subject(pool, order[0]) if rng.random() < 0.5 else order
+
+
+def draw_collection(pool: Pool, rng: np.random.Generator, kind: str | None = None) -> Indices:
+    authors, order = pool.authors, _order(pool, rng)
+    kind = kind or str(rng.choice(list(_KINDS), p=list(_KINDS.values())))
+    if pool.cut == "paragraphs" and kind == "some":
+        kind = "most"
+    largest = len(authors) if rng.random() < 0.3 and pool.cut != "paragraphs" else 45
+    size = int(np.exp(rng.uniform(*np.log((LEAST_TEXTS, largest + 1)))))
     firsts = one_each(authors, order)
-    if kind == "class":
+    if kind == "class" or pool.corpus in ANONYMOUS:
         return firsts[:size]
     if kind == "few":
         repeats = int(rng.integers(1, 3 + size // 25))
     else:
         repeats = int(size * (rng.uniform(0.1, 0.5) if kind == "some" else rng.uniform(0.5, 0.85)))
-    repeats = int(np.clip(repeats, 1, size - 1))
-    if kind == "most":
-        firsts = firsts[np.argsort(np.bincount(authors)[authors[firsts]] == 1, kind="stable")]
+    repeats = int(np.clip(repeats, 1, size - 2))
     firsts = firsts[: size - repeats]
     further = order[np.isin(authors[order], authors[firsts]) & ~np.isin(order, firsts)]
     # Author by author, so that there are groups of three and more.
@@ -64,46 +68,64 @@ def _members(
     return np.concatenate([firsts, further[rng.random(len(further)) < 0.8][:repeats]])
 
 
-def draw_collections(sources: Sequence[Source], rng: np.random.Generator) -> Iterator[Draw]:
-    for source in sources:
-        everything = np.arange(len(source.texts))
-        if source.corpus.startswith("pan"):
-            yield Draw(source, "whole", everything)
-        for _ in range(_DRAWS[source.corpus]):
-            if source.corpus == "pan17":
-                size = rng.integers(len(everything) // 2, len(everything))
-                yield Draw(source, "most", rng.permutation(everything)[:size])
-                continue
-            kind = str(rng.choice(list(_KINDS), p=list(_KINDS.values())))
-            texts = _members(source, kind, rng)
-            cuts = rng.choice(len(CUTS), len(texts) if rng.random() < 0.15 else 1, p=_CUT_ODDS)
-            if len(texts) > 1:
-                yield Draw(source, kind, texts, cuts)
+def _case(pool: Pool, texts: Indices, known: list[Indices], people: int) -> Case:
+    owners = np.repeat(np.arange(len(known)), [len(own) for own in known])
+    flat = np.concatenate(known)
+    sample = sample_of(len(flat))
+    lineup = Lineup(owners, pool.words[flat], people, sample, pool.between(flat, flat[sample]))
+    same = pool.authors[texts, None] == pool.authors[[own[0] for own in known[:people]]]
+    return Case(pool, texts, flat, lineup, same)
 
 
-def draw_answers(sources: Sequence[Source], rng: np.random.Generator) -> Iterator[Draw]:
-    """Classes of short answers, whose shared wording would else pass for shared writers."""
-    for source in sources:
-        for _ in range(_ANSWER_DRAWS.get(source.corpus, 0)):
-            kind = "class" if rng.random() < 0.7 else "few"
-            cut = len(CUTS) + int(rng.choice(len(OPENINGS), p=(0.5, 0.3, 0.2)))
-            if len(texts := _members(source, kind, rng, largest=50)) > 1:
-                yield Draw(source, kind, texts, cut)
+def _texts_of(pool: Pool, text: int, rng: np.random.Generator) -> Indices:
+    return rng.permutation(np.flatnonzero(pool.authors == pool.authors[text]))
 
 
-def draw_trials(source: Source, rng: np.random.Generator) -> Iterator[tuple[Draw, Draw]]:
-    """Texts, and known writing by the author of half of them. A quarter are on its subject."""
-    authors = source.authors
-    repeated = np.flatnonzero(np.bincount(authors) > 1)
-    for author in rng.choice(repeated, _KNOWN_SETS.get(source.corpus, 0) if len(repeated) else 0):
-        text, *own = rng.permutation(np.flatnonzero(authors == author))
-        known = np.array(own[: rng.integers(1, 7)])
-        strangers = np.flatnonzero(authors != author)
-        nearness = source.topic_similarity[known][:, strangers].max(axis=0)
-        nearest = strangers[np.argsort(-nearness)[: max(len(strangers) // 25, 3)]]
-        others = rng.permutation([*rng.choice(nearest, 2), *rng.choice(strangers, 2)])
-        cuts = np.tile([0, 0, 1, 2], 2)
-        yield (
-            Draw(source, "text", np.array([text] * 4 + [*others]), cuts),
-            Draw(source, "known", known, int(rng.choice(3, p=(0.75, 0.15, 0.1)))),
-        )
+def _how_many(rng: np.random.Generator) -> int:
+    return 1 if rng.random() < 0.5 else int(rng.integers(2, MOST_TEXTS + 1))
+
+
+def _stranger(pool: Pool, text: int, known: Indices, rng: np.random.Generator) -> int:
+    """Of the same corpus: on the known writing's subject, in the writer's field, or any."""
+    near, share = [(known[0], _FIELD / 2), (text, _FIELD), (text, _FIELD), (text, 1)][
+        rng.integers(4)
+    ]
+    order = _by_subject(pool, near)
+    order = order[pool.authors[order] != pool.authors[text]]
+    order = order[np.argsort(pool.kinds[order] != pool.kinds[text], kind="stable")]
+    count = share * np.count_nonzero(pool.kinds[order] == pool.kinds[text])
+    return int(rng.choice(order[: max(int(count), 3)]))
+
+
+def draw_verifications(pool: Pool, rng: np.random.Generator, with_others: bool) -> Iterator[Case]:
+    """For each text with another by its writer: it and a stranger's, against the writer's other
+    work. Where writers have no ids there is only the stranger's."""
+    is_anonymous = pool.corpus in ANONYMOUS
+    for text in range(len(pool.authors)):
+        own = _texts_of(pool, text, rng)
+        known = own if is_anonymous else own[own != text][: _how_many(rng)]
+        if not len(known):
+            continue
+        stranger, others = _stranger(pool, text, known, rng), []
+        if with_others:
+            order = _by_subject(pool, text) if rng.random() < 0.5 else _order(pool, rng)
+            order = order[~np.isin(pool.authors[order], pool.authors[[text, stranger]])]
+            if pool.corpus == MIXTURE and rng.random() < 0.6:
+                # Users will also give texts of quite another kind.
+                order = order[pool.kinds[order] != pool.kinds[text]]
+            others = list(order[: int(np.exp(rng.uniform(0, np.log(64)))), None])
+        texts = np.array([stranger] if is_anonymous else [text, stranger])
+        yield _case(pool, texts, [known, *others], 1)
+
+
+def draw_lineup(pool: Pool, rng: np.random.Generator) -> Case:
+    """Some people, a further text by each of the first few, and two texts by outsiders."""
+    firsts = one_each(pool.authors, _order(pool, rng))
+    firsts = firsts[np.bincount(pool.authors)[pool.authors[firsts]] > 1]
+    size = int(np.exp(rng.uniform(*np.log((2, _MOST_PEOPLE)))))
+    firsts = rng.permutation(firsts[: size + 2])
+    people = [_texts_of(pool, text, rng) for text in firsts[2:]]
+    most = rng.choice([1, 2, 3, MOST_TEXTS])
+    known = [own[1:][: most if rng.random() < 0.7 else 1] for own in people]
+    texts = np.array([*firsts[:2], *(own[0] for own in people[:_MOST_ASKED])])
+    return _case(pool, texts, known, len(people))

@@ -1,126 +1,159 @@
-"""The labelled texts that the linking model learns from, in folds that share no author."""
+"""The labelled texts that the linking model learns from, with every pair of a pool measured."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
 
-from diarize.linking.profiles import Profiles, Prose, profile, word_count
-from diarize.linking.voices import Listener
+from diarize.features.comparison import Judge
+from diarize.linking.measures import MEASURES, measure_pairs
+from diarize.linking.profiles import Indices, Profiles, Prose, profile, word_count
+from diarize.linking.references import References
+from diarize.scoring.comparison import ComparisonModel
 from diarize.text.document import prepare
-from diarize.training.corpus import Writing, by_author, read_corpus, split_by_author
-from diarize.training.linking_pan import read_problems
+from diarize.training.corpus import Writing, by_author
 
-# Each is a pool of the PAN problems. The English ones also hold half of the authors of CORPORA.
-FOLDS = ("en-articles", "en-reviews", "nl-articles", "nl-reviews", "el-articles", "el-reviews")
-CORPORA = ("essays-en", "students-en", "newswire-en")
-# Every text is profiled whole (0), and in excerpts of about so many words.
-CUTS = (0, 400, 150, 50, 50)
-# And by its first words, which are like a short answer: they echo the question.
-OPENINGS = (50, 90, 200)
-_MAX_TEXTS_BY_AUTHOR = 8
+# The pools of each corpus in a fold, by how their texts are cut. The columns and reviews are left
+# out: they are the texts of PAN's clustering problems, on which the model is measured.
+_FICTION = ("whole", "mixed", "paragraphs")
+POOLS = {
+    "university-uk-en": ("whole", "whole", "mixed", "mixed", "paragraphs"),
+    "university-us-en": ("whole",),
+    "students-en": ("whole", "mixed", "openings"),
+    "learners-es": ("whole", "openings"),
+    "newswire-en": ("whole", "paragraphs"),
+    "essays-en": ("whole",),
+    "proposals-en": ("whole",),
+    "school-en": ("whole", "openings"),
+    "learners-en": ("whole",),
+    **{f"fiction-{code}": _FICTION for code in ("de", "fr", "pt")},
+}
+# Nobody is known to have written two of their texts.
+ANONYMOUS = ("school-en", "learners-en")
+MIXTURE = "several corpora"
+_POOL_SIZE, _SMALL_POOL, _MOST_BY_AUTHOR = 300, 160, 8
+# So many writers of a corpus are references. Old novels are nothing that users bring.
+_REFERENCES = {"university-uk-en": 240, "university-us-en": 100, "learners-es": 200}
+_OTHER_REFERENCES = 60
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """Texts among which every pair is known to share an author or not."""
+class Pool:
+    """Texts of one fold and language. `measures` is texts by texts by MEASURES."""
 
     corpus: str
-    fold: str
+    cut: str
+    fold: int
     language: str
-    texts: Sequence[Prose]
-    authors: NDArray[np.int64]
-    listener: Listener | None = None
+    authors: Indices
+    # A number for each text's corpus.
+    kinds: Indices
+    words: NDArray[np.float64]
+    strangeness: NDArray[np.float64]
+    measures: NDArray[np.float16]
 
-    @cached_property
-    def profiles(self) -> Profiles:
-        """All texts under the first of CUTS, then all under the second, on to the OPENINGS."""
-        rng, texts = np.random.default_rng(len(self.texts)), self.texts
-        if self.corpus != "pan17":
-            excerpts = [excerpt(text, cut, rng) for cut in CUTS for text in texts]
-            texts = excerpts + [opening(text, words) for words in OPENINGS for text in texts]
-        counted = profile(texts, self.language)
-        return self.listener.heard(counted, texts, self.language) if self.listener else counted
-
-    def rows(self, texts: NDArray, cuts: NDArray | int) -> NDArray[np.int64]:
-        return np.asarray(cuts * len(self.texts) + texts)
-
-    @cached_property
-    def topic_similarity(self) -> NDArray[np.float64]:
-        return topic_similarity([" ".join(prose) for prose in self.texts])
-
-
-def topic_similarity(texts: Sequence[str]) -> NDArray[np.float64]:
-    vectors = TfidfVectorizer(sublinear_tf=True, max_df=0.5).fit_transform(texts)
-    return (vectors @ vectors.T).toarray()
-
-
-def excerpt(prose: Prose, words: int, rng: np.random.Generator) -> Prose:
-    return stretch(prose, words * np.exp(rng.uniform(-0.7, 0.3)), rng) if words else prose
-
-
-def stretch(prose: Prose, size: float, rng: np.random.Generator) -> Prose:
-    """Whole sentences from a random place, until they hold `size` words."""
-    before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
-    start = int(rng.integers(max(before.searchsorted(before[-1] - size), 1)))
-    return prose[start : int(before.searchsorted(before[start] + size))]
-
-
-def opening(prose: Prose, words: int) -> Prose:
-    ends = np.cumsum([len(sentence.split()) for sentence in prose])
-    return prose[: int(ends.searchsorted(words)) + 1]
+    def between(self, rows: Indices, columns: Indices) -> NDArray[np.float32]:
+        return self.measures[np.ix_(rows, columns)].astype(np.float32)
 
 
 @cache
-def _prose(text: str, language: str) -> Prose:
-    return prepare(text, language=language).prose
+def prose_of(writing: Writing) -> Prose:
+    return prepare(writing.text, language=writing.language).prose
 
 
-def _source(
-    corpus: str, fold: str, language: str, texts: Sequence[str], authors: Sequence[object]
-) -> Source:
-    prose = [_prose(text, language) for text in texts]
-    kept = [index for index, own in enumerate(prose) if word_count(own) >= 5]
-    numbers = np.unique([str(authors[index]) for index in kept], return_inverse=True)[1]
-    return Source(corpus, fold, language, [prose[index] for index in kept], numbers)
+def stretch(prose: Prose, size: float, place: float) -> Prose:
+    """Whole sentences that hold `size` words, from `place` of the way that they can start."""
+    before = np.cumsum([0, *(len(sentence.split()) for sentence in prose)])
+    start = int(place * before.searchsorted(before[-1] - size))
+    return prose[start : int(before.searchsorted(before[start] + size))]
 
 
-def held_out_writings(data: Path, corpus: str) -> dict[str, list[Writing]]:
-    """The texts of one of CORPORA, under the fold whose model has seen none of their authors."""
-    authors = by_author(read_corpus([data / "authors" / f"{corpus}.jsonl"])).values()
-    writings = [writing for own in authors for writing in own[:_MAX_TEXTS_BY_AUTHOR]]
-    return dict(zip(FOLDS, split_by_author(writings, 2, seed=0), strict=False))
+def _cut(prose: Prose, cut: str, rng: np.random.Generator) -> list[Prose]:
+    if cut == "whole":
+        return [prose]
+    if cut == "openings":
+        # Like short answers, they echo the question.
+        return [stretch(prose, np.exp(rng.uniform(*np.log((8, 200)))), 0)]
+    if cut == "mixed":
+        return [stretch(prose, np.exp(rng.uniform(*np.log((40, 2500)))), rng.random())]
+    parts = np.array_split(np.arange(len(prose)), min(rng.integers(1, 4), len(prose)))
+    return [stretch(prose[p[0] : p[-1] + 1], rng.uniform(25, 90), rng.random()) for p in parts]
 
 
-def read_sources(data: Path, without: Container[tuple[str, str]] = ()) -> Iterator[Source]:
-    """`without` holds the corpus and name of authors to leave out."""
-    for corpus in CORPORA:
-        for fold, held in held_out_writings(data, corpus).items():
-            writings = [w for w in held if (w.corpus, w.author) not in without]
-            texts, authors = [w.text for w in writings], [w.author for w in writings]
-            yield _source(corpus, fold, "en", texts, authors)
-    for year in ("pan16", "pan17"):
-        for problem in read_problems(data / f"{year}-clustering"):
-            assert problem.language
-            assert problem.truth
-            yield _source(year, problem.group, problem.language, problem.texts, problem.truth)
+def _drawn(writings: Sequence[Writing], size: int, rng: np.random.Generator) -> list[Writing]:
+    authors = list(by_author(writings).values())
+    shuffled = (authors[index] for index in rng.permutation(len(authors)))
+    return [writing for own in shuffled for writing in own[:_MOST_BY_AUTHOR]][:size]
 
 
-def joined_authors(sources: Sequence[Source]) -> list[list[Prose]]:
-    """Each author's distinct texts. Authors of two sources are one if they share a text."""
-    authors: list[dict[Prose, None]] = []
-    for source in sources:
-        grouped: dict[int, dict[Prose, None]] = defaultdict(dict)
-        for author, prose in zip(source.authors, source.texts, strict=True):
-            grouped[author][prose] = None
-        for own in grouped.values():
-            for other in [other for other in authors if not own.keys().isdisjoint(other)]:
-                authors.remove(other)
-                own |= other
-            authors.append(own)
-    return [list(own) for own in authors]
+def fit_references(
+    writings: Sequence[Writing], comparison: ComparisonModel
+) -> dict[str, References]:
+    chosen: list[Writing] = []
+    for corpus in (name for name in POOLS if not name.startswith("fiction")):
+        firsts = [own[0] for own in by_author(w for w in writings if w.corpus == corpus).values()]
+        size = min(_REFERENCES.get(corpus, _OTHER_REFERENCES), len(firsts))
+        chosen += [firsts[index] for index in np.linspace(0, len(firsts) - 1, size).astype(int)]
+    found = {}
+    for language in sorted({writing.language for writing in chosen}):
+        texts = [prose_of(w) for w in chosen if w.language == language and prose_of(w)]
+        counts = profile(texts, language, comparison).counts()
+        found[language] = References.of(counts, comparison.for_language(language).background)
+    return found
+
+
+def _all_pairs(profiles: Profiles, references: References, judge: Judge) -> NDArray[np.float16]:
+    first, second = np.triu_indices(len(profiles), 1)
+    found = np.zeros((len(profiles), len(profiles), len(MEASURES)), np.float16)
+    found[first, second] = found[second, first] = measure_pairs(
+        profiles, first, second, references, judge
+    )
+    return found
+
+
+def _samples(
+    writings: Sequence[Writing], rng: np.random.Generator
+) -> Iterator[tuple[str, str, list[Writing]]]:
+    mixture: list[Writing] = []
+    for corpus, cuts in POOLS.items():
+        own = [writing for writing in writings if writing.corpus == corpus]
+        if corpus in ANONYMOUS:
+            topics = sorted({writing.topic for writing in own})[:3]
+            own = [writing for writing in own if writing.topic in topics]
+        elif corpus.endswith("-en"):
+            mixture += _drawn(own, _SMALL_POOL // 3, rng)
+        for cut in cuts if own else ():
+            is_small = cut == "paragraphs" or corpus in ANONYMOUS
+            yield corpus, cut, _drawn(own, _SMALL_POOL if is_small else _POOL_SIZE, rng)
+    for cut in ("whole", "mixed") if mixture else ():
+        yield MIXTURE, cut, mixture
+
+
+def measure_pools(
+    writings: Sequence[Writing],
+    fold: int,
+    comparison: ComparisonModel,
+    references: Mapping[str, References],
+) -> Iterator[Pool]:
+    """Neither `comparison` nor `references` has seen the writers of `writings`."""
+    rng = np.random.default_rng(fold)
+    for corpus, cut, drawn in _samples(writings, rng):
+        cuts = [(w, text) for w in drawn if prose_of(w) for text in _cut(prose_of(w), cut, rng)]
+        cuts = [(w, text) for w, text in cuts if word_count(text) >= 3][:_POOL_SIZE]
+        language = drawn[0].language
+        background, judge = comparison.for_language(language)
+        own = references.get(language) or References.empty(background)
+        profiles = profile([text for _, text in cuts], language, comparison)
+        yield Pool(
+            corpus,
+            cut,
+            fold,
+            language,
+            np.unique([f"{w.corpus} {w.author}" for w, _ in cuts], return_inverse=True)[1],
+            np.unique([w.corpus for w, _ in cuts], return_inverse=True)[1],
+            profiles.words,
+            own.strangeness(profiles.counts()),
+            _all_pairs(profiles, own, judge),
+        )
