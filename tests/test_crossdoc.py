@@ -107,13 +107,13 @@ def test_every_pair_is_ranked_once_and_the_true_links_lead():
 
 def test_evidence_gives_numbers_that_a_reader_can_count(result):
     link = next(link for link in result.links if (link.first, link.second) == (5, 7))
-    piece = next(piece for piece in link.evidence if piece.feature == "exclamation marks")
-    both = ESSAYS["park"] + ESSAYS["skating"]
-    assert piece.here == pytest.approx(1000 * both.count("!") / len(both.split()), rel=0.05)
+    piece = next(piece for piece in link.evidence if piece.feature == "contractions")
+    texts = ESSAYS["park"], ESSAYS["skating"]
+    own = [1000 * len(re.findall(r"\w'\w", text)) / len(text.split()) for text in texts]
+    assert piece.here == pytest.approx(np.mean(own), rel=0.05)
     assert piece.elsewhere == 0
-    own = [1000 * ESSAYS[n].count("!") / len(ESSAYS[n].split()) for n in ("park", "skating")]
     *shown, usual = map(int, re.findall(r"\d+", piece.description.replace("1,000", "")))
-    assert (sorted(shown), usual) == (pytest.approx(sorted(own), abs=1.5), 0)
+    assert (sorted(shown), usual) == (pytest.approx(sorted(own), rel=0.05), 0)
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)
