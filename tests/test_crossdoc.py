@@ -109,7 +109,8 @@ def test_evidence_gives_numbers_that_a_reader_can_count(result):
     link = next(link for link in result.links if (link.first, link.second) == (5, 7))
     piece = next(piece for piece in link.evidence if piece.feature == "contractions")
     texts = ESSAYS["park"], ESSAYS["skating"]
-    own = [1000 * len(re.findall(r"\w'\w", text)) / len(text.split()) for text in texts]
+    endings = r"\b(?:\w+n't|\w+'(?:m|re|ve|ll|d)|(?:it|that|there|he|she|what|who|let|here)'s)\b"
+    own = [1000 * len(re.findall(endings, text, re.I)) / len(text.split()) for text in texts]
     assert piece.here == pytest.approx(np.mean(own), rel=0.05)
     assert piece.elsewhere == 0
     *shown, usual = map(int, re.findall(r"\d+", piece.description.replace("1,000", "")))

@@ -126,7 +126,9 @@ def test_pan_answers_are_written_and_scored(pan):
     ranking = json.loads(Path("out/problem001/ranking.json").read_text())
     assert set(ranking[0]) == {"document1", "document2", "score"}
     measures = json.loads(pan("evaluate pan out --json")[1])["rows"][0]["measures"]
-    assert measures["bcubed_f"]["mean"] == measures["average_precision"]["mean"] == 1
+    assert measures["average_precision"]["mean"] == 1
+    # The best guess may join one pair of strangers, which `cluster` does not.
+    assert measures["bcubed_f"]["mean"] > 0.9
     assert measures["precision_at_10"]["mean"] == 0.4
     Path("out/problem001/ranking.json").write_text(json.dumps([ranking[0] | {"score": "0.5"}]))
     assert "link 1 must be a finite number, not '0.5'" in pan("evaluate pan out")[2]

@@ -32,7 +32,7 @@ PRIVATE = {
     "crossdoc links class --csv out/x": "out/x",
     "crossdoc links class --html out/x": "out/x",
     "crossdoc verify essays/one-voice.txt class --html out/x": "out/x",
-    "crossdoc attribute essays/one-voice.txt pan --html out/x": "out/x",
+    "crossdoc attribute essays/one-voice.txt people --html out/x": "out/x",
 }
 SHARED = {
     "diarize calibrate essays -o out/x": "out/x",
@@ -51,6 +51,7 @@ def furnished(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     shutil.copytree(ESSAYS, home / "essays")
     shutil.copytree(CLASS, home / "class")
+    shutil.copytree(CLASS, home / "people/ann")
     for problem in made_set("breaches", 4):
         write_problem(home / "data", problem)
     records = (json.dumps(record(author, n)) for author in range(12) for n in range(3))
