@@ -78,7 +78,7 @@ def _cut(prose: Prose, cut: str, rng: np.random.Generator) -> list[Prose]:
         return [stretch(prose, np.exp(rng.uniform(*np.log((8, 200)))), 0)]
     if cut == "mixed":
         return [stretch(prose, np.exp(rng.uniform(*np.log((40, 2500)))), rng.random())]
-    parts = np.array_split(np.arange(len(prose)), min(rng.integers(1, 4), len(prose)))
+    parts = np.array_split(np.arange(len(prose)), min(int(rng.integers(1, 4)), len(prose)))
     return [stretch(prose[p[0] : p[-1] + 1], rng.uniform(25, 90), rng.random()) for p in parts]
 
 
