@@ -14,13 +14,18 @@ from pathlib import Path
 import crossdoc
 import diarize
 from diarize.training import fit_model, splice
-from diarize.training.corpus import Writing
-from diarize.training.style_space import Sample, fit_style_space
+from diarize.training.comparison import fit_comparisons
+from diarize.training.corpus import Writing, split_by_author
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-# The shipped models that a calibration can name.
-SHIPPED = ("prose", "patchwork", "forum", "prose-neural", "patchwork-neural", "forum-neural")
+# The files of the models that a new calibration can name, and the options that select them.
+SHIPPED = {
+    "prose-2": {"preset": "prose"},
+    "patchwork": {"preset": "patchwork"},
+    "forum": {"preset": "forum"},
+    "forum-neural": {"preset": "forum", "encoder": "neural"},
+}
 
 
 def essays():
@@ -29,18 +34,18 @@ def essays():
 
 
 def tiny_model():
-    """Each essay stands for an author. The style space is its own, so no corpus has a part."""
+    """Each essay stands for an author. The comparison is its own, so no corpus has a part."""
     writings = []
     for author, essay in enumerate(essays()):
         prose = tuple(line for line in essay.splitlines() if len(line.split()) > 30)
         for paragraphs in (prose, prose[::-1], prose[1:]):
             writings.append(Writing("essays", str(author), "en", paragraphs))
-    space = fit_style_space([Sample.of(writing) for writing in writings], {"essays": 1})
+    comparison = fit_comparisons(split_by_author(writings, 2, 0), {"essays": 1}, 100)[None]
     problems = [
         replace(problem, group=str(number % 3))
         for number, problem in enumerate(splice(writings, 90, folds=1))
     ]
-    return fit_model(problems, name="tiny", spaces={None: {"en": space}})
+    return fit_model(problems, name="tiny", comparisons={None: comparison})
 
 
 def write_json(path, value):
@@ -53,9 +58,7 @@ def write_shipped(folder):
     honest = [*essays(), diarize.read(ROOT / "examples" / "essays" / "one-voice.txt")]
     text = diarize.read(ROOT / "examples" / "essays" / "two-voices.txt")
     digests = {}
-    for name in SHIPPED:
-        preset, _, encoder = name.partition("-")
-        options = {"preset": preset, "encoder": encoder or None}
+    for name, options in SHIPPED.items():
         path = folder / f"{name}.calibration.json"
         diarize.calibrate(honest, **options).save(path)
         check = diarize.find_intrusions(text, 0.25, calibration=path, **options)
