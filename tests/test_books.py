@@ -4,20 +4,24 @@ import subprocess
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import diarize
 from diarize.cli import main
+from diarize.decoding.books import spans
 from diarize.decoding.books.answers import is_book
 from diarize.decoding.books.borders import MAX_PIECES, cut_into_pieces
-from diarize.decoding.books.model import BookModel, shipped_book_model
-from diarize.decoding.books.outline import find_names
+from diarize.decoding.books.model import load_scorers, save_scorers, shipped_scorers
+from diarize.decoding.books.outline import outline_of
+from diarize.decoding.books.weighting import members_of
 from diarize.evaluation.answers import as_turns
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import score
 from diarize.evaluation.problem import Problem
+from diarize.features.comparison import OTHER_WRITER, Parts
 from diarize.scoring.model import SHIPPED
 from diarize.scoring.presets import load_model
 from diarize.text.document import prepare
@@ -152,29 +156,54 @@ def test_the_pieces_are_bounded_however_many_borders_there_are():
     assert MAX_PIECES / 2 < len(cuts) - 1 <= MAX_PIECES
 
 
-def test_a_title_is_no_name():
-    names = find_names(
-        ["The door let in Mrs. Ash, and Ash sat.", "Then the Door saw Mrs. Elm, or Elm it."]
-    )
-    assert {name: number > 0 for name, number in names.items()} == {
-        "Ash": True,
-        "Elm": True,
-        "Mrs": False,
-    }
+def test_spans_compared_in_batches_get_the_odds_of_the_comparison(book):
+    outline = outline_of(prepare(book.text), load_model("prose"))
+    background, judge = outline.comparer
+    count = len(outline)
+    assert count > 80
+    found = spans.compare_all(outline, members_of(np.arange(count)))[OTHER_WRITER]
+    first, second = np.triu_indices(count, 1)
+    table = Parts(outline.counts, background).compare(np.eye(count), first, second)
+    assert found[second, first] == pytest.approx(judge.log_odds(table)[:, 1], abs=0.01)
+
+
+def test_a_long_set_is_sampled_from_end_to_end_and_a_short_one_kept_whole():
+    words, labels = np.full(210, 200.0), np.repeat([0, 1], [200, 10])
+    long, short = (np.flatnonzero(row) for row in spans.samples_of(words, labels).toarray())
+    assert long.tolist() == list(range(0, 200, 10))
+    assert short.tolist() == list(range(200, 210))
+
+
+def test_a_model_stored_without_a_comparison_divides_a_long_text(book):
+    path = Path(__file__).parent / "stored" / "0.1.0" / "tiny.model"
+    result = diarize.segment(book.text, 2, preset=path)
+    assert result.model.startswith("tiny-")
+    assert bcubed(book, result) > 0.9
+    assert diarize.find_breaches(book.text, preset=path).breaches
+
+
+@pytest.mark.parametrize("words", [4500, 5500])
+def test_two_writers_with_one_work_each_are_divided_at_either_length(writers, words):
+    text = splice_long(writers, 0, (words, words + 1), np.random.default_rng(0))
+    assert is_book(prepare(text.text), load_model("prose")) == (words > 5000)
+    result = diarize.segment(text.text)
+    assert result.n_authors == 2
+    assert result.n_authors_probabilities[2] == max(result.n_authors_probabilities.values())
+    assert bcubed(text, result) > 0.95
 
 
 def test_the_shipped_model_is_small():
-    assert (SHIPPED / "books.model").stat().st_size < 3e6
+    assert (SHIPPED / "books.model").stat().st_size < 1e6
 
 
 def test_training_gives_the_scorers_that_are_shipped(book, writers, tmp_path):
-    shipped, rng = shipped_book_model(), np.random.default_rng(1)
+    shipped, rng = shipped_scorers(), np.random.default_rng(1)
     texts = [book, splice_long(writers[:1], 5000, (2000, 2001), rng)]
-    lessons = [Lesson.of(text, load_model("prose"), shipped.spaces) for text in texts]
-    BookModel(fit_book_scorers(lessons * 12), shipped.spaces).save(tmp_path / "books.model")
-    trained = BookModel.load(tmp_path / "books.model")
-    assert {name: scorer.features for name, scorer in trained.scorers.items()} == {
-        name: scorer.features for name, scorer in shipped.scorers.items()
+    lessons = [Lesson.of(text, load_model("prose")) for text in texts]
+    save_scorers(fit_book_scorers(lessons * 3), tmp_path / "books.model")
+    trained = load_scorers(tmp_path / "books.model")
+    assert {name: scorer.features for name, scorer in trained.items()} == {
+        name: scorer.features for name, scorer in shipped.items()
     }
 
 
@@ -193,6 +222,15 @@ def test_three_novelists_are_told_apart():
     assert np.mean(near) > 0.5
     assert len(breaches) < 1.5 * len(starts)
     assert any(breach.evidence for breach in breaches)
+
+
+@needs_novels
+def test_two_novelists_with_one_novel_each_are_divided():
+    paths = NOVELS / "Burnett_Garden_1911.txt", NOVELS / "Haggard_She_1887.txt"
+    first, second = (diarize.read(path)[50_000:150_000] for path in paths)
+    result = diarize.segment(f"{first}\n\n{second}")
+    assert result.n_authors == 2
+    assert result.segments[1].start == pytest.approx(len(first), abs=3000)
 
 
 @needs_novels

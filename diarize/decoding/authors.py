@@ -38,6 +38,26 @@ def _undivided(document: Document, model: Model, highest: int, *notes: str) -> S
     )
 
 
+def segmentation_of(
+    document: Document,
+    model: Model,
+    probabilities: dict[int, float],
+    labels: NDArray,
+    confidences: NDArray,
+    posteriors: NDArray,
+    *notes: str,
+) -> Segmentation:
+    """The three arrays have a row for each judged sentence."""
+    return Segmentation(
+        n_authors=posteriors.shape[1],
+        n_authors_probabilities=probabilities,
+        segments=tile(document, labels, confidences),
+        sentences=document.sentences,
+        posteriors=spread(document, posteriors),
+        **context(document, model, *notes),
+    )
+
+
 def find_authors(
     document: Document, model: Model, annotator: Annotator | None, lowest: int, highest: int
 ) -> Segmentation:
@@ -60,11 +80,7 @@ def find_authors(
     block = analysis.blocks.of_sentence
     notes = ["The text is very short, so its probabilities are uncalibrated."] * is_short
     notes += undivided_notes(k, probabilities, model.least_several)
-    return Segmentation(
-        n_authors=k,
-        n_authors_probabilities=probabilities,
-        segments=tile(document, analysis.fit(k).labels[block], confidences[block]),
-        sentences=document.sentences,
-        posteriors=spread(document, rescaled_posteriors(analysis, k, confidences)[block]),
-        **context(document, model, *notes),
+    labels, posteriors = analysis.fit(k).labels, rescaled_posteriors(analysis, k, confidences)
+    return segmentation_of(
+        document, model, probabilities, labels[block], confidences[block], posteriors[block], *notes
     )

@@ -1,8 +1,7 @@
 """Fit the scorers for long texts, each on what the ones before it make of labelled texts."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,11 @@ from scipy.optimize import linear_sum_assignment
 
 from diarize.decoding.author_count import choose_count
 from diarize.decoding.books import doubt
-from diarize.decoding.books.answers import seams_in
 from diarize.decoding.books.book import Book
 from diarize.decoding.books.counting import count_probabilities, division_table
 from diarize.decoding.books.outline import Outline, outline_of
 from diarize.features.blocks import one_hot
-from diarize.features.style import StyleSpace
+from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.table import Table
 from diarize.scoring.model import Model
 from diarize.scoring.scorer import Scorer
@@ -36,44 +34,50 @@ _LEARNING: dict[str, dict[str, Any]] = {
     "confidence": _SMALL | {"rounds": 150, "min_data_in_leaf": 200},
     "breaches": _SMALL | {"rounds": 150},
 }
+_STYLES = ("masked words", "all of style")
+_RELATIVE = (
+    "above the usual",
+    "in spreads",
+    "below their best, least",
+    "below their best, most",
+    "agreement on others",
+)
+_OVER_WORKS = f"{OTHER_WRITER}, by pieces, over within works"
 _DIVISION = {
-    "distance: all": 1,
-    "distance: words": 1,
-    "distance: phrasing": 1,
-    "distance: over that within": 1,
-    "distance: over that within any": 1,
-    "style: gap, by its support": 1,
-    "style: against the language, over that within": -1,
+    _OVER_WORKS: 1,
+    **{f"{name}, over within authors": 1 for name in ODDS},
+    **{f"gap: {name}, by its support": 1 for name in _STYLES},
     "work: the same": -1,
-    "names: cosine": -1,
-    "border: the strongest": 1,
     "size: the smaller author": 1,
-    "size: the usual work": 0,
+    OTHER_WRITER: 1,
+    # These tell a change of subject or of genre, against which the others are judged.
+    OTHER_TEXT: 0,
+    f"{OTHER_TEXT}, by pieces, over within works": 0,
 }
-# Teachers are few, so these scorers get chosen features, and are told which way each points.
-# The texts have two novelists at most, so past the first division little may reveal the genre.
+# Few authors have enough text, so these scorers get chosen features, and are told which way each
+# points. The texts have two English novelists at most, so little may reveal the genre.
 _DIRECTIONS = {
     "authors": {
-        "style: above the usual": 1,
-        "style: in spreads": 1,
-        "style: agreement on others": 1,
-        "style: above the usual, below their best, least": 1,
-        "style: above the usual, below their best, most": 1,
-        "distance: all": -1,
-        "distance: words": -1,
-        "distance: phrasing": -1,
-        "distance: above the usual": -1,
+        **{f"{name}, {detail}": 1 for name in ODDS for detail in _RELATIVE},
+        **{f"in the text: {name}, {detail}": 1 for name in _STYLES for detail in _RELATIVE},
+        OTHER_WRITER: -1,
+        _OVER_WORKS: -1,
         "size: the smaller": 0,
         "work: the same": 1,
         "work: the same, for the closest pieces": 1,
         "border: none between": 1,
-        "names: cosine": 1,
     },
-    "several": _DIVISION | {"style: against the language": -1, "size: unrelated pairs within": 0},
-    "another": _DIVISION | {"pair: one author": -1, "fit: gain in expected BCubed": 1},
+    "several": {
+        **_DIVISION,
+        "border: the strongest": 1,
+        "size: the smaller author's share": 1,
+        "size: unrelated pairs within": 0,
+    },
+    "another": _DIVISION,
 }
-_LEAST_WORDS = 4000
 _MOST_AUTHORS = 10
+# With this, two in three texts have one author, and most of those are one work.
+_WEIGHT_OF_ONE_WORK = 3
 
 # Features, targets and weights.
 _Rows = tuple[Table, NDArray, NDArray]
@@ -90,10 +94,9 @@ class Lesson:
     author_changes: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, text: LongText, model: Model, spaces: Mapping[str, StyleSpace]) -> "Lesson":
+    def of(cls, text: LongText, model: Model) -> "Lesson":
         document = prepare(text.text, language=text.language)
-        seams = partial(seams_in, model=model, annotator=None)
-        outline = outline_of(document, seams, spaces[text.language])
+        outline = outline_of(document, model)
         starts = [document.sentences[index].start for index in document.judged]
         excerpts = np.searchsorted([turn.start for turn in text.sources], starts, "right") - 1
         words = np.array([len(sentence.split()) for sentence in document.prose])
@@ -112,26 +115,13 @@ class Lesson:
     def n_authors(self) -> int:
         return self.authors.shape[1]
 
-    def of_main_author(self) -> "Lesson":
-        """The same without the others' blocks: a text by one author, at no cost of reading."""
-        old, main = self.outline, self.authors.sum(axis=0).argmax()
-        kept = np.flatnonzero(self.authors[:, main] == old.words)
-        outline = replace(
-            old,
-            edges=np.append(0, np.diff(old.edges)[kept].cumsum()),
-            words=old.words[kept],
-            seams=old.seams[kept[1:] - 1],
-            opens_paragraph=old.opens_paragraph[kept[1:] - 1],
-            subjects=old.subjects[kept],
-            names=old.names[kept],
-            style=old.style[kept],
-        )
-        changes = np.zeros(len(outline.seams), dtype=bool)
-        return Lesson(outline, old.words[kept, None], self.sources[kept], changes, changes)
+    @property
+    def weight(self) -> float:
+        return _WEIGHT_OF_ONE_WORK if self.sources.shape[1] == 1 else 1
 
 
-def _even(table: Table, targets: Any) -> _Rows:
-    return table, np.asarray(targets, dtype=np.float64), np.ones(len(table))
+def _even(table: Table, targets: Any, weight: float = 1) -> _Rows:
+    return table, np.asarray(targets, dtype=np.float64), np.full(len(table), weight)
 
 
 def _pairs(table: Table, labels: NDArray, truth: NDArray) -> _Rows:
@@ -146,7 +136,7 @@ def _pairs(table: Table, labels: NDArray, truth: NDArray) -> _Rows:
 
 def _divisions(book: Book, lesson: Lesson, most: int) -> _Rows:
     table = division_table(book, most)
-    return _even(table, np.arange(2, len(table) + 2) <= lesson.n_authors)
+    return _even(table, np.arange(2, len(table) + 2) <= lesson.n_authors, lesson.weight)
 
 
 def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None) -> _Rows:
@@ -156,7 +146,8 @@ def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None
     matched = np.zeros((k, lesson.n_authors))
     matched[found, true] = 1
     right = (held * matched[labels]).sum(axis=1) / held.sum(axis=1)
-    return doubt.confidence_table(book, k, k_probability), right, held.sum(axis=1) / held.sum()
+    weights = lesson.weight * held.sum(axis=1) / held.sum()
+    return doubt.confidence_table(book, k, k_probability), right, weights
 
 
 def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
@@ -187,9 +178,6 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
         ),
     )
     fit("authors", (_pairs(b.author_table, b.work_of_block, known.authors) for b, known in mixed))
-    # With these, about half of the texts have one author.
-    alone = [known.of_main_author() for _, known in mixed[::2]]
-    books += [(Book(a.outline, scorers), a) for a in alone if a.authors.sum() >= _LEAST_WORDS]
     fit("several", (_divisions(book, known, 2) for book, known in books))
     fit("another", (_divisions(book, known, known.n_authors + 1) for book, known in books))
     confidences, breaches = [], []
@@ -201,7 +189,9 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
             confidences.append(_confidences(book, lesson, lesson.n_authors, None))
         if k > 1:
             changes = lesson.author_changes[book.cuts[1:-1] - 1]
-            breaches.append(_even(doubt.breach_table(book, k, 1 - chances[1]), changes))
+            breaches.append(
+                _even(doubt.breach_table(book, k, 1 - chances[1]), changes, lesson.weight)
+            )
     fit("confidence", confidences)
     fit("breaches", breaches)
     return scorers

@@ -1,154 +1,133 @@
-"""Train the model for long texts: `python -m diarize.training.books OUT`.
-
-Most authors serve to weigh the items of style. The prolific teach the scorers.
-"""
+"""Train the scorers for long texts: `python -m diarize.training.books OUT`."""
 
 import argparse
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from diarize.decoding.books.model import BookModel
+from diarize.decoding.books.model import save_scorers
 from diarize.evaluation.datasets import data_folder
-from diarize.features.style import StyleSpace
 from diarize.scoring.presets import load_model
 from diarize.training.book_scorers import Lesson, fit_book_scorers
-from diarize.training.corpus import Writing, by_author, read_corpus
-from diarize.training.forum import read_forum
+from diarize.training.corpus import Writing, by_author
 from diarize.training.long_texts import LongText, read_novels, splice_long
-from diarize.training.style_space import Sample, fit_style_space
+from diarize.training.partners import ANY_TOPIC, Partners
+from diarize.training.prose_corpora import prose_writings, split_writings
+from diarize.training.recipes import prose_comparisons
+from diarize.training.stages import N_FOLDS
 
-# With fewer words, an author cannot return in a long text.
-_PROLIFIC_WORDS = 4000
-_MAX_DOCUMENTS_FOR_WEIGHTS = 16
-# For each corpus: the texts by one author, and those by several.
-_TEXTS = {
-    "novels": (64, 130),
-    "essays-en": (24, 70),
-    "students-en": (16, 40),
-    "newswire-en": (20, 24),
-    "opinion-nl": (12, 16),
-}
-# How much each corpus counts in weighing the items.
-_SPACE_SHARES = {
-    "essays-en": 0.08,
-    "students-en": 0.32,
-    "newswire-en": 0.05,
-    "opinion-en": 0.06,
-    "reviews-en": 0.08,
-    "opinion-nl": 0.11,
-    "opinion-el": 0.09,
-    "reviews-el": 0.04,
-}
-_FORUM_SHARE = 0.1
-_TURNS = ((300, 700), (700, 2000), (2000, 3500), (2000, 3500), (3500, 7000))
+# The benchmarks measure on these novelists, and on the quarter of the writers that this seed picks.
+UNSEEN_NOVELISTS = ("Burnett", "Haggard", "Stevenson")
+_MEASURING_SEED = 2026
+_TURNS = ((400, 1000), (1000, 2000), (2000, 3500), (2000, 3500), (3500, 6000))
+_NEAREST = (3, 10, 40, ANY_TOPIC)
+_LONG_PAPER, _PAPER, _PROLIFIC = 4500, 1800, 6000
+_EXCERPT_LANGUAGES = ("de", "es", "fr", "pt")
 
-# By corpus, each author's writings.
-Authors = Mapping[str, Sequence[Sequence[Writing]]]
+Rng = np.random.Generator
+_Item = TypeVar("_Item")
 
 
-@dataclass(frozen=True)
-class Cast:
-    weighing: list[Writing]
-    teaching: Authors
-    held_out: Authors
+def unseen_writings() -> list[Writing]:
+    return split_writings(prose_writings(), 4, _MEASURING_SEED)[0]
 
 
-def _firsts(authors: Sequence[Sequence[Writing]]) -> list[Writing]:
-    return [writing for own in authors for writing in own[:_MAX_DOCUMENTS_FOR_WEIGHTS]]
+def _words(*writings: Writing) -> int:
+    return sum(paragraph.count(" ") + 1 for w in writings for paragraph in w.paragraphs)
 
 
-def cast_authors(unseen_novelists: Sequence[str] = ()) -> Cast:
-    """With novelists to hold out, every third prolific author of each corpus is held out too."""
-    weighing: list[Writing] = []
-    teaching: dict[str, list[Sequence[Writing]]] = defaultdict(list)
-    held_out: dict[str, list[Sequence[Writing]]] = defaultdict(list)
-    prolific = defaultdict(list)
-    for (_, name), own in by_author(read_novels(data_folder() / "novels")).items():
-        (held_out if name in unseen_novelists else teaching)["novels"].append(own)
-    for (corpus, _), own in sorted(by_author(read_corpus([data_folder() / "authors"])).items()):
-        if corpus in _TEXTS and sum(len(w.text.split()) for w in own) >= _PROLIFIC_WORDS:
-            prolific[corpus].append(own)
-        else:
-            weighing += own
-    for corpus, authors in prolific.items():
-        for index, own in enumerate(authors):
-            if index % 3 == 1 and len(authors) >= 30:
-                weighing += _firsts([own])
-            else:
-                (held_out if unseen_novelists and index % 3 == 2 else teaching)[corpus].append(own)
-    return Cast(weighing, dict(teaching), dict(held_out))
+def _some(items: Sequence[_Item], count: int, rng: Rng) -> list[_Item]:
+    return [items[index] for index in rng.permutation(len(items))[:count]]
 
 
-_sample = cache(Sample.of)
+def _in_turns(authors: Sequence[Sequence[Writing]], words: int, rng: Rng) -> LongText:
+    odds = [1.0, *[0.1] * (len(authors) - 1)] if rng.random() < 0.15 else None
+    turns = _TURNS[rng.integers(len(_TURNS))]
+    return splice_long(authors, words, turns, rng, odds=odds, jumps=rng.random() < 0.6)
 
 
-@cache
-def _forum() -> list[Writing]:
-    return list(read_forum(data_folder() / "forum"))
+def novel_texts(novels: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
+    authors = list(by_author(novels).values())
+    for words in (*[16_000] * 24, *[30_000] * 10, *[80_000] * 4):
+        yield splice_long([_some(novels, 1, rng)], 0, (words, words + 1), rng)
+    for _ in range(18):
+        (own,) = _some(authors, 1, rng)
+        yield _in_turns([_some(own, rng.choice([2, 3, 3]), rng)], rng.integers(16_000, 30_000), rng)
+    for _ in range(22):
+        yield splice_long([_some(own, 1, rng) for own in authors], 0, (5000, 18_000), rng)
+    for _ in range(36):
+        chosen = [_some(own, rng.choice([1, 2, 3, 3, 3]), rng) for own in authors]
+        yield _in_turns(chosen, rng.integers(18_000, 36_000), rng)
 
 
-def fit_weights(writings: Sequence[Writing]) -> dict[str, StyleSpace]:
-    samples = [_sample(writing) for writing in [*writings, *_forum()]]
-    shares = {writing.corpus: _FORUM_SHARE for writing in _forum()} | _SPACE_SHARES
-    spaces = {
-        code: fit_style_space([s for s in samples if s.writing.language == code], shares)
-        for code in sorted({writing.language for writing in writings})
-    }
-    return {code: replace(space, nuisance=space.nuisance[:0]) for code, space in spaces.items()}
+def excerpt_texts(excerpts: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
+    """Many more novelists than English has, with an excerpt of each of their novels."""
+    authors = [list({w.topic: w for w in own}.values()) for own in by_author(excerpts).values()]
+    authors = [own for own in authors if len(own) > 1]
+    for count in (1, 1, 2, 3, 3, 4) if len(authors) > 1 else ():
+        yield splice_long(_some(authors, count, rng), 20_000, (1200, 1500), rng)
 
 
-def _draw(authors: Sequence[Sequence[Writing]], count: int, rng: np.random.Generator) -> LongText:
-    chosen = [authors[index] for index in rng.permutation(len(authors))[:count]]
-    count = len(chosen)
-    words, turns = (
-        int(np.exp(rng.uniform(np.log(15e3), np.log(55e3)))),
-        _TURNS[int(rng.integers(5))],
+def _from_anywhere(paper: Writing, rng: Rng) -> Writing:
+    """A part of a joint work does not open as a paper does."""
+    return replace(
+        paper, paragraphs=paper.paragraphs[rng.integers(len(paper.paragraphs) // 3 + 1) :]
     )
-    if chosen[0][0].corpus == "novels":
-        if count == 1 and rng.random() < 0.75:
-            novel = chosen[0][int(rng.integers(len(chosen[0])))]
-            words *= rng.choice([1, 1, 1, 3])
-            return splice_long([[novel]], words, (words, words + 1), rng)
-        sizes = rng.choice([1, 2, 3, 3, 3, 3, 3, 3], count) + (count == 1)
-        chosen = [
-            [own[index] for index in rng.permutation(len(own))[:size]]
-            for own, size in zip(chosen, sizes, strict=True)
-        ]
-    else:
-        words = words * 2 // 3
-    odds = [1.0, *[0.1] * (len(chosen) - 1)] if rng.random() < 0.2 else None
-    return splice_long(chosen, words, turns, rng, odds=odds, jumps=rng.random() < 0.6)
 
 
-def teaching_texts(authors: Authors, seed: int = 0) -> Iterator[tuple[str, LongText]]:
-    for number, (corpus, (alone, mixed)) in enumerate(_TEXTS.items()):
-        rng = np.random.default_rng([seed, number])
-        for count in [*[1] * alone, *rng.choice([2, 2, 3, 3, 3, 4, 4, 5, 6, 8], mixed)]:
-            yield corpus, _draw(authors[corpus], count, rng)
+def student_texts(writings: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
+    papers, works = [w for w in writings if _words(w) >= _PAPER], by_author(writings)
+    long_papers = [paper for paper in papers if _words(paper) >= _LONG_PAPER]
+    prolific = [own for own in works.values() if len(own) > 1 and _words(*own) >= _PROLIFIC]
+
+    def with_strangers(among: Sequence[Writing], partners: Partners, count: int) -> list[Writing]:
+        (host,) = _some(among, 1, rng)
+        near = partners.strangers(host, rng.choice(_NEAREST), rng)
+        return list({w.author: w for w in (host, *near)[: 2 * count][::-1]}.values())[-count:]
+
+    for paper in sorted(long_papers, key=_words)[-28:]:
+        yield splice_long([[paper]], 0, (20_000, 20_001), rng)
+    for own in _some(prolific, 16, rng):
+        yield splice_long([own], 11_000, (5000, 5001), rng)
+    partners = Partners(long_papers)
+    for count in (*[2] * 12, 3, 3):
+        chosen = with_strangers(long_papers, partners, count)
+        yield splice_long([[paper] for paper in chosen], 0, (4000, 7000), rng)
+    partners = Partners(papers)
+    for count in rng.choice([2, 3, 3, 4, 4, 5, 6, 8], 18):
+        chosen = [_from_anywhere(w, rng) for w in with_strangers(papers, partners, count)]
+        turns = (600, 1500) if rng.random() < 0.25 else (7000 // count, 16_000 // count)
+        yield splice_long([[paper] for paper in chosen], 9000, turns, rng)
+    for count in rng.choice([2, 2, 3, 3, 4], 12):
+        chosen = with_strangers(papers, partners, count)
+        shelves = [_some(works[w.corpus, w.author], 3, rng) for w in chosen]
+        yield splice_long(shelves, 6000 * count, (1500, 4000), rng)
 
 
-def fit_book_model(cast: Cast) -> BookModel:
-    model = load_model("prose")
-    others = (w for name, own in cast.teaching.items() if name != "novels" for w in _firsts(own))
-    # The scorers learn on weights that never saw the text's authors, as will be the case in use.
-    unseeing, spaces = fit_weights(cast.weighing), fit_weights([*cast.weighing, *others])
-    lessons = [
-        Lesson.of(text, model, spaces if corpus == "novels" else unseeing)
-        for corpus, text in teaching_texts(cast.teaching)
-    ]
-    return BookModel(fit_book_scorers(lessons), spaces)
+def lessons(seed: int = 0) -> Iterator[Lesson]:
+    """Each text is read with a comparison that has not seen its writers, as in use."""
+    model, rng = load_model("prose"), np.random.default_rng(seed)
+    novels = [w for w in read_novels(data_folder() / "novels") if w.author not in UNSEEN_NOVELISTS]
+    yield from (Lesson.of(text, model) for text in novel_texts(novels, rng))
+    folds, unseen = split_writings(prose_writings(), N_FOLDS, 0), set(unseen_writings())
+    comparisons = prose_comparisons(folds)
+    for number, fold in enumerate(folds):
+        unseeing = replace(model, comparison=comparisons[f"fold-{number}"])
+        seen = [writing for writing in fold if writing not in unseen]
+        texts = list(student_texts([w for w in seen if w.corpus.startswith("university")], rng))
+        for language in _EXCERPT_LANGUAGES:
+            texts += excerpt_texts([w for w in seen if w.corpus == f"fiction-{language}"], rng)
+        yield from (Lesson.of(text, unseeing) for text in texts)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     out = parser.parse_args().out
-    fit_book_model(cast_authors()).save(out)
+    save_scorers(fit_book_scorers(list(lessons())), out)
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def splice_long(
     numbers = {writing: n for n, writing in enumerate(w for own in authors for w in own)}
     order = rng.permutation(len(authors)).tolist()
     excerpts: list[tuple[int, int, str]] = []
-    while words > 0 and any(shelves):
+    while (words > 0 or order) and any(shelves):
         if not order:
             chances = np.array([bool(shelf) for shelf in shelves]) * np.array(odds or 1.0)
             if odds is None:

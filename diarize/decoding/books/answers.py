@@ -1,19 +1,18 @@
 """The authors and the breaches of a long text."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.analysis import analyse, context
-from diarize.decoding.assembly import spread, tile
+from diarize.decoding.assembly import tile
 from diarize.decoding.author_count import choose_count
+from diarize.decoding.authors import segmentation_of
 from diarize.decoding.books import doubt
 from diarize.decoding.books.book import Book
 from diarize.decoding.books.counting import count_probabilities
-from diarize.decoding.books.model import shipped_book_model
+from diarize.decoding.books.model import shipped_scorers
 from diarize.decoding.books.outline import outline_of
-from diarize.decoding.confidence import undivided_notes, with_confidences
+from diarize.decoding.confidence import with_confidences
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.decoding.windows import reported, window
@@ -41,12 +40,6 @@ def is_book(document: Document, model: Model) -> bool:
     )
 
 
-def seams_in(part: Document, model: Model, annotator: Annotator | None) -> NDArray[np.float64]:
-    if len(part.prose) < 2:
-        return np.zeros(0)
-    return analyse(part, model, annotator).seams
-
-
 def _read(
     document: Document,
     model: Model,
@@ -54,15 +47,14 @@ def _read(
     lowest: int,
     progress: Progress | None,
 ) -> Book:
-    learned, seams = shipped_book_model(), partial(seams_in, model=model, annotator=annotator)
-    outline = outline_of(document, seams, learned.spaces.get(document.language), progress)
-    return Book(outline, learned.scorers, max(lowest, 2))
+    outline = outline_of(document, model, annotator, progress)
+    return Book(outline, shipped_scorers(), max(lowest, 2))
 
 
 def _notes(document: Document, model: Model) -> list[str]:
     notes = [
         "This long text was read in windows, whose authors were linked across the whole. A turn "
-        "of a paragraph or two is easily missed that way, as are two authors with one work each."
+        "of a paragraph or two is easily missed that way."
     ]
     if model.encoders or model.settings.annotator:
         notes.append(
@@ -95,20 +87,15 @@ def find_book_authors(
         probabilities, k, k_probability = {lowest: 1.0}, lowest, None
     else:
         probabilities = count_probabilities(book, lowest, highest)
-        k = choose_count(probabilities, model.least_several)
+        k = choose_count(probabilities, None)
         k_probability = probabilities[k]
     labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
     table = doubt.confidence_table(book, k, k_probability)
     confidences = book.scorers["confidence"].probabilities(table)
     posteriors = with_confidences(labels, doubt.affinities(book, k), confidences)
-    notes = [*undivided_notes(k, probabilities, model.least_several), *_notes(document, model)]
-    return Segmentation(
-        n_authors=k,
-        n_authors_probabilities=probabilities,
-        segments=tile(document, labels[piece], confidences[piece]),
-        sentences=document.sentences,
-        posteriors=spread(document, posteriors[piece]),
-        **context(document, model, *notes),
+    notes = _notes(document, model)
+    return segmentation_of(
+        document, model, probabilities, labels[piece], confidences[piece], posteriors[piece], *notes
     )
 
 
@@ -131,7 +118,7 @@ def locate_book_breaches(
 ) -> Breaches:
     book = _read(document, model, annotator, 1, progress)
     counts = count_probabilities(book, 1, MAX_AUTHORS)
-    k, breaches = choose_count(counts, model.least_several), []
+    k, breaches = choose_count(counts, None), []
     if k > 1:
         table = doubt.breach_table(book, k, 1 - counts[1])
         probabilities = book.scorers["breaches"].probabilities(table)

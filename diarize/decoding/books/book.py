@@ -14,17 +14,17 @@ from scipy.spatial.distance import squareform
 
 from diarize.decoding.assembly import by_first_appearance
 from diarize.decoding.books.borders import border_table, cut_into_pieces
-from diarize.decoding.books.likeness import above_usual, distances, likeness, members_of
 from diarize.decoding.books.outline import Outline
+from diarize.decoding.books.pairs import pair_columns, pair_weights
+from diarize.decoding.books.spans import samples_of
 from diarize.decoding.partitions import agglomerate, expected_bcubed
 from diarize.features.blocks import one_hot
+from diarize.features.comparison import ODDS
 from diarize.features.table import Table
 from diarize.scoring.scorer import Scorer
 
 # Pieces are joined when it is sure. The pools that they form show more, and settle the rest.
-_ONE_POOL, _ONE_WORK = 0.7, 0.55
-# Sizes beyond this would tell the scorer only that it is reading novels.
-_LONG_WORK = 1500
+_ONE_POOL, _ONE_WORK = 0.88, 0.65
 
 
 def pair_rows(columns: Mapping[str, NDArray]) -> Table:
@@ -103,9 +103,13 @@ class Book:
         return np.exp(-np.abs(np.subtract.outer(sums, sums)))
 
     @cached_property
+    def piece_pairs(self) -> dict[str, NDArray]:
+        """Pieces by pieces."""
+        return pair_columns(self.outline, self.piece_of_block, 1 - self.unbroken)
+
+    @cached_property
     def work_table(self) -> Table:
-        columns = likeness(self.outline, self.piece_of_block, 1 - self.unbroken)
-        return pair_rows(columns | {"border: none between": self.unbroken})
+        return pair_rows(self.piece_pairs | {"border: none between": self.unbroken})
 
     @cached_property
     def same_work(self) -> NDArray[np.float64]:
@@ -113,13 +117,13 @@ class Book:
         pairs = self.scorers["works"].probabilities(self.work_table)
         return squareform(pairs) + np.eye(len(self.piece_words))
 
-    def _likeness(self, sets: NDArray[np.int64]) -> dict[str, NDArray]:
+    def _set_pairs(self, sets: NDArray[np.int64]) -> dict[str, NDArray]:
         """Sets by sets, from each piece's set."""
         same = mean_links(self.same_work, self.piece_words, sets)
         closest, unbroken = np.zeros((2, *same.shape))
         np.maximum.at(closest, (sets[:, None], sets), self.same_work)
         np.maximum.at(unbroken, (sets[:, None], sets), self.unbroken)
-        return likeness(self.outline, sets[self.piece_of_block], 1 - closest) | {
+        return pair_columns(self.outline, sets[self.piece_of_block], 1 - closest) | {
             "border: none between": unbroken,
             "work: the same": same,
             "work: the same, for the closest pieces": closest,
@@ -131,7 +135,7 @@ class Book:
 
     @cached_property
     def pool_table(self) -> Table:
-        return pair_rows(self._likeness(self.pool_of_piece))
+        return pair_rows(self._set_pairs(self.pool_of_piece))
 
     @cached_property
     def work_of_piece(self) -> NDArray[np.int64]:
@@ -153,22 +157,29 @@ class Book:
         return self.words / self.words.sum()
 
     @cached_property
-    def style(self) -> NDArray[np.float32]:
-        """Works by items."""
-        return (members_of(self.work_of_block) @ self.outline.style).toarray()
+    def styles(self) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+        """For a sample of each work: its uses of the items of style, and its words."""
+        samples = samples_of(self.outline.words, self.work_of_block)
+        return samples @ self.outline.style, samples @ self.outline.words
 
     @cached_property
-    def likeness(self) -> dict[str, NDArray]:
-        """Works by works."""
-        found = self._likeness(self.work_of_piece) | distances(self.outline, self.style, self.words)
-        apart = 1 - found["work: the same, for the closest pieces"]
-        found["distance: above the usual"] = above_usual(found["distance: all"], self.words, apart)
-        found["size: the smaller"] = np.minimum(found["size: the smaller"], _LONG_WORK)
-        return found
+    def work_pairs(self) -> dict[str, NDArray]:
+        """Works by works. The odds are also set against those between pieces of one work."""
+        columns, works = self._set_pairs(self.work_of_piece), self.work_of_piece
+        sets, weights = one_hot(works), pair_weights(self.piece_words)
+        totals = sets @ weights @ sets.T
+        for name in ODDS:
+            sums = sets @ (self.piece_pairs[name] * weights) @ sets.T
+            within = sums.trace() / totals.trace() if totals.trace() else np.nan
+            columns[f"{name}, by pieces"] = sums / np.maximum(totals, 1e-12)
+            columns[f"{name}, by pieces, over within works"] = (
+                columns[f"{name}, by pieces"] - within
+            )
+        return columns
 
     @cached_property
     def author_table(self) -> Table:
-        return pair_rows(self.likeness)
+        return pair_rows(self.work_pairs)
 
     @cached_property
     def same(self) -> NDArray[np.float64]:

@@ -7,55 +7,55 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.decoding.books.outline import Outline
+from diarize.decoding.books.spans import compare, runs
+from diarize.decoding.books.weighting import subject_vectors
+from diarize.features.comparison import ODDS
 from diarize.features.table import Table
 
 # Pieces are compared pair by pair, so this bounds all work that grows with a square.
 MAX_PIECES = 300
-_REACHES = (150, 400, 1000, 2000)
-_EDGES_AT_ONCE = 500
+_REACHES = (150, 500, 1500)
+_COMPARED_REACHES = (300, 1200)
+_EDGES_AT_ONCE = 60
 _PLAUSIBLE = 0.12
 _SHORTEST_PIECE = 100
 # A border that was missed then spoils no more than this many words.
-_LONGEST_PIECE = 2500
+_LONGEST_PIECE = 2000
 
 
-def rarity(counts: sparse.csr_array, words: NDArray, reach: int = 1000) -> NDArray[np.float32]:
-    """For each item, more the fewer stretches of the text use it; 0 if it is used only once."""
-    cells = (words.cumsum() - words).astype(np.int64) // reach
-    stretches = sparse.csr_array((np.ones(len(cells), np.float32), (cells, np.arange(len(cells)))))
-    used_in = np.bincount((stretches @ counts).indices, minlength=counts.shape[1])
-    weights = np.log((cells[-1] + 2) / np.maximum(used_in, 1)) * (counts.sum(axis=0) > 1)
-    return weights.astype(np.float32)
+def _sides(words: NDArray, reach: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Inner edges by blocks: the `reach` words before each, and those after."""
+    before, size, edges = np.append(0, words.cumsum()), len(words), np.arange(1, len(words))
+    firsts = np.maximum(before.searchsorted(before[edges] - reach, "right") - 1, 0)
+    lasts = np.minimum(before.searchsorted(before[edges] + reach), size)
+    return runs(firsts, edges, size), runs(edges, lasts, size)
 
 
-def subject_vectors(counts: sparse.csr_array, weights: NDArray) -> sparse.csr_array:
-    """Of length 1, or 0 for a row without items."""
-    data = np.sqrt(counts.data) * weights[counts.indices]
-    rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-    data /= np.sqrt(np.bincount(rows, data**2) + 1e-9)[rows]
-    return sparse.csr_array((data, counts.indices, counts.indptr), shape=counts.shape)
+def _batches(outline: Outline) -> list[slice]:
+    starts = range(0, len(outline) - 1, _EDGES_AT_ONCE)
+    return [slice(start, start + _EDGES_AT_ONCE) for start in starts]
 
 
-def _runs(firsts: NDArray, lasts: NDArray, size: int) -> sparse.csr_array:
-    starts = np.append(0, np.cumsum(lasts - firsts))
-    columns = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lasts - firsts)
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, starts), shape=(len(firsts), size))
-
-
-def _across(outline: Outline, counts: sparse.csr_array, weights: NDArray, reach: int) -> NDArray:
-    """For each inner edge, the cosine of the `reach` words before it and those after."""
-    before, size, found = np.append(0, outline.words.cumsum()), len(outline), []
-    for start in range(1, size, _EDGES_AT_ONCE):
-        edges = np.arange(start, min(start + _EDGES_AT_ONCE, size))
-        firsts = np.maximum(before.searchsorted(before[edges] - reach, "right") - 1, 0)
-        lasts = np.minimum(before.searchsorted(before[edges] + reach), size)
-        left, right = (
-            subject_vectors(_runs(a, b, size) @ counts, weights)
-            for a, b in ((firsts, edges), (edges, lasts))
-        )
+def _cosines(outline: Outline, view: sparse.csr_array, reach: int) -> NDArray:
+    """For each inner edge, the cosine of its two sides."""
+    sides, found = _sides(outline.words, reach), []
+    for batch in _batches(outline):
+        left, right = (subject_vectors(side[batch] @ view) for side in sides)
         found.append((left * right).sum(axis=1))
     return np.concatenate(found)
+
+
+def _odds(outline: Outline) -> NDArray:
+    """ODDS by _COMPARED_REACHES by inner edges, for the two sides of each."""
+    lefts, rights = zip(*(_sides(outline.words, r) for r in _COMPARED_REACHES), strict=True)
+    found = []
+    for batch in _batches(outline):
+        sets = sparse.vstack([side[batch] for side in (*lefts, *rights)], format="csr")
+        blocks, first = np.unique(sets.indices), np.arange(sets.shape[0] // 2)
+        parts = runs(blocks, blocks + 1, len(outline))
+        values = compare(outline, parts, sets[:, blocks].toarray(), first, first + len(first))
+        found.append(values[: len(ODDS)].reshape(len(ODDS), len(lefts), -1))
+    return np.concatenate(found, axis=2)
 
 
 def _above_neighbours(values: NDArray, reach: int) -> NDArray:
@@ -74,20 +74,17 @@ def border_table(outline: Outline) -> Table:
         "size: the smaller block": np.minimum(outline.words[:-1], outline.words[1:]),
         "position: words to an end": np.minimum(before, outline.words.sum() - before).clip(0, 1000),
     }
-    views = {
-        "subjects": (outline.subjects, rarity(outline.subjects, outline.words)),
-        "names": (outline.names, rarity(outline.names, outline.words)),
-        "leading names": (outline.names, np.log1p(outline.names.sum(axis=0))),
+    unlike = {
+        f"in the text: {name}, {reach} words": -np.log(_cosines(outline, view, reach) + 0.02)
+        for name, view in outline.subjects.items()
+        for reach in _REACHES
     }
-    for view, (counts, weights) in views.items():
-        for reach in _REACHES:
-            found = _across(outline, counts, weights, reach)
-            relative = found / (np.median(found) + 0.01)
-            columns[f"{view}: cosine, {reach} words"] = found
-            columns[f"{view}: over the usual, {reach} words"] = relative
-            columns[f"{view}: below the edges beside it, {reach} words"] = _above_neighbours(
-                -relative, 2
-            )
+    for name, odds in zip(ODDS, _odds(outline), strict=True):
+        unlike |= {f"{name}, {r} words": o for r, o in zip(_COMPARED_REACHES, odds, strict=True)}
+    for name, values in unlike.items():
+        columns[name] = values
+        columns[f"{name}, above the usual"] = values - np.median(values)
+        columns[f"{name}, above the edges beside it"] = _above_neighbours(values, 2)
     return Table.of(columns, len(before))
 
 

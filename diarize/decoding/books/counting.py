@@ -4,8 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.decoding.books.book import Book, mean_links
-from diarize.decoding.books.likeness import above_usual, pair_weights, style_cosines
+from diarize.decoding.books.pairs import above_usual, pair_weights
+from diarize.decoding.books.weighting import style_cosines
+from diarize.features.comparison import ODDS
 from diarize.features.table import Table
+
+_ACROSS = (*ODDS, *(f"{name}, by pieces, over within works" for name in ODDS), "work: the same")
 
 
 def _mean(values: NDArray, weights: NDArray) -> float:
@@ -14,34 +18,30 @@ def _mean(values: NDArray, weights: NDArray) -> float:
 
 def _division(book: Book, k: int) -> dict[str, float]:
     """The two closest of k authors, seen as if their works were all of the text."""
-    labels, likeness = book.partitions[k], book.likeness
+    labels, columns = book.partitions[k], book.work_pairs
     links = mean_links(book.same, book.shares, labels) - 2 * np.eye(k)
     works = np.flatnonzero(np.isin(labels, divmod(int(links.argmax()), k)))
-    here, words = np.ix_(works, works), book.words[works]
-    apart = 1 - likeness["work: the same, for the closest pieces"]
+    here, smaller = np.ix_(works, works), np.bincount(labels, book.words)[labels[works]].min()
+    apart = 1 - columns["work: the same, for the closest pieces"]
     pairs, together = pair_weights(book.words), labels[:, None] == labels
-    # Only unrelated works show how far one author's style may range.
+    # Unrelated works show how far one author's style may range.
     within_any = pairs * together * apart
     within, across = within_any[here], (pairs * ~together)[here]
-    cosines = style_cosines(book.style[works], words, book.outline.weights)
-    style = above_usual(cosines, words, apart[here])
-    gap = _mean(style, within) - _mean(style, across)
-    measures = ["distance: all", "distance: words", "distance: phrasing"]
-    measures += ["style: against the language", "work: the same", "names: cosine"]
-    means = {name: _mean(likeness[name][here], across) for name in measures}
-    distance, plain = likeness["distance: all"], likeness["style: against the language"]
-    return means | {
-        "distance: over that within": means["distance: all"] - _mean(distance[here], within),
-        "distance: over that within any": means["distance: all"] - _mean(distance, within_any),
-        "style: against the language, over that within": means["style: against the language"]
-        / np.maximum(_mean(plain[here], within), 0.01),
-        "style: gap, by its support": np.nan_to_num(gap) * np.sqrt(within.sum()),
-        "pair: one author": links.max(),
-        "fit: gain in expected BCubed": book.merits[k] - book.merits[k - 1],
+    found = {name: _mean(columns[name][here], across) for name in _ACROSS}
+    for name in ODDS:
+        found[f"{name}, over within authors"] = found[name] - _mean(columns[name], within_any)
+    uses, words = (values[works] for values in book.styles)
+    styles = style_cosines(uses, words, book.outline.comparer.background)
+    for name, cosines in styles.items():
+        style = above_usual(cosines, words, apart[here])
+        gap = _mean(style, within) - _mean(style, across)
+        found[f"gap: {name}, by its support"] = np.nan_to_num(gap) * np.sqrt(within.sum())
+    return found | {
         "border: the strongest": book.borders.max(),
         "size: unrelated pairs within": within.sum(),
-        "size: the smaller author": min(np.bincount(labels, book.words)[labels[works]].min(), 3000),
-        "size: the usual work": min(words @ words / words.sum(), 2000),
+        "size: the smaller author": min(smaller, 4000),
+        # A longer text has more chances of an odd passage.
+        "size: the smaller author's share": min(smaller / book.words.sum(), 0.15),
     }
 
 
