@@ -5,16 +5,17 @@ import resource
 import time
 from bisect import bisect_left
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from itertools import cycle, islice
 from multiprocessing import get_context
 
 import numpy as np
 from accuracy_tables import share
 from measuring import measure
+from prose_sets import held_out_model, split
 from threadpoolctl import threadpool_limits
-from unseen_books import hold_out
 
 import diarize
-from diarize.decoding.authors import find_authors
 from diarize.decoding.books.answers import is_book
 from diarize.evaluation.answers import as_turns
 from diarize.evaluation.datasets import data_folder
@@ -25,30 +26,39 @@ from diarize.evaluation.tables import Grid
 from diarize.scoring.presets import load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
+from diarize.training.books import UNSEEN_NOVELISTS, unseen_writings
+from diarize.training.corpus import by_author
 from diarize.training.long_texts import read_novels, splice_long
+from diarize.training.partners import Partners
 
-# The authors in a text, its words, the words of a turn, and the number of texts. They are all
-# novelists, since `prose` proposes the borders and has seen every other author.
+# The novelists in a text, its words, the words of a turn, and the number of texts.
 SETS = {
     "Three novelists": (3, 40_000, (2000, 3500), 30),
     "Two novelists, short turns": (2, 25_000, (500, 1500), 8),
     "One novelist, three novels": (1, 30_000, (2000, 3500), 12),
 }
+STUDENT_TEXTS = 30
+COUNTED = ["Divided", "Mean probability of several", "BCubed F", "All one author"]
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
 
 
-def texts_of(held_out, n_authors, words, turn_words, count):
-    rng, authors = np.random.default_rng(1), held_out["novels"]
+def novelists():
+    novels = read_novels(data_folder() / "novels")
+    return list(by_author(n for n in novels if n.author in UNSEEN_NOVELISTS).values())
+
+
+def texts_of(authors, n_authors, words, turn_words, count):
+    rng = np.random.default_rng(1)
     for index in range(count):
         chosen = rng.permutation(len(authors))[:n_authors] if n_authors > 1 else [index]
         yield splice_long([authors[i % len(authors)] for i in chosen], words, turn_words, rng)
 
 
-def judge_breaches(text, document):
+def judge_breaches(text, document, model):
     """A breach is right at the first judged sentence of a turn, or in what is set aside before."""
     starts = [document.sentences[index].start for index in document.judged]
     true = {bisect_left(starts, turn.start) for turn in text.turns[1:]}
-    breaches = diarize.find_breaches(text.text).breaches
+    breaches = diarize.find_breaches(text.text, preset=model).breaches
     return [(b.probability, bisect_left(starts, b.offset) in true, 1) for b in breaches], len(true)
 
 
@@ -57,10 +67,8 @@ def record_of(text, model):
     assert is_book(document, model)
     problem = Problem("book", text.text, "diarization", text.turns)
     record = measure(problem, model, "BC" if text.n_authors > 1 else "C")
-    as_essay = find_authors(document, model, None, 1, 20)
-    record["as an essay"] = score(problem, as_turns(as_essay, problem))
     record["all one author"] = score(problem, [Turn(0, len(text.text), 0)])["bcubed_f"]
-    record["breaches"], record["changes"] = judge_breaches(text, document)
+    record["breaches"], record["changes"] = judge_breaches(text, document, model)
     return record
 
 
@@ -68,7 +76,7 @@ def accuracy_row(name, records):
     each = range(len(records))
     means = [
         str(interval([r[key]["bcubed_f"] for r in records], each)) if key in records[0] else ""
-        for key in ("C", "B", "as an essay", "C blind")
+        for key in ("C", "B", "C blind")
     ]
     right = sum(hit for r in records for _, hit, _ in r["breaches"])
     reported, true = (sum(len(r["breaches"]) for r in records), sum(r["changes"] for r in records))
@@ -97,19 +105,96 @@ def calibration_rows(records):
         yield [name, *(f"{figure:.3f}" for figure in (*means, *errors))]
 
 
-def accuracy(held_out):
-    model = load_model("prose")
+def accuracy(model):
+    authors = novelists()
     records = {
-        name: [record_of(text, model) for text in texts_of(held_out, *plan)]
+        name: [record_of(text, model) for text in texts_of(authors, *plan)]
         for name, plan in SETS.items()
     }
-    heads = ["Texts", "k not given", "k given", "As one essay", "Three equal parts"]
+    heads = ["Texts", "k not given", "k given", "Three equal parts"]
     heads += ["All one author", "k right"]
     rows = [accuracy_row(*item) for item in records.items()]
     print(Grid([*heads, "Breaches right; changes"], rows).to_markdown(), end="\n\n")
     heads = ["Probability", "Mean", "Came true", "Calibration error", "Brier", "Of the base rate"]
     rows = list(calibration_rows([record for own in records.values() for record in own]))
     print(Grid(heads, rows).to_markdown())
+
+
+def counted(texts, model):
+    """The share that is divided, the mean probability of several authors, and BCubed F."""
+    results = [diarize.segment(text.text, preset=model) for text in texts]
+    problems = [Problem("book", text.text, "diarization", text.turns) for text in texts]
+    found = [score(p, as_turns(r, p))["bcubed_f"] for p, r in zip(problems, results, strict=True)]
+    undivided = [score(p, [Turn(0, len(p.text), 0)])["bcubed_f"] for p in problems]
+    means = [[1 - result.n_authors_probabilities[1] for result in results], found, undivided]
+    divided = share([result.n_authors > 1 for result in results], range(len(texts)))
+    return [divided, *(f"{mean:.2f}" for mean in np.mean(means, axis=1))]
+
+
+def two_stretches(model):
+    authors, rows = novelists(), []
+    for words, count in ((1500, 60), (20_000, 30)):
+        for name, step in (("Two novelists", 1), ("One novelist, two novels", 0)):
+            rng, texts = np.random.default_rng(2), []
+            for index in range(count if step else count // 2):
+                first, second = rng.permutation(3)[:2] if not step else rng.integers(3, size=2)
+                novels = authors[index % 3][first], authors[(index + step) % 3][second]
+                shelves = [[novel] for novel in novels]
+                text = splice_long(shelves, 0, (words, words + 1), rng)
+                one_author = tuple(turn._replace(author=0) for turn in text.authors)
+                texts.append(text if step else replace(text, authors=one_author))
+            rows.append([name, f"{words:,}", *counted(texts, model)])
+    print(Grid(["Texts", "Words of each", *COUNTED], rows).to_markdown())
+
+
+def cut_to(writings, words):
+    """The first `words` judged words of one writer's papers, in whole paragraphs."""
+    kept = []
+    for writing in writings:
+        document, paragraphs = prepare(writing.text, language="en"), writing.paragraphs
+        sizes = np.cumsum([len(paragraph.split()) for paragraph in paragraphs])
+        end = sizes.searchsorted(words * sizes[-1] / document.words) + 1
+        kept.append(replace(writing, paragraphs=paragraphs[:end]))
+        words -= document.words
+        if words <= 0:
+            break
+    return kept
+
+
+def joined(writers, words):
+    """Each writer has one part of the same length."""
+    shelves = [cut_to(own, words / len(writers)) for own in writers]
+    return splice_long(shelves, 0, (words * 2, words * 2 + 1), np.random.default_rng(0))
+
+
+def students(_):
+    """The same papers, cut to either side of the length at which a text is read as a book."""
+    model, measured = held_out_model(), split()[1]
+    papers = [*measured["university-uk-en"], *measured["university-us-en"]]
+    assert set(papers) <= set(unseen_writings())
+    size = {paper: len(paper.text.split()) for paper in papers}
+    writers = [sorted(own, key=size.get, reverse=True) for own in by_author(papers).values()]
+    prolific = [own for own in writers if sum(map(size.get, own)) > 12_500]
+    rng, rows = np.random.default_rng(3), []
+    sets = {"One writer's papers": [[own] for own in prolific[:STUDENT_TEXTS]]}
+    for name, count in (("Two writers", 2), ("Four writers", 4)):
+        # A paper that is a little short is followed by its writer's next.
+        able = {
+            own[0]: own
+            for own in writers
+            if size[own[0]] > 9000 / count and sum(map(size.get, own)) > 11_500 / count
+        }
+        partners = Partners(list(able))
+        sets[name] = [
+            [able[paper] for paper in (host, *partners.strangers(host, 5, rng)[: count - 1])]
+            for host in islice(cycle(able), STUDENT_TEXTS)
+        ]
+    for name, casts in sets.items():
+        pairs = [[joined(cast, words) for words in (9000, 11_000)] for cast in casts]
+        pairs = [p for p in pairs if [is_book(prepare(t.text), model) for t in p] == [False, True]]
+        for words, texts in zip(("9,000", "11,000"), zip(*pairs, strict=True), strict=True):
+            rows.append([name, words, *counted(texts, model)])
+    print(Grid(["Texts", "Words", *COUNTED], rows).to_markdown())
 
 
 def intruded(host, guest, words, rng):
@@ -120,7 +205,7 @@ def intruded(host, guest, words, rng):
     return own[:start] + other + own[start:], start, start + len(other)
 
 
-def intrusions(_):
+def intrusions(model):
     """The check uses `prose` alone, which never saw any novelist."""
     novels, rng = read_novels(data_folder() / "novels"), np.random.default_rng(1)
     authors, rows = [novel.author for novel in novels], []
@@ -129,7 +214,7 @@ def intrusions(_):
         for host in novels:
             guests = [novel for novel in novels if novel.author != host.author]
             text, start, end = intruded(host, guests[rng.integers(len(guests))], words, rng)
-            check = diarize.find_intrusions(text)
+            check = diarize.find_intrusions(text, preset=model)
             suspicious.append(check.verdict == "suspicious")
             located.append(any(p.start < end and start < p.end for p in check.passages))
             foreign = [start <= sentence.start < end for sentence in check.sentences]
@@ -159,9 +244,10 @@ def cost_of(call, short_texts, long_text):
     ]
 
 
-def cost(held_out):
-    short = [text.text for text in texts_of(held_out, 3, 20_000, (2000, 3500), 6)]
-    (long,) = texts_of(held_out, 3, 200_000, (2000, 3500), 1)
+def cost(_):
+    authors = novelists()
+    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), 6)]
+    (long,) = texts_of(authors, 3, 200_000, (2000, 3500), 1)
     short = [text[: len(long.text) // 10] for text in short]
     rows = []
     for call in CALLS:
@@ -173,7 +259,15 @@ def cost(held_out):
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "intrusions": intrusions, "cost": cost}
+    parts = {
+        "accuracy": accuracy,
+        "stretches": two_stretches,
+        "students": students,
+        "intrusions": intrusions,
+        "cost": cost,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parts[parser.parse_args().part](hold_out())
+    parser.add_argument("--preset", default="prose", help="a model's path, for the parts on novels")
+    arguments = parser.parse_args()
+    parts[arguments.part](load_model(arguments.preset))
