@@ -156,8 +156,9 @@ def test_the_pieces_are_bounded_however_many_borders_there_are():
     assert MAX_PIECES / 2 < len(cuts) - 1 <= MAX_PIECES
 
 
-def test_spans_compared_in_batches_get_the_odds_of_the_comparison(book):
-    outline = outline_of(prepare(book.text), load_model("prose"))
+def test_spans_compared_in_batches_get_the_odds_of_the_comparison(writers):
+    text = splice_long(writers, 18_000, (1800, 2400), np.random.default_rng(0)).text
+    outline = outline_of(prepare(text), load_model("prose"))
     background, judge = outline.comparer
     count = len(outline)
     assert count > 80
@@ -199,8 +200,8 @@ def test_the_shipped_model_is_small():
 def test_training_gives_the_scorers_that_are_shipped(book, writers, tmp_path):
     shipped, rng = shipped_scorers(), np.random.default_rng(1)
     texts = [book, splice_long(writers[:1], 5000, (2000, 2001), rng)]
-    lessons = [Lesson.of(text, load_model("prose")) for text in texts]
-    save_scorers(fit_book_scorers(lessons * 3), tmp_path / "books.model")
+    mixed, alone = [Lesson.of(text, load_model("prose")) for text in texts]
+    save_scorers(fit_book_scorers([*[mixed] * 12, alone]), tmp_path / "books.model")
     trained = load_scorers(tmp_path / "books.model")
     assert {name: scorer.features for name, scorer in trained.items()} == {
         name: scorer.features for name, scorer in shipped.items()
@@ -226,7 +227,7 @@ def test_three_novelists_are_told_apart():
 
 @needs_novels
 def test_two_novelists_with_one_novel_each_are_divided():
-    paths = NOVELS / "Burnett_Garden_1911.txt", NOVELS / "Haggard_She_1887.txt"
+    paths = NOVELS / "Burnett_Garden_1911.txt", NOVELS / "Haggard_Sheallan_1921.txt"
     first, second = (diarize.read(path)[50_000:150_000] for path in paths)
     result = diarize.segment(f"{first}\n\n{second}")
     assert result.n_authors == 2
