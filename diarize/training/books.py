@@ -55,12 +55,14 @@ def novel_texts(novels: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
         yield splice_long([_some(novels, 1, rng)], 0, (words, words + 1), rng)
     for _ in range(18):
         (own,) = _some(authors, 1, rng)
-        yield _in_turns([_some(own, rng.choice([2, 3, 3]), rng)], rng.integers(16_000, 30_000), rng)
+        yield _in_turns(
+            [_some(own, rng.choice([2, 3, 3]), rng)], int(rng.integers(16_000, 30_000)), rng
+        )
     for _ in range(22):
         yield splice_long([_some(own, 1, rng) for own in authors], 0, (5000, 18_000), rng)
     for _ in range(36):
         chosen = [_some(own, rng.choice([1, 2, 3, 3, 3]), rng) for own in authors]
-        yield _in_turns(chosen, rng.integers(18_000, 36_000), rng)
+        yield _in_turns(chosen, int(rng.integers(18_000, 36_000)), rng)
 
 
 def excerpt_texts(excerpts: Sequence[Writing], rng: Rng) -> Iterator[LongText]:

@@ -30,7 +30,8 @@ def above_usual(values: NDArray, words: NDArray, apart: NDArray) -> NDArray[np.f
 def _among_others(likeness: NDArray, words: NDArray, apart: NDArray) -> dict[str, NDArray]:
     excess, is_self = above_usual(likeness, words, apart), np.eye(len(words), dtype=bool)
     best = np.where(is_self, -np.inf, excess).max(axis=1)
-    rows = unit_length(excess * ~is_self * np.sqrt(reliability_of(words)))
+    with_others: NDArray = excess * ~is_self * np.sqrt(reliability_of(words))
+    rows = unit_length(with_others)
     spread = np.sqrt(np.average(excess**2, weights=pair_weights(words) * (apart + 0.02)))
     return {
         "above the usual": excess,
