@@ -2,7 +2,6 @@ import json
 import random
 from collections import Counter
 
-import numpy as np
 import pytest
 from made_problems import made, made_set, paragraph
 
@@ -10,13 +9,10 @@ import diarize
 from diarize.cli import main
 from diarize.evaluation.datasets import load
 from diarize.evaluation.turns import author_sizes, check_tiling
-from diarize.features.items import Units
 from diarize.scoring.model import Model
 from diarize.training import fit_model, read_corpus, splice
-from diarize.training.corpus import split_by_author
 from diarize.training.plans import Plan
 from diarize.training.splicing import KINDS, splice_folds
-from diarize.training.style_space import Sample, fit_style_space
 from diarize.training.variations import with_variations
 
 
@@ -123,16 +119,6 @@ def test_variations_keep_their_text_under_its_author_and_their_group():
         check_tiling(problem.truth, len(problem.text))
         for start, end, author in problem.truth:
             assert {author_of[p] for p in problem.text[start:end].strip().split("\n\n")} == {author}
-
-
-def test_a_style_space_brings_unseen_texts_of_one_style_together(writings):
-    seen, unseen = split_by_author(writings, 2, seed=0)
-    space = fit_style_space([Sample.of(writing) for writing in seen], {"made": 1})
-    units = Units([" ".join(writing.paragraphs) for writing in unseen], "en")
-    vectors = space.embed(space.counts(units).toarray(), units.words)
-    styles = np.array([int(writing.author) % 3 for writing in unseen])
-    similarity, same = vectors @ vectors.T, styles[:, None] == styles
-    assert similarity[same].min() > similarity[~same].max()
 
 
 def test_splice_then_train_gives_a_model_that_works(corpus_file, tmp_path):

@@ -1,4 +1,4 @@
-"""What adapters learn from, and the authors that the shipped ones leave for the scorers."""
+"""What adapters learn from."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,17 +6,8 @@ from typing import NamedTuple
 from diarize.evaluation.problem import Problem
 from diarize.evaluation.turns import author_sizes
 from diarize.text.document import prepare
-from diarize.training.corpus import Writing, split_by_author
+from diarize.training.corpus import Writing
 
-# The quarters of each corpus's authors that the adapters take. Essayists are too few to spare.
-_QUARTERS = {
-    "students-en": (2, 3),
-    "newswire-en": (2, 3),
-    "opinion-nl": (3,),
-    "opinion-el": (3,),
-    "reviews-el": (3,),
-}
-_SEED = 2016
 # Where documents are plenty, only their openings are read.
 _MOST_SENTENCES = 24
 
@@ -28,16 +19,6 @@ class Piece(NamedTuple):
     author: str
     thread: str
     sentences: Sequence[str]
-
-
-def heard_authors(writings: Sequence[Writing]) -> set[tuple[str, str]]:
-    """The corpus and name of each author that the shipped adapters are trained on."""
-    return {
-        (writing.corpus, writing.author)
-        for quarter, fold in enumerate(split_by_author(writings, 4, _SEED))
-        for writing in fold
-        if quarter in _QUARTERS.get(writing.corpus, ())
-    }
 
 
 def writing_piece(writing: Writing) -> Piece:

@@ -42,16 +42,10 @@ def _read(folder: str) -> list[Writing]:
 
 
 @cache
-def author_writings() -> list[Writing]:
-    """The `authors` corpora."""
-    return _read("authors")
-
-
-@cache
 def prose_writings() -> list[Writing]:
     """The `authors` and `students` corpora. A text that stands in two of them is taken once."""
     unique: dict[str, Writing] = {}
-    for writing in [*author_writings(), *_read("students")]:
+    for writing in [*_read("authors"), *_read("students")]:
         letters = "".join(filter(str.isalpha, writing.text[:600].lower()))
         unique.setdefault(letters[100:300] or letters, writing)
     return list(unique.values())
