@@ -100,7 +100,7 @@ def _few(profiles: Profiles, language: str, model: LinkingModel, progress: Progr
     measures = measure_pairs(profiles, first, second, *model.for_language(language))
     sizes = size_columns(words[first], words[second], 1)
     ratios, notes = model.alone.log_odds(plain_table(measures, sizes)), []
-    for pair, (a, b) in enumerate(zip(first, second, strict=True)):
+    for pair, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)):
         if model.are_unfamiliar(profiles.rows([a]), profiles.rows([b]), language)[0]:
             ratios[pair], notes = min(ratios[pair], 0), [UNFAMILIAR]
     progress("Comparing", len(first), len(first))

@@ -94,8 +94,10 @@ def test_a_stored_model_and_its_calibration_answer_as_they_did(release, two_voic
 def test_a_stored_model_scores_as_it_did_where_no_rule_was_mended(release, model, language):
     """Spanish gained its word lists after 0.1.0, whose models must not see them."""
     text, then = diarize.read(STORED / f"{language}.txt"), sample(release, f"{language}_answers")
-    path = STORED / release / "tiny.model" if model == "tiny" else SHIPPED / f"{model}.model"
     check = diarize.IntrusionCheck.from_dict(then[model]["check"])
+    names = {own["identity"]: name for name, own in sample(release, "shipped/digests").items()}
+    tiny = STORED / release / "tiny.model"
+    path = tiny if model == "tiny" else SHIPPED / f"{names[check.model]}.model"
     now = diarize.find_intrusions(text, preset=path)
     assert (now.model, now.sentences) == (check.model, check.sentences)
     assert np.abs(now.sentence_scores - check.sentence_scores).mean() < EXACT
@@ -122,7 +124,7 @@ def test_a_calibration_for_a_shipped_model_opens_whole(release, name):
 
 @each_shipped_model
 def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_voices):
-    preset, _, encoder = name.partition("-")
+    preset, encoder = name.partition("-")[0], "neural" * name.endswith("-neural")
     options = {} if preset == "prose" else {"preset": preset}
     if encoder:
         skip_without_transformer(name)
@@ -133,7 +135,7 @@ def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_
     assert (now.model, now.verdict, now.p_value) == (then.model, then.verdict, then.p_value)
     assert now.sentences == then.sentences
     assert np.abs(now.sentence_scores - then.sentence_scores).mean() < NEAR
-    assert ("better model has shipped" in str(now.notes)) == (preset == "prose")
+    assert ("better model has shipped" in str(now.notes)) == (name in ("prose", "prose-neural"))
 
 
 @each_release

@@ -55,7 +55,9 @@ def find_people(folder: str, questioned: str, outputs: Sequence[Output]) -> Fold
     """The `questioned` file is passed over, since it may well lie in its author's folder."""
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is no folder: give one with a subfolder for each person")
-    files, loose, itself = defaultdict(list), [], os.path.realpath(questioned)
+    files: dict[str, list[InputFile]] = defaultdict(list)
+    loose: list[InputFile] = []
+    itself = os.path.realpath(questioned)
     for file in collect([folder], outputs=outputs):
         if os.path.realpath(file.path) != itself:
             parts = PurePath(os.path.relpath(file.path, folder)).parts

@@ -1,6 +1,7 @@
 """Tell who wrote which part of a document."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -35,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     bounds = {"min_authors": args.min_authors, "max_authors": args.max_authors}
-    analyse = partial(diarize.segment, n_authors=args.authors, **bounds)
+    analyse: Callable[..., Segmentation] = partial(
+        diarize.segment, n_authors=args.authors, **bounds
+    )
     if args.known is None:
         return answer(args, analyse, _show, PageKind.SEGMENTATION)
     outputs = [] if args.html is None else [Output.page(args.html, PageKind.SEGMENTATION)]

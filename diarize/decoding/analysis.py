@@ -181,7 +181,7 @@ def analyse(
     encoders = None if model.changes else model.encoders
     voices = encoders.styles(document.prose, document.language) if encoders else None
     counted = replace(document, language=lists_for(document.language, model.settings.word_lists))
-    comparer = model.comparison and model.comparison.for_language(counted.language)
+    comparer = model.comparison.for_language(counted.language) if model.comparison else None
     profile = profile_of(counted, model.spaces.get(document.language), annotator, voices, comparer)
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 

@@ -116,7 +116,7 @@ def find_candidates(blocks: Blocks, same: NDArray, partitions: Mapping[int, NDAr
     measures = against_rest.values[:, is_measure]
     relative = Table(
         tuple(f"{name}, over the median" for name in compress(compared, is_measure)),
-        measures - np.median(measures, axis=0),
+        np.subtract(measures, np.median(measures, axis=0), dtype=np.float32),
     )
     return Candidates(
         sets,

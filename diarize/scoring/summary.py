@@ -68,7 +68,7 @@ def summary_table(
         "candidate: all together": logsumexp(log_odds),
         "candidate: the best apart from the best": apart.max(),
     }
-    chosen = {
+    chosen: dict[str, Any] = {
         "the best candidate": best,
         "the most unlike the text": table[OTHER_TEXT].argmax(),
         "the most unlike the writer": (

@@ -126,19 +126,20 @@ def _item_tallies(samples: Samples, keys: NDArray[np.uint32]) -> tuple[NDArray, 
 def _halves(counts: Counts, keys: NDArray[np.uint32]) -> tuple[NDArray, NDArray]:
     """The uses of `keys` in each half of a text, and its words."""
     middle = len(counts.words) // 2
-    return tuple(np.add.reduceat(v, [0, middle]) for v in (counts.uses(keys), counts.words))
+    uses, words = (np.add.reduceat(v, [0, middle]) for v in (counts.uses(keys), counts.words))
+    return uses, words
 
 
 def _style_tallies(samples: Samples, styles: Mapping[Writing, NDArray]) -> tuple[NDArray, NDArray]:
     """`styles` has the centred style vectors of each writing's two halves."""
 
-    def mean(writings: Sequence[Writing]) -> NDArray:
-        return sum((styles[w] for w in writings), 0 * styles[next(iter(samples))]) / (
-            len(writings) or 1
-        )
-
     halves = np.stack([styles[writing] for writing in samples])
-    near, own = (np.stack([mean(s[kind]) for s in samples.values()]) for kind in (1, 2))
+
+    def mean(writings: Sequence[Writing]) -> NDArray:
+        return sum((styles[w] for w in writings), np.zeros_like(halves[0])) / (len(writings) or 1)
+
+    near = np.stack([mean(sample.near) for sample in samples.values()])
+    own = np.stack([mean(sample.own) for sample in samples.values()])
     has_own = np.array([bool(sample.own) for sample in samples.values()])
     pairs = [
         (halves, halves),

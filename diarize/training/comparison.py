@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,14 @@ _PART_WORDS = 35
 _NEAREST = (1, 3, 3, 10, 10, 40, ANY_TOPIC)
 _PAIRS_OF_A_KIND = 6
 _WITHOUT_BACKGROUND = 0.03
-_NETWORK = {"units": 32, "decay": 1.0, "epochs": 8, "batch": 512, "members": 3, "rate": 1e-3}
+_NETWORK: dict[str, Any] = {
+    "units": 32,
+    "decay": 1.0,
+    "epochs": 8,
+    "batch": 512,
+    "members": 3,
+    "rate": 1e-3,
+}
 
 
 def _counts(writing: Writing, common: NDArray[np.uint32]) -> Counts | None:
@@ -164,7 +172,9 @@ def fit_comparisons(
     sizes = Counter(host[0].corpus for host in hosts)
     odds = np.array([shares[host[0].corpus] / sizes[host[0].corpus] for host in hosts])
     tables, labels = [], []
-    for index in progress(rng.choice(len(hosts), draws, p=odds / odds.sum()), "Comparing spans"):
+    for index in progress(
+        rng.choice(len(hosts), draws, p=odds / odds.sum()).tolist(), "Comparing spans"
+    ):
         host, fold, samples, partners = hosts[index]
         assert partners is not None
         is_bare = rng.random() < _WITHOUT_BACKGROUND

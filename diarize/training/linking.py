@@ -88,7 +88,8 @@ def _fit(rows: Sequence[Rows], **settings: Any) -> tuple[Network, list[Network]]
 def _in_any_genre(table: Table, rng: np.random.Generator) -> Table:
     """Half of the draws are made more alike throughout, so that only the others can tell."""
     shift = max(rng.uniform(-_NEW_GENRE, _NEW_GENRE), 0)
-    return replace(table, values=table.values + np.float32(shift) * np.isin(table.names, ABSOLUTE))
+    shifts = (shift * np.isin(table.names, ABSOLUTE)).astype(np.float32)
+    return replace(table, values=table.values + shifts)
 
 
 def _balanced(
@@ -166,7 +167,10 @@ def fit_people(pools: Sequence[Pool]) -> tuple[Network, Network, NDArray, dict[s
     def tabled(cases: Iterator[Case]) -> list[tuple[Case, Table]]:
         # The measures of a lineup would fill the memory.
         tables = ((case, _case_table(case)) for case in cases)
-        return [(replace(c, lineup=replace(c.lineup, among=np.zeros(0))), t) for c, t in tables]
+        return [
+            (replace(c, lineup=replace(c.lineup, among=np.zeros(0, np.float32))), t)
+            for c, t in tables
+        ]
 
     lone = tabled(c for p in pools * 2 for c in draw_verifications(p, rng, with_others=False))
     beside = tabled(c for p in pools for c in draw_verifications(p, rng, with_others=True))

@@ -105,7 +105,7 @@ class _Splicer:
         """One part by each writer, of equal or of unequal size. A short writing is taken whole."""
         sizes = self.rng.integers(*_PART_WORDS, len(writings))
         sizes = sizes if self.rng.random() < 0.7 else np.full(len(writings), sizes[0])
-        parts = []
+        parts: list[Excerpt] = []
         for writing, words in zip(writings, sizes.tolist(), strict=True):
             whole = self._excerpt(writing, plan)
             drawn = whole.draw(
