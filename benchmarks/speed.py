@@ -19,6 +19,7 @@ import diarize
 from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.tables import Grid
 from diarize.text.document import prepare
+from diarize.text.language import detect_language
 from diarize.training import read_corpus, splice
 
 ESSAYS, ESSAY_WORDS = 60, range(1_000, 3_001)
@@ -63,6 +64,8 @@ def essays():
     problems = splice(corpus("students"), 4 * ESSAYS)
     warm_up, *texts = [p.text for p in problems if len(p.text.split()) in ESSAY_WORDS][: ESSAYS + 1]
     race(warm_up)
+    # The language detector is a model too, which the first doubtful text would load.
+    detect_language("Ceci est une phrase.")
     times = defaultdict(list)
     for text in texts:
         for name, taken in race(text).items():

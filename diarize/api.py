@@ -28,7 +28,7 @@ Spans = Iterable[tuple[int, int]]
 _FOR_THE_DEFAULT_RATE = 19
 _BETTER_MODEL = (
     "The calibration was made with the earlier model {}, which this check therefore used. A better "
-    "model has shipped since: calibrate again, without an encoder, to use it."
+    "model has shipped since: calibrate again to use it."
 )
 
 
@@ -78,7 +78,7 @@ def _author_range(
         raise InputError(f"{lowest} authors were asked for; the limit is {MAX_AUTHORS}")
     if lowest > max(len(document.prose), 1):
         raise InputError(
-            f"{lowest} authors were asked for, but the sentences to share among them number "
+            f"{lowest} authors were asked for, and each needs a sentence, but the text has "
             f"only {len(document.prose)}"
         )
     return lowest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)

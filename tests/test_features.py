@@ -87,7 +87,7 @@ def test_comparing_sets_is_symmetric(two_voices):
 
 
 def test_comparisons_made_together_equal_those_made_alone(two_voices):
-    profile = profile_of(prepare(two_voices), load_model("prose").spaces["en"])
+    profile = profile_of(prepare(two_voices), load_model("patchwork").spaces["en"])
     blocks = Blocks(profile, np.array([0, 5, 20, len(profile)]), np.array([0.5, 0.5]))
     comparisons = [Comparison.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
     for comparison, together in zip(comparisons, blocks.compare_each(comparisons), strict=True):
@@ -96,7 +96,7 @@ def test_comparisons_made_together_equal_those_made_alone(two_voices):
 
 
 def test_the_cosines_of_a_space_are_those_of_its_vectors(two_voices):
-    space, units = load_model("prose").spaces["en"], Units(prepare(two_voices).prose, "en")
+    space, units = load_model("patchwork").spaces["en"], Units(prepare(two_voices).prose, "en")
     counts = space.counts(units).toarray()
     parts = space.split(space.embed(counts, units.words)).values()
     expected = np.stack([part @ part.T for part in parts])

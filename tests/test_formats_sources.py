@@ -34,6 +34,7 @@ def test_rich_text(source, text, marked):
         ("A % c\nb\n% d\n\nE", "A b\n\nE", []),
         (r"``Caf\'e'' na\"{\i}ve --- \c{c}a\ldots", "“Café” naïve — ça…", []),
         (r"\section*{Top}\label{a} A \vspace{1cm}b", "Top\n\nA b", [("heading", "Top")]),
+        (r"\hypertarget{top}{\section{Top}} A b", "Top\n\nA b", [("heading", "Top")]),
         (r"A \parencite[4]{vos} b", "A [vos] b", [("citation", "[vos]")]),
         (r"\citet{vos} at \url{a.nl/~b%20c}", "vos at a.nl/~b%20c", [("citation", "vos")]),
         ("A $5\n\nB $6", "A 5\n\nB 6", []),

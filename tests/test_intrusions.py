@@ -92,7 +92,8 @@ def test_a_long_text_is_judged_in_sections(one_voice, two_voices, monkeypatch):
     monkeypatch.setattr(intrusions, "SECTION_WORDS", 1000)
     check = diarize.find_intrusions(f"{one_voice}\n\n{two_voices}")
     assert "2 sections" in check.notes[0]
-    assert {passage.start < len(one_voice) for passage in check.candidates} == {True, False}
+    middle = (len(one_voice) + len(two_voices)) / 2
+    assert {passage.start < middle for passage in check.candidates} == {True, False}
 
 
 def test_the_p_value_is_conformal():
@@ -115,6 +116,25 @@ def test_spanish_gets_a_verdict():
     )
     assert check.language == "es"
     assert check.verdict != "inconclusive"
+
+
+def test_a_small_reference_does_not_accuse_a_text_for_being_short():
+    rng = np.random.default_rng(0)
+
+    def honest(words):
+        return 1 - 0.08 * np.log(words) + rng.normal(0, 0.02)
+
+    lengths = np.geomspace(400, 4000, 99).astype(int).tolist()
+    known = [Known(honest(n), n, "nl", "honest", "", i) for i, n in enumerate(lengths)]
+    calibration, short = (
+        Calibration("m", "columns", tuple(known)),
+        [honest(450) for _ in range(400)],
+    )
+    plain, adjusted = (
+        np.mean([calibration.standing(s, 450, "nl", 1, by_trend).p_value <= 0.05 for s in short])
+        for by_trend in (False, True)
+    )
+    assert 0.01 < adjusted < 0.1 < plain
 
 
 def test_false_alarms_keep_to_the_rate_however_many_sections():
@@ -201,8 +221,9 @@ def test_the_patchwork_preset_gives_no_verdict(two_voices):
     assert "prose preset" in check.notes[0]
 
 
-def test_a_wrong_language_gets_a_note(one_voice):
-    assert "Check the language" in diarize.find_intrusions(one_voice, language="nl").notes[0]
+def test_a_wrong_language_gets_a_note_and_no_verdict(one_voice):
+    check = diarize.find_intrusions(one_voice, language="nl")
+    assert (check.verdict, "Check the language" in check.notes[0]) == ("inconclusive", True)
     assert "Check the language" not in str(diarize.find_intrusions(one_voice).notes)
 
 

@@ -28,7 +28,7 @@ PACKAGES = (
 RETURNED = {
     "diarize.text.source": ["SourceText"],
     "diarize.features.table": ["Table"],
-    "diarize.scoring.model": ["Model"],
+    "diarize.scoring.presets": ["Model"],
     "diarize.evaluation.comparison": ["Outcome", "Row"],
     "diarize.evaluation.statistics": ["Estimate"],
 }
@@ -43,7 +43,7 @@ IN_PART = {
 }
 # Strings that users pass, and the columns that they read.
 VOCABULARIES = {
-    "diarize preset": ("diarize.scoring.model", "PRESETS"),
+    "diarize preset": ("diarize.scoring.presets", "PRESETS"),
     "crossdoc method": ("crossdoc.methods", "METHODS"),
     "check CSV": ("diarize.batch.rows", "COLUMNS"),
     "check CSV with --known": ("diarize.batch.rows", "EARLIER_COLUMNS"),

@@ -71,7 +71,7 @@ def test_one_author_is_certain_only_where_the_caller_says_so(one_voice):
 
 
 def test_two_essays_joined_are_divided_where_they_meet(one_voice):
-    other = (Path(__file__).with_name("stored") / "english.txt").read_text("utf-8")
+    other = diarize.read(Path(__file__).parents[1] / "examples" / "crossdoc-class" / "markets.txt")
     result = diarize.segment(f"{one_voice}\n\n{other}")
     assert [segment.author for segment in result.segments] == [0, 1]
     assert result.segments[1].start == len(one_voice) + 2

@@ -17,8 +17,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},
     "encoder": {
         "metavar": "NAME",
-        "help": "with the forum preset or a model of your own: neural, to add a pretrained "
-        "transformer, or the folder of a copy of it",
+        "help": "neural, to add a pretrained transformer, or the folder of a copy of it; only "
+        "diarize's forum preset and models trained with an encoder take one",
     },
     "quotations": {
         "choices": ("aside", "keep"),

@@ -186,7 +186,7 @@ def analyse(
     return Analysis(profile, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
 
 
-def _seems_another_language(document: Document) -> bool:
+def seems_another_language(document: Document) -> bool:
     known, words = word_classes(document.language), " ".join(document.prose[:60]).lower().split()
     share = sum(word in known for word in words) / max(len(words), 1)
     return bool(known) and len(words) >= 100 and share < _LEAST_FUNCTION_WORDS
@@ -199,7 +199,7 @@ def context(document: Document, model: Model, *notes: str) -> dict[str, Any]:
             f"The model is uncalibrated for this language ({document.language}): "
             f"its probabilities hold for {', '.join(model.languages)} only.",
         )
-    elif _seems_another_language(document):
+    elif seems_another_language(document):
         notes += (
             f"The text does not read like prose in its language ({document.language}), so the "
             "result is uncalibrated. Check the language that was given.",

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.decoding.analysis import Analysis, analyse, context
+from diarize.decoding.analysis import Analysis, analyse, context, seems_another_language
 from diarize.decoding.assembly import passage_spans, run_edges
 from diarize.decoding.evidence import Explainer
 from diarize.decoding.verdict import Judgement, judge, too_short
@@ -76,8 +76,13 @@ def check_for_intrusions(
         words.append(section.words)
     if reason := too_short(document, model.settings.verdict_words):
         judgement = Judgement(notes=(reason,))
+    elif calibration is model.calibration and seems_another_language(document):
+        # The reference is no guide to such a text. `context` adds the note that says why.
+        judgement = Judgement()
     else:
-        judgement = judge(scores, words, document.language, calibration, false_alarm_rate)
+        # The candidates' odds of an honest text fall with its length.
+        by_trend = model.comparison is not None
+        judgement = judge(scores, words, document.language, calibration, false_alarm_rate, by_trend)
     return IntrusionCheck(
         verdict=judgement.verdict,
         p_value=judgement.p_value,

@@ -49,21 +49,26 @@ def judge(
     language: str,
     calibration: Calibration,
     false_alarm_rate: float,
+    by_trend: bool = False,
 ) -> Judgement:
-    """`scores` and `words` have an entry for each section of the text."""
+    """`scores` and `words` have an entry for each section of the text.
+
+    `by_trend` is as in `Calibration.standing`.
+    """
     if not calibration.known:
         return _inconclusive(
             "This model has no one-author documents to compare with, so it gives no verdict. "
             "Use the prose preset to check a writer's work."
         )
     found = [
-        calibration.standing(*s, language, len(scores)) for s in zip(scores, words, strict=True)
+        calibration.standing(*s, language, len(scores), by_trend)
+        for s in zip(scores, words, strict=True)
     ]
     standings = [standing for standing in found if standing]
     if not standings:
         return _inconclusive(
             f"There are no one-author documents in this language ({language}) to compare with, "
-            "so the verdict is uncalibrated. `diarize calibrate` makes a reference from your own."
+            "so a verdict would be uncalibrated. `diarize calibrate` makes a reference of your own."
         )
     oddest = min(standings, key=lambda standing: standing.p_value)
     reference = _reference(oddest.honest, calibration)

@@ -43,6 +43,18 @@ def _nearest(known: Sequence[Known], words: int, count: int) -> list[Known]:
     return sorted(known, key=lambda one: abs(math.log(one.words / words)))[:count]
 
 
+def _at_length(known: Sequence[Known], score: float, words: int) -> list[Known]:
+    """The documents with their scores moved, along the trend with length, to `words` words.
+
+    The text itself counts in the trend, so that its rank stays conformal.
+    """
+    lengths = np.log([*(one.words for one in known), words]) - math.log(words)
+    centred = lengths - lengths.mean()
+    slope = centred @ [*(one.score for one in known), score] / (centred @ centred + 1e-9)
+    moved = zip(known, (slope * lengths[:-1]).tolist(), strict=True)
+    return [one._replace(score=one.score - shift) for one, shift in moved]
+
+
 def _shares(known: Sequence[Known], score: float) -> tuple[float, float]:
     """The weighted share that score as high, the text itself counted in; and its least value."""
     sizes = Counter(one.corpus for one in known)
@@ -72,8 +84,13 @@ class Calibration:
     def documents(self) -> int:
         return len({one.document for one in self.known if one.kind == "honest"})
 
-    def standing(self, score: float, words: int, language: str, sections: int) -> Standing | None:
-        """For one of a text's `sections`, allowing for that many tries. None without documents."""
+    def standing(
+        self, score: float, words: int, language: str, sections: int, by_trend: bool = False
+    ) -> Standing | None:
+        """For one of a text's `sections`, allowing for that many tries. None without documents.
+
+        With `by_trend`, a reference too small to choose from by length is adjusted for length.
+        """
         nearest = {
             kind: _nearest(
                 [one for one in self.known if one.kind == kind and one.language == language],
@@ -84,6 +101,8 @@ class Calibration:
         }
         if not nearest["honest"]:
             return None
+        if by_trend and len(nearest["honest"]) < self.neighbours:
+            nearest["honest"] = _at_length(nearest["honest"], score, words)
         shares = [
             np.divide(_shares(known, score), _ALLOWANCES[kind])
             for kind, known in nearest.items()

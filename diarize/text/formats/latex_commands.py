@@ -57,7 +57,7 @@ ARGUMENTS = {
     **QUOTING,
     **UNREAD,
     **_each("phantom textsuperscript subfile", "{"),
-    **_each("href fontsize foreignlanguage", "{{"),
+    **_each("href hypertarget hyperlink fontsize foreignlanguage", "{{"),
     **_each("multicolumn multirow resizebox", "{{{"),
     **_each("parbox raisebox scalebox rotatebox captionof", "[{{"),
     **_each("bibitem hyperref lstinline", "[{"),
