@@ -27,7 +27,7 @@ from diarize.training.stages import N_FOLDS, quietly
 
 BASE, LAYERS = "FacebookAI/roberta-base", 6
 TEXTS = {"university-uk-en": 200, "school-en": 400, "learners-en": 200}
-COUNTS = {"honest": 400, "classmate": 200, "own passage": 120, "report": 80}
+COUNTS = {"honest": 400, "classmate": 150, "own passage": 80, "report": 40}
 
 
 def sample(writings):
