@@ -14,13 +14,13 @@ from measuring import measure
 from prose_sets import WORK, held_out_model, problems_of, split
 from threadpoolctl import threadpool_limits
 
-from diarize.evaluation.datasets import NAMES, data_folder, load
-from diarize.evaluation.pan import write_answer, write_problem
-from diarize.evaluation.statistics import grouped_folds
+from diarize.datasets.folds import grouped_folds
+from diarize.datasets.loading import NAMES, data_folder, load
+from diarize.datasets.pan import write_answer, write_problem
 from diarize.files import write_whole
-from diarize.scoring.model import Model
+from diarize.models.model import Model
 from diarize.spans import Turn
-from diarize.training import recipes
+from recipes import presets as recipes
 
 PATCHWORK_FOLDS, SEED = 5, 2016
 STUDENT_SETS = {

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import psutil
 from distributed import LocalCluster
 
-from diarize.evaluation.datasets import data_folder
-from diarize.training.corpus import read_corpus
+from diarize.datasets.corpus import read_corpus
+from diarize.datasets.loading import data_folder
 
 MILLION, HOUR = 1_000_000, 3600
 

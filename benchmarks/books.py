@@ -16,20 +16,20 @@ from prose_sets import held_out_model, split
 from threadpoolctl import threadpool_limits
 
 import diarize
-from diarize.decoding.books.answers import is_book
+from diarize.datasets.corpus import by_author
+from diarize.datasets.loading import data_folder
+from diarize.datasets.partners import Partners
+from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
-from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.metrics import brier, calibration_error, score
-from diarize.evaluation.problem import Problem
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
-from diarize.scoring.presets import load_model
+from diarize.models.presets import load_model
+from diarize.pipeline.books.answers import is_book
 from diarize.spans import Turn
 from diarize.text.document import prepare
-from diarize.training.books import UNSEEN_NOVELISTS, unseen_writings
-from diarize.training.corpus import by_author
-from diarize.training.long_texts import read_novels, splice_long
-from diarize.training.partners import Partners
+from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings
+from recipes.books.splicing import read_novels, splice_long
 
 # The novelists in a text, its words, the words of a turn, and the number of texts.
 SETS = {

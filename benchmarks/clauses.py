@@ -7,9 +7,9 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from diarize.evaluation.datasets import data_folder, load
+from diarize.datasets.loading import data_folder, load
+from diarize.datasets.pan import read_answer
 from diarize.evaluation.metrics import score
-from diarize.evaluation.pan import read_answer
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.spans import Turn

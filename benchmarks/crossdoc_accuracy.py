@@ -19,20 +19,20 @@ import crossdoc
 import diarize
 from crossdoc.api import analyse_texts
 from crossdoc.evaluation import Answer, load, score
-from diarize.decoding.authors import find_authors
-from diarize.evaluation.datasets import data_folder
+from diarize.datasets.corpus import Writing, by_author
+from diarize.datasets.loading import data_folder
+from diarize.datasets.turns import Turn
 from diarize.evaluation.metrics import bcubed, calibration_error
-from diarize.evaluation.turns import Turn
-from diarize.linking.attribution import chances_from
-from diarize.linking.delta import delta_distances
-from diarize.linking.known import KnownWriting, default_prior
-from diarize.linking.model import load_model
-from diarize.linking.naming import Namer
-from diarize.linking.results import TO_NAME
+from diarize.pipeline.authors import find_authors
 from diarize.text.document import prepare
-from diarize.training.corpus import Writing, by_author
-from diarize.training.linking import fit_linking
-from diarize.training.linking_sources import prose_of, stretch
+from diarize.writers.attribution import chances_from
+from diarize.writers.delta import delta_distances
+from diarize.writers.known import KnownWriting, default_prior
+from diarize.writers.model import load_model
+from diarize.writers.naming import Namer
+from diarize.writers.results import TO_NAME
+from recipes.linking.fitting import fit_linking
+from recipes.linking.sources import prose_of, stretch
 
 UNIVERSITY = "university-uk-en"
 

@@ -9,15 +9,15 @@ from collections import defaultdict
 from time import perf_counter, process_time
 
 import numpy as np
+from forum_writings import read_forum
 
 import crossdoc
-from crossdoc.scoring import MAX_EXACT, score_pairs
-from diarize.evaluation.datasets import data_folder
-from diarize.linking.model import load_model
-from diarize.linking.profiles import profile
+from diarize.datasets.corpus import read_corpus
+from diarize.datasets.loading import data_folder
 from diarize.text.document import prepare
-from diarize.training.corpus import read_corpus
-from diarize.training.forum import read_forum
+from diarize.writers.links import MAX_EXACT, score_pairs
+from diarize.writers.model import load_model
+from diarize.writers.profiles import profile
 
 SHORT, LARGE = 70, 50_000
 

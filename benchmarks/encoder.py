@@ -11,19 +11,19 @@ from measuring import measure
 from prose_sets import SEED, WORK, held_out_model, problems_of, split
 from threadpoolctl import threadpool_limits
 
+from diarize.datasets.corpus import by_author
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
+from diarize.models.encoders import ANY, Encoders
 from diarize.neural.adapter import Adapter
 from diarize.neural.network import Network
-from diarize.scoring.encoders import ANY, Encoders
-from diarize.training.corpus import by_author
 from diarize.training.encodings import cached
 from diarize.training.fitting import fit_model
 from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.pieces import writing_piece
-from diarize.training.prose_corpora import split_writings
-from diarize.training.recipes import is_reference, prose_problems
 from diarize.training.stages import N_FOLDS, quietly
+from recipes.presets import is_reference, prose_problems
+from recipes.prose_corpora import split_writings
 
 BASE, LAYERS = "FacebookAI/roberta-base", 6
 TEXTS = {"university-uk-en": 200, "school-en": 400, "learners-en": 200}

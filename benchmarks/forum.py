@@ -12,16 +12,16 @@ import numpy as np
 from scipy.special import expit
 
 import diarize
+from diarize.datasets.lines import changes_of, lines_of, macro_f1, tally, turns_from
+from diarize.datasets.loading import data_folder, load
+from diarize.datasets.threads import FORUM_NAMES, forum_parts
+from diarize.datasets.turns import turns_between
 from diarize.evaluation.answers import as_turns, by_line
 from diarize.evaluation.bench import Entrant, run_bench
-from diarize.evaluation.changes import changes_of, lines_of, macro_f1, tally, turns_from
 from diarize.evaluation.contests import contest
-from diarize.evaluation.datasets import data_folder, load
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.tables import Grid
-from diarize.evaluation.threads import FORUM_NAMES, forum_parts
-from diarize.evaluation.turns import turns_between
-from diarize.scoring.presets import load_model
+from diarize.models.presets import load_model
 
 
 def at_random(rate, rng, problem):

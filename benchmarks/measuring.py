@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import diarize
+from diarize.datasets.turns import main_author, turns_between
 from diarize.evaluation.answers import around, as_turns
 from diarize.evaluation.metrics import score
-from diarize.evaluation.turns import main_author, turns_between
 
 
 def _authors_by_character(turns):

@@ -10,8 +10,8 @@ import shutil
 import sys
 
 from diarize import evaluation, methods
-from diarize.evaluation.datasets import NAMES, data_folder
-from diarize.evaluation.pan import write_answer
+from diarize.datasets.loading import NAMES, data_folder
+from diarize.datasets.pan import write_answer
 from diarize.evaluation.tables import Best, Grid
 
 ESSAYS = ("essays-intruded", "essays-mixed-b", "essays-mixed-c", "essays-breaches")

@@ -6,9 +6,9 @@ import numpy as np
 from accuracy_tables import share
 
 import diarize
-from diarize.evaluation.datasets import data_folder
+from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
-from diarize.training.books import UNSEEN_NOVELISTS
+from recipes.books.fitting import UNSEEN_NOVELISTS
 
 # Words in a stretch, and the most stretches taken from one novel.
 STRETCHES = {1_500: 10, 20_000: 2}

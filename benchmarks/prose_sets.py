@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
-from diarize.evaluation.datasets import data_folder
-from diarize.scoring.model import Model
-from diarize.training.plans import Plan, has_paragraphs, standard_plan
-from diarize.training.prose_corpora import prose_writings, split_writings
-from diarize.training.recipes import fit_prose
-from diarize.training.splicing import splice_folds, untouched
+from diarize.datasets.loading import data_folder
+from diarize.datasets.plans import Plan, has_paragraphs, standard_plan
+from diarize.datasets.splicing import splice_folds, untouched
+from diarize.models.model import Model
+from recipes.presets import fit_prose
+from recipes.prose_corpora import prose_writings, split_writings
 
 WORK = data_folder() / "folds"
 SEED = 2026

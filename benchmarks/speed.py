@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from threadpoolctl import threadpool_limits
 
 import diarize
-from diarize.evaluation.datasets import data_folder
+from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
 from diarize.text.document import prepare
 from diarize.text.language import detect_language

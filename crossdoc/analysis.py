@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from crossdoc.grouping import Pairs, group, members_of
 from crossdoc.methods import METHODS, Question
 from crossdoc.results import Clustering, Group, Link, Ranking
-from crossdoc.scoring import MAX_EXACT, Scored, score_pairs
 from crossdoc.texts import Texts
-from diarize.decoding.assembly import by_first_appearance
-from diarize.linking.context import LARGEST_LEARNED
-from diarize.linking.copies import Copy
-from diarize.linking.evidence import shared_habits, shared_subject
-from diarize.linking.model import LinkingModel
-from diarize.linking.profiles import Indices, Profiles, Prose, profile
-from diarize.linking.trials import COMPARABLE
+from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
+from diarize.pipeline.offsets import by_first_appearance
 from diarize.results import Evidence
-from diarize.scoring.comparison import ComparisonModel
+from diarize.writers.context import LARGEST_LEARNED
+from diarize.writers.copies import Copy
+from diarize.writers.evidence import shared_habits, shared_subject
+from diarize.writers.grouping import Pairs, group, members_of
+from diarize.writers.links import MAX_EXACT, Scored, score_pairs
+from diarize.writers.model import LinkingModel
+from diarize.writers.profiles import Indices, Profiles, Prose, profile
+from diarize.writers.trials import COMPARABLE
 
 EXPLAINED = 20
 _LEAST_SHOWN = 0.02

@@ -7,13 +7,15 @@ from crossdoc import methods
 from crossdoc.analysis import Analysis, Profiler, analyse
 from crossdoc.results import Clustering, Ranking
 from crossdoc.texts import Spans, prepare_texts, try_options
-from diarize.errors import InputError
+from diarize.errors import InputError as InputError
 from diarize.files import PathLike
-from diarize.linking.inputs import checked_share, listed_texts, one_each, titles
-from diarize.linking.model import load_model
-from diarize.linking.profiles import profile
 from diarize.options import Progress, check_count, check_counts, check_progress
 from diarize.text.document import Quotations
+from diarize.writers.attribution import attribute as attribute
+from diarize.writers.inputs import checked_share, listed_texts, one_each, titles
+from diarize.writers.model import load_model
+from diarize.writers.profiles import profile
+from diarize.writers.verification import verify as verify
 
 MAX_TEXTS = 100_000
 

@@ -13,14 +13,19 @@ import numpy as np
 from crossdoc.api import analyse_texts
 from crossdoc.methods import METHODS, check
 from crossdoc.methods.baselines import random_answer
+from diarize.datasets.loading import data_folder
+from diarize.datasets.pan_clustering import (
+    ClusteringProblem,
+    read_labels,
+    read_problems,
+    read_ranking,
+)
 from diarize.errors import InputError
 from diarize.evaluation.bench import Contest, Entrant, run_bench
 from diarize.evaluation.comparison import Comparison, Measure, binned
-from diarize.evaluation.datasets import data_folder
 from diarize.evaluation.entrants import IMPORTABLE, imported
 from diarize.evaluation.seen import has_seen
 from diarize.files import PathLike
-from diarize.training.linking_pan import ClusteringProblem, read_labels, read_problems, read_ranking
 
 __all__ = ["Answer", "ClusteringProblem", "compare", "load", "score"]
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from diarize.linking.copies import Copy
 from diarize.results import Evidence, StoredResult
+from diarize.writers.copies import Copy as Copy
+from diarize.writers.results import Attribution as Attribution
+from diarize.writers.results import Verification as Verification
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from diarize.errors import InputError
-from diarize.linking.copies import Copy, find_copies, without_shared_sentences
-from diarize.linking.inputs import prepared
-from diarize.linking.profiles import Prose, word_count
 from diarize.options import Progress
 from diarize.report.wording import count
 from diarize.text.disguises import describe_reading
 from diarize.text.document import prepare
 from diarize.text.normalise import normalise
 from diarize.text.source import SourceText
+from diarize.writers.copies import Copy, find_copies, without_shared_sentences
+from diarize.writers.inputs import prepared
+from diarize.writers.profiles import Prose, word_count
 
 MIN_WORDS = 3
 _SHORT = 150

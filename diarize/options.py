@@ -1,7 +1,7 @@
 """Checks of the options that mean the same in `diarize` and in `crossdoc`."""
 
 from collections.abc import Callable
-from numbers import Integral
+from numbers import Integral, Real
 
 from diarize.errors import InputError
 
@@ -23,3 +23,9 @@ def check_counts(**optional: object) -> None:
     for name, value in optional.items():
         if value is not None:
             check_count(name, value)
+
+
+def checked_rate(false_alarm_rate: object) -> float:
+    if not isinstance(false_alarm_rate, Real) or not 0 < float(false_alarm_rate) < 1:
+        raise InputError(f"false_alarm_rate must lie between 0 and 1, not {false_alarm_rate!r}")
+    return float(false_alarm_rate)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import docx
 import pytest
-from made_problems import made_set
 from markdown_it import MarkdownIt
 
 import crossdoc.cli
 import diarize.cli
-from diarize.evaluation.pan import write_problem
+from diarize.datasets.pan import write_problem
+from tests.support.made_problems import made_set
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

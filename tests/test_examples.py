@@ -2,7 +2,8 @@ import runpy
 import sys
 
 import pytest
-from drawn_results import ESSAYS
+
+from tests.support.drawn_results import ESSAYS
 
 
 @pytest.fixture

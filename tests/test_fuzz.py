@@ -13,21 +13,21 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from test_formats_office import odt, paragraph, run, word
-from test_formats_pdf import FULL, lines, pdf
-from test_stored import KINDS, STORED, sample
 
 import diarize
 from diarize import InputError
 from diarize.batch.zips import list_members, read_member
-from diarize.evaluation.pan import read_problems
-from diarize.evaluation.turns import check_tiling
-from diarize.scoring import archive
-from diarize.scoring.model import Model
+from diarize.datasets.pan import read_problems
+from diarize.datasets.turns import check_tiling
+from diarize.models import archive
+from diarize.models.model import Model
 from diarize.text.document import prepare
 from diarize.text.formats import pdf as pdf_format
 from diarize.text.reading import read_bytes
 from diarize.training import read_corpus
+from tests.models.test_stored import KINDS, STORED, sample
+from tests.text.formats.test_office import odt, paragraph, run, word
+from tests.text.formats.test_pdf import FULL, lines, pdf
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "60"))
 RELEASE = STORED / "0.1.0"

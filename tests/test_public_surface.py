@@ -28,7 +28,7 @@ PACKAGES = (
 RETURNED = {
     "diarize.text.source": ["SourceText"],
     "diarize.features.table": ["Table"],
-    "diarize.scoring.presets": ["Model"],
+    "diarize.models.presets": ["Model"],
     "diarize.evaluation.comparison": ["Outcome", "Row"],
     "diarize.evaluation.statistics": ["Estimate"],
 }
@@ -43,7 +43,7 @@ IN_PART = {
 }
 # Strings that users pass, and the columns that they read.
 VOCABULARIES = {
-    "diarize preset": ("diarize.scoring.presets", "PRESETS"),
+    "diarize preset": ("diarize.models.presets", "PRESETS"),
     "crossdoc method": ("crossdoc.methods", "METHODS"),
     "check CSV": ("diarize.batch.rows", "COLUMNS"),
     "check CSV with --known": ("diarize.batch.rows", "EARLIER_COLUMNS"),
@@ -86,7 +86,9 @@ def python_surface():
         module = import_module(package)
         for own in module.__all__:
             name, value = f"{package}.{own}", getattr(module, own)
-            if inspect.isclass(value):
+            if inspect.ismodule(value):
+                yield name
+            elif inspect.isclass(value):
                 yield from members(name, value)
             elif callable(value):
                 yield from call(name, value)

@@ -5,13 +5,13 @@ import pickle
 import sys
 from pathlib import Path
 
-import drawn_results as drawn
 import numpy as np
 import pytest
 
 import crossdoc
 from diarize.errors import InputError
 from diarize.results import Breaches, IntrusionCheck, Segmentation
+from tests.support import drawn_results as drawn
 
 each_kind = pytest.mark.parametrize("build", drawn.ALL)
 

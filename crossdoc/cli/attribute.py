@@ -12,11 +12,11 @@ from diarize.cli.options import add_force, add_options, chosen_options, option_f
 from diarize.cli.terminal import print_json, say
 from diarize.cli.wildcards import Wildcards
 from diarize.files import write_whole
-from diarize.linking.attribution import METHODS, attribute
-from diarize.linking.results import Attribution
 from diarize.report import wording
 from diarize.report.pages import PageKind
 from diarize.text.reading import read
+from diarize.writers.attribution import METHODS, attribute
+from diarize.writers.results import Attribution
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

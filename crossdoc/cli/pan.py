@@ -9,8 +9,8 @@ from crossdoc.evaluation import solve
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_options, chosen_options, option_files
 from diarize.cli.terminal import progress, say
-from diarize.evaluation.pan import is_list_of, read_json
-from diarize.training.linking_pan import read_problems, write_answer
+from diarize.datasets.pan import is_list_of, read_json
+from diarize.datasets.pan_clustering import read_problems, write_answer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

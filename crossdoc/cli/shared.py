@@ -26,9 +26,9 @@ from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
 from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
-from diarize.linking.inputs import MAX_TOTAL_CHARACTERS
-from diarize.linking.model import load_model
 from diarize.report.pages import PageKind
+from diarize.writers.inputs import MAX_TOTAL_CHARACTERS
+from diarize.writers.model import load_model
 
 _Result = TypeVar("_Result", bound=Ranking)
 Cells = Iterable[Mapping[str, object]]

@@ -11,11 +11,11 @@ from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
 from diarize.cli.batches import Batch
 from diarize.errors import InputError
-from diarize.linking.model import load_model
-from diarize.linking.profiles import Profiles, Prose, batches, profile
+from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
-from diarize.scoring.comparison import ComparisonModel
 from diarize.spans import SetAside
+from diarize.writers.model import load_model
+from diarize.writers.profiles import Profiles, Prose, batches, profile
 
 # Only these bear on what is stored of a file, so progress outlasts a change of the others.
 _FOR_READING = ("language", "quotations", "template")

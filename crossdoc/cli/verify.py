@@ -16,11 +16,11 @@ from diarize.cli.terminal import print_json, say
 from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
-from diarize.linking.known import MAX_KNOWN
-from diarize.linking.verification import verify
 from diarize.report import wording
 from diarize.report.pages import PageKind
 from diarize.text.reading import read
+from diarize.writers.known import MAX_KNOWN
+from diarize.writers.verification import verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

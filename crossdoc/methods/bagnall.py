@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from crossdoc.grouping import components
 from crossdoc.methods.common import Answer, Question, links
 from diarize.errors import InputError
+from diarize.writers.grouping import components
 
 # Every head reads every text, so the work grows with the square of the texts.
 MAX_TEXTS = 200

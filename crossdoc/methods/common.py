@@ -12,11 +12,11 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances, silhouette_score
 
-from crossdoc.grouping import Pairs
 from diarize.features.items import Units
 from diarize.languages import lists_for
-from diarize.linking.model import LinkingModel
-from diarize.linking.profiles import Indices, Prose
+from diarize.writers.grouping import Pairs
+from diarize.writers.model import LinkingModel
+from diarize.writers.profiles import Indices, Prose
 
 Answer = tuple[Indices, Pairs]
 

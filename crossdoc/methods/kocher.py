@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import ndtr
 from sklearn.metrics import pairwise_distances
 
-from crossdoc.grouping import components
 from crossdoc.methods.common import Answer, Question, links
 from diarize.features.items import count
+from diarize.writers.grouping import components
 
 _TERMS = 200
 _SIGNIFICANT = 0.975

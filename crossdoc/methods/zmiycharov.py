@@ -7,11 +7,11 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.special import expit
 
-from crossdoc.grouping import Pairs
 from crossdoc.methods.common import Answer, Question
-from diarize.linking.collection import Collection
-from diarize.linking.measures import measure_against
-from diarize.linking.profiles import profile
+from diarize.writers.collection import Collection
+from diarize.writers.grouping import Pairs
+from diarize.writers.measures import measure_against
+from diarize.writers.profiles import profile
 
 
 def answer(question: Question) -> Answer:

@@ -16,11 +16,11 @@ from diarize.batch.rows import Row
 from diarize.batch.students import Student
 from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
-from diarize.linking.results import Verification
 from diarize.report.documents import page
 from diarize.report.excerpts import Excerpt, flagged
 from diarize.results import Evidence, IntrusionCheck
 from diarize.spans import Span
+from diarize.writers.results import Verification
 
 _Found = dict[str, Any]
 

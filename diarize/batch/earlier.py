@@ -7,7 +7,7 @@ from diarize.batch.inputs import InputFile
 from diarize.batch.summary import listed
 from diarize.batch.work import Options
 from diarize.errors import InputError
-from diarize.linking.results import Verification
+from diarize.writers.results import Verification
 
 _SHARED_OPTIONS = ("false_alarm_rate", "language", "quotations", "template")
 _MAX_BYTES = 200_000_000
@@ -25,8 +25,8 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
 def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
-    from diarize.linking.known import MAX_KNOWN
-    from diarize.linking.verification import verify
+    from diarize.writers.known import MAX_KNOWN
+    from diarize.writers.verification import verify
 
     known, notes = {}, []
     for file in files[:MAX_KNOWN]:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from diarize.batch.students import Student
-from diarize.linking.results import Verification
 from diarize.report.excerpts import Excerpt
 from diarize.results import FORMAT_VERSION, IntrusionCheck
+from diarize.writers.results import Verification
 
 COLUMNS = (
     "file",

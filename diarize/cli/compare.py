@@ -11,10 +11,10 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.evaluate import add_data
 from diarize.cli.options import add_force, add_options, positive_integer
 from diarize.cli.terminal import print_json, progress_bar, say
+from diarize.datasets.loading import load
 from diarize.errors import InputError
 from diarize.evaluation.comparing import compare
 from diarize.evaluation.comparison import FILES, Comparison, is_saved
-from diarize.evaluation.datasets import load
 from diarize.evaluation.pictures import SUFFIXES, is_picture, write_picture
 from diarize.evaluation.plotting import chosen_documents, plot
 from diarize.methods import NAMES

@@ -6,13 +6,13 @@ from functools import partial
 
 from diarize.cli.runner import ERROR
 from diarize.cli.terminal import print_json, say, warn
+from diarize.datasets.loading import NAMES, load
+from diarize.datasets.pan import answer_path, read_answer
+from diarize.datasets.threads import FORUM_NAMES
 from diarize.errors import InputError
 from diarize.evaluation.bench import Entrant, run_bench
 from diarize.evaluation.comparison import Comparison
 from diarize.evaluation.contests import contest
-from diarize.evaluation.datasets import NAMES, load
-from diarize.evaluation.pan import answer_path, read_answer
-from diarize.evaluation.threads import FORUM_NAMES
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:

@@ -11,10 +11,10 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_jobs, add_options, chosen_options, option_files
 from diarize.cli.runner import ERROR
 from diarize.cli.terminal import progress, say, warn
+from diarize.datasets.pan import answer_path, is_answer, read_problems, write_answer
+from diarize.datasets.problem import FORUM_TASKS, Problem
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, solve
-from diarize.evaluation.pan import answer_path, is_answer, read_problems, write_answer
-from diarize.evaluation.problem import FORUM_TASKS, Problem
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _is_splice(path: Path) -> bool:
-    from diarize.evaluation.pan import read_json
+    from diarize.datasets.pan import read_json
 
     if not _FILE_NAME.fullmatch(path.name):
         return False
@@ -70,9 +70,9 @@ def _earlier_splices(args: argparse.Namespace) -> list[Path]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from diarize.evaluation.pan import write_problem
-    from diarize.training.corpus import read_corpus
-    from diarize.training.splicing import KINDS, splice
+    from diarize.datasets.corpus import read_corpus
+    from diarize.datasets.pan import write_problem
+    from diarize.datasets.splicing import KINDS, splice
 
     earlier = _earlier_splices(args)
     problems = splice(

@@ -1,4 +1,4 @@
-"""Fit a model to labelled documents, or rebuild a shipped one from the corpora."""
+"""Fit a model to labelled documents."""
 
 import argparse
 from functools import partial
@@ -9,7 +9,7 @@ from diarize.cli.options import add_force, positive_integer
 from diarize.cli.terminal import progress, say
 from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
-from diarize.scoring.archive import read_archive
+from diarize.models.archive import read_archive
 
 _PRESETS = ("prose", "patchwork", "forum")
 
@@ -17,7 +17,7 @@ _PRESETS = ("prose", "patchwork", "forum")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folders",
-        nargs="*",
+        nargs="+",
         metavar="DIR",
         action=Wildcards,
         help="splices, or PAN problems with their truth",
@@ -43,23 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="fine-tune that transformer for so many steps (default: only fit a head to it)",
     )
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")
-    parser.add_argument(
-        "--recipe", choices=_PRESETS, help="rebuild this shipped model from the corpora instead"
-    )
     add_force(parser)
 
 
 def _check(args: argparse.Namespace) -> None:
-    if args.recipe and (args.folders or args.like or args.annotator):
-        raise InputError("--recipe takes no folder, --like or --annotator")
-    if args.recipe and (args.steps or args.encoder not in (None, "neural")):
-        raise InputError("--recipe takes no --steps, and no encoder but neural")
-    if args.recipe not in (None, "forum") and args.encoder:
-        raise InputError(f"the preset {args.recipe} takes no encoder: leave the encoder out")
     if args.steps and args.encoder is None:
         raise InputError("--steps needs an --encoder to fine-tune")
-    if not args.recipe and not args.folders:
-        raise InputError("name a folder of labelled documents, or a --recipe")
     if args.seed < 0:
         raise InputError("the seed must be 0 or more")
     inputs = [path for folder in args.folders for path in Path(folder).glob("*problem*")]
@@ -68,32 +57,27 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from diarize.evaluation.datasets import load
+    from diarize.datasets.loading import load
     from diarize.evaluation.tuning import preset_for
-    from diarize.scoring.encoders import require_extra
+    from diarize.models.encoders import require_extra
     from diarize.training.fitting import fit_model
-    from diarize.training.recipes import RECIPES
 
     _check(args)
-    recipes, fit = RECIPES, partial(fit_model)
+    fit = partial(fit_model)
     if args.encoder is not None:
         require_extra()
         from diarize.training import neural
 
-        recipes = {"forum": neural.fit_neural_forum}
         fit = partial(neural.fit_with_encoder, encoder=args.encoder, steps=args.steps)
-    if args.recipe:
-        model = recipes[args.recipe](seed=args.seed, progress=progress)
-    else:
-        problems = [problem for folder in args.folders for problem in load(folder)]
-        model = fit(
-            problems,
-            like=args.like or preset_for(problems),
-            name=Path(args.output).stem,
-            annotator=args.annotator,
-            seed=args.seed,
-            progress=progress,
-        )
+    problems = [problem for folder in args.folders for problem in load(folder)]
+    model = fit(
+        problems,
+        like=args.like or preset_for(problems),
+        name=Path(args.output).stem,
+        annotator=args.annotator,
+        seed=args.seed,
+        progress=progress,
+    )
     model.save(args.output)
     say(f"Wrote the model {model.identity} to {args.output}. Use it with --preset.")
     say(

@@ -7,13 +7,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from diarize.datasets.lines import lines_of, turns_from
+from diarize.datasets.problem import FORUM_TASKS, Problem
+from diarize.datasets.turns import check_tiling, turns_between
 from diarize.errors import InputError
-from diarize.evaluation.changes import lines_of, turns_from
-from diarize.evaluation.problem import FORUM_TASKS, Problem
-from diarize.evaluation.turns import check_tiling, turns_between
+from diarize.models.changes import decide, decide_any
+from diarize.models.presets import load_model
 from diarize.results import Breaches, IntrusionCheck, Segmentation
-from diarize.scoring.changes import decide, decide_any
-from diarize.scoring.presets import load_model
 from diarize.spans import Turn
 
 Turns = tuple[Turn, ...]

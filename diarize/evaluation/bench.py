@@ -10,10 +10,11 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from diarize.datasets.folds import grouped_folds
 from diarize.errors import InputError
 from diarize.evaluation.comparison import Comparison, Measure, Outcome, Row
 from diarize.evaluation.manifest import data_hash, versions
-from diarize.evaluation.statistics import grouped_folds, interval, paired_test
+from diarize.evaluation.statistics import interval, paired_test
 
 
 class _Grouped(Protocol):

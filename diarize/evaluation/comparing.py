@@ -6,19 +6,20 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from diarize.datasets.loading import load as load
+from diarize.datasets.problem import Problem as Problem
+from diarize.datasets.turns import check_tiling
 from diarize.errors import InputError
 from diarize.evaluation.bench import run_bench
 from diarize.evaluation.comparison import Comparison
 from diarize.evaluation.contests import contest
-from diarize.evaluation.datasets import load
 from diarize.evaluation.entrants import entrant_for
-from diarize.evaluation.problem import Problem
 from diarize.evaluation.tuning import Tuner, preset_for
-from diarize.evaluation.turns import check_tiling
 from diarize.files import PathLike
+from diarize.models.encoders import EncoderChoice
+from diarize.models.presets import PRESETS
 from diarize.options import Progress
-from diarize.scoring.encoders import EncoderChoice
-from diarize.scoring.presets import PRESETS
+from diarize.spans import Turn as Turn
 from diarize.text.annotation import resolve_annotator
 from diarize.text.language import detect_language, language_code
 

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict, replace
 
+from diarize.datasets.lines import POOLED, tally
+from diarize.datasets.problem import FORUM_TASKS, Problem, Task
+from diarize.datasets.turns import author_sizes, borders_of, main_author
 from diarize.evaluation.answers import Turns
 from diarize.evaluation.bench import Contest
-from diarize.evaluation.changes import POOLED, tally
 from diarize.evaluation.comparison import Measure, binned
 from diarize.evaluation.metrics import score
-from diarize.evaluation.problem import FORUM_TASKS, Problem, Task
-from diarize.evaluation.turns import author_sizes, borders_of, main_author
 
 _MEASURES: dict[Task, tuple[Measure, ...]] = {
     "intrusions": (

@@ -9,19 +9,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from diarize.datasets.pan import read_answer
+from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, as_turns, solve
 from diarize.evaluation.bench import Entrant
-from diarize.evaluation.pan import read_answer
-from diarize.evaluation.problem import Problem
 from diarize.evaluation.seen import has_seen
 from diarize.evaluation.tuning import Tuner, needs_fitting, preset_for
-from diarize.methods.base import Method
+from diarize.methods.base import Labeller
 from diarize.methods.catalogue import NAMES, by_name
 from diarize.methods.custom import from_changepoints, is_estimator, qualified_name
-from diarize.scoring.encoders import EncoderChoice
-from diarize.scoring.model import Model
-from diarize.scoring.presets import PRESETS, load_model, preset_of, shipped_encoders
+from diarize.models.encoders import EncoderChoice
+from diarize.models.model import Model
+from diarize.models.presets import PRESETS, load_model, preset_of, shipped_encoders
 from diarize.text.annotation import Annotator
 
 IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
@@ -67,7 +67,7 @@ def entrant_for(
         return _own(method)
     if is_estimator(method) or _takes_signal(method):
         method = from_changepoints(method)
-    if isinstance(method, Method):
+    if isinstance(method, Labeller):
         entrant: Entrant[Problem, Turns] = Entrant(
             description=method.describe(), notes=method.notes(annotator)
         )

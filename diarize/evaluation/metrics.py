@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from diarize.datasets.lines import POOLED, tally
+from diarize.datasets.problem import Problem
+from diarize.datasets.turns import author_sizes, borders_of, check_tiling, main_author
 from diarize.errors import InputError
-from diarize.evaluation.changes import POOLED, tally
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.turns import author_sizes, borders_of, check_tiling, main_author
 from diarize.spans import Turn
 
 # To the PAN 2017 evaluator only a space ends a word; a newline does not.

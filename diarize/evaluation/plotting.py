@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from diarize.datasets.problem import Problem
+from diarize.datasets.turns import borders_of, main_author
 from diarize.errors import InputError
 from diarize.evaluation.comparison import Comparison
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.turns import borders_of, main_author
 from diarize.printable import one_line
 from diarize.spans import Turn
 

@@ -1,14 +1,14 @@
-"""Intervals, tests and folds for documents that come in groups which share text or authors."""
+"""Intervals and tests for documents that come in groups which share text or authors."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from diarize.datasets.folds import Groups, group_numbers
 from diarize.errors import InputError
 
-Groups = Sequence[Hashable] | NDArray
 # A figure from summed tallies, which run along the last axis.
 Pooled = Callable[[NDArray], NDArray]
 
@@ -67,36 +67,13 @@ def paired_test(
     return float((as_extreme + 1) / (_RESAMPLES + 1))
 
 
-def grouped_folds(groups: Groups, n_folds: int, *, seed: int = 0) -> NDArray[np.int64]:
-    """A fold number for each item. A group stays whole; the largest go first, to the least full."""
-    numbers = _numbered(groups)
-    sizes = np.bincount(numbers)
-    if n_folds < 2:
-        raise InputError(f"at least 2 folds are needed, not {n_folds}")
-    if n_folds > len(sizes):
-        raise InputError(f"{n_folds} folds need as many groups, and there are {len(sizes)}")
-    ties = np.random.default_rng(seed).random(len(sizes))
-    fold_of, filled = np.empty(len(sizes), dtype=np.int64), np.zeros(n_folds)
-    for group in np.lexsort((ties, -sizes)):
-        fold_of[group] = filled.argmin()
-        filled[fold_of[group]] += sizes[group]
-    return fold_of[numbers]
-
-
-def _numbered(groups: Groups) -> NDArray[np.int64]:
-    if not len(groups):
-        raise InputError("there are no documents")
-    seen: dict[Hashable, int] = {}
-    return np.array([seen.setdefault(group, len(seen)) for group in groups], dtype=np.int64)
-
-
 def _mean(tallies: NDArray) -> NDArray:
     return tallies[..., 0] / tallies[..., 1]
 
 
 def _group_tallies(values: ArrayLike, groups: Groups, pooled: Pooled | None) -> NDArray:
     """A row for each group. For a mean, the tally is the sum and the count."""
-    numbers = _numbered(groups)
+    numbers = group_numbers(groups)
     columns = list(np.asarray(values).T) if pooled else [values, np.ones(len(numbers))]
     return np.column_stack([_group_sums(column, numbers) for column in columns])
 

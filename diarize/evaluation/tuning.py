@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.decoding.assembly import tile
+from diarize.datasets.folds import grouped_folds
+from diarize.datasets.problem import FORUM_TASKS, Problem
 from diarize.evaluation.answers import Turns, around
 from diarize.evaluation.contests import contest
 from diarize.evaluation.metrics import score
-from diarize.evaluation.problem import FORUM_TASKS, Problem
-from diarize.evaluation.statistics import grouped_folds
-from diarize.methods.base import MAX_AUTHORS, Labels, Method, Question, Tunable
+from diarize.methods.base import MAX_AUTHORS, Labeller, Labels, Question, Tunable
 from diarize.methods.kuznetsov import Kuznetsov
 from diarize.methods.running import flagged_spans
+from diarize.pipeline.offsets import tile
 from diarize.spans import Turn
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import prepare
@@ -45,7 +45,7 @@ def true_labels(question: Question, problem: Problem) -> Labels:
     return authors[np.searchsorted([turn.end for turn in truth], middles, side="right")]
 
 
-def needs_fitting(method: Method, task: str) -> bool:
+def needs_fitting(method: Labeller, task: str) -> bool:
     return isinstance(method, Kuznetsov) or (
         isinstance(method, Tunable) and bool(method.settings(task))
     )
@@ -71,7 +71,7 @@ class Tuner:
     _questions: dict[Problem, Question] = field(default_factory=dict, init=False)
     _scores: dict[tuple[int, Problem], NDArray] = field(default_factory=dict, init=False)
     # Kept alive, so that no other method gets the identity under which scores are remembered.
-    _methods: list[Method] = field(default_factory=list, init=False)
+    _methods: list[Labeller] = field(default_factory=list, init=False)
 
     def ask(self, problem: Problem) -> Question:
         prose_only = self.preset == "prose"
@@ -86,7 +86,7 @@ class Tuner:
             self._questions[problem] = self.ask(problem)
         return self._questions[problem]
 
-    def answerer(self, method: Method) -> Callable[[Problem], Turns]:
+    def answerer(self, method: Labeller) -> Callable[[Problem], Turns]:
         """It starts from the text each time, so that run times compare."""
 
         def answer(problem: Problem) -> Turns:
@@ -95,7 +95,7 @@ class Tuner:
 
         return answer
 
-    def fit(self, method: Method, problems: Sequence[Problem]) -> Method:
+    def fit(self, method: Labeller, problems: Sequence[Problem]) -> Labeller:
         if not isinstance(method, Tunable):
             return method
         if isinstance(method, Kuznetsov):

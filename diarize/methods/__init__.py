@@ -1,7 +1,6 @@
 """Changepoint algorithms, published methods and baselines, for `method=` and for the bench."""
 
-from diarize.methods.catalogue import NAMES
-from diarize.methods.custom import from_changepoints
-from diarize.methods.signals import sentences, signal
+import lazy_loader
 
-__all__ = ["NAMES", "from_changepoints", "sentences", "signal"]
+# The public names are in `__init__.pyi`. They load on first use, which keeps `--help` fast.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.decoding.partitions import MAX_AUTHORS
 from diarize.errors import InputError
 from diarize.features.items import Units
 from diarize.languages import lists_for
+from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.text.annotation import Annotation, Annotator
 from diarize.text.document import Document
 
@@ -83,7 +83,7 @@ class Question:
         return min(int(drawn), len(self))
 
 
-class Method(ABC):
+class Labeller(ABC):
     """Subclasses are frozen dataclasses, so that tuning makes a new method."""
 
     description: ClassVar[str]
@@ -100,7 +100,7 @@ class Method(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tunable(Method):
+class Tunable(Labeller):
     """A method with one number to choose, such as a penalty."""
 
     setting: float | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from diarize.methods.base import Labels, Method, Question, all_but_main, between
+from diarize.methods.base import Labeller, Labels, Question, all_but_main, between
 
 
 def _cut(question: Question, shares: ArrayLike) -> Labels:
@@ -15,7 +15,7 @@ def _cut(question: Question, shares: ArrayLike) -> Labels:
 
 
 @dataclass(frozen=True)
-class EqualParts(Method):
+class EqualParts(Labeller):
     description = "baseline: equal parts, three where the number is open and four for breaches"
 
     def labels(self, question: Question) -> Labels:
@@ -25,7 +25,7 @@ class EqualParts(Method):
 
 
 @dataclass(frozen=True)
-class RandomBorders(Method):
+class RandomBorders(Labeller):
     description = "baseline: borders at random sentences, for 2 to 10 parts if the number is open"
 
     def labels(self, question: Question) -> Labels:
@@ -38,7 +38,7 @@ class RandomBorders(Method):
 
 
 @dataclass(frozen=True)
-class NoBorder(Method):
+class NoBorder(Labeller):
     description = "baseline: one author throughout"
 
     def labels(self, question: Question) -> Labels:
@@ -46,7 +46,7 @@ class NoBorder(Method):
 
 
 @dataclass(frozen=True)
-class LastFifth(Method):
+class LastFifth(Labeller):
     description = "baseline: the last fifth is someone else's"
 
     def labels(self, question: Question) -> Labels:

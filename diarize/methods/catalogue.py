@@ -1,7 +1,7 @@
 """The methods by name."""
 
 from diarize.errors import InputError
-from diarize.methods.base import Method
+from diarize.methods.base import Labeller
 from diarize.methods.baselines import EqualParts, LastFifth, NoBorder, RandomBorders
 from diarize.methods.changepoints import COSTS, SEARCHES, Changepoints
 from diarize.methods.karas import ALL_TERMS, Karas
@@ -10,7 +10,7 @@ from diarize.methods.pqplaginn import PQPlagInn
 from diarize.methods.signals import SIGNALS
 from diarize.methods.sittar import Sittar
 
-_NAMED: dict[str, Method] = {
+_NAMED: dict[str, Labeller] = {
     **{search: Changepoints(search) for search in SEARCHES},
     "kernel": Changepoints("pelt", "rbf"),
     "kuznetsov": Kuznetsov(),
@@ -26,7 +26,7 @@ _NAMED: dict[str, Method] = {
 NAMES = tuple(_NAMED)
 
 
-def by_name(name: object) -> Method:
+def by_name(name: object) -> Labeller:
     """An untuned method. A search takes a cost and a signal, as in "pelt+rbf+relational"."""
     head, *choices = str(name).split("+")
     if not isinstance(name, str) or head not in _NAMED:
@@ -45,6 +45,6 @@ def by_name(name: object) -> Method:
     return Changepoints(method.search, *costs or [method.cost], *signals or [method.signal])
 
 
-def every_method() -> list[Method]:
+def every_method() -> list[Labeller]:
     searches = [Changepoints(a, b, c) for a in SEARCHES for b in COSTS for c in SIGNALS]
     return list(dict.fromkeys([*_NAMED.values(), *searches]))

@@ -13,7 +13,7 @@ import numpy as np
 from ruptures.exceptions import BadSegmentationParameters
 
 from diarize.errors import InputError
-from diarize.methods.base import MAX_AUTHORS, Labels, Method, Question, Tunable
+from diarize.methods.base import MAX_AUTHORS, Labeller, Labels, Question, Tunable
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import Signal, SignalSource, check_source, signal_of
 
@@ -47,7 +47,7 @@ def _signal_name(source: SignalSource) -> str:
 
 
 @dataclass(frozen=True)
-class _Function(Method):
+class _Function(Labeller):
     search: Callable[[Signal, int | None], Iterable[int]]
     signal: SignalSource
 
@@ -123,7 +123,7 @@ def _grown(estimator: Any, penalty: float) -> list[int]:
 
 def from_changepoints(
     search: Any, *, signal: SignalSource = "tfidf", penalty: float | None = None
-) -> Method:
+) -> Labeller:
     """A method for every task, from `search(signal, n_breaks)` or from a ruptures estimator.
 
     The function returns the rows that open a new segment; `n_breaks` is None unless the number of

@@ -9,7 +9,7 @@ from scipy import sparse, stats
 
 from diarize.features.items import VIEWS, count
 from diarize.features.similarity import grouping
-from diarize.methods.base import Labels, Method, Question
+from diarize.methods.base import Labeller, Labels, Question
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
 from diarize.methods.tags import UNTAGGED, tag_counts
@@ -45,7 +45,7 @@ def p_value(differences: NDArray) -> float:
 
 
 @dataclass(frozen=True)
-class Karas(Method):
+class Karas(Labeller):
     terms: tuple[str, ...] = SUBMITTED
 
     def describe(self) -> str:

@@ -14,7 +14,7 @@ from diarize.features.syntax import tag_rates
 from diarize.features.table import Table
 from diarize.methods.base import Labels, Question, Tunable, all_but_main, standardised
 from diarize.methods.tags import UNTAGGED
-from diarize.scoring.scorer import Scorer
+from diarize.models.scorer import Scorer
 from diarize.text.annotation import Annotator
 
 _NEIGHBOURS = 2

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, sparse
 
-from diarize.decoding.assembly import run_edges
 from diarize.features.items import count
 from diarize.features.syntax import occurrences
 from diarize.methods.base import Labels, Question, Tunable, standardised
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
+from diarize.pipeline.offsets import run_edges
 from diarize.text.annotation import Annotator
 
 _P, _Q, _WINDOW = 2, 3, 5

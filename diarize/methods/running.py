@@ -1,15 +1,24 @@
-"""The public calls' results, from a method other than the default."""
+"""A method made of a labeller, which gives each sentence a label and no probability."""
 
-from itertools import pairwise
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from diarize.decoding.assembly import by_first_appearance, passage_spans, run_edges, spread, tile
-from diarize.methods.base import MAX_AUTHORS, Labels, Method, Question
+from diarize.methods.base import Labeller, Labels, Question
 from diarize.methods.catalogue import by_name
 from diarize.methods.shipped import HitRates, tuned_for
-from diarize.results import Breach, Breaches, IntrusionCheck, Passage, Segmentation
+from diarize.models.calibration import Calibration
+from diarize.pipeline.method import (
+    AuthorsAnswer,
+    BreachesAnswer,
+    Change,
+    IntrusionsAnswer,
+    Request,
+    Run,
+)
+from diarize.pipeline.offsets import by_first_appearance, passage_spans, run_edges, true_runs
+from diarize.pipeline.verdict import Judgement
 from diarize.spans import Span
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document
@@ -23,97 +32,63 @@ _UNMEASURED = "This method's probabilities are not calibrated or measured: 0.5 s
 _NO_VERDICT = "Inconclusive: only the default method has a calibrated false-alarm rate."
 
 
-def _run(
-    method: object, question: Question, preset: str
-) -> tuple[Labels, HitRates, dict[str, Any]]:
-    """The labels, how far to trust them, and the fields that all results have."""
-    if isinstance(method, Method):
-        ready, rates, caution = method, HitRates(0.5, 0.5), _UNMEASURED
-    else:
-        ready, rates = tuned_for(by_name(method), preset, question)
-        caution = _MEASURED.format(_TUNING_DATA[preset])
-    document = question.document
-    fields = {
-        "model": ready.describe(),
-        "language": document.language,
-        "notes": (*document.notes, caution, *ready.notes(question.annotator)),
-        "set_aside": document.set_aside,
-        "text": document.text,
-    }
-    return ready.labels(question), rates, fields
-
-
 def flagged_spans(document: Document, flags: Labels) -> list[Span]:
-    runs = [(first, last) for first, last in pairwise(run_edges(flags)) if flags[first]]
-    return [span for first, last in runs for span in passage_spans(document, first, last)]
+    return [span for run in true_runs(flags) for span in passage_spans(document, *run)]
 
 
-def segment_with(
-    method: object,
-    document: Document,
-    *,
-    preset: str,
-    annotator: object,
-    n_authors: int | None,
-    min_authors: int,
-    max_authors: int | None,
-) -> Segmentation:
-    fewest = n_authors or min_authors
-    most = max(fewest, min(n_authors or max_authors or MAX_AUTHORS, len(document.judged)))
-    annotator = resolve_annotator(annotator, document.language)
-    labels, rates, fields = _run(
-        method, Question(document, "diarization", fewest, most, annotator), preset
-    )
-    labels = by_first_appearance(labels)
-    k = int(labels.max()) + 1
-    if not fewest <= k <= most:
-        asked = fewest if fewest == most else f"{fewest} to {most}"
-        fields["notes"] += (f"The number of authors is {k}, not the {asked} asked for.",)
-    others = [count for count in range(fewest, most + 1) if count != k] if fewest < most else []
-    counts = {count: (1 - rates.other) / len(others) for count in others}
-    counts[k] = rates.other if others else 1.0
-    # Kept above an even share, so that the likeliest author is the one that the method named.
-    own = max(rates.found, 1 / k + 0.01) if k > 1 else 1.0
-    posteriors = np.where(np.eye(k, dtype=bool), own, (1 - own) / max(k - 1, 1))[labels]
-    return Segmentation(
-        n_authors=k,
-        n_authors_probabilities=dict(sorted(counts.items())),
-        segments=tile(document, labels, np.full(len(labels), 1.0 if most == 1 else rates.found)),
-        sentences=document.sentences,
-        posteriors=spread(document, posteriors),
-        **fields,
-    )
+@dataclass(frozen=True)
+class LabellerMethod:
+    """`labeller` is a `Labeller`, or the name of one, which runs with its shipped tuning."""
 
+    labeller: object
 
-def intrusions_with(
-    method: object, document: Document, *, preset: str, annotator: object, false_alarm_rate: float
-) -> IntrusionCheck:
-    annotator = resolve_annotator(annotator, document.language)
-    flags, rates, fields = _run(
-        method, Question(document, "intrusions", annotator=annotator), preset
-    )
-    fields["notes"] = (_NO_VERDICT, *fields["notes"])
-    scores = np.zeros(len(document.sentences))
-    scores[list(document.judged)] = np.where(flags, rates.found, rates.other)
-    return IntrusionCheck(
-        verdict="inconclusive",
-        p_value=None,
-        false_alarm_rate=false_alarm_rate,
-        reference=None,
-        passages=(),
-        candidates=tuple(Passage(*span, rates.found) for span in flagged_spans(document, flags)),
-        sentences=document.sentences,
-        sentence_scores=scores,
-        **fields,
-    )
+    def _run(self, request: Request, *task: Any) -> tuple[Labels, HitRates, str, tuple[str, ...]]:
+        """The labels, how far to trust them, the method's description, and its notes."""
+        document, corpus = request.document, request.model.settings.tuning_corpus
+        annotator = resolve_annotator(request.annotator, document.language)
+        question = replace(Question(document, *task), annotator=annotator)
+        if isinstance(self.labeller, Labeller):
+            ready, rates, caution = self.labeller, HitRates(0.5, 0.5), _UNMEASURED
+        else:
+            ready, rates = tuned_for(by_name(self.labeller), corpus, question)
+            caution = _MEASURED.format(_TUNING_DATA[corpus])
+        return ready.labels(question), rates, ready.describe(), (caution, *ready.notes(annotator))
 
+    def authors(self, request: Request, fewest: int, most: int) -> AuthorsAnswer:
+        most = max(fewest, min(most, len(request.document.judged)))
+        labels, rates, description, notes = self._run(request, "diarization", fewest, most)
+        labels = by_first_appearance(labels)
+        k = int(labels.max()) + 1
+        if not fewest <= k <= most:
+            asked = fewest if fewest == most else f"{fewest} to {most}"
+            notes += (f"The number of authors is {k}, not the {asked} asked for.",)
+        others = [count for count in range(fewest, most + 1) if count != k] if fewest < most else []
+        counts = {count: (1 - rates.other) / len(others) for count in others}
+        counts[k] = rates.other if others else 1.0
+        # Kept above an even share, so that the likeliest author is the one that the method named.
+        own = max(rates.found, 1 / k + 0.01) if k > 1 else 1.0
+        return AuthorsAnswer(
+            labels=labels,
+            confidences=np.full(len(labels), 1.0 if most == 1 else rates.found),
+            posteriors=np.where(np.eye(k, dtype=bool), own, (1 - own) / max(k - 1, 1))[labels],
+            count_probabilities=dict(sorted(counts.items())),
+            model=description,
+            notes=notes,
+        )
 
-def breaches_with(
-    method: object, document: Document, *, preset: str, annotator: object
-) -> Breaches:
-    annotator = resolve_annotator(annotator, document.language)
-    labels, rates, fields = _run(
-        method, Question(document, "breaches", annotator=annotator), preset
-    )
-    segments = tile(document, labels, np.ones(len(labels)))
-    return Breaches(breaches=tuple(Breach(s.start, rates.found) for s in segments[1:]), **fields)
+    def intrusions(
+        self, request: Request, false_alarm_rate: float, calibration: Calibration | None
+    ) -> IntrusionsAnswer:
+        flags, rates, description, notes = self._run(request, "intrusions")
+        return IntrusionsAnswer(
+            scores=np.where(flags, rates.found, rates.other),
+            candidates=[Run(first, last, rates.found) for first, last in true_runs(flags)],
+            judgement=Judgement(),
+            model=description,
+            notes=(_NO_VERDICT, *notes),
+        )
+
+    def breaches(self, request: Request) -> BreachesAnswer:
+        labels, rates, description, notes = self._run(request, "breaches")
+        changes = [Change(edge, rates.found) for edge in run_edges(labels)[1:-1].tolist()]
+        return BreachesAnswer(changes=changes, model=description, notes=notes)

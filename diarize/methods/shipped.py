@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from diarize.methods.base import Method, Question, Tunable
+from diarize.methods.base import Labeller, Question, Tunable
 from diarize.methods.kuznetsov import Kuznetsov
-from diarize.scoring.archive import read_archive
-from diarize.scoring.scorer import Scorer
+from diarize.models.archive import read_archive
+from diarize.models.scorer import Scorer
 
 PATH, KIND = Path(__file__).with_name("tuned.zip"), "set of tuned methods"
 
@@ -36,7 +36,7 @@ def _stored(preset: str) -> tuple[dict, Scorer]:
     return json.loads(parts[f"{preset}.json"]), Scorer.from_parts(parts, f"{preset}-kuznetsov")
 
 
-def tuned_for(method: Method, preset: str, question: Question) -> tuple[Method, HitRates]:
+def tuned_for(method: Labeller, preset: str, question: Question) -> tuple[Labeller, HitRates]:
     records, trees = _stored(preset)
     setting, *rates = records[method.describe()][case_of(question)]
     if isinstance(method, Kuznetsov):

@@ -11,8 +11,8 @@ from diarize.errors import InputError
 from diarize.features.lines import Lines
 from diarize.features.vectors import unit_vectors
 from diarize.methods.base import Question, standardised
-from diarize.scoring.encoders import NEURAL
-from diarize.scoring.presets import load_model, shipped_encoders
+from diarize.models.encoders import NEURAL
+from diarize.models.presets import load_model, shipped_encoders
 from diarize.spans import Span
 from diarize.text.document import prepare
 

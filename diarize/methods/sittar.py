@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from diarize.methods.base import Labels, Method, Question, all_but_main, standardised
+from diarize.methods.base import Labeller, Labels, Question, all_but_main, standardised
 
 
 def lexical_measures(text: str) -> list[float]:
@@ -29,7 +29,7 @@ def lexical_measures(text: str) -> list[float]:
 
 
 @dataclass(frozen=True)
-class Sittar(Method):
+class Sittar(Labeller):
     description = "after Sittar et al. 2016, reconstructed"
 
     def labels(self, question: Question) -> Labels:

@@ -2,8 +2,8 @@
 
 from string import ascii_uppercase
 
-from diarize.linking.results import Attribution, Verification
 from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.writers.results import Attribution, Verification
 
 CAUTION = "A change of style is a reason to look, not proof."
 LIKENESS_CAUTION = "A likeness of style is a reason to look, not proof."

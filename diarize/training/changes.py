@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.evaluation.threads import Thread
+from diarize.datasets.threads import Thread
 from diarize.features.lines import Lines, batches, tidy
+from diarize.features.scorer_tables.line_gaps import LineGaps
 from diarize.features.table import Table
-from diarize.scoring.changes import ChangeScorer, windows
-from diarize.scoring.line_gaps import LineGaps
-from diarize.scoring.scorer import Scorer
+from diarize.models.changes import ChangeScorer, windows
+from diarize.models.scorer import Scorer
 from diarize.training.learning import CHANGE_LEARNING
 from diarize.training.line_tables import Material
 from diarize.training.stages import Progress

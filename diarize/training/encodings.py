@@ -8,8 +8,8 @@ from hashlib import md5
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.evaluation.datasets import data_folder
-from diarize.scoring.encoders import Encoders
+from diarize.datasets.loading import data_folder
+from diarize.models.encoders import Encoders
 
 
 def _key(sentence: str) -> bytes:

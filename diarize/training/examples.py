@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from diarize.decoding.analysis import Analysis
-from diarize.decoding.author_count import choose_count, count_probabilities, count_table
-from diarize.decoding.breaches import breach_table
-from diarize.decoding.confidence import confidence_table
-from diarize.decoding.partitions import MAX_AUTHORS
-from diarize.evaluation.problem import Problem
+from diarize.datasets.problem import Problem
 from diarize.features.blocks import one_hot
 from diarize.features.comparison import OTHER_TEXT
 from diarize.features.table import Table
-from diarize.scoring.model import LEAST_SEVERAL
-from diarize.scoring.scorer import Scorer
+from diarize.models.scorer import Scorer
+from diarize.models.settings import Settings
+from diarize.pipeline.analysis import Analysis
+from diarize.pipeline.author_count import choose_count, count_probabilities, count_table
+from diarize.pipeline.breaches import breach_table
+from diarize.pipeline.confidence import confidence_table
+from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.text.document import Document
 
 # Own work can be told from a stranger's in a long text only. From so many words on, it counts more.
@@ -45,7 +45,7 @@ class Example:
     problem: Problem
     document: Document
     analyse: Callable[[], Analysis]
-    like: str
+    settings: Settings
     fold: int
     weight: float
     scorers: dict[str, Scorer] = field(default_factory=dict)
@@ -67,8 +67,8 @@ class Example:
         steps = vars(analysis)
         for table, result in (
             ("gap_table", "seams"),
-            ("pair_table", "same"),
-            ("outlier_table", "outliers"),
+            ("pair_table", "same_author"),
+            ("outlier_table", "outlier_scores"),
         ):
             if result in steps:
                 steps.pop(table, None)
@@ -203,8 +203,7 @@ def _labelled_rows(example: Example, k: int, k_probability: float | None) -> Row
 
 def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
     probabilities = count_probabilities(example.analysis, 1, MAX_AUTHORS)
-    least_several = None if example.analysis.has_candidates else LEAST_SEVERAL[example.like]
-    chosen = choose_count(probabilities, least_several)
+    chosen = choose_count(probabilities, example.settings.several_threshold)
     rows = [_labelled_rows(example, chosen, probabilities[chosen])]
     if example.n_authors > 1 and example.n_authors in example.analysis.partitions:
         rows.append(_labelled_rows(example, example.n_authors, None))

@@ -6,18 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from diarize.decoding.partitions import MAX_AUTHORS
-from diarize.decoding.verdict import too_short
+from diarize.datasets.problem import Problem
+from diarize.datasets.variations import with_variations
 from diarize.errors import InputError
-from diarize.evaluation.problem import Problem
 from diarize.languages import LANGUAGES
-from diarize.scoring.calibration import Calibration, Known
-from diarize.scoring.encoders import Encoders
-from diarize.scoring.model import Model, Settings
-from diarize.scoring.presets import PRESETS, load_model, shipped_spaces
+from diarize.models.calibration import Calibration, ReferenceDocument
+from diarize.models.encoders import Encoders
+from diarize.models.model import Model
+from diarize.models.presets import PRESETS, load_model, shipped_spaces
+from diarize.models.settings import PRESET_SETTINGS, Settings
+from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.pipeline.verdict import too_short
 from diarize.text.annotation import resolve_annotator
 from diarize.training.examples import Example
 from diarize.training.forum_model import fit_forum_model, threads_of
+from diarize.training.learning import LEARNING
 from diarize.training.stages import (
     Comparisons,
     Progress,
@@ -26,13 +29,12 @@ from diarize.training.stages import (
     make_examples,
     quietly,
 )
-from diarize.training.variations import with_variations
 
 _VERDICT_WORDS = 200
 _NEIGHBOURS = 500
 
 
-def _known(examples: Sequence[Example]) -> tuple[Known, ...]:
+def _known(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
     """The honest documents. Of those that share a sentence, only the first counts."""
     known, seen = [], set[str]()
     for number, example in enumerate(examples):
@@ -43,8 +45,10 @@ def _known(examples: Sequence[Example]) -> tuple[Known, ...]:
         sentences = {sentence for sentence in document.prose if len(sentence) > 80}
         if seen.isdisjoint(sentences):
             seen |= sentences
-            score = round(example.analysis.oddness, 6)
-            known.append(Known(score, document.words, document.language, "honest", "", number))
+            score = round(example.analysis.statistic, 6)
+            known.append(
+                ReferenceDocument(score, document.words, document.language, "honest", "", number)
+            )
     return tuple(known)
 
 
@@ -97,9 +101,17 @@ def fit_model(
         comparisons = {None: shipped} if shipped else comparisons
     else:
         spaces, comparisons = shipped_spaces(), None
+    settings = Settings(
+        name,
+        (),
+        **PRESET_SETTINGS[like],
+        word_lists=LANGUAGES,
+        verdict_words=_VERDICT_WORDS,
+        in_digest=True,
+    )
     examples = make_examples(
         problems,
-        like=like,
+        settings=settings,
         spaces=spaces,
         comparisons=comparisons,
         annotator=annotator,
@@ -109,14 +121,14 @@ def fit_model(
     )
     if not examples:
         raise InputError("no training document has two sentences or more")
-    scorers = fit_scorers(examples, seed=seed, progress=progress)
+    scorers = fit_scorers(examples, LEARNING[like], seed=seed, progress=progress)
     languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
     tagger = resolve_annotator(annotator, languages[0])
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
     reference = [e for e in examples if like == "prose" and is_reference(e.problem)]
     annotator_name, prior = tagger.name if tagger else None, _count_prior(examples)
     model = Model(
-        Settings(name, like, languages, annotator_name, LANGUAGES, prior, _VERDICT_WORDS),
+        replace(settings, languages=languages, annotator=annotator_name, count_prior=prior),
         scorers,
         {language: space for language, space in spaces.items() if language in languages},
         Calibration("", description, _known(reference), neighbours=_NEIGHBOURS),

@@ -5,14 +5,15 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from diarize.decoding.posts import post_seams
+from diarize.datasets.folds import grouped_folds
+from diarize.datasets.lines import changes_of, lines_of
+from diarize.datasets.problem import Problem
+from diarize.datasets.threads import Thread
 from diarize.errors import InputError
-from diarize.evaluation.changes import changes_of, lines_of
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.statistics import grouped_folds
-from diarize.evaluation.threads import Thread
-from diarize.scoring.calibration import Calibration
-from diarize.scoring.model import Model, Settings
+from diarize.models.calibration import Calibration
+from diarize.models.model import Model
+from diarize.models.settings import PRESET_SETTINGS, Settings
+from diarize.pipeline.posts import post_seams
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
 from diarize.training.learning import LEARNING
@@ -87,13 +88,16 @@ def fit_forum_model(
     fold_of = grouped_folds(groups[~is_spared], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
     changes, unaware = fit_change_scorer(folds, spared, seed, progress)
-    examples = make_examples(_problems(spared, seed), like=_PRIORS, seed=seed, progress=progress)
+    settings = Settings(name, ("en",), **PRESET_SETTINGS[_PRIORS], in_digest=True)
+    examples = make_examples(
+        _problems(spared, seed), settings=settings, seed=seed, progress=progress
+    )
     for example in progress(examples, "Finding seams"):
         example.analysis.given_seams = post_seams(example.document, unaware)
-    names = [scorer for scorer in LEARNING[_PRIORS] if scorer != "gaps"]
+    learning = {scorer: own for scorer, own in LEARNING[_PRIORS].items() if scorer != "gaps"}
     model = Model(
-        Settings(name, _PRIORS, ("en",)),
-        fit_scorers(examples, names=names, seed=seed, progress=progress),
+        settings,
+        fit_scorers(examples, learning, seed=seed, progress=progress),
         {},
         Calibration("", "", ()),
         changes,

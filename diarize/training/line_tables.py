@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit
 
-from diarize.evaluation.threads import Thread
+from diarize.datasets.threads import Thread
 from diarize.features.embedding import TABLE_VIEWS, ItemTable
 from diarize.features.lines import Lines
 from diarize.training.embedding import Batch, commonest, fit_cues, fit_embedding

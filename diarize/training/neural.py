@@ -1,4 +1,4 @@
-"""Models with a transformer: the shipped one for forums, and users' own."""
+"""Fit a model that uses a transformer."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from diarize.datasets.folds import grouped_folds
+from diarize.datasets.problem import Problem
+from diarize.datasets.threads import Thread
 from diarize.errors import InputError
-from diarize.evaluation.datasets import data_folder
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.statistics import grouped_folds
-from diarize.evaluation.threads import Thread, forum_parts
-from diarize.files import replacing
-from diarize.neural.adapter import Adapter
+from diarize.models.blend import blend_terms
+from diarize.models.encoders import ANY, CHANGES, NEURAL, Encoders
+from diarize.models.model import Model
+from diarize.models.presets import load_model, shipped_encoders
 from diarize.neural.network import Network
-from diarize.scoring.blend import blend_terms
-from diarize.scoring.encoders import ANY, CHANGES, NEURAL, Encoders
-from diarize.scoring.model import Model
-from diarize.scoring.presets import load_model, shipped_encoders
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model, threads_of
@@ -28,38 +25,13 @@ from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.pieces import problem_pieces
 from diarize.training.stages import Progress, folds_of, quietly
 
-_BASE = "FacebookAI/roberta-base"
 # Middle layers hear style about as well as later ones, in half the time.
-_LAYERS = 6
-_FORUM_STEPS = 1400
-# Six weights need few threads.
-_BLEND_EVERY = 3
+LAYERS = 6
 # Of a user's threads, one part in this many sets the weights of the blend.
 _BLEND_PARTS = 8
 
 
-def _forum_encoders(seed: int, progress: Progress) -> Encoders:
-    """The adapter and its checkpoints are kept beside the corpora, so a stopped run goes on."""
-    path = data_folder() / "adapters" / f"{CHANGES}-{seed}.npz"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists():
-        threads = forum_parts(data_folder() / "forum")["train"]
-        adapter = fit_change_adapter(
-            Network(_BASE, _LAYERS),
-            [(thread.lines, thread.changes) for thread in threads],
-            steps=_FORUM_STEPS,
-            seed=seed,
-            progress=progress,
-            checkpoint=path.with_suffix(".pt"),
-        )
-        arrays: Any = adapter.arrays()
-        with replacing(path) as file:
-            np.savez(file, **arrays)
-    with np.load(path) as stored:
-        return Encoders({CHANGES: Adapter.of(dict(stored), _BASE, _LAYERS)})
-
-
-def _blended(
+def blended(
     model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: Progress
 ) -> Model:
     assert model.changes is not None
@@ -77,12 +49,6 @@ def _blended(
     return model.with_own_calibration()
 
 
-def fit_neural_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
-    encoders = _forum_encoders(seed, progress)
-    unseen = forum_parts(data_folder() / "forum")["dev"][::_BLEND_EVERY]
-    return _blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
-
-
 def _fit_like_forum(
     problems: Sequence[Problem], encoder: str, steps: int, name: str, seed: int, progress: Progress
 ) -> Model:
@@ -95,12 +61,12 @@ def _fit_like_forum(
     if encoder == NEURAL:
         encoders = load_model("forum", NEURAL).encoders
     else:
-        network, texts = Network(encoder, _LAYERS), [(t.lines, t.changes) for t in seen]
+        network, texts = Network(encoder, LAYERS), [(t.lines, t.changes) for t in seen]
         adapter = fit_change_adapter(network, texts, steps=steps, seed=seed, progress=progress)
         encoders = Encoders({CHANGES: adapter})
     assert encoders is not None
     model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
-    return _blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
+    return blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
 
 
 def fit_with_encoder(
@@ -130,7 +96,7 @@ def fit_with_encoder(
     if encoder == NEURAL:
         encoders = shipped_encoders()
     else:
-        network, folds = Network(encoder, _LAYERS), np.array(folds_of(problems, seed))
+        network, folds = Network(encoder, LAYERS), np.array(folds_of(problems, seed))
         if folds.max() < 2:
             raise InputError(
                 "a new encoder needs three groups that share no author, as `splice --folds 3` makes"

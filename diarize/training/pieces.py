@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.turns import author_sizes
+from diarize.datasets.corpus import Writing
+from diarize.datasets.problem import Problem
+from diarize.datasets.turns import author_sizes
 from diarize.text.document import prepare
-from diarize.training.corpus import Writing
 
 # Where documents are plenty, only their openings are read.
 _MOST_SENTENCES = 24

@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from diarize.decoding.analysis import Analysis
+from diarize.datasets.folds import grouped_folds
+from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.evaluation.problem import Problem
-from diarize.evaluation.statistics import grouped_folds
 from diarize.features.profile import profile_of
 from diarize.features.style import StyleSpace
-from diarize.scoring.comparison import ComparisonModel
-from diarize.scoring.encoders import Encoders
-from diarize.scoring.scorer import Scorer
+from diarize.models.comparison import ComparisonModel
+from diarize.models.encoders import Encoders
+from diarize.models.scorer import Scorer
+from diarize.models.settings import Settings
+from diarize.pipeline.analysis import Analysis
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document, prepare
 from diarize.training.encodings import cached
 from diarize.training.examples import LESSONS, Example, Rows, joined
-from diarize.training.learning import LEARNING
 
 Spaces = Mapping[str, StyleSpace]
 Comparisons = Mapping[str | None, ComparisonModel]
@@ -74,7 +74,7 @@ def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
 def make_examples(
     problems: Sequence[Problem],
     *,
-    like: str,
+    settings: Settings,
     spaces: Spaces | None = None,
     comparisons: Comparisons | None = None,
     annotator: Any = None,
@@ -98,7 +98,9 @@ def make_examples(
     examples = []
     for index, (problem, fold, weight) in enumerate(progress(entries, "Reading"), 1):
         try:
-            document = prepare(problem.text, language=problem.language, prose_only=like == "prose")
+            document = prepare(
+                problem.text, language=problem.language, prose_only=settings.prose_only
+            )
         except InputError as error:
             raise InputError(f"{problem.name}: {error}") from error
         if len(document.prose) < 2:
@@ -107,35 +109,34 @@ def make_examples(
         if index % _UNKNOWN_LANGUAGE_EVERY == 0 and annotator is None:
             document = replace(document, language="und")
         lazily = partial(analyse, problem, document, language)
-        examples.append(Example(problem, document, lazily, like, fold, weight))
+        examples.append(Example(problem, document, lazily, settings, fold, weight))
     return examples
 
 
-def _fit(name: str, rows: list[Rows], like: str, seed: int) -> Scorer:
+def _fit(name: str, rows: list[Rows], learning: Mapping[str, Any], seed: int) -> Scorer:
     if not sum(len(row.table) for row in rows):
         raise InputError(
             f"there is too little to train the {name} scorer: every fold needs documents by "
             "several authors, such as `diarize splice` makes"
         )
     table, targets, weights = joined(rows)
-    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **LEARNING[like][name])
+    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **learning)
 
 
 def fit_scorers(
     examples: Sequence[Example],
+    learning: Mapping[str, Mapping[str, Any]],
     *,
-    names: Sequence[str] | None = None,
     seed: int = 0,
     progress: Progress = quietly,
 ) -> dict[str, Scorer]:
-    """Leaves each example with scorers that never saw its fold."""
+    """Fits the scorers of `learning`, and leaves each example with ones that never saw its fold."""
     rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
-    like = examples[0].like
     scorers: dict[int | None, dict[str, Scorer]] = {None: {}}
     for example in examples:
         example.score_with(scorers.setdefault(example.fold, example.scorers))
     shuffled = [examples[index] for index in rng.permutation(len(examples))]
-    for name in names or LEARNING[like]:
+    for name in learning:
         lesson, found, rng = LESSONS[name], [], np.random.default_rng([seed, len(name)])
         teaching = list(islice(filter(lesson.teaches, shuffled), _MAX_DOCUMENTS.get(name)))
         for example in progress(teaching, f"Rows for {name}"):
@@ -145,5 +146,5 @@ def fit_scorers(
             example.release()
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
-            scorers[held_out][name] = _fit(name, seen, like, seed)
+            scorers[held_out][name] = _fit(name, seen, learning[name], seed)
     return scorers[None]

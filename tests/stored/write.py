@@ -13,9 +13,9 @@ from pathlib import Path
 
 import crossdoc
 import diarize
+from diarize.datasets.corpus import Writing, split_by_author
 from diarize.training import fit_model, splice
-from diarize.training.comparison import fit_comparisons
-from diarize.training.corpus import Writing, split_by_author
+from recipes.comparison import fit_comparisons
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]

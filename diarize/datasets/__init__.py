@@ -1,0 +1,1 @@
+"""Labelled documents: PAN's formats, corpora of known authors, and splices of those."""

@@ -1,0 +1,293 @@
+"""Folders of problems and answers in the formats of PAN 2016 to 2025.
+
+A problem is `NAME.txt`, with `NAME.meta` (2016) and `NAME.truth` beside it. An answer is a
+`NAME.truth` in a folder of its own. From 2022, the two are `truth-NAME.json` and
+`solution-NAME.json`. Offsets count the code points of the text as it is stored:
+a byte order mark is one, and a CRLF two.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, get_args
+
+from diarize.datasets.lines import changes_of, turns_from
+from diarize.datasets.problem import Problem, Task
+from diarize.datasets.turns import borders_of, check_tiling, turns_between
+from diarize.errors import InputError
+from diarize.files import PathLike, write_whole
+from diarize.spans import Turn
+
+_TYPE_OF_TASK: dict[Task, str] = {
+    "intrusions": "plagiarism",
+    "diarization": "diarization",
+    "breaches": "breaches",
+    "changes": "changes",
+    "any-change": "any-change",
+}
+_TASK_OF_TYPE = {name: task for task, name in _TYPE_OF_TASK.items()}
+# Keys of a .meta file that fill the field of the same name.
+_META_STRINGS = ("language", "group", "kind", "corpus", "host")
+_ANSWER_KEYS = (("authors",), ("borders",), ("changes",), ("changes", "positions"))
+
+
+def read_problems(
+    folder: PathLike, *, task: Task | None = None, with_truth: bool = True
+) -> list[Problem]:
+    """Every problem in a folder, in natural order.
+
+    A problem's task is that of its .meta file; without those, that of its truth; without that,
+    breaches. `task` overrules this, except that "diarization" is also PAN's name for all three
+    tasks of 2016, and so leaves Task A problems as they are.
+    """
+    if task is not None and task not in get_args(Task):
+        raise InputError(f"unknown task {task!r}: choose from {', '.join(get_args(Task))}")
+    paths = _text_paths(Path(folder))
+    groups = _read_groups(Path(folder))
+    with_meta = any(path.with_suffix(".meta").exists() for path in paths)
+    problems, default = [], _task_of_truths(paths)
+    for path in paths:
+        group = groups.get(path.name, path.stem)
+        problem = Problem(path.stem, _read_text(path), default, group=group)
+        if with_meta:
+            problem = _with_meta(problem, path.with_suffix(".meta"))
+        stays_task_a = task == "diarization" and problem.task == "intrusions"
+        if task and task != problem.task and not stays_task_a:
+            problem = replace(problem, task=task, n_authors=None)
+        if with_truth:
+            problem = _with_truth(problem, truth_path(folder, problem), not (task or with_meta))
+        problems.append(problem)
+    return problems
+
+
+def answer_path(folder: PathLike, problem: Problem) -> Path:
+    """Where a folder keeps its answer to a problem."""
+    if problem.task == "changes":
+        return _path(folder, problem, ".json", "solution-")
+    return _path(folder, problem, ".truth")
+
+
+def truth_path(folder: PathLike, problem: Problem) -> Path:
+    if problem.task == "changes":
+        return _path(folder, problem, ".json", "truth-")
+    return _path(folder, problem, ".truth")
+
+
+def read_answer(folder: PathLike, problem: Problem) -> tuple[Turn, ...]:
+    """The answer to a problem, as turns that cover its text."""
+    path = answer_path(folder, problem)
+    with naming_errors(path):
+        return _parse_turns(read_json(path, dict), problem)
+
+
+def write_answer(folder: PathLike, problem: Problem, turns: Sequence[Turn]) -> None:
+    """Write turns that cover the problem's text, in the format of its task."""
+    write_whole(answer_path(folder, problem), _format_turns(turns, problem), private=False)
+
+
+def is_answer(path: Path) -> bool:
+    """Whether a file is exactly as `write_answer` lays one out. PAN's own truths are not."""
+    content = read_json(path, dict)
+    is_laid_out = path.read_bytes() == f"{json.dumps(content)}\n".encode()
+    return is_laid_out and tuple(content) in _ANSWER_KEYS
+
+
+def write_problem(folder: PathLike, problem: Problem) -> None:
+    """Write the text, its .meta file and, where known, its truth."""
+    meta = {
+        "type": _TYPE_OF_TASK[problem.task],
+        "numAuthors": int(problem.n_authors or 0),
+        **{key: getattr(problem, key) for key in _META_STRINGS},
+        "seams": [int(seam) for seam in problem.seams],
+    }
+    stated = {key: value for key, value in meta.items() if value}
+    files = {
+        _path(folder, problem, ".meta"): json.dumps(stated) + "\n",
+        _path(folder, problem, ".txt"): problem.text,
+    }
+    if problem.truth is not None:
+        files[truth_path(folder, problem)] = _format_turns(problem.truth, problem)
+    for path, content in files.items():
+        write_whole(path, content)
+
+
+def _path(folder: PathLike, problem: Problem, suffix: str, prefix: str = "") -> Path:
+    if not problem.name or Path(problem.name).name != problem.name:
+        raise InputError(f"the problem's name {problem.name!r} is no plain file name")
+    return Path(folder, prefix + problem.name + suffix)
+
+
+@contextmanager
+def naming_errors(source: object) -> Iterator[None]:
+    """Put the name of the file in front of whatever is wrong with it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{source}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+
+
+def _text_paths(folder: Path) -> list[Path]:
+    with naming_errors(folder):
+        files = [path for path in folder.iterdir() if not path.name.startswith(".")]
+        texts = {path.stem for path in files if path.suffix == ".txt"}
+        # Beside problem-N.txt, a text such as README.txt is no problem.
+        names = {name for name in texts if name.startswith("problem-")} or texts
+        if not names:
+            raise InputError("no PAN problems (problem-N.txt) in this folder")
+    # A truth without its text is reported, not passed over.
+    names |= {path.stem for path in files if path.suffix in (".meta", ".truth")}
+    names |= {path.stem.removeprefix("truth-") for path in files if path.match("truth-*.json")}
+    return [folder / f"{name}.txt" for name in sorted(sorted(names), key=_natural_order)]
+
+
+def _task_of_truths(paths: Sequence[Path]) -> Task:
+    if any(path.with_name(f"truth-{path.stem}.json").exists() for path in paths):
+        return "changes"
+    with suppress(OSError, InputError):
+        if "changes" in read_json(paths[0].with_suffix(".truth"), dict):
+            return "any-change"
+    return "breaches"
+
+
+def _natural_order(name: str) -> list[str | int]:
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def _read_text(path: Path) -> str:
+    with naming_errors(path):
+        try:
+            text = path.read_bytes().decode("utf-8")
+        except UnicodeDecodeError as error:
+            raise InputError(f"not UTF-8, as PAN texts must be (byte {error.start})") from error
+        if not text.strip():
+            raise InputError("the text is blank")
+    return text
+
+
+def read_json(path: Path, kind: type) -> Any:
+    try:
+        content = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid JSON ({error})") from error
+    if not isinstance(content, kind):
+        raise InputError(f"expected a JSON {'object' if kind is dict else 'list'}")
+    return content
+
+
+def is_list_of(value: object, kind: type) -> bool:
+    # Exact types, since true and false would pass as integers.
+    return isinstance(value, list) and all(type(item) is kind for item in value)
+
+
+def _read_groups(folder: Path) -> dict[str, str]:
+    """The group of each file name. A group is called after its first member, in every folder."""
+    folder = folder.resolve()
+    for path in (folder / "groups.json", folder.parent / "groups.json"):
+        with naming_errors(path):
+            if not path.exists():
+                continue
+            groups = read_json(path, list)
+            if not all(is_list_of(group, str) for group in groups):
+                raise InputError("expected a list of lists of file names")
+        members = ((path.parent / name, group[0]) for group in groups for name in group)
+        return {member.name: first for member, first in members if member.parent == folder}
+    return {}
+
+
+def _with_meta(problem: Problem, path: Path) -> Problem:
+    with naming_errors(path):
+        meta = {key: value for key, value in read_json(path, dict).items() if value is not None}
+        for key in ("type", *_META_STRINGS):
+            if not isinstance(meta.get(key, ""), str):
+                raise InputError(f'"{key}" must be a string')
+        task = _TASK_OF_TYPE.get(meta.get("type", "plagiarism"))
+        if task is None:
+            raise InputError(f'"type" must be one of {", ".join(_TASK_OF_TYPE)}')
+        n_authors = meta.get("numAuthors")
+        if n_authors is not None and (type(n_authors) is not int or n_authors < 1):
+            raise InputError('"numAuthors" must be a whole number, 1 or more')
+        seams = meta.get("seams", [])
+        if not is_list_of(seams, int) or not all(0 <= at <= len(problem.text) for at in seams):
+            raise InputError('"seams" must be a list of offsets into the text')
+    strings = {key: meta[key] for key in _META_STRINGS if meta.get(key)}
+    return replace(problem, task=task, n_authors=n_authors, seams=tuple(seams), **strings)
+
+
+def _with_truth(problem: Problem, path: Path, tells_task: bool) -> Problem:
+    with naming_errors(path):
+        content = read_json(path, dict)
+        if tells_task and problem.task == "breaches" and "authors" in content:
+            problem = replace(problem, task="diarization")
+        return replace(problem, truth=_parse_turns(content, problem))
+
+
+def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:
+    if problem.task == "changes":
+        changes = content.get("changes")
+        if not isinstance(changes, list) or any(change not in (0, 1) for change in changes):
+            raise InputError('expected "changes": a list of 0 and 1')
+        return turns_from(changes, problem.text)
+    if problem.task == "any-change":
+        return _parse_any_change(content, problem.text)
+    if problem.task != "breaches":
+        return _parse_authors(content.get("authors"), problem.text)
+    if "authors" in content and "borders" not in content:
+        turns = _parse_authors(content["authors"], problem.text)
+        borders = [b.start for a, b in pairwise(turns) if a.author != b.author]
+    elif is_list_of(content.get("borders"), int):
+        borders = content["borders"]
+    else:
+        raise InputError('expected "borders": a list of whole numbers')
+    return turns_between(borders, len(problem.text))
+
+
+def _parse_any_change(content: dict[str, Any], text: str) -> tuple[Turn, ...]:
+    changes, positions = content.get("changes"), content.get("positions", [])
+    if not isinstance(changes, bool) or not is_list_of(positions, int):
+        raise InputError('expected "changes": true or false, and any "positions" as whole numbers')
+    # An answer need not say where, and only whether is scored.
+    return turns_between((positions or [len(text) // 2]) if changes else [], len(text))
+
+
+def _parse_authors(authors: Any, text: str) -> tuple[Turn, ...]:
+    if not isinstance(authors, list) or not all(
+        is_list_of(spans, dict)
+        and all(is_list_of([span.get("from"), span.get("to")], int) for span in spans)
+        for spans in authors
+    ):
+        raise InputError('expected "authors": for each a list of spans {"from": N, "to": N}')
+    turns = sorted(
+        Turn(span["from"], span["to"] + 1, author)
+        for author, spans in enumerate(authors)
+        for span in spans
+    )
+    # Blank space left to nobody goes to the turn before it, or at the very start to the first.
+    for index, turn in enumerate(turns):
+        following = turns[index + 1].start if index + 1 < len(turns) else len(text)
+        if 0 <= turn.start < turn.end and text[turn.end : following].isspace():
+            turns[index] = turn._replace(end=following)
+    if turns and 0 < turns[0].start < turns[0].end and text[: turns[0].start].isspace():
+        turns[0] = turns[0]._replace(start=0)
+    check_tiling(turns, len(text))
+    return tuple(turns)
+
+
+def _format_turns(turns: Sequence[Turn], problem: Problem) -> str:
+    with naming_errors(problem.name):
+        check_tiling(turns, len(problem.text))
+    if problem.task == "breaches":
+        return json.dumps({"borders": borders_of(turns)}) + "\n"
+    if problem.task == "changes":
+        return json.dumps({"changes": changes_of(turns, problem.text)}) + "\n"
+    if problem.task == "any-change":
+        return json.dumps({"changes": len(turns) > 1, "positions": borders_of(turns)}) + "\n"
+    spans: dict[int, list[dict[str, int]]] = {}
+    for turn in turns:
+        spans.setdefault(turn.author, []).append({"from": int(turn.start), "to": int(turn.end) - 1})
+    return json.dumps({"authors": [spans[author] for author in sorted(spans)]}) + "\n"

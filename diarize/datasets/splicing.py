@@ -1,0 +1,240 @@
+"""Make labelled documents of five kinds from writings whose authors are known."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from diarize.datasets.corpus import Writing, by_author, split_by_author
+from diarize.datasets.partners import ANY_TOPIC, Partners
+from diarize.datasets.passages import Excerpt, lay_out
+from diarize.datasets.plans import Plan, Planner, standard_plan, varied_plan
+from diarize.datasets.problem import Problem
+from diarize.errors import InputError
+
+KINDS = {"honest": 0.12, "shifted": 0.14, "patched": 0.2, "intruded": 0.29, "mixed": 0.25}
+_MAX_INTRUDING_SHARE = 0.3
+_REPLACED_SHARES, _LEAST_REPLACED = (0.08, 0.35), 45
+_PART_WORDS = (200, 900)
+# Longer texts are read as books.
+_MAX_WORDS = 10_000
+_ATTEMPTS = 60
+
+
+class _Splicer:
+    """Splices the writings of one fold and language."""
+
+    def __init__(self, writings: Sequence[Writing], rng: np.random.Generator) -> None:
+        self.partners, self.rng = Partners(writings), rng
+        self._wholes: dict[Writing, Excerpt] = {}
+
+    def _excerpt(self, writing: Writing, plan: Plan) -> Excerpt:
+        if writing not in self._wholes:
+            self._wholes[writing] = Excerpt.whole(writing)
+        whole = self._wholes[writing]
+        return (
+            whole.paragraphed(self.rng)
+            if plan.paragraphs == "made" or plan.at_paragraphs
+            else whole
+        )
+
+    def _strangers(self, host: Writing, plan: Plan) -> list[Writing]:
+        return self.partners.strangers(host, plan.nearest, self.rng, plan.other_corpus)
+
+    def _host(self, writing: Writing, plan: Plan) -> Excerpt:
+        whole = self._excerpt(writing, plan)
+        drawn = plan.host_words and whole.draw(plan.host_words, plan.at_paragraphs, self.rng)
+        return drawn[0] if drawn else whole
+
+    def _take(self, spare: list[Excerpt], words: int, plan: Plan) -> Excerpt | None:
+        """Removes a stretch from the spare ones, so that no sentence is used twice."""
+        words = int(words * self.rng.uniform(0.5, 2)) if plan.uneven else words
+        for index in self.rng.permutation(len(spare)):
+            if drawn := spare[index].draw(words, plan.at_paragraphs, self.rng):
+                spare[index : index + 1] = drawn[1]
+                return drawn[0]
+        return None
+
+    def _insert(self, hosts: list[Excerpt], donors: list[Writing], plan: Plan) -> list[Excerpt]:
+        spare = [self._excerpt(donor, plan) for donor in donors[: plan.donors]]
+        room = sum(host.words for host in hosts) * _MAX_INTRUDING_SHARE / (1 - _MAX_INTRUDING_SHARE)
+        passages = []
+        for _ in range(self.rng.integers(1, plan.max_passages + 1)):
+            passage = self._take(spare, plan.passage_words, plan)
+            if passage and passage.words <= room:
+                passages.append(passage)
+                room -= passage.words
+        places = [(i, p) for i, host in enumerate(hosts) for p in host.places(plan.at_paragraphs)]
+        chosen = sorted(self.rng.permutation(len(places))[: len(passages)], reverse=True)
+        pieces = [[host] for host in hosts]
+        for passage, (index, place) in zip(passages, (places[c] for c in chosen), strict=False):
+            head = pieces[index][0]
+            pieces[index][:1] = [
+                head.part(0, place),
+                passage,
+                head.part(place, len(head.sentences)),
+            ]
+        return [piece for host in pieces for piece in host] if passages else []
+
+    def _replace(self, host: Excerpt, donor: Writing, plan: Plan) -> list[Excerpt]:
+        """A run of the host gives way to one from the same relative place in the donor."""
+        assert plan.replaced_share is not None
+        place, source = self.rng.random(), self._excerpt(donor, plan)
+        words = max(plan.replaced_share * host.words, _LEAST_REPLACED)
+        start, end = host.run_near(place, words, plan.at_paragraphs)
+        before, gone = host.part(0, start), host.part(start, end)
+        middle = (before.words + gone.words / 2) / host.words
+        passage = source.part(*source.run_near(middle, gone.words, plan.at_paragraphs))
+        low, high = _REPLACED_SHARES
+        share = passage.words / (host.words - gone.words + passage.words)
+        if passage.words < _LEAST_REPLACED or not low <= share <= high:
+            return []
+        return [before, passage, host.part(end, len(host.sentences))]
+
+    def _writers(self, host: Writing, plan: Plan) -> list[Writing]:
+        """The host, and a writing by each of some strangers."""
+        wanted = self.rng.integers(2, plan.max_authors + 1)
+        firsts = {(host.corpus, host.author): host}
+        for writing in self._strangers(host, plan):
+            if len(firsts) < wanted:
+                firsts.setdefault((writing.corpus, writing.author), writing)
+        return list(firsts.values())
+
+    def _parts(self, writings: list[Writing], plan: Plan) -> list[Excerpt]:
+        """One part by each writer, of equal or of unequal size. A short writing is taken whole."""
+        sizes = self.rng.integers(*_PART_WORDS, len(writings))
+        sizes = sizes if self.rng.random() < 0.7 else np.full(len(writings), sizes[0])
+        parts: list[Excerpt] = []
+        for writing, words in zip(writings, sizes.tolist(), strict=True):
+            whole = self._excerpt(writing, plan)
+            drawn = whole.draw(
+                words // 2 if plan.uneven and not parts else words, plan.at_paragraphs, self.rng
+            )
+            parts.append(drawn[0] if drawn else whole)
+        return [parts[index] for index in self.rng.permutation(len(parts))]
+
+    def _mix(self, host: Writing, plan: Plan) -> list[Excerpt]:
+        writings = self._writers(host, plan)
+        if len(writings) < 2:
+            return []
+        if plan.mixing == "wholes":
+            return [self._host(writing, plan) for writing in writings]
+        if plan.mixing == "parts":
+            return self._parts(writings, plan)
+        turns = []
+        for first in writings:
+            n_turns = self.rng.integers(1, 4)
+            own = [first, *self.partners.own(first, ANY_TOPIC, self.rng)]
+            sources = [[self._excerpt(writing, plan)] for writing in own[:n_turns]]
+            if plan.uneven and self.rng.random() < 0.5:
+                sources = sources[:1] * n_turns
+            turns += [t for spare in sources if (t := self._take(spare, plan.turn_words, plan))]
+        for _ in range(_ATTEMPTS):
+            turns = [turns[index] for index in self.rng.permutation(len(turns))]
+            if len(turns) > 1 and all(
+                a.source.author != b.source.author for a, b in pairwise(turns)
+            ):
+                return turns
+        return []
+
+    def excerpts(self, kind: str, host: Writing, plan: Plan) -> list[Excerpt]:
+        """Empty where this host cannot make that kind."""
+        if kind == "honest":
+            return [self._host(host, plan)]
+        if kind == "mixed":
+            return self._mix(host, plan)
+        own = self.partners.own(host, plan.nearest if kind == "patched" else ANY_TOPIC, self.rng)
+        extra = max(plan.host_documents - 1, kind == "shifted")
+        hosts = [self._host(writing, plan) for writing in [host, *own[:extra]]]
+        if kind == "shifted":
+            # Like parts by several writers, so that their sizes do not tell the two apart.
+            is_parts = own and plan.mixing == "parts" and self.rng.random() < 0.5
+            return self._parts([host, own[0]], plan) if is_parts else hosts if own else []
+        donors = own[extra:] if kind == "patched" else self._strangers(host, plan)
+        if donors and plan.replaced_share and not extra:
+            return self._replace(hosts[0], donors[0], plan)
+        return self._insert(hosts, donors, plan)
+
+
+def untouched(writing: Writing, name: str, group: str) -> Problem:
+    return _problem(name, "honest", writing, group, [Excerpt.whole(writing)], Plan())
+
+
+def _problem(
+    name: str, kind: str, host: Writing, group: str, excerpts: list[Excerpt], plan: Plan
+) -> Problem:
+    is_joined = kind == "shifted" or (kind == "mixed" and plan.mixing != "turns")
+    text, truth, seams = lay_out(
+        excerpts,
+        paragraphs=plan.paragraphs != "none",
+        break_at_seams=plan.at_paragraphs or is_joined,
+    )
+    return Problem(
+        name=name,
+        text=text,
+        task="intrusions" if kind == "intruded" else "diarization",
+        truth=truth,
+        language=host.language,
+        group=group,
+        kind=kind,
+        corpus=host.corpus,
+        host=host.author,
+        seams=seams,
+    )
+
+
+def splice_folds(
+    folds: Sequence[Sequence[Writing]],
+    count: int,
+    *,
+    seed: int = 0,
+    planner: Planner = varied_plan,
+    kinds: Mapping[str, float] = KINDS,
+    shares: Mapping[str, float] | None = None,
+) -> list[Problem]:
+    """No document draws on two folds. `shares` weights the corpora; by default, a root of size."""
+    rng = np.random.default_rng(seed)
+    hosts = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
+    sizes = Counter(writing.corpus for _, writing in hosts)
+    shares = shares or {corpus: size**0.5 for corpus, size in sizes.items()}
+    odds = np.cumsum([shares[writing.corpus] / sizes[writing.corpus] for _, writing in hosts])
+    splicers = {
+        (number, language): _Splicer([w for w in folds[number] if w.language == language], rng)
+        for number, language in dict.fromkeys((n, writing.language) for n, writing in hosts)
+    }
+    problems: list[Problem] = []
+    for kind in rng.choice(
+        list(kinds), count, p=np.divide(list(kinds.values()), sum(kinds.values()))
+    ):
+        for _ in range(_ATTEMPTS):
+            number, host = hosts[odds.searchsorted(rng.random() * odds[-1])]
+            plan = planner(host, rng)
+            excerpts = splicers[number, host.language].excerpts(kind, host, plan)
+            if 0 < sum(excerpt.words for excerpt in excerpts) <= _MAX_WORDS:
+                name = f"problem-{len(problems) + 1}"
+                problems.append(_problem(name, str(kind), host, f"fold-{number}", excerpts, plan))
+                break
+    return problems
+
+
+def splice(
+    writings: Sequence[Writing],
+    count: int,
+    *,
+    seed: int = 0,
+    varied: bool = True,
+    folds: int = 3,
+    kinds: Mapping[str, float] = KINDS,
+) -> list[Problem]:
+    """Up to `count` documents: a kind that the corpus cannot make is left out."""
+    n_authors = len(by_author(writings))
+    if count < 1 or folds < 1 or seed < 0:
+        raise InputError("the count and the folds must be 1 or more, and the seed 0 or more")
+    if n_authors < 2 * folds:
+        raise InputError(
+            f"{folds} folds need {2 * folds} authors, not {n_authors}: ask for fewer folds"
+        )
+    split = split_by_author(writings, folds, seed)
+    planner = varied_plan if varied else standard_plan
+    return splice_folds(split, count, seed=seed, planner=planner, kinds=kinds)

@@ -1,1 +1,0 @@
-"""Scores to answers: the HMM, the number of authors, intrusions and breaches."""

@@ -1,0 +1,91 @@
+"""What the outlier scorer sees: a sentence, its neighbours, and how its block stands apart."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import convolve1d
+
+from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot, suffixed
+from diarize.features.scorer_tables.pairs import SECTION_STRENGTHS
+from diarize.features.table import Table
+
+_NEIGHBOURS = np.array([0.15, 0.35, 0, 0.35, 0.15])
+HABIT_SUFFIX = " of its group against the rest"
+
+
+def _sentence_columns(blocks: Blocks) -> dict[str, NDArray]:
+    profile = blocks.profile
+    values = profile.relational.values.astype(np.float64)
+    values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
+    in_block = (blocks.members @ values / np.diff(blocks.edges)[:, None])[blocks.of_sentence]
+    around = convolve1d(values, _NEIGHBOURS, axis=0, mode="mirror")
+    columns = {}
+    for index, name in enumerate(profile.relational.names):
+        columns[name] = values[:, index]
+        columns[f"{name}, neighbours"] = around[:, index]
+        columns[f"{name}, block"] = in_block[:, index]
+    for name in ("sentence length", "word length", "function words", "commas"):
+        rates = profile.habits.rates()[:, profile.habits.names.index(name)]
+        columns[f"habit: {name}"] = rates - rates.mean()
+        columns[f"habit: {name}, neighbours"] = convolve1d(rates - rates.mean(), _NEIGHBOURS)
+    return columns
+
+
+def _set_columns(
+    blocks: Blocks, same: NDArray, labels: NDArray, columns: dict[str, NDArray]
+) -> dict[str, NDArray]:
+    """For each block, how the set that holds it stands to the rest of the text."""
+    sets = one_hot(labels)
+    shares = sets @ blocks.shares
+    columns["size: share of the text"] = shares
+    columns["pair: same author as the text"] = (
+        sets @ (blocks.shares * (same @ blocks.shares)) / shares
+    )
+    for name in key_measures((SPACE, "topic: content words, cosine"), columns):
+        columns[f"{name}, above the lowest"] = columns[name] - columns[name].min()
+        columns[f"{name}, above the mean"] = columns[name] - columns[name] @ shares
+    return {name: values[labels] for name, values in columns.items()}
+
+
+def _block_columns(blocks: Blocks, same: NDArray) -> dict[str, NDArray]:
+    support = same @ blocks.shares
+    core = blocks.shares * support**4
+    with_core = same @ core / core.sum()
+    before = np.append(0, blocks.shares.cumsum())
+    edges = np.pad(blocks.strengths, 1, constant_values=np.nan)
+    expected = np.append(0, blocks.strengths.cumsum())
+    return {
+        "pair: same author as the text": support,
+        "pair: same author as the core": with_core,
+        "pair: same author as the core, above the lowest": with_core - with_core.min(),
+        "pair: same author as the core, over the highest": with_core / with_core.max(),
+        "pair: same author as the core, previous block": np.append(np.nan, with_core[:-1]),
+        "pair: same author as the core, next block": np.append(with_core[1:], np.nan),
+        "pair: share of the text that is odder": (with_core < with_core[:, None]) @ blocks.shares,
+        "pair: mean of the text": np.full(len(blocks), support @ blocks.shares),
+        "seam: before the block": edges[:-1],
+        "seam: after the block": edges[1:],
+        "seam: expected before": expected,
+        "seam: expected after": expected[-1] - expected,
+        "position: share before": before[:-1],
+        "position: share after": 1 - before[1:],
+        "size: words in the block": blocks.words,
+        "size: words in the text": np.full(len(blocks), blocks.words.sum()),
+    }
+
+
+def group_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
+    """For each block, its section and its group against the rest. `groups` labels the blocks."""
+    sections = blocks.sections(min(SECTION_STRENGTHS.values()))
+    comparisons = [Comparison.against_rest(one_hot(labels)) for labels in (sections, groups)]
+    of_sections, of_groups = blocks.compare_each(comparisons)
+    columns = suffixed(_set_columns(blocks, same, sections, of_sections), "section")
+    columns |= suffixed(_set_columns(blocks, same, groups, of_groups), "group")
+    habits = blocks.habit_scores(*comparisons[1])[groups]
+    return columns | blocks.profile.habits.columns(np.abs(habits), HABIT_SUFFIX)
+
+
+def outlier_table(blocks: Blocks, same: NDArray, against_rest: dict[str, NDArray]) -> Table:
+    """A row for each sentence. `against_rest` says how the sets that hold each block compare."""
+    own = Table.of(_sentence_columns(blocks), len(blocks.profile))
+    of_blocks = Table.of(_block_columns(blocks, same) | against_rest, len(blocks))
+    return Table.side_by_side([own, of_blocks.rows(blocks.of_sentence)])

@@ -1,0 +1,4 @@
+from .catalogue import NAMES as NAMES
+from .custom import from_changepoints as from_changepoints
+from .signals import sentences as sentences
+from .signals import signal as signal

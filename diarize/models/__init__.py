@@ -1,0 +1,1 @@
+"""Trained models and calibrations: their parts, their files, and the shipped ones."""

@@ -1,0 +1,169 @@
+"""From a document's score to a conformal p-value, by one-author documents unseen in training."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from diarize.errors import InputError
+from diarize.files import write_whole
+from diarize.models.conformal import conformal_p_value
+from diarize.stored import restore
+
+FORMAT_VERSION = 1
+_MAX_BYTES = 100_000_000
+# Models of release 0.1.0 also hold one-author documents with a change of subject, which may be
+# accused this many times the rate. Every later reference is of honest documents in one corpus.
+_ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 2}
+
+
+class ReferenceDocument(NamedTuple):
+    """A document by one author, or a section of a long one. Sections share their `document`."""
+
+    score: float
+    words: int
+    language: str
+    kind: str
+    corpus: str
+    document: int
+
+
+class Rank(NamedTuple):
+    """Where a score stands among the comparable reference documents."""
+
+    p_value: float
+    # The p-value of a text with a higher score than every document that it was compared with.
+    finest: float
+    honest: tuple[ReferenceDocument, ...]
+
+
+def _nearest(known: Sequence[ReferenceDocument], words: int, count: int) -> list[ReferenceDocument]:
+    return sorted(known, key=lambda one: abs(math.log(one.words / words)))[:count]
+
+
+def _at_length(
+    known: Sequence[ReferenceDocument], score: float, words: int
+) -> list[ReferenceDocument]:
+    """The documents with their scores moved, along the trend with length, to `words` words.
+
+    The text itself counts in the trend, so that its rank stays conformal.
+    """
+    lengths = np.log([*(one.words for one in known), words]) - math.log(words)
+    centred = lengths - lengths.mean()
+    slope = centred @ [*(one.score for one in known), score] / (centred @ centred + 1e-9)
+    moved = zip(known, (slope * lengths[:-1]).tolist(), strict=True)
+    return [one._replace(score=one.score - shift) for one, shift in moved]
+
+
+def _p_values(documents: Sequence[ReferenceDocument], score: float) -> tuple[float, float]:
+    """The p-value of `score`, and the least that any score could get."""
+    sizes = Counter(one.corpus for one in documents)
+    weights = np.array([sizes[one.corpus] ** -0.5 for one in documents])
+    scores = [one.score for one in documents]
+    return conformal_p_value(score, scores, weights), conformal_p_value(math.inf, scores, weights)
+
+
+@dataclass(frozen=True, repr=False)
+class Calibration:
+    """The scores that one model gave to documents known to have one author. It holds no text.
+
+    Attributes:
+        model: The name and digest of that model.
+        description: What a check calls these documents.
+        notes: What was left out, and the finest false-alarm rate that it supports.
+    """
+
+    model: str
+    description: str
+    known: tuple[ReferenceDocument, ...]
+    notes: tuple[str, ...] = ()
+    # How quotations were treated, where texts must be treated alike.
+    quotations: str | None = None
+    # A text is compared with this many documents, the nearest in length.
+    neighbours: int = 300
+
+    def __repr__(self) -> str:
+        return f"Calibration({self.documents} {self.description}, for {self.model})"
+
+    @property
+    def documents(self) -> int:
+        """How many one-author documents it holds the scores of."""
+        return len({one.document for one in self.known if one.kind == "honest"})
+
+    def rank(
+        self, score: float, words: int, language: str, sections: int, by_trend: bool = False
+    ) -> Rank | None:
+        """For one of a text's `sections`, allowing for that many tries. None without documents.
+
+        With `by_trend`, a reference too small to choose from by length is adjusted for length.
+        """
+        nearest = {
+            kind: _nearest(
+                [one for one in self.known if one.kind == kind and one.language == language],
+                words,
+                self.neighbours * sections,
+            )
+            for kind in _ALLOWANCES
+        }
+        if not nearest["honest"]:
+            return None
+        if by_trend and len(nearest["honest"]) < self.neighbours:
+            nearest["honest"] = _at_length(nearest["honest"], score, words)
+        shares = [
+            np.divide(_p_values(known, score), _ALLOWANCES[kind])
+            for kind, known in nearest.items()
+            if kind == "honest" or len(known) >= len(nearest["honest"]) / 3
+        ]
+        p_value, finest = np.minimum(np.max(shares, axis=0) * sections, 1).round(12).tolist()
+        return Rank(p_value, finest, tuple(nearest["honest"]))
+
+    def to_bytes(self) -> bytes:
+        stored = {
+            "format_version": FORMAT_VERSION,
+            "type": "calibration",
+            "model": self.model,
+            "description": self.description,
+            "notes": self.notes,
+            "quotations": self.quotations,
+            "neighbours": self.neighbours,
+            "known": [one._asdict() for one in self.known],
+        }
+        return json.dumps(stored).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Calibration":
+        try:
+            stored = json.loads(data)
+            if stored["type"] != "calibration":
+                raise KeyError("type")
+            version = stored["format_version"]
+            if version == FORMAT_VERSION:
+                calibration = restore(cls, stored)
+                if not all(0 <= one.score <= 1 and one.words > 0 for one in calibration.known):
+                    raise ValueError("out of range")
+                return calibration
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            raise InputError("it is damaged, or another kind of file") from error
+        raise InputError(
+            f"it has format version {version!r}, and this release reads version "
+            f"{FORMAT_VERSION}: upgrade author-diarize"
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write the calibration to the file `path`, as JSON."""
+        write_whole(path, self.to_bytes(), private=False)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Calibration":
+        """Read the file `path`, as `save` wrote it."""
+        try:
+            with open(path, "rb") as file:
+                return cls.from_bytes(file.read(_MAX_BYTES))
+        except (InputError, OSError) as error:
+            cause = getattr(error, "strerror", error)
+            raise InputError(f"{path} cannot be loaded as a calibration: {cause}") from error

@@ -1,0 +1,108 @@
+"""From the lines of a thread to the log odds of a change of author at each gap."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from diarize.errors import InputError
+from diarize.features.embedding import TABLE_VIEWS, ItemTable
+from diarize.features.lines import batches, tidy
+from diarize.features.scorer_tables.line_gaps import LineGaps
+from diarize.models import archive
+from diarize.models.scorer import Scorer
+from diarize.text.source import MAX_CHARACTERS
+
+MAX_LINES = 200_000
+# Lines are compared pair by pair, so a long thread is read in windows, each with a margin.
+_WINDOW, _MARGIN = 60, 10
+_LOOKS = ("first", "second")
+# The log odds at the gap before a blank line, and at any gap before the first line with text.
+NEVER = -20.0
+
+
+def _check_size(lines: Sequence[str]) -> None:
+    sizes = {"lines": (len(lines), MAX_LINES), "characters": (sum(map(len, lines)), MAX_CHARACTERS)}
+    for unit, (size, limit) in sizes.items():
+        if size > limit:
+            raise InputError(f"the text has {size:,} {unit}; the limit is {limit:,}")
+
+
+def windows(n_lines: int) -> list[tuple[slice, slice]]:
+    """The lines of each window, and which of its gaps it answers for."""
+    if n_lines <= _WINDOW + 2 * _MARGIN:
+        return [(slice(None), slice(None))]
+    return [
+        (slice(low, start + _WINDOW + _MARGIN), slice(start - low, start - low + _WINDOW))
+        for start in range(0, n_lines - 1, _WINDOW)
+        for low in [max(start - _MARGIN, 0)]
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class ChangeScorer:
+    tables: Mapping[str, ItemTable]
+    first: Scorer
+    second: Scorer
+
+    def log_odds(self, lines: Sequence[str]) -> NDArray[np.float64]:
+        """Of a change of author, for each pair of neighbouring lines."""
+        return self.log_odds_of_many([lines])[0]
+
+    def log_odds_of_many(self, threads: Sequence[Sequence[str]]) -> list[NDArray[np.float64]]:
+        """The same as `log_odds` for each thread, but several times as fast."""
+        for thread in threads:
+            _check_size(thread)
+        answers = [np.full(max(len(thread) - 1, 0), NEVER) for thread in threads]
+        pieces, places = [], []
+        for thread, answer in zip(threads, answers, strict=True):
+            written = {index: text for index, line in enumerate(thread) if (text := tidy(line))}
+            texts, gaps = list(written.values()), np.array(list(written), dtype=int) - 1
+            for lines, own in windows(len(texts)):
+                pieces.append(texts[lines])
+                places.append((answer, gaps[lines][1:], own))
+        for indices, batch in batches(pieces):
+            seen = LineGaps.of(batch, self.tables)
+            found = self.second.log_odds(seen.with_runs(self.first.log_odds(seen.table)))
+            for index, odds in zip(indices, found.reshape(len(indices), -1), strict=True):
+                answer, gaps, own = places[index]
+                answer[gaps[own]] = odds[own]
+        return answers
+
+    def to_parts(self) -> dict[str, bytes]:
+        parts = self.first.to_parts("changes/first") | self.second.to_parts("changes/second")
+        for name, table in self.tables.items():
+            for key, array in table.to_arrays(name).items():
+                parts[f"changes/{key}.npy"] = archive.array_bytes(array)
+        return parts
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes]) -> "ChangeScorer | None":
+        arrays = {
+            name.removeprefix("changes/").removesuffix(".npy"): archive.array_from(data)
+            for name, data in parts.items()
+            if name.startswith("changes/") and name.endswith(".npy")
+        }
+        if not arrays:
+            return None
+        tables = {name: ItemTable.from_arrays(arrays, name) for name in TABLE_VIEWS}
+        return cls(tables, *(Scorer.from_parts(parts, f"changes/{look}") for look in _LOOKS))
+
+
+def decide_any(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """No change, unless one somewhere is likelier than not; then at least the likeliest."""
+    if np.logaddexp(0, log_odds).sum() < np.log(2):
+        return np.zeros(len(log_odds), dtype=bool)
+    return log_odds >= min(log_odds.max(), 0)
+
+
+def decide(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """The changes to report in one thread, for the best macro F1.
+
+    That measure rewards finding the rarer answer, so the bar moves toward the thread's own rate.
+    """
+    chances = expit(log_odds)
+    rate = chances[log_odds > NEVER].mean() if (log_odds > NEVER).any() else 0
+    return chances > 0.5 + 0.3 * (rate - 0.5)

@@ -1,0 +1,110 @@
+"""A LightGBM model that takes its features by name."""
+
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
+from diarize.features.table import Table
+from diarize.models.archive import json_bytes
+
+try:
+    import lightgbm
+except OSError as error:
+    _REMEDIES = {
+        "darwin": "run `brew install libomp`",
+        "win32": "install the Microsoft Visual C++ Redistributable",
+    }
+    _REMEDY = _REMEDIES.get(sys.platform, "install the package libgomp1 (on Fedora, libgomp)")
+    raise InputError(f"LightGBM cannot be loaded; it needs OpenMP: {_REMEDY}") from error
+
+_SETTINGS = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.07,
+    "num_leaves": 15,
+    "min_data_in_leaf": 30,
+    "feature_fraction": 0.3,
+    "lambda_l2": 10,
+    "max_bin": 63,
+    "verbose": -1,
+    # These make a fit reproducible.
+    "deterministic": True,
+    "force_row_wise": True,
+    "num_threads": 1,
+}
+_KEPT_BITS, _NOISE = 13, 2e-6
+
+
+def _rounded(values: NDArray) -> NDArray:
+    """Trees would tell 1e-15 from 0, and so answer differently on another processor."""
+    fractions, exponents = np.frexp(np.where(np.abs(values) < _NOISE, 0, values))
+    return np.ldexp(np.rint(np.ldexp(fractions, _KEPT_BITS)), exponents - _KEPT_BITS)
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """Naming the features lets a stored scorer run on later releases that compute more."""
+
+    features: tuple[str, ...]
+    trees: str
+
+    @classmethod
+    def fit(
+        cls,
+        table: Table,
+        targets: NDArray,
+        weights: NDArray | None = None,
+        *,
+        rounds: int = 200,
+        seed: int = 0,
+        **settings: Any,
+    ) -> "Scorer":
+        """`targets` are shares from 0 to 1; `settings` are LightGBM's."""
+        settings = _SETTINGS | settings | {"seed": seed}
+        weights = None if weights is None else weights / weights.mean()
+        data = lightgbm.Dataset(_rounded(table.values), targets, weight=weights, params=settings)
+        return cls(table.names, lightgbm.train(settings, data, rounds).model_to_string())
+
+    def to_parts(self, name: str) -> dict[str, bytes]:
+        return {f"{name}.json": json_bytes(self.features), f"{name}.txt": self.trees.encode()}
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes], name: str) -> "Scorer":
+        return cls(tuple(json.loads(parts[f"{name}.json"])), parts[f"{name}.txt"].decode())
+
+    @cached_property
+    def _booster(self) -> lightgbm.Booster:
+        return lightgbm.Booster(model_str=self.trees)
+
+    def _predict(self, table: Table, **options: Any) -> NDArray[np.float64]:
+        values = table.select(self.features)
+        return np.asarray(self._booster.predict(_rounded(values), num_threads=1, **options))
+
+    def probabilities(self, table: Table) -> NDArray[np.float64]:
+        return self._predict(table) if len(table) else np.zeros(0)
+
+    def log_odds(self, table: Table) -> NDArray[np.float64]:
+        return self._predict(table, raw_score=True) if len(table) else np.zeros(0)
+
+    def contributions(self, table: Table) -> Table:
+        """What each feature adds to each row's log odds."""
+        return Table(self.features, self._predict(table, pred_contrib=True)[:, :-1].astype("f4"))
+
+
+def scorers_to_parts(scorers: Mapping[str, Scorer]) -> dict[str, bytes]:
+    parts: dict[str, bytes] = {}
+    for name, scorer in scorers.items():
+        parts |= scorer.to_parts(f"scorers/{name}")
+    return parts
+
+
+def scorers_from_parts(parts: Mapping[str, bytes]) -> dict[str, Scorer]:
+    names = [path.stem for path in map(PurePosixPath, parts) if path.match("scorers/*.txt")]
+    return {name: Scorer.from_parts(parts, f"scorers/{name}") for name in names}

@@ -1,0 +1,200 @@
+"""One document on its way through the scorers. Each step runs when it is first needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+from scipy.special import expit, logsumexp
+
+from diarize.features.blocks import Blocks
+from diarize.features.profile import Profile, profile_of
+from diarize.features.scorer_tables.candidate_summary import (
+    block_summary,
+    foreign_blocks,
+    summary_table,
+)
+from diarize.features.scorer_tables.candidates import Candidates, find_candidates
+from diarize.features.scorer_tables.document import document_table
+from diarize.features.scorer_tables.gaps import gap_table
+from diarize.features.scorer_tables.outliers import group_columns, outlier_table
+from diarize.features.scorer_tables.pairs import pair_table
+from diarize.features.table import Table
+from diarize.languages import lists_for
+from diarize.models.model import Model
+from diarize.models.scorer import Scorer
+from diarize.pipeline.blocks import MIN_BLOCKS, cut_into_blocks
+from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
+from diarize.pipeline.posts import post_seams
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+if TYPE_CHECKING:
+    from diarize.pipeline.hmm import HmmFit
+
+# Seams are hard to see in a short text, so its candidates need more places to start and end.
+_SHORT_TEXT, _BLOCKS_OF_A_SHORT_TEXT = 700, 12
+_CANDIDATE_SCORE = 0.45
+_CANDIDATE_SHARE_OF_BEST = 0.55
+
+
+@dataclass(eq=False)
+class Analysis:
+    """Needs two sentences or more. All steps before `p_several` suppose several authors."""
+
+    profile: Profile
+    scorers: Mapping[str, Scorer]
+    min_blocks: int = MIN_BLOCKS
+    given_seams: NDArray[np.float64] | None = None
+    _fits: dict[int, "HmmFit"] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def gap_table(self) -> Table:
+        return gap_table(self.profile)
+
+    @cached_property
+    def seams(self) -> NDArray[np.float64]:
+        """For each gap, the probability that the text after it comes from elsewhere."""
+        if self.given_seams is not None:
+            return self.given_seams
+        return self.scorers["gaps"].probabilities(self.gap_table)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        is_short = self.has_candidates and self.profile.words.sum() < _SHORT_TEXT
+        fewest = max(self.min_blocks, _BLOCKS_OF_A_SHORT_TEXT if is_short else 0)
+        return cut_into_blocks(self.profile, self.seams, fewest)
+
+    @cached_property
+    def pair_table(self) -> Table:
+        return pair_table(self.blocks)
+
+    @cached_property
+    def same_author(self) -> NDArray[np.float64]:
+        """Blocks by blocks: the probability of one author."""
+        pairs = self.scorers["pairs"].probabilities(self.pair_table)
+        return squareform(pairs) + np.eye(len(self.blocks))
+
+    @cached_property
+    def partitions(self) -> dict[int, NDArray[np.int64]]:
+        return agglomerate(self.same_author, self.blocks.shares)
+
+    @cached_property
+    def expected_bcubed(self) -> dict[int, float]:
+        """The BCubed F to be expected of each partition."""
+        shares = self.blocks.shares
+        return {k: expected_bcubed(self.same_author, shares, p) for k, p in self.partitions.items()}
+
+    @cached_property
+    def best_partition(self) -> NDArray[np.int64]:
+        """The best partition into two or more."""
+        return self.partitions[
+            max(list(self.expected_bcubed)[1:], key=self.expected_bcubed.__getitem__)
+        ]
+
+    @property
+    def has_candidates(self) -> bool:
+        """Models with the learned comparison score candidates, and the later steps rest on them."""
+        return self.profile.comparer is not None
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return find_candidates(self.blocks, self.same_author, self.partitions)
+
+    @cached_property
+    def candidate_odds(self) -> NDArray[np.float64]:
+        """For each candidate, the log odds that it is a foreign passage."""
+        return self.scorers["candidates"].log_odds(self.candidates.table)
+
+    @cached_property
+    def outlier_table(self) -> Table:
+        if self.has_candidates:
+            against_rest = block_summary(self.candidates, self.candidate_odds)
+        else:
+            against_rest = group_columns(self.blocks, self.same_author, self.best_partition)
+        return outlier_table(self.blocks, self.same_author, against_rest)
+
+    @cached_property
+    def outlier_scores(self) -> NDArray[np.float64]:
+        """For each sentence, the probability that it is not the main author's."""
+        return self.scorers["outliers"].probabilities(self.outlier_table)
+
+    @cached_property
+    def block_outlier_scores(self) -> NDArray[np.float64]:
+        """For each block, the probability that it is not the main author's."""
+        if self.has_candidates:
+            return foreign_blocks(self.candidates, self.candidate_odds)
+        return self.blocks.mean(self.outlier_scores)
+
+    @cached_property
+    def flagged(self) -> NDArray[np.bool_]:
+        """The blocks likeliest to intrude: at least one, and no more than half the text."""
+        scores = self.blocks.mean(self.outlier_scores)
+        order = np.argsort(-scores, kind="stable")
+        wanted = scores[order] >= min(_CANDIDATE_SCORE, _CANDIDATE_SHARE_OF_BEST * scores.max())
+        wanted[1:] &= self.blocks.shares[order].cumsum()[1:] < 0.5
+        return wanted[order.argsort()]
+
+    @cached_property
+    def document_table(self) -> Table:
+        if self.has_candidates:
+            return summary_table(
+                self.blocks, self.same_author, self.candidates, self.candidate_odds
+            )
+        scores, halves = self.block_outlier_scores, self.partitions[2]
+        return document_table(
+            self.blocks, self.same_author, halves, self.best_partition, scores, self.flagged
+        )
+
+    @cached_property
+    def p_several(self) -> float:
+        """The probability of more than one author."""
+        return float(self.scorers["document"].probabilities(self.document_table)[0])
+
+    @cached_property
+    def statistic(self) -> float:
+        """The verdict's test statistic, from 0 to 1. A calibration turns it into a p-value."""
+        if "verdict" not in self.scorers:
+            # A calibration holds scores from 0 to 1. The division keeps high odds apart.
+            return float(expit(logsumexp(self.candidate_odds) / 4))
+        return float(self.scorers["verdict"].probabilities(self.document_table)[0])
+
+    @cached_property
+    def _points(self) -> NDArray[np.float64]:
+        return embed(self.same_author, self.blocks.shares)
+
+    def fit(self, k: int) -> "HmmFit":
+        # hmmlearn is slow to load, and a check has no need of it.
+        from diarize.pipeline.hmm import fit_hmm
+
+        if k not in self._fits:
+            self._fits[k] = fit_hmm(self._points, self.blocks.shares, self.partitions[k])
+        return self._fits[k]
+
+    def guide(self, start: NDArray[np.int64], evidence: NDArray[np.float64]) -> None:
+        """Set the fit for as many authors as `start` has, with `evidence` as in `fit_hmm`."""
+        from diarize.pipeline.hmm import fit_hmm
+
+        self._fits[evidence.shape[1]] = fit_hmm(self._points, self.blocks.shares, start, evidence)
+
+
+def extract_features(document: Document, model: Model, annotator: Annotator | None) -> Profile:
+    """Each sentence's counts and relational percentiles, as `model` was trained to read them."""
+    encoders = None if model.changes else model.encoders
+    voices = encoders.styles(document.prose, document.language) if encoders else None
+    counted = replace(document, language=lists_for(document.language, model.settings.word_lists))
+    comparer = model.comparison.for_language(counted.language) if model.comparison else None
+    return profile_of(counted, model.spaces.get(document.language), annotator, voices, comparer)
+
+
+def score(document: Document, features: Profile, model: Model, min_authors: int = 1) -> Analysis:
+    """Seams, blocks, the probability that two blocks share an author, and outlier scores."""
+    seams = post_seams(document, model.line_scorer) if model.line_scorer else None
+    return Analysis(features, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
+
+
+def analyse(document: Document, model: Model, annotator: Annotator | None) -> Analysis:
+    return score(document, extract_features(document, model, annotator), model)

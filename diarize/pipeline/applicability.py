@@ -1,0 +1,59 @@
+"""Whether a model suits a document and an annotator, and the notes where it does not."""
+
+from typing import Any
+
+from diarize.errors import InputError
+from diarize.features.word_lists import word_classes
+from diarize.models.model import Model
+from diarize.text.annotation import Annotator, resolve_annotator
+from diarize.text.document import Document
+
+# About half of the words of prose are function words.
+_LEAST_FUNCTION_WORDS = 0.2
+# Below this, the scorers have seen no text by several authors.
+MIN_WORDS = 120
+TOO_SHORT = (
+    f"The text is too short to tell authors apart (under {MIN_WORDS} words, or one sentence)"
+)
+
+
+def is_too_short(document: Document) -> bool:
+    return document.words < MIN_WORDS or len(document.prose) < 2
+
+
+def seems_another_language(document: Document) -> bool:
+    known, words = word_classes(document.language), " ".join(document.prose[:60]).lower().split()
+    share = sum(word in known for word in words) / max(len(words), 1)
+    return bool(known) and len(words) >= 100 and share < _LEAST_FUNCTION_WORDS
+
+
+def language_notes(document: Document, model: Model) -> tuple[str, ...]:
+    if document.language not in model.languages:
+        return (
+            f"The model is uncalibrated for this language ({document.language}): "
+            f"its probabilities hold for {', '.join(model.languages)} only.",
+        )
+    if seems_another_language(document):
+        return (
+            f"The text does not read like prose in its language ({document.language}), so the "
+            "result is uncalibrated. Check the language that was given.",
+        )
+    return ()
+
+
+def annotator_for(model: Model, annotator: Any, language: str) -> Annotator | None:
+    """The caller's `annotator`, loaded, if it is the one that `model` was trained with."""
+    needed = model.settings.annotator
+    if needed is None and annotator is not None:
+        raise InputError(
+            f"the model {model.settings.name} was trained without an annotator: leave the "
+            "annotator out, or make a model that uses one with `diarize train --annotator`"
+        )
+    resolved = resolve_annotator(annotator, language)
+    given = resolved.name if resolved else None
+    if given != needed:
+        raise InputError(
+            f"the model {model.settings.name} was trained with the annotator {needed}, "
+            f"but {given or 'none'} was given"
+        )
+    return resolved

@@ -1,0 +1,109 @@
+"""The authors and the breaches of a long text."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.blocks import Blocks
+from diarize.features.scorer_tables.pairs import pair_table
+from diarize.models.model import Model
+from diarize.pipeline.analysis import analyse
+from diarize.pipeline.applicability import language_notes
+from diarize.pipeline.author_count import choose_count
+from diarize.pipeline.books.author_count import count_probabilities
+from diarize.pipeline.books.book import Book
+from diarize.pipeline.books.confidence import affinities, breach_table, confidence_table
+from diarize.pipeline.books.model import load_scorers
+from diarize.pipeline.books.outline import outline_of
+from diarize.pipeline.confidence import probability_if_chosen, with_confidences
+from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.method import AuthorsAnswer, BreachesAnswer, Change, Request
+from diarize.pipeline.offsets import run_edges
+from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.pipeline.windows import reported, window
+from diarize.results import Evidence
+from diarize.text.document import Document
+
+BOOK_WORDS = 10_000
+# A long text of fewer sentences is not prose, and may be too few for the authors asked for.
+_LEAST_SENTENCES = 200
+_MEASURED_LANGUAGE = "en"
+_LIKELY = 0.5
+_EVIDENCE_SENTENCES = 60
+
+
+def is_book(document: Document, model: Model) -> bool:
+    return (
+        model.settings.book_search
+        and len(document.prose) >= _LEAST_SENTENCES
+        and document.words > BOOK_WORDS
+    )
+
+
+def _analyse_book(request: Request, fewest: int) -> Book:
+    outline = outline_of(request.document, request.model, request.annotator, request.progress)
+    return Book(outline, load_scorers(), max(fewest, 2))
+
+
+def _notes(document: Document, model: Model) -> tuple[str, ...]:
+    notes = [
+        "This long text was read in windows, whose authors were linked across the whole. A turn "
+        "of a paragraph or two is easily missed that way."
+    ]
+    if model.encoders or model.settings.annotator:
+        notes.append(
+            f"At this length the model {model.settings.name} only proposes borders. Authors are "
+            "told apart by counted words and phrases, without its "
+            f"{'encoder' if model.encoders else 'annotator'}."
+        )
+    if document.language != _MEASURED_LANGUAGE and document.language in model.languages:
+        notes.append(
+            "The probabilities for a text of this length are uncalibrated in this language "
+            f"({document.language}): they were measured in English only."
+        )
+    return (*notes, *language_notes(document, model))
+
+
+def _piece_of_sentence(book: Book) -> NDArray[np.int64]:
+    return np.repeat(book.piece_of_block, np.diff(book.outline.edges))
+
+
+def find_book_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
+    book = _analyse_book(request, fewest)
+    probabilities = count_probabilities(book, fewest, most)
+    k = choose_count(probabilities, None)
+    labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
+    table = confidence_table(book, k, probability_if_chosen(k, probabilities))
+    confidences = book.scorers["confidence"].probabilities(table)
+    return AuthorsAnswer(
+        labels=labels[piece],
+        confidences=confidences[piece],
+        posteriors=with_confidences(labels, affinities(book, k), confidences)[piece],
+        count_probabilities=probabilities,
+        model=request.model.identity,
+        notes=_notes(request.document, request.model),
+    )
+
+
+def _evidence(request: Request, start: int, cut: int, end: int) -> tuple[Evidence, ...]:
+    """How the sentences just after `cut` differ from those just before it."""
+    start, end = max(start, cut - _EVIDENCE_SENTENCES), min(end, cut + _EVIDENCE_SENTENCES)
+    part = window(request.document, start, end)
+    analysis = analyse(part, request.model, request.annotator)
+    sides = Blocks(analysis.profile, np.array([start, cut, end]) - start, np.array([_LIKELY]))
+    after = sides.of_sentence == 1
+    return Explainer(part, analysis).explain_change(pair_table(sides), after, ~after)
+
+
+def find_book_changes(request: Request) -> BreachesAnswer:
+    book = _analyse_book(request, 1)
+    counts = count_probabilities(book, 1, MAX_AUTHORS)
+    k, changes = choose_count(counts, None), []
+    if k > 1:
+        probabilities = book.scorers["breaches"].probabilities(breach_table(book, k, 1 - counts[1]))
+        chosen = probabilities >= _LIKELY
+        edges = run_edges(np.append(0, chosen.cumsum())[_piece_of_sentence(book)]).tolist()
+        for turn in reported(range(1, len(edges) - 1), "Explaining", request.progress):
+            evidence = _evidence(request, *edges[turn - 1 : turn + 2])
+            changes.append(Change(edges[turn], float(probabilities[chosen][turn - 1]), evidence))
+    notes = _notes(request.document, request.model)
+    return BreachesAnswer(changes=changes, model=request.model.identity, notes=notes)

@@ -1,0 +1,198 @@
+"""A long text on its way through the scorers: blocks to pieces, pieces to works, works to authors.
+
+A work is all that comes from one source, such as one novel, wherever in the text it stands. It is
+found by names and subjects. Only a whole work is long enough for its style to tell its author.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+
+from diarize.features.blocks import one_hot
+from diarize.features.comparison import ODDS
+from diarize.features.table import Table
+from diarize.models.scorer import Scorer
+from diarize.pipeline.books.borders import border_table, cut_into_pieces
+from diarize.pipeline.books.outline import Outline
+from diarize.pipeline.books.pairs import pair_columns, pair_weights
+from diarize.pipeline.books.spans import samples_of
+from diarize.pipeline.offsets import by_first_appearance
+from diarize.pipeline.partitions import agglomerate, average_linkage, expected_bcubed
+
+# Pieces that nearly surely share a source are pooled first, as longer text compares better.
+_ONE_POOL, _ONE_WORK = 0.88, 0.65
+
+
+def pair_rows(columns: Mapping[str, NDArray]) -> Table:
+    """A row for each pair, in the order of `numpy.triu_indices`."""
+    pairs = np.triu_indices(len(next(iter(columns.values()))), 1)
+    return Table.of({name: values[pairs] for name, values in columns.items()}, len(pairs[0]))
+
+
+def mean_links(same: NDArray, shares: NDArray, labels: NDArray) -> NDArray[np.float64]:
+    """Sets by sets: the mean of `same` over their words."""
+    sets = one_hot(labels) * shares
+    sets /= sets.sum(axis=1, keepdims=True)
+    return sets @ same @ sets.T
+
+
+def _merge_while_likely(
+    same: NDArray, shares: NDArray, fewest: int, least: float
+) -> NDArray[np.int64]:
+    """Average linkage, for as long as the closest two sets are one with probability `least`."""
+    return next(
+        labels
+        for labels, closest in average_linkage(same, shares)
+        if closest < least or labels.max() < fewest
+    )
+
+
+def _reassigned(same: NDArray, shares: NDArray, labels: NDArray) -> NDArray[np.int64]:
+    """Linkage never takes a step back, so each work may move once more to where it fits best."""
+    labels, odds = labels.copy(), np.log(same.clip(1e-4, 1 - 1e-4) / (1 - same).clip(1e-4))
+    weights = np.sqrt(shares) * (1 - np.eye(len(shares)))
+    for work in np.argsort(shares, kind="stable"):
+        if np.count_nonzero(labels == labels[work]) > 1:
+            totals = np.bincount(labels, weights[work])
+            labels[work] = (np.bincount(labels, odds[work] * weights[work]) / totals).argmax()
+    return by_first_appearance(labels)
+
+
+@dataclass(eq=False)
+class Book:
+    """Each step runs when it is first needed. Those from `same` on suppose several authors."""
+
+    outline: Outline
+    scorers: Mapping[str, Scorer]
+    fewest_works: int = 2
+
+    @cached_property
+    def border_table(self) -> Table:
+        return border_table(self.outline)
+
+    @cached_property
+    def borders(self) -> NDArray[np.float64]:
+        """For each inner edge of the blocks, the probability that the source changes there."""
+        return self.scorers["borders"].probabilities(self.border_table)
+
+    @cached_property
+    def cuts(self) -> NDArray[np.int64]:
+        return cut_into_pieces(self.outline.words, self.borders, self.fewest_works)
+
+    @cached_property
+    def piece_of_block(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))
+
+    @cached_property
+    def piece_words(self) -> NDArray[np.float64]:
+        return np.bincount(self.piece_of_block, self.outline.words).astype(np.float64)
+
+    @cached_property
+    def unbroken(self) -> NDArray[np.float64]:
+        """Pieces by pieces: the probability of no border between them."""
+        sums = np.append(0, np.log1p(-self.borders[self.cuts[1:-1] - 1].clip(0, 0.999)).cumsum())
+        return np.exp(-np.abs(np.subtract.outer(sums, sums)))
+
+    @cached_property
+    def piece_pairs(self) -> dict[str, NDArray]:
+        """Pieces by pieces."""
+        return pair_columns(self.outline, self.piece_of_block, 1 - self.unbroken)
+
+    @cached_property
+    def work_table(self) -> Table:
+        return pair_rows(self.piece_pairs | {"border: none between": self.unbroken})
+
+    @cached_property
+    def same_work(self) -> NDArray[np.float64]:
+        """Pieces by pieces: the probability of one source."""
+        pairs = self.scorers["works"].probabilities(self.work_table)
+        return squareform(pairs) + np.eye(len(self.piece_words))
+
+    def _set_pairs(self, sets: NDArray[np.int64]) -> dict[str, NDArray]:
+        """Sets by sets, from each piece's set."""
+        same = mean_links(self.same_work, self.piece_words, sets)
+        closest, unbroken = np.zeros((2, *same.shape))
+        np.maximum.at(closest, (sets[:, None], sets), self.same_work)
+        np.maximum.at(unbroken, (sets[:, None], sets), self.unbroken)
+        return pair_columns(self.outline, sets[self.piece_of_block], 1 - closest) | {
+            "border: none between": unbroken,
+            "work: the same": same,
+            "work: the same, for the closest pieces": closest,
+        }
+
+    @cached_property
+    def pool_of_piece(self) -> NDArray[np.int64]:
+        return _merge_while_likely(self.same_work, self.piece_words, self.fewest_works, _ONE_POOL)
+
+    @cached_property
+    def pool_table(self) -> Table:
+        return pair_rows(self._set_pairs(self.pool_of_piece))
+
+    @cached_property
+    def work_of_piece(self) -> NDArray[np.int64]:
+        same = squareform(self.scorers["pools"].probabilities(self.pool_table))
+        words = np.bincount(self.pool_of_piece, self.piece_words)
+        return _merge_while_likely(same, words, self.fewest_works, _ONE_WORK)[self.pool_of_piece]
+
+    @cached_property
+    def work_of_block(self) -> NDArray[np.int64]:
+        return self.work_of_piece[self.piece_of_block]
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        """Of each work."""
+        return np.bincount(self.work_of_piece, self.piece_words).astype(np.float64)
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        return self.words / self.words.sum()
+
+    @cached_property
+    def styles(self) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+        """For a sample of each work: its uses of the items of style, and its words."""
+        samples = samples_of(self.outline.words, self.work_of_block)
+        return samples @ self.outline.style, samples @ self.outline.words
+
+    @cached_property
+    def work_pairs(self) -> dict[str, NDArray]:
+        """Works by works. The odds are also set against those between pieces of one work."""
+        columns, works = self._set_pairs(self.work_of_piece), self.work_of_piece
+        sets, weights = one_hot(works), pair_weights(self.piece_words)
+        totals = sets @ weights @ sets.T
+        for name in ODDS:
+            sums = sets @ (self.piece_pairs[name] * weights) @ sets.T
+            within = sums.trace() / totals.trace() if totals.trace() else np.nan
+            columns[f"{name}, by pieces"] = sums / np.maximum(totals, 1e-12)
+            columns[f"{name}, by pieces, over within works"] = (
+                columns[f"{name}, by pieces"] - within
+            )
+        return columns
+
+    @cached_property
+    def author_table(self) -> Table:
+        return pair_rows(self.work_pairs)
+
+    @cached_property
+    def same_author(self) -> NDArray[np.float64]:
+        """Works by works: the probability of one author."""
+        pairs = self.scorers["authors"].probabilities(self.author_table)
+        return squareform(pairs) + np.eye(len(self.words))
+
+    @cached_property
+    def partitions(self) -> dict[int, NDArray[np.int64]]:
+        """Each work's author, for each number of authors."""
+        found = agglomerate(self.same_author, self.shares)
+        return {
+            k: _reassigned(self.same_author, self.shares, labels) for k, labels in found.items()
+        }
+
+    @cached_property
+    def expected_bcubed(self) -> dict[int, float]:
+        """The BCubed F to be expected of each partition."""
+        return {
+            k: expected_bcubed(self.same_author, self.shares, p) for k, p in self.partitions.items()
+        }

@@ -1,0 +1,99 @@
+"""A long text, read window by window into blocks and their counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.comparison import Comparer, Counts
+from diarize.features.similarity import grouping
+from diarize.models.model import Model
+from diarize.models.presets import load_model
+from diarize.options import Progress
+from diarize.pipeline.analysis import analyse
+from diarize.pipeline.books.weighting import subject_views
+from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.pipeline.windows import equal_parts, reported, window
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+_WINDOW_WORDS = 6000
+# In sentences. The gap scorer looks this far to either side.
+_MARGIN = 16
+_PLAUSIBLE = 0.02
+_LONGEST_BLOCK = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Block i runs from judged sentence `edges[i]` up to `edges[i + 1]`."""
+
+    edges: NDArray[np.int64]
+    # For each inner edge.
+    seams: NDArray[np.float64]
+    opens_paragraph: NDArray[np.bool_]
+    counts: Counts
+    comparer: Comparer
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def words(self) -> NDArray[np.float64]:
+        return self.counts.words
+
+    @cached_property
+    def subjects(self) -> dict[str, sparse.csr_array]:
+        return subject_views(self.counts)
+
+    @cached_property
+    def style(self) -> NDArray[np.float32]:
+        """Blocks by the background's `style_keys`."""
+        return self.counts.uses(self.comparer.background.style_keys)
+
+
+def _cuts(seams: NDArray, opens: NDArray, words: NDArray) -> NDArray[np.int64]:
+    """The sentences of a window that open a block. `seams` has the gap before each."""
+    padded = np.pad(seams, 1)
+    merit = seams * np.where(opens | (seams >= np.maximum(padded[:-2], padded[2:])), 1, 0.1)
+    is_cut = merit > _PLAUSIBLE
+    is_cut[0] = is_cut[np.argsort(-merit, kind="stable")[:MAX_AUTHORS]] = True
+    cells = words.cumsum() // _LONGEST_BLOCK
+    for cell in np.unique(cells):
+        is_cut[np.where(cells == cell, merit, -1).argmax()] = True
+    return np.flatnonzero(is_cut)
+
+
+def _read(
+    part: Document, model: Model, annotator: Annotator | None
+) -> tuple[NDArray[np.float64], Counts, Comparer]:
+    """The seam before each sentence, and its counts. A model without a comparison uses prose's."""
+    analysis = analyse(part, model, annotator)
+    profile = (analysis if model.comparison else analyse(part, load_model("prose"), None)).profile
+    assert profile.counts is not None
+    assert profile.comparer is not None
+    return np.append(0, analysis.seams), profile.counts, profile.comparer
+
+
+def outline_of(
+    document: Document,
+    model: Model,
+    annotator: Annotator | None = None,
+    progress: Progress | None = None,
+) -> Outline:
+    size = len(document.prose)
+    opens, seams = np.array(document.opens_paragraph), np.zeros(size)
+    starts, blocks = [], []
+    for start, end in reported(equal_parts(document, _WINDOW_WORDS), "Reading", progress):
+        low, high = max(start - _MARGIN, 0), min(end + _MARGIN, size)
+        found, counts, comparer = _read(window(document, low, high), model, annotator)
+        inside = slice(start - low, end - low)
+        seams[start:end] = found[inside]
+        cuts = start + _cuts(found[inside], opens[start:end], counts.words[inside])
+        starts.append(cuts)
+        # The first and the last group are the margins.
+        blocks.append(counts.merged(grouping(np.r_[low, cuts, end, high] - low)[1:-1]))
+    edges = np.concatenate([*starts, [size]])
+    return Outline(edges, seams[edges[1:-1]], opens[edges[1:-1]], Counts.joined(blocks), comparer)

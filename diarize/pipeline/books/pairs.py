@@ -1,0 +1,64 @@
+"""What the scorers see of two parts of a long text: their comparison, beside the other parts'."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.comparison import ODDS
+from diarize.features.style import unit_length
+from diarize.pipeline.books.outline import Outline
+from diarize.pipeline.books.spans import compare_all, samples_of
+from diarize.pipeline.books.weighting import (
+    members_of,
+    reliability_of,
+    style_cosines,
+    subject_vectors,
+)
+
+
+def pair_weights(words: NDArray) -> NDArray[np.float64]:
+    """Parts by parts: how much a pair can tell, and 0 for a part with itself."""
+    return np.outer(reliability_of(words), reliability_of(words)) * (1 - np.eye(len(words)))
+
+
+def above_usual(values: NDArray, words: NDArray, apart: NDArray) -> NDArray[np.float64]:
+    """Some parts are like everything and some like nothing, so each is set against its usual."""
+    pairs = pair_weights(words) * (apart + 0.02)
+    usual = (values * pairs).sum(axis=1) / pairs.sum(axis=1)
+    return values - np.add.outer(usual, usual) + np.average(values, weights=pairs)
+
+
+def _among_others(likeness: NDArray, words: NDArray, apart: NDArray) -> dict[str, NDArray]:
+    excess, is_self = above_usual(likeness, words, apart), np.eye(len(words), dtype=bool)
+    best = np.where(is_self, -np.inf, excess).max(axis=1)
+    with_others: NDArray = excess * ~is_self * np.sqrt(reliability_of(words))
+    rows = unit_length(with_others)
+    spread = np.sqrt(np.average(excess**2, weights=pair_weights(words) * (apart + 0.02)))
+    return {
+        "above the usual": excess,
+        "in spreads": excess / (spread + 1e-3),
+        "below their best, least": excess - np.minimum.outer(best, best),
+        "below their best, most": excess - np.maximum.outer(best, best),
+        "agreement on others": rows @ rows.T,
+    }
+
+
+def pair_columns(outline: Outline, labels: NDArray[np.int64], apart: NDArray) -> dict[str, NDArray]:
+    """Parts by parts, for each measure. In all but the ODDS themselves, more is more alike.
+
+    `labels` has each block's part, of two or more. `apart` is the probability, as far as it is
+    known, that two parts come from different sources.
+    """
+    samples, members = samples_of(outline.words, labels), members_of(labels)
+    words, background = samples @ outline.words, outline.comparer.background
+    columns = compare_all(outline, samples)
+    styles = style_cosines(samples @ outline.style, words, background)
+    columns |= {f"in the text: {name}": values for name, values in styles.items()}
+    for name, view in outline.subjects.items():
+        vectors = subject_vectors(members @ view)
+        columns[f"in the text: {name}"] = (vectors @ vectors.T).toarray()
+    for name, values in list(columns.items()):
+        found = _among_others(-values if name in ODDS else values, words, apart)
+        columns |= {f"{name}, {detail}": relative for detail, relative in found.items()}
+    columns["size: the smaller"] = np.minimum.outer(words, words)
+    columns["size: the larger"] = np.maximum.outer(words, words)
+    return columns

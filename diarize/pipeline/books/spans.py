@@ -1,0 +1,79 @@
+"""Put the spans of a long text through the comparison, a few at a time and none too long."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.comparison import ODDS, Counts, Parts
+from diarize.pipeline.books.outline import Outline
+
+# The comparison learned from spans of up to about this size.
+_SAMPLE_WORDS = 4000
+# Its memory grows with spans times items, so twice this many are compared at once.
+_GROUP = 40
+MEASURES = (
+    "vocabulary: content words, cosine by rarity",
+    "vocabulary: word pairs, cosine by rarity",
+    "vocabulary: uncommon words, repeats of the smaller found",
+    "vocabulary: uncommon words, repeats of the larger found",
+    "phrasing: masked pairs, cosine by rarity",
+)
+
+
+def runs(firsts: NDArray, lasts: NDArray, size: int) -> sparse.csr_array:
+    """Runs by blocks, for runs from each of `firsts` up to each of `lasts`."""
+    starts = np.append(0, np.cumsum(lasts - firsts))
+    columns = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lasts - firsts)
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, columns, starts), shape=(len(firsts), size))
+
+
+def samples_of(words: NDArray, labels: NDArray[np.int64]) -> sparse.csr_array:
+    """Sets by blocks: all of a set's blocks, or evenly spaced ones where it is too long."""
+    kept = []
+    for label, total in enumerate(np.bincount(labels, words)):
+        blocks = np.flatnonzero(labels == label)
+        count = int(np.ceil(len(blocks) * min(_SAMPLE_WORDS / total, 1)))
+        kept.append(blocks[np.arange(count) * len(blocks) // count])
+    columns = np.concatenate(kept)
+    ones = np.ones(len(columns), np.float32)
+    return sparse.csr_array((ones, (labels[columns], columns)), shape=(len(kept), len(labels)))
+
+
+def _without_unused(counts: Counts) -> Counts:
+    items = counts.items
+    is_used = np.zeros(len(counts.keys), bool)
+    is_used[items.indices] = True
+    keys, columns = counts.keys[is_used], is_used.cumsum(dtype=np.int32)[items.indices] - 1
+    used = sparse.csr_array((items.data, columns, items.indptr), (len(counts.words), len(keys)))
+    return Counts(keys, used, counts.habits, counts.words)
+
+
+def compare(
+    outline: Outline, parts: sparse.csr_array, sets: NDArray, first: NDArray, second: NDArray
+) -> NDArray[np.float64]:
+    """ODDS and MEASURES by pairs of `sets`. `parts` is parts by blocks, `sets` sets by parts."""
+    background, judge = outline.comparer
+    counts = _without_unused(outline.counts.merged(parts))
+    table = Parts(counts, background).compare(sets, first, second)
+    return np.vstack([judge.log_odds(table).T, table.select(MEASURES).T])
+
+
+def _batches(count: int) -> Sequence[NDArray[np.int64]]:
+    """Any two of `count` spans meet in one of these."""
+    groups = np.array_split(np.arange(count), max(-(-count // _GROUP), 2))
+    return [np.concatenate(pair) for pair in combinations(groups, 2)]
+
+
+def compare_all(outline: Outline, spans: sparse.csr_array) -> dict[str, NDArray[np.float64]]:
+    """Spans by spans, for each of ODDS and MEASURES. `spans` is two or more spans by blocks."""
+    names, count = (*ODDS, *MEASURES), spans.shape[0]
+    found = np.zeros((len(names), count, count))
+    for batch in _batches(count):
+        first, second = np.triu_indices(len(batch), 1)
+        values = compare(outline, spans[batch], np.eye(len(batch)), first, second)
+        found[:, batch[first], batch[second]] = found[:, batch[second], batch[first]] = values
+    return dict(zip(names, found, strict=True))

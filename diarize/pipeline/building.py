@@ -1,0 +1,70 @@
+"""The one place where a method's answer becomes a result, with offsets into the caller's text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from diarize.pipeline.method import Answer, AuthorsAnswer, BreachesAnswer, IntrusionsAnswer, Run
+from diarize.pipeline.offsets import passage_spans, spread, tile
+from diarize.results import Breach, Breaches, IntrusionCheck, Passage, Segmentation
+from diarize.text.document import Document
+
+
+def _common_fields(document: Document, answer: Answer) -> dict[str, Any]:
+    return {
+        "model": answer.model,
+        "language": document.language,
+        "notes": (*answer.notes, *document.notes),
+        "set_aside": document.set_aside,
+        "text": document.text,
+    }
+
+
+def build_segmentation(document: Document, answer: AuthorsAnswer) -> Segmentation:
+    return Segmentation(
+        n_authors=answer.posteriors.shape[1],
+        n_authors_probabilities=answer.count_probabilities,
+        segments=tile(document, answer.labels, answer.confidences),
+        sentences=document.sentences,
+        posteriors=spread(document, answer.posteriors),
+        author_names=answer.names,
+        **_common_fields(document, answer),
+    )
+
+
+def _passages(document: Document, runs: Sequence[Run]) -> tuple[Passage, ...]:
+    return tuple(
+        Passage(*span, run.probability, run.evidence)
+        for run in runs
+        for span in passage_spans(document, run.first, run.last)
+    )
+
+
+def build_check(
+    document: Document, answer: IntrusionsAnswer, false_alarm_rate: float
+) -> IntrusionCheck:
+    scores = np.zeros(len(document.sentences))
+    scores[list(document.judged)] = answer.scores
+    return IntrusionCheck(
+        verdict=answer.judgement.verdict,
+        p_value=answer.judgement.p_value,
+        false_alarm_rate=false_alarm_rate,
+        reference=answer.judgement.reference,
+        passages=_passages(document, answer.passages),
+        candidates=_passages(document, answer.candidates),
+        sentences=document.sentences,
+        sentence_scores=scores,
+        **_common_fields(document, answer),
+    )
+
+
+def build_breaches(document: Document, answer: BreachesAnswer) -> Breaches:
+    starts = [change.sentence for change in answer.changes]
+    turns = np.searchsorted(starts, np.arange(len(document.judged)), "right")
+    segments = tile(document, turns, np.ones(len(turns)))[1:] if starts else ()
+    breaches = tuple(
+        Breach(segment.start, change.probability, change.evidence)
+        for segment, change in zip(segments, answer.changes, strict=True)
+    )
+    return Breaches(breaches=breaches, **_common_fields(document, answer))

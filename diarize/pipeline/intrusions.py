@@ -1,0 +1,110 @@
+"""Task A by the default method: the passages that may be someone else's, and the verdict."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.table import Table
+from diarize.models.calibration import Calibration
+from diarize.models.presets import SUPERSEDED
+from diarize.pipeline.analysis import Analysis, analyse
+from diarize.pipeline.applicability import language_notes, seems_another_language
+from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.method import IntrusionsAnswer, Request, Run
+from diarize.pipeline.offsets import true_runs
+from diarize.pipeline.verdict import Judgement, judge, too_short
+from diarize.pipeline.windows import equal_parts, reported, window
+from diarize.text.document import Document
+
+# The reference has few longer documents, so a longer text is judged section by section.
+SECTION_WORDS = 10_000
+_BETTER_MODEL = (
+    "The calibration was made with the earlier model {}, which this check therefore used. A better "
+    "model has shipped since: calibrate again to use it."
+)
+_LONG = (
+    "In a text of this length the check seldom finds a single foreign passage, and its sentence "
+    "scores are too low."
+)
+
+
+def sections_of(document: Document) -> list[tuple[int, int]]:
+    """The runs of judged sentences that are checked one by one."""
+    return [(start, end) for start, end in equal_parts(document, SECTION_WORDS) if end - start > 1]
+
+
+def _contributions(analysis: Analysis, here: NDArray[np.bool_]) -> Table:
+    """What raised the score of the sentences `here`, in the scorer that the verdict rests on."""
+    if not analysis.has_candidates:
+        sentences = np.flatnonzero(here)
+        rows = np.unique(np.linspace(sentences[0], sentences[-1], 4, dtype=int))
+        return analysis.scorers["outliers"].contributions(analysis.outlier_table.rows(rows))
+    candidates, blocks = analysis.candidates, analysis.blocks
+    held = candidates.sets @ (blocks.mean(here) * blocks.words)
+    best = (analysis.candidate_odds + 4 * np.log(held + 1e-3)).argmax(keepdims=True)
+    return analysis.scorers["candidates"].contributions(candidates.table.rows(best))
+
+
+def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Run]:
+    """`offset` is the number of judged sentences before the section."""
+    flagged = analysis.flagged[analysis.blocks.of_sentence]
+    explainer, runs = Explainer(section, analysis), []
+    for first, last in true_runs(flagged):
+        here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
+        evidence = explainer.explain(_contributions(analysis, here), here, ~flagged)
+        scores, words = analysis.outlier_scores[here], analysis.profile.words[here]
+        probability = float(np.average(scores, weights=words))
+        runs.append(Run(offset + first, offset + last, probability, evidence))
+    return runs
+
+
+def _judge(
+    request: Request,
+    rate: float,
+    own: Calibration | None,
+    statistics: list[float],
+    words: list[int],
+) -> Judgement:
+    """`own` is the caller's calibration. The two lists have an entry for each section."""
+    document, model = request.document, request.model
+    if reason := too_short(document, model.settings.verdict_words):
+        return Judgement(notes=(reason,))
+    if own is None and seems_another_language(document):
+        # The reference is no guide to such a text. `language_notes` says so.
+        return Judgement()
+    # The candidates' odds of an honest text fall with its length.
+    by_trend = model.comparison is not None
+    return judge(statistics, words, document.language, own or model.calibration, rate, by_trend)
+
+
+def find_passages(
+    request: Request, false_alarm_rate: float, calibration: Calibration | None
+) -> IntrusionsAnswer:
+    document, model = request.document, request.model
+    scores = np.zeros(len(document.judged))
+    candidates, p_several, statistics, words = [], [], [], []
+    for start, end in reported(sections_of(document), "Checking", request.progress):
+        section = window(document, start, end)
+        analysis = analyse(section, model, request.annotator)
+        scores[start:end] = analysis.p_several * analysis.outlier_scores
+        candidates.append(_candidates(section, analysis, start))
+        p_several.append(analysis.p_several)
+        statistics.append(analysis.statistic)
+        words.append(section.words)
+    judgement = _judge(request, false_alarm_rate, calibration, statistics, words)
+    notes = [*judgement.notes, *language_notes(document, model)]
+    if len(statistics) > 1:
+        notes.append(_LONG)
+    if calibration and model.identity in SUPERSEDED and model.settings.prose_only:
+        notes.append(_BETTER_MODEL.format(model.identity))
+    return IntrusionsAnswer(
+        scores=scores,
+        candidates=[run for runs in candidates for run in runs],
+        judgement=judgement,
+        passages=[
+            run._replace(probability=run.probability * p_several[index])
+            for index in judgement.suspicious_sections
+            for run in candidates[index]
+        ],
+        model=model.identity,
+        notes=tuple(notes),
+    )

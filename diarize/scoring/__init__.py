@@ -1,1 +1,0 @@
-"""What each scorer sees, and the files of models and calibrations."""

@@ -1,0 +1,102 @@
+"""What the other links of a collection say about one link.
+
+A likeness counts for more if shared writers are common in the collection, if neither text has a
+closer partner, and if both are like a third.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from diarize.features.table import Table
+from diarize.writers.profiles import Indices
+
+# Only so many of each text's best partners are looked at.
+_PARTNERS = 10
+_NO_PARTNER = -12.0
+# The model learned from collections up to this size.
+LARGEST_LEARNED = 300
+
+
+def partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[np.int64]:
+    """The place of each pair among its first text's pairs (row 0) and its second's (row 1)."""
+    owners = np.concatenate([first, second])
+    order = np.lexsort((-np.tile(scores, 2), owners))
+    ranks = np.empty(len(order), dtype=np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return ranks.reshape(2, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """`ratios` are the log likelihood ratios of one writer. A pair that is not listed has none."""
+
+    words: NDArray[np.float64]
+    shared_subject: float
+    first: Indices
+    second: Indices
+    ratios: NDArray[np.float64]
+
+    def only(self, is_kept: NDArray[np.bool_]) -> "Context":
+        """The collection without the other texts, numbered anew."""
+        places, pairs = is_kept.cumsum() - 1, is_kept[self.first] & is_kept[self.second]
+        first, second = places[self.first[pairs]], places[self.second[pairs]]
+        return Context(self.words[is_kept], self.shared_subject, first, second, self.ratios[pairs])
+
+    @cached_property
+    def prior(self) -> float:
+        """The log odds that a pair shares a writer, at which as many links are expected after
+        reading as before. Half a link among `size` more pairs keeps it finite."""
+        size = len(self.words)
+
+        def surplus(odds: float) -> float:
+            return expit(self.ratios + odds).sum() + 0.5 - expit(odds) * size * (size + 1) / 2
+
+        return brentq(surplus, -30, 10, xtol=1e-4)
+
+    @cached_property
+    def _partners(self) -> tuple[NDArray[np.float32], sparse.csr_array]:
+        """Each text's best log odds, and for each pair its ties through third texts."""
+        size, scores = len(self.words), self.ratios + self.prior
+        ranks = partner_ranks(self.first, self.second, scores).ravel()
+        near = ranks < _PARTNERS
+        owners = np.append(self.first, self.second)[near]
+        partners, scores = np.append(self.second, self.first)[near], np.tile(scores, 2)[near]
+        best = np.full((size, _PARTNERS), _NO_PARTNER, dtype=np.float32)
+        best[owners, ranks[near]] = scores
+        ties = sparse.csr_array((expit(scores), (owners, partners)), shape=(size, size))
+        return best, (ties @ ties.maximum(ties.T)).sorted_indices()
+
+    def table(self, pairs: NDArray | slice) -> Table:
+        """A row for each of these of the listed pairs."""
+        both, ratios = np.stack([self.first[pairs], self.second[pairs]]), self.ratios[pairs]
+        (everyone, paths), size = self._partners, len(self.words)
+        best, scores = everyone[both], (ratios + self.prior).astype(np.float32)
+        rival = np.where(best[..., 0] > scores, best[..., 0], best[..., 1])
+        sides = {
+            "rank": np.log1p((best > scores[:, None]).sum(axis=2)),
+            "lead": scores - rival,
+            "ties": np.sqrt(expit(best).sum(axis=2)),
+            "length": np.log(self.words[both]),
+        }
+        through = (paths[both[0], both[1]] + paths[both[1], both[0]]) / 2
+        columns = {
+            "link: score": scores,
+            "link: ratio": ratios,
+            "link: paths": np.sqrt(through),
+            "link: share of paths": through / ((sides["ties"] ** 2).sum(axis=0) + 0.5),
+            "collection: size": np.log(min(size, LARGEST_LEARNED)),
+            "collection: partners": np.log(max(expit(self.prior) * size, 1 / LARGEST_LEARNED)),
+            "collection: shared subject": self.shared_subject,
+            "collection: mean best link": np.sqrt(expit(everyone[:, 0]).mean()),
+            "collection: mean third link": np.sqrt(expit(everyone[:, 2]).mean()),
+            "collection: share with a strong link": np.sqrt(expit(2 * everyone[:, 0] - 2).mean()),
+        }
+        for name, values in sides.items():
+            columns[f"link: lower {name}"], columns[f"link: higher {name}"] = np.sort(values, 0)
+        return Table.of(columns, len(scores))

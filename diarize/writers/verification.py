@@ -1,0 +1,150 @@
+"""Whether a text reads like an author's known writing."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Literal
+
+from scipy.special import expit, logit
+
+from diarize.errors import InputError
+from diarize.files import PathLike
+from diarize.models.conformal import conformal_p_value
+from diarize.results import Evidence, Reference
+from diarize.text.document import Quotations, prepare
+from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
+from diarize.writers.inputs import checked_share, listed_texts, titles
+from diarize.writers.known import (
+    MAX_KNOWN,
+    MIN_WORDS,
+    UNFAMILIAR,
+    KnownWriting,
+    obstacle,
+    usable_writing,
+)
+from diarize.writers.model import load_model
+from diarize.writers.profiles import Profiles, Prose, word_count
+from diarize.writers.results import Verification
+
+_SHORT = 300
+_OTHER_LANGUAGE = (
+    "The error rates were set on texts that are mostly English, and may not hold here."
+)
+
+
+def _evidence(text: Profiles, known: KnownWriting, is_alike: bool) -> list[Evidence]:
+    pair = side_by_side(text.habits, known.habits(known.owners == 0))
+    places = "here", "in the known writing"
+    if not is_alike:
+        return differing_habits(pair, places[1])
+    if known.lineup.has_others:
+        usual = known.habits(known.owners > 0).rates()[0]
+        return shared_habits(pair, usual, places, "in the other people's texts")
+    usual = known.model.references[known.language].habit_rates
+    return shared_habits(pair, usual, places, "in writing at large")
+
+
+def _judged(result: Verification, prose: Prose, known: KnownWriting) -> Verification:
+    text, lineup, rate = known.profile([prose]), known.lineup, result.false_alarm_rate
+    score, is_unfamiliar = float(known.log_ratios(text)[0, 0]), known.are_unfamiliar(text)[0]
+    own, strangers = (
+        known.model.trials[f"{lineup.setting}, {kind}"].comparable(*lineup.sizes(text.words[0]))
+        for kind in ("own", "strangers")
+    )
+    probability = float(expit(score + logit(result.prior)))
+    p_value = conformal_p_value(-score, -own)
+    stranger_p_value = None if is_unfamiliar else conformal_p_value(score, strangers)
+    verdict: Literal["same", "different", "inconclusive"] = "inconclusive"
+    notes = [UNFAMILIAR] if is_unfamiliar else []
+    is_unlike = p_value <= rate
+    is_alike = stranger_p_value is not None and stranger_p_value <= rate and score > 0
+    if is_unlike and probability < 0.5:
+        verdict = "different"
+    elif is_alike and probability > 0.5:
+        verdict = "same"
+    elif is_alike or (is_unlike and score < 0):
+        notes.append(
+            f'With an even prior the verdict would be "{"same" if is_alike else "different"}". '
+            "The style does not outweigh the prior that was given."
+        )
+    if rate < (least := 1 / (len(own) + 1)):
+        notes.append(f'No text can be called "same" or "different" at a rate below {least:.2g}.')
+    if min(result.words, result.known_words) < _SHORT:
+        notes.append(f"With under {_SHORT} words on one side, another writer often goes unnoticed.")
+    if result.language != "en":
+        notes.append(_OTHER_LANGUAGE)
+    return replace(
+        result,
+        verdict=verdict,
+        probability=probability,
+        p_value=p_value,
+        stranger_p_value=stranger_p_value,
+        reference=Reference(
+            len(own), "texts of like length, each against its author's other writing"
+        ),
+        evidence=tuple(_evidence(text, known, score > 0 and verdict != "different")),
+        notes=(*notes, *result.notes),
+    )
+
+
+def verify(
+    text: str,
+    known_texts: Iterable[str],
+    prior: float = 0.5,
+    *,
+    background: Iterable[str] = (),
+    false_alarm_rate: float = 0.05,
+    language: str | None = None,
+    preset: PathLike = "prose",
+    encoder: object = None,
+    ignore: Iterable[tuple[int, int]] = (),
+    quotations: Quotations = "aside",
+    template: str | None = None,
+    names: Iterable[str] | None = None,
+    background_names: Iterable[str] | None = None,
+) -> Verification:
+    """Tell whether `text` is by the author of `known_texts`: "same", "different" or "inconclusive".
+
+    `prior` is the probability of one author before reading. `background` holds texts of the same
+    kind by other people, against which likeness is judged. At most the share `false_alarm_rate` of
+    an author's own texts is called "different", and of strangers' texts "same".
+
+    `language` is detected if left out. `preset` is "prose" or the path of a linking model, and an
+    `encoder` is refused. The spans in `ignore` are set aside in `text`; `quotations` and
+    `template` hold for all texts, as in `diarize.segment`. `names` and `background_names` are
+    what notes call the known texts and the background's.
+    """
+    prior, rate = checked_share(prior, "prior"), checked_share(false_alarm_rate, "false_alarm_rate")
+    if not (listed := listed_texts(known_texts, "known_texts", MAX_KNOWN)):
+        raise InputError("known_texts is empty: give at least one text by the author")
+    others = listed_texts(background, "background", MAX_KNOWN)
+    model = load_model(preset, encoder)
+    options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
+    document = prepare(text, ignore=ignore, **options)
+    usable = usable_writing(
+        document,
+        [zip(titles(names, "known_texts", listed), listed, strict=True)],
+        zip(titles(background_names, "background", others), others, strict=True),
+        **options,
+    )
+    result = Verification(
+        verdict="inconclusive",
+        prior=prior,
+        false_alarm_rate=rate,
+        words=word_count(usable.text),
+        known_words=sum(map(word_count, usable.people[0])),
+        known_texts=len(usable.people[0]),
+        background_texts=len(usable.background),
+        model=model.name,
+        language=document.language,
+        notes=(*document.notes, *usable.notes),
+        set_aside=document.set_aside,
+    )
+    reason = obstacle(result.words, result.language, model)
+    if not reason and result.known_words < MIN_WORDS:
+        reason = (
+            f"The known writing has {result.known_words} usable words, and {MIN_WORDS} are needed."
+        )
+    if reason:
+        return replace(result, notes=(reason, *result.notes))
+    known = KnownWriting.of(usable.people, usable.background, result.language, model)
+    return _judged(result, usable.text, known)

@@ -1,0 +1,131 @@
+"""Collections and lineups like the ones users bring, drawn from a pool of labelled texts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.writers.collection import LEAST_TEXTS, sample_of
+from diarize.writers.measures import SUBJECT
+from diarize.writers.people import Lineup
+from diarize.writers.profiles import Indices
+from diarize.writers.standing import MOST_TEXTS
+from recipes.linking.sources import ANONYMOUS, MIXTURE, Pool
+
+# Nobody wrote two texts; a few did, as a ghostwriter does; most did, as in an archive.
+_KINDS = {"class": 0.35, "few": 0.25, "some": 0.15, "most": 0.25}
+_MOST_PEOPLE, _MOST_ASKED = 30, 6
+# Of a pool's texts, about this share is of one field.
+_FIELD = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Questioned `texts` and the `known` texts of a lineup. `same` is texts by people."""
+
+    pool: Pool
+    texts: Indices
+    known: Indices
+    lineup: Lineup
+    same: NDArray[np.bool_]
+
+
+def one_each(authors: Indices, order: Indices) -> Indices:
+    """The first text of each author, in the order given."""
+    return order[np.sort(np.unique(authors[order], return_index=True)[1])]
+
+
+def _by_subject(pool: Pool, text: int) -> Indices:
+    return np.argsort(-pool.measures[text, :, SUBJECT].astype(np.float32), kind="stable")
+
+
+def _order(pool: Pool, rng: np.random.Generator) -> Indices:
+    """The pool's texts, often with those on one subject first."""
+    order = rng.permutation(len(pool.authors))
+    return _by_subject(pool, order[0]) if rng.random() < 0.5 else order
+
+
+def draw_collection(pool: Pool, rng: np.random.Generator, kind: str | None = None) -> Indices:
+    authors, order = pool.authors, _order(pool, rng)
+    kind = kind or str(rng.choice(list(_KINDS), p=list(_KINDS.values())))
+    if pool.cut == "paragraphs" and kind == "some":
+        kind = "most"
+    largest = len(authors) if rng.random() < 0.3 and pool.cut != "paragraphs" else 45
+    size = int(np.exp(rng.uniform(*np.log((LEAST_TEXTS, largest + 1)))))
+    firsts = one_each(authors, order)
+    if kind == "class" or pool.corpus in ANONYMOUS:
+        return firsts[:size]
+    if kind == "few":
+        repeats = int(rng.integers(1, 3 + size // 25))
+    else:
+        repeats = int(size * (rng.uniform(0.1, 0.5) if kind == "some" else rng.uniform(0.5, 0.85)))
+    repeats = int(np.clip(repeats, 1, size - 2))
+    firsts = firsts[: size - repeats]
+    further = order[np.isin(authors[order], authors[firsts]) & ~np.isin(order, firsts)]
+    # Author by author, so that there are groups of three and more.
+    further = further[np.argsort(rng.random(authors.max() + 1)[authors[further]], kind="stable")]
+    return np.concatenate([firsts, further[rng.random(len(further)) < 0.8][:repeats]])
+
+
+def _case(pool: Pool, texts: Indices, known: list[Indices], people: int) -> Case:
+    owners = np.repeat(np.arange(len(known)), [len(own) for own in known])
+    flat = np.concatenate(known)
+    sample = sample_of(len(flat))
+    lineup = Lineup(owners, pool.words[flat], people, sample, pool.between(flat, flat[sample]))
+    same = pool.authors[texts, None] == pool.authors[[own[0] for own in known[:people]]]
+    return Case(pool, texts, flat, lineup, same)
+
+
+def _texts_of(pool: Pool, text: int, rng: np.random.Generator) -> Indices:
+    return rng.permutation(np.flatnonzero(pool.authors == pool.authors[text]))
+
+
+def _how_many(rng: np.random.Generator) -> int:
+    return 1 if rng.random() < 0.5 else int(rng.integers(2, MOST_TEXTS + 1))
+
+
+def _stranger(pool: Pool, text: int, known: Indices, rng: np.random.Generator) -> int:
+    """Of the same corpus: on the known writing's subject, in the writer's field, or any."""
+    near, share = [(known[0], _FIELD / 2), (text, _FIELD), (text, _FIELD), (text, 1)][
+        rng.integers(4)
+    ]
+    order = _by_subject(pool, near)
+    order = order[pool.authors[order] != pool.authors[text]]
+    order = order[np.argsort(pool.kinds[order] != pool.kinds[text], kind="stable")]
+    count = share * np.count_nonzero(pool.kinds[order] == pool.kinds[text])
+    return int(rng.choice(order[: max(int(count), 3)]))
+
+
+def draw_verifications(pool: Pool, rng: np.random.Generator, with_others: bool) -> Iterator[Case]:
+    """For each text with another by its writer: it and a stranger's, against the writer's other
+    work. Where writers have no ids there is only the stranger's."""
+    is_anonymous = pool.corpus in ANONYMOUS
+    for text in range(len(pool.authors)):
+        own = _texts_of(pool, text, rng)
+        known = own if is_anonymous else own[own != text][: _how_many(rng)]
+        if not len(known):
+            continue
+        stranger, others = _stranger(pool, text, known, rng), []
+        if with_others:
+            order = _by_subject(pool, text) if rng.random() < 0.5 else _order(pool, rng)
+            order = order[~np.isin(pool.authors[order], pool.authors[[text, stranger]])]
+            if pool.corpus == MIXTURE and rng.random() < 0.6:
+                # Users will also give texts of quite another kind.
+                order = order[pool.kinds[order] != pool.kinds[text]]
+            others = list(order[: int(np.exp(rng.uniform(0, np.log(64)))), None])
+        texts = np.array([stranger] if is_anonymous else [text, stranger])
+        yield _case(pool, texts, [known, *others], 1)
+
+
+def draw_lineup(pool: Pool, rng: np.random.Generator) -> Case:
+    """Some people, a further text by each of the first few, and two texts by outsiders."""
+    firsts = one_each(pool.authors, _order(pool, rng))
+    firsts = firsts[np.bincount(pool.authors)[pool.authors[firsts]] > 1]
+    size = int(np.exp(rng.uniform(*np.log((2, _MOST_PEOPLE)))))
+    firsts = rng.permutation(firsts[: size + 2])
+    people = [_texts_of(pool, text, rng) for text in firsts[2:]]
+    most = rng.choice([1, 2, 3, MOST_TEXTS])
+    known = [own[1:][: most if rng.random() < 0.7 else 1] for own in people]
+    texts = np.array([*firsts[:2], *(own[0] for own in people[:_MOST_ASKED])])
+    return _case(pool, texts, known, len(people))

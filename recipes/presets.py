@@ -1,0 +1,136 @@
+"""How the shipped models are made from the corpora."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from diarize.datasets.corpus import Writing
+from diarize.datasets.loading import NAMES, data_folder, load
+from diarize.datasets.plans import RELAID, Plan, relaid
+from diarize.datasets.problem import Problem
+from diarize.datasets.splicing import splice_folds, untouched
+from diarize.datasets.threads import forum_parts
+from diarize.models.archive import fingerprint, json_bytes, read_archive, write_archive
+from diarize.models.comparison import ComparisonModel
+from diarize.models.model import Model
+from diarize.training.fitting import fit_model
+from diarize.training.forum_model import fit_forum_model
+from diarize.training.stages import N_FOLDS, Comparisons, Progress, quietly
+from recipes.comparison import fit_comparisons
+from recipes.prose_corpora import SHARES, prose_writings, split_writings
+
+_DRAWS = 24_000
+_SPLICES = {"intruded": 6500, "patched": 3500, "mixed": 4500, "shifted": 2200}
+# A corpus gives up to its share of so many untouched texts.
+_UNTOUCHED = 11_000
+_UNTOUCHED_NAME = "untouched"
+_MAX_WORDS = 10_000
+
+
+def comparison_path(
+    folds: Sequence[Sequence[Writing]], size: float, seed: int, group: str | None
+) -> Path:
+    texts = [[(w.corpus, w.author, len(w.text)) for w in fold] for fold in folds]
+    digest = fingerprint({"recipe": json_bytes([texts, float(size), seed])})
+    return data_folder() / "comparisons" / f"{digest}-{group or 'all'}.model"
+
+
+def prose_comparisons(
+    folds: Sequence[Sequence[Writing]], size: float = 1, seed: int = 0, progress: Progress = quietly
+) -> Comparisons:
+    """Under "fold-0" and so on a comparison that has not seen that fold, under None one from all.
+
+    They are kept beside the corpora, so that a stopped run goes on and other recipes share them.
+    """
+    groups: dict[int | None, str | None] = {n: f"fold-{n}" for n in range(len(folds))}
+    groups[None] = None
+    paths = {group: comparison_path(folds, size, seed, group) for group in groups.values()}
+    if not all(path.exists() for path in paths.values()):
+        paths[None].parent.mkdir(exist_ok=True)
+        fitted = fit_comparisons(folds, SHARES, round(size * _DRAWS), seed=seed, progress=progress)
+        for number, group in groups.items():
+            write_archive(paths[group], "comparison", fitted[number].to_parts())
+    loaded = {
+        g: ComparisonModel.from_parts(read_archive(p, "comparison")) for g, p in paths.items()
+    }
+    return {group: comparison for group, comparison in loaded.items() if comparison}
+
+
+def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
+    """Untouched texts, and splices within folds. `size` scales their numbers."""
+    entries = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
+    room = {corpus: size * _UNTOUCHED * share for corpus, share in SHARES.items()}
+    problems = []
+    for index in np.random.default_rng(seed).permutation(len(entries)):
+        number, writing = entries[index]
+        if room[writing.corpus] > 0 and writing.text.count(" ") < _MAX_WORDS:
+            room[writing.corpus] -= 1
+            problems.append(untouched(writing, _UNTOUCHED_NAME, f"fold-{number}"))
+    # Honest texts are laid out anew as often as the spliced, or the layout would tell them apart.
+    problems += splice_folds(
+        folds,
+        round(len(problems) * RELAID / (1 - RELAID)),
+        seed=seed,
+        planner=lambda host, rng: relaid(Plan(paragraphs="own", at_paragraphs=False), host, rng),
+        kinds={"honest": 1},
+        shares=SHARES,
+    )
+    count = round(size * sum(_SPLICES.values()))
+    return problems + splice_folds(folds, count, seed=seed, kinds=_SPLICES, shares=SHARES)
+
+
+def is_reference(problem: Problem) -> bool:
+    """Novels of a century ago say nothing of how often a student's essay looks odd."""
+    return problem.name == _UNTOUCHED_NAME and not problem.corpus.startswith("fiction")
+
+
+def fit_prose(
+    writings: Sequence[Writing] | None = None,
+    *,
+    size: float = 1,
+    seed: int = 0,
+    progress: Progress = quietly,
+) -> Model:
+    folds = split_writings(writings or prose_writings(), N_FOLDS, seed)
+    comparisons = prose_comparisons(folds, size, seed, progress)
+    return fit_model(
+        prose_problems(folds, size, seed),
+        name="prose",
+        seed=seed,
+        progress=progress,
+        comparisons=comparisons,
+        is_reference=is_reference,
+        description="one-author texts (mostly students' essays)",
+    )
+
+
+def patchwork_problems() -> list[Problem]:
+    return [problem for name in NAMES for problem in load(name)]
+
+
+def fit_patchwork(
+    problems: Sequence[Problem] | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress = quietly,
+) -> Model:
+    return fit_model(
+        problems or patchwork_problems(),
+        like="patchwork",
+        name="patchwork",
+        seed=seed,
+        progress=progress,
+    )
+
+
+def fit_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+    threads = forum_parts(data_folder() / "forum")["train"]
+    return fit_forum_model(threads, name="forum", seed=seed, progress=progress)
+
+
+RECIPES: dict[str, Callable[..., Model]] = {
+    "prose": fit_prose,
+    "patchwork": fit_patchwork,
+    "forum": fit_forum,
+}

@@ -1,0 +1,111 @@
+"""The comparison of two spans. All texts here are model-written."""
+
+import random
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from diarize.datasets.corpus import Writing, split_by_author
+from diarize.features.background import Background
+from diarize.features.comparison import Counts, Parts
+from diarize.features.habits import count_habits
+from diarize.features.items import Units, item_hash
+from diarize.features.masking import HASH_BITS, ITEM_VIEWS, item_occurrences
+from diarize.features.profile import profile_of
+from diarize.features.table import Table
+from diarize.models.comparison import ComparisonModel
+from diarize.models.presets import load_model
+from diarize.text.document import prepare
+from recipes.comparison import fit_comparisons
+from recipes.prose_corpora import split_writings
+from tests.support.made_problems import paragraph
+
+NO_WORDS = np.zeros(0, np.uint32)
+
+
+def parts_of(texts, background):
+    units = Units(texts, "en")
+    return Parts(Counts.of(units, count_habits(units), background.common_words), background)
+
+
+def keys_of(text, view, common=NO_WORDS):
+    _, keys = item_occurrences(Units([text], "en"), common)
+    return keys[keys >> HASH_BITS == ITEM_VIEWS.index(view)].tolist()
+
+
+@pytest.fixture(scope="module")
+def comparer():
+    return load_model("prose").comparison.for_language("en")
+
+
+def test_uncommon_words_are_masked_to_their_endings_and_common_ones_are_kept():
+    first, second = "The farmer was walking.", "The dancer was singing."
+    assert keys_of(first, "masked triples") == keys_of(second, "masked triples")
+    assert keys_of(first, "content words") != keys_of(second, "content words")
+    common = np.array([item_hash("farmer")], np.uint32)
+    assert keys_of(first, "masked words", common) != keys_of(second, "masked words", common)
+
+
+def test_punctuation_is_counted_with_its_spacing_and_without_the_words():
+    view = "punctuation and capitals"
+    assert keys_of("Rain fell, then snow.", view) == keys_of("Dogs bark, cats all purr.", view)
+    assert keys_of("Rain fell, then snow.", view) != keys_of("Rain fell ,then snow.", view)
+
+
+def test_a_cosine_is_that_of_the_roots_of_the_counts():
+    parts = parts_of(["river river river river bridge", "river stone"], Background.empty())
+    table = parts.compare(np.eye(2), np.array([0]), np.array([1]))
+    assert table["vocabulary: content words, cosine"] == pytest.approx([2 / 10**0.5], abs=1e-3)
+
+
+def test_a_pair_is_measured_alike_in_any_order_and_any_company(comparer, two_voices):
+    parts = parts_of(prepare(two_voices).prose, comparer.background)
+    sets = np.arange(len(parts.counts.words)) % 6 == np.arange(6)[:, None]
+    among_all = parts.compare(sets, *np.triu_indices(6, 1)).rows([0])
+    alone = Parts(parts.counts.merged(sparse.csr_array(sets[:2], dtype="f4")), comparer.background)
+    reversed_ = alone.compare(np.eye(2), np.array([1]), np.array([0]))
+    assert reversed_.values == pytest.approx(among_all.values, abs=2e-3)
+
+
+def test_contributions_add_up_to_the_change_in_the_odds_near_the_usual(comparer):
+    network = comparer.judge
+    usual, step = network.scaling[0], 1e-3 * network.scaling[1]
+    table = Table(network.features, np.stack([usual, usual + step]))
+    change = np.diff(network.log_odds(table)[:, 1])[0]
+    assert network.contributions(table, 1).values[1].sum() == pytest.approx(change, abs=2e-4)
+
+
+def made_writings():
+    rng = random.Random(0)
+    return [
+        Writing("made", str(n), "en", tuple(paragraph(n % 3, rng, 5).strip() for _ in range(8)))
+        for n in range(24)
+        for _ in range(2)
+    ]
+
+
+def test_a_fitted_comparison_tells_unseen_writers_apart_and_is_stored_whole():
+    unseen, *folds = split_by_author(made_writings(), 4, seed=0)
+    fitted = fit_comparisons(folds, {"made": 1}, 300)[None]
+    stored = ComparisonModel.from_parts(fitted.to_parts())
+    assert stored.to_parts() == fitted.to_parts()
+    background, judge = stored.for_language("en")
+    documents = [prepare(writing.text, language="en") for writing in unseen]
+    profiles = [profile_of(d, comparer=stored.for_language("en")) for d in documents]
+    wholes = [p.counts.merged(sparse.csr_array(np.ones((1, len(p)), "f4"))) for p in profiles]
+    first, second = np.triu_indices(len(unseen), 1)
+    table = Parts(Counts.joined(wholes), background).compare(np.eye(len(unseen)), first, second)
+    odds, styles = judge.log_odds(table)[:, 1], np.array([int(w.author) % 3 for w in unseen])
+    assert odds[styles[first] != styles[second]].min() > odds[styles[first] == styles[second]].max()
+
+
+def test_writers_without_ids_are_split_by_prompt():
+    writings = [
+        Writing(corpus, f"{corpus} {n}", "en", ("Text.",), spelling(f"Prompt {n % 5}"))
+        for corpus, spelling in (("school-en", lambda t: t.replace(" ", "-")), ("learners-en", str))
+        for n in range(40)
+    ]
+    folds = split_writings(writings, 3, seed=0)
+    assert sum(map(len, folds)) == len(writings)
+    assert len({(w.topic[-1], n) for n, fold in enumerate(folds) for w in fold}) == 5

@@ -1,0 +1,96 @@
+"""Rich text and LaTeX."""
+
+import pytest
+
+from diarize.errors import InputError
+from diarize.text.reading import read_bytes
+from tests.text.formats.test_office import marks
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "marked"),
+    [
+        (r"\ansicpg1253 \'d4\'ef \u957?\'e5\uc0\u961 \u972 ", "Το νερό", []),
+        (r"{\fonttbl{\f1\fcharset161 Arial;}{\f2 Symbol;}}\f1\'e1 {\f2 b}", "α β", []),
+        (r"It\rquote s \{so\} \u-10179?\u-8694?", "It’s {so} 😊", []),
+        ("One\\\nTwo\\line lines", "One\n\nTwo\nlines", []),
+        (r"{\header Top}{\info{\title T}}{\*\new x}{\pict\bin2 }}}A {\deleted b }c", "A c", []),
+        (r"{\stylesheet{\s1 heading 1;}}\s1 Top\par\pard A", "Top\n\nA", [("heading", "Top")]),
+        (r"A{\super\chftn}{\footnote\chftn Note.} b", "A b\n\nNote.", [("footnote", "Note.")]),
+        (r"\trowd\intbl A\cell B\cell\row\pard C", "A\n\nB\n\nC", [("table", "A\n\nB")]),
+        (r"{\listtext 1.\tab}A", "A", []),
+        (r'{\field{\*\fldinst HYPERLINK "http://a"}{\fldrslt A}}', "A", []),
+    ],
+)
+def test_rich_text(source, text, marked):
+    read = read_bytes(f"{{\\rtf1 {source}}}".encode(), "a.rtf")
+    assert (read, marks(read)) == (text, marked)
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "marked"),
+    [
+        ("A \\emph{b}% c\n  d~e\nf\n\nG 5\\%", "A bd e f\n\nG 5%", []),
+        ("A % c\nb\n% d\n\nE", "A b\n\nE", []),
+        (r"``Caf\'e'' na\"{\i}ve --- \c{c}a\ldots", "“Café” naïve — ça…", []),
+        (r"\section*{Top}\label{a} A \vspace{1cm}b", "Top\n\nA b", [("heading", "Top")]),
+        (r"\hypertarget{top}{\section{Top}} A b", "Top\n\nA b", [("heading", "Top")]),
+        (r"A \parencite[4]{vos} b", "A [vos] b", [("citation", "[vos]")]),
+        (r"\citet{vos} at \url{a.nl/~b%20c}", "vos at a.nl/~b%20c", [("citation", "vos")]),
+        ("A $5\n\nB $6", "A 5\n\nB 6", []),
+        (r"A\footnote{Note.} b", "A b\n\nNote.", [("footnote", "Note.")]),
+        (r"A \begin{quote}B\end{quote} C", "A\n\nB\n\nC", [("quotation", "B")]),
+        (r"\begin{abstract}A\end{abstract}", "A", []),
+        (r"A $x^2$ b", "A x^2 b", [("formula", "x^2")]),
+        (r"\begin{itemize}\item A \item[x] B\end{itemize}", "A\n\nB", []),
+        (r"\begin{tabular}{ll}A & B\\\hline\end{tabular}", "A\n\nB", [("table", "A\n\nB")]),
+        (
+            r"\begin{figure}[h]\includegraphics[width=2cm]{a.png}\caption{A}\end{figure}",
+            "A",
+            [("caption", "A")],
+        ),
+        ("\\begin{lstlisting}\nx = a % b\n\\end{lstlisting}", "x = a % b", [("code", "x = a % b")]),
+        (r"\river{} rose\aside{Mend this.} \twice{high}", "Rhine rose high high", []),
+        (r"A \iffalse b \fi c\begin{comment}d\end{comment}", "A c", []),
+        (r"\href{http://a/b%20c}{A} \unknown{b}", "A b", []),
+    ],
+)
+def test_latex(body, text, marked):
+    preamble = r"\def\river{Rhine}\newcommand{\aside}[1]{}\newcommand\twice[1]{#1 #1}"
+    source = (
+        f"% Notes.\n\\documentclass{{article}}{preamble}\n"
+        f"\\begin{{document}}\n{body}\n\\end{{document}}\nScraps."
+    )
+    for name in ("a.tex", "a.txt"):
+        read = read_bytes(source.encode(), name)
+        assert (read, marks(read)) == (text, marked)
+
+
+def test_a_fragment_of_latex_is_known_by_its_commands():
+    text = read_bytes(rb"It \emph{rose} \cite{a} and \textbf{fell}.", "a.txt")
+    assert (text, marks(text)) == ("It rose [a] and fell.", [("citation", "[a]")])
+    plain = r"Half, or 50%, type \emph{so}."
+    assert read_bytes(plain.encode(), "a.txt") == plain
+
+
+def test_latex_in_other_files_is_named():
+    (note,) = read_bytes(rb"\section{A} B \input{chapters/two}", "a.txt").notes
+    assert "chapters/two" in note
+    with pytest.raises(InputError, match="other files"):
+        read_bytes(rb"\include{one}", "a.tex")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.rtf", rb"{\rtf1 It rose", "damaged"),
+        ("a.rtf", rb"{\rtf1" + b"{" * 5000, "nested too deeply"),
+        ("a.tex", b"{" * 5000 + b"A", "nested too deeply"),
+        ("a.tex", rb"\newcommand{\a}{\a\a}\begin{document}\a\end{document}", "nested too deeply"),
+        ("a.tex", b"A b. " * 700_000, "3,000,000 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_source_names_its_cause(name, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_bytes(data, name)

@@ -1,0 +1,293 @@
+import json
+
+import numpy as np
+import pytest
+from scipy.special import logit
+
+import diarize
+from crossdoc import Attribution, InputError, Verification, attribute, verify
+from diarize.features.comparison import Parts, WholeTexts
+from diarize.features.table import Table
+from diarize.models.archive import read_archive, write_archive
+from diarize.pipeline.hmm import fit_hmm
+from diarize.report.wording import verification_headline
+from diarize.writers.copies import find_copies
+from diarize.writers.delta import delta_distances
+from diarize.writers.known import UNFAMILIAR
+from diarize.writers.measures import MEASURES
+from diarize.writers.model import SHIPPED, load_model
+from diarize.writers.people import Lineup
+from diarize.writers.profiles import profile
+from recipes.networks import fit_ensemble, scaling_of
+from tests.support.crossdoc_samples import BEES, DUTCH, ESSAYS, FORMAL, shuffled_words
+
+OWN, OTHER = ESSAYS["allotments"], ESSAYS["markets"]
+KNOWN = {"Plain": [BEES], "Formal": [ESSAYS["libraries"], ESSAYS["railways"]]}
+
+
+def test_an_authors_own_text_is_the_same_and_anothers_is_different():
+    own, other = (verify(text, [BEES], false_alarm_rate=0.15) for text in (OWN, FORMAL))
+    assert (own.verdict, other.verdict) == ("same", "different")
+    assert other.probability < 0.25 < 0.8 < own.probability
+    assert other.p_value <= 0.15 < own.p_value
+    assert other.evidence
+    assert (
+        Verification.from_dict(json.loads(json.dumps(other.to_dict()))).evidence == other.evidence
+    )
+
+
+def test_the_prior_moves_the_odds_by_its_own_and_not_the_p_value():
+    even, trusting = verify(FORMAL, [BEES]), verify(FORMAL, [BEES], prior=0.9)
+    assert logit(trusting.probability) - logit(even.probability) == pytest.approx(np.log(9))
+    assert trusting.p_value == even.p_value
+
+
+@pytest.mark.parametrize(("text", "prior"), [(FORMAL, 0.9999), (OWN, 0.0001)], ids=range(2))
+def test_a_prior_against_the_style_gives_no_verdict(text, prior):
+    result = verify(text, [BEES], prior=prior, false_alarm_rate=0.15)
+    assert result.verdict == "inconclusive"
+    assert verification_headline(result).startswith("Inconclusive")
+    assert "does not outweigh the prior" in " ".join(result.notes)
+
+
+def test_texts_of_an_unknown_kind_are_the_same_only_against_a_background():
+    alone = verify(OTHER, KNOWN["Formal"], language="nl")
+    assert (alone.verdict, alone.stranger_p_value) == ("inconclusive", None)
+    assert alone.probability <= 0.5
+    assert UNFAMILIAR in alone.notes
+    others = [ESSAYS[name] for name in ("allotments", "cycling", "flooding", "park")]
+    among = verify(OTHER, KNOWN["Formal"], background=[*others, OTHER], language="nl")
+    assert (among.verdict, among.background_texts) == ("same", 4)
+    assert "Left out as a copy: background[4]" in " ".join(among.notes)
+
+
+def test_a_rate_too_strict_to_meet_gives_a_probability_and_no_verdict():
+    for text in (FORMAL, OWN):
+        result = verify(text, [BEES], false_alarm_rate=1e-6)
+        assert result.verdict == "inconclusive"
+        assert result.probability == verify(text, [BEES]).probability
+        assert 'No text can be called "same" or "different"' in result.to_html().replace(
+            "&#34;", '"'
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "known", "options", "note"),
+    [
+        (OWN[:200], [BEES], {}, "100 are needed"),
+        (OWN, [BEES[:200]], {}, "The known writing has"),
+        (OWN, [""], {}, r"no words of its own: known_texts[0]"),
+        (OWN, [DUTCH], {}, "another language"),
+        (OWN, [OWN.replace("allotment", "garden")], {}, "Left out as a copy"),
+        (OWN, [BEES], {"language": "it"}, "the text is in it"),
+        (OWN, [BEES], {"template": OWN}, "0 words to judge"),
+    ],
+    ids=range(7),
+)
+def test_inconclusive_has_a_reason_and_no_figures(text, known, options, note):
+    result = verify(text, known, **options)
+    assert (result.verdict, result.probability, result.p_value) == ("inconclusive", None, None)
+    assert note in " ".join(result.notes)
+
+
+def test_the_order_of_known_texts_and_repeats_among_them_do_not_count():
+    known = KNOWN["Formal"]
+    assert verify(OTHER, [*known[::-1], known[0]]).probability == verify(OTHER, known).probability
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((OWN, BEES), "list of strings"),
+        ((OWN, []), "known_texts is empty"),
+        ((OWN, [3]), r"known_texts\[0\]"),
+        (("", [BEES]), "empty"),
+        ((OWN, [BEES], 1), "prior must"),
+        ((OWN, [BEES], float("nan")), "prior must"),
+    ],
+    ids=range(6),
+)
+def test_bad_input_to_verify(arguments, message):
+    with pytest.raises(InputError, match=message):
+        verify(*arguments)
+
+
+PEOPLE = KNOWN | {"<b>Lively": [ESSAYS["park"]]}
+
+
+def test_a_text_is_attributed_with_evidence_and_survives_json():
+    result = attribute(OTHER, PEOPLE)
+    assert result.author == next(iter(result.probabilities)) == "Formal"
+    assert sum(result.probabilities.values()) + result.someone_else == pytest.approx(1)
+    assert "in the writing of Formal" in result.evidence[0].description
+    assert Attribution.from_dict(json.loads(json.dumps(result.to_dict()))) == result
+    assert "&lt;b&gt;Lively" in result.to_html()
+    assert attribute(OTHER, dict(reversed(PEOPLE.items()))) == result
+
+
+def test_an_outsiders_text_gets_no_name():
+    result = attribute(ESSAYS["flooding"], PEOPLE)
+    assert result.author is None
+    assert attribute(ESSAYS["flooding"], PEOPLE, prior=0.1).someone_else > result.someone_else
+
+
+def test_more_known_texts_do_not_raise_a_persons_measures():
+    owners, rng = np.array([0, 0, 0, 1]), np.random.default_rng(0)
+    lineup = Lineup(owners, np.full(4, 500.0), 2, np.arange(4), rng.random((4, 4, len(MEASURES))))
+    table = lineup.table(np.full((1, 4, len(MEASURES)), 2.0), np.array([500.0]))
+    assert table["odds of one writer"] == pytest.approx([2, 2])
+
+
+def test_delta_is_the_mean_difference_of_standard_scores():
+    # The rates of both words are 0.75 and 0.25, which deviate by 0.25.
+    distances = delta_distances(["a a a a"], [[["a a a b"]], [["a b b b"]]])
+    assert distances == pytest.approx([1, 3])
+    result = attribute(OTHER, PEOPLE, method="delta")
+    assert (result.author, result.model) == ("Formal", "delta")
+    assert "uncalibrated" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("known", "compared", "note"),
+    [
+        ({"Plain": [BEES]}, {"Plain"}, "Only Plain could be compared"),
+        (KNOWN | {"Absent": []}, set(KNOWN), "Absent cannot be named"),
+        (KNOWN | {"Itself": [OWN]}, set(KNOWN), "known['Itself'][0] and the text itself"),
+        (KNOWN | {"Twin": [BEES]}, {"Formal"}, "Both left out as copies"),
+        ({"Dutch": [DUTCH]}, set(), "Nobody could be compared"),
+    ],
+    ids=range(5),
+)
+def test_odd_people_get_a_note(known, compared, note):
+    result = attribute(OWN, known)
+    assert set(result.probabilities) == compared
+    assert result.author in (None, "Plain")
+    assert note in " ".join(result.notes)
+    assert "<h1>" in result.to_html()
+
+
+@pytest.mark.parametrize(
+    ("known", "options", "message"),
+    [
+        ({}, {}, "known is empty"),
+        ([BEES], {}, "must map names"),
+        ({"Plain": BEES}, {}, r"known\['Plain'\] must be a list"),
+        (KNOWN, {"method": "best"}, "unknown method"),
+        (KNOWN, {"prior": 1}, "prior must"),
+        (KNOWN, {"background": BEES}, "background must be a list"),
+        ({"Plain": [BEES]}, {"method": "delta"}, "two people or more"),
+    ],
+    ids=range(7),
+)
+def test_bad_input_to_attribute(known, options, message):
+    with pytest.raises(InputError, match=message):
+        attribute(OWN, known, **options)
+
+
+def names_at(result, text, parts):
+    middles = [text.index(part) + len(part) // 2 for part in parts]
+    authors = [next(s.author for s in result.segments if s.start <= at < s.end) for at in middles]
+    return [result.author_names[author] for author in authors]
+
+
+def test_known_authors_are_named_and_a_stranger_is_not():
+    parts = [OTHER, OWN, ESSAYS["flooding"]]
+    text = "\n".join(parts)
+    result = diarize.segment(text, 3, known=KNOWN)
+    assert names_at(result, text, parts) == ["Formal", "Plain", None]
+    assert "Formal" in result.to_html()
+
+
+def test_evidence_among_the_emissions_moves_a_block_that_the_style_leaves_open():
+    points, start = (
+        np.array([[1.0, 0], [1, 0], [0.5, 0.5], [0, 1], [0, 1]]),
+        np.array([0, 0, 0, 1, 1]),
+    )
+    evidence = np.zeros((5, 2))
+    evidence[2, 1] = 12
+    labels = [fit_hmm(points, np.full(5, 0.2), start, own).labels[2] for own in (0.0, evidence)]
+    assert labels == [0, 1]
+
+
+def test_known_writing_makes_two_known_writers_likelier():
+    text = "\n".join([OTHER, OWN])
+    alone, result = diarize.segment(text), diarize.segment(text, known=KNOWN)
+    assert result.author_names == ("Formal", "Plain")
+    assert [s.start for s in result.segments] == pytest.approx([0, len(OTHER)], abs=60)
+    assert result.n_authors_probabilities[1] < alone.n_authors_probabilities[1]
+    assert sum(result.n_authors_probabilities.values()) == pytest.approx(1)
+    np.testing.assert_allclose(result.posteriors.sum(axis=1), 1)
+    assert diarize.segment(text, 1, known=KNOWN).n_authors == 1
+
+
+def test_one_person_is_not_two_authors():
+    result = diarize.segment(
+        "\n".join([OTHER, ESSAYS["railways"]]), 2, known=KNOWN | {"Formal": [ESSAYS["libraries"]]}
+    )
+    assert result.n_authors == 2
+    assert result.author_names.count("Formal") == 1
+
+
+@pytest.mark.parametrize("name", ["allotments", "markets", "cycling", "flooding"])
+def test_known_writing_does_not_divide_one_writer(name):
+    assert diarize.segment(ESSAYS[name], known=KNOWN).n_authors == 1
+
+
+def test_known_writing_beside_a_text_with_nothing_to_judge():
+    assert diarize.segment(OWN, known=KNOWN, template=OWN).author_names == (None,)
+    assert diarize.segment("One short line is here.", known=KNOWN).author_names == (None,)
+
+
+def test_nobody_is_named_on_too_little():
+    result = diarize.segment(OWN, known={"Plain": [BEES[:200]], "Absent": []})
+    assert set(result.author_names) == {None}
+    assert "Plain cannot be named" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("known", [[BEES], {"Plain": BEES}, {1: [BEES]}], ids=range(3))
+def test_bad_known_writing(known):
+    with pytest.raises(InputError, match="known"):
+        diarize.segment(OWN, known=known)
+
+
+def test_a_stock_phrase_makes_no_copy_and_many_copies_are_each_named_once():
+    phrase = "On the other hand it must be said that"
+    assert find_copies([[f"{phrase} cats sleep all day."], [f"{phrase} taxes are too high."]]) == []
+    assert [(c.first, c.second) for c in find_copies([[OWN]] * 4)] == [(0, 1), (0, 2), (0, 3)]
+
+
+def test_many_whole_texts_are_measured_as_parts_are():
+    comparison = load_model().comparison
+    counts = profile([[text] for text in shuffled_words(50)], "en", comparison).counts()
+    background, pairs = comparison.backgrounds["en"], np.triu_indices(50, 1)
+    slow = Parts(counts, background).compare(np.eye(50), *pairs)
+    fast = WholeTexts(counts, background).compare_texts(*pairs)
+    np.testing.assert_allclose(fast.values, slow.values, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"), [(None, "version 0.1.0"), (b'{"comparison": "0"}', "another prose")]
+)
+def test_a_model_of_another_comparison_says_what_to_do(tmp_path, contents, message):
+    parts = read_archive(SHIPPED, "linking model") | {"contents.json": contents}
+    write_archive(tmp_path / "old", "linking model", {k: v for k, v in parts.items() if v})
+    with pytest.raises(InputError, match=f"{message}.*train it again"):
+        verify(OWN, [BEES], preset=tmp_path / "old")
+
+
+def test_a_saved_model_is_the_same_model(tmp_path):
+    load_model().save(tmp_path / "again.model")
+    assert load_model(tmp_path / "again.model").name == load_model().name
+    assert SHIPPED.stat().st_size < 3_000_000
+
+
+def test_an_ensemble_laid_side_by_side_learns_calibrated_odds():
+    rng = np.random.default_rng(0)
+    signal = rng.normal(size=4000)
+    table = Table.of({"noise": rng.normal(size=4000), "signal": signal}, 4000)
+    same, settings = rng.logistic(size=4000) < 2 * signal - 1, {"units": 8, "decay": 0.01}
+    network = fit_ensemble(
+        table, same, np.ones(4000), scaling_of(table), **settings, epochs=30, batch=200, members=2
+    )
+    odds = network.log_odds(Table.of({"signal": [-0.5, 0, 1], "noise": 0}, 3))
+    np.testing.assert_allclose(odds, [-2, -1, 1], atol=0.5)
