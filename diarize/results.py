@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize import exports
 from diarize.errors import InputError
 from diarize.frozen import frozen
 from diarize.spans import SetAside, Span
@@ -17,17 +19,26 @@ from diarize.stored import plain, restore
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from pyannote.core import Annotation
 
     from diarize.report.documents import Result
 
 FORMAT_VERSION = 1
 
 Verdict = Literal["suspicious", "consistent", "inconclusive"]
+AuthorKind = Literal["person", "language model", "unknown"]
 
 
 @dataclass(frozen=True, order=True)
 class Segment:
-    """A stretch by one author. `confidence` is the share of it expected to be rightly given."""
+    """A run of sentences by one author.
+
+    Attributes:
+        start: The offset of its first character.
+        end: The offset after its last character.
+        author: The author's number, from 0 by first appearance.
+        confidence: The share of the segment that is expected to be rightly given, from 0 to 1.
+    """
 
     start: int
     end: int
@@ -37,9 +48,17 @@ class Segment:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One measured difference. `description` says it in words, with both numbers."""
+    """One measured difference.
 
-    kind: Literal["style", "topic"]
+    Attributes:
+        kind: "style", "topic" or "language model".
+        feature: What was measured.
+        here: Its value in the passage, in the unit that `description` names.
+        elsewhere: Its value in the text that the passage is compared with.
+        description: The difference in words, with both numbers.
+    """
+
+    kind: Literal["style", "topic", "language model"]
     feature: str
     here: float
     elsewhere: float
@@ -51,17 +70,33 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Passage:
-    """A stretch that may not be the main author's, and the probability that it is not."""
+    """A span that may not be the main author's.
+
+    Attributes:
+        start: The offset of its first character.
+        end: The offset after its last character.
+        probability: The probability that it is someone else's.
+        evidence: How it differs from the rest, the weightiest first.
+        author_kind: "person", "language model", or "unknown" where the evidence or the contrast
+            with the rest of the text is lacking.
+    """
 
     start: int
     end: int
     probability: float
     evidence: tuple[Evidence, ...] = ()
+    author_kind: AuthorKind = "unknown"
 
 
 @dataclass(frozen=True)
 class Breach:
-    """The first character by another author than the text before it."""
+    """A change of author.
+
+    Attributes:
+        offset: The offset of the first character by the new author.
+        probability: The probability that the author changes at this very sentence.
+        evidence: How the text after it differs from the text before it.
+    """
 
     offset: int
     probability: float
@@ -70,7 +105,12 @@ class Breach:
 
 @dataclass(frozen=True)
 class Reference:
-    """The one-author documents that a p-value compares a text with."""
+    """The one-author documents that a p-value compares a text with.
+
+    Attributes:
+        documents: Their number.
+        description: Their kind, language and length.
+    """
 
     documents: int
     description: str
@@ -91,13 +131,22 @@ def _are_in_order(stretches: Sequence[Span | SetAside | Segment | Passage]) -> b
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StoredResult:
+    """What every result has.
+
+    Attributes:
+        model: The name and digest of the model, or the description of the method.
+        language: The ISO 639 code that the text was read in.
+        notes: Why a result is inconclusive, what was set aside, and what is uncalibrated.
+        set_aside: The spans that were not judged, each with its kind.
+        text: The text, for reports. None in a result that was loaded without it.
+    """
+
     _type: ClassVar[str]
 
     model: str
     language: str
     notes: tuple[str, ...] = ()
     set_aside: tuple[SetAside, ...] = field(default=(), repr=False)
-    # Kept for drawing only: stored results hold offsets, never the text.
     text: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -173,7 +222,17 @@ class _AlongText(StoredResult):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Segmentation(_AlongText):
-    """Who wrote which part. Authors are numbered from 0 by first appearance."""
+    """Who wrote which part. Iterating gives the segments.
+
+    Attributes:
+        n_authors: The number of authors, which may be 1.
+        n_authors_probabilities: The probability of each number that was considered.
+        segments: In order, covering the whole text.
+        sentences: The span of each sentence, or of each of the caller's own units.
+        posteriors: Probabilities, of shape (sentences, authors). Rows sum to 1.
+        author_names: With `known=`, a name for each author, or None for a stranger.
+        author_kinds: For each author, "person", "language model" or "unknown".
+    """
 
     _type = "segmentation"
 
@@ -182,8 +241,55 @@ class Segmentation(_AlongText):
     segments: tuple[Segment, ...]
     sentences: tuple[Span, ...] = field(repr=False)
     posteriors: NDArray[np.float64] = field(repr=False)
-    # One for each author when `known=` was given: a name, or None for a stranger.
     author_names: tuple[str | None, ...] = ()
+    author_kinds: tuple[AuthorKind, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.author_kinds:
+            # A damaged file's `n_authors` may be huge.
+            vars(self)["author_kinds"] = ("unknown",) * min(self.n_authors, len(self.segments))
+        super().__post_init__()
+
+    def __iter__(self) -> Iterator[Segment]:
+        return iter(self.segments)
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        """The author of each of `sentences`."""
+        starts = [segment.start for segment in self.segments]
+        places = (bisect_right(starts, sentence.start) - 1 for sentence in self.sentences)
+        return tuple(self.segments[place].author for place in places)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The text of each segment. A result that was loaded without its text has none."""
+        if self.text is None:
+            raise InputError("this result was loaded without its text: pass it to from_dict")
+        return tuple(self.text[segment.start : segment.end] for segment in self.segments)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A row for each segment, for `pandas.DataFrame`: its fields, its author's name and kind,
+        and its text. The name and the text are None where they are not known."""
+        return exports.records(self.segments, self.author_names, self.author_kinds, self.text)
+
+    def to_rttm(self, uri: str = "document") -> str:
+        """The segments as RTTM, with offsets in characters in place of seconds.
+
+        Args:
+            uri: What the lines call the document. White space in it becomes "_".
+        """
+        return exports.rttm(self.segments, uri)
+
+    def to_annotation(self, uri: str | None = None) -> Annotation:
+        """The segments as a `pyannote.core.Annotation`, with offsets in place of seconds.
+
+        Args:
+            uri: What the annotation calls the document.
+
+        Raises:
+            InputError: pyannote.core is not installed.
+        """
+        return exports.annotation(self.segments, uri)
 
     def _is_coherent(self) -> bool:
         chances, parts = self.n_authors_probabilities, self.segments
@@ -194,6 +300,7 @@ class Segmentation(_AlongText):
             and self.n_authors in chances
             and are_probabilities([*chances.values(), *(part.confidence for part in parts)])
             and len(self.author_names) in (0, self.n_authors)
+            and len(self.author_kinds) == self.n_authors
             and _are_in_order(self.sentences)
             and _are_in_order(parts)
             and 0 <= max((part.author for part in parts), default=-1) < self.n_authors
@@ -212,7 +319,23 @@ class Segmentation(_AlongText):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class IntrusionCheck(_AlongText):
-    """Whether a text holds passages by someone other than its main author."""
+    """Whether a text holds passages by someone other than its main author.
+
+    Attributes:
+        verdict: "suspicious", "consistent" or "inconclusive".
+        p_value: The share of comparable one-author documents that look at least this odd. None
+            if inconclusive.
+        false_alarm_rate: The p-value up to which a text is suspicious.
+        reference: The documents behind the p-value.
+        passages: The passages behind a "suspicious". Empty otherwise.
+        candidates: The likeliest intrusions, supposing that there are some. PAN's Task A answer.
+        sentences: The span of each sentence.
+        sentence_scores: For each sentence, the probability that it is not the main author's. It
+            is 0 where the sentence is set aside.
+        model_scores: For each sentence, the probability that a language model wrote it, or 0 where
+            it is set aside. All are NaN if the model cannot tell in this language. Polished
+            writers score high too, so compare a passage with the rest of its text.
+    """
 
     _type = "intrusion_check"
 
@@ -224,6 +347,12 @@ class IntrusionCheck(_AlongText):
     candidates: tuple[Passage, ...]
     sentences: tuple[Span, ...] = field(repr=False)
     sentence_scores: NDArray[np.float64] = field(repr=False)
+    model_scores: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0), repr=False)
+
+    def __post_init__(self) -> None:
+        if not len(self.model_scores):
+            vars(self)["model_scores"] = np.full(len(self.sentences), np.nan)
+        super().__post_init__()
 
     def _is_coherent(self) -> bool:
         chances = (passage.probability for passage in (*self.passages, *self.candidates))
@@ -231,6 +360,8 @@ class IntrusionCheck(_AlongText):
             super()._is_coherent()
             and self.sentence_scores.shape == (len(self.sentences),)
             and are_probabilities(self.sentence_scores)
+            and self.model_scores.shape == self.sentence_scores.shape
+            and are_probabilities(np.nan_to_num(self.model_scores))
             and are_probabilities([self.p_value, self.false_alarm_rate, *chances])
             and (self.p_value is not None or self.verdict == "inconclusive")
             and _are_in_order(self.sentences)
@@ -245,7 +376,11 @@ class IntrusionCheck(_AlongText):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Breaches(_AlongText):
-    """Where the author changes, in order."""
+    """Where the author changes.
+
+    Attributes:
+        breaches: In order. There may be none.
+    """
 
     _type = "breaches"
 

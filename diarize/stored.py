@@ -24,6 +24,9 @@ def plain(value: Any) -> Any:
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
+    if isinstance(value, np.ndarray) and np.isnan(value).any():
+        # JSON has no NaN.
+        return [None if math.isnan(item) else item for item in value.tolist()]
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
@@ -70,8 +73,8 @@ def _object(value: Any) -> Mapping[str, Any]:
 
 
 def _array(value: Any) -> np.ndarray:
-    array = np.array(_items(value))
-    _expect(array, array.dtype.kind in "fi" and np.isfinite(array).all(), "numbers")
+    array = np.array([np.nan if item is None else item for item in _items(value)])
+    _expect(array, array.dtype.kind in "fi" and not np.isinf(array).any(), "numbers")
     return array.astype(np.float64)
 
 
