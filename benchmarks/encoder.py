@@ -16,12 +16,13 @@ from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.models.encoders import ANY, Encoders
 from diarize.neural.adapter import Adapter
-from diarize.neural.network import Network
-from diarize.training.encodings import cached
+from diarize.neural.transformer import Transformer
+from diarize.training.embedding_cache import with_disk_cache
 from diarize.training.fitting import fit_model
 from diarize.training.frozen import fit_frozen_adapter
-from diarize.training.pieces import writing_piece
-from diarize.training.stages import N_FOLDS, quietly
+from diarize.training.progress import no_progress_bar
+from diarize.training.samples import writing_sample
+from diarize.training.stages import N_FOLDS
 from recipes.presets import is_reference, prose_problems
 from recipes.prose_corpora import split_writings
 
@@ -42,11 +43,13 @@ def sample(writings):
 def students_encoders(seen):
     path = WORK / "students-adapter.npz"
     if not path.exists():
-        pieces = [piece for piece in map(writing_piece, sample(seen)) if piece.sentences]
+        pieces = [piece for piece in map(writing_sample, sample(seen)) if piece.sentences]
         WORK.mkdir(exist_ok=True)
-        np.savez(path, **fit_frozen_adapter(Network(BASE, LAYERS), pieces, quietly).arrays())
+        np.savez(
+            path, **fit_frozen_adapter(Transformer(BASE, LAYERS), pieces, no_progress_bar).arrays()
+        )
     with np.load(path) as stored:
-        return cached(Encoders({ANY: Adapter.of(dict(stored), BASE, LAYERS)}))
+        return with_disk_cache(Encoders({ANY: Adapter.of(dict(stored), BASE, LAYERS)}))
 
 
 def halves(unseen):

@@ -13,13 +13,13 @@ from diarize.datasets.partners import ANY_TOPIC, Partners
 from diarize.features.background import Background
 from diarize.features.comparison import Counts, Parts
 from diarize.features.items import Units
-from diarize.features.profile import document_habits
-from diarize.features.similarity import grouping
+from diarize.features.membership import members_between
+from diarize.features.sentences import document_habits
 from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network
 from diarize.text.document import prepare
-from diarize.training.stages import Progress, quietly
+from diarize.training.progress import ProgressBar, no_progress_bar
 from recipes.backgrounds import Sample, Samples, common_words, fit_backgrounds
 from recipes.networks import fit_ensemble, scaling_of
 
@@ -53,7 +53,7 @@ def _counts(writing: Writing, common: NDArray[np.uint32]) -> Counts | None:
     if len(edges) < 2:
         return None
     counts = Counts.of(units, document_habits(document, units), common)
-    return counts.merged(grouping(np.array([*edges, len(units)])))
+    return counts.merged(members_between(np.array([*edges, len(units)])))
 
 
 def _samples(
@@ -124,7 +124,7 @@ def _draw(
     # Parts that no span tells apart are merged, which leaves far fewer items to compare.
     sets = sets.reshape(-1, starts[-1])
     edges = np.flatnonzero(np.r_[True, np.diff(sets).any(axis=0), True])
-    parts = Parts(Counts.joined(texts).merged(grouping(edges)), background)
+    parts = Parts(Counts.joined(texts).merged(members_between(edges)), background)
     first = np.arange(0, len(sets), 2)
     return parts.compare(sets[:, edges[:-1]], first, first + 1), kinds[[pair[0] for pair in pairs]]
 
@@ -153,7 +153,7 @@ def fit_comparisons(
     draws: int,
     *,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> dict[int | None, ComparisonModel]:
     """Under each fold's number a comparison that has not seen it, and under None one from all.
 

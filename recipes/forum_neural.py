@@ -11,10 +11,10 @@ from diarize.models.encoders import CHANGES, NEURAL, Encoders
 from diarize.models.model import Model
 from diarize.models.presets import load_model
 from diarize.neural.adapter import Adapter
-from diarize.neural.network import Network
+from diarize.neural.transformer import Transformer
 from diarize.training.adapters import fit_change_adapter
-from diarize.training.neural import LAYERS, blended
-from diarize.training.stages import Progress, quietly
+from diarize.training.neural import LAYERS, fit_blend
+from diarize.training.progress import ProgressBar, no_progress_bar
 
 _BASE = "FacebookAI/roberta-base"
 _FORUM_STEPS = 1400
@@ -22,14 +22,14 @@ _FORUM_STEPS = 1400
 _BLEND_EVERY = 3
 
 
-def _forum_encoders(seed: int, progress: Progress) -> Encoders:
+def _forum_encoders(seed: int, progress: ProgressBar) -> Encoders:
     """The adapter and its checkpoints are kept beside the corpora, so a stopped run goes on."""
     path = data_folder() / "adapters" / f"{CHANGES}-{seed}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         threads = forum_parts(data_folder() / "forum")["train"]
         adapter = fit_change_adapter(
-            Network(_BASE, LAYERS),
+            Transformer(_BASE, LAYERS),
             [(thread.lines, thread.changes) for thread in threads],
             steps=_FORUM_STEPS,
             seed=seed,
@@ -43,7 +43,7 @@ def _forum_encoders(seed: int, progress: Progress) -> Encoders:
         return Encoders({CHANGES: Adapter.of(dict(stored), _BASE, LAYERS)})
 
 
-def fit_neural_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+def fit_neural_forum(*, seed: int = 0, progress: ProgressBar = no_progress_bar) -> Model:
     encoders = _forum_encoders(seed, progress)
     unseen = forum_parts(data_folder() / "forum")["dev"][::_BLEND_EVERY]
-    return blended(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)
+    return fit_blend(load_model("forum"), encoders, unseen, f"forum-{NEURAL}", progress)

@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from diarize.features.table import Table
-from diarize.models.network import Network, squashed
+from diarize.models.network import Network, standardised
 
 
 def scaling_of(table: Table) -> NDArray[np.float32]:
@@ -29,7 +29,7 @@ def fit_ensemble(
     rate: float = 3e-3,
 ) -> Network:
     """The mean of several networks, laid side by side in one."""
-    values = np.ascontiguousarray(squashed(table.values, scaling))
+    values = np.ascontiguousarray(standardised(table.values, scaling))
     settings = {"alpha": decay, "batch_size": batch, "max_iter": epochs, "learning_rate_init": rate}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         nets = [

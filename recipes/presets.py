@@ -7,7 +7,7 @@ import numpy as np
 
 from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import NAMES, data_folder, load
-from diarize.datasets.plans import RELAID, Plan, relaid
+from diarize.datasets.plans import NEW_LAYOUT_SHARE, Plan, with_new_layout
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import splice_folds, untouched
 from diarize.datasets.threads import forum_parts
@@ -16,7 +16,8 @@ from diarize.models.comparison import ComparisonModel
 from diarize.models.model import Model
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model
-from diarize.training.stages import N_FOLDS, Comparisons, Progress, quietly
+from diarize.training.progress import ProgressBar, no_progress_bar
+from diarize.training.stages import N_FOLDS, Comparisons
 from recipes.comparison import fit_comparisons
 from recipes.prose_corpora import SHARES, prose_writings, split_writings
 
@@ -37,7 +38,10 @@ def comparison_path(
 
 
 def prose_comparisons(
-    folds: Sequence[Sequence[Writing]], size: float = 1, seed: int = 0, progress: Progress = quietly
+    folds: Sequence[Sequence[Writing]],
+    size: float = 1,
+    seed: int = 0,
+    progress: ProgressBar = no_progress_bar,
 ) -> Comparisons:
     """Under "fold-0" and so on a comparison that has not seen that fold, under None one from all.
 
@@ -70,9 +74,11 @@ def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -
     # Honest texts are laid out anew as often as the spliced, or the layout would tell them apart.
     problems += splice_folds(
         folds,
-        round(len(problems) * RELAID / (1 - RELAID)),
+        round(len(problems) * NEW_LAYOUT_SHARE / (1 - NEW_LAYOUT_SHARE)),
         seed=seed,
-        planner=lambda host, rng: relaid(Plan(paragraphs="own", at_paragraphs=False), host, rng),
+        planner=lambda host, rng: with_new_layout(
+            Plan(paragraphs="own", at_paragraphs=False), host, rng
+        ),
         kinds={"honest": 1},
         shares=SHARES,
     )
@@ -90,7 +96,7 @@ def fit_prose(
     *,
     size: float = 1,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> Model:
     folds = split_writings(writings or prose_writings(), N_FOLDS, seed)
     comparisons = prose_comparisons(folds, size, seed, progress)
@@ -113,7 +119,7 @@ def fit_patchwork(
     problems: Sequence[Problem] | None = None,
     *,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> Model:
     return fit_model(
         problems or patchwork_problems(),
@@ -124,7 +130,7 @@ def fit_patchwork(
     )
 
 
-def fit_forum(*, seed: int = 0, progress: Progress = quietly) -> Model:
+def fit_forum(*, seed: int = 0, progress: ProgressBar = no_progress_bar) -> Model:
     threads = forum_parts(data_folder() / "forum")["train"]
     return fit_forum_model(threads, name="forum", seed=seed, progress=progress)
 

@@ -19,12 +19,12 @@ class Sentence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class SourceExcerpt:
     source: Writing
     sentences: tuple[Sentence, ...]
 
     @classmethod
-    def whole(cls, writing: Writing) -> "Excerpt":
+    def whole(cls, writing: Writing) -> "SourceExcerpt":
         sentences = [
             Sentence(paragraph[start:end], paragraph.count(" ", start, end) + 1, index == 0)
             for paragraph in writing.paragraphs
@@ -36,7 +36,7 @@ class Excerpt:
     def words(self) -> int:
         return sum(sentence.words for sentence in self.sentences)
 
-    def part(self, start: int, end: int) -> "Excerpt":
+    def part(self, start: int, end: int) -> "SourceExcerpt":
         return replace(self, sentences=self.sentences[start:end])
 
     def places(self, at_paragraphs: bool) -> list[int]:
@@ -44,7 +44,7 @@ class Excerpt:
         inner = [i for i, s in enumerate(self.sentences) if s.opens_paragraph or not at_paragraphs]
         return sorted({0, *inner, len(self.sentences)})
 
-    def paragraphed(self, rng: np.random.Generator) -> "Excerpt":
+    def paragraphed(self, rng: np.random.Generator) -> "SourceExcerpt":
         """With paragraphs of 3 to 8 sentences, if the corpus has lost the real ones."""
         if len(self.source.paragraphs) > 1:
             return self
@@ -65,7 +65,7 @@ class Excerpt:
 
     def draw(
         self, words: int, at_paragraphs: bool, rng: np.random.Generator
-    ) -> "tuple[Excerpt, list[Excerpt]] | None":
+    ) -> "tuple[SourceExcerpt, list[SourceExcerpt]] | None":
         """A random shortest stretch of at least `words` words, and what is left either side."""
         places = np.array(self.places(at_paragraphs))
         before = np.cumsum([0, *(sentence.words for sentence in self.sentences)])[places]
@@ -78,7 +78,7 @@ class Excerpt:
 
 
 def lay_out(
-    excerpts: Sequence[Excerpt], *, paragraphs: bool, break_at_seams: bool
+    excerpts: Sequence[SourceExcerpt], *, paragraphs: bool, break_at_seams: bool
 ) -> tuple[str, tuple[Turn, ...], tuple[int, ...]]:
     """The text, its authors' turns, and the offsets where the source document changes."""
     excerpts = [excerpt for excerpt in excerpts if excerpt.sentences]

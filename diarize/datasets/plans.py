@@ -37,7 +37,7 @@ class Plan:
 
 Planner = Callable[[Writing, np.random.Generator], Plan]
 # The share of varied splices whose host is cropped or laid out anew.
-RELAID = 0.2
+NEW_LAYOUT_SHARE = 0.2
 
 
 def has_paragraphs(writing: Writing) -> bool:
@@ -49,7 +49,7 @@ def standard_plan(host: Writing, rng: np.random.Generator) -> Plan:
     return Plan(int(rng.choice([80, 150, 250])), int(rng.choice([150, 250, 400])))
 
 
-def relaid(plan: Plan, host: Writing, rng: np.random.Generator) -> Plan:
+def with_new_layout(plan: Plan, host: Writing, rng: np.random.Generator) -> Plan:
     if rng.random() < 0.5 and len(host.text) > 4000:
         return replace(plan, host_words=int(rng.integers(220, 1200)))
     if has_paragraphs(host):
@@ -75,4 +75,4 @@ def varied_plan(host: Writing, rng: np.random.Generator) -> Plan:
         other_corpus=rng.random() < 0.05,
         uneven=rng.random() < 0.3,
     )
-    return relaid(plan, host, rng) if rng.random() < RELAID else plan
+    return with_new_layout(plan, host, rng) if rng.random() < NEW_LAYOUT_SHARE else plan

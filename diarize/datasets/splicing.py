@@ -8,7 +8,7 @@ import numpy as np
 
 from diarize.datasets.corpus import Writing, by_author, split_by_author
 from diarize.datasets.partners import ANY_TOPIC, Partners
-from diarize.datasets.passages import Excerpt, lay_out
+from diarize.datasets.passages import SourceExcerpt, lay_out
 from diarize.datasets.plans import Plan, Planner, standard_plan, varied_plan
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
@@ -27,11 +27,11 @@ class _Splicer:
 
     def __init__(self, writings: Sequence[Writing], rng: np.random.Generator) -> None:
         self.partners, self.rng = Partners(writings), rng
-        self._wholes: dict[Writing, Excerpt] = {}
+        self._wholes: dict[Writing, SourceExcerpt] = {}
 
-    def _excerpt(self, writing: Writing, plan: Plan) -> Excerpt:
+    def _excerpt(self, writing: Writing, plan: Plan) -> SourceExcerpt:
         if writing not in self._wholes:
-            self._wholes[writing] = Excerpt.whole(writing)
+            self._wholes[writing] = SourceExcerpt.whole(writing)
         whole = self._wholes[writing]
         return (
             whole.paragraphed(self.rng)
@@ -42,12 +42,12 @@ class _Splicer:
     def _strangers(self, host: Writing, plan: Plan) -> list[Writing]:
         return self.partners.strangers(host, plan.nearest, self.rng, plan.other_corpus)
 
-    def _host(self, writing: Writing, plan: Plan) -> Excerpt:
+    def _host(self, writing: Writing, plan: Plan) -> SourceExcerpt:
         whole = self._excerpt(writing, plan)
         drawn = plan.host_words and whole.draw(plan.host_words, plan.at_paragraphs, self.rng)
         return drawn[0] if drawn else whole
 
-    def _take(self, spare: list[Excerpt], words: int, plan: Plan) -> Excerpt | None:
+    def _take(self, spare: list[SourceExcerpt], words: int, plan: Plan) -> SourceExcerpt | None:
         """Removes a stretch from the spare ones, so that no sentence is used twice."""
         words = int(words * self.rng.uniform(0.5, 2)) if plan.uneven else words
         for index in self.rng.permutation(len(spare)):
@@ -56,7 +56,9 @@ class _Splicer:
                 return drawn[0]
         return None
 
-    def _insert(self, hosts: list[Excerpt], donors: list[Writing], plan: Plan) -> list[Excerpt]:
+    def _insert(
+        self, hosts: list[SourceExcerpt], donors: list[Writing], plan: Plan
+    ) -> list[SourceExcerpt]:
         spare = [self._excerpt(donor, plan) for donor in donors[: plan.donors]]
         room = sum(host.words for host in hosts) * _MAX_INTRUDING_SHARE / (1 - _MAX_INTRUDING_SHARE)
         passages = []
@@ -77,7 +79,7 @@ class _Splicer:
             ]
         return [piece for host in pieces for piece in host] if passages else []
 
-    def _replace(self, host: Excerpt, donor: Writing, plan: Plan) -> list[Excerpt]:
+    def _replace(self, host: SourceExcerpt, donor: Writing, plan: Plan) -> list[SourceExcerpt]:
         """A run of the host gives way to one from the same relative place in the donor."""
         assert plan.replaced_share is not None
         place, source = self.rng.random(), self._excerpt(donor, plan)
@@ -101,11 +103,11 @@ class _Splicer:
                 firsts.setdefault((writing.corpus, writing.author), writing)
         return list(firsts.values())
 
-    def _parts(self, writings: list[Writing], plan: Plan) -> list[Excerpt]:
+    def _parts(self, writings: list[Writing], plan: Plan) -> list[SourceExcerpt]:
         """One part by each writer, of equal or of unequal size. A short writing is taken whole."""
         sizes = self.rng.integers(*_PART_WORDS, len(writings))
         sizes = sizes if self.rng.random() < 0.7 else np.full(len(writings), sizes[0])
-        parts: list[Excerpt] = []
+        parts: list[SourceExcerpt] = []
         for writing, words in zip(writings, sizes.tolist(), strict=True):
             whole = self._excerpt(writing, plan)
             drawn = whole.draw(
@@ -114,7 +116,7 @@ class _Splicer:
             parts.append(drawn[0] if drawn else whole)
         return [parts[index] for index in self.rng.permutation(len(parts))]
 
-    def _mix(self, host: Writing, plan: Plan) -> list[Excerpt]:
+    def _mix(self, host: Writing, plan: Plan) -> list[SourceExcerpt]:
         writings = self._writers(host, plan)
         if len(writings) < 2:
             return []
@@ -138,7 +140,7 @@ class _Splicer:
                 return turns
         return []
 
-    def excerpts(self, kind: str, host: Writing, plan: Plan) -> list[Excerpt]:
+    def excerpts(self, kind: str, host: Writing, plan: Plan) -> list[SourceExcerpt]:
         """Empty where this host cannot make that kind."""
         if kind == "honest":
             return [self._host(host, plan)]
@@ -158,11 +160,11 @@ class _Splicer:
 
 
 def untouched(writing: Writing, name: str, group: str) -> Problem:
-    return _problem(name, "honest", writing, group, [Excerpt.whole(writing)], Plan())
+    return _problem(name, "honest", writing, group, [SourceExcerpt.whole(writing)], Plan())
 
 
 def _problem(
-    name: str, kind: str, host: Writing, group: str, excerpts: list[Excerpt], plan: Plan
+    name: str, kind: str, host: Writing, group: str, excerpts: list[SourceExcerpt], plan: Plan
 ) -> Problem:
     is_joined = kind == "shifted" or (kind == "mixed" and plan.mixing != "turns")
     text, truth, seams = lay_out(

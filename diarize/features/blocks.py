@@ -12,18 +12,19 @@ from scipy import sparse
 
 from diarize.features.comparison import ODDS, Comparer, Parts
 from diarize.features.habits import Habits
-from diarize.features.profile import Profile
-from diarize.features.similarity import cosine, distance, grouping, merged_rows
+from diarize.features.membership import members_between
+from diarize.features.sentences import SentenceFeatures
+from diarize.features.similarity import cosine, distance, merged_rows
 from diarize.features.style import SPACE_PARTS
 
 # A text of this many words shows about half of the similarity that endless text would.
 _HALF_RELIABLE_WORDS = 1500
 _HALF_RELIABLE_VOICE = 100
-SPACE = "space: cosine for the size"
-VOICE = "voice: cosine for the size"
+SPACE_COSINE = "space: cosine for the size"
+EMBEDDING_COSINE = "voice: cosine for the size"
 
 
-class Comparison(NamedTuple):
+class SetPairs(NamedTuple):
     """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
 
     sets: NDArray
@@ -31,7 +32,7 @@ class Comparison(NamedTuple):
     second: NDArray
 
     @classmethod
-    def against_rest(cls, sets: NDArray[np.bool_]) -> "Comparison":
+    def against_rest(cls, sets: NDArray[np.bool_]) -> "SetPairs":
         own = np.arange(len(sets))
         return cls(np.concatenate([sets, ~sets]), own, own + len(sets))
 
@@ -40,7 +41,7 @@ class Comparison(NamedTuple):
 class Blocks:
     """Block i runs from sentence `edges[i]` up to `edges[i + 1]`."""
 
-    profile: Profile
+    features: SentenceFeatures
     edges: NDArray[np.int64]
     # For each inner edge, the probability of a seam at it or just beside it.
     strengths: NDArray[np.float64]
@@ -50,7 +51,7 @@ class Blocks:
 
     @cached_property
     def members(self) -> sparse.csr_array:
-        return grouping(self.edges)
+        return members_between(self.edges)
 
     @cached_property
     def of_sentence(self) -> NDArray[np.int64]:
@@ -58,7 +59,7 @@ class Blocks:
 
     @cached_property
     def words(self) -> NDArray[np.float64]:
-        return self.members @ self.profile.words
+        return self.members @ self.features.words
 
     @cached_property
     def shares(self) -> NDArray[np.float64]:
@@ -67,21 +68,21 @@ class Blocks:
     @cached_property
     def dots(self) -> NDArray[np.float64]:
         """Views by blocks by blocks."""
-        return np.stack([v.dots(self.edges, self.words) for v in self.profile.views.values()])
+        return np.stack([v.dots(self.edges, self.words) for v in self.features.views.values()])
 
     @cached_property
     def _habits(self) -> Habits:
-        return self.profile.habits.merged(self.members)
+        return self.features.habits.merged(self.members)
 
     @cached_property
     def parts(self) -> Parts:
-        counts, comparer = self.profile.counts, self.profile.comparer
+        counts, comparer = self.features.counts, self.features.comparer
         assert counts is not None
         assert comparer is not None
         return Parts(counts.merged(self.members), comparer.background)
 
     def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
-        return self.members @ (per_sentence * self.profile.words) / self.words
+        return self.members @ (per_sentence * self.features.words) / self.words
 
     def sections(self, min_strength: float) -> NDArray[np.int64]:
         """Each block's section, were the text cut only at edges at least this strong."""
@@ -91,12 +92,12 @@ class Blocks:
         """By how many standard errors each habit is commoner in one set than in the other."""
         bases = np.maximum(sets @ self._habits.bases, 1)
         rates = sets @ self._habits.counts / bases
-        errors = np.sqrt(self.profile.habits.variances * (1 / bases[first] + 1 / bases[second]))
+        errors = np.sqrt(self.features.habits.variances * (1 / bases[first] + 1 / bases[second]))
         return (rates[first] - rates[second]) / errors
 
     def _space_dots(self, sets: NDArray, words: NDArray) -> dict[str, NDArray]:
         """Sets by sets: what each part of the style space adds to the cosine."""
-        space, counts = self.profile.space, self.profile.space_counts
+        space, counts = self.features.space, self.features.space_counts
         if space is None or counts is None:
             return dict.fromkeys(SPACE_PARTS, np.full((len(sets), len(sets)), np.nan))
         of_sets = sets.astype(np.float32) @ merged_rows(counts, self.edges).toarray()
@@ -109,7 +110,7 @@ class Blocks:
         reliability = np.sqrt(words / (words + _HALF_RELIABLE_WORDS))
         for_size = 1 / (reliability[first] * reliability[second])
         total = np.sum(list(learned.values()), axis=0)
-        columns = {"space: cosine": total, SPACE: total * for_size}
+        columns = {"space: cosine": total, SPACE_COSINE: total * for_size}
         return columns | {f"space: {name}": values * for_size for name, values in learned.items()}
 
     def _by_comparer(
@@ -119,22 +120,27 @@ class Blocks:
         codes = np.minimum(first, second) * len(sets) + np.maximum(first, second)
         pairs, rows = np.unique(codes, return_inverse=True)
         measures = self.parts.compare(sets, *np.divmod(pairs, len(sets)))
-        columns = dict(zip(ODDS, comparer.judge.log_odds(measures)[rows].T, strict=True))
+        columns = dict(zip(ODDS, comparer.scorer.log_odds(measures)[rows].T, strict=True))
         return columns | (measures.rows(rows).columns() if in_full else {})
 
-    def _voices(self, sets: NDArray, first: NDArray, second: NDArray) -> dict[str, NDArray]:
-        if self.profile.voices is None:
+    def _embedding_columns(
+        self, sets: NDArray, first: NDArray, second: NDArray
+    ) -> dict[str, NDArray]:
+        if self.features.embeddings is None:
             return {}
-        sums, words = sets @ (self.members @ self.profile.voices), np.maximum(sets @ self.words, 1)
+        sums, words = (
+            sets @ (self.members @ self.features.embeddings),
+            np.maximum(sets @ self.words, 1),
+        )
         dots = sums @ sums.T
         parts = dots[first, second], dots[first, first], dots[second, second]
         reliability = np.sqrt(words / (words + _HALF_RELIABLE_VOICE))
         # The squared distance between the two mean vectors, less what short texts add by chance.
-        chance = self.profile.views["voice: within the text"].spread
+        chance = self.features.views["voice: within the text"].spread
         apart = distance(*parts, words[first], words[second]) - chance
         return {
             "voice: cosine": cosine(*parts),
-            VOICE: cosine(*parts) / (reliability[first] * reliability[second]),
+            EMBEDDING_COSINE: cosine(*parts) / (reliability[first] * reliability[second]),
             "voice: nearness": 1 / (1 + distance(*parts, words[first], words[second]) / chance),
             "voice: distance beyond chance": apart * (1 / words[first] + 1 / words[second]),
         }
@@ -152,19 +158,19 @@ class Blocks:
         parts = dots[:, first, second], dots[:, first, first], dots[:, second, second]
         cosines, distances = cosine(*parts), distance(*parts, words[first], words[second])
         columns = {}
-        for index, view in enumerate(self.profile.views):
+        for index, view in enumerate(self.features.views):
             columns[f"{view}, cosine"] = cosines[index]
             columns[f"{view}, distance"] = distances[index]
-        if comparer := self.profile.comparer:
+        if comparer := self.features.comparer:
             columns |= self._by_comparer(comparer, sets, first, second, in_full)
         else:
             columns |= self._in_space(sets, words, first, second)
-        columns |= self._voices(sets, first, second)
+        columns |= self._embedding_columns(sets, first, second)
         columns["size: the smaller"] = np.minimum(words[first], words[second])
         columns["size: the larger"] = np.maximum(words[first], words[second])
         return columns
 
-    def compare_each(self, comparisons: Sequence[Comparison]) -> list[dict[str, NDArray]]:
+    def compare_each(self, comparisons: Sequence[SetPairs]) -> list[dict[str, NDArray]]:
         """As `compare` for each, but in one pass, and with a set that recurs measured once."""
         rows: dict[tuple[bool, ...], int] = {}
         firsts, seconds = [], []
@@ -179,14 +185,11 @@ class Blocks:
         ]
 
 
-def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Sets by blocks, from each block's set."""
-    return np.arange(labels.max() + 1)[:, None] == labels
-
-
 def key_measures(names: tuple[str, ...], columns: dict[str, NDArray]) -> tuple[str, ...]:
     """Of `names` and the learned measures, those that the model computes."""
-    return tuple(name for name in (*names, *ODDS, VOICE, "voice: nearness") if name in columns)
+    return tuple(
+        name for name in (*names, *ODDS, EMBEDDING_COSINE, "voice: nearness") if name in columns
+    )
 
 
 def suffixed(columns: dict[str, NDArray], suffix: str) -> dict[str, NDArray]:

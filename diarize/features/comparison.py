@@ -37,7 +37,7 @@ _OF_BOTH = slice(_RARITY, _ABSENT)
 _COMMON_FROM = 20
 
 
-class Judge(Protocol):
+class PairScorer(Protocol):
     """From the measures of pairs to their ODDS."""
 
     def log_odds(self, table: Table) -> NDArray[np.float64]: ...
@@ -49,7 +49,7 @@ class Comparer(NamedTuple):
     """All that a model has learned for comparing spans in one language."""
 
     background: Background
-    judge: Judge
+    scorer: PairScorer
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,7 +39,7 @@ _VIEWS: dict[str, Callable[[Units], Occurrences]] = VIEWS | {
 }
 
 
-def tidy(line: str) -> str:
+def clean_line(line: str) -> str:
     """Without what saving a file adds. The shape of quotation marks stays: it tells the device."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", line)).split())
 

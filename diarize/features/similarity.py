@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.habits import Habits
+from diarize.features.membership import members_between
 
 TOPIC_VIEWS = ("content words", "names", "word pairs", "character 4-grams")
 STYLE_VIEWS = (
@@ -20,13 +21,6 @@ STYLE_VIEWS = (
     "grammar pairs",
     "character 3-grams",
 )
-
-
-def grouping(edges: NDArray[np.int64]) -> sparse.csr_array:
-    """Blocks by units, for blocks that run from each edge to the next."""
-    n_units = int(edges[-1])
-    parts = (np.ones(n_units, np.float32), np.arange(n_units, dtype=np.int32), edges.astype("i4"))
-    return sparse.csr_array(parts, shape=(len(edges) - 1, n_units))
 
 
 def merged_rows(rows: sparse.csr_array, edges: NDArray[np.int64]) -> sparse.csr_array:
@@ -90,7 +84,7 @@ class View:
             dense = sums.toarray()
             dots = (dense @ dense.T).astype(np.float64)
         else:
-            sums = grouping(edges - edges[0]) @ self.shared[edges[0] : edges[-1]]
+            sums = members_between(edges - edges[0]) @ self.shared[edges[0] : edges[-1]]
             dots = (sums @ sums.T).toarray().astype(np.float64)
         dots.flat[:: len(dots) + 1] += np.add.reduceat(self.private[: edges[-1]], edges[:-1])
         if self.centred:

@@ -7,15 +7,15 @@ import numpy as np
 from diarize.errors import InputError
 from diarize.features.habits import count_habits
 from diarize.features.items import Units
+from diarize.features.membership import members_between
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
-from diarize.features.similarity import grouping
 from diarize.features.table import Table
 from diarize.text.document import prepare
 from diarize.text.normalise import normalise
 from diarize.text.sentences import split_sentences
 
 
-def unit_vectors(sentences: Units) -> Table:
+def sentence_vectors(sentences: Units) -> Table:
     """Relational percentiles and habits, a row for each sentence."""
     habits = count_habits(sentences)
     relational = relational_percentiles({view: sentences.counts(view) for view in RELATIONAL_VIEWS})
@@ -36,7 +36,7 @@ def extract(
         for piece in pieces
     ]
     sentences = Units([sentence for piece in split for sentence in piece], document.language)
-    members = grouping(np.cumsum([0, *map(len, split)]))
+    members = members_between(np.cumsum([0, *map(len, split)]))
     habits = count_habits(sentences)
     counts = {view: members @ sentences.counts(view) for view in RELATIONAL_VIEWS}
     columns = relational_percentiles(counts) | habits.columns(habits.rates(members))

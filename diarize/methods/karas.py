@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 
 from diarize.features.items import VIEWS, count
-from diarize.features.similarity import grouping
+from diarize.features.membership import members_between
 from diarize.methods.base import Labeller, Labels, Question
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
@@ -58,7 +58,7 @@ class Karas(Labeller):
         starts = np.flatnonzero(question.document.opens_paragraph)
         if len(starts) == 1:
             starts = np.arange(0, len(question), _SENTENCES_A_SECTION)
-        paragraphs = grouping(np.append(starts, len(question)))
+        paragraphs = members_between(np.append(starts, len(question)))
         parts = [tfidf(paragraphs @ _counts(question, term)) for term in self.terms]
         vectors = sparse.hstack(parts, format="csr")
         changes = sparse.csr_array(vectors[1:] - vectors[:-1])

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from diarize.errors import InputError
 from diarize.features.lines import Lines
-from diarize.features.vectors import unit_vectors
+from diarize.features.vectors import sentence_vectors
 from diarize.methods.base import Question, standardised
 from diarize.models.encoders import NEURAL
 from diarize.models.presets import load_model, shipped_encoders
@@ -46,14 +46,16 @@ def _style(question: Question) -> Signal:
 
 def _neural(question: Question) -> Signal:
     encoders, document = shipped_encoders(), question.document
-    vectors = encoders.styles(document.prose, document.language).astype(np.float64)
+    vectors = encoders.embed(document.prose, document.language).astype(np.float64)
     return normalize(vectors - vectors.mean(axis=0))
 
 
 SIGNALS: dict[str, Callable[[Question], Signal]] = {
     "tfidf": lambda q: normalize(_components(q.units.counts("content words"), rarity=True)),
     "function-words": lambda q: _components(q.units.counts("function words"), rarity=False),
-    "relational": lambda q: standardised(unit_vectors(q.units).values).clip(-_OUTLIER, _OUTLIER),
+    "relational": lambda q: standardised(sentence_vectors(q.units).values).clip(
+        -_OUTLIER, _OUTLIER
+    ),
 }
 # No penalties are shipped for the learned signals, so the methods' names do not offer them.
 _SOURCES = SIGNALS | {"style": _style, NEURAL: _neural}

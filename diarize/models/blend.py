@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.lines import tidy
+from diarize.features.lines import clean_line
 from diarize.models.changes import NEVER, ChangeScorer
 from diarize.models.encoders import Encoders
 
@@ -22,7 +22,7 @@ def blend_terms(
     That is the two scorers' log odds, and how far to trust each depends on the lines' length.
     """
     odds = counted.log_odds(lines)
-    written = [index for index, line in enumerate(lines) if tidy(line)]
+    written = [index for index, line in enumerate(lines) if clean_line(line)]
     gaps = [index - 1 for index in written[1:]]
     read = encoders.changes([lines[index].strip() for index in written])
     words = sum(len(lines[index].split()) for index in written) / max(len(written), 1)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from diarize.errors import InputError
-from diarize.features.embedding import TABLE_VIEWS, ItemTable
-from diarize.features.lines import batches, tidy
+from diarize.features.item_tables import TABLE_VIEWS, ItemTable
+from diarize.features.lines import batches, clean_line
 from diarize.features.scorer_tables.line_gaps import LineGaps
 from diarize.models import archive
 from diarize.models.scorer import Scorer
@@ -58,7 +58,9 @@ class ChangeScorer:
         answers = [np.full(max(len(thread) - 1, 0), NEVER) for thread in threads]
         pieces, places = [], []
         for thread, answer in zip(threads, answers, strict=True):
-            written = {index: text for index, line in enumerate(thread) if (text := tidy(line))}
+            written = {
+                index: text for index, line in enumerate(thread) if (text := clean_line(line))
+            }
             texts, gaps = list(written.values()), np.array(list(written), dtype=int) - 1
             for lines, own in windows(len(texts)):
                 pieces.append(texts[lines])

@@ -69,9 +69,9 @@ class Encoders:
         named = self.folder / Path(adapter.base).name
         return _running(adapter, str(named if named.is_dir() else self.folder))
 
-    def styles(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
+    def embed(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
         """A vector for each sentence. A passage's is their sum, weighted by their words."""
-        return self._encoder(self.adapter_for(language)).styles(sentences)
+        return self._encoder(self.adapter_for(language)).embed(sentences)
 
     def changes(self, lines: Sequence[str]) -> NDArray[np.float64]:
         return self._encoder(self.adapters[CHANGES]).changes(lines)

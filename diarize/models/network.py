@@ -15,7 +15,7 @@ from diarize.features.table import Table
 from diarize.models.archive import array_bytes, array_from, json_bytes
 
 
-def squashed(values: NDArray, scaling: NDArray) -> NDArray[np.float32]:
+def standardised(values: NDArray, scaling: NDArray) -> NDArray[np.float32]:
     """Standard scores, with the far ones pulled in. `scaling` holds means and deviations."""
     return 2 * np.arcsinh((values - scaling[0]) / (2 * scaling[1]))
 
@@ -30,7 +30,7 @@ class Network:
     output: NDArray[np.float32]
 
     def _inputs(self, table: Table) -> NDArray[np.float32]:
-        return squashed(table.select(self.features), self.scaling)
+        return standardised(table.select(self.features), self.scaling)
 
     def log_odds(self, table: Table) -> NDArray[np.float64]:
         """For each row: one number, or one for each column of `output` if it has columns."""

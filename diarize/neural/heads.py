@@ -7,25 +7,25 @@ import numpy as np
 import torch
 from torch import nn
 
-from diarize.neural.network import Network
+from diarize.neural.transformer import Transformer
 
 Tokens = Sequence[int]
 STYLE_DIMENSIONS = 192
 _CHANGE_DIMENSIONS = 128
 
 
-def pooled(network: Network, sentences: Sequence[Tokens]) -> torch.Tensor:
+def pooled(transformer: Transformer, sentences: Sequence[Tokens]) -> torch.Tensor:
     """The mean state of each sentence at the middle layer and the last. Long ones go in pieces."""
     pieces = [
-        (index, tokens[start : start + network.room])
+        (index, tokens[start : start + transformer.room])
         for index, tokens in enumerate(sentences)
-        for start in range(0, len(tokens), network.room)
+        for start in range(0, len(tokens), transformer.room)
     ]
-    owners = torch.tensor([index for index, _ in pieces], device=network.device)
-    sums = torch.zeros(len(sentences), 2 * network.width, device=network.device)
-    sizes = torch.zeros(len(sentences), device=network.device)
-    for batch, states, mask in network.states([tokens for _, tokens in pieces]):
-        both = torch.cat([states[network.layers // 2], states[-1]], dim=-1).float()
+    owners = torch.tensor([index for index, _ in pieces], device=transformer.device)
+    sums = torch.zeros(len(sentences), 2 * transformer.width, device=transformer.device)
+    sizes = torch.zeros(len(sentences), device=transformer.device)
+    for batch, states, mask in transformer.states([tokens for _, tokens in pieces]):
+        both = torch.cat([states[transformer.layers // 2], states[-1]], dim=-1).float()
         sums.index_add_(0, owners[batch], (both * mask[..., None]).sum(dim=1))
         sizes.index_add_(0, owners[batch], mask.sum(dim=1).float())
     return sums / sizes[:, None]
@@ -43,23 +43,23 @@ class StyleHead(nn.Module):
         self.register_buffer("scale", torch.ones(2 * width))
         self.project = nn.Linear(2 * width, STYLE_DIMENSIONS)
 
-    def forward(self, network: Network, sentences: Sequence[Tokens]) -> torch.Tensor:
-        return self.project((pooled(network, sentences) - self.mean) / self.scale).float()
+    def forward(self, transformer: Transformer, sentences: Sequence[Tokens]) -> torch.Tensor:
+        return self.project((pooled(transformer, sentences) - self.mean) / self.scale).float()
 
 
-def clipped(network: Network, units: Sequence[Tokens]) -> list[list[int]]:
+def clipped(transformer: Transformer, units: Sequence[Tokens]) -> list[list[int]]:
     """Any two neighbours must fit one window, so a long unit loses its middle."""
-    half = (network.room - 1) // 4
+    half = (transformer.room - 1) // 4
     return [[*u[:half], *u[-half:]] if len(u) > 2 * half else list(u) for u in units]
 
 
-def windows(network: Network, units: Sequence[Tokens]) -> list[range]:
+def windows(transformer: Transformer, units: Sequence[Tokens]) -> list[range]:
     """Runs of clipped units that overlap by half, so that every gap lies inside one."""
     before = np.cumsum([0, *(len(unit) + 1 for unit in units)])
     found: list[range] = []
     start = 0
     while True:
-        end = int(before.searchsorted(before[start] + network.room + 1, "right")) - 1
+        end = int(before.searchsorted(before[start] + transformer.room + 1, "right")) - 1
         if not found or end > found[-1].stop:
             found.append(range(start, end))
         if end == len(units):
@@ -80,12 +80,12 @@ class ChangeHead(nn.Module):
             nn.Linear(_CHANGE_DIMENSIONS, 1),
         )
 
-    def forward(self, network: Network, runs: Sequence[Sequence[Tokens]]) -> torch.Tensor:
+    def forward(self, transformer: Transformer, runs: Sequence[Sequence[Tokens]]) -> torch.Tensor:
         """The log odds of a change at each gap of each run, one run after another."""
-        rows = [[t for unit in run for t in (*unit, network.separator)][:-1] for run in runs]
+        rows = [[t for unit in run for t in (*unit, transformer.separator)][:-1] for run in runs]
         firsts = np.cumsum([0, *(len(run) - 1 for run in runs)])
-        logits = torch.zeros(int(firsts[-1]), device=network.device)
-        for batch, states, _ in network.states(rows):
+        logits = torch.zeros(int(firsts[-1]), device=transformer.device)
+        for batch, states, _ in transformer.states(rows):
             gaps = []
             for row, index in enumerate(batch):
                 marks = [0, *accumulate(len(unit) + 1 for unit in runs[index])]
@@ -93,7 +93,9 @@ class ChangeHead(nn.Module):
                     (firsts[index] + gap, row, *marks[gap : gap + 3])
                     for gap in range(len(marks) - 2)
                 ]
-            place, rows_of, start, mark, end = torch.tensor(np.array(gaps).T, device=network.device)
+            place, rows_of, start, mark, end = torch.tensor(
+                np.array(gaps).T, device=transformer.device
+            )
             sums = self.unit(states[-1]).float().cumsum(dim=1)
             left = (sums[rows_of, mark - 1] - sums[rows_of, start]) / (mark - start - 1)[:, None]
             right = (sums[rows_of, end - 1] - sums[rows_of, mark]) / (end - mark - 1)[:, None]

@@ -11,7 +11,6 @@ from scipy.spatial.distance import squareform
 from scipy.special import expit, logsumexp
 
 from diarize.features.blocks import Blocks
-from diarize.features.profile import Profile, profile_of
 from diarize.features.scorer_tables.candidate_summary import (
     block_summary,
     foreign_blocks,
@@ -22,6 +21,7 @@ from diarize.features.scorer_tables.document import document_table
 from diarize.features.scorer_tables.gaps import gap_table
 from diarize.features.scorer_tables.outliers import group_columns, outlier_table
 from diarize.features.scorer_tables.pairs import pair_table
+from diarize.features.sentences import SentenceFeatures, sentence_features
 from diarize.features.table import Table
 from diarize.languages import lists_for
 from diarize.models.model import Model
@@ -45,7 +45,7 @@ _CANDIDATE_SHARE_OF_BEST = 0.55
 class Analysis:
     """Needs two sentences or more. All steps before `p_several` suppose several authors."""
 
-    profile: Profile
+    features: SentenceFeatures
     scorers: Mapping[str, Scorer]
     min_blocks: int = MIN_BLOCKS
     given_seams: NDArray[np.float64] | None = None
@@ -53,7 +53,7 @@ class Analysis:
 
     @cached_property
     def gap_table(self) -> Table:
-        return gap_table(self.profile)
+        return gap_table(self.features)
 
     @cached_property
     def seams(self) -> NDArray[np.float64]:
@@ -64,9 +64,9 @@ class Analysis:
 
     @cached_property
     def blocks(self) -> Blocks:
-        is_short = self.has_candidates and self.profile.words.sum() < _SHORT_TEXT
+        is_short = self.has_candidates and self.features.words.sum() < _SHORT_TEXT
         fewest = max(self.min_blocks, _BLOCKS_OF_A_SHORT_TEXT if is_short else 0)
-        return cut_into_blocks(self.profile, self.seams, fewest)
+        return cut_into_blocks(self.features, self.seams, fewest)
 
     @cached_property
     def pair_table(self) -> Table:
@@ -98,7 +98,7 @@ class Analysis:
     @property
     def has_candidates(self) -> bool:
         """Models with the learned comparison score candidates, and the later steps rest on them."""
-        return self.profile.comparer is not None
+        return self.features.comparer is not None
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -181,16 +181,22 @@ class Analysis:
         self._fits[evidence.shape[1]] = fit_hmm(self._points, self.blocks.shares, start, evidence)
 
 
-def extract_features(document: Document, model: Model, annotator: Annotator | None) -> Profile:
+def extract_features(
+    document: Document, model: Model, annotator: Annotator | None
+) -> SentenceFeatures:
     """Each sentence's counts and relational percentiles, as `model` was trained to read them."""
     encoders = None if model.changes else model.encoders
-    voices = encoders.styles(document.prose, document.language) if encoders else None
+    embeddings = encoders.embed(document.prose, document.language) if encoders else None
     counted = replace(document, language=lists_for(document.language, model.settings.word_lists))
     comparer = model.comparison.for_language(counted.language) if model.comparison else None
-    return profile_of(counted, model.spaces.get(document.language), annotator, voices, comparer)
+    return sentence_features(
+        counted, model.spaces.get(document.language), annotator, embeddings, comparer
+    )
 
 
-def score(document: Document, features: Profile, model: Model, min_authors: int = 1) -> Analysis:
+def score(
+    document: Document, features: SentenceFeatures, model: Model, min_authors: int = 1
+) -> Analysis:
     """Seams, blocks, the probability that two blocks share an author, and outlier scores."""
     seams = post_seams(document, model.line_scorer) if model.line_scorer else None
     return Analysis(features, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import one_hot
+from diarize.features.membership import one_hot
 from diarize.features.scorer_tables.candidate_summary import split_summary
 from diarize.features.table import Table
 from diarize.pipeline.analysis import Analysis

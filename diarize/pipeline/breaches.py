@@ -31,7 +31,7 @@ def _across(analysis: Analysis, reach: int) -> NDArray[np.float64]:
 
 def breach_table(analysis: Analysis) -> Table:
     """A row for each inner edge of the blocks."""
-    blocks, profile = analysis.blocks, analysis.profile
+    blocks, features = analysis.blocks, analysis.features
     edges, before = blocks.edges[1:-1], blocks.words.cumsum()[:-1]
     outliers, strengths = analysis.block_outlier_scores, np.pad(blocks.strengths, 1)
     columns = {
@@ -47,8 +47,8 @@ def breach_table(analysis: Analysis) -> Table:
         ),
         "outlier: step": np.abs(np.diff(outliers)),
         "document: several authors": analysis.p_several,
-        "layout: paragraph break": profile.opens_paragraph[edges],
-        "layout: breaks for a sentence": profile.opens_paragraph[1:].mean(),
+        "layout: paragraph break": features.opens_paragraph[edges],
+        "layout: breaks for a sentence": features.opens_paragraph[1:].mean(),
         "position: words before": before,
         "position: words after": blocks.words.sum() - before,
         "size: block before": blocks.words[:-1],

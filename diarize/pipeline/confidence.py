@@ -6,7 +6,7 @@ An HMM fitted to a single document is far too sure of itself, so its posteriors 
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import one_hot
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.pipeline.analysis import Analysis
 

@@ -50,7 +50,7 @@ class Explainer:
     """Turns a scorer's contributions for one document into differences that a reader can count."""
 
     def __init__(self, document: Document, analysis: Analysis) -> None:
-        self._document, self._profile = document, analysis.profile
+        self._document, self._profile = document, analysis.features
         self._scorers = analysis.scorers
 
     @cached_property
@@ -134,7 +134,7 @@ class Explainer:
         assert comparer is not None
         parts = Parts(counts.merged(sparse.csr_array(sides, dtype="f4")), comparer.background)
         measures = parts.compare(np.eye(2), np.array([0]), np.array([1]))
-        return Table.stacked([comparer.judge.contributions(measures, n) for n in range(len(ODDS))])
+        return Table.stacked([comparer.scorer.contributions(measures, n) for n in range(len(ODDS))])
 
     def explain_change(
         self, pair: Table, after: NDArray[np.bool_], before: NDArray[np.bool_]

@@ -51,7 +51,7 @@ def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Run]
     for first, last in true_runs(flagged):
         here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
         evidence = explainer.explain(_contributions(analysis, here), here, ~flagged)
-        scores, words = analysis.outlier_scores[here], analysis.profile.words[here]
+        scores, words = analysis.outlier_scores[here], analysis.features.words[here]
         probability = float(np.average(scores, weights=words))
         runs.append(Run(offset + first, offset + last, probability, evidence))
     return runs

@@ -12,9 +12,9 @@ from torch.nn import functional
 from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 from diarize.neural.heads import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
-from diarize.neural.network import Network
-from diarize.training.pieces import Piece
-from diarize.training.stages import Progress
+from diarize.neural.transformer import Transformer
+from diarize.training.progress import ProgressBar
+from diarize.training.samples import AuthorSample
 
 _RANK = 16
 _LEARNING_RATE = 4e-4
@@ -37,27 +37,27 @@ class _LowRank(nn.Module):
 
 
 def _tune(
-    network: Network,
+    transformer: Transformer,
     head: nn.Module,
     loss_at: Callable[[int], torch.Tensor],
     steps: int,
     seed: int,
     checkpoint: Path | None,
-    progress: Progress,
+    progress: ProgressBar,
 ) -> Adapter:
-    layers = network.linear_layers()
+    layers = transformer.linear_layers()
     changes = nn.ModuleList(map(_LowRank, layers.values()))
-    learned = nn.ModuleList([changes, head]).to(network.device)
+    learned = nn.ModuleList([changes, head]).to(transformer.device)
     optimiser = torch.optim.AdamW(learned.parameters(), _LEARNING_RATE, fused=True)
     done = 0
     if checkpoint and checkpoint.exists():
-        done, weights, moments = torch.load(checkpoint, network.device, weights_only=True)
+        done, weights, moments = torch.load(checkpoint, transformer.device, weights_only=True)
         learned.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    for step in progress(range(done + 1, steps + 1), f"Fine-tuning {network.source}"):
+    for step in progress(range(done + 1, steps + 1), f"Fine-tuning {transformer.source}"):
         share = min(step / (0.06 * steps), 1.06 - step / steps)
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * share
-        with network.in_half_precision():
+        with transformer.in_half_precision():
             loss = loss_at(step)
         loss.backward()
         nn.utils.clip_grad_norm_(learned.parameters(), 1)
@@ -73,18 +73,20 @@ def _tune(
 
     arrays = [stored(change, f"{name}.") for name, change in zip(layers, changes, strict=True)]
     merged = {name: values for found in arrays for name, values in found.items()}
-    return Adapter(network.source, network.layers, network.sample(), merged, stored(head))
+    return Adapter(
+        transformer.source, transformer.layers, transformer.sample(), merged, stored(head)
+    )
 
 
 class _Excerpts:
     """Draws two excerpts by each of several authors, those of one thread side by side."""
 
-    def __init__(self, network: Network, pieces: Sequence[Piece]) -> None:
-        tokens = iter(network.tokens([s for piece in pieces for s in piece.sentences]))
+    def __init__(self, transformer: Transformer, samples: Sequence[AuthorSample]) -> None:
+        tokens = iter(transformer.tokens([s for sample in samples for s in sample.sentences]))
         grouped: dict[str, dict] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-        for piece in pieces:
-            sentences = [next(tokens)[:128] for _ in piece.sentences]
-            grouped[piece.corpus][piece.thread][piece.author].append(sentences)
+        for sample in samples:
+            sentences = [next(tokens)[:128] for _ in sample.sentences]
+            grouped[sample.corpus][sample.thread][sample.author].append(sentences)
         self.threads = {}
         for corpus, threads in grouped.items():
             usable = [
@@ -127,23 +129,26 @@ def _contrastive_loss(vectors: torch.Tensor) -> torch.Tensor:
 
 
 def fit_style_adapter(
-    network: Network,
-    pieces: Sequence[Piece],
+    transformer: Transformer,
+    samples: Sequence[AuthorSample],
     *,
     steps: int,
     seed: int,
-    progress: Progress,
+    progress: ProgressBar,
     checkpoint: Path | None = None,
 ) -> Adapter:
     """Each step tells apart the authors of one corpus."""
     torch.manual_seed(seed)
-    excerpts, head = _Excerpts(network, pieces), StyleHead(network.width).to(network.device)
+    excerpts, head = (
+        _Excerpts(transformer, samples),
+        StyleHead(transformer.width).to(transformer.device),
+    )
     if not (corpora := sorted(excerpts.threads)):
         raise InputError("fine-tuning needs two authors or more, with some pages by each")
     rng = np.random.default_rng(seed)
     usual = [s for corpus in corpora for e in excerpts.draw(corpus, rng) for s in e[:1]]
     with torch.no_grad():
-        scale, head.mean = torch.std_mean(pooled(network, usual), dim=0)
+        scale, head.mean = torch.std_mean(pooled(transformer, usual), dim=0)
         head.scale = scale + 1e-3
 
     def loss_at(step: int) -> torch.Tensor:
@@ -152,28 +157,30 @@ def fit_style_adapter(
         sentences = [sentence for excerpt in drawn for sentence in excerpt]
         owners = np.repeat(np.arange(len(drawn)), [len(excerpt) for excerpt in drawn])
         weights = (np.arange(len(drawn))[:, None] == owners) * [len(s) for s in sentences]
-        return _contrastive_loss((network.tensor(weights) @ head(network, sentences)).float())
+        return _contrastive_loss(
+            (transformer.tensor(weights) @ head(transformer, sentences)).float()
+        )
 
-    return _tune(network, head, loss_at, steps, seed, checkpoint, progress)
+    return _tune(transformer, head, loss_at, steps, seed, checkpoint, progress)
 
 
 def fit_change_adapter(
-    network: Network,
+    transformer: Transformer,
     texts: Sequence[tuple[Sequence[str], Sequence[int]]],
     *,
     steps: int,
     seed: int,
-    progress: Progress,
+    progress: ProgressBar,
     checkpoint: Path | None = None,
 ) -> Adapter:
     """`texts` holds each text's units, and for each gap whether the author changes there."""
     torch.manual_seed(seed)
-    head, examples = ChangeHead(network.width), []
-    tokens = iter(network.tokens([unit for units, _ in texts for unit in units]))
+    head, examples = ChangeHead(transformer.width), []
+    tokens = iter(transformer.tokens([unit for units, _ in texts for unit in units]))
     for lines, changes in texts:
-        units = clipped(network, [next(tokens) for _ in lines])
+        units = clipped(transformer, [next(tokens) for _ in lines])
         if len(units) > 1:
-            runs = windows(network, units)
+            runs = windows(transformer, units)
             examples.append(
                 [(units[r.start : r.stop], changes[r.start : r.stop - 1]) for r in runs]
             )
@@ -184,11 +191,11 @@ def fit_change_adapter(
         rng = np.random.default_rng([seed, step])
         chosen = order.take(step * _BATCH_WINDOWS + np.arange(_BATCH_WINDOWS), mode="wrap")
         drawn = [examples[index][rng.integers(len(examples[index]))] for index in chosen]
-        logits = head(network, [units for units, _ in drawn])
-        targets = network.tensor(np.concatenate([changes for _, changes in drawn]))
+        logits = head(transformer, [units for units, _ in drawn])
+        targets = transformer.tensor(np.concatenate([changes for _, changes in drawn]))
         # Otherwise texts of many short units would drown those of few long ones.
         weights = np.concatenate([np.full(len(c), len(c) ** -0.5) for _, c in drawn])
-        scaled = network.tensor(weights / weights.mean())
+        scaled = transformer.tensor(weights / weights.mean())
         return functional.binary_cross_entropy_with_logits(logits, targets, scaled)
 
-    return _tune(network, head, loss_at, steps, seed, checkpoint, progress)
+    return _tune(transformer, head, loss_at, steps, seed, checkpoint, progress)

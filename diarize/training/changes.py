@@ -7,21 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.threads import Thread
-from diarize.features.lines import Lines, batches, tidy
+from diarize.features.lines import Lines, batches, clean_line
 from diarize.features.scorer_tables.line_gaps import LineGaps
 from diarize.features.table import Table
 from diarize.models.changes import ChangeScorer, windows
 from diarize.models.scorer import Scorer
-from diarize.training.learning import CHANGE_LEARNING
-from diarize.training.line_tables import Material
-from diarize.training.stages import Progress
+from diarize.training.hyperparameters import CHANGE_HYPERPARAMETERS
+from diarize.training.line_tables import CountedThreads
+from diarize.training.progress import ProgressBar
 
 N_FOLDS = 4
 
 
 def _readable(thread: Thread) -> list[Thread]:
     """As the scorer reads it: without blank lines, and in windows if it is long."""
-    written = {index: text for index, line in enumerate(thread.lines) if (text := tidy(line))}
+    written = {index: text for index, line in enumerate(thread.lines) if (text := clean_line(line))}
     texts, runs = tuple(written.values()), np.cumsum([0, *thread.changes])[list(written)]
     return [
         Thread(thread.set, thread.name, texts[lines], tuple(np.sign(np.diff(runs[lines])).tolist()))
@@ -36,29 +36,29 @@ def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
 
 
 def _trees(look: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
-    settings: dict[str, Any] = CHANGE_LEARNING[look]
+    settings: dict[str, Any] = CHANGE_HYPERPARAMETERS[look]
     return Scorer.fit(Table.stacked(tables), np.concatenate(targets), seed=seed, **settings)
 
 
 def fit_change_scorer(
-    folds: Sequence[Sequence[Thread]], spared: Sequence[Thread], seed: int, progress: Progress
+    folds: Sequence[Sequence[Thread]], held_out: Sequence[Thread], seed: int, progress: ProgressBar
 ) -> tuple[ChangeScorer, ChangeScorer]:
     """The scorer to keep, and one that has seen no label of `spared`, for later scorers."""
-    parts = [_batched(threads) for threads in (*folds, spared)]
-    material = Material.of(
+    parts = [_batched(threads) for threads in (*folds, held_out)]
+    counted = CountedThreads.of(
         [thread for threads, _ in parts for thread in threads],
         [lines for _, chunks in parts for lines in chunks],
     )
     part_of = np.repeat(np.arange(len(parts)), [len(threads) for threads, _ in parts])
     gaps, targets, learned = [], [], []
     for fold in progress(range(len(folds)), "Fitting embeddings"):
-        learned.append(material.tables(np.flatnonzero(part_of % len(folds) != fold), seed))
+        learned.append(counted.tables(np.flatnonzero(part_of % len(folds) != fold), seed))
         threads, chunks = parts[fold]
         gaps.append([LineGaps.of(lines, learned[fold]) for lines in chunks])
         targets.append(np.concatenate([thread.changes for thread in threads]))
         chunks.clear()
-    tables = material.tables(np.arange(len(part_of)), seed)
-    del material
+    tables = counted.tables(np.arange(len(part_of)), seed)
+    del counted
     plain = [Table.stacked([batch.table for batch in fold]) for fold in gaps]
     halves = [
         _trees("first", plain[1 - half :: 2], targets[1 - half :: 2], seed)

@@ -9,13 +9,13 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from diarize.features.embedding import shared_items
+from diarize.features.item_tables import shared_items
 from diarize.features.lines import BITS, Lexicon, Lines
 
 _LEAST_UNITS = 6
 
 
-class Batch(NamedTuple):
+class ContrastiveBatch(NamedTuple):
     rows: sparse.csr_array
     # Rows of one author are drawn together, unless they are from one source.
     authors: NDArray[np.int64]
@@ -39,7 +39,7 @@ def commonest(
 
 
 def _contrastive_gradient(
-    vectors: NDArray[np.float32], batch: Batch, temperature: float, hardness: float
+    vectors: NDArray[np.float32], batch: ContrastiveBatch, temperature: float, hardness: float
 ) -> NDArray[np.float32]:
     """Of the InfoNCE loss with several positives, with respect to the vectors."""
     norms = np.linalg.norm(vectors, axis=1, keepdims=True) + np.float32(1e-6)
@@ -57,7 +57,7 @@ def _contrastive_gradient(
 
 
 def fit_embedding(
-    batches: Iterator[Batch],
+    batches: Iterator[ContrastiveBatch],
     n_items: int,
     *,
     steps: int,

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from diarize.datasets.problem import Problem
-from diarize.features.blocks import one_hot
 from diarize.features.comparison import OTHER_TEXT
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.models.scorer import Scorer
 from diarize.models.settings import Settings
@@ -26,16 +26,18 @@ from diarize.text.document import Document
 _OWN_WORK_WORDS, _MOST_FOR_OWN_WORK = 800, 2.5
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     table: Table
     targets: NDArray
     weights: NDArray
 
-    def thinned(self, chances: NDArray, rng: np.random.Generator) -> "Rows":
+    def thinned(self, chances: NDArray, rng: np.random.Generator) -> "TrainingRows":
         """A sample of the rows, weighted so that it stands for them all."""
         chances = np.minimum(chances, 1)
         keep = rng.random(len(chances)) < chances
-        return Rows(self.table.rows(keep), self.targets[keep], self.weights[keep] / chances[keep])
+        return TrainingRows(
+            self.table.rows(keep), self.targets[keep], self.weights[keep] / chances[keep]
+        )
 
 
 @dataclass(eq=False)
@@ -74,9 +76,9 @@ class Example:
                 steps.pop(table, None)
         if "blocks" in steps:
             vars(analysis.blocks).pop("parts", None)
-        if "candidates" in steps and analysis.profile.views:
-            analysis.profile = replace(analysis.profile, views={}, counts=None, voices=None)
-            analysis.blocks = replace(analysis.blocks, profile=analysis.profile)
+        if "candidates" in steps and analysis.features.views:
+            analysis.features = replace(analysis.features, views={}, counts=None, embeddings=None)
+            analysis.blocks = replace(analysis.blocks, features=analysis.features)
 
     def _intervals(self, borders: list[int]) -> NDArray[np.int64]:
         middles = [sum(self.document.sentences[index]) / 2 for index in self.document.judged]
@@ -114,14 +116,14 @@ class Example:
         return np.column_stack([blocks.mean(own) for own in one_hot(self.authors)])
 
 
-def _gap_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
-    seams, opens = example.seams, example.analysis.profile.opens_paragraph[1:]
-    rows = Rows(example.analysis.gap_table, seams, np.ones(len(seams)))
+def _gap_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
+    seams, opens = example.seams, example.analysis.features.opens_paragraph[1:]
+    rows = TrainingRows(example.analysis.gap_table, seams, np.ones(len(seams)))
     plain = 0.12 if opens.any() else 0.3
     return rows.thinned(np.where(seams, 1, np.where(opens, 0.7, plain) * keep), rng)
 
 
-def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
     blocks, mixture = example.analysis.blocks, example.mixture
     first, second = np.triu_indices(len(blocks), 1)
     weights = np.sqrt(blocks.shares[first] * blocks.shares[second])
@@ -133,7 +135,7 @@ def _pair_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
         intrudes = mixture[:, (blocks.shares @ mixture).argmax()] < 0.5
         hosts_between: NDArray = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
         weights *= ~(intrudes[first] & intrudes[second] & (hosts_between > 0))
-    rows = Rows(example.analysis.pair_table, (mixture @ mixture.T)[first, second], weights)
+    rows = TrainingRows(example.analysis.pair_table, (mixture @ mixture.T)[first, second], weights)
     return rows.thinned(weights * 60 * keep, rng)
 
 
@@ -143,7 +145,7 @@ def _overlaps(sets: NDArray, true: NDArray, shares: NDArray) -> NDArray[np.float
     return (both / (np.add.outer(sets @ shares, true @ shares) - both)).max(axis=1)
 
 
-def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
     analysis, kind = example.analysis, example.problem.kind
     candidates, blocks = analysis.candidates, analysis.blocks
     weights = np.ones(len(candidates.sets))
@@ -155,7 +157,7 @@ def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> 
     targets = np.zeros(len(odds))
     if example.n_authors > 1:
         is_foreign = (
-            example.authors != np.bincount(example.authors, analysis.profile.words).argmax()
+            example.authors != np.bincount(example.authors, analysis.features.words).argmax()
         )
         turns = np.append(0, np.cumsum(np.diff(example.authors) != 0))
         true = [
@@ -170,38 +172,42 @@ def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> 
         # A near miss is no false alarm. Nor is the main author's part, in a text by several.
         weights *= np.where(targets > 0, 1, 0.25)
         chances = np.where(overlaps > 0.75, 1, chances * 0.6)
-    return Rows(candidates.table, targets, weights).thinned(chances, rng)
+    return TrainingRows(candidates.table, targets, weights).thinned(chances, rng)
 
 
-def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
-    words = example.analysis.profile.words
+def _outlier_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
+    words = example.analysis.features.words
     intrudes = example.authors != np.bincount(example.authors, words).argmax()
     # Task A supposes a main author. Texts without one count for little, and PAN's for next to
     # nothing: they cannot be told from its Task A texts, whose scores they would inflate.
     weight = 1 if example.problem.task == "intrusions" else 0.1 if example.problem.kind else 0.005
-    rows = Rows(example.analysis.outlier_table, intrudes, np.full(len(words), weight / len(words)))
+    rows = TrainingRows(
+        example.analysis.outlier_table, intrudes, np.full(len(words), weight / len(words))
+    )
     return rows.thinned(np.where(intrudes, 70, 25) * keep * weight**0.5 / len(words), rng)
 
 
-def _document_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
-    return Rows(example.analysis.document_table, np.array([example.n_authors > 1]), np.ones(1))
+def _document_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
+    return TrainingRows(
+        example.analysis.document_table, np.array([example.n_authors > 1]), np.ones(1)
+    )
 
 
-def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+def _count_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
     table = count_table(example.analysis)
-    return Rows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
+    return TrainingRows(table, table["count: k"] == example.n_authors, np.ones(len(table)))
 
 
-def _labelled_rows(example: Example, k: int, k_probability: float | None) -> Rows:
+def _labelled_rows(example: Example, k: int, k_probability: float | None) -> TrainingRows:
     blocks, labels = example.analysis.blocks, example.analysis.fit(k).labels
     overlaps = (one_hot(labels) * blocks.shares) @ example.mixture
     matched = np.zeros_like(overlaps)
     matched[linear_sum_assignment(overlaps, maximize=True)] = 1
     right = (matched[labels] * example.mixture).sum(axis=1)
-    return Rows(confidence_table(example.analysis, k, k_probability), right, blocks.shares)
+    return TrainingRows(confidence_table(example.analysis, k, k_probability), right, blocks.shares)
 
 
-def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
     probabilities = count_probabilities(example.analysis, 1, MAX_AUTHORS)
     chosen = choose_count(probabilities, example.settings.several_threshold)
     rows = [_labelled_rows(example, chosen, probabilities[chosen])]
@@ -210,25 +216,25 @@ def _confidence_rows(example: Example, rng: np.random.Generator, keep: float) ->
     return joined(rows)
 
 
-def _breach_rows(example: Example, rng: np.random.Generator, keep: float) -> Rows:
+def _breach_rows(example: Example, rng: np.random.Generator, keep: float) -> TrainingRows:
     changes = np.diff(example.authors)[example.analysis.blocks.edges[1:-1] - 1] != 0
     weight = 3 if example.problem.task == "breaches" else 1
-    return Rows(breach_table(example.analysis), changes, np.full(len(changes), weight))
+    return TrainingRows(breach_table(example.analysis), changes, np.full(len(changes), weight))
 
 
-def joined(rows: list[Rows]) -> Rows:
+def joined(rows: list[TrainingRows]) -> TrainingRows:
     tables, targets, weights = zip(*rows, strict=True)
-    return Rows(Table.stacked(tables), np.concatenate(targets), np.concatenate(weights))
+    return TrainingRows(Table.stacked(tables), np.concatenate(targets), np.concatenate(weights))
 
 
-class Lesson(NamedTuple):
+class RowSource(NamedTuple):
     """How a scorer's rows are made, which examples have any, and how much each kind counts.
 
     A scorer that gives the caller a probability of several authors counts kinds by the prior alone.
     """
 
-    rows: Callable[[Example, np.random.Generator, float], Rows]
-    teaches: Callable[[Example], bool] = lambda example: True
+    rows: Callable[[Example, np.random.Generator, float], TrainingRows]
+    applies_to: Callable[[Example], bool] = lambda example: True
     kind_weights: Mapping[str, float] = {}
 
 
@@ -238,14 +244,16 @@ _LOCATING = {"intruded": 2}
 # their many seams, which honest texts can have too.
 _ACCUSING = {"intruded": 8, "patched": 40, "shifted": 1.5, "mixed": 0.3}
 
-LESSONS = {
-    "gaps": Lesson(_gap_rows, lambda e: e.problem.kind != "honest", _LOCATING),
-    "pairs": Lesson(_pair_rows, lambda e: e.n_authors > 1, _LOCATING),
-    "candidates": Lesson(_candidate_rows, kind_weights=_ACCUSING),
-    "outliers": Lesson(_outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns, _LOCATING),
-    "document": Lesson(_document_rows),
-    "verdict": Lesson(_document_rows),
-    "count": Lesson(_count_rows, lambda e: e.n_authors > 1 and e.knows_all_authors),
-    "confidence": Lesson(_confidence_rows, lambda e: e.knows_all_authors or e.n_authors == 1),
-    "breaches": Lesson(_breach_rows),
+ROW_SOURCES = {
+    "gaps": RowSource(_gap_rows, lambda e: e.problem.kind != "honest", _LOCATING),
+    "pairs": RowSource(_pair_rows, lambda e: e.n_authors > 1, _LOCATING),
+    "candidates": RowSource(_candidate_rows, kind_weights=_ACCUSING),
+    "outliers": RowSource(
+        _outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns, _LOCATING
+    ),
+    "document": RowSource(_document_rows),
+    "verdict": RowSource(_document_rows),
+    "count": RowSource(_count_rows, lambda e: e.n_authors > 1 and e.knows_all_authors),
+    "confidence": RowSource(_confidence_rows, lambda e: e.knows_all_authors or e.n_authors == 1),
+    "breaches": RowSource(_breach_rows),
 }

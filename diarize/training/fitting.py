@@ -20,15 +20,9 @@ from diarize.pipeline.verdict import too_short
 from diarize.text.annotation import resolve_annotator
 from diarize.training.examples import Example
 from diarize.training.forum_model import fit_forum_model, threads_of
-from diarize.training.learning import LEARNING
-from diarize.training.stages import (
-    Comparisons,
-    Progress,
-    Spaces,
-    fit_scorers,
-    make_examples,
-    quietly,
-)
+from diarize.training.hyperparameters import HYPERPARAMETERS
+from diarize.training.progress import ProgressBar, no_progress_bar
+from diarize.training.stages import Comparisons, Spaces, fit_scorers, make_examples
 
 _VERDICT_WORDS = 200
 _NEIGHBOURS = 500
@@ -65,7 +59,7 @@ def fit_model(
     annotator: Any = None,
     encoders: Encoders | None = None,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
     comparisons: Comparisons | None = None,
     is_reference: Callable[[Problem], bool] = lambda problem: True,
     description: str = "one-author documents of the model's training set",
@@ -121,7 +115,7 @@ def fit_model(
     )
     if not examples:
         raise InputError("no training document has two sentences or more")
-    scorers = fit_scorers(examples, LEARNING[like], seed=seed, progress=progress)
+    scorers = fit_scorers(examples, HYPERPARAMETERS[like], seed=seed, progress=progress)
     languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
     tagger = resolve_annotator(annotator, languages[0])
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.

@@ -16,14 +16,15 @@ from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.posts import post_seams
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
-from diarize.training.learning import LEARNING
-from diarize.training.stages import Progress, fit_scorers, make_examples, quietly
+from diarize.training.hyperparameters import HYPERPARAMETERS
+from diarize.training.progress import ProgressBar, no_progress_bar
+from diarize.training.stages import fit_scorers, make_examples
 
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.
 _PRIORS = "patchwork"
 # The later scorers learn from one part in this many, which the change scorer's trees do without.
-_PARTS_FOR_FEW, _SPARED_THREADS = 4, 2000
+_PARTS_FOR_FEW, _HELD_OUT_THREADS = 4, 2000
 # Of threads with a sentence a line, every so manieth is also learned as running text.
 _RUN_TOGETHER_EVERY = 3
 
@@ -73,7 +74,7 @@ def _problems(threads: Sequence[Thread], seed: int) -> list[Problem]:
 
 
 def fit_forum_model(
-    threads: Sequence[Thread], *, name: str, seed: int = 0, progress: Progress = quietly
+    threads: Sequence[Thread], *, name: str, seed: int = 0, progress: ProgressBar = no_progress_bar
 ) -> Model:
     threads = [t for t in threads if sum(any(map(str.isalpha, line)) for line in t.lines) > 1]
     groups = np.array([thread.group for thread in threads])
@@ -82,22 +83,24 @@ def fit_forum_model(
             f"a model like forum needs {LEAST_GROUPS} documents of two lines or more that share "
             f"no text, and there are {len(set(groups))}"
         )
-    n_parts = min(max(_PARTS_FOR_FEW, len(threads) // _SPARED_THREADS), LEAST_GROUPS)
-    is_spared = grouped_folds(groups, n_parts, seed=seed) == 0
-    spared, rest = list(compress(threads, is_spared)), list(compress(threads, ~is_spared))
-    fold_of = grouped_folds(groups[~is_spared], N_FOLDS, seed=seed)
+    n_parts = min(max(_PARTS_FOR_FEW, len(threads) // _HELD_OUT_THREADS), LEAST_GROUPS)
+    is_held_out = grouped_folds(groups, n_parts, seed=seed) == 0
+    held_out, rest = list(compress(threads, is_held_out)), list(compress(threads, ~is_held_out))
+    fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
-    changes, unaware = fit_change_scorer(folds, spared, seed, progress)
+    changes, held_out_scorer = fit_change_scorer(folds, held_out, seed, progress)
     settings = Settings(name, ("en",), **PRESET_SETTINGS[_PRIORS], in_digest=True)
     examples = make_examples(
-        _problems(spared, seed), settings=settings, seed=seed, progress=progress
+        _problems(held_out, seed), settings=settings, seed=seed, progress=progress
     )
     for example in progress(examples, "Finding seams"):
-        example.analysis.given_seams = post_seams(example.document, unaware)
-    learning = {scorer: own for scorer, own in LEARNING[_PRIORS].items() if scorer != "gaps"}
+        example.analysis.given_seams = post_seams(example.document, held_out_scorer)
+    hyperparameters = {
+        scorer: own for scorer, own in HYPERPARAMETERS[_PRIORS].items() if scorer != "gaps"
+    }
     model = Model(
         settings,
-        fit_scorers(examples, learning, seed=seed, progress=progress),
+        fit_scorers(examples, hyperparameters, seed=seed, progress=progress),
         {},
         Calibration("", "", ()),
         changes,

@@ -9,13 +9,13 @@ from scipy import linalg
 from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
 from diarize.neural.heads import STYLE_DIMENSIONS, pooled
-from diarize.neural.network import Network
-from diarize.training.pieces import Piece
-from diarize.training.stages import Progress
+from diarize.neural.transformer import Transformer
+from diarize.training.progress import ProgressBar
+from diarize.training.samples import AuthorSample
 
 _PASSAGE_WORDS = 100
 # Sentences of like length share a batch, so many pieces are read at once.
-_PIECES_AT_ONCE = 100
+_SAMPLES_AT_ONCE = 100
 _SHRINKAGE = 1
 # What sets one author's documents apart is mostly their subject, so it counts this much more.
 _WEIGHT_OF_SUBJECTS = 10
@@ -30,12 +30,16 @@ def _passages(sentences: Sequence[str], states: np.ndarray) -> np.ndarray:
     return weights @ states / weights.sum(axis=1, keepdims=True)
 
 
-def _read(network: Network, pieces: Sequence[Piece], progress: Progress) -> Iterator[np.ndarray]:
+def _read(
+    transformer: Transformer, samples: Sequence[AuthorSample], progress: ProgressBar
+) -> Iterator[np.ndarray]:
     """For each piece, the mean state of each of its passages."""
-    for start in progress(range(0, len(pieces), _PIECES_AT_ONCE), f"Reading with {network.source}"):
-        texts = [piece.sentences for piece in pieces[start : start + _PIECES_AT_ONCE]]
-        with torch.no_grad(), network.in_half_precision():
-            states = pooled(network, network.tokens([s for text in texts for s in text]))
+    for start in progress(
+        range(0, len(samples), _SAMPLES_AT_ONCE), f"Reading with {transformer.source}"
+    ):
+        texts = [sample.sentences for sample in samples[start : start + _SAMPLES_AT_ONCE]]
+        with torch.no_grad(), transformer.in_half_precision():
+            states = pooled(transformer, transformer.tokens([s for text in texts for s in text]))
         ends = np.cumsum([len(text) for text in texts])
         yield from map(_passages, texts, np.split(states.cpu().numpy(), ends[:-1]))
 
@@ -60,16 +64,18 @@ def discriminants(
     return linalg.eigh(between, within + _WEIGHT_OF_SUBJECTS * subjects)[1].T[::-1]
 
 
-def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Progress) -> Adapter:
-    found = list(_read(network, pieces, progress))
+def fit_frozen_adapter(
+    transformer: Transformer, samples: Sequence[AuthorSample], progress: ProgressBar
+) -> Adapter:
+    found = list(_read(transformer, samples, progress))
     sizes, states = [len(passages) for passages in found], np.concatenate(found)
-    corpora = np.repeat([piece.corpus for piece in pieces], sizes)
-    authors = np.repeat([f"{piece.corpus}/{piece.author}" for piece in pieces], sizes)
+    corpora = np.repeat([sample.corpus for sample in samples], sizes)
+    authors = np.repeat([f"{sample.corpus}/{sample.author}" for sample in samples], sizes)
     if not 1 < len(set(authors)) < len(authors):
         raise InputError("an encoder's head needs two authors or more, with some pages by each")
     mean, scale = states.mean(axis=0), states.std(axis=0) + 1e-3
     states = (states - mean) / scale
-    documents = np.repeat(np.arange(len(pieces)), sizes)
+    documents = np.repeat(np.arange(len(samples)), sizes)
     axes = discriminants(states, corpora, authors, documents)[:STYLE_DIMENSIONS]
     head = {
         "mean": mean,
@@ -78,4 +84,4 @@ def fit_frozen_adapter(network: Network, pieces: Sequence[Piece], progress: Prog
         "project.bias": np.zeros(STYLE_DIMENSIONS),
     }
     stored = {name: values.astype(np.float16) for name, values in head.items()}
-    return Adapter(network.source, network.layers, network.sample(), {}, stored)
+    return Adapter(transformer.source, transformer.layers, transformer.sample(), {}, stored)

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.special import logit
 
 from diarize.datasets.threads import Thread
-from diarize.features.embedding import TABLE_VIEWS, ItemTable
+from diarize.features.item_tables import TABLE_VIEWS, ItemTable
 from diarize.features.lines import Lines
-from diarize.training.embedding import Batch, commonest, fit_cues, fit_embedding
+from diarize.training.embedding import ContrastiveBatch, commonest, fit_cues, fit_embedding
 
 _ITEMS = {"style": 50_000, "topic": 20_000, "cues": 120_000, "rarity": 120_000}
 _DIMENSIONS = 48
@@ -21,7 +21,7 @@ _EPOCHS = {"style": 6, "topic": 4}
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class CountedThreads:
     """The lines of many threads, end to end. Counting is slow, so the folds share it."""
 
     blank: dict[str, ItemTable]
@@ -36,7 +36,7 @@ class Material:
     has_short_lines: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, threads: Sequence[Thread], chunks: Sequence[Lines]) -> "Material":
+    def of(cls, threads: Sequence[Thread], chunks: Sequence[Lines]) -> "CountedThreads":
         """`chunks` hold the threads' lines, in order."""
         blank = {}
         for name, most in _ITEMS.items():
@@ -56,14 +56,18 @@ class Material:
         priors, short = priors[sets[of_line]], np.array([t.has_short_lines for t in threads])
         return cls(blank, rows, starts, changes, priors, changes.cumsum(), of_line, short)
 
-    def _batches(self, name: str, chosen: NDArray, rng: np.random.Generator) -> Iterator[Batch]:
+    def _batches(
+        self, name: str, chosen: NDArray, rng: np.random.Generator
+    ) -> Iterator[ContrastiveBatch]:
         while True:
             for part in np.array_split(rng.permutation(chosen), len(chosen) // _BATCH_THREADS + 1):
                 low, high = self.starts[part], self.starts[part + 1]
                 low = rng.integers(low, np.maximum(high - _LINES_OF_A_THREAD, low) + 1)
                 lines = low[:, None] + np.arange(_LINES_OF_A_THREAD)
                 lines = lines[lines < high[:, None]]
-                yield Batch(self.rows[name][lines], self.runs[lines], lines, self.threads[lines])
+                yield ContrastiveBatch(
+                    self.rows[name][lines], self.runs[lines], lines, self.threads[lines]
+                )
 
     def _embedding(self, name: str, chosen: NDArray, seed: int, **options: float) -> ItemTable:
         lexicon = self.blank[name].lexicon

@@ -17,13 +17,14 @@ from diarize.models.blend import blend_terms
 from diarize.models.encoders import ANY, CHANGES, NEURAL, Encoders
 from diarize.models.model import Model
 from diarize.models.presets import load_model, shipped_encoders
-from diarize.neural.network import Network
+from diarize.neural.transformer import Transformer
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.frozen import fit_frozen_adapter
-from diarize.training.pieces import problem_pieces
-from diarize.training.stages import Progress, folds_of, quietly
+from diarize.training.progress import ProgressBar, no_progress_bar
+from diarize.training.samples import problem_samples
+from diarize.training.stages import folds_of
 
 # Middle layers hear style about as well as later ones, in half the time.
 LAYERS = 6
@@ -31,8 +32,8 @@ LAYERS = 6
 _BLEND_PARTS = 8
 
 
-def blended(
-    model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: Progress
+def fit_blend(
+    model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: ProgressBar
 ) -> Model:
     assert model.changes is not None
     terms, changes = [], []
@@ -50,7 +51,12 @@ def blended(
 
 
 def _fit_like_forum(
-    problems: Sequence[Problem], encoder: str, steps: int, name: str, seed: int, progress: Progress
+    problems: Sequence[Problem],
+    encoder: str,
+    steps: int,
+    name: str,
+    seed: int,
+    progress: ProgressBar,
 ) -> Model:
     if encoder != NEURAL and not steps:
         raise InputError("a model like forum fine-tunes its encoder: give --steps, such as 1000")
@@ -61,12 +67,12 @@ def _fit_like_forum(
     if encoder == NEURAL:
         encoders = load_model("forum", NEURAL).encoders
     else:
-        network, texts = Network(encoder, LAYERS), [(t.lines, t.changes) for t in seen]
-        adapter = fit_change_adapter(network, texts, steps=steps, seed=seed, progress=progress)
+        transformer, texts = Transformer(encoder, LAYERS), [(t.lines, t.changes) for t in seen]
+        adapter = fit_change_adapter(transformer, texts, steps=steps, seed=seed, progress=progress)
         encoders = Encoders({CHANGES: adapter})
     assert encoders is not None
     model = fit_forum_model(seen, name=name, seed=seed, progress=progress)
-    return blended(model, encoders, list(compress(threads, is_unseen)), name, progress)
+    return fit_blend(model, encoders, list(compress(threads, is_unseen)), name, progress)
 
 
 def fit_with_encoder(
@@ -78,7 +84,7 @@ def fit_with_encoder(
     annotator: Any = None,
     steps: int = 0,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> Model:
     """`encoder` is "neural", for the shipped adapters, or a transformer's folder or hub name.
 
@@ -96,19 +102,23 @@ def fit_with_encoder(
     if encoder == NEURAL:
         encoders = shipped_encoders()
     else:
-        network, folds = Network(encoder, LAYERS), np.array(folds_of(problems, seed))
+        transformer, folds = Transformer(encoder, LAYERS), np.array(folds_of(problems, seed))
         if folds.max() < 2:
             raise InputError(
                 "a new encoder needs three groups that share no author, as `splice --folds 3` makes"
             )
-        pieces = [
-            piece for problem in compress(problems, folds == 0) for piece in problem_pieces(problem)
+        samples = [
+            sample
+            for problem in compress(problems, folds == 0)
+            for sample in problem_samples(problem)
         ]
         problems = list(compress(problems, folds > 0))
         if steps:
-            adapter = fit_style_adapter(network, pieces, steps=steps, seed=seed, progress=progress)
+            adapter = fit_style_adapter(
+                transformer, samples, steps=steps, seed=seed, progress=progress
+            )
         else:
-            adapter = fit_frozen_adapter(network, pieces, progress)
+            adapter = fit_frozen_adapter(transformer, samples, progress)
         encoders = Encoders({ANY: adapter})
     return fit_model(
         problems,

@@ -1,7 +1,7 @@
 """Fit a model's scorers in order, each on what the earlier ones say about unseen folds."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
@@ -12,7 +12,7 @@ import numpy as np
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.features.profile import profile_of
+from diarize.features.sentences import sentence_features
 from diarize.features.style import StyleSpace
 from diarize.models.comparison import ComparisonModel
 from diarize.models.encoders import Encoders
@@ -21,12 +21,12 @@ from diarize.models.settings import Settings
 from diarize.pipeline.analysis import Analysis
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document, prepare
-from diarize.training.encodings import cached
-from diarize.training.examples import LESSONS, Example, Rows, joined
+from diarize.training.embedding_cache import with_disk_cache
+from diarize.training.examples import ROW_SOURCES, Example, TrainingRows, joined
+from diarize.training.progress import ProgressBar, no_progress_bar
 
 Spaces = Mapping[str, StyleSpace]
 Comparisons = Mapping[str | None, ComparisonModel]
-Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
 N_FOLDS = 3
 # The mix of documents for which probabilities are calibrated: seven in ten have one author.
@@ -44,10 +44,6 @@ _MAX_DOCUMENTS = {
 _FEW_DOCUMENTS = 2500
 # So that the scorers also learn to do without word lists and all that is learned of a language.
 _UNKNOWN_LANGUAGE_EVERY = 32
-
-
-def quietly(items: Sequence[Any], title: str) -> Iterable[Any]:
-    return items
 
 
 def _weights(problems: Sequence[Problem]) -> list[float]:
@@ -80,7 +76,7 @@ def make_examples(
     annotator: Any = None,
     encoders: Encoders | None = None,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> list[Example]:
     """`comparisons` holds one that has not seen each group, or one under None for all."""
     if missing := [problem.name for problem in problems if not problem.truth]:
@@ -88,11 +84,13 @@ def make_examples(
     annotator_for = cache(lambda language: resolve_annotator(annotator, language))
 
     def analyse(problem: Problem, document: Document, language: str) -> Analysis:
-        voices = cached(encoders).styles(document.prose, language) if encoders else None
+        embeddings = with_disk_cache(encoders).embed(document.prose, language) if encoders else None
         comparison = comparisons and comparisons.get(problem.group, comparisons[None])
         comparer = comparison.for_language(document.language) if comparison else None
         space = (spaces or {}).get(document.language)
-        return Analysis(profile_of(document, space, annotator_for(language), voices, comparer), {})
+        return Analysis(
+            sentence_features(document, space, annotator_for(language), embeddings, comparer), {}
+        )
 
     entries = list(zip(problems, folds_of(problems, seed), _weights(problems), strict=True))
     examples = []
@@ -113,22 +111,24 @@ def make_examples(
     return examples
 
 
-def _fit(name: str, rows: list[Rows], learning: Mapping[str, Any], seed: int) -> Scorer:
+def _fit(
+    name: str, rows: list[TrainingRows], hyperparameters: Mapping[str, Any], seed: int
+) -> Scorer:
     if not sum(len(row.table) for row in rows):
         raise InputError(
             f"there is too little to train the {name} scorer: every fold needs documents by "
             "several authors, such as `diarize splice` makes"
         )
     table, targets, weights = joined(rows)
-    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **learning)
+    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **hyperparameters)
 
 
 def fit_scorers(
     examples: Sequence[Example],
-    learning: Mapping[str, Mapping[str, Any]],
+    hyperparameters: Mapping[str, Mapping[str, Any]],
     *,
     seed: int = 0,
-    progress: Progress = quietly,
+    progress: ProgressBar = no_progress_bar,
 ) -> dict[str, Scorer]:
     """Fits the scorers of `learning`, and leaves each example with ones that never saw its fold."""
     rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
@@ -136,15 +136,15 @@ def fit_scorers(
     for example in examples:
         example.score_with(scorers.setdefault(example.fold, example.scorers))
     shuffled = [examples[index] for index in rng.permutation(len(examples))]
-    for name in learning:
-        lesson, found, rng = LESSONS[name], [], np.random.default_rng([seed, len(name)])
-        teaching = list(islice(filter(lesson.teaches, shuffled), _MAX_DOCUMENTS.get(name)))
-        for example in progress(teaching, f"Rows for {name}"):
-            rows = lesson.rows(example, rng, keep)
-            weight = example.weight * lesson.kind_weights.get(example.problem.kind, 1)
+    for name in hyperparameters:
+        source, found, rng = ROW_SOURCES[name], [], np.random.default_rng([seed, len(name)])
+        chosen = list(islice(filter(source.applies_to, shuffled), _MAX_DOCUMENTS.get(name)))
+        for example in progress(chosen, f"Rows for {name}"):
+            rows = source.rows(example, rng, keep)
+            weight = example.weight * source.kind_weights.get(example.problem.kind, 1)
             found.append((example.fold, rows._replace(weights=rows.weights * weight)))
             example.release()
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
-            scorers[held_out][name] = _fit(name, seen, learning[name], seed)
+            scorers[held_out][name] = _fit(name, seen, hyperparameters[name], seed)
     return scorers[None]

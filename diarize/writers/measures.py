@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.comparison import Judge, WholeTexts
+from diarize.features.comparison import PairScorer, WholeTexts
 from diarize.features.masking import ITEM_VIEWS, STYLE_VIEWS
 from diarize.features.style import unit_length
 from diarize.writers.profiles import Indices, Profiles
@@ -45,7 +45,7 @@ def _averaging(names: tuple[str, ...]) -> NDArray[np.float32]:
 
 
 def measure_pairs(
-    profiles: Profiles, first: Indices, second: Indices, references: References, judge: Judge
+    profiles: Profiles, first: Indices, second: Indices, references: References, judge: PairScorer
 ) -> NDArray[np.float32]:
     """Pairs by MEASURES. The work grows with the square of the number of texts in the pairs."""
     texts, places = np.unique([first, second], return_inverse=True)
@@ -62,7 +62,7 @@ def measure_pairs(
 
 
 def measure_against(
-    profiles: Profiles, rows: Indices, columns: Indices, references: References, judge: Judge
+    profiles: Profiles, rows: Indices, columns: Indices, references: References, judge: PairScorer
 ) -> NDArray[np.float32]:
     """`rows` by `columns` by MEASURES. A text against itself has zeros."""
     found = np.zeros((len(rows), len(columns), len(MEASURES)), np.float32)

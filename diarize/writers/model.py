@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
-from diarize.features.comparison import Judge
+from diarize.features.comparison import PairScorer
 from diarize.files import PathLike
 from diarize.models import presets
 from diarize.models.archive import (
@@ -59,7 +59,7 @@ class LinkingModel:
     trials: Mapping[str, Trials]
     name: str = "linking"
 
-    def for_language(self, language: str) -> tuple[References, Judge]:
+    def for_language(self, language: str) -> tuple[References, PairScorer]:
         background, judge = self.comparison.for_language(language)
         return self.references.get(language) or References.empty(background), judge
 

@@ -11,8 +11,8 @@ from diarize.features.comparison import Counts
 from diarize.features.habits import Habits
 from diarize.features.items import Units
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
-from diarize.features.profile import document_habits
-from diarize.features.similarity import grouping
+from diarize.features.membership import members_between
+from diarize.features.sentences import document_habits
 from diarize.languages import lists_for
 from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
@@ -95,7 +95,7 @@ def _profile_batch(texts: Sequence[Prose], language: str, comparison: Comparison
     unbroken = Document("", language, (), (), sentences, (False,) * len(sentences))
     common_words = comparison.for_language(language).background.common_words
     counts = Counts.of(units, document_habits(unbroken, units), common_words)
-    return Profiles.of(counts.merged(grouping(np.cumsum([0, *map(len, texts)]))))
+    return Profiles.of(counts.merged(members_between(np.cumsum([0, *map(len, texts)]))))
 
 
 def profile(

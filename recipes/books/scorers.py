@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from diarize.features.blocks import one_hot
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.models.model import Model
 from diarize.models.scorer import Scorer
 from diarize.pipeline.author_count import choose_count
 from diarize.pipeline.books import confidence
 from diarize.pipeline.books.author_count import count_probabilities, division_table
+from diarize.pipeline.books.blocks import BookBlocks, read_blocks
 from diarize.pipeline.books.book import Book
-from diarize.pipeline.books.outline import Outline, outline_of
 from diarize.spans import Turn
 from diarize.text.document import prepare
 from recipes.books.splicing import LongText
@@ -85,7 +85,7 @@ _Rows = tuple[Table, NDArray, NDArray]
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    outline: Outline
+    blocks: BookBlocks
     # Blocks by authors, and by sources: their words.
     authors: NDArray[np.float64]
     sources: NDArray[np.float64]
@@ -96,20 +96,20 @@ class Lesson:
     @classmethod
     def of(cls, text: LongText, model: Model) -> "Lesson":
         document = prepare(text.text, language=text.language)
-        outline = outline_of(document, model)
+        blocks = read_blocks(document, model)
         starts = [document.sentences[index].start for index in document.judged]
         excerpts = np.searchsorted([turn.start for turn in text.sources], starts, "right") - 1
         words = np.array([len(sentence.split()) for sentence in document.prose])
-        inner = outline.edges[1:-1]
+        inner = blocks.edges[1:-1]
 
         def by_block(turns: Sequence[Turn]) -> tuple[NDArray, NDArray]:
             labels = np.unique([turns[index].author for index in excerpts], return_inverse=True)[1]
-            held = np.add.reduceat((one_hot(labels) * words).T, outline.edges[:-1])
+            held = np.add.reduceat((one_hot(labels) * words).T, blocks.edges[:-1])
             return held.astype(np.float64), labels[inner] != labels[inner - 1]
 
         authors, author_changes = by_block(text.authors)
         sources, source_changes = by_block(text.sources)
-        return cls(outline, authors, sources, source_changes, author_changes)
+        return cls(blocks, authors, sources, source_changes, author_changes)
 
     @property
     def n_authors(self) -> int:
@@ -140,8 +140,8 @@ def _divisions(book: Book, lesson: Lesson, most: int) -> _Rows:
 
 
 def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None) -> _Rows:
-    labels = book.partitions[k][book.work_of_piece]
-    held = one_hot(book.piece_of_block) @ lesson.authors
+    labels = book.partitions[k][book.work_of_section]
+    held = one_hot(book.section_of_block) @ lesson.authors
     found, true = linear_sum_assignment(one_hot(labels) @ held, maximize=True)
     matched = np.zeros((k, lesson.n_authors))
     matched[found, true] = 1
@@ -152,7 +152,7 @@ def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None
 
 def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
     scorers: dict[str, Scorer] = {}
-    books = [(Book(lesson.outline, scorers), lesson) for lesson in lessons]
+    books = [(Book(lesson.blocks, scorers), lesson) for lesson in lessons]
     mixed = [(book, lesson) for book, lesson in books if lesson.n_authors > 1]
 
     def fit(name: str, rows: Iterable[_Rows]) -> None:
@@ -168,12 +168,12 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
             **_LEARNING[name],
         )
 
-    fit("borders", (_even(b.border_table, known.source_changes) for b, known in books))
-    fit("works", (_pairs(b.work_table, b.piece_of_block, known.sources) for b, known in books))
+    fit("borders", (_even(b.source_change_table, known.source_changes) for b, known in books))
+    fit("works", (_pairs(b.work_table, b.section_of_block, known.sources) for b, known in books))
     fit(
         "pools",
         (
-            _pairs(b.pool_table, b.pool_of_piece[b.piece_of_block], known.sources)
+            _pairs(b.cluster_table, b.cluster_of_section[b.section_of_block], known.sources)
             for b, known in books
         ),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.corpus import Writing, by_author
-from diarize.features.comparison import Judge
+from diarize.features.comparison import PairScorer
 from diarize.models.comparison import ComparisonModel
 from diarize.text.document import prepare
 from diarize.writers.measures import MEASURES, measure_pairs
@@ -104,7 +104,9 @@ def fit_references(
     return found
 
 
-def _all_pairs(profiles: Profiles, references: References, judge: Judge) -> NDArray[np.float16]:
+def _all_pairs(
+    profiles: Profiles, references: References, judge: PairScorer
+) -> NDArray[np.float16]:
     first, second = np.triu_indices(len(profiles), 1)
     found = np.zeros((len(profiles), len(profiles), len(MEASURES)), np.float16)
     found[first, second] = found[second, first] = measure_pairs(

@@ -12,7 +12,7 @@ from diarize.features.comparison import Counts, Parts
 from diarize.features.habits import count_habits
 from diarize.features.items import Units, item_hash
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, item_occurrences
-from diarize.features.profile import profile_of
+from diarize.features.sentences import sentence_features
 from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
 from diarize.models.presets import load_model
@@ -69,7 +69,7 @@ def test_a_pair_is_measured_alike_in_any_order_and_any_company(comparer, two_voi
 
 
 def test_contributions_add_up_to_the_change_in_the_odds_near_the_usual(comparer):
-    network = comparer.judge
+    network = comparer.scorer
     usual, step = network.scaling[0], 1e-3 * network.scaling[1]
     table = Table(network.features, np.stack([usual, usual + step]))
     change = np.diff(network.log_odds(table)[:, 1])[0]
@@ -92,7 +92,7 @@ def test_a_fitted_comparison_tells_unseen_writers_apart_and_is_stored_whole():
     assert stored.to_parts() == fitted.to_parts()
     background, judge = stored.for_language("en")
     documents = [prepare(writing.text, language="en") for writing in unseen]
-    profiles = [profile_of(d, comparer=stored.for_language("en")) for d in documents]
+    profiles = [sentence_features(d, comparer=stored.for_language("en")) for d in documents]
     wholes = [p.counts.merged(sparse.csr_array(np.ones((1, len(p)), "f4"))) for p in profiles]
     first, second = np.triu_indices(len(unseen), 1)
     table = Parts(Counts.joined(wholes), background).compare(np.eye(len(unseen)), first, second)

@@ -3,13 +3,14 @@ import pytest
 from scipy import sparse
 
 import diarize
-from diarize.features.blocks import Blocks, Comparison, one_hot
+from diarize.features.blocks import Blocks, SetPairs
 from diarize.features.habits import count_habits
 from diarize.features.items import Units, sum_occurrences
-from diarize.features.profile import profile_of
+from diarize.features.membership import members_between, one_hot
 from diarize.features.scorer_tables import gaps
-from diarize.features.similarity import View, grouping
-from diarize.features.vectors import extract, unit_vectors
+from diarize.features.sentences import sentence_features
+from diarize.features.similarity import View
+from diarize.features.vectors import extract, sentence_vectors
 from diarize.models.presets import load_model
 from diarize.text.document import prepare
 
@@ -29,7 +30,7 @@ def test_percentiles_agree_with_numpy(two_voices):
     )
     rest = counts.sum(axis=0) - counts[4]
     expected = np.percentile((rest / rest.sum()).repeat(counts[4]), [5, 50, 95], method="lower")
-    table = unit_vectors(Units(prepare(two_voices).prose, "en"))
+    table = sentence_vectors(Units(prepare(two_voices).prose, "en"))
     names = [f"relational: character 3-grams, {p}% frequency elsewhere" for p in (5, 50, 95)]
     assert [table[name][4] for name in names] == pytest.approx(expected)
 
@@ -73,23 +74,23 @@ def test_dot_products_of_blocks_equal_those_of_their_plain_vectors(centred):
     rng = np.random.default_rng(0)
     vectors, words = rng.poisson(0.2, (9, 40)).astype(np.float32), rng.integers(3, 20, 9) * 1.0
     view, edges = View.of(sparse.csr_array(vectors), words, centred), np.array([0, 2, 3, 9])
-    members = grouping(edges)
+    members = members_between(edges)
     plain = members @ (vectors - centred * np.outer(words, vectors.sum(axis=0) / words.sum()))
     found = view.dots(edges, members @ words) * view.spread
     assert found == pytest.approx(plain @ plain.T, abs=1e-4)
 
 
 def test_comparing_sets_is_symmetric(two_voices):
-    profile = profile_of(prepare(two_voices))
-    blocks = Blocks(profile, np.array([0, 5, 20, len(profile)]), np.array([0.5, 0.5]))
+    features = sentence_features(prepare(two_voices))
+    blocks = Blocks(features, np.array([0, 5, 20, len(features)]), np.array([0.5, 0.5]))
     for values in blocks.compare(np.eye(3), np.array([0, 2]), np.array([2, 0])).values():
         assert values[0] == pytest.approx(values[1], nan_ok=True)
 
 
 def test_comparisons_made_together_equal_those_made_alone(two_voices):
-    profile = profile_of(prepare(two_voices), load_model("patchwork").spaces["en"])
-    blocks = Blocks(profile, np.array([0, 5, 20, len(profile)]), np.array([0.5, 0.5]))
-    comparisons = [Comparison.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
+    features = sentence_features(prepare(two_voices), load_model("patchwork").spaces["en"])
+    blocks = Blocks(features, np.array([0, 5, 20, len(features)]), np.array([0.5, 0.5]))
+    comparisons = [SetPairs.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
     for comparison, together in zip(comparisons, blocks.compare_each(comparisons), strict=True):
         for name, alone in blocks.compare(*comparison).items():
             assert together[name] == pytest.approx(alone, abs=1e-4), name
@@ -111,7 +112,7 @@ def test_occurrences_are_summed_in_tables_of_any_width(columns):
 
 
 def test_gaps_score_alike_in_stretches_of_any_length(two_voices, monkeypatch):
-    profile = profile_of(prepare(two_voices))
-    whole = gaps.gap_table(profile)
+    features = sentence_features(prepare(two_voices))
+    whole = gaps.gap_table(features)
     monkeypatch.setattr(gaps, "_STRETCH", 7)
-    assert gaps.gap_table(profile).values == pytest.approx(whole.values, abs=1e-3)
+    assert gaps.gap_table(features).values == pytest.approx(whole.values, abs=1e-3)

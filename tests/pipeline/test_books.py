@@ -16,14 +16,14 @@ from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
 from diarize.evaluation.metrics import score
 from diarize.features.comparison import OTHER_WRITER, Parts
+from diarize.features.membership import sparse_one_hot
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
 from diarize.pipeline.books import spans
 from diarize.pipeline.books.answers import is_book
-from diarize.pipeline.books.borders import MAX_PIECES, cut_into_pieces
+from diarize.pipeline.books.blocks import read_blocks
 from diarize.pipeline.books.model import load_scorers, save_scorers
-from diarize.pipeline.books.outline import outline_of
-from diarize.pipeline.books.weighting import members_of
+from diarize.pipeline.books.sections import MAX_SECTIONS, cut_into_sections
 from diarize.text.document import prepare
 from recipes.books.scorers import Lesson, fit_book_scorers
 from recipes.books.splicing import read_novels, splice_long
@@ -152,20 +152,20 @@ def test_the_command_shows_progress_in_a_terminal_only(book, tmp_path, capsys):
 
 
 def test_the_pieces_are_bounded_however_many_borders_there_are():
-    cuts = cut_into_pieces(np.full(5000, 200.0), np.random.default_rng(0).random(4999), 2)
-    assert MAX_PIECES / 2 < len(cuts) - 1 <= MAX_PIECES
+    cuts = cut_into_sections(np.full(5000, 200.0), np.random.default_rng(0).random(4999), 2)
+    assert MAX_SECTIONS / 2 < len(cuts) - 1 <= MAX_SECTIONS
 
 
 def test_spans_compared_in_batches_get_the_odds_of_the_comparison(writers):
     text = splice_long(writers, 18_000, (1800, 2400), np.random.default_rng(0)).text
-    outline = outline_of(prepare(text), load_model("prose"))
-    background, judge = outline.comparer
-    count = len(outline)
+    blocks = read_blocks(prepare(text), load_model("prose"))
+    background, scorer = blocks.comparer
+    count = len(blocks)
     assert count > 80
-    found = spans.compare_all(outline, members_of(np.arange(count)))[OTHER_WRITER]
+    found = spans.compare_all(blocks, sparse_one_hot(np.arange(count)))[OTHER_WRITER]
     first, second = np.triu_indices(count, 1)
-    table = Parts(outline.counts, background).compare(np.eye(count), first, second)
-    assert found[second, first] == pytest.approx(judge.log_odds(table)[:, 1], abs=0.01)
+    table = Parts(blocks.counts, background).compare(np.eye(count), first, second)
+    assert found[second, first] == pytest.approx(scorer.log_odds(table)[:, 1], abs=0.01)
 
 
 def test_a_long_set_is_sampled_from_end_to_end_and_a_short_one_kept_whole():

@@ -24,10 +24,10 @@ transformers = pytest.importorskip("transformers", reason="needs the extra neura
 
 from diarize.neural.encoder import Encoder  # noqa: E402
 from diarize.neural.heads import clipped, windows  # noqa: E402
-from diarize.neural.network import REVISIONS, Network  # noqa: E402
+from diarize.neural.transformer import REVISIONS, Transformer  # noqa: E402
 from diarize.training import adapters  # noqa: E402
 from diarize.training.frozen import discriminants  # noqa: E402
-from diarize.training.stages import quietly  # noqa: E402
+from diarize.training.progress import no_progress_bar  # noqa: E402
 
 TEXT = made([0, 0, 1, 1], seed=99).text
 THREADS = [(["bad gab", "mad lab", "spun vest", "rust pest"], [0, 1, 0])] * 4
@@ -111,12 +111,12 @@ def test_a_head_prefers_a_steady_habit_to_a_louder_trait_that_moves_with_the_sub
 
 @pytest.mark.parametrize("seed", range(10))
 def test_every_gap_lies_inside_a_window_that_fits(bert, seed):
-    network = Network(bert, 2)
+    transformer = Transformer(bert, 2)
     sizes = np.random.default_rng(seed).integers(1, 90, 30)
-    units = clipped(network, [[5] * size for size in sizes])
-    runs = windows(network, units)
+    units = clipped(transformer, [[5] * size for size in sizes])
+    runs = windows(transformer, units)
     assert {gap for run in runs for gap in run[:-1]} == set(range(len(units) - 1))
-    assert all(sum(len(units[i]) + 1 for i in run) - 1 <= network.room for run in runs)
+    assert all(sum(len(units[i]) + 1 for i in run) - 1 <= transformer.room for run in runs)
 
 
 def test_fine_tuning_learns_and_goes_on_from_its_checkpoint(bert, tmp_path):
@@ -128,9 +128,9 @@ def test_fine_tuning_learns_and_goes_on_from_its_checkpoint(bert, tmp_path):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        adapters.fit_change_adapter(Network(bert, 2), THREADS, progress=stopping, **run)
-    run["progress"] = lambda steps, title: asked.append(steps) or quietly(steps, title)
-    adapter = adapters.fit_change_adapter(Network(bert, 2), THREADS, **run)
+        adapters.fit_change_adapter(Transformer(bert, 2), THREADS, progress=stopping, **run)
+    run["progress"] = lambda steps, title: asked.append(steps) or no_progress_bar(steps, title)
+    adapter = adapters.fit_change_adapter(Transformer(bert, 2), THREADS, **run)
     assert asked == [range(51, 101)]
     assert (Encoder(adapter, bert).changes(THREADS[0][0]) > 0).tolist() == [False, True, False]
 
@@ -165,8 +165,8 @@ def test_a_cached_transformer_asks_the_hub_nothing_and_another_its_pinned_revisi
         (repository / "refs").mkdir()
         (repository / "refs" / "main").write_text("1" * 40)
     code = (
-        "import sys; from diarize.neural.network import Network\n"
-        "for name in sys.argv[1:]: print(Network(name, 2).width)"
+        "import sys; from diarize.neural.transformer import Transformer\n"
+        "for name in sys.argv[1:]: print(Transformer(name, 2).width)"
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), EmptyHub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -193,4 +193,4 @@ def test_every_shipped_transformer_has_a_pinned_revision():
 def test_a_copy_without_its_tokenizer_is_refused(bert, tmp_path):
     shutil.copytree(bert, tmp_path / "copy", ignore=shutil.ignore_patterns("tokenizer*", "vocab*"))
     with pytest.raises(diarize.InputError, match="tokenizer's files are missing"):
-        Network(str(tmp_path / "copy"), 2)
+        Transformer(str(tmp_path / "copy"), 2)

@@ -90,6 +90,6 @@ def summary_table(
         "pair: mean": blocks.shares @ same @ blocks.shares,
         "pair: lowest pair": same.min(),
         "size: words": blocks.words.sum(),
-        "layout: breaks for a sentence": blocks.profile.opens_paragraph[1:].mean(),
+        "layout: breaks for a sentence": blocks.features.opens_paragraph[1:].mean(),
     }
     return Table.of(columns, 1)

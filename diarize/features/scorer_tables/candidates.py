@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import Blocks, one_hot
+from diarize.features.blocks import Blocks
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 
 _MAX_RUNS = 48
@@ -66,7 +67,7 @@ def _place_columns(blocks: Blocks, same: NDArray, sets: NDArray[np.bool_]) -> di
     inside, outside = sets * blocks.shares, ~sets * blocks.shares
     shares, before = inside.sum(axis=1), np.append(0, blocks.shares.cumsum())
     inside, outside = inside / shares[:, None], outside / (1 - shares[:, None])
-    opens = blocks.profile.opens_paragraph
+    opens = blocks.features.opens_paragraph
     return {
         "size: share of the text": shares,
         "size: words in the text": np.full(len(sets), blocks.words.sum()),
@@ -87,7 +88,7 @@ def _place_columns(blocks: Blocks, same: NDArray, sets: NDArray[np.bool_]) -> di
 
 
 def _relational_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]:
-    relational = blocks.profile.relational
+    relational = blocks.features.relational
     values = relational.values.astype(np.float64)
     values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
     sums = sets @ (blocks.members @ values) / np.sqrt(sets @ np.diff(blocks.edges))[:, None]

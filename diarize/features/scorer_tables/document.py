@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot
+from diarize.features.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 
 _SUMMARISED = (
-    SPACE,
+    SPACE_COSINE,
     "space: phrasing",
     "habit: all, distance",
     "style: phrasing pairs, distance",
@@ -29,16 +30,16 @@ def _halves(blocks: Blocks, members: NDArray[np.bool_]) -> list[NDArray[np.bool_
     return [early, members & ~early]
 
 
-def _across_and_within(blocks: Blocks, parts: Iterable[NDArray[np.bool_]]) -> Comparison:
+def _across_and_within(blocks: Blocks, parts: Iterable[NDArray[np.bool_]]) -> SetPairs:
     """Each part against the rest, and the rest's halves against each other."""
     sets = np.array([s for part in parts for s in (part, ~part, *_halves(blocks, ~part))])
     first = np.arange(0, len(sets), 2)
-    return Comparison(sets, first, first + 1)
+    return SetPairs(sets, first, first + 1)
 
 
-def _each_with_each(labels: NDArray[np.int64]) -> Comparison:
+def _each_with_each(labels: NDArray[np.int64]) -> SetPairs:
     sets = one_hot(labels)
-    return Comparison(sets, *np.triu_indices(len(sets), 1))
+    return SetPairs(sets, *np.triu_indices(len(sets), 1))
 
 
 def _divisions(
@@ -52,7 +53,7 @@ def _divisions(
             values = compared[name]
             columns[f"{name}, within the rest of {division}"] = values[within]
             columns[f"{name}, {division} beyond the rest"] = values[across] - values[within]
-        scores = dict(zip(blocks.profile.habits.names, habits[across], strict=True))
+        scores = dict(zip(blocks.features.habits.names, habits[across], strict=True))
         for name in (
             "sentence length",
             "word length",
@@ -113,6 +114,6 @@ def document_table(
         "outlier: mean": outliers @ blocks.shares,
         "outlier: mean of the candidates": np.average(outliers, weights=blocks.shares * flagged),
         "size: words": blocks.words.sum(),
-        "layout: has paragraphs": blocks.profile.opens_paragraph[1:].any(),
+        "layout: has paragraphs": blocks.features.opens_paragraph[1:].any(),
     }
     return Table.of(columns, 1)

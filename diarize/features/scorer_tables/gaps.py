@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.profile import Profile
+from diarize.features.sentences import SentenceFeatures
 from diarize.features.similarity import cosine, distance
 from diarize.features.table import Table
 
@@ -13,20 +13,20 @@ _REACH = max(_WINDOWS)
 _STRETCH = 192
 
 
-def _to_breaks(profile: Profile) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _to_breaks(features: SentenceFeatures) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """For each gap, the sentences back to the last paragraph break and on to the next."""
-    gaps = np.arange(1, len(profile))
-    breaks = np.append(np.flatnonzero(profile.opens_paragraph), len(profile))
+    gaps = np.arange(1, len(features))
+    breaks = np.append(np.flatnonzero(features.opens_paragraph), len(features))
     before = breaks[breaks.searchsorted(gaps) - 1]
     return gaps - before, breaks[breaks.searchsorted(gaps, "right")] - gaps
 
 
-def _stretch(profile: Profile, gaps: NDArray, left: NDArray, right: NDArray) -> NDArray:
+def _stretch(features: SentenceFeatures, gaps: NDArray, left: NDArray, right: NDArray) -> NDArray:
     """Cosines and distances by views by windows by gaps, for windows `left` and `right` long."""
-    low, high = max(gaps[0] - _REACH, 0), min(gaps[-1] + _REACH, len(profile))
-    edges, words = np.arange(low, high + 1), profile.words[low:high]
-    sums = np.zeros((len(profile.views), high - low + 1, high - low + 1))
-    for index, view in enumerate(profile.views.values()):
+    low, high = max(gaps[0] - _REACH, 0), min(gaps[-1] + _REACH, len(features))
+    edges, words = np.arange(low, high + 1), features.words[low:high]
+    sums = np.zeros((len(features.views), high - low + 1, high - low + 1))
+    for index, view in enumerate(features.views.values()):
         view.dots(edges, words).cumsum(axis=0).cumsum(axis=1, out=sums[index, 1:, 1:])
     start, end = np.maximum(gaps - left, low) - low, np.minimum(gaps + right, high) - low
     gap = np.broadcast_to(gaps - low, start.shape)
@@ -49,19 +49,19 @@ def _above_neighbours(values: NDArray) -> NDArray:
     return values - np.max([padded[:-4], padded[1:-3], padded[3:-1], padded[4:]], axis=0)
 
 
-def _similarities(profile: Profile) -> dict[str, NDArray]:
-    gaps = np.arange(1, len(profile))
+def _similarities(features: SentenceFeatures) -> dict[str, NDArray]:
+    gaps = np.arange(1, len(features))
     fixed = np.repeat(np.array(_WINDOWS)[:, None], len(gaps), axis=1)
-    left, right = (np.vstack([fixed, np.minimum(side, _REACH)]) for side in _to_breaks(profile))
+    left, right = (np.vstack([fixed, np.minimum(side, _REACH)]) for side in _to_breaks(features))
     parts = [slice(start, start + _STRETCH) for start in range(0, len(gaps), _STRETCH)]
     cosines, distances = np.concatenate(
-        [_stretch(profile, gaps[part], left[:, part], right[:, part]) for part in parts], axis=-1
+        [_stretch(features, gaps[part], left[:, part], right[:, part]) for part in parts], axis=-1
     )
     usual_cosines = np.median(cosines, axis=-1, keepdims=True)
     relative = distances / (np.median(distances, axis=-1, keepdims=True) + 1e-6)
     windows = [f"{size} each side" for size in _WINDOWS] + ["to the paragraph's ends"]
     columns = {}
-    for index, view in enumerate(profile.views):
+    for index, view in enumerate(features.views):
         is_topic = view.startswith("topic")
         for place, window in enumerate(windows):
             if is_topic:
@@ -76,9 +76,9 @@ def _similarities(profile: Profile) -> dict[str, NDArray]:
     return columns
 
 
-def _vocabulary_turnover(profile: Profile) -> dict[str, NDArray]:
+def _vocabulary_turnover(features: SentenceFeatures) -> dict[str, NDArray]:
     """Recurring words that start just after a gap, or stop just before it, mark a seam."""
-    uses, n = profile.content_words.tocsc(), len(profile)
+    uses, n = features.content_words.tocsc(), len(features)
     sentences = uses.indices
     linked = np.diff(np.repeat(np.arange(uses.shape[1]), np.diff(uses.indptr))) == 0
     earlier, later = sentences[:-1][linked], sentences[1:][linked]
@@ -91,33 +91,33 @@ def _vocabulary_turnover(profile: Profile) -> dict[str, NDArray]:
         columns[f"topic: chains of {reach}, below the gaps beside it"] = _above_neighbours(
             -crossing
         )
-        shares = np.stack([back, on]) / np.maximum(np.diff(profile.content_words.indptr), 1)
+        shares = np.stack([back, on]) / np.maximum(np.diff(features.content_words.indptr), 1)
         for side, rows in (("before", slice(None, -1)), ("after", slice(1, None))):
             columns[f"topic: words tied back within {reach}, {side}"] = shares[0, rows]
             columns[f"topic: words tied forward within {reach}, {side}"] = shares[1, rows]
     return columns
 
 
-def gap_table(profile: Profile) -> Table:
+def gap_table(features: SentenceFeatures) -> Table:
     """A row for each gap. The profile needs two sentences or more."""
-    n = len(profile)
-    gaps, before = np.arange(1, n), profile.words.cumsum()[:-1]
-    back, on = _to_breaks(profile)
-    columns = _similarities(profile) | _vocabulary_turnover(profile)
+    n = len(features)
+    gaps, before = np.arange(1, n), features.words.cumsum()[:-1]
+    back, on = _to_breaks(features)
+    columns = _similarities(features) | _vocabulary_turnover(features)
     columns |= {
-        "layout: paragraph break": profile.opens_paragraph[1:],
+        "layout: paragraph break": features.opens_paragraph[1:],
         "layout: sentences since the last break": np.minimum(back, _REACH),
         "layout: sentences to the next break": np.minimum(on, _REACH),
-        "layout: breaks for a sentence": np.full(n - 1, profile.opens_paragraph[1:].mean()),
+        "layout: breaks for a sentence": np.full(n - 1, features.opens_paragraph[1:].mean()),
         "position: words before": np.minimum(before, 600),
-        "position: words after": np.minimum(profile.words.sum() - before, 600),
+        "position: words after": np.minimum(features.words.sum() - before, 600),
         "size: sentences": np.full(n - 1, n),
     }
-    for name, values in profile.cues.columns().items():
+    for name, values in features.cues.columns().items():
         columns[f"cue: {name}, before"] = values[gaps - 1]
         columns[f"cue: {name}, after"] = values[gaps]
-    columns["cue: words, second after"] = profile.words[np.minimum(gaps + 1, n - 1)]
-    for name, values in profile.relational.columns().items():
+    columns["cue: words, second after"] = features.words[np.minimum(gaps + 1, n - 1)]
+    for name, values in features.relational.columns().items():
         if "50%" in name or "nowhere" in name:
             columns[f"{name}, change"] = np.diff(values)
     return Table.of(columns, n - 1)

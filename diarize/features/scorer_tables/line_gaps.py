@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from diarize.features.embedding import CUE_UNITS, ItemTable, shared_items
+from diarize.features.item_tables import CUE_UNITS, ItemTable, shared_items
 from diarize.features.lines import BITS, Lines
 from diarize.features.similarity import cosine
 from diarize.features.table import Table

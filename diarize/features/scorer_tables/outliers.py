@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot, suffixed
+from diarize.features.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures, suffixed
+from diarize.features.membership import one_hot
 from diarize.features.scorer_tables.pairs import SECTION_STRENGTHS
 from diarize.features.table import Table
 
@@ -13,18 +14,18 @@ HABIT_SUFFIX = " of its group against the rest"
 
 
 def _sentence_columns(blocks: Blocks) -> dict[str, NDArray]:
-    profile = blocks.profile
-    values = profile.relational.values.astype(np.float64)
+    features = blocks.features
+    values = features.relational.values.astype(np.float64)
     values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
     in_block = (blocks.members @ values / np.diff(blocks.edges)[:, None])[blocks.of_sentence]
     around = convolve1d(values, _NEIGHBOURS, axis=0, mode="mirror")
     columns = {}
-    for index, name in enumerate(profile.relational.names):
+    for index, name in enumerate(features.relational.names):
         columns[name] = values[:, index]
         columns[f"{name}, neighbours"] = around[:, index]
         columns[f"{name}, block"] = in_block[:, index]
     for name in ("sentence length", "word length", "function words", "commas"):
-        rates = profile.habits.rates()[:, profile.habits.names.index(name)]
+        rates = features.habits.rates()[:, features.habits.names.index(name)]
         columns[f"habit: {name}"] = rates - rates.mean()
         columns[f"habit: {name}, neighbours"] = convolve1d(rates - rates.mean(), _NEIGHBOURS)
     return columns
@@ -40,7 +41,7 @@ def _set_columns(
     columns["pair: same author as the text"] = (
         sets @ (blocks.shares * (same @ blocks.shares)) / shares
     )
-    for name in key_measures((SPACE, "topic: content words, cosine"), columns):
+    for name in key_measures((SPACE_COSINE, "topic: content words, cosine"), columns):
         columns[f"{name}, above the lowest"] = columns[name] - columns[name].min()
         columns[f"{name}, above the mean"] = columns[name] - columns[name] @ shares
     return {name: values[labels] for name, values in columns.items()}
@@ -76,16 +77,16 @@ def _block_columns(blocks: Blocks, same: NDArray) -> dict[str, NDArray]:
 def group_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
     """For each block, its section and its group against the rest. `groups` labels the blocks."""
     sections = blocks.sections(min(SECTION_STRENGTHS.values()))
-    comparisons = [Comparison.against_rest(one_hot(labels)) for labels in (sections, groups)]
+    comparisons = [SetPairs.against_rest(one_hot(labels)) for labels in (sections, groups)]
     of_sections, of_groups = blocks.compare_each(comparisons)
     columns = suffixed(_set_columns(blocks, same, sections, of_sections), "section")
     columns |= suffixed(_set_columns(blocks, same, groups, of_groups), "group")
     habits = blocks.habit_scores(*comparisons[1])[groups]
-    return columns | blocks.profile.habits.columns(np.abs(habits), HABIT_SUFFIX)
+    return columns | blocks.features.habits.columns(np.abs(habits), HABIT_SUFFIX)
 
 
 def outlier_table(blocks: Blocks, same: NDArray, against_rest: dict[str, NDArray]) -> Table:
     """A row for each sentence. `against_rest` says how the sets that hold each block compare."""
-    own = Table.of(_sentence_columns(blocks), len(blocks.profile))
+    own = Table.of(_sentence_columns(blocks), len(blocks.features))
     of_blocks = Table.of(_block_columns(blocks, same) | against_rest, len(blocks))
     return Table.side_by_side([own, of_blocks.rows(blocks.of_sentence)])

@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.features.blocks import SPACE, Blocks, Comparison, key_measures, one_hot, suffixed
+from diarize.features.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures, suffixed
 from diarize.features.comparison import ODDS
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 
 SECTION_STRENGTHS = {"short sections": 0.2, "long sections": 0.5}
-_COMPARED_WITH_OTHERS = (SPACE, "topic: content words, cosine")
+_COMPARED_WITH_OTHERS = (SPACE_COSINE, "topic: content words, cosine")
 _TELLING_HABITS = (
     "sentence length",
     "word length",
@@ -45,9 +46,9 @@ def _among_others(values: NDArray, words: NDArray) -> dict[str, NDArray]:
     }
 
 
-def _all_pairs(labels: NDArray) -> Comparison:
+def _all_pairs(labels: NDArray) -> SetPairs:
     sets = one_hot(labels)
-    return Comparison(sets, *np.divmod(np.arange(len(sets) ** 2), len(sets)))
+    return SetPairs(sets, *np.divmod(np.arange(len(sets) ** 2), len(sets)))
 
 
 def _level(
@@ -63,7 +64,7 @@ def _level(
         columns |= {f"{name}, {detail}": values.ravel() for detail, values in found.items()}
     habits = np.abs(blocks.habit_scores(sets, rows, others))
     for name in _TELLING_HABITS:
-        columns[f"habit: {name}"] = habits[:, blocks.profile.habits.names.index(name)]
+        columns[f"habit: {name}"] = habits[:, blocks.features.habits.names.index(name)]
     picked = np.array(list(columns.values()))[:, labels[first] * len(sets) + labels[second]]
     picked[:, labels[first] == labels[second]] = np.nan
     return dict(zip(columns, picked, strict=True))

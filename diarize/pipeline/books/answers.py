@@ -10,10 +10,10 @@ from diarize.pipeline.analysis import analyse
 from diarize.pipeline.applicability import language_notes
 from diarize.pipeline.author_count import choose_count
 from diarize.pipeline.books.author_count import count_probabilities
+from diarize.pipeline.books.blocks import read_blocks
 from diarize.pipeline.books.book import Book
 from diarize.pipeline.books.confidence import affinities, breach_table, confidence_table
 from diarize.pipeline.books.model import load_scorers
-from diarize.pipeline.books.outline import outline_of
 from diarize.pipeline.confidence import probability_if_chosen, with_confidences
 from diarize.pipeline.evidence import Explainer
 from diarize.pipeline.method import AuthorsAnswer, BreachesAnswer, Change, Request
@@ -40,8 +40,8 @@ def is_book(document: Document, model: Model) -> bool:
 
 
 def _analyse_book(request: Request, fewest: int) -> Book:
-    outline = outline_of(request.document, request.model, request.annotator, request.progress)
-    return Book(outline, load_scorers(), max(fewest, 2))
+    blocks = read_blocks(request.document, request.model, request.annotator, request.progress)
+    return Book(blocks, load_scorers(), max(fewest, 2))
 
 
 def _notes(document: Document, model: Model) -> tuple[str, ...]:
@@ -63,21 +63,21 @@ def _notes(document: Document, model: Model) -> tuple[str, ...]:
     return (*notes, *language_notes(document, model))
 
 
-def _piece_of_sentence(book: Book) -> NDArray[np.int64]:
-    return np.repeat(book.piece_of_block, np.diff(book.outline.edges))
+def _section_of_sentence(book: Book) -> NDArray[np.int64]:
+    return np.repeat(book.section_of_block, np.diff(book.blocks.edges))
 
 
 def find_book_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
     book = _analyse_book(request, fewest)
     probabilities = count_probabilities(book, fewest, most)
     k = choose_count(probabilities, None)
-    labels, piece = book.partitions[k][book.work_of_piece], _piece_of_sentence(book)
+    labels, section = book.partitions[k][book.work_of_section], _section_of_sentence(book)
     table = confidence_table(book, k, probability_if_chosen(k, probabilities))
     confidences = book.scorers["confidence"].probabilities(table)
     return AuthorsAnswer(
-        labels=labels[piece],
-        confidences=confidences[piece],
-        posteriors=with_confidences(labels, affinities(book, k), confidences)[piece],
+        labels=labels[section],
+        confidences=confidences[section],
+        posteriors=with_confidences(labels, affinities(book, k), confidences)[section],
         count_probabilities=probabilities,
         model=request.model.identity,
         notes=_notes(request.document, request.model),
@@ -89,7 +89,7 @@ def _evidence(request: Request, start: int, cut: int, end: int) -> tuple[Evidenc
     start, end = max(start, cut - _EVIDENCE_SENTENCES), min(end, cut + _EVIDENCE_SENTENCES)
     part = window(request.document, start, end)
     analysis = analyse(part, request.model, request.annotator)
-    sides = Blocks(analysis.profile, np.array([start, cut, end]) - start, np.array([_LIKELY]))
+    sides = Blocks(analysis.features, np.array([start, cut, end]) - start, np.array([_LIKELY]))
     after = sides.of_sentence == 1
     return Explainer(part, analysis).explain_change(pair_table(sides), after, ~after)
 
@@ -101,7 +101,7 @@ def find_book_changes(request: Request) -> BreachesAnswer:
     if k > 1:
         probabilities = book.scorers["breaches"].probabilities(breach_table(book, k, 1 - counts[1]))
         chosen = probabilities >= _LIKELY
-        edges = run_edges(np.append(0, chosen.cumsum())[_piece_of_sentence(book)]).tolist()
+        edges = run_edges(np.append(0, chosen.cumsum())[_section_of_sentence(book)]).tolist()
         for turn in reported(range(1, len(edges) - 1), "Explaining", request.progress):
             evidence = _evidence(request, *edges[turn - 1 : turn + 2])
             changes.append(Change(edges[turn], float(probabilities[chosen][turn - 1]), evidence))

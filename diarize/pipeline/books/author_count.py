@@ -31,13 +31,13 @@ def _division(book: Book, k: int) -> dict[str, float]:
     for name in ODDS:
         found[f"{name}, over within authors"] = found[name] - _mean(columns[name], within_any)
     uses, words = (values[works] for values in book.styles)
-    styles = style_cosines(uses, words, book.outline.comparer.background)
+    styles = style_cosines(uses, words, book.blocks.comparer.background)
     for name, cosines in styles.items():
         style = above_usual(cosines, words, apart[here])
         gap = _mean(style, within) - _mean(style, across)
         found[f"gap: {name}, by its support"] = np.nan_to_num(gap) * np.sqrt(within.sum())
     return found | {
-        "border: the strongest": book.borders.max(),
+        "border: the strongest": book.source_changes.max(),
         "size: unrelated pairs within": within.sum(),
         "size: the smaller author": min(smaller, 4000),
         # A longer text has more chances of an odd passage.

@@ -12,19 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
-from diarize.features.blocks import one_hot
 from diarize.features.comparison import ODDS
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.models.scorer import Scorer
-from diarize.pipeline.books.borders import border_table, cut_into_pieces
-from diarize.pipeline.books.outline import Outline
+from diarize.pipeline.books.blocks import BookBlocks
 from diarize.pipeline.books.pairs import pair_columns, pair_weights
+from diarize.pipeline.books.sections import cut_into_sections, source_change_table
 from diarize.pipeline.books.spans import samples_of
 from diarize.pipeline.offsets import by_first_appearance
 from diarize.pipeline.partitions import agglomerate, average_linkage, expected_bcubed
 
 # Pieces that nearly surely share a source are pooled first, as longer text compares better.
-_ONE_POOL, _ONE_WORK = 0.88, 0.65
+_ONE_CLUSTER, _ONE_WORK = 0.88, 0.65
 
 
 def pair_rows(columns: Mapping[str, NDArray]) -> Table:
@@ -66,86 +66,92 @@ def _reassigned(same: NDArray, shares: NDArray, labels: NDArray) -> NDArray[np.i
 class Book:
     """Each step runs when it is first needed. Those from `same` on suppose several authors."""
 
-    outline: Outline
+    blocks: BookBlocks
     scorers: Mapping[str, Scorer]
     fewest_works: int = 2
 
     @cached_property
-    def border_table(self) -> Table:
-        return border_table(self.outline)
+    def source_change_table(self) -> Table:
+        return source_change_table(self.blocks)
 
     @cached_property
-    def borders(self) -> NDArray[np.float64]:
+    def source_changes(self) -> NDArray[np.float64]:
         """For each inner edge of the blocks, the probability that the source changes there."""
-        return self.scorers["borders"].probabilities(self.border_table)
+        return self.scorers["borders"].probabilities(self.source_change_table)
 
     @cached_property
     def cuts(self) -> NDArray[np.int64]:
-        return cut_into_pieces(self.outline.words, self.borders, self.fewest_works)
+        return cut_into_sections(self.blocks.words, self.source_changes, self.fewest_works)
 
     @cached_property
-    def piece_of_block(self) -> NDArray[np.int64]:
+    def section_of_block(self) -> NDArray[np.int64]:
         return np.repeat(np.arange(len(self.cuts) - 1), np.diff(self.cuts))
 
     @cached_property
-    def piece_words(self) -> NDArray[np.float64]:
-        return np.bincount(self.piece_of_block, self.outline.words).astype(np.float64)
+    def section_words(self) -> NDArray[np.float64]:
+        return np.bincount(self.section_of_block, self.blocks.words).astype(np.float64)
 
     @cached_property
     def unbroken(self) -> NDArray[np.float64]:
         """Pieces by pieces: the probability of no border between them."""
-        sums = np.append(0, np.log1p(-self.borders[self.cuts[1:-1] - 1].clip(0, 0.999)).cumsum())
+        sums = np.append(
+            0, np.log1p(-self.source_changes[self.cuts[1:-1] - 1].clip(0, 0.999)).cumsum()
+        )
         return np.exp(-np.abs(np.subtract.outer(sums, sums)))
 
     @cached_property
-    def piece_pairs(self) -> dict[str, NDArray]:
+    def section_pairs(self) -> dict[str, NDArray]:
         """Pieces by pieces."""
-        return pair_columns(self.outline, self.piece_of_block, 1 - self.unbroken)
+        return pair_columns(self.blocks, self.section_of_block, 1 - self.unbroken)
 
     @cached_property
     def work_table(self) -> Table:
-        return pair_rows(self.piece_pairs | {"border: none between": self.unbroken})
+        return pair_rows(self.section_pairs | {"border: none between": self.unbroken})
 
     @cached_property
     def same_work(self) -> NDArray[np.float64]:
         """Pieces by pieces: the probability of one source."""
         pairs = self.scorers["works"].probabilities(self.work_table)
-        return squareform(pairs) + np.eye(len(self.piece_words))
+        return squareform(pairs) + np.eye(len(self.section_words))
 
     def _set_pairs(self, sets: NDArray[np.int64]) -> dict[str, NDArray]:
         """Sets by sets, from each piece's set."""
-        same = mean_links(self.same_work, self.piece_words, sets)
+        same = mean_links(self.same_work, self.section_words, sets)
         closest, unbroken = np.zeros((2, *same.shape))
         np.maximum.at(closest, (sets[:, None], sets), self.same_work)
         np.maximum.at(unbroken, (sets[:, None], sets), self.unbroken)
-        return pair_columns(self.outline, sets[self.piece_of_block], 1 - closest) | {
+        return pair_columns(self.blocks, sets[self.section_of_block], 1 - closest) | {
             "border: none between": unbroken,
             "work: the same": same,
             "work: the same, for the closest pieces": closest,
         }
 
     @cached_property
-    def pool_of_piece(self) -> NDArray[np.int64]:
-        return _merge_while_likely(self.same_work, self.piece_words, self.fewest_works, _ONE_POOL)
+    def cluster_of_section(self) -> NDArray[np.int64]:
+        return _merge_while_likely(
+            self.same_work, self.section_words, self.fewest_works, _ONE_CLUSTER
+        )
 
     @cached_property
-    def pool_table(self) -> Table:
-        return pair_rows(self._set_pairs(self.pool_of_piece))
+    def cluster_table(self) -> Table:
+        return pair_rows(self._set_pairs(self.cluster_of_section))
 
     @cached_property
-    def work_of_piece(self) -> NDArray[np.int64]:
-        same = squareform(self.scorers["pools"].probabilities(self.pool_table))
-        words = np.bincount(self.pool_of_piece, self.piece_words)
-        return _merge_while_likely(same, words, self.fewest_works, _ONE_WORK)[self.pool_of_piece]
+    def work_of_section(self) -> NDArray[np.int64]:
+        same = squareform(self.scorers["pools"].probabilities(self.cluster_table))
+        words = np.bincount(self.cluster_of_section, self.section_words)
+        return _merge_while_likely(same, words, self.fewest_works, _ONE_WORK)[
+            self.cluster_of_section
+        ]
 
     @cached_property
     def work_of_block(self) -> NDArray[np.int64]:
-        return self.work_of_piece[self.piece_of_block]
+        return self.work_of_section[self.section_of_block]
 
     @cached_property
     def words(self) -> NDArray[np.float64]:
         """Of each work."""
-        return np.bincount(self.work_of_piece, self.piece_words).astype(np.float64)
+        return np.bincount(self.work_of_section, self.section_words).astype(np.float64)
 
     @cached_property
     def shares(self) -> NDArray[np.float64]:
@@ -154,17 +160,17 @@ class Book:
     @cached_property
     def styles(self) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
         """For a sample of each work: its uses of the items of style, and its words."""
-        samples = samples_of(self.outline.words, self.work_of_block)
-        return samples @ self.outline.style, samples @ self.outline.words
+        samples = samples_of(self.blocks.words, self.work_of_block)
+        return samples @ self.blocks.style, samples @ self.blocks.words
 
     @cached_property
     def work_pairs(self) -> dict[str, NDArray]:
         """Works by works. The odds are also set against those between pieces of one work."""
-        columns, works = self._set_pairs(self.work_of_piece), self.work_of_piece
-        sets, weights = one_hot(works), pair_weights(self.piece_words)
+        columns, works = self._set_pairs(self.work_of_section), self.work_of_section
+        sets, weights = one_hot(works), pair_weights(self.section_words)
         totals = sets @ weights @ sets.T
         for name in ODDS:
-            sums = sets @ (self.piece_pairs[name] * weights) @ sets.T
+            sums = sets @ (self.section_pairs[name] * weights) @ sets.T
             within = sums.trace() / totals.trace() if totals.trace() else np.nan
             columns[f"{name}, by pieces"] = sums / np.maximum(totals, 1e-12)
             columns[f"{name}, by pieces, over within works"] = (

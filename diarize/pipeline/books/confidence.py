@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.blocks import one_hot
+from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.pipeline.books.book import Book
 from diarize.pipeline.confidence import k_feature
@@ -11,15 +11,15 @@ from diarize.pipeline.confidence import k_feature
 
 def affinities(book: Book, k: int) -> NDArray[np.float64]:
     """Pieces by authors: the probability of one author with that author's other pieces."""
-    works = book.work_of_piece
+    works = book.work_of_section
     same = np.where(works[:, None] == works, book.same_work, book.same_author[works][:, works])
-    sets = one_hot(book.partitions[k][works]) * book.piece_words
+    sets = one_hot(book.partitions[k][works]) * book.section_words
     return same @ sets.T / sets.sum(axis=1)
 
 
 def confidence_table(book: Book, k: int, k_probability: float | None) -> Table:
     """A row for each piece. `k_probability` is None where the caller gave k."""
-    works, words = book.work_of_piece, book.piece_words
+    works, words = book.work_of_section, book.section_words
     labels = book.partitions[k][works]
     links, is_own = affinities(book, k), one_hot(labels).T
     own, rival = links[is_own], np.where(is_own, 0, links).max(axis=1)
@@ -40,15 +40,15 @@ def confidence_table(book: Book, k: int, k_probability: float | None) -> Table:
 
 def breach_table(book: Book, k: int, several: float) -> Table:
     """A row for each border between two pieces."""
-    works, edges = book.work_of_piece, book.cuts[1:-1] - 1
+    works, edges = book.work_of_section, book.cuts[1:-1] - 1
     labels = book.partitions[k][works]
     columns = {
-        "border: here": book.borders[edges],
-        "seam: here": book.outline.seams[edges],
+        "border: here": book.source_changes[edges],
+        "seam: here": book.blocks.seams[edges],
         "pair: one work": book.same_work.diagonal(1),
         "pair: one author": book.same_author[works[:-1], works[1:]],
         "pair: authors differ": labels[:-1] != labels[1:],
-        "size: the smaller piece": np.minimum(book.piece_words[:-1], book.piece_words[1:]),
+        "size: the smaller piece": np.minimum(book.section_words[:-1], book.section_words[1:]),
         "document: several authors": several,
     }
     return Table.of(columns, len(edges))

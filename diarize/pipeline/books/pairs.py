@@ -4,15 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.comparison import ODDS
+from diarize.features.membership import sparse_one_hot
 from diarize.features.style import unit_length
-from diarize.pipeline.books.outline import Outline
+from diarize.pipeline.books.blocks import BookBlocks
 from diarize.pipeline.books.spans import compare_all, samples_of
-from diarize.pipeline.books.weighting import (
-    members_of,
-    reliability_of,
-    style_cosines,
-    subject_vectors,
-)
+from diarize.pipeline.books.weighting import reliability_of, style_cosines, subject_vectors
 
 
 def pair_weights(words: NDArray) -> NDArray[np.float64]:
@@ -42,18 +38,20 @@ def _among_others(likeness: NDArray, words: NDArray, apart: NDArray) -> dict[str
     }
 
 
-def pair_columns(outline: Outline, labels: NDArray[np.int64], apart: NDArray) -> dict[str, NDArray]:
+def pair_columns(
+    blocks: BookBlocks, labels: NDArray[np.int64], apart: NDArray
+) -> dict[str, NDArray]:
     """Parts by parts, for each measure. In all but the ODDS themselves, more is more alike.
 
     `labels` has each block's part, of two or more. `apart` is the probability, as far as it is
     known, that two parts come from different sources.
     """
-    samples, members = samples_of(outline.words, labels), members_of(labels)
-    words, background = samples @ outline.words, outline.comparer.background
-    columns = compare_all(outline, samples)
-    styles = style_cosines(samples @ outline.style, words, background)
+    samples, members = samples_of(blocks.words, labels), sparse_one_hot(labels)
+    words, background = samples @ blocks.words, blocks.comparer.background
+    columns = compare_all(blocks, samples)
+    styles = style_cosines(samples @ blocks.style, words, background)
     columns |= {f"in the text: {name}": values for name, values in styles.items()}
-    for name, view in outline.subjects.items():
+    for name, view in blocks.subjects.items():
         vectors = subject_vectors(members @ view)
         columns[f"in the text: {name}"] = (vectors @ vectors.T).toarray()
     for name, values in list(columns.items()):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS, Counts, Parts
-from diarize.pipeline.books.outline import Outline
+from diarize.pipeline.books.blocks import BookBlocks
 
 # The comparison learned from spans of up to about this size.
 _SAMPLE_WORDS = 4000
@@ -23,21 +23,13 @@ MEASURES = (
 )
 
 
-def runs(firsts: NDArray, lasts: NDArray, size: int) -> sparse.csr_array:
-    """Runs by blocks, for runs from each of `firsts` up to each of `lasts`."""
-    starts = np.append(0, np.cumsum(lasts - firsts))
-    columns = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lasts - firsts)
-    ones = np.ones(len(columns), np.float32)
-    return sparse.csr_array((ones, columns, starts), shape=(len(firsts), size))
-
-
 def samples_of(words: NDArray, labels: NDArray[np.int64]) -> sparse.csr_array:
     """Sets by blocks: all of a set's blocks, or evenly spaced ones where it is too long."""
     kept = []
     for label, total in enumerate(np.bincount(labels, words)):
-        blocks = np.flatnonzero(labels == label)
-        count = int(np.ceil(len(blocks) * min(_SAMPLE_WORDS / total, 1)))
-        kept.append(blocks[np.arange(count) * len(blocks) // count])
+        own = np.flatnonzero(labels == label)
+        count = int(np.ceil(len(own) * min(_SAMPLE_WORDS / total, 1)))
+        kept.append(own[np.arange(count) * len(own) // count])
     columns = np.concatenate(kept)
     ones = np.ones(len(columns), np.float32)
     return sparse.csr_array((ones, (labels[columns], columns)), shape=(len(kept), len(labels)))
@@ -53,13 +45,13 @@ def _without_unused(counts: Counts) -> Counts:
 
 
 def compare(
-    outline: Outline, parts: sparse.csr_array, sets: NDArray, first: NDArray, second: NDArray
+    blocks: BookBlocks, parts: sparse.csr_array, sets: NDArray, first: NDArray, second: NDArray
 ) -> NDArray[np.float64]:
     """ODDS and MEASURES by pairs of `sets`. `parts` is parts by blocks, `sets` sets by parts."""
-    background, judge = outline.comparer
-    counts = _without_unused(outline.counts.merged(parts))
+    background, scorer = blocks.comparer
+    counts = _without_unused(blocks.counts.merged(parts))
     table = Parts(counts, background).compare(sets, first, second)
-    return np.vstack([judge.log_odds(table).T, table.select(MEASURES).T])
+    return np.vstack([scorer.log_odds(table).T, table.select(MEASURES).T])
 
 
 def _batches(count: int) -> Sequence[NDArray[np.int64]]:
@@ -68,12 +60,12 @@ def _batches(count: int) -> Sequence[NDArray[np.int64]]:
     return [np.concatenate(pair) for pair in combinations(groups, 2)]
 
 
-def compare_all(outline: Outline, spans: sparse.csr_array) -> dict[str, NDArray[np.float64]]:
+def compare_all(blocks: BookBlocks, spans: sparse.csr_array) -> dict[str, NDArray[np.float64]]:
     """Spans by spans, for each of ODDS and MEASURES. `spans` is two or more spans by blocks."""
     names, count = (*ODDS, *MEASURES), spans.shape[0]
     found = np.zeros((len(names), count, count))
     for batch in _batches(count):
         first, second = np.triu_indices(len(batch), 1)
-        values = compare(outline, spans[batch], np.eye(len(batch)), first, second)
+        values = compare(blocks, spans[batch], np.eye(len(batch)), first, second)
         found[:, batch[first], batch[second]] = found[:, batch[second], batch[first]] = values
     return dict(zip(names, found, strict=True))

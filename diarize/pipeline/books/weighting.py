@@ -13,6 +13,7 @@ from scipy import sparse
 from diarize.features.background import Background, style_vectors
 from diarize.features.comparison import Counts
 from diarize.features.masking import ITEM_VIEWS, view_edges
+from diarize.features.membership import sparse_one_hot
 from diarize.features.style import unit_length
 
 _STRETCH_WORDS = 1000
@@ -22,11 +23,6 @@ _HALF_RELIABLE_WORDS = 2500
 
 def reliability_of(words: NDArray) -> NDArray[np.float64]:
     return words / (words + _HALF_RELIABLE_WORDS)
-
-
-def members_of(labels: NDArray[np.int64]) -> sparse.csr_array:
-    """Sets by blocks, from each block's set."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
 
 
 def _view(keys: NDArray[np.uint32], name: str) -> slice:
@@ -39,7 +35,7 @@ def subject_views(counts: Counts) -> dict[str, sparse.csr_array]:
     Rare items are used in few stretches of the text. Bunched ones, such as names, are used often
     in the stretches that have them.
     """
-    stretches = members_of((counts.words.cumsum() - counts.words).astype(int) // _STRETCH_WORDS)
+    stretches = sparse_one_hot((counts.words.cumsum() - counts.words).astype(int) // _STRETCH_WORDS)
     views = {}
     for name in ("content words", "uncommon words"):
         items = counts.items[:, _view(counts.keys, name)]

@@ -19,7 +19,7 @@ def _key(sentence: str) -> bytes:
 class CachedEncoders(Encoders):
     """The cache holds no text, and may be deleted at any time."""
 
-    def styles(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
+    def embed(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
         adapter = self.adapter_for(language)
         path = data_folder() / "encodings" / f"{adapter.digest}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,13 +29,13 @@ class CachedEncoders(Encoders):
             query = "SELECT vector FROM styles WHERE key = ?"
             found = {s: store.execute(query, [_key(s)]).fetchone() for s in sentences}
             if new := [sentence for sentence, row in found.items() if row is None]:
-                with self._encoder(adapter).network.in_half_precision():
-                    vectors = super().styles(new, language)
+                with self._encoder(adapter).transformer.in_half_precision():
+                    vectors = super().embed(new, language)
                 found |= {s: (vector.tobytes(),) for s, vector in zip(new, vectors, strict=True)}
                 rows = [(_key(sentence), *found[sentence]) for sentence in new]
                 store.executemany("INSERT OR REPLACE INTO styles VALUES (?, ?)", rows)
         return np.stack([np.frombuffer(found[sentence][0], np.float32) for sentence in sentences])
 
 
-def cached(encoders: Encoders) -> Encoders:
+def with_disk_cache(encoders: Encoders) -> Encoders:
     return CachedEncoders(encoders.adapters, encoders.folder)

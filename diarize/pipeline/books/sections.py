@@ -7,20 +7,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS
+from diarize.features.membership import run_members
 from diarize.features.table import Table
-from diarize.pipeline.books.outline import Outline
-from diarize.pipeline.books.spans import compare, runs
+from diarize.pipeline.books.blocks import BookBlocks
+from diarize.pipeline.books.spans import compare
 from diarize.pipeline.books.weighting import subject_vectors
 
 # Pieces are compared pair by pair, so this bounds all work that grows with a square.
-MAX_PIECES = 300
+MAX_SECTIONS = 300
 _REACHES = (150, 500, 1500)
 _COMPARED_REACHES = (300, 1200)
 _EDGES_AT_ONCE = 60
 _PLAUSIBLE = 0.12
-_SHORTEST_PIECE = 100
+_SHORTEST_SECTION = 100
 # A border that was missed then spoils no more than this many words.
-_LONGEST_PIECE = 2000
+_LONGEST_SECTION = 2000
 
 
 def _sides(words: NDArray, reach: int) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -28,32 +29,32 @@ def _sides(words: NDArray, reach: int) -> tuple[sparse.csr_array, sparse.csr_arr
     before, size, edges = np.append(0, words.cumsum()), len(words), np.arange(1, len(words))
     firsts = np.maximum(before.searchsorted(before[edges] - reach, "right") - 1, 0)
     lasts = np.minimum(before.searchsorted(before[edges] + reach), size)
-    return runs(firsts, edges, size), runs(edges, lasts, size)
+    return run_members(firsts, edges, size), run_members(edges, lasts, size)
 
 
-def _batches(outline: Outline) -> list[slice]:
-    starts = range(0, len(outline) - 1, _EDGES_AT_ONCE)
+def _batches(blocks: BookBlocks) -> list[slice]:
+    starts = range(0, len(blocks) - 1, _EDGES_AT_ONCE)
     return [slice(start, start + _EDGES_AT_ONCE) for start in starts]
 
 
-def _cosines(outline: Outline, view: sparse.csr_array, reach: int) -> NDArray:
+def _cosines(blocks: BookBlocks, view: sparse.csr_array, reach: int) -> NDArray:
     """For each inner edge, the cosine of its two sides."""
-    sides, found = _sides(outline.words, reach), []
-    for batch in _batches(outline):
+    sides, found = _sides(blocks.words, reach), []
+    for batch in _batches(blocks):
         left, right = (subject_vectors(side[batch] @ view) for side in sides)
         found.append((left * right).sum(axis=1))
     return np.concatenate(found)
 
 
-def _odds(outline: Outline) -> NDArray:
+def _odds(blocks: BookBlocks) -> NDArray:
     """ODDS by _COMPARED_REACHES by inner edges, for the two sides of each."""
-    lefts, rights = zip(*(_sides(outline.words, r) for r in _COMPARED_REACHES), strict=True)
+    lefts, rights = zip(*(_sides(blocks.words, r) for r in _COMPARED_REACHES), strict=True)
     found = []
-    for batch in _batches(outline):
+    for batch in _batches(blocks):
         sets = sparse.vstack([side[batch] for side in (*lefts, *rights)], format="csr")
-        blocks, first = np.unique(sets.indices), np.arange(sets.shape[0] // 2)
-        parts = runs(blocks, blocks + 1, len(outline))
-        values = compare(outline, parts, sets[:, blocks].toarray(), first, first + len(first))
+        used, first = np.unique(sets.indices), np.arange(sets.shape[0] // 2)
+        parts = run_members(used, used + 1, len(blocks))
+        values = compare(blocks, parts, sets[:, used].toarray(), first, first + len(first))
         found.append(values[: len(ODDS)].reshape(len(ODDS), len(lefts), -1))
     return np.concatenate(found, axis=2)
 
@@ -64,22 +65,22 @@ def _above_neighbours(values: NDArray, reach: int) -> NDArray:
     return values - np.max([padded[shift : shift + len(values)] for shift in shifts], axis=0)
 
 
-def border_table(outline: Outline) -> Table:
+def source_change_table(blocks: BookBlocks) -> Table:
     """A row for each inner edge of the blocks."""
-    before = outline.words.cumsum()[:-1]
+    before = blocks.words.cumsum()[:-1]
     columns = {
-        "seam: here": outline.seams,
-        "seam: above the edges beside it": _above_neighbours(outline.seams, 1),
-        "layout: paragraph break": outline.opens_paragraph,
-        "size: the smaller block": np.minimum(outline.words[:-1], outline.words[1:]),
-        "position: words to an end": np.minimum(before, outline.words.sum() - before).clip(0, 1000),
+        "seam: here": blocks.seams,
+        "seam: above the edges beside it": _above_neighbours(blocks.seams, 1),
+        "layout: paragraph break": blocks.opens_paragraph,
+        "size: the smaller block": np.minimum(blocks.words[:-1], blocks.words[1:]),
+        "position: words to an end": np.minimum(before, blocks.words.sum() - before).clip(0, 1000),
     }
     unlike = {
-        f"in the text: {name}, {reach} words": -np.log(_cosines(outline, view, reach) + 0.02)
-        for name, view in outline.subjects.items()
+        f"in the text: {name}, {reach} words": -np.log(_cosines(blocks, view, reach) + 0.02)
+        for name, view in blocks.subjects.items()
         for reach in _REACHES
     }
-    for name, odds in zip(ODDS, _odds(outline), strict=True):
+    for name, odds in zip(ODDS, _odds(blocks), strict=True):
         unlike |= {f"{name}, {r} words": o for r, o in zip(_COMPARED_REACHES, odds, strict=True)}
     for name, values in unlike.items():
         columns[name] = values
@@ -88,16 +89,16 @@ def border_table(outline: Outline) -> Table:
     return Table.of(columns, len(before))
 
 
-def cut_into_pieces(words: NDArray, borders: NDArray, fewest: int) -> NDArray[np.int64]:
+def cut_into_sections(words: NDArray, source_changes: NDArray, fewest: int) -> NDArray[np.int64]:
     """The blocks that open a piece, and then their number. The likeliest borders go first."""
     before, cuts = np.append(0, words.cumsum()), [0, len(words)]
-    longest = max(_LONGEST_PIECE, 4 * before[-1] / MAX_PIECES)
-    order = (np.argsort(-borders, kind="stable") + 1).tolist()
+    longest = max(_LONGEST_SECTION, 4 * before[-1] / MAX_SECTIONS)
+    order = (np.argsort(-source_changes, kind="stable") + 1).tolist()
     for edge in order:
         place = bisect(cuts, edge)
         sides = before[edge] - before[cuts[place - 1]], before[cuts[place]] - before[edge]
-        is_border = borders[edge - 1] >= _PLAUSIBLE and len(cuts) <= MAX_PIECES * 0.6
-        if min(sides) >= (_SHORTEST_PIECE if is_border else longest / 4) and (
+        is_border = source_changes[edge - 1] >= _PLAUSIBLE and len(cuts) <= MAX_SECTIONS * 0.6
+        if min(sides) >= (_SHORTEST_SECTION if is_border else longest / 4) and (
             is_border or sum(sides) > longest
         ):
             cuts.insert(place, edge)

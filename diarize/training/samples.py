@@ -12,7 +12,7 @@ from diarize.text.document import prepare
 _MOST_SENTENCES = 24
 
 
-class Piece(NamedTuple):
+class AuthorSample(NamedTuple):
     """Sentences by one author. Authors who share a `thread` wrote on one subject."""
 
     corpus: str
@@ -21,13 +21,13 @@ class Piece(NamedTuple):
     sentences: Sequence[str]
 
 
-def writing_piece(writing: Writing) -> Piece:
+def writing_sample(writing: Writing) -> AuthorSample:
     sentences = prepare(writing.text, language=writing.language).prose
     read = sentences[:_MOST_SENTENCES] if writing.language == "en" else sentences
-    return Piece(writing.corpus, writing.author, writing.author, read)
+    return AuthorSample(writing.corpus, writing.author, writing.author, read)
 
 
-def problem_pieces(problem: Problem) -> Iterator[Piece]:
+def problem_samples(problem: Problem) -> Iterator[AuthorSample]:
     """Only a splice's host is known in other documents too."""
     sizes = author_sizes(problem.truth or ())
     for author in sizes:
@@ -37,4 +37,6 @@ def problem_pieces(problem: Problem) -> Iterator[Piece]:
             is_host = problem.host and author == max(sizes, key=sizes.__getitem__)
             name = problem.host if is_host else f"{problem.name}/{author}"
             sentences = prepare(text, language=problem.language, prose_only=False).prose
-            yield Piece(problem.corpus, name, name if problem.host else problem.name, sentences)
+            yield AuthorSample(
+                problem.corpus, name, name if problem.host else problem.name, sentences
+            )

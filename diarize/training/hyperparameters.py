@@ -9,7 +9,7 @@ def _trees(rounds: int, leaves: int, rate: float, leaf_rows: int, **more: Any) -
 
 
 # A model's scorers are fitted in this order.
-LEARNING = {
+HYPERPARAMETERS = {
     "prose": {
         "gaps": _trees(200, 31, 0.08, 40),
         "pairs": _trees(150, 24, 0.08, 100),
@@ -31,7 +31,7 @@ LEARNING = {
         "breaches": _trees(150, 8, 0.05, 30, feature_fraction=0.5),
     },
 }
-CHANGE_LEARNING = {
+CHANGE_HYPERPARAMETERS = {
     "first": _trees(150, 40, 0.12, 60, feature_fraction=0.25),
     "second": _trees(500, 48, 0.05, 60, feature_fraction=0.25),
 }

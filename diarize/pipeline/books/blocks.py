@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import Comparer, Counts
-from diarize.features.similarity import grouping
+from diarize.features.membership import members_between
 from diarize.models.model import Model
 from diarize.models.presets import load_model
 from diarize.options import Progress
@@ -27,7 +27,7 @@ _LONGEST_BLOCK = 300
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class BookBlocks:
     """Block i runs from judged sentence `edges[i]` up to `edges[i + 1]`."""
 
     edges: NDArray[np.int64]
@@ -71,21 +71,21 @@ def _read(
 ) -> tuple[NDArray[np.float64], Counts, Comparer]:
     """The seam before each sentence, and its counts. A model without a comparison uses prose's."""
     analysis = analyse(part, model, annotator)
-    profile = (analysis if model.comparison else analyse(part, load_model("prose"), None)).profile
-    assert profile.counts is not None
-    assert profile.comparer is not None
-    return np.append(0, analysis.seams), profile.counts, profile.comparer
+    features = (analysis if model.comparison else analyse(part, load_model("prose"), None)).features
+    assert features.counts is not None
+    assert features.comparer is not None
+    return np.append(0, analysis.seams), features.counts, features.comparer
 
 
-def outline_of(
+def read_blocks(
     document: Document,
     model: Model,
     annotator: Annotator | None = None,
     progress: Progress | None = None,
-) -> Outline:
+) -> BookBlocks:
     size = len(document.prose)
     opens, seams = np.array(document.opens_paragraph), np.zeros(size)
-    starts, blocks = [], []
+    starts, window_counts = [], []
     for start, end in reported(equal_parts(document, _WINDOW_WORDS), "Reading", progress):
         low, high = max(start - _MARGIN, 0), min(end + _MARGIN, size)
         found, counts, comparer = _read(window(document, low, high), model, annotator)
@@ -94,6 +94,10 @@ def outline_of(
         cuts = start + _cuts(found[inside], opens[start:end], counts.words[inside])
         starts.append(cuts)
         # The first and the last group are the margins.
-        blocks.append(counts.merged(grouping(np.r_[low, cuts, end, high] - low)[1:-1]))
+        window_counts.append(
+            counts.merged(members_between(np.r_[low, cuts, end, high] - low)[1:-1])
+        )
     edges = np.concatenate([*starts, [size]])
-    return Outline(edges, seams[edges[1:-1]], opens[edges[1:-1]], Counts.joined(blocks), comparer)
+    return BookBlocks(
+        edges, seams[edges[1:-1]], opens[edges[1:-1]], Counts.joined(window_counts), comparer
+    )

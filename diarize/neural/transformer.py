@@ -67,7 +67,7 @@ def _load_cached_first(source: str, layers: int) -> tuple[Any, Any]:
     return _load(source, layers, revision=revision)
 
 
-class Network:
+class Transformer:
     def __init__(self, source: str, layers: int) -> None:
         try:
             with _quiet():

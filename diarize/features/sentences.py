@@ -24,7 +24,7 @@ _INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class SentenceFeatures:
     words: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
     habits: Habits
@@ -37,7 +37,7 @@ class Profile:
     space: StyleSpace | None
     space_counts: sparse.csr_array | None
     # A neural encoder's vector for each sentence, times its words.
-    voices: NDArray[np.float32] | None = None
+    embeddings: NDArray[np.float32] | None = None
     # A model has either a style space or the learned comparison, which reads these counts.
     comparer: Comparer | None = None
     counts: Counts | None = None
@@ -76,13 +76,13 @@ def document_habits(document: Document, units: Units) -> Habits:
     return count_habits(units).extended(per_word, units.words)
 
 
-def profile_of(
+def sentence_features(
     document: Document,
     space: StyleSpace | None = None,
     annotator: Annotator | None = None,
-    voices: NDArray[np.float32] | None = None,
+    embeddings: NDArray[np.float32] | None = None,
     comparer: Comparer | None = None,
-) -> Profile:
+) -> SentenceFeatures:
     units = Units(document.prose, document.language)
     habits = document_habits(document, units)
     views = {
@@ -97,11 +97,11 @@ def profile_of(
             views[f"syntax: {view}"] = View.of_counts(count(found, len(units)), units.words, False)
         habits = habits.extended(syntax_rates(annotation), units.words)
     views["habit: all"] = View.of_habits(habits, units.words)
-    if voices is not None:
-        voices = voices * units.words[:, None].astype(np.float32)
-        views["voice: within the text"] = View.of(sparse.csr_array(voices), units.words, True)
+    if embeddings is not None:
+        embeddings = embeddings * units.words[:, None].astype(np.float32)
+        views["voice: within the text"] = View.of(sparse.csr_array(embeddings), units.words, True)
     relational = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
-    return Profile(
+    return SentenceFeatures(
         words=units.words,
         opens_paragraph=np.array(document.opens_paragraph),
         habits=habits,
@@ -111,7 +111,7 @@ def profile_of(
         content_words=units.counts("content words"),
         space=space,
         space_counts=None if space is None else space.counts(units),
-        voices=voices,
+        embeddings=embeddings,
         comparer=comparer,
         counts=comparer and Counts.of(units, habits, comparer.background.common_words),
     )

@@ -1,0 +1,31 @@
+"""Membership matrices: a row for each set, with 1 in the columns of its members.
+
+Multiplying one by a matrix of counts sums the counts of each set.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Sets by members, from the number of each member's set."""
+    return np.arange(labels.max() + 1)[:, None] == labels
+
+
+def sparse_one_hot(labels: NDArray[np.int64]) -> sparse.csr_array:
+    """The same as `one_hot`, for many sets or for multiplying sparse counts."""
+    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+
+
+def run_members(starts: NDArray, ends: NDArray, size: int) -> sparse.csr_array:
+    """Runs by `size` members. Run i holds those from `starts[i]` up to `ends[i]`."""
+    offsets = np.append(0, np.cumsum(ends - starts))
+    columns = np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+    parts = (np.ones(len(columns), np.float32), columns.astype(np.int32), offsets.astype(np.int32))
+    return sparse.csr_array(parts, shape=(len(starts), size))
+
+
+def members_between(edges: NDArray[np.int64]) -> sparse.csr_array:
+    """Runs by members, for runs from each edge up to the next. The first edge is 0."""
+    return run_members(edges[:-1], edges[1:], int(edges[-1]))
