@@ -22,12 +22,12 @@ from diarize.datasets.turns import check_tiling
 from diarize.models import archive
 from diarize.models.model import Model
 from diarize.text.document import prepare
-from diarize.text.formats import pdf as pdf_format
+from diarize.text.formats.pdf import reader as pdf_reader
 from diarize.text.reading import read_bytes
 from diarize.training import read_corpus
 from tests.models.test_stored import KINDS, STORED, sample
-from tests.text.formats.test_office import odt, paragraph, run, word
-from tests.text.formats.test_pdf import FULL, lines, pdf
+from tests.support.office_files import odt, paragraph, run, word
+from tests.support.pdf_files import FULL, lines, pdf
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "60"))
 RELEASE = STORED / "0.1.0"
@@ -85,9 +85,9 @@ def test_calibrations():
     for rng in draws():
         with suppress(InputError):
             calibration = diarize.Calibration.from_bytes(json.dumps(changed(stored, rng)).encode())
-            standing = calibration.standing(0.5, 700, "en", 1)
+            rank = calibration.rank(0.5, 700, "en", 1)
             assert calibration.documents <= 4
-            assert standing is None or 0 < standing.p_value <= 1
+            assert rank is None or 0 < rank.p_value <= 1
 
 
 def test_a_damaged_model_is_refused_or_is_the_same_model(tmp_path):
@@ -204,7 +204,7 @@ def test_any_sound_pdf_is_rebuilt_into_paragraphs():
             )
             for _ in range(rng.randint(1, 4))
         ]
-        text = pdf_format.parse(pdf(*pages))
+        text = pdf_reader.parse(pdf(*pages))
         assert all(0 <= start < end <= len(text) for start, end, _ in text.marked)
         assert list(text.page_starts) == sorted(text.page_starts)
 

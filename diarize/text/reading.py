@@ -16,13 +16,13 @@ _FORMATS = {
     ".txt": "plain",
     ".md": "markdown",
     ".markdown": "markdown",
-    ".docx": "word",
-    ".odt": "opendocument",
-    ".pdf": "pdf",
-    ".html": "webpage",
-    ".htm": "webpage",
-    ".rtf": "rich_text",
-    ".tex": "latex",
+    ".docx": "word.reader",
+    ".odt": "opendocument.reader",
+    ".pdf": "pdf.reader",
+    ".html": "html.reader",
+    ".htm": "html.reader",
+    ".rtf": "rtf",
+    ".tex": "latex.reader",
 }
 SUFFIXES = tuple(_FORMATS)
 _IF_PLAIN = "or make it end in .txt if it is plain text"

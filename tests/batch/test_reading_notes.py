@@ -8,7 +8,7 @@ import pytest
 
 import crossdoc
 import diarize
-from tests.text.formats.test_ordinary_files import FOLDER
+from tests.support.paths import ORDINARY_FILES
 
 FOUND = {
     "picture_page.pdf": "little or no text on page 2",
@@ -33,7 +33,7 @@ def has_every_note(output):
 def folder(tmp_path):
     (tmp_path / "class").mkdir()
     for name in FOUND:
-        shutil.copy(FOLDER / name, tmp_path / "class")
+        shutil.copy(ORDINARY_FILES / name, tmp_path / "class")
     return tmp_path
 
 
@@ -51,12 +51,12 @@ def test_cluster(folder):
     assert has_every_note(run(folder, *command))
     for name in ("a.csv", "a.html"):
         assert has_every_note((folder / name).read_text(encoding="utf-8"))
-    texts = [diarize.read(FOLDER / name) for name in FOUND]
+    texts = [diarize.read(ORDINARY_FILES / name) for name in FOUND]
     assert has_every_note(" ".join(crossdoc.cluster(texts).notes))
 
 
 def test_verify_names_the_known_text():
-    first, *others = (diarize.read(FOLDER / name) for name in FOUND)
+    first, *others = (diarize.read(ORDINARY_FILES / name) for name in FOUND)
     result = crossdoc.verify(first, others, names=["white", "disguised"])
     assert has_every_note(" ".join(result.notes))
     assert has_every_note(result.to_html())

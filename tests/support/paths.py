@@ -2,3 +2,4 @@ from pathlib import Path
 
 TESTS = Path(__file__).parents[1]
 ROOT = TESTS.parent
+ORDINARY_FILES = TESTS / "ordinary_files"

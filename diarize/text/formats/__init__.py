@@ -1,1 +1,1 @@
-"""One module for each file format, and what they share."""
+"""A reader for each file format. Each has `parse(data: bytes) -> SourceText`."""

@@ -10,7 +10,8 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from diarize.errors import InputError
 from diarize.text.aside.prose import prose_words
-from diarize.text.formats import plain, webpage
+from diarize.text.formats import plain
+from diarize.text.formats.html.reader import parse_markup
 from diarize.text.formats.limits import TOO_DEEP, check_lines
 from diarize.text.source import SourceText
 
@@ -72,4 +73,4 @@ def parse(data: bytes) -> SourceText:
     renderer.use(footnote_plugin).use(dollarmath_plugin, allow_space=False, allow_digits=False)
     renderer.block.ruler.at("code", _code_unless_prose)
     renderer.block.ruler.before("table", "depth", _refuse_deep)
-    return webpage.parse_markup(title + renderer.render(source))
+    return parse_markup(title + renderer.render(source))

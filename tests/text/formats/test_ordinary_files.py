@@ -8,14 +8,13 @@ import pytest
 import diarize
 from diarize.text.document import prepare
 from diarize.text.normalise import normalise
-from tests.support.paths import TESTS
+from tests.support.paths import ORDINARY_FILES
 
-FOLDER = TESTS / "ordinary_files"
-EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
+EXPECTED = json.loads((ORDINARY_FILES / "expected.json").read_text(encoding="utf-8"))
 
 
 def prepared(name):
-    return prepare(diarize.read(FOLDER / name), language="en")
+    return prepare(diarize.read(ORDINARY_FILES / name), language="en")
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -40,7 +39,7 @@ def test_the_right_words_are_judged(name):
 @pytest.mark.parametrize("name", [name for name in EXPECTED if "scores_as" in EXPECTED[name]])
 def test_disguised_text_scores_as_it_looks(name):
     own, control = (
-        diarize.find_intrusions(diarize.read(FOLDER / file))
+        diarize.find_intrusions(diarize.read(ORDINARY_FILES / file))
         for file in (name, EXPECTED[name]["scores_as"])
     )
     assert own.p_value == control.p_value

@@ -6,7 +6,7 @@ import pytest
 
 from diarize.text.document import prepare
 from diarize.text.reading import read_bytes
-from tests.text.formats.test_office import marks, odt, paragraph, run, word
+from tests.support.office_files import marks, odt, paragraph, run, word
 
 OWN = (
     "The river rose in the night and nobody woke. By morning the lower town had lost its bread, "

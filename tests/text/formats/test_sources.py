@@ -4,7 +4,7 @@ import pytest
 
 from diarize.errors import InputError
 from diarize.text.reading import read_bytes
-from tests.text.formats.test_office import marks
+from tests.support.office_files import marks
 
 
 @pytest.mark.parametrize(

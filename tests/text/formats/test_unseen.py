@@ -5,8 +5,8 @@ import pytest
 from diarize.errors import InputError
 from diarize.text.document import prepare
 from diarize.text.reading import read_bytes
-from tests.text.formats.test_office import odt, paragraph, run, word
-from tests.text.formats.test_pdf import FULL, PARAGRAPH, lines, pdf
+from tests.support.office_files import odt, paragraph, run, word
+from tests.support.pdf_files import FULL, PARAGRAPH, lines, pdf
 
 
 def in_word(properties, styles=""):

@@ -7,7 +7,7 @@ import pytest
 
 from diarize.text.document import prepare
 from diarize.text.reading import read_bytes
-from tests.text.formats.test_office import field, marks, odt, paragraph, run, word, zipped
+from tests.support.office_files import field, marks, odt, paragraph, run, word, zipped
 
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 MHT = (

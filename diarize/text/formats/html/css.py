@@ -9,8 +9,8 @@ import tinycss2
 from lxml.etree import _Element
 from tinycss2.color3 import RGBA, parse_color
 
-from diarize.text.formats.styles import points
-from diarize.text.formats.visibility import Colour
+from diarize.text.formats.common.styles import points
+from diarize.text.formats.common.visibility import Colour
 
 Declared = dict[str, str]
 

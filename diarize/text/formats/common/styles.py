@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from lxml.etree import _Element
 
 from diarize.languages import LANGUAGES, load_language
-from diarize.text.formats.visibility import WHITE, Colour, Unseen, why_unseen
+from diarize.text.formats.common.visibility import WHITE, Colour, Unseen, why_unseen
 
 _KINDS = {
     name: kind

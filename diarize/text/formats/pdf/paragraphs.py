@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
-from diarize.text.formats.pdf_lines import Line
+from diarize.text.formats.pdf.lines import Line
 
 _SENTENCE_END = re.compile(r"[.!?;:…。！？\u037e][\"'”’»)\]]*$")
 _WIDER_GAP = 1.12

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 
 from lxml.etree import _Element
 
-from diarize.text.formats import plain, rich_text, webpage
-from diarize.text.formats.builder import Look, TextBuilder
-from diarize.text.formats.fields import kind_of_bookmark, kind_of_field
-from diarize.text.formats.package import Budget, check_package, local_name
+from diarize.text.formats import plain, rtf
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.fields import kind_of_bookmark, kind_of_field
+from diarize.text.formats.common.package import Budget, check_package, local_name
+from diarize.text.formats.common.styles import kind_of_cell
+from diarize.text.formats.common.symbols import symbol, symbol_of_field, with_symbols
+from diarize.text.formats.common.visibility import WHITE, hex_colour
+from diarize.text.formats.html import reader as html
 from diarize.text.formats.signatures import true_suffix
-from diarize.text.formats.styles import kind_of_cell
-from diarize.text.formats.symbols import symbol, symbol_of_field, with_symbols
-from diarize.text.formats.visibility import WHITE, hex_colour
-from diarize.text.formats.word_package import Package, R, W, value
-from diarize.text.formats.word_styles import Format, Styles
+from diarize.text.formats.word.package import Package, R, W, value
+from diarize.text.formats.word.styles import Format, Styles
 from diarize.text.source import SourceText
 
 _UNREAD = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr"}
@@ -202,17 +203,17 @@ class _Reader:
             page = next((p for p in message.walk() if p.get_content_subtype() == "html"), message)
             content = page.get_payload(decode=True)
             data = content if isinstance(content, bytes) else b""
-            webpage.write(webpage.decode(data, page["Content-Type"]), self._text)
+            html.write(html.decode(data, page["Content-Type"]), self._text)
         elif (suffix := true_suffix(data)) == ".docx":
             _Reader(data, self._text, self._budget).read()
         elif suffix == ".rtf":
-            rich_text.write(data, self._text)
+            rtf.write(data, self._text)
         elif data and name.endswith(".txt"):
             for line in plain.decode(data).splitlines():
                 self._text.write(line)
                 self._text.end_paragraph(0)
         elif suffix == ".html" or (data and not suffix and not name.endswith(".xml")):
-            webpage.write(webpage.decode(data), self._text)
+            html.write(html.decode(data), self._text)
         else:
             self._text.notes.append(_PART_UNREAD)
         self._text.end_paragraph()

@@ -12,12 +12,17 @@ from dataclasses import dataclass, field, replace
 from striprtf.striprtf import charset_map, destinations, specialchars
 
 from diarize.errors import InputError
-from diarize.text.formats.builder import Look, TextBuilder
-from diarize.text.formats.fields import kind_of_field
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.fields import kind_of_field
+from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_style
+from diarize.text.formats.common.symbols import (
+    is_symbol_font,
+    symbol,
+    symbol_of_field,
+    with_symbols,
+)
+from diarize.text.formats.common.visibility import WHITE, Colour, why_unseen
 from diarize.text.formats.limits import TOO_DEEP, check_markup
-from diarize.text.formats.styles import INLINE_KINDS, kind_of_style
-from diarize.text.formats.symbols import is_symbol_font, symbol, symbol_of_field, with_symbols
-from diarize.text.formats.visibility import WHITE, Colour, why_unseen
 from diarize.text.source import SourceText
 
 _TOKEN = re.compile(

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise, takewhile
 
-from diarize.text.formats.builder import NOTE_MARK
-from diarize.text.formats.pdf_lines import Line, Page, Rule
-from diarize.text.formats.pdf_regions import is_footer
+from diarize.text.formats.common.builder import NOTE_MARK
+from diarize.text.formats.pdf.lines import Line, Page, Rule
+from diarize.text.formats.pdf.regions import is_footer
 
 _LEADING_MARK = re.compile(r"\[?(\d{1,3}(?!\d)|[*†‡]+|[ivx]{1,5}\b|[⁰¹²³⁴-⁹]+)\]?")
 # A mark on the baseline: "the roof.1 It", "the roof[1]", "the roof¹".

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from itertools import groupby, pairwise
 
-from diarize.text.formats.pdf_lines import Line, Page
+from diarize.text.formats.pdf.lines import Line, Page
 
 _FEWEST_LINES = 3
 

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from lxml.etree import _Element
 
-from diarize.text.formats.package import parse_xml
+from diarize.text.formats.common.package import parse_xml
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"

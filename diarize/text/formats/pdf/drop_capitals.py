@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
-from diarize.text.formats.pdf_lines import DROP_CAPITAL, INITIAL, Line, Page
+from diarize.text.formats.pdf.lines import DROP_CAPITAL, INITIAL, Line, Page
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_BESIDE = 20  # lines

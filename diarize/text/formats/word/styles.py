@@ -2,10 +2,16 @@
 
 from lxml.etree import _Element
 
-from diarize.text.formats.package import local_name
-from diarize.text.formats.styles import INLINE_KINDS, Properties, kind_of_style, lineage, points
-from diarize.text.formats.visibility import WHITE, hex_colour
-from diarize.text.formats.word_package import W, value
+from diarize.text.formats.common.package import local_name
+from diarize.text.formats.common.styles import (
+    INLINE_KINDS,
+    Properties,
+    kind_of_style,
+    lineage,
+    points,
+)
+from diarize.text.formats.common.visibility import WHITE, hex_colour
+from diarize.text.formats.word.package import W, value
 
 _TWIP = 1 / 20  # points
 # `w:leftChars` counts hundredths of a character.

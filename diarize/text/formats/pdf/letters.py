@@ -5,7 +5,7 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from itertools import groupby, pairwise
 
-from diarize.text.formats.pdf_glyphs import Glyph
+from diarize.text.formats.pdf.glyphs import Glyph
 
 _ACCENTS = {
     **dict(zip("`´ˆ^˜~¯ˉ", "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304", strict=True)),

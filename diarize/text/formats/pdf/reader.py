@@ -10,18 +10,18 @@ from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
 
 from diarize.errors import InputError
-from diarize.text.formats import pdf_regions
-from diarize.text.formats.builder import Look, TextBuilder
-from diarize.text.formats.hyphens import Hyphenation
-from diarize.text.formats.pdf_glyphs import UNKNOWN, draw_pages
-from diarize.text.formats.pdf_initials import join_drop_capitals
-from diarize.text.formats.pdf_limits import BoundedParser, check_pages
-from diarize.text.formats.pdf_lines import Line, Page, read_pages
-from diarize.text.formats.pdf_margins import measure_margins
-from diarize.text.formats.pdf_notes import mark_footnotes
-from diarize.text.formats.pdf_paragraphs import Paragraph, find_paragraphs
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.visibility import Omission, describe
+from diarize.text.formats.pdf import regions
+from diarize.text.formats.pdf.drop_capitals import join_drop_capitals
+from diarize.text.formats.pdf.footnotes import mark_footnotes
+from diarize.text.formats.pdf.glyphs import UNKNOWN, draw_pages
+from diarize.text.formats.pdf.hyphens import Hyphenation
+from diarize.text.formats.pdf.limits import BoundedParser, check_pages
+from diarize.text.formats.pdf.lines import Line, Page, read_pages
+from diarize.text.formats.pdf.margins import measure_margins
+from diarize.text.formats.pdf.paragraphs import Paragraph, find_paragraphs
 from diarize.text.formats.signatures import ENCRYPTED
-from diarize.text.formats.visibility import Omission, describe
 from diarize.text.places import listed
 from diarize.text.source import SourceText
 
@@ -124,13 +124,13 @@ def parse(data: bytes) -> SourceText:
     pages = _load(data)
     _check_readable(pages)
     join_drop_capitals(pages)
-    size = pdf_regions.body_size(pages)
+    size = regions.body_size(pages)
     if not size:
         return SourceText("", notes=_notes(pages))
     mark_footnotes(pages, size)
-    pdf_regions.drop_running_headers(pages, size)
-    pdf_regions.drop_section_numbers(pages, size)
-    pdf_regions.mark_tables(pages, size)
+    regions.drop_running_headers(pages, size)
+    regions.drop_section_numbers(pages, size)
+    regions.mark_tables(pages, size)
     measure_margins(pages)
     lines = [line for page in pages for line in page.lines]
     body = [line for line in lines if line.kind != "footnote"]

@@ -5,9 +5,9 @@ from functools import cache
 
 from lxml.etree import _Element
 
-from diarize.text.formats.package import local_name
-from diarize.text.formats.styles import Properties, kind_of_style, lineage, points
-from diarize.text.formats.visibility import hex_colour
+from diarize.text.formats.common.package import local_name
+from diarize.text.formats.common.styles import Properties, kind_of_style, lineage, points
+from diarize.text.formats.common.visibility import hex_colour
 
 _URN = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 OFFICE, TEXT, TABLE, STYLE, DRAW = (

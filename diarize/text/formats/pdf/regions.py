@@ -6,8 +6,8 @@ from itertools import pairwise, takewhile
 
 from diarize.languages import in_any_language
 from diarize.text.aside.captions import opens_caption
-from diarize.text.formats.pdf_lines import Line, Page
-from diarize.text.formats.pdf_margins import quantile
+from diarize.text.formats.pdf.lines import Line, Page
+from diarize.text.formats.pdf.margins import quantile
 
 _DIGITS = re.compile(r"\d+")
 _PAGE = in_any_language(lambda one: one.layout.page)

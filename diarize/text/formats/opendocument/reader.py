@@ -8,13 +8,13 @@ from odfdo import Container
 from odfdo.security import SecurityError
 
 from diarize.errors import InputError
-from diarize.text.formats.builder import Look, TextBuilder
-from diarize.text.formats.fields import kind_of_bookmark, kind_of_field
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.fields import kind_of_bookmark, kind_of_field
+from diarize.text.formats.common.package import Budget, check_package, local_name, parse_xml
+from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_cell
+from diarize.text.formats.common.symbols import with_symbols
 from diarize.text.formats.limits import check_characters
-from diarize.text.formats.opendocument_styles import OFFICE, TABLE, TEXT, Format, Styles
-from diarize.text.formats.package import Budget, check_package, local_name, parse_xml
-from diarize.text.formats.styles import INLINE_KINDS, kind_of_cell
-from diarize.text.formats.symbols import with_symbols
+from diarize.text.formats.opendocument.styles import OFFICE, TABLE, TEXT, Format, Styles
 from diarize.text.source import SourceText
 
 _HREF = "{http://www.w3.org/1999/xlink}href"

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from diarize.text.formats.pdf_glyphs import Glyph
+from diarize.text.formats.pdf.glyphs import Glyph
 
 Word = list[Glyph]
 

@@ -10,12 +10,12 @@ from pylatexenc.latex2text import LatexNodes2Text
 from pylatexenc.latexwalker import LatexNode, LatexWalker
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
-from diarize.text.formats import latex_commands as commands
 from diarize.text.formats import plain
-from diarize.text.formats.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.styles import points
+from diarize.text.formats.common.visibility import WHITE, Colour, hex_colour, why_unseen
+from diarize.text.formats.latex import commands
 from diarize.text.formats.limits import check_latex
-from diarize.text.formats.styles import points
-from diarize.text.formats.visibility import WHITE, Colour, hex_colour, why_unseen
 from diarize.text.places import listed
 from diarize.text.source import SourceText
 

@@ -11,12 +11,12 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from diarize.errors import InputError
-from diarize.text.formats import css
-from diarize.text.formats.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.styles import kind_of_cell, kind_of_style, points
+from diarize.text.formats.common.visibility import WHITE, Colour, why_unseen
+from diarize.text.formats.html import css
 from diarize.text.formats.limits import check_markup, count_markup
 from diarize.text.formats.plain import NOT_TEXT, check_decoded
-from diarize.text.formats.styles import kind_of_cell, kind_of_style, points
-from diarize.text.formats.visibility import WHITE, Colour, why_unseen
 from diarize.text.source import SourceText
 
 _BLOCKS = "caption center dd details dl dt form hr section summary table td th tr"

@@ -16,9 +16,9 @@ from pdfminer.pdftypes import dict_value, resolve1
 from pdfminer.psparser import PSLiteral, literal_name
 from pdfminer.utils import Matrix, Rect, apply_matrix_pt, apply_matrix_rect, decode_text
 
+from diarize.text.formats.common.symbols import with_symbols
+from diarize.text.formats.common.visibility import LARGEST_TINY, WHITE, Colour, Unseen, blends
 from diarize.text.formats.limits import check_characters
-from diarize.text.formats.symbols import with_symbols
-from diarize.text.formats.visibility import LARGEST_TINY, WHITE, Colour, Unseen, blends
 
 UNKNOWN = "\ufffd"
 # Stands for a white letter, which takes up room in its line.

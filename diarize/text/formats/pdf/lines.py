@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from pdfminer.utils import Rect
 
-from diarize.text.formats.pdf_glyphs import BLANK, Drawing, Glyph
-from diarize.text.formats.pdf_letters import in_line_order, with_accents, without_copies
-from diarize.text.formats.pdf_numbering import LineNumbers
-from diarize.text.formats.visibility import Unseen
+from diarize.text.formats.common.visibility import Unseen
+from diarize.text.formats.pdf.glyphs import BLANK, Drawing, Glyph
+from diarize.text.formats.pdf.letters import in_line_order, with_accents, without_copies
+from diarize.text.formats.pdf.line_numbers import LineNumbers
 
 _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi$", re.IGNORECASE)
 _MONOSPACED = re.compile(r"mono(?!type)|nimbusmon|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from diarize.spans import SetAside
+from diarize.text.formats.common.paragraph_kinds import Block, find_prose, find_quotations
+from diarize.text.formats.common.visibility import Omission, Unseen, describe
 from diarize.text.formats.limits import check_characters, check_lines
-from diarize.text.formats.marks import Block, find_prose, find_quotations
-from diarize.text.formats.visibility import Omission, Unseen, describe
 from diarize.text.places import places
 from diarize.text.source import SourceText
 

@@ -1,0 +1,1 @@
+"""Reading PDF: from drawn glyphs to lines, and from lines to paragraphs."""
