@@ -1,34 +1,29 @@
-"""A text made ready for scoring."""
+"""The first step of every analysis: from a text to the sentences that are scored."""
 
-import operator
-import os
-import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
 from diarize.errors import InputError
 from diarize.spans import SetAside, Span
+from diarize.text.arguments import check_template, check_text, checked_spans, checked_units
 from diarize.text.aside.body import Body, find_body, in_copy
-from diarize.text.aside.cutting import cut_sentence
 from diarize.text.aside.markup import find_markup
-from diarize.text.aside.notes import describe
-from diarize.text.aside.overlap import joined
+from diarize.text.aside.overlap import joined, outside
+from diarize.text.aside.summary import describe_set_aside
 from diarize.text.disguises import describe_reading
+from diarize.text.judged import find_sentences
 from diarize.text.language import detect_language, language_code
 from diarize.text.normalise import Normalised, normalise
 from diarize.text.paragraphs import unwrap
-from diarize.text.sentences import split_sentences
-from diarize.text.source import MAX_CHARACTERS, MAX_LINES, SourceText
-from diarize.text.words import count_words
+from diarize.text.source import SourceText
+from diarize.text.words import count_words, has_letter
 
 Quotations = Literal["aside", "keep"]
 
-_LEAST_WORDS_AFTER_CUT = 3
-_LEAST_TO_TELL_LANGUAGE = 100
-_WRAP = re.compile(r"\n(?! *\n)")
+_LEAST_TO_DETECT_LANGUAGE = 100  # characters
 _GUESSED_PARAGRAPHS = (
     "The lines are wrapped and nothing marks the paragraphs, so their ends had to be guessed."
 )
@@ -36,11 +31,19 @@ _GUESSED_PARAGRAPHS = (
 
 @dataclass(frozen=True)
 class Document:
-    """`sentences` are all the sentences, as offsets into `text`; `judged` indexes those scored.
+    """A text, split into sentences, with the prose that is judged in each.
 
-    `prose` and `opens_paragraph` have one entry for each judged sentence. `prose` is normalised,
-    and what was set aside is cut out of it. `reading_notes` are those of the `notes` that tell of
-    text which is unseen, unread or disguised.
+    Attributes:
+        text: The caller's string. All spans are offsets into it.
+        language: Its ISO 639 code.
+        sentences: Every sentence in order, judged or not.
+        judged: The indices in `sentences` of those that are scored.
+        prose: For each judged sentence, its normalised text without what is set aside.
+        opens_paragraph: For each judged sentence, whether it is the first in its paragraph.
+        set_aside: The spans that are not judged, in order and without overlap.
+        notes: What a reader of the result should know about the text.
+        reading_notes: Those of `notes` that report invisible, unread or disguised text.
+        units: The caller's own spans, or empty. Every sentence lies inside one of them.
     """
 
     text: str
@@ -52,94 +55,39 @@ class Document:
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()
     reading_notes: tuple[str, ...] = ()
+    units: tuple[Span, ...] = ()
 
     @cached_property
     def words(self) -> int:
         """The number of words judged."""
         return sum(map(count_words, self.prose))
 
-
-def check_string(value: object, name: str) -> None:
-    """`name` says in the error what the value is."""
-    if isinstance(value, os.PathLike):
-        path = os.fspath(value)
-        raise InputError(f"{name} must be a string, not a path: pass diarize.read({path!r})")
-    if not isinstance(value, str):
-        raise InputError(f"{name} must be a string, not {type(value).__name__}")
-
-
-def _check_text(value: str, name: str) -> None:
-    check_string(value, f"the {name}")
-    if len(value) > MAX_CHARACTERS:
-        raise InputError(
-            f"the {name} has {len(value):,} characters; the limit is {MAX_CHARACTERS:,}"
-        )
+    @cached_property
+    def unit_numbers(self) -> tuple[int, ...]:
+        """For each judged sentence, its index in `units`, or in `sentences` if there are none."""
+        if not self.units:
+            return self.judged
+        ends = [unit.end for unit in self.units]
+        return tuple(bisect_right(ends, self.sentences[index].start) for index in self.judged)
 
 
-def _check_lines(text: str) -> None:
-    if (lines := max(text.count("\n"), text.count("\r"))) > MAX_LINES:
-        raise InputError(f"the text has {lines:,} lines; the limit is {MAX_LINES:,}")
+def _between_units(text: str, units: list[Span]) -> list[SetAside]:
+    """The words and numbers that lie in no unit."""
+    ends = [0, *(unit.end for unit in units)]
+    starts = [*(unit.start for unit in units), len(text)]
+    return [
+        SetAside(start, end, "ignored")
+        for start, end in zip(ends, starts, strict=True)
+        if any(map(str.isalnum, text[start:end]))
+    ]
 
 
-def _ignored(ignore: Iterable[tuple[int, int]], length: int) -> list[SetAside]:
-    try:
-        spans = [SetAside(operator.index(a), operator.index(b), "ignored") for a, b in ignore]
-    except (TypeError, ValueError):
-        raise InputError("ignore must be a list of (start, end) pairs of whole numbers") from None
-    for start, end, _ in spans:
-        if not 0 <= start <= end <= length:
-            raise InputError(
-                f"ignore has ({start}, {end}), which is no span of a text of {length:,} characters"
-            )
-    return spans
-
-
-def _has_letter(text: str) -> bool:
-    return any(map(str.isalpha, text))
-
-
-def _own_text(body: Body) -> str:
-    """The body less its cuts, if that is enough to tell a language by."""
-    edges = [0, *(edge for cut in body.cuts for edge in cut[:2]), len(body.copy.text)]
-    own = "".join(body.copy.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-    return own if len(own) >= _LEAST_TO_TELL_LANGUAGE else ""
-
-
-def _body_sentences(body: Body, language: str) -> Iterator[tuple[Span, str]]:
-    """Each sentence with its prose, which is empty if too little is left to judge."""
-    text, cuts = body.copy.text, body.cuts
-    starts, ends = [cut.start for cut in cuts], [cut.end for cut in cuts]
-    spans: list[Span] = []
-    for start, end in split_sentences(text, language):
-        if spans and "\n" not in text[spans[-1].end : start]:
-            index = bisect_right(starts, spans[-1].end - 1) - 1
-            if index >= 0 and cuts[index].kind in ("quotation", "citation", "code", "formula"):
-                reads_on = ends[index] == spans[-1].end and text[start].islower()
-                if ends[index] > start or reads_on:
-                    start = spans.pop().start
-        spans.append(Span(start, end))
-    for span in spans:
-        prose = text[span.start : span.end]
-        if inside := cuts[bisect_right(ends, span.start) : bisect_right(starts, span.end - 1)]:
-            prose = cut_sentence(text, span, inside)
-            if count_words(" ".join(filter(_has_letter, prose.split()))) < _LEAST_WORDS_AFTER_CUT:
-                prose = ""
-        yield span, prose if _has_letter(prose) else ""
-
-
-def _block_sentences(whole: Normalised, blocks: list[SetAside], language: str) -> Iterator[Span]:
-    for start, end, _ in in_copy(whole, blocks):
-        for first, last in split_sentences(_WRAP.sub(" ", whole.text[start:end]), language):
-            yield whole.to_original(start + first, start + last)
-
-
-def _outside(spans: Iterable[Span], others: list[Span]) -> Iterator[Span]:
-    """Drops, say, a page header that a sentence runs across."""
-    ends = [other.end for other in others]
-    for span in spans:
-        index = bisect_right(ends, span.start)
-        if index == len(others) or others[index].start >= span.end:
-            yield span
+def _language_of(whole: Normalised, body: Body, unused: list[SetAside]) -> str:
+    """The language of the judged prose, or of the whole text if too little is judged."""
+    text = body.copy.text
+    cuts = [*body.cuts, *in_copy(body.copy, unused)]
+    prose = "".join(text[a:b] for a, b, _ in outside([SetAside(0, len(text), "")], cuts))
+    return detect_language(prose if len(prose) >= _LEAST_TO_DETECT_LANGUAGE else unwrap(whole).text)
 
 
 def prepare(
@@ -150,56 +98,60 @@ def prepare(
     quotations: Quotations = "aside",
     template: str | None = None,
     prose_only: bool = True,
+    units: Iterable[tuple[int, int]] | None = None,
 ) -> Document:
-    """With `prose_only=False`, only `ignore`, `template` and a file's own marks are set aside."""
-    _check_text(text, "text")
-    _check_lines(text)
+    """Split a text into sentences, and set aside what is not the writer's own prose.
+
+    Args:
+        text: A string, or what `read` returned.
+        language: A code or a name. None detects it.
+        ignore: (start, end) character spans to set aside.
+        quotations: "aside" sets quotations aside, and "keep" judges them.
+        template: The assignment's text. Wording that `text` shares with it is set aside.
+        prose_only: If False, only `ignore`, `template` and a file's own marks are set aside.
+        units: The caller's own (start, end) character spans, in order and without overlap. No
+            sentence crosses a unit's edge, text outside all units is not judged, and a unit
+            that follows a line break opens a paragraph.
+
+    Raises:
+        InputError: The text has no words or is over a limit, or an option is invalid.
+    """
+    check_text(text)
     if template is not None:
-        _check_text(template, "template")
-        if os.path.isfile(template):
-            raise InputError(f"the template is a text, not a path: pass diarize.read({template!r})")
+        check_template(template)
     if not isinstance(quotations, str) or quotations not in get_args(Quotations):
         raise InputError(f"quotations must be 'aside' or 'keep', not {quotations!r}")
     if not isinstance(prose_only, bool):
         raise InputError(f"prose_only must be True or False, not {prose_only!r}")
     language = None if language is None else language_code(language)
-    declared = _ignored(ignore, len(text))
+    declared = [SetAside(*span, "ignored") for span in checked_spans(ignore, len(text), "ignore")]
+    spans = [Span(0, len(text))] if units is None else checked_units(units, len(text))
+
+    whole = normalise(text)
+    if not has_letter(whole.text):
+        raise InputError("the text has no words" if whole.text.strip() else "the text is empty")
     if isinstance(text, SourceText):
         declared += [s for s in text.marked if s.kind != "quotation" or quotations == "aside"]
-    whole = normalise(text)
-    if not _has_letter(whole.text):
-        raise InputError("the text has no words" if whole.text.strip() else "the text is empty")
     if prose_only:
         declared += find_markup(text)
     body = find_body(whole, declared, template, detect=prose_only, quotations=quotations == "aside")
-    if language is None:
-        language = detect_language(_own_text(body) or unwrap(whole).text)
+    unused = _between_units(text, spans)
+    language = language or _language_of(whole, body, unused)
+    sentences = find_sentences(text, whole, body, spans, language)
 
-    spans: list[Span] = []
-    judged: dict[Span, tuple[str, bool]] = {}
-    position = 0
-    for (start, end), prose in _body_sentences(body, language):
-        span = body.copy.to_original(start, end)
-        # One sign, such as a ligature, can unfold into the end of a sentence and the next start.
-        span = Span(max(span.start, spans[-1].end if spans else 0), span.end)
-        if span.start >= span.end:
-            continue
-        spans.append(span)
-        if prose:
-            judged[span] = prose, not judged or "\n" in body.copy.text[position:start]
-            position = end
-    sentences = sorted([*spans, *_outside(_block_sentences(whole, body.blocks, language), spans)])
-    set_aside = joined(text, [*body.inline, *body.blocks])
+    found = [*body.inline, *body.removed]
+    set_aside = joined(text, [*found, *outside(unused, found)])
     reading_notes = describe_reading(text, whole)
     guessed = [_GUESSED_PARAGRAPHS] if body.guessed_paragraphs else []
     return Document(
-        text,
-        language,
-        tuple(sentences),
-        tuple(index for index, span in enumerate(sentences) if span in judged),
-        tuple(prose for prose, _ in judged.values()),
-        tuple(opens for _, opens in judged.values()),
-        tuple(set_aside),
-        (*reading_notes, *describe(text, set_aside), *guessed),
-        reading_notes,
+        text=text,
+        language=language,
+        sentences=tuple(sentence.span for sentence in sentences),
+        judged=tuple(index for index, sentence in enumerate(sentences) if sentence.prose),
+        prose=tuple(sentence.prose for sentence in sentences if sentence.prose),
+        opens_paragraph=tuple(sentence.opens_paragraph for sentence in sentences if sentence.prose),
+        set_aside=tuple(set_aside),
+        notes=(*reading_notes, *describe_set_aside(text, set_aside), *guessed),
+        reading_notes=reading_notes,
+        units=() if units is None else tuple(spans),
     )

@@ -23,3 +23,7 @@ def count_words(text: str) -> int:
         estimate += sum(map(len, run.findall(text))) / length
         text = run.sub(" ", text)
     return math.ceil(estimate) + sum(any(map(str.isalnum, word)) for word in text.split())
+
+
+def has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))

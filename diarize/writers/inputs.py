@@ -6,7 +6,8 @@ from numbers import Real
 from typing import Any
 
 from diarize.errors import InputError
-from diarize.text.document import Document, check_string, prepare
+from diarize.text.arguments import check_string
+from diarize.text.document import Document, prepare
 from diarize.text.normalise import normalise
 from diarize.text.source import MAX_CHARACTERS
 

@@ -24,14 +24,14 @@ from diarize.text.paragraphs import read_layout, split_lines
 
 @dataclass(frozen=True)
 class Body:
-    """`copy` is unwrapped and without blocks and citations; `cuts` are still to come out of it.
+    """`copy` is unwrapped and without removed and citations; `cuts` are still to come out of it.
 
-    `blocks` and `inline` have offsets into the original.
+    `removed` and `inline` have offsets into the original.
     """
 
     copy: Normalised
     cuts: list[SetAside]
-    blocks: list[SetAside]
+    removed: list[SetAside]
     inline: list[SetAside]
     guessed_paragraphs: bool
 
@@ -58,9 +58,9 @@ def _names_list(text: str, span: SetAside) -> bool:
     return span.kind == "heading" and any(t.fullmatch(text, last_line, span.end) for t in titles)
 
 
-def _introduced_quotations(copy: Normalised, blocks: list[SetAside]) -> Iterator[SetAside]:
+def _introduced_quotations(copy: Normalised, removed: list[SetAside]) -> Iterator[SetAside]:
     """A colon whose block has been cut out already does not introduce the paragraph after it."""
-    cuts = sorted(block.start for block in blocks if block.kind != "page header")
+    cuts = sorted(block.start for block in removed if block.kind != "page header")
     for span in find_introduced_quotations(split_lines(copy.text)):
         colon, first_letter = copy.to_original(span.start - 2, span.start + 1)
         if bisect_left(cuts, colon) == bisect_left(cuts, first_letter):
@@ -76,13 +76,13 @@ def find_body(
     quotations: bool,
 ) -> Body:
     """Each step reads what the steps before it left, as if the rest had never been there."""
-    blocks: list[SetAside] = []
+    removed: list[SetAside] = []
 
     def without(found: Iterable[SetAside]) -> Normalised:
         if not (spans := joined(copy.text, found)):
             return copy
         # Neighbours in the copy may have a block between them, which keeps its own kind.
-        blocks.extend(list(outside(_in_original(copy, spans), blocks)))
+        removed.extend(list(outside(_in_original(copy, spans), removed)))
         return cut_blocks(copy, spans)
 
     copy = without(
@@ -116,7 +116,7 @@ def find_body(
         lists = [*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)]
         copy = without([*lists, *find_link_lists(paragraphs), *find_captions(paragraphs)])
         if quotations:
-            copy = without(_introduced_quotations(copy, blocks))
+            copy = without(_introduced_quotations(copy, removed))
         copy = without(find_headings(split_lines(copy.text)))
     cited = [span for span in in_copy(copy, declared) if span.kind == "citation"]
     # A citation that opens with a name is part of its sentence, which is mended when it is cut.
@@ -130,4 +130,4 @@ def find_body(
         inline += _in_original(copy, find_quotations(copy.text, starts))
     everything = [*declared, *inline, *_in_original(copy, citations)]
     copy = cut_citations(copy, citations)
-    return Body(copy, in_copy(copy, inline), blocks, everything, guessed)
+    return Body(copy, in_copy(copy, inline), removed, everything, guessed)

@@ -34,7 +34,7 @@ def _percent(share: float) -> str:
     return "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
-def describe(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
+def describe_set_aside(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
     """Shares are of the characters that are not blank, so that layout does not move them."""
     sizes: Counter[str] = Counter()
     for start, end, kind in set_aside:
