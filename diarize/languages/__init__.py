@@ -1,6 +1,6 @@
 """What is known of each language, read from the file `<code>.toml` beside this one.
 
-A list in a file is an array, or a string whose entries are parted by white space. Line breaks
+A list in a file is an array, or a string whose entries are separated by white space. Line breaks
 inside an entry of an array are dropped. Entries are regular expressions unless they are called
 plain. Any table or field may be left out.
 """
@@ -22,15 +22,9 @@ FIRST_WORD_LISTS = ("en", "nl", "el")
 
 
 @dataclass(frozen=True)
-class Detection:
-    # Frequent plain words that the language's neighbours lack, as Afrikaans lacks "zijn".
-    words: Entries = ()
-    # The least share of a text's words that they must make up.
-    least_share: float = 1.0
-
-
-@dataclass(frozen=True)
 class Sentences:
+    """Where sentences end."""
+
     # Plain, in lower case and without the last stop.
     abbreviations: Entries = ()
     # Abbreviations of und.toml that are everyday words here.
@@ -41,11 +35,13 @@ class Sentences:
     question_mark: Entries = ()
     # Whether a space stands inside each quotation mark.
     spaced_marks: bool = False
+    # What continues a sentence after its closing mark, in a script without spaces. In und.toml.
+    continuations: Entries = ()
 
 
 @dataclass(frozen=True)
 class WordHabit:
-    """Both are matched against a whole word in lower case."""
+    """A habit counted by word: one that matches `words` in lower case, and not `but_not`."""
 
     words: Entries
     but_not: Entries = ()
@@ -53,6 +49,8 @@ class WordHabit:
 
 @dataclass(frozen=True)
 class Citations:
+    """The words in and around a citation."""
+
     # The lower-case words that any citation may hold: "et", "al".
     linking: Entries = ()
     # Further ones that may stand before a name with a year: "but", "from".
@@ -65,6 +63,10 @@ class Citations:
     back_references: Entries = ()
     # What stands in a year's place: "in press".
     undated: Entries = ()
+    # The abbreviation among those that is enough to show an entry of a reference list: "n.d.".
+    no_date: Entries = ()
+    # The lower-case words that may start a surname.
+    surname_particles: Entries = ()
     # These three look like names and are none: "March", "Table", "USD".
     months: Entries = ()
     parts: Entries = ()
@@ -76,11 +78,15 @@ class Citations:
 
 @dataclass(frozen=True)
 class Layout:
+    """The words that show what a line or a paragraph is."""
+
+    # The titles of a reference list.
     reference_titles: Entries = ()
     # Titles of reference lists that may also head a section of prose.
     section_titles: Entries = ()
     # How the title of what follows a reference list starts.
     appendices: Entries = ()
+    # The titles of a list of notes.
     note_titles: Entries = ()
     # The two words of "page 2 of 9".
     page: Entries = ()
@@ -97,16 +103,33 @@ class Layout:
     # What stands before the number of a caption, and before the source of a figure.
     captions: Entries = ()
     credits: Entries = ()
+    # The label of the note under a table: "note", "abbreviations".
+    table_notes: Entries = ()
     # These announce a quotation: a verb at the end of a sentence, and a phrase anywhere in it.
     reporting: Entries = ()
     announcing: Entries = ()
+    # A paragraph that ends in one of these is completed by the quotation after it: "that".
+    complementisers: Entries = ()
+
+
+@dataclass(frozen=True)
+class FileNames:
+    """Plain lower-case words which show that a file or folder is not named after a student."""
+
+    # What any student's work may be called: "essay", "draft".
+    generic_words: Entries = ()
+    # What a class or a part of one is called: "group".
+    group_words: Entries = ()
 
 
 @dataclass(frozen=True)
 class Language:
-    # Words that are tokens of their own before an apostrophe, as in French "l'homme".
+    """The contents of one language's file."""
+
+    # Words that are tokens of their own before an apostrophe, as French articles are.
     elisions: Entries
-    detection: Detection
+    # Tokens that the language's treebank cuts otherwise than English ones, for the annotator.
+    treebank_tokens: Entries
     sentences: Sentences
     # Closed classes of plain words, under the names that English has. Case is ignored.
     word_classes: Mapping[str, Entries]
@@ -115,6 +138,7 @@ class Language:
     word_habits: Mapping[str, WordHabit]
     citations: Citations
     layout: Layout
+    file_names: FileNames
     # A word processor's style names by kind: plain, without accents, spaces or digits.
     styles: Mapping[str, Entries]
 
@@ -132,15 +156,16 @@ def _read(code: str) -> Language:
     data = _value(tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8")))
     return Language(
         elisions=data.pop("elisions", ()),
-        detection=Detection(**data.pop("detection", {})),
+        treebank_tokens=data.pop("treebank_tokens", ()),
         sentences=Sentences(**data.pop("sentences", {})),
         word_classes=data.pop("word_classes", {}),
         phrase_habits=data.pop("phrase_habits", {}),
         word_habits={name: WordHabit(**own) for name, own in data.pop("word_habits", {}).items()},
         citations=Citations(**data.pop("citations", {})),
         layout=Layout(**data.pop("layout", {})),
+        file_names=FileNames(**data.pop("file_names", {})),
         styles=data.pop("styles", {}),
-        # A misspelt table is left over, and raises.
+        # A misspelt table remains in `data`, and raises a TypeError here.
         **data,
     )
 

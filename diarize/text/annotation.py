@@ -10,18 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from diarize.errors import InputError
+from diarize.languages import either, load_language
 
 # Words are cut as in the Universal Dependencies treebanks: "didn't" is "did" and "n't".
-_TOKEN = re.compile(
-    r"\w{1,40}(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.{3}|\S", re.IGNORECASE
-)
-# The Greek treebank cuts the preposition off its article, as Stanza's `mwt` does: "στην" is "σ"
-# and "την". An elided word, such as "απ'", keeps its apostrophe.
-_GREEK_TOKEN = re.compile(
-    r"\bσ(?=τ(?:ο|ον|η|ην|α|ις|ους|ου|ης|ων)\b)|\bό,τι\b"
-    r"|\b(?:απ|αφ|γι|επ|εφ|καθ|κατ|μ|ν|παρ|σ|στ|τ|υπ|όλ)['’]|" + _TOKEN.pattern,
-    re.IGNORECASE,
-)
+_TOKEN = r"\w{1,40}(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|\w+|\.{3}|\S"
 # The parser's memory grows with the square of a sentence, and the tagger's with its longest word.
 _MAX_TOKENS, _MAX_LETTERS = 120, 40
 _PIECES_AT_ONCE = 256
@@ -58,7 +50,9 @@ class Annotator(Protocol):
 
 
 def _pieces(sentences: Sequence[str], language: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
-    pattern = _GREEK_TOKEN if language == "el" else _TOKEN
+    pattern = re.compile(
+        f"{either(load_language(language).treebank_tokens)}|{_TOKEN}", re.IGNORECASE
+    )
     for index, sentence in enumerate(sentences):
         tokens = list(pattern.finditer(sentence))
         for first in range(0, len(tokens), _MAX_TOKENS):

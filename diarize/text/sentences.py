@@ -15,9 +15,11 @@ _MARK_RUN = re.compile(r"[?!.][?!.]{3,}")
 _HIDE_MARKS = str.maketrans(".?!", "___")
 _QUOTATION = re.compile('"[^"]*"')
 _MARK_AND_CLOSER = re.compile(r'([.?!]) "$')
-# No space follows these ends. Japanese "と" carries a sentence on after a quotation.
+_CONTINUATION = either(load_language(UNKNOWN).sentences.continuations)
+# Sentence ends that no space follows.
 _SPACELESS_END = re.compile(
-    rf"(?:[。។။]|[!?！？](?:(?<=[{HAN}{KANA}].)|(?=[{HAN}{KANA}])))[。!?！？]*+[」』)】》']*+(?!と)"
+    rf"(?:[。។။]|[!?！？](?:(?<=[{HAN}{KANA}].)|(?=[{HAN}{KANA}])))[。!?！？]*+[」』)】》']*+"
+    rf"(?!{_CONTINUATION})"
     # Thai marks no end but by a space, which also follows a phrase or a name.
     rf"| (?<=[{SOUTHEAST_ASIAN}]{{25}} )(?=[{SOUTHEAST_ASIAN}])"
 )
@@ -31,7 +33,7 @@ _MAX_WORDS = 150
 @cache
 def _tokenizer(language: str) -> nupunkt.PunktSentenceTokenizer:
     tokenizer = nupunkt.load_default_model()
-    # The model's own list holds thousands of plain words, such as "book", "story" and Dutch "op".
+    # The model's own list holds thousands of plain words, such as "book" and "story".
     for word in list(tokenizer.abbreviations):
         if len(word) > 1 and "." not in word:
             tokenizer.remove_abbreviation(word)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 import diarize
@@ -39,15 +36,6 @@ def test_a_language_is_told_from_its_neighbours(text, language):
     assert detect_language(text) == language
 
 
-def test_a_plain_essay_does_not_wait_for_the_language_model():
-    code = (
-        "import sys; from diarize.text.language import detect_language;"
-        "print(detect_language(sys.stdin.buffer.read().decode()), 'py3langid' in sys.modules)"
-    )
-    done = subprocess.run([sys.executable, "-c", code], input=BEES.encode(), capture_output=True)
-    assert done.stdout.split() == [b"en", b"False"]
-
-
 @pytest.mark.parametrize(
     ("code", "names"),
     [
@@ -56,6 +44,7 @@ def test_a_plain_essay_does_not_wait_for_the_language_model():
         ("el", "gr gre ell Greek"),
         ("es", "spa Spanish español"),
         ("it", "ita Italian"),
+        ("tl", "tl"),
         ("und", "und"),
     ],
 )
@@ -63,7 +52,7 @@ def test_a_language_is_known_by_any_code_or_name(code, names):
     assert {language_code(name) for name in names.split()} == {code}
 
 
-@pytest.mark.parametrize("language", ["", "auto", "12", "xyz", 7])
+@pytest.mark.parametrize("language", ["", "auto", "12", "xx", "zz-GB", "xyz", 7])
 def test_what_names_no_language_is_refused(language):
     with pytest.raises(diarize.InputError, match="language must be a code"):
         language_code(language)

@@ -2,7 +2,9 @@
 
 import re
 
-from diarize.languages import in_any_language
+import regex
+
+from diarize.languages import all_entries, in_any_language
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.headings import is_label
 from diarize.text.aside.prose import prose_words
@@ -11,20 +13,22 @@ from diarize.text.paragraphs import is_title_case
 _REPORTING = in_any_language(lambda one: one.layout.reporting)
 _ANNOUNCING = in_any_language(lambda one: one.layout.announcing)
 _CUE = re.compile(rf"\b{_ANNOUNCING}\b|\b{_REPORTING}(?: \w+){{0,2}}\W*$", re.IGNORECASE)
+_COMPLEMENTISERS = all_entries(lambda one: one.layout.complementisers)
+_OPEN_ENDS = (",", "-", "–", "—", *(f" {word}" for word in _COMPLEMENTISERS))
 _SENTENCE_START = re.compile(r"(?:(?<=[^\W\d_]{3}[.?!])|(?<=\)\.)) (?=[^\W\d_])")
 _CLOSED = re.compile(r"[.?!;…。][\"'”’»)\]]*\d*$")
 _LAST_BRACKET = re.compile(r"(\([^()]{1,150}\))\.?$")
 _NUMBERED_SOURCE = re.compile(r"\[\d[^\[\]]{0,30}\]\.?$")
 _VERSES = in_any_language(lambda one: one.layout.verses)
 # A place in a work that the introduction has named: (lines 1-8), (642), (3.1.56-60).
-_PLACE = re.compile(
-    rf"\((?:(?:[A-ZΑ-Ω][\w'-]*,? ){{0,3}}{_VERSES}\.? ?)?\d{{1,3}}(?:[-–.:,] ?\d{{1,4}})*\)",
-    re.IGNORECASE,
+_PLACE = regex.compile(
+    rf"\((?:(?:\p{{L}}[\w'-]*,? ){{0,3}}{_VERSES}\.? ?)?\d{{1,3}}(?:[-–.:,] ?\d{{1,4}})*\)",
+    regex.IGNORECASE,
 )
 _AFTER_STOP = re.compile(r"[.?!…][\"'”’»]? ?(?:\([^()]{1,150}\)|\[[^\[\]]{1,50}\]|\d{1,3})\.?$")
 # As in "(250 words)" or "(See below.)".
-_REMARK = re.compile(r"\b[a-zα-ω]\w{4}|\.\)")
-_SIGNED = re.compile(r"(?:^|\n|[.?!][\"'”’»]? )[-–—―]{1,2} ?[A-ZΑ-Ω][^\n]{1,100}$")
+_REMARK = regex.compile(r"\b\p{Ll}\w{4}|\.\)")
+_SIGNED = regex.compile(r"(?:^|\n|[.?!][\"'”’»]? )[-–—―]{1,2} ?\p{Lu}[^\n]{1,100}$")
 _IN_MARKS = re.compile(r"[\"'“‘„«].*[\"'”’“»][.,]?", re.DOTALL)
 # In characters.
 _TAIL = 300
@@ -39,7 +43,7 @@ def leads_in(text: str) -> bool:
     if text.endswith(":"):
         return not is_label(text[-_TAIL:]) or bool(_CUE.search(last))
     if not _CLOSED.search(last):
-        is_open = last.endswith((",", "-", "–", "—", " that"))
+        is_open = last.endswith(_OPEN_ENDS)
         is_open = is_open or prose_words(text[-_TAIL:] + ".") > _OPEN_WORDS
         return not is_title_case(last) and (is_open or (" " in last and bool(_CUE.search(last))))
     # A citation at the very end closes what was said before it.

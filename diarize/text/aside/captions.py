@@ -1,6 +1,5 @@
 """Captions of figures and tables, in an unwrapped text."""
 
-import re
 from collections.abc import Iterator
 
 import regex
@@ -16,7 +15,7 @@ _CAPTION = regex.compile(
     rf"(?=\p{{Lu}})(?i:{_LABELS})\.? ?(?:[A-Z]?\.?\d{{1,3}}(?:[.-]\d{{1,3}})*+[a-z]?|[IVX]{{1,5}})"
     r"(?:[.:]?$| ?[:|] ?\S|(?:\.| ?[-–—]) ?[\p{Lu}\d(\"“]| \p{Lu}\p{Ll})"
 )
-_CREDIT = re.compile(rf"(?![a-zα-ω])(?i:{_CREDITS}) ?: \S|Note\. \S")
+_CREDIT = regex.compile(rf"(?!\p{{Ll}})(?i:{_CREDITS}) ?: \S|Note\. \S")
 LONGEST_CAPTION = 1000  # characters
 _LONGEST_CREDIT = 300
 

@@ -15,12 +15,15 @@ REFERENCES_TITLE = re.compile(rf"[#*_\d. ]{{0,8}}(?:{_TITLES})[:.*_]{{0,3}}", re
 _SECTION_TITLES = in_any_language(lambda one: one.layout.section_titles)
 _SECTION_TITLE = re.compile(rf"[\W\d_]*{_SECTION_TITLES}[\W_]*", re.I)
 # A sentence that opens with the title of a list, or with what may be a surname.
-_RUN_IN_START = re.compile(
-    rf"(?:^|[.?!][\"')]? )(?=(((?=[A-ZΑ-Ω])(?i:{_TITLES}) ?[:.]? (?![a-zα-ω]))"
-    r"|(?:\[1\] )?[A-ZΑ-Ω][\w'-]{1,30}, [A-ZΑ-Ω]))"
+_RUN_IN_START = regex.compile(
+    rf"(?:^|[.?!][\"')]? )(?=(((?=\p{{Lu}})(?i:{_TITLES}) ?[:.]? (?!\p{{Ll}}))"
+    r"|(?:\[1\] )?\p{Lu}[\w'-]{1,30}, \p{Lu}))"
 )
-_SURNAME = r"(?:(?i:van|de|der|den|von) ){0,2}\p{Lu}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}'-]{1,30})?"
-_DATE = r"(?:(?:1[5-9]|20)\d\d[a-z]?\b|n\.d\.|z\.[dj]\.)"
+_PARTICLE = in_any_language(lambda one: one.citations.surname_particles)
+_NAME = r"\p{Lu}[\p{L}'-]{1,30}"
+_SURNAME = rf"(?:(?i:{_PARTICLE}) ){{0,2}}{_NAME}(?: {_NAME})?"
+_NO_DATE = in_any_language(lambda one: one.citations.no_date)
+_DATE = rf"(?:(?:1[5-9]|20)\d\d[a-z]?\b|{_NO_DATE})"
 _ENTRY = regex.compile(
     r"(?:\[\d{1,3}\] |\d{1,3}\. |[-*•] )?(?:"
     # Surname, A. B. | Surname, Name. | Surname, Name, and | Surname AB, | A. Surname, "Title

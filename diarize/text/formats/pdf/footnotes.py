@@ -5,18 +5,20 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise, takewhile
 
+import regex
+
 from diarize.text.formats.common.builder import NOTE_MARK
 from diarize.text.formats.pdf.lines import Line, Page, Rule
 from diarize.text.formats.pdf.regions import is_footer
 
 _LEADING_MARK = re.compile(r"\[?(\d{1,3}(?!\d)|[*†‡]+|[ivx]{1,5}\b|[⁰¹²³⁴-⁹]+)\]?")
 # A mark on the baseline: "the roof.1 It", "the roof[1]", "the roof¹".
-_FLAT_MARK = re.compile(
-    r"(?:[a-zà-ÿά-ώ]{3}|[)\"”’]|[^\W\d_](?=[.,;:?!]))[.,;:?!\"”’]{0,2}"
+_FLAT_MARK = regex.compile(
+    r"(?:\p{Ll}{3}|[)\"”’]|[^\W\d_](?=[.,;:?!]))[.,;:?!\"”’]{0,2}"
     r"(?:(\d{1,3}|[*†‡]+|[⁰¹²³⁴-⁹]+)(?=[.,]? |[.,]?$)"
     r"| ?\[(\d{1,3})\])"
 )
-_OPENS_NOTE = re.compile(r"(?:\d{1,3}\.?|[*†‡]+) ?[\"“‘A-ZΑ-Ω]")
+_OPENS_NOTE = regex.compile(r"(?:\d{1,3}\.?|[*†‡]+) ?[\"“‘\p{Lu}]")
 _SMALL_TYPE = 0.94
 _FEW_LINES = 6
 # Notes in the body's type that have no rule above them lie below this share of the page.

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+import regex
 from pdfminer.utils import Rect
 
 from diarize.text.formats.common.visibility import Unseen
@@ -22,8 +23,8 @@ from diarize.text.formats.pdf.line_numbers import LineNumbers
 _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi$", re.IGNORECASE)
 _MONOSPACED = re.compile(r"mono(?!type)|nimbusmon|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
 _BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff]")
-_ITEM_LABEL = re.compile(r"[-–*o]|\(?(?:\d{1,2}|[a-zα-ω]|[ivx]{1,4})[.)]")
-INITIAL = re.compile(r"[\"'“‘«]?[A-ZÀ-ÞΆ-Ω] ?")
+_ITEM_LABEL = regex.compile(r"[-–*o]|\(?(?:\d{1,2}|\p{Ll}|[ivx]{1,4})[.)]")
+INITIAL = regex.compile(r"[\"'“‘«]?\p{Lu} ?")
 DROP_CAPITAL = 1.7  # times the size of the text beside it
 _MOST_DOTS_BESIDE = 20
 _PAGE_OF_OUTLINES = 2000  # curves
