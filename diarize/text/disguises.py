@@ -10,7 +10,7 @@ from diarize.text.source import SourceText
 _ZERO_WIDTH = "\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff"
 _LETTER = "A-Za-zÀ-ž\u0370-\u052f"
 # Some scripts and emoji need characters without width; no Latin or Greek word does.
-_UNSEEN = re.compile(
+_INVISIBLE = re.compile(
     rf"[{BLANK_LOOKING}{_ZERO_WIDTH}\U000e0020-\U000e007f]"
     rf"(?:(?<=[{BLANK_LOOKING}])|(?<=[{_LETTER} .,].)[{_ZERO_WIDTH}\U000e0020-\U000e007f]*+"
     rf"(?=[{_LETTER} .,]))"
@@ -33,7 +33,7 @@ def _disguises(text: str, copy: Normalised) -> Iterator[str]:
             "Look-alike letters of another alphabet were read as they look: "
             f"{_where(text, list(copy.lookalikes), 'word')}."
         )
-    if copy.has_invisible and (found := [match.start() for match in _UNSEEN.finditer(text)]):
+    if copy.has_invisible and (found := [match.start() for match in _INVISIBLE.finditer(text)]):
         yield (
             "Invisible or blank-looking characters were read as they look: "
             f"{_where(text, found, 'place')}."

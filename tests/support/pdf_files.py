@@ -18,7 +18,7 @@ def pdf(*contents, entries=b"", form=b""):
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/MediaBox[0 0 612 792]/Count %d/Kids[%s]"
         b"/Resources<</Font<</F 3 0 R>>/XObject<</Picture 4 0 R/Form 5 0 R>>"
-        b"/ExtGState<</Clear<</ca 0>>>>>>>>"
+        b"/ExtGState<</Clear<</ca 0>>/Half<</ca 0.5>>/Solid<</ca 1>>/Marker<</BM/Multiply>>>>>>>>"
         % (len(contents), b" ".join(b"%d 0 R" % (6 + 2 * n) for n in range(len(contents)))),
         b"<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding<</Differences[1/fi 2/dieresis]>>>>",
         stream(b"\0", b"/Subtype/Image/Width 1/Height 1/BitsPerComponent 8/ColorSpace/DeviceGray"),

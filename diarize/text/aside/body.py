@@ -1,14 +1,14 @@
-"""From a whole text to its body: lines are read first, then paragraphs, then running text."""
+"""Reducing a text to its body, by rules on lines, then on paragraphs, then on running text."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from diarize.spans import SetAside
 from diarize.text.aside.blockquotes import find_block_quotations, find_introduced_quotations
-from diarize.text.aside.captions import find_captions
+from diarize.text.aside.captions import find_captions, has_table_note_label
 from diarize.text.aside.citations import find_citations
-from diarize.text.aside.cutting import covers_sentences, cut_blocks, cut_citations
+from diarize.text.aside.cutting import covers_sentences, cut_citations, cut_whole
 from diarize.text.aside.displays import find_displays
 from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
 from diarize.text.aside.headings import find_headings
@@ -19,14 +19,22 @@ from diarize.text.aside.quotations import find_quotations
 from diarize.text.aside.references import REFERENCES_TITLE, find_references
 from diarize.text.aside.template import find_template
 from diarize.text.normalise import Normalised
-from diarize.text.paragraphs import read_layout, split_lines
+from diarize.text.paragraphs import Line, read_layout, split_lines
+
+# These may stand between a table and its note.
+_BESIDE_TABLE = ("caption", "footnote", "page header")
 
 
 @dataclass(frozen=True)
 class Body:
-    """`copy` is unwrapped and without removed and citations; `cuts` are still to come out of it.
+    """The running text of a document.
 
-    `removed` and `inline` have offsets into the original.
+    Attributes:
+        copy: The normalised text, one paragraph a line, without citations and `removed`.
+        cuts: The spans of `copy` that are still to be cut out of their sentences.
+        removed: The whole lines and sentences that were taken out, as spans of the original.
+        inline: All else that is set aside, as spans of the original. They may overlap.
+        guessed_paragraphs: Whether the ends of paragraphs were guessed from line lengths.
     """
 
     copy: Normalised
@@ -41,30 +49,105 @@ def _in_original(copy: Normalised, spans: Iterable[SetAside]) -> list[SetAside]:
 
 
 def in_copy(copy: Normalised, spans: Iterable[SetAside]) -> list[SetAside]:
+    """Convert spans of the original to ordered, disjoint spans of `copy`."""
     moved = (SetAside(*copy.from_original(start, end), kind) for start, end, kind in spans)
     return joined(copy.text, moved)
 
 
-def _fills_lines(text: str, span: SetAside) -> bool:
-    before = text[max(span.start - 80, 0) : span.start].rstrip(" ")
-    after = text[span.end : span.end + 80].lstrip(" ")
+def _fills_lines(text: str, start: int, end: int) -> bool:
+    before = text[max(start - 80, 0) : start].rstrip(" ")
+    after = text[end : end + 80].lstrip(" ")
     return before[-1:] in ("", "\n") and after[:1] in ("", "\n")
 
 
-def _names_list(text: str, span: SetAside) -> bool:
-    """Such a heading has to stay until the list under it is found."""
+def _is_list_title(text: str, span: SetAside) -> bool:
+    """Whether a span is a heading that ends in the title of a list of references or notes."""
     titles = (REFERENCES_TITLE, NOTES_TITLE)
     last_line = max(text.rfind("\n", span.start, span.end) + 1, span.start)
     return span.kind == "heading" and any(t.fullmatch(text, last_line, span.end) for t in titles)
 
 
-def _introduced_quotations(copy: Normalised, removed: list[SetAside]) -> Iterator[SetAside]:
-    """A colon whose block has been cut out already does not introduce the paragraph after it."""
-    cuts = sorted(block.start for block in removed if block.kind != "page header")
-    for span in find_introduced_quotations(split_lines(copy.text)):
-        colon, first_letter = copy.to_original(span.start - 2, span.start + 1)
-        if bisect_left(cuts, colon) == bisect_left(cuts, first_letter):
+class _Remainder:
+    """A text from which spans are removed in steps. Each step sees only what is left."""
+
+    def __init__(self, copy: Normalised) -> None:
+        self.copy = copy
+        self.removed: list[SetAside] = []
+
+    def lines(self) -> list[Line]:
+        return split_lines(self.copy.text)
+
+    def remove(self, found: Iterable[SetAside]) -> bool:
+        """Take spans of `copy` out of it, and return whether there were any."""
+        if spans := joined(self.copy.text, found):
+            # Neighbours in the copy may enclose a span removed earlier, which keeps its own kind.
+            self.removed += list(outside(_in_original(self.copy, spans), self.removed))
+            self.copy = cut_whole(self.copy, spans)
+        return bool(spans)
+
+    def remove_declared(
+        self, declared: list[SetAside], is_whole: Callable[[str, int, int], bool], detect: bool
+    ) -> None:
+        """Remove the spans that `is_whole` accepts. A list's title stays until the list is found."""
+        text = self.copy.text
+        self.remove(
+            span
+            for span in in_copy(self.copy, declared)
+            if is_whole(text, span.start, span.end) and not (detect and _is_list_title(text, span))
+        )
+
+
+def _remove_by_line(rest: _Remainder, quotations: bool) -> None:
+    """Apply the rules that need the text's own line breaks and indents."""
+    lines = rest.lines()
+    if rest.remove(find_line_numbers(lines)):
+        lines = rest.lines()
+    if rest.remove([*find_displays(lines), *find_page_headers(lines)]):
+        lines = rest.lines()
+    if quotations:
+        rest.remove(find_block_quotations(lines))
+
+
+def _table_notes(rest: _Remainder, paragraphs: list[Line]) -> Iterator[SetAside]:
+    """The labelled paragraphs that directly follow a removed table, or another note of it."""
+    removed = sorted(span for span in rest.removed if span.kind not in _BESIDE_TABLE)
+    follows_table, previous_end = False, 0
+    for paragraph in paragraphs:
+        start, end = rest.copy.to_original(paragraph.start, paragraph.end)
+        last = bisect_left(removed, start, key=lambda span: span.start) - 1
+        if last >= 0 and removed[last].start >= previous_end:
+            follows_table = removed[last].kind == "table"
+        if follows_table and has_table_note_label(paragraph.text):
+            yield SetAside(paragraph.start, paragraph.end, "caption")
+        elif follows_table:
+            follows_table = any(find_captions([paragraph]))
+        previous_end = end
+
+
+def _introduced_quotations(rest: _Remainder) -> Iterator[SetAside]:
+    """A colon whose quotation was removed already does not introduce the paragraph after that."""
+    starts = sorted(span.start for span in rest.removed if span.kind != "page header")
+    for span in find_introduced_quotations(rest.lines()):
+        colon, first_letter = rest.copy.to_original(span.start - 2, span.start + 1)
+        if bisect_left(starts, colon) == bisect_left(starts, first_letter):
             yield span
+
+
+def _remove_by_paragraph(rest: _Remainder, quotations: bool) -> None:
+    """Apply the rules that need one paragraph a line."""
+    paragraphs = rest.lines()
+    rest.remove(
+        [
+            *find_references(paragraphs),
+            *find_footnotes(rest.copy.text, paragraphs),
+            *find_link_lists(paragraphs),
+            *find_captions(paragraphs),
+            *_table_notes(rest, paragraphs),
+        ]
+    )
+    if quotations:
+        rest.remove(_introduced_quotations(rest))
+    rest.remove(find_headings(rest.lines()))
 
 
 def find_body(
@@ -75,59 +158,38 @@ def find_body(
     detect: bool,
     quotations: bool,
 ) -> Body:
-    """Each step reads what the steps before it left, as if the rest had never been there."""
-    removed: list[SetAside] = []
+    """Find what is set aside in a text, and what is left.
 
-    def without(found: Iterable[SetAside]) -> Normalised:
-        if not (spans := joined(copy.text, found)):
-            return copy
-        # Neighbours in the copy may have a block between them, which keeps its own kind.
-        removed.extend(list(outside(_in_original(copy, spans), removed)))
-        return cut_blocks(copy, spans)
-
-    copy = without(
-        span
-        for span in in_copy(copy, declared)
-        if _fills_lines(copy.text, span) and not (detect and _names_list(copy.text, span))
-    )
+    Args:
+        copy: The normalised text.
+        declared: Spans of the original that the caller or the file's markup sets aside.
+        template: The assignment's text, if any.
+        detect: Whether to look for further spans.
+        quotations: Whether to look for quotations among those.
+    """
+    rest = _Remainder(copy)
+    rest.remove_declared(declared, _fills_lines, detect)
     if detect:
-        lines = split_lines(copy.text)
-        if found := list(find_line_numbers(lines)):
-            copy = without(found)
-            lines = split_lines(copy.text)
-        if found := [*find_displays(lines), *find_page_headers(lines)]:
-            copy = without(found)
-            lines = split_lines(copy.text)
-        if quotations:
-            copy = without(find_block_quotations(lines))
-    copy, guessed = read_layout(copy)
+        _remove_by_line(rest, quotations)
+    rest.copy, guessed = read_layout(rest.copy)
     if template:
-        declared = declared + _in_original(
-            copy, joined(copy.text, find_template(copy.text, template))
-        )
-    copy = without(
-        span
-        for span in in_copy(copy, declared)
-        if covers_sentences(copy.text, span.start, span.end)
-        and not (detect and _names_list(copy.text, span))
-    )
+        shared = joined(rest.copy.text, find_template(rest.copy.text, template))
+        declared = declared + _in_original(rest.copy, shared)
+    rest.remove_declared(declared, covers_sentences, detect)
     if detect:
-        paragraphs = split_lines(copy.text)
-        lists = [*find_references(paragraphs), *find_footnotes(copy.text, paragraphs)]
-        copy = without([*lists, *find_link_lists(paragraphs), *find_captions(paragraphs)])
-        if quotations:
-            copy = without(_introduced_quotations(copy, removed))
-        copy = without(find_headings(split_lines(copy.text)))
+        _remove_by_paragraph(rest, quotations)
+
+    copy = rest.copy
     cited = [span for span in in_copy(copy, declared) if span.kind == "citation"]
-    # A citation that opens with a name is part of its sentence, which is mended when it is cut.
+    # A citation that opens with a name is part of its sentence, and is cut as a quotation is.
     named = [span for span in cited if copy.text[span.start].isalpha()]
     citations = [span for span in cited if not copy.text[span.start].isalpha()]
-    inline = [span for span in declared if span.kind != "citation"] + _in_original(copy, named)
+    cuts = [span for span in declared if span.kind != "citation"] + _in_original(copy, named)
     if detect:
         citations = joined(copy.text, [*citations, *find_citations(copy.text)])
     if detect and quotations:
         starts = {citation.start for citation in citations}
-        inline += _in_original(copy, find_quotations(copy.text, starts))
-    everything = [*declared, *inline, *_in_original(copy, citations)]
+        cuts += _in_original(copy, find_quotations(copy.text, starts))
+    inline = [*declared, *cuts, *_in_original(copy, citations)]
     copy = cut_citations(copy, citations)
-    return Body(copy, in_copy(copy, inline), removed, everything, guessed)
+    return Body(copy, in_copy(copy, cuts), rest.removed, inline, guessed)

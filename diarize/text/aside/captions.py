@@ -1,4 +1,4 @@
-"""Captions of figures and tables, in an unwrapped text."""
+"""Captions, credits and notes of figures and tables, in an unwrapped text."""
 
 from collections.abc import Iterator
 
@@ -16,12 +16,23 @@ _CAPTION = regex.compile(
     r"(?:[.:]?$| ?[:|] ?\S|(?:\.| ?[-–—]) ?[\p{Lu}\d(\"“]| \p{Lu}\p{Ll})"
 )
 _CREDIT = regex.compile(rf"(?!\p{{Ll}})(?i:{_CREDITS}) ?: \S|Note\. \S")
+_NOTE_LABELS = in_any_language(lambda one: one.layout.table_notes)
+# "Note: ...", "* p < .05", "*Estimated" or "† Estimated".
+_TABLE_NOTE = regex.compile(
+    rf"(?!\p{{Ll}})(?i:{_NOTE_LABELS})(?: ?[:.]| -) ?\S|\*+ ?[pP] ?[<≤=]|\*\p{{Lu}}[^*]*$|[†‡]"
+)
 LONGEST_CAPTION = 1000  # characters
 _LONGEST_CREDIT = 300
+_LONGEST_TABLE_NOTE = 600
 
 
 def opens_caption(text: str) -> bool:
     return bool(_CAPTION.match(text))
+
+
+def has_table_note_label(text: str) -> bool:
+    """Whether a paragraph is a table's note, supposing that it directly follows a table."""
+    return len(text) <= _LONGEST_TABLE_NOTE and bool(_TABLE_NOTE.match(text))
 
 
 def find_captions(paragraphs: list[Line]) -> Iterator[SetAside]:

@@ -30,10 +30,10 @@ def _widened(text: str, spans: Iterable[SetAside]) -> Iterator[tuple[int, int, i
         yield run
 
 
-def cut_blocks(copy: Normalised, blocks: Iterable[SetAside]) -> Normalised:
+def cut_whole(copy: Normalised, spans: Iterable[SetAside]) -> Normalised:
     """Leave the wider of the two breaks around each block, and the indent of what follows."""
     text, edits = copy.text, []
-    for before, start, end, after, kind in _widened(text, blocks):
+    for before, start, end, after, kind in _widened(text, spans):
         newlines = max(text.count("\n", before, start), text.count("\n", end, after))
         indent = text[end:after].rpartition("\n")[2] if "\n" in text[end:after] else ""
         if kind == "page header" and text[before - 1 : before] not in '.?!"':

@@ -21,7 +21,7 @@ from diarize.text.formats.common.symbols import (
     symbol_of_field,
     with_symbols,
 )
-from diarize.text.formats.common.visibility import WHITE, Colour, why_unseen
+from diarize.text.formats.common.visibility import WHITE, Colour, why_invisible
 from diarize.text.formats.limits import TOO_DEEP, check_markup
 from diarize.text.source import SourceText
 
@@ -283,7 +283,7 @@ class _Reader:
             next(filter(None, kinds), None),
             characters.raised,
             group.field_kind == "citation",
-            why_unseen(characters.hidden, characters.size, colour, background),
+            why_invisible(characters.hidden, characters.size, colour, background),
         )
 
     def _end_paragraph(self, group: _Group) -> None:

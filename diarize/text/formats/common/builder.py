@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from diarize.spans import SetAside
 from diarize.text.formats.common.paragraph_kinds import Block, find_prose, find_quotations
-from diarize.text.formats.common.visibility import Omission, Unseen, describe
+from diarize.text.formats.common.visibility import Invisible, Omission, describe
 from diarize.text.formats.limits import check_characters, check_lines
 from diarize.text.places import places
 from diarize.text.source import SourceText
@@ -25,7 +25,7 @@ class Look(NamedTuple):
     kind: str | None = None
     raised: bool = False
     cited: bool = False
-    unseen: Unseen | None = None
+    invisible: Invisible | None = None
 
 
 class _Run(NamedTuple):
@@ -51,7 +51,7 @@ class TextBuilder:
         self._paragraphs: list[_Paragraph] = []
         self._runs: list[_Run] = []
         self._length = 0
-        self._unseen: Counter[tuple[Unseen, int]] = Counter()
+        self._invisible: Counter[tuple[Invisible, int]] = Counter()
         self._has_gap = False
         self._ends_cited = False
         self._cell = 0
@@ -60,8 +60,8 @@ class TextBuilder:
         """What cannot be seen is left out, and so is raised text that is a footnote's mark."""
         if not text:
             return
-        if look.unseen:
-            self._leave_out(text, look.unseen)
+        if look.invisible:
+            self._leave_out(text, look.invisible)
             return
         if look.raised and not look.cited and self._is_note_mark(text):
             self.mark_note()
@@ -159,15 +159,17 @@ class TextBuilder:
         notes = [*describe(self._omissions(text, starts or [0])), *dict.fromkeys(self.notes)]
         return SourceText(text, marked, page_starts, notes)
 
-    def _leave_out(self, text: str, cause: Unseen) -> None:
+    def _leave_out(self, text: str, cause: Invisible) -> None:
         if size := sum(map(len, text.split())):
-            self._unseen[cause, len(self._paragraphs)] += size
+            self._invisible[cause, len(self._paragraphs)] += size
         # White letters keep their room on the page, and so look like a space.
-        self._has_gap |= cause is Unseen.BLENDED or (cause is Unseen.TINY and size < len(text))
+        self._has_gap |= cause is Invisible.BLENDED or (
+            cause is Invisible.TINY and size < len(text)
+        )
 
     def _omissions(self, text: str, starts: list[int]) -> Iterator[Omission]:
-        names = places(text, (starts[min(index, len(starts) - 1)] for _, index in self._unseen))
-        for ((cause, _), size), name in zip(self._unseen.items(), names, strict=True):
+        names = places(text, (starts[min(index, len(starts) - 1)] for _, index in self._invisible))
+        for ((cause, _), size), name in zip(self._invisible.items(), names, strict=True):
             yield Omission(cause, size, name)
 
     def _is_note_mark(self, text: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from lxml.etree import _Element
 
 from diarize.languages import LANGUAGES, load_language
-from diarize.text.formats.common.visibility import WHITE, Colour, Unseen, why_unseen
+from diarize.text.formats.common.visibility import WHITE, Colour, Invisible, why_invisible
 
 _KINDS = {
     name: kind
@@ -48,9 +48,9 @@ class Properties(NamedTuple):
     background: Colour | None = WHITE
 
     @property
-    def unseen(self) -> Unseen | None:
+    def invisible(self) -> Invisible | None:
         size = self.size * min(self.width, 1)
-        return why_unseen(self.hidden, size, self.colour, self.background)
+        return why_invisible(self.hidden, size, self.colour, self.background)
 
 
 @lru_cache(maxsize=1024)

@@ -13,14 +13,15 @@ LARGEST_TINY = 4  # points
 _SAME_COLOUR = 0.125
 
 
-class Unseen(Enum):
+class Invisible(Enum):
     HIDDEN = "hidden text"
     BLENDED = "text that is white or has the colour of its background"
+    COVERED = "text that is covered by a shape"
     TINY = "tiny text"
 
 
 class Omission(NamedTuple):
-    cause: Unseen
+    cause: Invisible
     characters: int
     place: str
 
@@ -41,18 +42,18 @@ def blends(colour: Colour | None, background: Colour | None) -> bool:
     return all(abs(a - b) <= _SAME_COLOUR for a, b in zip(colour, background, strict=True))
 
 
-def why_unseen(
+def why_invisible(
     hidden: bool, size: float | None, colour: Colour | None, background: Colour | None
-) -> Unseen | None:
+) -> Invisible | None:
     if hidden:
-        return Unseen.HIDDEN
+        return Invisible.HIDDEN
     if size is not None and size <= LARGEST_TINY:
-        return Unseen.TINY
-    return Unseen.BLENDED if blends(colour, background) else None
+        return Invisible.TINY
+    return Invisible.BLENDED if blends(colour, background) else None
 
 
 def describe(omissions: Iterable[Omission]) -> Iterator[str]:
-    by_cause: dict[Unseen, list[Omission]] = {}
+    by_cause: dict[Invisible, list[Omission]] = {}
     for omission in omissions:
         by_cause.setdefault(omission.cause, []).append(omission)
     for cause, own in by_cause.items():

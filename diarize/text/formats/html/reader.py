@@ -13,7 +13,7 @@ from w3lib.encoding import html_to_unicode
 from diarize.errors import InputError
 from diarize.text.formats.common.builder import Look, TextBuilder
 from diarize.text.formats.common.styles import kind_of_cell, kind_of_style, points
-from diarize.text.formats.common.visibility import WHITE, Colour, why_unseen
+from diarize.text.formats.common.visibility import WHITE, Colour, why_invisible
 from diarize.text.formats.html import css
 from diarize.text.formats.limits import check_markup, count_markup
 from diarize.text.formats.plain import NOT_TEXT, check_decoded
@@ -69,8 +69,8 @@ class _Format(NamedTuple):
 
     @property
     def look(self) -> Look:
-        unseen = why_unseen(self.hidden, self.size, self.colour, self.background)
-        return Look(self.kind, self.raised, self.cited, unseen)
+        invisible = why_invisible(self.hidden, self.size, self.colour, self.background)
+        return Look(self.kind, self.raised, self.cited, invisible)
 
 
 def _kind(element: etree._Element, labels: list[str]) -> str | None:

@@ -13,7 +13,7 @@ from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 from diarize.text.formats import plain
 from diarize.text.formats.common.builder import Look, TextBuilder
 from diarize.text.formats.common.styles import points
-from diarize.text.formats.common.visibility import WHITE, Colour, hex_colour, why_unseen
+from diarize.text.formats.common.visibility import WHITE, Colour, hex_colour, why_invisible
 from diarize.text.formats.latex import commands
 from diarize.text.formats.limits import check_latex
 from diarize.text.places import listed
@@ -49,8 +49,8 @@ class _Format(NamedTuple):
 
     @property
     def look(self) -> Look:
-        unseen = why_unseen(self.hidden, self.size, self.colour, self.background)
-        return Look(self.kind, self.raised, self.cited, unseen)
+        invisible = why_invisible(self.hidden, self.size, self.colour, self.background)
+        return Look(self.kind, self.raised, self.cited, invisible)
 
     def within(self, kind: str | None) -> "_Format":
         return self._replace(kind=self.kind or kind)

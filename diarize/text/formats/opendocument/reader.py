@@ -141,7 +141,7 @@ class _Reader:
 
     def _write(self, text: str | None, own: Format) -> None:
         if text and not self._open_deletions:
-            look = Look(own.kind, own.raised, own.cited or bool(self._citation_mark), own.unseen)
+            look = Look(own.kind, own.raised, own.cited or bool(self._citation_mark), own.invisible)
             self.text.write_collapsed(with_symbols(text, own.font), look)
 
     def _part(self, path: str) -> _Element:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import regex
 from pdfminer.utils import Rect
 
-from diarize.text.formats.common.visibility import Unseen
-from diarize.text.formats.pdf.glyphs import BLANK, Drawing, Glyph
+from diarize.text.formats.common.visibility import Invisible
+from diarize.text.formats.pdf.glyphs import BLANK, Glyph, VisiblePage
 from diarize.text.formats.pdf.letters import in_line_order, with_accents, without_copies
 from diarize.text.formats.pdf.line_numbers import LineNumbers
 
@@ -79,7 +79,7 @@ class Page:
     lines: list[Line]
     rules: list[Rule]
     picture_share: float
-    unseen: Counter[Unseen]
+    invisible: Counter[Invisible]
 
 
 def _words(glyphs: list[Glyph]) -> list[list[Glyph]]:
@@ -180,22 +180,31 @@ def _mark_drawn_bullets(lines: list[Line], shapes: list[Rect]) -> None:
         )
 
 
-def read_pages(drawings: Iterable[Drawing]) -> list[Page]:
+def read_pages(visible_pages: Iterable[VisiblePage]) -> list[Page]:
     pages: list[Page] = []
     line_numbers = LineNumbers()
-    for number, drawing in enumerate(drawings, 1):
-        glyphs = in_line_order(with_accents(without_copies(drawing.glyphs)))
+    for number, visible in enumerate(visible_pages, 1):
+        glyphs = in_line_order(with_accents(without_copies(visible.glyphs)))
         rows = list(_rows(glyphs))
         if numbers := line_numbers.find(list(map(_words, rows))):
             rows = list(_rows([glyph for glyph in glyphs if glyph not in numbers]))
         lines = [line for row in rows if (line := _line(row, number))]
-        _mark_drawn_bullets(lines, drawing.shapes)
+        _mark_drawn_bullets(lines, visible.shapes)
         rules = [
             Rule(left, right, foot)
-            for left, foot, right, top in drawing.shapes
+            for left, foot, right, top in visible.shapes
             if top - foot < 2 and right - left > 30
         ]
         # Letters that were turned into curves are a picture too.
-        share = 1 if drawing.outlines > _PAGE_OF_OUTLINES else drawing.picture_share
-        pages.append(Page(drawing.width, drawing.height, lines, rules, share, drawing.unseen))
+        share = 1 if visible.filled_curves > _PAGE_OF_OUTLINES else visible.picture_share
+        pages.append(Page(visible.width, visible.height, lines, rules, share, visible.invisible))
     return pages
+
+
+def body_size(pages: list[Page]) -> float:
+    """The font size of most of the text, or 0 if there is none."""
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for line in page.lines:
+            sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=0)

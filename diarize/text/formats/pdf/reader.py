@@ -12,15 +12,18 @@ from pdfminer.pdfpage import PDFPage
 from diarize.errors import InputError
 from diarize.text.formats.common.builder import Look, TextBuilder
 from diarize.text.formats.common.visibility import Omission, describe
-from diarize.text.formats.pdf import regions
 from diarize.text.formats.pdf.drop_capitals import join_drop_capitals
+from diarize.text.formats.pdf.fonts import UNKNOWN
 from diarize.text.formats.pdf.footnotes import mark_footnotes
-from diarize.text.formats.pdf.glyphs import UNKNOWN, draw_pages
+from diarize.text.formats.pdf.headers import drop_running_headers
 from diarize.text.formats.pdf.hyphens import Hyphenation
 from diarize.text.formats.pdf.limits import BoundedParser, check_pages
-from diarize.text.formats.pdf.lines import Line, Page, read_pages
+from diarize.text.formats.pdf.lines import Line, Page, body_size, read_pages
 from diarize.text.formats.pdf.margins import measure_margins
+from diarize.text.formats.pdf.painting import paint_pages
 from diarize.text.formats.pdf.paragraphs import Paragraph, find_paragraphs
+from diarize.text.formats.pdf.tables import drop_section_numbers, mark_tables
+from diarize.text.formats.pdf.visibility import visible_page
 from diarize.text.formats.signatures import ENCRYPTED
 from diarize.text.places import listed
 from diarize.text.source import SourceText
@@ -45,7 +48,7 @@ def _load(data: bytes) -> list[Page]:
     if not pages:
         raise ValueError("the PDF has no pages")
     check_pages(pages)
-    return read_pages(draw_pages(pages))
+    return read_pages(map(visible_page, paint_pages(pages)))
 
 
 def _characters(page: Page) -> int:
@@ -80,7 +83,9 @@ def _notes(pages: list[Page]) -> Iterator[str]:
             "in a picture was not read; ask for the original, or run OCR."
         )
     yield from describe(
-        Omission(cause, size, name) for name, page in named for cause, size in page.unseen.items()
+        Omission(cause, size, name)
+        for name, page in named
+        for cause, size in page.invisible.items()
     )
 
 
@@ -124,13 +129,13 @@ def parse(data: bytes) -> SourceText:
     pages = _load(data)
     _check_readable(pages)
     join_drop_capitals(pages)
-    size = regions.body_size(pages)
+    size = body_size(pages)
     if not size:
         return SourceText("", notes=_notes(pages))
     mark_footnotes(pages, size)
-    regions.drop_running_headers(pages, size)
-    regions.drop_section_numbers(pages, size)
-    regions.mark_tables(pages, size)
+    drop_running_headers(pages, size)
+    drop_section_numbers(pages, size)
+    mark_tables(pages, size)
     measure_margins(pages)
     lines = [line for page in pages for line in page.lines]
     body = [line for line in lines if line.kind != "footnote"]

@@ -129,7 +129,7 @@ class _Reader:
         if self._fields:
             own = _within(own, self._fields[-1].kind)
         cited = own.cited or self._citation_bookmark is not None
-        self._text.write(text, Look(own.kind, own.raised, cited, own.unseen))
+        self._text.write(text, Look(own.kind, own.raised, cited, own.invisible))
 
     def _paragraph(self, paragraph: _Element, outer: Format) -> None:
         properties = paragraph.find(W + "pPr")

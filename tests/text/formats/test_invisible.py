@@ -70,7 +70,7 @@ def in_latex(command):
         (in_latex, r"\phantom{", "hidden"),
     ],
 )
-def test_unseen_text_is_left_out_with_a_note(form, setting, found):
+def test_invisible_text_is_left_out_with_a_note(form, setting, found):
     text = form(setting)
     assert text == "First.\n\nIt rose high."
     (note,) = prepare(text, language="en").notes
@@ -120,7 +120,7 @@ def test_a_file_with_nothing_to_see_is_refused_with_that_cause():
 
 
 @pytest.mark.parametrize(
-    ("unseen", "found"),
+    ("invisible", "found"),
     [
         (b"1 g " + lines("Filler.", y=300), "white"),
         (b"0 0 0 0 k " + lines("Filler.", y=300), "white"),
@@ -129,10 +129,14 @@ def test_a_file_with_nothing_to_see_is_refused_with_that_cause():
         (b"/Clear gs " + lines("Filler.", y=300), "hidden"),
         (lines("Filler.", y=-50), "hidden"),
         (lines("Filler.", y=300, size=1), "tiny"),
+        (lines("Filler.", y=300) + b"1 g 70 295 200 20 re f", "covered"),
+        (lines("Filler.", y=300) + b"0 0 612 792 re W n 0 250 m 600 250 l 90 400 l f*", "covered"),
+        (b"0 0 0.5 rg 70 295 200 20 re f " + lines("Filler.", y=300), "colour of its background"),
+        (b"0 0 612 400 re f 1 g 70 295 200 20 re f " + lines("Filler.", y=300), "white"),
     ],
 )
-def test_unseen_text_in_a_pdf(unseen, found):
-    text = read_bytes(pdf(lines(*FULL), b"q " + unseen + b" Q " + lines("to come.")), "a.pdf")
+def test_invisible_text_in_a_pdf(invisible, found):
+    text = read_bytes(pdf(lines(*FULL), b"q " + invisible + b" Q " + lines("to come.")), "a.pdf")
     assert text == PARAGRAPH
     (note,) = text.notes
     assert found in note
@@ -151,6 +155,36 @@ def test_pdf_text_that_shows_is_read(content):
     text = read_bytes(pdf(content + lines(*FULL, "to come.", "", *FULL, *FULL)), "a.pdf")
     assert text.startswith(PARAGRAPH)
     assert text.notes == ()
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        pytest.param(b"/Half gs 1 1 0 rg 0 0 612 792 re f", id="translucent"),
+        pytest.param(b"/Marker gs 1 1 0 rg 0 0 612 792 re f", id="highlighter"),
+        pytest.param(b"/Half gs /Form Do", id="translucent form"),
+        pytest.param(b"0 0 50 50 re W n 0 0 612 792 re f", id="clipped"),
+        pytest.param(b"0 0 612 792 re 20 20 572 752 re f*", id="frame"),
+        pytest.param(b"0 792 m 612 792 l 612 0 l 600 0 l 600 780 l 0 780 l f", id="concave"),
+        pytest.param(b"0 0 612 792 re S", id="outline"),
+        pytest.param(b"72 643 400 1.5 re f", id="struck through"),
+        pytest.param(b"1 g 0 0 612 792 re f 0 g " + lines(*FULL, "to come."), id="redrawn"),
+    ],
+)
+def test_a_shape_that_leaves_pdf_text_visible_loses_none(after):
+    content = lines(*FULL, "to come.") + after
+    text = read_bytes(pdf(content, form=b"/Solid gs 1 g 0 0 612 792 re f"), "a.pdf")
+    assert (text, text.notes) == (PARAGRAPH, ())
+
+
+@pytest.mark.parametrize(
+    "before",
+    [b"0 0 612 792 re f 1 g 50 500 500 200 re f 0 g ", b"1 g /Form Do 0 g "],
+    ids=["a light panel on black", "a form in an inherited colour"],
+)
+def test_pdf_text_is_compared_with_the_shape_directly_behind_it(before):
+    text = read_bytes(pdf(before + lines(*FULL, "to come."), form=b"0 0 612 792 re f"), "a.pdf")
+    assert (text, text.notes) == (PARAGRAPH, ())
 
 
 def test_a_note_names_each_page_that_is_a_picture():
