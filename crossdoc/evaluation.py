@@ -24,8 +24,8 @@ from diarize.errors import InputError
 from diarize.evaluation.bench import Contest, Entrant, run_bench
 from diarize.evaluation.comparison import Comparison, Measure, binned
 from diarize.evaluation.entrants import IMPORTABLE, imported
-from diarize.evaluation.seen import has_seen
 from diarize.files import PathLike
+from diarize.models.seen import has_seen
 
 __all__ = ["Answer", "ClusteringProblem", "compare", "load", "score"]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from diarize.datasets.loading import data_folder
 from diarize.datasets.threads import forum_parts
-from diarize.evaluation.seen import run_digests
+from diarize.models.seen import run_digests
 from recipes.presets import patchwork_problems
 from recipes.prose_corpora import prose_writings
 

@@ -14,7 +14,6 @@ from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, as_turns, solve
 from diarize.evaluation.bench import Entrant
-from diarize.evaluation.seen import has_seen
 from diarize.evaluation.tuning import Tuner, needs_fitting, preset_for
 from diarize.methods.base import Labeller
 from diarize.methods.catalogue import NAMES, by_name
@@ -22,6 +21,7 @@ from diarize.methods.custom import from_changepoints, is_estimator, qualified_na
 from diarize.models.encoders import EncoderChoice
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, load_model, preset_of, shipped_encoders
+from diarize.models.seen import has_seen
 from diarize.text.annotation import Annotator
 
 IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")

@@ -51,6 +51,8 @@ class Model:
     blend: tuple[float, ...] = ()
     # In a model like "prose", this compares blocks in place of the style spaces.
     comparison: ComparisonModel | None = None
+    # Digests of its training texts, for the bench. They are no part of its identity.
+    training_digests: tuple[int, ...] | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -96,6 +98,8 @@ class Model:
 
     def to_parts(self) -> dict[str, bytes]:
         parts = self._settings_part() | {"calibration.json": self.calibration.to_bytes()}
+        if self.training_digests is not None:
+            parts["seen.npy"] = archive.array_bytes(np.array(self.training_digests, np.uint64))
         return parts | self._scoring_parts()
 
     @classmethod
@@ -103,6 +107,7 @@ class Model:
         scorers, comparison = scorers_from_parts(parts), ComparisonModel.from_parts(parts)
         if not _NEEDED.issubset(scorers):
             raise KeyError("scorers")
+        seen = parts.get("seen.npy")
         return cls(
             Settings.from_dict(json.loads(parts["settings.json"]), comparison is not None),
             scorers,
@@ -112,6 +117,7 @@ class Model:
             Encoders.from_parts(parts),
             tuple(json.loads(parts.get("blend.json", "[]"))),
             comparison,
+            training_digests=None if seen is None else tuple(archive.array_from(seen).tolist()),
         )
 
     @classmethod

@@ -14,6 +14,7 @@ from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, load_model, shipped_spaces
+from diarize.models.seen import training_digests
 from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.pipeline.verdict import too_short
@@ -79,10 +80,12 @@ def fit_model(
         is_reference: Which of the honest problems may be the reference for verdicts.
         description: What a check calls that reference.
     """
+    digests = training_digests((p.text, p.group or p.name) for p in problems)
     if like == "forum":
         if annotator is not None or encoders is not None:
             raise InputError("a model like forum takes no annotator or style encoder")
-        return fit_forum_model(threads_of(problems), name=name, seed=seed, progress=progress)
+        model = fit_forum_model(threads_of(problems), name=name, seed=seed, progress=progress)
+        return replace(model, training_digests=digests)
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
     problems = with_variations(problems, seed) if like == "patchwork" else problems
@@ -128,5 +131,6 @@ def fit_model(
         Calibration("", description, _known(reference), neighbours=_NEIGHBOURS),
         encoders=encoders,
         comparison=comparisons[None].only(languages) if comparisons else None,
+        training_digests=digests,
     )
     return model.with_own_calibration()

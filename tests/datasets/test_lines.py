@@ -15,8 +15,8 @@ from diarize.datasets.loading import data_folder
 from diarize.datasets.pan import read_answer, read_problems, write_problem
 from diarize.datasets.problem import Problem
 from diarize.datasets.turns import turns_between
-from diarize.evaluation.seen import has_seen
 from diarize.evaluation.statistics import paired_test
+from diarize.models.seen import has_seen
 
 TRUTHS = ([0, 1, 0, 0], [1], [0, 0, 0, 0, 0, 1, 1], [], [0, 0])
 ANSWERS = ([0, 1, 1, 0], [0], [0, 1, 0, 0, 0, 1, 1], [], [1, 0])
