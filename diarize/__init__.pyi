@@ -6,6 +6,11 @@ from .api import calibrate as calibrate
 from .api import find_breaches as find_breaches
 from .api import find_intrusions as find_intrusions
 from .api import segment as segment
+from .classes.api import check_class as check_class
+from .classes.results import ClassReport as ClassReport
+from .classes.results import Finding as Finding
+from .classes.results import SharedPassage as SharedPassage
+from .classes.results import Submission as Submission
 from .errors import InputError as InputError
 from .models.calibration import Calibration as Calibration
 from .results import Breach as Breach

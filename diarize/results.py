@@ -51,14 +51,14 @@ class Evidence:
     """One measured difference.
 
     Attributes:
-        kind: "style", "topic" or "language model".
+        kind: "style", "topic", "language model", or "wording" that two texts share.
         feature: What was measured.
         here: Its value in the passage, in the unit that `description` names.
         elsewhere: Its value in the text that the passage is compared with.
         description: The difference in words, with both numbers.
     """
 
-    kind: Literal["style", "topic", "language model"]
+    kind: Literal["style", "topic", "language model", "wording"]
     feature: str
     here: float
     elsewhere: float

@@ -6,10 +6,9 @@ from typing import Any
 
 from crossdoc.texts import PreparedText, prose_of, reading_notes, try_options
 from diarize.batch.inputs import InputFile
-from diarize.batch.journal import digest
+from diarize.batch.journal import Batch, digest
 from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
-from diarize.cli.batches import Batch
 from diarize.errors import InputError
 from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress

@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Self
 
+from diarize.batch.journal import digest
 from diarize.batch.outputs import Output
+from diarize.batch.receipts import Receipt, attempt_of, is_receipt, parse_receipt
 from diarize.batch.zips import list_members, read_member
 from diarize.errors import InputError
 from diarize.files import PathLike
-from diarize.report.pages import read_head
+from diarize.report.pages import is_report_file
 from diarize.text.reading import SUFFIXES, load_bytes, read_bytes
 from diarize.text.source import SourceText
 
@@ -28,21 +31,34 @@ _SYSTEM_FILE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _EMPTY = "holds no documents"
+_ONLY_RECEIPT = "is a receipt, with no file beside it and no essay typed into it"
 
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
-    """`name` is for showing, such as "class.zip/essay.docx". `path` is the file on disk."""
+    """A document on disk, in a zip or in memory.
+
+    Attributes:
+        name: What it is shown as, such as "class.zip/essay.docx".
+        path: The file on disk.
+        member: Its position in the zip at `path`.
+        problem: Why it cannot be read.
+        data: Its bytes, once they are loaded.
+        text: Its text, if it has been read already or was given as a string.
+        owner: Whose it is, if a receipt or the caller says so.
+    """
 
     name: str
     path: str
     member: int | None = None
     problem: str | None = None
     data: bytes | None = field(default=None, repr=False, compare=False)
+    text: str | None = field(default=None, repr=False, compare=False)
+    owner: str | None = None
 
     def loaded(self) -> Self:
         """With its `data` or its `problem`, so that it can be read on any machine."""
-        if self.problem or self.data is not None:
+        if self.problem or self.data is not None or self.text is not None:
             return self
         try:
             if self.member is None:
@@ -53,23 +69,34 @@ class InputFile:
 
     def read(self) -> SourceText:
         """The text, or an `InputError` whose message starts with the name."""
+        if self.text is not None:
+            return self.text if isinstance(self.text, SourceText) else SourceText(self.text)
         file = self.loaded()
         if file.data is None:
             raise InputError(f"{self.name}: {file.problem}")
         return read_bytes(file.data, self.name)
+
+    def content(self) -> bytes:
+        """A digest of all that decides what a loaded file reads as."""
+        marks = repr(getattr(self.text, "__dict__", None))
+        return digest(PurePath(self.name).name, self.data, self.text, marks, self.problem)
 
     def cause(self, error: Exception | str) -> str:
         """The error's message without the name, for a row that shows the name already."""
         return str(error).removeprefix(f"{self.name}: ")
 
 
-def collect(paths: Iterable[PathLike], *, outputs: Sequence[Output] = ()) -> list[InputFile]:
+def collect(
+    paths: Iterable[PathLike], *, outputs: Sequence[Output] = (), empty_attempts: bool = False
+) -> list[InputFile]:
     """Every document once, in the order given and by name inside a folder or a zip.
 
     Nothing is dropped in silence: what is missing, empty or unreadable is listed too, and raises
     when it is read. Folders and zips are searched to any depth, less hidden, system and lock
     files. In a folder, our own reports are left out, and so are `outputs` that are no documents.
     System files and earlier `outputs` are also left out where a wildcard took them in.
+    Blackboard's receipts are left out, unless an essay was typed into one. With `empty_attempts`,
+    the receipt of an attempt without any work is listed with that problem.
     """
     earlier = {os.path.realpath(output.path) for output in outputs if output.is_ours()}
     tables = earlier | {os.path.realpath(o.path) for o in outputs if not _may_be_input(o.path)}
@@ -86,7 +113,27 @@ def collect(paths: Iterable[PathLike], *, outputs: Sequence[Output] = ()) -> lis
                 seen.add(identity)
                 is_zip = file.path.lower().endswith(".zip") and not file.problem
                 found += _in_zip(file.path) if is_zip else [file]
-    return found
+    kept = list(_without_receipts(found, empty_attempts))
+    return kept or [replace(file, problem=_ONLY_RECEIPT) for file in found]
+
+
+def _without_receipts(files: Sequence[InputFile], empty_attempts: bool) -> Iterator[InputFile]:
+    receipts: dict[str | None, Receipt] = {}
+    for file in filter(lambda file: is_receipt(file.name), files):
+        with suppress(InputError):
+            receipts[attempt_of(file.name)] = parse_receipt(file.read())
+    with_work = {attempt_of(file.name) for file in files if not is_receipt(file.name)}
+    for file in files:
+        attempt = attempt_of(file.name)
+        user, essay = receipts.get(attempt, Receipt())
+        if not is_receipt(file.name):
+            yield replace(file, owner=user) if user else file
+        elif essay:
+            yield replace(file, owner=user, data=essay)
+        elif attempt not in with_work and attempt not in receipts:
+            yield file
+        elif attempt not in with_work and empty_attempts:
+            yield replace(file, owner=user, problem=_ONLY_RECEIPT)
 
 
 def _may_be_input(path: PathLike) -> bool:
@@ -120,7 +167,7 @@ def _in_folder(top: str, tables: set[str]) -> Iterator[InputFile]:
             if os.path.exists(path) and not os.path.isfile(path):
                 # Reading a pipe would wait for ever.
                 yield InputFile(path, path, problem="is no ordinary file; leave it out")
-            elif os.path.realpath(path) not in tables and not read_head(path):
+            elif os.path.realpath(path) not in tables and not is_report_file(path):
                 yield InputFile(path, path)
     for error in errors:
         yield InputFile(error.filename, error.filename, problem=f"cannot be read: {error.strerror}")

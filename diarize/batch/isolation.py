@@ -10,7 +10,9 @@ import pickle
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from threading import get_ident
 from typing import IO, Any, cast
 
 from diarize.batch.work import Failure
@@ -52,7 +54,8 @@ class _Child:
 
 # Loading the models takes seconds, so a child serves for as long as its parent lives.
 _idle: list[_Child] = []
-_busy: set[_Child] = set()
+# By the identifier of the thread that waits for it.
+_busy: dict[int, _Child] = {}
 
 
 def _take() -> _Child:
@@ -61,7 +64,7 @@ def _take() -> _Child:
             child.close()
     except IndexError:
         child = _Child()
-    _busy.add(child)
+    _busy[get_ident()] = child
     return child
 
 
@@ -83,10 +86,10 @@ def do_isolated(work: bytes, item: bytes, seconds: float) -> bytes:
                 break
             if began and child.process.returncode == 1 and time.monotonic() - began > seconds / 2:
                 cause = f"not done after {seconds:g} s; save it in another format, or raise "
-                return pickle.dumps(Failure(cause + "--timeout"))
+                return pickle.dumps(Failure(cause + "the timeout"))
             continue
         finally:
-            _busy.discard(child)
+            del _busy[get_ident()]
         _idle.append(child)
         if obstacle:
             raise InputError(obstacle)
@@ -97,9 +100,9 @@ def do_isolated(work: bytes, item: bytes, seconds: float) -> bytes:
     return pickle.dumps(Failure(cause))
 
 
-def dismiss_busy() -> None:
-    """End the calls that are under way in other threads."""
-    for child in _busy.copy():
+def dismiss_busy(threads: Iterable[int]) -> None:
+    """End the calls that are under way in the threads with these identifiers."""
+    for child in filter(None, map(_busy.get, threads)):
         child.is_dismissed = True
         child.process.kill()
 

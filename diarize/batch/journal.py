@@ -6,6 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +26,7 @@ PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 CREATE TEMPORARY TABLE used (key BLOB PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, result BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, result BLOB NOT NULL);
 """
 _NOTE_USE = "REPLACE INTO used VALUES (?)"
 
@@ -74,17 +76,17 @@ class Journal:
         except (sqlite3.DatabaseError, zlib.error) as error:
             raise InputError(f"{self.path} is damaged; delete it to start afresh") from error
 
-    def _get(self, key: bytes) -> Any:
-        found = self._resume and self._execute("SELECT result FROM results WHERE key = ?", key)
+    def _get(self, table: str, key: bytes) -> Any:
+        found = self._resume and self._execute(f"SELECT result FROM {table} WHERE key = ?", key)
         with self._explained():
             return json.loads(zlib.decompress(found[0])) if found else None
 
-    def _put(self, key: bytes, result: Any) -> None:
+    def _put(self, table: str, key: bytes, result: Any) -> None:
         if self.path is None:
             return
         packed = zlib.compress(json.dumps(result).encode(), 1)
         try:
-            self._execute("REPLACE INTO results VALUES (?, ?)", key, packed)
+            self._execute(f"REPLACE INTO {table} VALUES (?, ?)", key, packed)
             self._execute(_NOTE_USE, key)
             self.is_written = True
         except (InputError, OSError):
@@ -102,18 +104,21 @@ class Journal:
         *,
         deliver: Callable[[_Tag, Any], Any] = lambda tag, result: result,
         is_intact: Callable[[_Tag, Any], bool] = lambda tag, result: True,
+        are_texts: bool = False,
     ) -> Iterator[tuple[_Tag, Any]]:
         """As `Workers.results`, for items that come with a tag and a digest of their content.
 
         `deliver` writes a new result's own files and gives what is to be stored, and `is_intact`
-        tells whether those files still stand.
+        tells whether those files still stand. Results that `are_texts` do not count as `reused`,
+        and `forget_texts` removes them.
         """
+        table = "texts" if are_texts else "results"
 
         def undone() -> Iterator[tuple[tuple[_Tag, bytes | None], Any]]:
             for tag, content, item in items:
                 key = digest(work.function.__qualname__, work.fingerprint, content)
-                if (stored := self._get(key)) is not None and is_intact(tag, stored):
-                    self.reused += 1
+                if (stored := self._get(table, key)) is not None and is_intact(tag, stored):
+                    self.reused += not are_texts
                     self._execute(_NOTE_USE, key)
                     yield (tag, None), Settled(stored)
                 else:
@@ -122,12 +127,17 @@ class Journal:
         for (tag, key), result in workers.results(work, undone()):
             if key and not isinstance(result, Failure):
                 result = deliver(tag, result)
-                self._put(key, result)
+                self._put(table, key, result)
             yield tag, result
 
     def forget_unused(self) -> None:
         """Remove the results that this run neither made nor reused."""
         self._execute("DELETE FROM results WHERE key NOT IN used")
+
+    def forget_texts(self) -> None:
+        """Whole texts are kept only so that a stopped run can go on."""
+        self._execute("DELETE FROM texts")
+        self._execute("VACUUM")
 
     def close(self) -> None:
         if self._database:
@@ -137,3 +147,11 @@ class Journal:
         self.close()
         if self.path and self._database:
             self.path.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Where the work is done, and where its results are kept. By default: here, and nowhere."""
+
+    workers: Workers = field(default_factory=Workers)
+    journal: Journal = field(default_factory=lambda: Journal(None, resume=False, is_needed=False))

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-INDEX_PAGE = "index.html"
+from diarize.report.pages import INDEX_PAGE
 
 _NAME_BYTES = 150
 _SUFFIX = re.compile(r"\.\w+$")
@@ -28,13 +28,17 @@ def short_names(names: Sequence[str]) -> list[str]:
     return ["/".join(own[shared:]) for own in parts]
 
 
+def without_suffix(name: str) -> str:
+    return _SUFFIX.sub("", name)
+
+
 def page_names(titles: Iterable[str]) -> list[str]:
     """A file name for each, with no folder in it, and distinct on any file system."""
     taken = {INDEX_PAGE.removesuffix(".html"), *_DEVICES}
     uses: Counter[str] = Counter()
     names = []
     for title in titles:
-        stem = _UNSAFE.sub("-", unicodedata.normalize("NFKC", _SUFFIX.sub("", title)))
+        stem = _UNSAFE.sub("-", unicodedata.normalize("NFKC", title))
         name = stem = stem.encode()[:_NAME_BYTES].decode(errors="ignore").strip("-") or "document"
         while name.casefold() in taken:
             uses[stem.casefold()] += 1

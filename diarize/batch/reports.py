@@ -1,4 +1,4 @@
-"""The pages of one run of `check`. Their folder holds those of no other document."""
+"""The pages of one batch. Their folder holds those of no other document."""
 
 import os
 import re
@@ -9,14 +9,13 @@ from pathlib import Path
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.names import INDEX_PAGE, page_names
+from diarize.batch.names import page_names, without_suffix
 from diarize.batch.outputs import Output
-from diarize.batch.summary import listed
 from diarize.errors import InputError
 from diarize.files import identity, refuse_overwrite, write_whole
 from diarize.printable import printable
-from diarize.report.pages import Head, PageKind, Source, read_head, with_source
-from diarize.report.wording import count
+from diarize.report.pages import INDEX_PAGE, Head, PageKind, Source, read_head, with_source
+from diarize.report.wording import count, listed
 
 _PAGE_NAME = re.compile(r"[^.].*\.html?", re.IGNORECASE | re.DOTALL)
 
@@ -26,7 +25,7 @@ def _place(file: InputFile) -> str:
 
 
 def _content(file: InputFile) -> str:
-    return digest(file.loaded().data).hex()[:16]
+    return digest(file.loaded().data if file.text is None else file.text).hex()[:16]
 
 
 @dataclass(frozen=True)
@@ -70,27 +69,44 @@ def front_page(target: Path) -> Output:
     return Output.page(target, PageKind.CHECK)
 
 
-class Reports:
-    """A page for each of `files`, headed by its title. `target` is as for `front_page`."""
+def class_page(folder: Path) -> Output:
+    return Output.page(folder / INDEX_PAGE, PageKind.CLASS)
 
-    def __init__(self, target: Path, files: Sequence[InputFile], titles: Sequence[str]) -> None:
-        self.has_index = _is_folder(target)
-        self.front_page = Path(front_page(target).path)
+
+class Reports:
+    """A page for each of `titles`, on some of the `files`. `target` is as for `front_page`.
+
+    For a class, `target` is a folder, and the titles are students' names.
+    """
+
+    def __init__(
+        self,
+        target: Path,
+        files: Sequence[InputFile],
+        titles: Sequence[str],
+        *,
+        is_class: bool = False,
+    ) -> None:
+        self.has_index = is_class or _is_folder(target)
+        self._kind = PageKind.STUDENT if is_class else PageKind.CHECK
+        self._front = class_page(target) if is_class else front_page(target)
+        self.front_page = Path(self._front.path)
         if self.has_index:
-            self.pages = [str(target / name) for name in page_names(titles)]
-        elif len(files) == 1:
+            stems = titles if is_class else map(without_suffix, titles)
+            self.pages = [str(target / name) for name in page_names(stems)]
+        elif len(titles) == 1:
             self.pages = [str(target)]
         else:
             raise InputError(
-                f"--html {target} names one page, but each of the {len(files):,} files gets its "
+                f"--html {target} names one page, but each of the {len(titles):,} files gets its "
                 f"own; name a folder, without {target.suffix}"
             )
         self._documents = _Documents(files, frozenset(map(printable, titles)))
         self._outdated: list[Path] = []
 
     def outputs(self) -> list[Output]:
-        index = [Output.page(self.front_page, PageKind.INDEX)] * self.has_index
-        return [*(Output.page(page, PageKind.CHECK) for page in self.pages), *index]
+        pages = [Output.page(page, self._kind) for page in self.pages]
+        return [*pages, self._front] if self.has_index else pages
 
     def claim_folder(self, inputs: Sequence[str], *, force: bool) -> None:
         """Raise `InputError` if the folder has pages of other documents, unless with `force`.
@@ -105,11 +121,11 @@ class Reports:
         for path in sorted(folder.iterdir()):
             if not _PAGE_NAME.fullmatch(path.name) or not (head := read_head(path)):
                 continue
-            if head.kind in (PageKind.INDEX, PageKind.COLLECTION):
+            if head.kind in (PageKind.INDEX, PageKind.CLASS, PageKind.COLLECTION):
                 overviews.append(path)
             elif head not in self._documents:
                 others[path] = head.title
-            elif head.kind is PageKind.CHECK and identity(path) not in rewritten:
+            elif head.kind is self._kind and identity(path) not in rewritten:
                 self._outdated.append(path)
         if others and not force:
             raise InputError(
@@ -149,5 +165,5 @@ class Reports:
     def remove(self, position: int) -> None:
         """A file that now fails must not keep its old verdict."""
         head = read_head(page := self.pages[position])
-        if head and head.kind is PageKind.CHECK and head in self._documents:
+        if head and head.kind is self._kind and head in self._documents:
             os.remove(os.path.realpath(page))

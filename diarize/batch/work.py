@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any, Self
@@ -48,9 +49,14 @@ def _described(name: str, value: Any) -> object:
     return value, getattr(value, "marked", ())
 
 
+@cache
+def _release() -> object:
+    return diarize.__version__, _contents(_SHIPPED)
+
+
 def _fingerprint(options: Options) -> str:
     described = [(name, _described(name, options[name])) for name in sorted(options)]
-    return sha256(repr((diarize.__version__, _contents(_SHIPPED), described)).encode()).hexdigest()
+    return sha256(repr((_release(), described)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Thread
+from threading import Thread, get_ident
 from typing import Any, TypeVar
 
 from diarize.batch.isolation import dismiss_busy, do_isolated
 from diarize.batch.work import Work
 
 _Tag = TypeVar("_Tag")
+
+SECONDS_FOR_A_FILE = 600
 
 _BYTES_UNDER_WAY = 500_000_000
 _SECONDS_BETWEEN_LOOKS = 1
@@ -37,11 +39,15 @@ class Workers:
 
 @dataclass
 class Pool(Workers):
-    """`slots` tells how many items the executor can do at once just now."""
+    """`slots` tells how many items the executor can do at once just now.
+
+    `on_wait` is called about once a second while results are awaited, and may raise to stop.
+    """
 
     executor: Executor
     slots: Callable[[], int]
     seconds: float
+    on_wait: Callable[[], object] | None = None
 
     def _submit(self, work: bytes, item: bytes) -> Future[bytes]:
         return self.executor.submit(do_isolated, work, item, self.seconds)
@@ -55,6 +61,8 @@ class Pool(Workers):
         sizes: dict[Future[bytes], int] = {}
 
         def finished() -> Iterator[tuple[_Tag, Any]]:
+            if self.on_wait:
+                self.on_wait()
             for future in wait(tags, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
                 del sizes[future]
                 yield tags.pop(future), self._result(future)
@@ -78,15 +86,19 @@ def _cores() -> int:
 
 
 @contextmanager
-def on_this_machine(processes: int, seconds: float) -> Iterator[Workers]:
+def on_this_machine(
+    processes: int, seconds: float, on_wait: Callable[[], object] | None = None
+) -> Iterator[Workers]:
+    """Workers in child processes, which give up on an item after `seconds`."""
     count = min(processes, _cores())
-    executor = ThreadPoolExecutor(count)
+    threads: list[int] = []
+    executor = ThreadPoolExecutor(count, initializer=lambda: threads.append(get_ident()))
     try:
-        yield Pool(executor, lambda: count, seconds)
+        yield Pool(executor, lambda: count, seconds, on_wait)
     finally:
         # A thread may be just about to take a child, so once is not enough.
         closing = Thread(target=executor.shutdown, kwargs={"cancel_futures": True})
         closing.start()
         while closing.is_alive():
-            dismiss_busy()
+            dismiss_busy(threads)
             closing.join(0.1)

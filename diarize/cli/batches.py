@@ -4,18 +4,17 @@ import argparse
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 
-from diarize.batch.journal import Journal
+from diarize.batch.journal import Batch, Journal
 from diarize.batch.outputs import Output
-from diarize.batch.workers import Workers, on_this_machine
+from diarize.batch.workers import SECONDS_FOR_A_FILE, Workers, on_this_machine
 from diarize.cli.options import positive_integer
 from diarize.cli.terminal import warn
 from diarize.errors import InputError
 from diarize.files import PathLike
 
-_SECONDS_FOR_A_FILE, _MOST_SECONDS = 600, 1_000_000
+_MOST_SECONDS = 1_000_000
 
 
 def _address(value: str) -> str:
@@ -37,24 +36,18 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--resume",
         action="store_true",
-        help="skip the files that a stopped run with the same --csv or --html has done",
+        help="skip the files that a stopped run with the same outputs has done",
     )
     group.add_argument(
         "--timeout",
         type=positive_integer,
         metavar="SECONDS",
-        help=f"give up on a file after this long (default: {_SECONDS_FOR_A_FILE})",
+        help=f"give up on a file after this long (default: {SECONDS_FOR_A_FILE})",
     )
 
 
-@dataclass(frozen=True)
-class Batch:
-    workers: Workers
-    journal: Journal
-
-
 def _workers(args: argparse.Namespace, files: int) -> AbstractContextManager[Workers]:
-    seconds = min(args.timeout or _SECONDS_FOR_A_FILE, _MOST_SECONDS)
+    seconds = min(args.timeout or SECONDS_FOR_A_FILE, _MOST_SECONDS)
     if args.scheduler:
         from diarize.batch.cluster import on_cluster
 
@@ -83,11 +76,17 @@ def _journal_path(outputs: list[PathLike]) -> Path | None:
 
 @contextmanager
 def open_batch(
-    args: argparse.Namespace, files: int, outputs: Sequence[Output], *, may_keep: bool
+    args: argparse.Namespace,
+    files: int,
+    outputs: Sequence[Output],
+    *,
+    may_keep: bool,
+    noun: str = "files",
 ) -> Iterator[Batch]:
     """Progress is kept beside the first of `outputs`, which are to be written in this block.
 
     It outlasts a finished run only if the command `may_keep` it and the user asked for it.
+    `noun` is what a message calls the `files`.
     """
     path = _journal_path([output.path for output in outputs])
     if args.resume and path is None:
@@ -105,10 +104,11 @@ def open_batch(
                 warn(f"What is done is kept in {path}; to go on, run this again with --resume.")
             raise
         if args.resume:
-            warn(f"{journal.reused:,} of {files:,} files were done already.")
+            warn(f"{journal.reused:,} of {files:,} {noun} were done already.")
         if not may_keep or not is_wanted:
             journal.discard()
         elif path and path.exists():
             if args.force:
                 journal.forget_unused()
+            journal.forget_texts()
             warn(f"The results are also kept in {path}, for --resume. Delete it to start afresh.")

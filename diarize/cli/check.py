@@ -1,50 +1,37 @@
 """Check documents for passages in another style than the rest, and rank them.
 
-Exits with 2 if a file could not be checked, else with 1 if one is suspicious or unlike
-its student's earlier work, else with 0.
+Exits with 2 if a file could not be checked, else with 1 if one is suspicious, shares wording with
+another or is unlike its student's earlier work, else with 0. For the answers to one assignment,
+`diarize class` runs more tests.
 """
 
 import argparse
-import os
-import re
-from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-import diarize
-from diarize.batch.checking import Job, check_all
-from diarize.batch.inputs import InputFile, collect
-from diarize.batch.names import short_names
-from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.ranking import RankedRows
-from diarize.batch.reports import Reports, front_page
-from diarize.batch.rows import COLUMNS, EARLIER_COLUMNS, Row
-from diarize.batch.spreadsheet import write_csv
-from diarize.batch.students import match_students
-from diarize.batch.summary import listed, summary, unmatched_summary
+from diarize.classes.documents.ranking import RankedRows
+from diarize.classes.documents.rows import DocumentRow
+from diarize.classes.documents.running import DocumentsRun
 from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.listing import say_evidence, say_notes
-from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
-from diarize.cli.terminal import print_json, progress, say
+from diarize.cli.options import (
+    add_force,
+    add_options,
+    add_test_arguments,
+    checking_options,
+    option_files,
+)
+from diarize.cli.terminal import print_json, progress_steps, say
 from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
-from diarize.files import write_whole
 from diarize.report import wording
-from diarize.report.pages import INDEX_TITLE, render
 
-_FLAGGED = "bold yellow"
-_STYLES = {"suspicious": _FLAGGED, "different": _FLAGGED, "inconclusive": "cyan", "error": "red"}
-# Nobody reads more than this on a screen or a page. The CSV and JSON have every row.
-_ROWS_PRINTED, _ROWS_IN_INDEX = 1_000, 10_000
+_STYLES = dict.fromkeys(("suspicious", "shared", "different"), "bold yellow")
+_STYLES |= {"inconclusive": "cyan", "error": "red"}
+# Nobody reads more than this on a screen. The CSV and JSON have every row.
+_ROWS_PRINTED = 1_000
 _INDENT = 4
-
-
-def _pattern(value: str) -> re.Pattern[str]:
-    try:
-        return re.compile(value)
-    except re.error as error:
-        raise argparse.ArgumentTypeError(f"is no regular expression: {error}") from error
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,31 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="write a report for each file, and index.html; for one file, NAME.html will do",
     )
-    add(
-        "--false-alarm-rate",
-        type=share,
-        default=0.05,
-        metavar="RATE",
-        help="the share of honest documents that may be called suspicious (default: %(default)s)",
-    )
-    add(
-        "--calibration",
-        metavar="FILE",
-        action=Wildcards,
-        help="compare with your own documents: see calibrate",
-    )
-    add(
-        "--known",
-        metavar="PATH",
-        action=Wildcards,
-        help="the students' earlier work, by folder or file name",
-    )
-    add(
-        "--student-pattern",
-        type=_pattern,
-        metavar="REGEX",
-        help='finds the student in the name instead, as "^([^_]+)_" does in ann_essay.docx',
-    )
+    add_test_arguments(parser, "honest documents that may be called suspicious")
     add_force(parser, ", and delete the reports on other documents in the --html folder")
     add_options(parser)
     add_batch_arguments(parser)
@@ -90,46 +53,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try_scheduler(args)
-    headers = COLUMNS, COLUMNS + EARLIER_COLUMNS
-    tables = [] if args.csv is None else [Output.table(args.csv, *headers)]
-    outputs = [*tables, *([front_page(args.html)] if args.html else [])]
-    files, known = collect(args.paths, outputs=outputs), _earlier_work(args, outputs)
-    titles = short_names([file.name for file in files])
-    jobs, unmatched = list(map(Job, files, titles)), []
-    if known:
-        students, unused = match_students(files, known, args.student_pattern)
-        jobs = list(map(Job, files, titles, students))
-        alone = [job.title for job in jobs if job.student and not job.student.earlier]
-        unmatched = unmatched_summary(alone, [file.name for file in unused])
-    reports = Reports(args.html, files, titles) if args.html else None
-    inputs = [*{file.path for file in (*files, *known)}, *option_files(args)]
-    check_outputs([*tables, *(reports.outputs() if reports else [])], inputs, force=args.force)
-    if reports:
-        reports.claim_folder(inputs, force=args.force)
-    options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
-    if args.calibration is not None:
-        options["calibration"] = diarize.Calibration.load(args.calibration)
-
-    with open_batch(args, len(jobs), outputs, may_keep=True) as batch:
-        found = check_all(jobs, options, batch.workers, batch.journal, reports)
-        rows = RankedRows(progress(found, "Checking", len(jobs)))
-        sentences = [*summary(rows.tally, args.false_alarm_rate), *unmatched]
-        if args.encoder is not None:
-            sentences.append("The documents were checked with the neural encoder.")
-        if args.csv is not None:
-            cells = (row.cells() | row.earlier_cells() for row in rows)
-            write_csv(args.csv, headers[bool(known)], cells)
-        if reports and reports.has_index:
-            _write_index(reports.front_page, rows, sentences)
+    options = checking_options(args)
+    places = args.paths, args.known, args.student_pattern, args.csv, args.html
+    documents = DocumentsRun(*places, option_files(args), force=args.force)
+    with (
+        open_batch(args, len(documents.jobs), documents.outputs, may_keep=True) as batch,
+        progress_steps("Checking") as progress,
+    ):
+        rows, sentences = documents.run(options, batch, progress)
     with closing(rows):
-        return _conclude(args, rows, sentences, reports.front_page if reports else None)
-
-
-def _write_index(path: Path, rows: RankedRows, sentences: list[str]) -> None:
-    if len(rows) > _ROWS_IN_INDEX:
-        sentences = [*sentences, f"The first {_ROWS_IN_INDEX:,} are listed; --csv lists all."]
-    first = list(islice(rows, _ROWS_IN_INDEX))
-    write_whole(path, render("index.html", title=INDEX_TITLE, rows=first, summary=sentences))
+        page = documents.reports.front_page if documents.reports else None
+        return _conclude(args, rows, sentences, page)
 
 
 def _conclude(
@@ -147,37 +81,31 @@ def _conclude(
         if len(rows) > shown:
             say(f"The other {len(rows) - shown:,} are in {args.csv}.")
         say()
-    for sentence in [*sentences, *[wording.CAUTION] * bool(first.flagged_by)]:
+    for sentence in (*sentences, wording.CAUTION) if first.flagged_by else sentences:
         say(sentence, stderr=args.json)
     if page:
         say(f"Reports: {page}", stderr=args.json)
-    if failures := sum(size for (verdict, _), size in rows.tally.items() if verdict == "error"):
+    if failures := sum(size for verdicts, size in rows.tally.items() if verdicts.own == "error"):
         raise InputError(f"{failures:,} of {len(rows):,} files could not be checked")
     return int(bool(first.flagged_by))
 
 
-def _earlier_work(args: argparse.Namespace, outputs: Sequence[Output]) -> list[InputFile]:
-    if args.known is None:
-        if args.student_pattern:
-            raise InputError("--student-pattern needs --known, the students' earlier work")
-        return []
-    if not os.path.exists(args.known):
-        raise InputError(f"--known {args.known} does not exist")
-    return collect([args.known], outputs=outputs)
-
-
-def _show(row: Row, *, with_evidence: bool) -> None:
-    decisive = row.comparison if row.label == "different" else row.check
-    p_value = wording.p_value(decisive) if decisive else ""
-    label = f"{row.label:<14}", _STYLES.get(row.label, "")
-    say(label, f"{'p = ' + p_value if p_value else '':<11} ", row.name)
+def _show(row: DocumentRow, *, with_evidence: bool) -> None:
+    finding, p_value = row.leading, ""
+    if finding and (finding.flagged or row.verdict != "inconclusive"):
+        shown = wording.rounded(finding.p_value, finding.threshold)
+        p_value = "p < 0.0001" if finding.p_value < 0.0001 else f"p = {shown}"
+    say((f"{row.label:<14}", _STYLES.get(row.label, "")), f"{p_value:<11} ", row.name)
     if row.error:
         say(" " * _INDENT, row.error)
+    if row.shared_summary:
+        say(" " * _INDENT, (row.shared_summary, "yellow"))
     if row.check and row.label != row.verdict:
         _show_test("Within the document: ", row.verdict, wording.p_value(row.check))
     for excerpt in row.flagged:
         words = wording.count(excerpt.words or 0, "word")
-        say(" " * _INDENT, f"{excerpt.place}, {words}: ", (excerpt.opening, "yellow"))
+        facts = filter(None, [excerpt.place, words, wording.author_kind(excerpt.author_kind)])
+        say(" " * _INDENT, f"{', '.join(facts)}: ", (excerpt.opening, "yellow"))
         if with_evidence:
             say_evidence(excerpt, 2 * _INDENT)
     if row.check:
@@ -185,7 +113,7 @@ def _show(row: Row, *, with_evidence: bool) -> None:
     if row.earlier_verdict:
         p_value = wording.p_value(row.comparison) if row.comparison else ""
         # The files are named, since a wrong match would accuse the student.
-        files = f" ({listed(row.earlier_files, 3)})" if row.earlier_files else ""
+        files = f" ({wording.listed(row.earlier_files, 3)})" if row.earlier_files else ""
         _show_test(f"Against earlier work{files}: ", row.earlier_verdict, p_value)
         say_notes(row.earlier_notes, _INDENT)
 

@@ -1,10 +1,12 @@
 """Options that mean the same in every command."""
 
 import argparse
+import re
 from contextlib import suppress
 from typing import Any
 
 from diarize.cli.wildcards import Wildcards
+from diarize.errors import InputError
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
@@ -71,6 +73,55 @@ def share(value: str) -> float:
         if 0 < float(value) < 1:
             return float(value)
     raise argparse.ArgumentTypeError(f"must be between 0 and 1, as 0.05 is for 5%, not {value!r}")
+
+
+def _pattern(value: str) -> re.Pattern[str]:
+    try:
+        return re.compile(value)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"is no regular expression: {error}") from error
+
+
+def add_test_arguments(parser: argparse.ArgumentParser, rate_help: str) -> None:
+    """What `check` and `class` share. `rate_help` says what the false-alarm rate is a share of."""
+    add = parser.add_argument
+    add(
+        "--known",
+        metavar="PATH",
+        action=Wildcards,
+        help="the students' earlier work: a folder or a zip, as for the submissions",
+    )
+    add(
+        "--student-pattern",
+        type=_pattern,
+        metavar="REGEX",
+        help='finds the student in a name of your own, as "^([^_]+)_" does in ann_essay.docx',
+    )
+    add(
+        "--false-alarm-rate",
+        type=share,
+        default=0.05,
+        metavar="RATE",
+        help=f"the share of {rate_help} (default: %(default)s)",
+    )
+    add(
+        "--calibration",
+        metavar="FILE",
+        action=Wildcards,
+        help="compare with your own documents: see calibrate",
+    )
+
+
+def checking_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords for `find_intrusions`, from a parser that `add_test_arguments` has filled."""
+    from diarize.models.calibration import Calibration
+
+    if args.student_pattern and args.known is None:
+        raise InputError("--student-pattern needs --known, the students' earlier work")
+    options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
+    if args.calibration is not None:
+        options["calibration"] = Calibration.load(args.calibration)
+    return options
 
 
 def add_force(parser: argparse.ArgumentParser, more: str = "") -> None:

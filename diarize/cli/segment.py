@@ -66,6 +66,12 @@ def _show(result: Segmentation, path: str) -> None:
             f"  {part.place:<{width}}  confidence {wording.percent(part.probability):<8}  ",
             (part.opening, colour),
         )
+    for author, kind in enumerate(result.author_kinds):
+        if kind != "unknown":
+            label = wording.author_label(result, author)
+            say(f"{label} {wording.author_kind(kind)}, beside the rest of this text.")
+    if "language model" in result.author_kinds:
+        say(wording.MODEL_CAUTION)
     say_notes(result.notes)
     if result.n_authors > 1:
         say(wording.CAUTION)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_options, chosen_options, option_files
-from diarize.cli.terminal import print_json, progress_bar
+from diarize.cli.terminal import print_json, progress_steps
 from diarize.cli.wildcards import Wildcards
 from diarize.files import write_whole
 from diarize.report.pages import PageKind
@@ -47,10 +47,7 @@ def answer(
     text = read(args.file)
     with ExitStack() as stack:
         if len(text) > _LONG_CHARACTERS:
-            step = stack.enter_context(progress_bar("Preparing"))
-            options["progress"] = lambda name, done, total: step(
-                description=name, completed=done, total=total
-            )
+            options["progress"] = stack.enter_context(progress_steps("Preparing"))
         result = analyse(text, **options)
     if args.html is not None:
         write_whole(args.html, result.to_html(PurePath(args.file).name))

@@ -65,6 +65,13 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Callabl
         yield lambda **changes: bar.update(task, **(changes or {"advance": 1}))
 
 
+@contextmanager
+def progress_steps(first: str) -> Iterator[Callable[[str, int, int], None]]:
+    """Show a bar, and give a function for the `progress` of the library's calls."""
+    with progress_bar(first) as move:
+        yield lambda step, done, total: move(description=step, completed=done, total=total)
+
+
 def progress(items: Iterable[_Item], description: str, total: int | None = None) -> Iterator[_Item]:
     """Yield `items` under a progress bar."""
     if total is None and hasattr(items, "__len__"):

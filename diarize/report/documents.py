@@ -16,12 +16,12 @@ from diarize.spans import Span
 Result = IntrusionCheck | Segmentation | Breaches
 
 _LEAST_CHANCE_SHOWN = 0.05
-_UNLESS_GIVEN = {"index": None, "comparison": None}
+_UNLESS_GIVEN = {"index": None, "comparison": None, "shared": ()}
 
 
 def page(result: Result, title: str, **values: Any) -> str:
-    """`values` go to the template: `index` is the address of the batch's index page, and
-    `comparison` a check's `Verification` against earlier work."""
+    """`values` go to the template: `index` is the address of the batch's index page,
+    `comparison` a check's `Verification` against earlier work, and `shared` its shared passages."""
     if isinstance(result, IntrusionCheck):
         template, own = "check.html", _check(result)
     elif isinstance(result, Segmentation):
@@ -39,7 +39,7 @@ def frame(html: str) -> str:
     return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
 
 
-def _text(result: Result, marked: list[Excerpt]) -> Iterator[marking.Paragraph] | None:
+def _text(result: Result, marked: list[Excerpt]) -> Iterator[marking.MarkedParagraph] | None:
     if result.text is None:
         return None
     return marking.paragraphs(result.text, marked, result.set_aside)
@@ -67,6 +67,7 @@ def _segmentation(result: Segmentation) -> dict[str, Any]:
     authors = [
         {
             "label": wording.author_label(result, author),
+            "kind": result.author_kinds[author],
             "colour": strip.author_colour(author),
             "share": sizes[author] / sizes.total(),
             "outline": strip.outline(result.sentences, column),

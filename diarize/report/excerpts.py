@@ -3,9 +3,9 @@
 import re
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from diarize.results import Breaches, Evidence, IntrusionCheck, Passage, Segmentation
+from diarize.results import AuthorKind, Breaches, Evidence, IntrusionCheck, Passage, Segmentation
 from diarize.spans import Span
 from diarize.text.places import places
 
@@ -28,6 +28,7 @@ class Excerpt:
     place: str
     opening: str
     words: int | None
+    author_kind: AuthorKind = "unknown"
 
 
 _Part = tuple[Sequence[Span], float, tuple[Evidence, ...]]
@@ -83,7 +84,13 @@ def flagged(check: IntrusionCheck, placer: Placer = places) -> list[Excerpt]:
         size = sum(piece.end - piece.start for piece in group)
         mean = sum(piece.probability * (piece.end - piece.start) for piece in group) / size
         parts.append(([Span(piece.start, piece.end) for piece in group], mean, group[0].evidence))
-    return _excerpts(check.text, parts, placer)
+    found = zip(_excerpts(check.text, parts, placer), groups, strict=True)
+    return [replace(excerpt, author_kind=group[0].author_kind) for excerpt, group in found]
+
+
+def of_spans(text: str, spans: Sequence[Span]) -> list[Excerpt]:
+    """For spans that have no probability or evidence of their own."""
+    return _excerpts(text, [([span], 1.0, ()) for span in spans], places)
 
 
 def segments(result: Segmentation, placer: Placer = places) -> list[Excerpt]:

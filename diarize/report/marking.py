@@ -1,4 +1,4 @@
-"""A text cut into paragraphs, and those into runs that are each marked in one way."""
+"""A text cut into paragraphs, and those into spans that are each marked in one way."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -13,7 +13,7 @@ from diarize.text.places import places
 _LINE = re.compile(r"\S[^\n\r\v\f\x85\u2028\u2029]*")
 
 
-class Run(NamedTuple):
+class MarkedSpan(NamedTuple):
     """`excerpt` is an index. `opens` and `closes` are true at that excerpt's two ends."""
 
     text: str
@@ -23,11 +23,11 @@ class Run(NamedTuple):
     aside: str | None
 
 
-class Paragraph(NamedTuple):
+class MarkedParagraph(NamedTuple):
     """`place` is empty where it is that of the paragraph before, as on one page."""
 
     place: str
-    runs: list[Run]
+    runs: list[MarkedSpan]
 
 
 def _paragraph_spans(text: str) -> list[tuple[str, Span]]:
@@ -50,7 +50,7 @@ def _holder(spans: Sequence[Span | SetAside], offset: int) -> int | None:
 
 def paragraphs(
     text: str, excerpts: Sequence[Excerpt], set_aside: Sequence[SetAside]
-) -> Iterator[Paragraph]:
+) -> Iterator[MarkedParagraph]:
     """Every visible character of the text once, in order."""
     pieces = [piece for excerpt in excerpts for piece in excerpt.pieces]
     owners = [index for index, excerpt in enumerate(excerpts) for _ in excerpt.pieces]
@@ -71,5 +71,5 @@ def paragraphs(
                 opened.add(owner)
             closes = owner is not None and first < last_ends[owner] <= last
             kind = None if aside is None else set_aside[aside].kind
-            runs.append(Run(text[first:last], owner, opens, closes, kind))
-        yield Paragraph(place, runs)
+            runs.append(MarkedSpan(text[first:last], owner, opens, closes, kind))
+        yield MarkedParagraph(place, runs)

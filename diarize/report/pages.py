@@ -12,8 +12,11 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from diarize.files import PathLike
 from diarize.printable import printable
 from diarize.report import wording
+from diarize.text.places import places
 
-INDEX_TITLE = "All documents"
+INDEX_TITLE, INDEX_PAGE = "All documents", "index.html"
+# The files that lie beside the index page of a class.
+CLASS_CSV, CLASS_JSON, CLASS_XLSX = "class.csv", "class.json", "class.xlsx"
 
 _SIGNATURE = '<meta name="generator" content="author-diarize">'
 _SIGNED = re.compile(_SIGNATURE + r'(?:\n<meta name="source" content="(\w+) (\w+)">)?')
@@ -30,6 +33,8 @@ class PageKind(Enum):
     VERIFICATION = "Comparison with known writing"
     ATTRIBUTION = "Which of these people wrote it"
     COLLECTION = "Shared writers"
+    CLASS = "Class report"
+    STUDENT = "Student in a class report"
     # Its page says "Style check", under `INDEX_TITLE`.
     INDEX = "index"
 
@@ -57,7 +62,7 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(percent=wording.percent, counted=wording.count)
-    environment.globals["wording"] = wording
+    environment.globals.update(wording=wording, places=places)
     return environment
 
 
@@ -65,7 +70,8 @@ def render(template: str, /, *, package: str = "diarize.report", **values: Any) 
     """A self-contained page, from a template in `package`'s `templates` folder.
 
     Templates extend "base.html", which needs `title` and has the blocks `kind`, `content`,
-    `footer` and `style`. Every value is escaped. The filters `percent` and `counted` are there.
+    `footer`, `style` and `script_policy`. Every value is escaped. There are the filters `percent`
+    and `counted`.
     """
     return printable(_environment(package).get_template(template).render(values))
 
@@ -95,3 +101,12 @@ def read_head(path: PathLike) -> Head | None:
     source = Source(*signed.groups()) if signed[1] else None
     is_index = kind is PageKind.CHECK and title == INDEX_TITLE and not source
     return Head(title, PageKind.INDEX if is_index else kind, source)
+
+
+def is_report_file(path: str) -> bool:
+    """Whether the file is one of our pages, or a table beside the index page of a class."""
+    folder, name = os.path.split(path)
+    if name not in (CLASS_CSV, CLASS_JSON, CLASS_XLSX):
+        return read_head(path) is not None
+    head = read_head(os.path.join(folder, INDEX_PAGE))
+    return head is not None and head.kind is PageKind.CLASS

@@ -1,17 +1,34 @@
 """Numbers and verdicts in words, the same on a page and in a terminal."""
 
+from collections.abc import Sequence
 from string import ascii_uppercase
 
-from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.report.excerpts import Excerpt
+from diarize.results import AuthorKind, Breaches, IntrusionCheck, Segmentation
 from diarize.writers.results import Attribution, Verification
 
 CAUTION = "A change of style is a reason to look, not proof."
 LIKENESS_CAUTION = "A likeness of style is a reason to look, not proof."
+FLAG_CAUTION = "A flag is a reason to look, not proof."
+MODEL_CAUTION = (
+    "A grammar checker, a translator or permitted help can also leave a language model's manner."
+)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """Gives "1 passage" and "1,200 passages"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def amount(number: float, noun: str) -> str:
+    """Like `count`, for an expected number: "0.15 false alarms"."""
+    shown = f"{number:.2g}" if number < 10 else f"{number:,.0f}"
+    return f"{shown} {noun if shown == '1' else noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def percent(probability: float) -> str:
@@ -26,13 +43,36 @@ def rate(share: float) -> str:
     return f"{share * 100:g}%"
 
 
+def rounded(p_value: float, limit: float) -> str:
+    """Two digits, or more where two would fall on the wrong side of the `limit`."""
+    roundings = (f"{p_value:.{digits}g}" for digits in range(2, 18))
+    return next(shown for shown in roundings if (float(shown) > limit) == (p_value > limit))
+
+
 def p_value(check: IntrusionCheck | Verification) -> str:
-    """Two digits, or more where two would fall on the wrong side of the false-alarm rate."""
-    if check.p_value is None:
-        return ""
-    limit = check.false_alarm_rate
-    roundings = (f"{check.p_value:.{digits}g}" for digits in range(2, 18))
-    return next(shown for shown in roundings if (float(shown) > limit) == (check.p_value > limit))
+    return "" if check.p_value is None else rounded(check.p_value, check.false_alarm_rate)
+
+
+def how_common(p_value: float) -> str:
+    """A p-value as a number of people, such as "about 1 in 200"."""
+    if p_value < 0.001:
+        return "fewer than 1 in 1,000"
+    if p_value < 0.1:
+        return f"about 1 in {float(f'{1 / p_value:.1g}'):,.0f}"
+    return f"about {round(p_value * 10)} in 10" if p_value < 0.95 else "nearly all"
+
+
+def author_kind(kind: AuthorKind) -> str:
+    """Empty where it is unknown."""
+    return "" if kind == "unknown" else f"reads like a {kind}"
+
+
+def passages_kind(excerpts: Sequence[Excerpt]) -> AuthorKind:
+    """Of several passages: a language model's if one is, and a person's if all are."""
+    kinds = {excerpt.author_kind for excerpt in excerpts}
+    if "language model" in kinds:
+        return "language model"
+    return "person" if kinds == {"person"} else "unknown"
 
 
 def author_label(result: Segmentation, author: int) -> str:
@@ -51,7 +91,7 @@ def check_headline(check: IntrusionCheck, passages: int) -> str:
     what = "the style varies"
     if passages:
         what = f"{count(passages, 'passage')} {'differs' if passages == 1 else 'differ'} in style"
-    return f"Worth a closer look: {what} more than is usual for one writer."
+    return f"Suspicious: {what} more than is usual for one writer."
 
 
 def segmentation_headline(result: Segmentation) -> str:
@@ -74,7 +114,7 @@ def verification_headline(result: Verification) -> str:
     if result.probability is None:
         return "Inconclusive: the texts could not be compared, which says nothing against anyone."
     if result.verdict == "different":
-        return "Worth a closer look: this reads less like the known writing than is usual."
+        return "Different: this reads less like the known writing than is usual."
     if result.verdict == "inconclusive":
         return (
             "Inconclusive: shown neither to match nor to differ, which says nothing against anyone."

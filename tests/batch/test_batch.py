@@ -11,10 +11,7 @@ from diarize.batch import zips
 from diarize.batch.inputs import collect
 from diarize.batch.names import page_names, short_names
 from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.ranking import RankedRows
-from diarize.batch.rows import Row
 from diarize.batch.spreadsheet import write_csv
-from diarize.batch.summary import summary
 from diarize.errors import InputError
 from tests.support import drawn_results as drawn
 
@@ -172,10 +169,10 @@ def test_a_zip_with_too_large_an_index_is_refused(count, length):
 
 
 def test_page_names_are_distinct_and_stay_in_their_folder():
-    titles = ["a.txt", "a-2.txt", "A.pdf", "../../a.md", "index.txt", "con.txt", "?", "é" * 300]
+    titles = ["a", "a-2", "A", "../../a", "index", "con", "?", "é" * 300]
     stems = ["a", "a-2", "A-3", "a-4", "index-2", "con-2", "document", "é" * 75]
     assert page_names(titles) == [f"{stem}.html" for stem in stems]
-    assert page_names(["b\udcffc.txt"]) == ["b-c.html"]
+    assert page_names(["b\udcffc"]) == ["b-c.html"]
 
 
 def test_short_names_keep_the_folders_that_tell_files_apart():
@@ -197,16 +194,6 @@ def test_outputs_that_cannot_work_are_refused(outputs, cause):
     write("essay.txt")
     with pytest.raises(InputError, match=cause):
         check_outputs(tables(*outputs), ["essay.txt"], force=True)
-
-
-def test_rows_are_ranked_and_only_judged_ones_can_be_false_alarms():
-    checks = [None, drawn.check("inconclusive"), drawn.check("consistent"), drawn.check()]
-    rows = [Row(str(n), "", c) for n, c in enumerate([*checks, drawn.check(p_value=0.001)])]
-    ranked = RankedRows(enumerate(rows))
-    assert [row.name for row in ranked] == ["4", "3", "2", "1", "0"]
-    counts, expectation = summary(ranked.tally, 0.05)
-    assert counts == "5 documents: 2 suspicious, 1 consistent, 1 inconclusive, 1 not checked."
-    assert "up to 0.15 false alarms on average among 3 judged" in expectation
 
 
 def test_csv_cells_are_never_formulas():

@@ -91,18 +91,17 @@ def test_a_killed_worker_loses_no_row_and_doubles_none(archive, cluster, plain):
 def test_a_killed_command_is_resumed(archive, cluster, plain):
     line = f"diarize check essays --csv out.csv --html out {cluster}"
     command, *_ = archive.start_until_held(line)
-    # A page is written before its result is stored, so a second page shows one to be stored.
-    wait_for(lambda: len(pages("out")) > 1)
+    # Files are sent only as others finish, so by now some results are stored.
+    wait_for(lambda: "Nine" in archive.words_read())
     command.kill()
     command.wait()
     archive.release()
     assert not Path("out.csv").exists()
+    archive.forget()
     done = archive.run(f"{line} --resume")
     assert (table("out.csv"), pages("out")) == plain, done.stderr
-    assert 0 < int(done.stderr.split(" of 9 files were done")[0].split()[-1]) < 9
-    archive.forget()
-    archive.run(f"{line} --resume")
-    assert archive.words_read() == []
+    assert {"Hold"} <= set(archive.words_read()) < set(WORDS)
+    assert "9 of 9 files were done" in archive.run(f"{line} --resume").stderr
 
 
 def test_links_are_those_of_a_plain_run_despite_a_hang_and_a_crash(archive, cluster):

@@ -26,6 +26,7 @@ PRIVATE = {
     "diarize check essays --html out": "out/index.html",
     "diarize check essays --html out/": "out/one-voice.html",
     "diarize check essays/one-voice.txt --html out/x.html": "out/x.html",
+    "diarize class essays -o out": "out/class.xlsx",
     "diarize segment essays/one-voice.txt --html out/x": "out/x",
     "diarize breaches essays/one-voice.txt --html out/x": "out/x",
     "diarize splice corpus.jsonl --count 5 -o out": "out/problem-1.txt",
@@ -228,7 +229,7 @@ def test_a_class_may_move_grow_and_be_corrected(run):
 @pytest.mark.parametrize("rest", ["essays --html out", "essays/two-voices.txt --html out/x.html"])
 def test_a_file_that_now_fails_loses_its_old_verdict(run, rest):
     def has_verdict():
-        return any(b"Worth a closer look" in page for page in contents("out").values())
+        return any(b"Suspicious: " in page for page in contents("out").values())
 
     run("diarize check essays/two-voices.txt --html " + rest.split()[-1])
     assert has_verdict()

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from diarize.batch.rows import Row
+from diarize.classes.documents.rows import DocumentRow
 from diarize.report.documents import page as document_page
 from diarize.report.pages import render
 from diarize.results import Evidence, Passage, Reference
@@ -97,7 +97,10 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(visit, build):
 def test_the_index_leads_to_a_report_and_back(visit):
     name = "δοκίμιο.html"
     visit(document_page(drawn.check(), "Essay", index="index.html"), name)
-    rows = [Row("a", HOSTILE, drawn.check(), report=name), Row("b", "b.doc", error=HOSTILE)]
+    rows = [
+        DocumentRow("a", HOSTILE, drawn.check(), report=name),
+        DocumentRow("b", "b.doc", error=HOSTILE),
+    ]
     page = visit(render("index.html", title="Class", rows=rows, summary=["Two."]), "index.html")
     assert_stays_text(page, times=2)
     page.click("tbody a")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.summary import listed
 from diarize.batch.work import Options
 from diarize.errors import InputError
+from diarize.report.wording import listed
 from diarize.writers.results import Verification
 
 _SHARED_OPTIONS = ("false_alarm_rate", "language", "quotations", "template")
@@ -22,7 +22,9 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
     return tuple(loaded)
 
 
-def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
+def compare(
+    text: str, files: Sequence[InputFile], options: Options, background: Sequence[str] = ()
+) -> Verification:
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
     from diarize.writers.known import MAX_KNOWN
@@ -38,7 +40,9 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
     names = [file.name for file in known] or [files[0].name]
-    result = verify(text, list(known.values()) or [""], names=names, **shared)
+    result = verify(
+        text, list(known.values()) or [""], names=names, background=background, **shared
+    )
     if not known:
         return replace(result, notes=("None of the earlier work could be read.", *notes))
     if result.verdict == "different":

@@ -6,16 +6,16 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from diarize.batch.rows import Row, Tally
+from diarize.classes.documents.rows import DocumentRow, Tally
 from diarize.errors import InputError
 
 _VARIABLE = "TMP" if os.name == "nt" else "TMPDIR"
 
 
 class RankedRows:
-    """Rows by `Row.rank`, and then by the position that comes with each. Read it at will."""
+    """Rows by `DocumentRow.rank`, and then by the position that comes with each."""
 
-    def __init__(self, rows: Iterable[tuple[int, Row]]) -> None:
+    def __init__(self, rows: Iterable[tuple[int, DocumentRow]]) -> None:
         self.tally: Tally = Counter()
         # A database without a name is a private temporary file.
         self._database = sqlite3.connect("")
@@ -24,7 +24,7 @@ class RankedRows:
             "CREATE INDEX ranks ON rows (place, p_value, position);"
         )
         for position, row in rows:
-            self.tally[row.verdict, row.earlier_verdict] += 1
+            self.tally[row.verdicts] += 1
             values = *row.rank, position, pickle.dumps(row)
             try:
                 self._database.execute("INSERT INTO rows VALUES (?, ?, ?, ?)", values)
@@ -36,7 +36,7 @@ class RankedRows:
     def __len__(self) -> int:
         return self.tally.total()
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[DocumentRow]:
         found = self._database.execute("SELECT row FROM rows ORDER BY place, p_value, position")
         return (pickle.loads(row) for (row,) in found)
 

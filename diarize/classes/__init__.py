@@ -1,0 +1,1 @@
+"""A class's submissions, tested together: reading them, the tests, and the report."""

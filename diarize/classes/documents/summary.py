@@ -1,0 +1,80 @@
+"""The result of `check` in a few sentences."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from diarize.batch.students import Roster
+from diarize.classes.documents.rows import Tally
+from diarize.classes.tests import shared_wording
+from diarize.report.wording import amount, count, listed, rate
+
+_VERDICTS = ("suspicious", "consistent", "inconclusive", "error")
+_EARLIER_VERDICTS = ("different", "same", "inconclusive", "unmatched")
+_MOST_NAMES, _MOST_PASSAGES, _PASSAGE_WIDTH = 50, 5, 300
+
+
+def _counts(tally: Counter[str | None], verdicts: Sequence[str]) -> str:
+    return ", ".join(f"{tally[name]:,} {name}" for name in verdicts if tally[name])
+
+
+def _false_alarms(judged: int, limit: float) -> list[str]:
+    if judged <= 1:
+        return [f"Up to {rate(limit)} of honest documents raise a false alarm."] if judged else []
+    return [
+        f"At a rate of {rate(limit)}, expect up to {amount(judged * limit, 'false alarm')} "
+        f"on average among {count(judged, 'judged document')}, even if all are honest."
+    ]
+
+
+def summary(tally: Tally, false_alarm_rate: float) -> list[str]:
+    own: Counter[str | None] = Counter()
+    earlier: Counter[str | None] = Counter()
+    flagged = sharing = 0
+    for verdicts, size in tally.items():
+        own[verdicts.own] += size
+        earlier[verdicts.earlier] += size
+        flagged += size * bool(verdicts.flagged_by)
+        sharing += size * (shared_wording.TEST.name in verdicts.flagged_by)
+    documents, counts = count(tally.total(), "document"), _counts(own, _VERDICTS)
+    alarms = _false_alarms(own["suspicious"] + own["consistent"], false_alarm_rate)
+    if not any(earlier) and not sharing:
+        return [f"{documents}: {counts}.", *alarms]
+    sentences = [f"{documents}: {flagged:,} flagged.", f"Within each document: {counts}.", *alarms]
+    if sharing:
+        sentences.append(f"Shared wording: {count(sharing, 'document')}.")
+    if any(earlier):
+        sentences.append(f"Against earlier work: {_counts(earlier, _EARLIER_VERDICTS)}.")
+    if any(earlier[name] for name in ("different", "same", "inconclusive")):
+        more = rate(false_alarm_rate)
+        sentences.append(f"That comparison has false alarms of its own, up to {more} more.")
+    return sentences
+
+
+def assignment_summary(passages: Sequence[str]) -> list[str]:
+    if not passages:
+        return []
+    quoted = [f'"{textwrap.shorten(own, _PASSAGE_WIDTH, placeholder=" ...")}"' for own in passages]
+    return [
+        "A third of the documents or more have this text, so it was taken for the assignment's "
+        f"and set aside: {listed(quoted, _MOST_PASSAGES)}"
+    ]
+
+
+def roster_summary(roster: Roster, alone: Sequence[str]) -> list[str]:
+    """`alone` are the titles of the submissions without earlier work."""
+    unmatched = [file.name for student in roster.unmatched for file in student.files]
+    superseded = [file.name for student in roster.students for file in student.superseded]
+    lists = {
+        "Left out for a later attempt": superseded,
+        "No earlier work was found for": alone,
+        "No submission was found for": unmatched,
+    }
+    sentences = [f"{what}: {listed(own, _MOST_NAMES)}." for what, own in lists.items() if own]
+    if alone and unmatched:
+        sentences.append(
+            "Students are matched by the platform's names, or by their own folder or file. If "
+            'that is only part of the name, give --student-pattern, such as "^([^_]+)_" for '
+            "ann_essay.docx."
+        )
+    return sentences

@@ -1,0 +1,1 @@
+"""A class report as pages and tables, and the folder that holds them."""

@@ -1,0 +1,31 @@
+"""A student's text with the passages of all tests marked in it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from diarize.classes.results import Submission
+from diarize.classes.tests import own_style
+from diarize.report import excerpts, marking
+from diarize.spans import SetAside, Span
+from diarize.text.aside.overlap import joined, outside
+
+
+class MarkedText(NamedTuple):
+    """`tests` has the name of the test behind each marked passage."""
+
+    paragraphs: Iterator[marking.MarkedParagraph]
+    tests: list[str]
+
+
+def marked_text(submission: Submission, text: str) -> MarkedText:
+    """Where the passages of two tests overlap, the more specific test marks them."""
+    findings = [own for own in reversed(submission.findings) if own.flagged and not own.is_whole]
+    findings.sort(key=lambda finding: finding.test == own_style.TEST.name)
+    marks: list[SetAside] = []
+    for finding in findings:
+        marks += list(outside((SetAside(*span, finding.test) for span in finding.spans), marks))
+    # What is left of a passage beside another test's may be a full stop.
+    marks = [own for own in joined(text, marks) if any(map(str.isalnum, text[own.start : own.end]))]
+    found = excerpts.of_spans(text, [Span(start, end) for start, end, _ in marks])
+    paragraphs = marking.paragraphs(text, found, submission.set_aside)
+    return MarkedText(paragraphs, [mark.kind for mark in marks])

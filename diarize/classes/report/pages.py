@@ -1,0 +1,95 @@
+"""The class page and the students' pages."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from diarize.batch.names import page_names
+from diarize.classes.judging import TESTS
+from diarize.classes.report import picture
+from diarize.classes.report.marks import marked_text
+from diarize.classes.results import ClassReport, Finding, Submission
+from diarize.classes.tests.base import ClassTest
+from diarize.report import pages
+
+_SCRIPT = Path(__file__).with_name("templates").joinpath("table.js").read_text(encoding="utf-8")
+# For `script-src` in a content security policy. The pages have no other script.
+SCRIPT_HASH = f"'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"
+
+
+class Cell(NamedTuple):
+    """One test for one student. `reason` says why it has no `finding`."""
+
+    test: ClassTest
+    finding: Finding | None
+    reason: str
+
+    @property
+    def verdict(self) -> str:
+        if self.finding is None:
+            return "not run"
+        return "flagged" if self.finding.flagged else "not flagged"
+
+
+def results_of(submission: Submission) -> list[Cell]:
+    """For every test, in the order of the report's columns."""
+    findings = {finding.test: finding for finding in submission.findings}
+    return [Cell(t, findings.get(t.name), submission.not_run.get(t.name, "")) for t in TESTS]
+
+
+def why(submission: Submission) -> str:
+    """What the class page and the tables say beside the verdict."""
+    if submission.error:
+        return submission.error
+    flagged = [finding for finding in submission.findings if finding.flagged]
+    # A test that flags the same passage as a later one says less about it.
+    distinct = {(own.spans, own.is_whole and own.test): own.summary for own in flagged}
+    return " ".join(distinct.values()) or submission.not_run.get(TESTS[0].name, "")
+
+
+def student_pages(students: Iterable[str]) -> dict[str, str]:
+    """The file name of each student's page, whatever their order."""
+    ordered = sorted(students)
+    return dict(zip(ordered, page_names(ordered), strict=True))
+
+
+class ClassPages:
+    """The pages of one report. They link to each other by the file names in `names`."""
+
+    def __init__(self, report: ClassReport) -> None:
+        self._report = report
+        self.names = student_pages(own.student for own in report.submissions)
+
+    def _render(self, template: str, **values: Any) -> str:
+        common = {"report": self._report, "names": self.names, "results_of": results_of}
+        return pages.render(
+            template, package=__package__, index=pages.INDEX_PAGE, **common, **values
+        )
+
+    def index(self) -> str:
+        return self._render(
+            "class.html",
+            title=self._report.title,
+            tests=TESTS,
+            why=why,
+            picture=picture.draw(self._report.submissions),
+            arc_space=picture.ARC_SPACE,
+            tables={"Excel": pages.CLASS_XLSX, "CSV": pages.CLASS_CSV, "JSON": pages.CLASS_JSON},
+            script=Markup(_SCRIPT),
+            script_hash=Markup(SCRIPT_HASH),
+        )
+
+    def student(self, position: int) -> str:
+        """The page of the report's submission at this position."""
+        submission, *later = self._report.submissions[position : position + 2]
+        return self._render(
+            "student.html",
+            title=submission.student,
+            submission=submission,
+            following=later[0] if later else None,
+            marked=marked_text(submission, submission.text) if submission.text else None,
+        )

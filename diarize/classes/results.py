@@ -1,0 +1,204 @@
+"""What `check_class` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from diarize.errors import InputError
+from diarize.files import PathLike
+from diarize.frozen import frozen
+from diarize.results import FORMAT_VERSION, AuthorKind, Evidence
+from diarize.spans import SetAside, Span
+from diarize.stored import plain, restore
+
+Relation = Literal["submission", "earlier work", "own earlier work", "source"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one test found in one submission.
+
+    Attributes:
+        test: "own style", "language model", "shared wording", "earlier work" or "same writer".
+        flagged: Whether this test flags the student.
+        p_value: The share of honest students for whom the test finds at least as much.
+        spans: The flagged parts of the submission's text. Empty unless flagged.
+        others: The other students concerned. Empty unless flagged.
+        evidence: What was measured. Empty unless flagged.
+        threshold: The p-value up to which the test flags: its part of the false-alarm rate.
+        summary: The finding in one sentence. Empty unless flagged.
+        is_whole: Whether it concerns the submission as a whole, and no passage.
+        author_kind: "person", "language model" or "unknown", for the writer of the spans.
+    """
+
+    test: str
+    flagged: bool
+    p_value: float
+    spans: tuple[Span, ...] = ()
+    others: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    threshold: float = 0.0
+    summary: str = ""
+    is_whole: bool = False
+    author_kind: AuthorKind = "unknown"
+
+
+@dataclass(frozen=True)
+class SharedPassage:
+    """A passage that a submission has in common with another text. It does not say who copied.
+
+    Attributes:
+        other: The other text's student, or the name of a source.
+        relation: "submission", "earlier work", "own earlier work" or "source".
+        description: The other text in words, such as "Ann's earlier work (lear.docx)".
+        words: How many words are the same.
+        pieces: The spans of the submission that are the same word for word.
+        other_pieces: The same spans in the other text.
+        other_text: The whole of the other text. It is not stored.
+    """
+
+    other: str
+    relation: Relation
+    description: str
+    words: int
+    pieces: tuple[Span, ...]
+    other_pieces: tuple[Span, ...]
+    other_text: str | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def span(self) -> Span:
+        """From the passage's first shared word to its last."""
+        return Span(self.pieces[0].start, self.pieces[-1].end)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the other text, in types that `json.dumps` takes."""
+        return {name: value for name, value in plain(self).items() if name != "other_text"}
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One student's row in a class report.
+
+    Attributes:
+        student: The name on the platform, or else the folder's or the file's. Where two students
+            have one name, a number or a path follows it in brackets.
+        files: The files that were handed in, less those of earlier attempts.
+        flagged: Whether any test flags the student.
+        findings: One for each test that ran, flagged or not.
+        error: Why the submission could not be checked, or None.
+        not_run: The reason for each test that did not run.
+        shared: The passages behind a flag for shared wording.
+        earlier_files: The files that were taken for this student's earlier work.
+        properties: For each file, what it says of its author, dates and editing time.
+        words: The length of the text, with what was set aside.
+        language: The ISO 639 code that the text was read in.
+        notes: What was left out or set aside, and what limits the result.
+        set_aside: The spans that were not judged, each with its kind.
+        text: The text that spans point into. Several files are joined by a blank line. It is not
+            stored.
+    """
+
+    student: str
+    files: tuple[str, ...]
+    flagged: bool = False
+    findings: tuple[Finding, ...] = ()
+    error: str | None = None
+    not_run: Mapping[str, str] = field(default_factory=dict)
+    shared: tuple[SharedPassage, ...] = field(default=(), repr=False)
+    earlier_files: tuple[str, ...] = ()
+    properties: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    words: int | None = None
+    language: str | None = None
+    notes: tuple[str, ...] = ()
+    set_aside: tuple[SetAside, ...] = field(default=(), repr=False)
+    text: str | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        vars(self).update(not_run=frozen(self.not_run), properties=frozen(self.properties))
+
+    @property
+    def verdict(self) -> str:
+        """One of "flagged", "not flagged", "inconclusive" where no test ran, and "error"."""
+        if self.error:
+            return "error"
+        if not self.findings:
+            return "inconclusive"
+        return "flagged" if self.flagged else "not flagged"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the texts, in types that `json.dumps` takes."""
+        stored = plain(self) | {"shared": [passage.to_dict() for passage in self.shared]}
+        del stored["text"]
+        return stored
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassReport:
+    """Whose work to look at, and why.
+
+    Attributes:
+        submissions: One for each student: the flagged first, the strongest case at the top, and
+            then the rest by name, with errors last.
+        false_alarm_rate: The share of honest students who may be flagged, by all tests together.
+        expected_false_alarms: That rate, times the number of students for whom a test ran.
+        assignment: The passages that so many students have that they were taken for the
+            assignment's, and set aside.
+        notes: How many are flagged, how many false alarms to expect, and which tests could not
+            run and why.
+        title: What the pages call the class.
+        model: The names and digests of the models.
+    """
+
+    submissions: tuple[Submission, ...]
+    false_alarm_rate: float
+    expected_false_alarms: float
+    assignment: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    title: str = "Class"
+    model: str = ""
+    # The `Roster`, by which `save` tells this class's pages from another's.
+    _roster: Any = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the submissions' texts, in types that `json.dumps` takes."""
+        stored = {name: value for name, value in vars(self).items() if name != "_roster"}
+        stored["submissions"] = [submission.to_dict() for submission in self.submissions]
+        return {"format_version": FORMAT_VERSION, "type": "class_report", **plain(stored)}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
+        """Load a report without its texts.
+
+        Args:
+            stored: What `to_dict` gave, or the content of `class.json`.
+
+        Raises:
+            InputError: It is no class report of this format, or is damaged.
+        """
+        if not isinstance(stored, Mapping) or stored.get("type") != "class_report":
+            raise InputError("this is not a stored class_report result")
+        if stored.get("format_version") != FORMAT_VERSION:
+            raise InputError("the report has another format version: upgrade author-diarize")
+        try:
+            return restore(cls, stored)
+        except ValueError as error:
+            raise InputError(f"the stored result is damaged: {error}") from error
+
+    def save(self, folder: PathLike, *, force: bool = False) -> None:
+        """Write `index.html`, a page for each student, and the table as CSV, JSON and Excel.
+
+        Args:
+            folder: Where they go. It is made if it is missing, for its owner only.
+            force: Replace files that this package did not write, and delete the pages of other
+                classes.
+
+        Raises:
+            InputError: Something would be lost, or a file cannot be written.
+        """
+        from diarize.classes.report.folder import ReportFolder
+
+        if self._roster is None:
+            raise InputError("a loaded report has no texts for its pages: check the class again")
+        ReportFolder(folder, self._roster, force=force).write(self)

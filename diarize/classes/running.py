@@ -1,0 +1,110 @@
+"""From a roster to its report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+
+from diarize.batch.inputs import InputFile
+from diarize.batch.journal import Batch
+from diarize.batch.labels import name_key
+from diarize.batch.students import Roster, Student
+from diarize.batch.work import Failure, Options
+from diarize.classes.cohort import Cohort
+from diarize.classes.essays import Essay
+from diarize.classes.examining import Examination, Job
+from diarize.classes.judging import judge_all
+from diarize.classes.results import ClassReport, Submission
+from diarize.classes.summary import summarise
+from diarize.options import Progress
+from diarize.report.wording import listed
+
+_NAMESAKE = "Another submission has the same name. They were taken for two students'."
+_VERDICT_ORDER = ("flagged", "not flagged", "inconclusive", "error")
+
+
+def _submission(student: Student) -> Submission:
+    """As far as the roster tells."""
+    notes = [_NAMESAKE] if student.has_namesake else []
+    if names := [PurePath(file.name).name for file in student.superseded]:
+        notes.append(f"Only the last attempt was read. Left out: {listed(names, 10)}.")
+    return Submission(
+        student.name,
+        tuple(file.name for file in student.files),
+        earlier_files=tuple(file.name for file in student.earlier),
+        notes=tuple(notes),
+    )
+
+
+def _judged(rows: Sequence[Submission], cohort: Cohort) -> list[Submission]:
+    found = []
+    for row, essay, (findings, not_run), comparison in zip(
+        rows, cohort.essays, judge_all(cohort), cohort.writers.comparisons, strict=True
+    ):
+        notes = (*row.notes, *essay.notes, *essay.check.notes)
+        # The notes on what a comparison set aside would repeat the check's, with other figures.
+        notes += tuple(n for n in comparison.notes if "set aside" not in n) if comparison else ()
+        said = " ".join(not_run.values())
+        found.append(
+            replace(
+                row,
+                flagged=any(finding.flagged for finding in findings),
+                findings=findings,
+                not_run=not_run,
+                shared=essay.sharing.passages if essay.sharing else (),
+                properties=essay.properties,
+                words=essay.words,
+                language=essay.check.language,
+                notes=tuple(note for note in dict.fromkeys(notes) if note not in said),
+                set_aside=essay.check.set_aside,
+                text=essay.text,
+            )
+        )
+    return found
+
+
+def _rank(submission: Submission) -> tuple[int, int, float, str]:
+    """Those who are not flagged go by name, since their order must not suggest anything."""
+    p_values = [finding.p_value for finding in submission.findings if finding.flagged]
+    order = _VERDICT_ORDER.index(submission.verdict)
+    return order, -len(p_values), min(p_values, default=1), name_key(submission.student)
+
+
+def run_class(
+    roster: Roster,
+    options: Options,
+    batch: Batch,
+    progress: Progress,
+    *,
+    sources: Sequence[InputFile] = (),
+    title: str = "Class",
+) -> ClassReport:
+    """`options` are those of `find_intrusions`, with a `false_alarm_rate`."""
+    students, rate = roster.students, options["false_alarm_rate"]
+    jobs = [Job(student.name, student.files, n, student) for n, student in enumerate(students)]
+    examination = Examination(jobs, options, batch, progress)
+    examination.compare_wording(roster.unmatched, sources)
+    results = dict(examination.essays())
+    rows, essays, failed = [], list[Essay](), []
+    for position, row in enumerate(map(_submission, students)):
+        if isinstance(result := results[position], Failure):
+            failed.append(replace(row, error=result.cause))
+        else:
+            rows.append(row)
+            essays.append(result)
+    cohort = Cohort(essays, {**options, "template": examination.template}, progress)
+    submissions = sorted([*_judged(rows, cohort), *failed], key=_rank)
+    notes = summarise(submissions, rate, roster.unmatched)
+    others = [*sources, *(file for student in roster.unmatched for file in student.files)]
+    if unread := examination.unread(others):
+        notes.append(f"Not read: {listed(unread, 5)}.")
+    models = [*sorted({essay.check.model for essay in essays}), cohort.writers.model]
+    return ClassReport(
+        submissions=tuple(submissions),
+        false_alarm_rate=rate,
+        expected_false_alarms=round(rate * sum(bool(own.findings) for own in submissions), 10),
+        assignment=tuple(examination.assignment),
+        notes=tuple(notes),
+        title=title,
+        model=", ".join([*models, cohort.reference.name]),
+        _roster=roster,
+    )

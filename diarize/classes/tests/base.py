@@ -1,0 +1,72 @@
+"""What a test is, and what it gives for one submission."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from diarize.classes.cohort import Cohort
+from diarize.classes.results import Finding
+from diarize.results import AuthorKind, Evidence, IntrusionCheck
+from diarize.spans import Span
+
+
+class NotRun(NamedTuple):
+    """`reason` is a sentence. A summary quotes it up to its first colon."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A p-value, and what to say if it turns out low enough. The fields are those of `Finding`.
+
+    Attributes:
+        finest: The lowest p-value that the test could have given.
+        can_flag: False where the evidence points the other way, whatever the p-value.
+    """
+
+    p_value: float
+    summary: str = ""
+    spans: tuple[Span, ...] = ()
+    others: tuple[str, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    is_whole: bool = False
+    author_kind: AuthorKind = "unknown"
+    finest: float = 0.0
+    can_flag: bool = True
+
+    def finding(self, test: str, threshold: float) -> Finding:
+        if self.p_value > threshold or not self.can_flag:
+            return Finding(test, False, self.p_value, threshold=threshold)
+        details = self.spans, self.others, self.evidence, threshold, self.summary
+        return Finding(test, True, self.p_value, *details, self.is_whole, self.author_kind)
+
+
+@dataclass(frozen=True)
+class ClassTest:
+    """One test.
+
+    Attributes:
+        name: What results and reports call it.
+        question: What it asks, for a teacher.
+        advice: What to do about a flag, and the innocent explanations.
+        run: Gives a result for each essay of a cohort.
+        weight: Its part of the false-alarm rate. The weights of all tests sum to 1.
+        is_fixed: Whether it keeps that part when other tests do not run, and gains none of theirs.
+    """
+
+    name: str
+    question: str
+    advice: tuple[str, ...]
+    run: Callable[[Cohort], Sequence[Measurement | NotRun]]
+    weight: float
+    is_fixed: bool = False
+
+
+def part_of_rate(false_alarm_rate: float, weight: float) -> float:
+    """Šidák's threshold: independent tests whose weights sum to 1 flag this rate together."""
+    return 1 - (1 - false_alarm_rate) ** weight
+
+
+def whole_text(check: IntrusionCheck) -> tuple[Span, ...]:
+    return (Span(check.sentences[0].start, check.sentences[-1].end),) if check.sentences else ()

@@ -1,0 +1,107 @@
+"""A language model's writing: a whole essay against its class, or a passage against its essay.
+
+Polished writers score high too, so no verdict rests on a score by itself.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from diarize.classes.cohort import Cohort
+from diarize.classes.essays import Essay
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.report.wording import count, percent
+from diarize.results import Evidence, IntrusionCheck
+
+LEAST_ESSAYS = 10
+_LEAST_CHARACTERS = 600
+# The essay at this quantile is a person's even if a quarter of the class, or half, used a model.
+_BASELINE = 0.3
+# Of the test's false alarms, the rest is left for passages.
+_PART_FOR_WHOLE_ESSAYS = 0.8
+_CLIP = 0.01
+
+
+def essay_score(check: IntrusionCheck) -> float:
+    """The mean log odds of the judged sentences, by length. NaN where there are too few."""
+    lengths = np.array([end - start for start, end in check.sentences]) * (check.model_scores > 0)
+    if lengths.sum() < _LEAST_CHARACTERS:
+        return np.nan
+    return float(np.average(logit(check.model_scores.clip(_CLIP, 1 - _CLIP)), weights=lengths))
+
+
+def statistic_name(essays: int) -> str:
+    """In a small class the baseline varies more."""
+    return "language model, small class" if essays < 20 else "language model"
+
+
+def statistics(scores: Sequence[float]) -> NDArray[np.float64]:
+    """How far each essay's score lies above the class's baseline."""
+    return np.asarray(scores) - np.nanquantile(scores, _BASELINE)
+
+
+def _passage(essay: Essay) -> Measurement | None:
+    excerpts = [own for own in essay.excerpts if own.author_kind == "language model"]
+    if not excerpts or essay.check.p_value is None:
+        return None
+    words = count(sum(excerpt.words or 0 for excerpt in excerpts), "word")
+    places = ", ".join(excerpt.place for excerpt in excerpts)
+    return Measurement(
+        essay.check.p_value,
+        f"{words} read more like a language model's than the rest does ({places}).",
+        tuple(piece for excerpt in excerpts for piece in excerpt.pieces),
+        evidence=tuple(e for own in excerpts for e in own.evidence if e.kind == "language model"),
+        author_kind="language model",
+    )
+
+
+def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measurement:
+    here, usual = float(expit(score)), float(expit(median))
+    description = (
+        f"its sentences score {percent(here)} for a language model's manner, against "
+        f"{percent(usual)} in the middle essay of this class"
+    )
+    return Measurement(
+        min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1),
+        "Reads more like a language model's than the rest of the class does.",
+        whole_text(essay.check),
+        evidence=(Evidence("language model", "essay score", here, usual, description),),
+        is_whole=True,
+        author_kind="language model",
+        # An essay that reads like a person's is not a model's, however far ahead of its class.
+        can_flag=score > 0,
+    )
+
+
+def _run(cohort: Cohort) -> list[Measurement | NotRun]:
+    scores = [essay_score(essay.check) for essay in cohort.essays]
+    scored = int(np.isfinite(scores).sum())
+    found: list[Measurement | NotRun] = []
+    contrasts = statistics(scores) if scored else scores
+    for essay, score, contrast in zip(cohort.essays, scores, contrasts, strict=True):
+        if np.isnan(essay.check.model_scores).any():
+            found.append(NotRun(f"It is not measured for this language ({essay.check.language})."))
+        elif np.isnan(score):
+            found.append(NotRun("The text is too short to judge."))
+        elif scored < LEAST_ESSAYS:
+            found.append(NotRun(f"It needs {LEAST_ESSAYS} essays to contrast, and has {scored}."))
+        else:
+            p_value = cohort.reference.p_value(statistic_name(scored), contrast)
+            whole, passage = _whole(essay, p_value, score, np.nanmedian(scores)), _passage(essay)
+            is_whole = not passage or (whole.can_flag and whole.p_value < passage.p_value)
+            found.append(whole if is_whole or not passage else passage)
+    return found
+
+
+TEST = ClassTest(
+    "language model",
+    "Does a passage, or the whole essay, read more like a language model's than its surroundings?",
+    (
+        "Ask which tools the student used. A grammar checker, a translator or permitted help can "
+        "leave this manner, and so can a writer who is far more practised than the class.",
+    ),
+    _run,
+    weight=0.25,
+)

@@ -1,0 +1,104 @@
+"""One writer behind several submissions.
+
+The statistic is a log Bayes factor: that the essay shares its writer with one or two others,
+against that it is the student's own. It gains where the essays are unlike their students' earlier
+work.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logsumexp
+
+from diarize.classes.cohort import Cohort
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.report.wording import listed
+
+# The prior odds that someone else wrote an essay, for this student alone.
+_ALONE = 0.03
+# The prior odds of each group, times the number of such groups that an essay could be in.
+_PAIR, _TRIPLE = 0.02, 0.02
+# The three links among three essays hold about as much evidence as two.
+_TRIPLE_WEIGHT = 2 / 3
+_NEAREST = 8
+# A partner is named if its odds are within this factor of the likeliest one's.
+_NAMED = np.log(5)
+
+
+class Grouping(NamedTuple):
+    """One essay's statistic, and the positions of the essays that likely share its writer."""
+
+    statistic: float
+    partners: list[int]
+
+
+def statistic_name(has_earlier: bool) -> str:
+    return "same writer, with earlier work" if has_earlier else "same writer"
+
+
+def _grouping(own: int, links: NDArray, doubts: NDArray) -> Grouping | None:
+    partners = np.flatnonzero(np.isfinite(links[own]))
+    if (others := len(partners)) < 2:
+        return None
+    near = partners[np.argsort(-(links[own] + doubts)[partners], kind="stable")[:_NEAREST]]
+    with_own, among = links[own, near], np.nan_to_num(links[np.ix_(near, near)], nan=-np.inf)
+    doubted = doubts[near][:, None] + doubts[near]
+    pair_prior, triple_prior = np.log(_PAIR / others), np.log(_TRIPLE / others / (others - 1))
+    # Each of these counts against the odds of the partners' being a group without this essay.
+    without = np.logaddexp(0, pair_prior + among + doubted)
+    triples = triple_prior + _TRIPLE_WEIGHT * (with_own[:, None] + with_own + among) + doubted
+    pairs = pair_prior + with_own + doubts[near] - without.max(axis=1)
+    odds = np.logaddexp(pairs, logsumexp(triples - without, axis=1))
+    order = np.argsort(-odds, kind="stable")
+    named = near[order][odds[order] >= odds.max() - _NAMED]
+    return Grouping(float(logsumexp(odds) + doubts[own]), named.tolist())
+
+
+def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> list[Grouping | None]:
+    """From log likelihood ratios of one writer, which are NaN where there is none.
+
+    Args:
+        links: For each pair of essays.
+        own_ratios: For each essay and its student's earlier work.
+    """
+    unlike = -np.nan_to_num(own_ratios)
+    doubts = unlike - np.logaddexp(0, np.log(_ALONE) + unlike)
+    return [_grouping(own, links, doubts) for own in range(len(links))]
+
+
+def _run(cohort: Cohort) -> list[Measurement | NotRun]:
+    writers = cohort.writers
+    found: list[Measurement | NotRun] = []
+    for own, grouping in enumerate(groupings(writers.links, writers.own_ratios)):
+        if grouping is None:
+            found.append(NotRun(writers.obstacles[own]))
+            continue
+        name = statistic_name(bool(np.isfinite(writers.own_ratios[own])))
+        p_value = cohort.reference.p_value(name, grouping.statistic)
+        others = [cohort.essays[partner].name for partner in grouping.partners]
+        may_flag = p_value <= cohort.options["false_alarm_rate"]
+        found.append(
+            Measurement(
+                p_value,
+                f"Reads as if by the same writer as the work of {listed(others, 3)}.",
+                whole_text(cohort.essays[own].check),
+                tuple(others),
+                writers.evidence(own, grouping.partners[0]) if may_flag else (),
+                is_whole=True,
+                can_flag=writers.links[own, grouping.partners[0]] > 0,
+            )
+        )
+    return found
+
+
+TEST = ClassTest(
+    "same writer",
+    "Does it read as if one person wrote it and a classmate's essay?",
+    (
+        "Read the essays together. One tutor, one first language, one model answer or one writing "
+        "tool can make people write alike.",
+    ),
+    _run,
+    weight=0.15,
+)

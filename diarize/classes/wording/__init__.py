@@ -1,0 +1,1 @@
+"""Wording that texts share: the assignment's, and passages that few of them have."""
