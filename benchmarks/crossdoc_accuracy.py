@@ -25,12 +25,12 @@ from diarize.datasets.turns import Turn
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.pipeline.authors import find_authors
 from diarize.text.document import prepare
-from diarize.writers.attribution import chances_from
+from diarize.writers.attribution import person_probabilities
 from diarize.writers.delta import delta_distances
 from diarize.writers.known import KnownWriting, default_prior
 from diarize.writers.model import load_model
 from diarize.writers.naming import Namer
-from diarize.writers.results import TO_NAME
+from diarize.writers.results import NAMING_THRESHOLD
 from recipes.linking.fitting import fit_linking
 from recipes.linking.sources import prose_of, stretch
 
@@ -159,12 +159,12 @@ def attribute(rng):
             asked, known, language = lineup(name, size, rng)
             writing = KnownWriting.of(known, (), language, model())
             odds = writing.log_odds(writing.profile(asked), default_prior(size))
-            chances += list(chances_from(odds))
+            chances += list(person_probabilities(odds))
             truth += range(len(asked))
             nearest += [delta_distances(text, known).argmin() for text in asked[:size]]
         chances, truth = np.array(chances), np.array(truth)
         inside, is_first = truth < size, chances.argmax(axis=1) == truth
-        is_named = chances.max(axis=1) >= TO_NAME
+        is_named = chances.max(axis=1) >= NAMING_THRESHOLD
         # Outsiders count for the quarter that the prior gives them.
         weights = np.where(inside, 3 / inside.sum(), 1 / max((~inside).sum(), 1))
         print(

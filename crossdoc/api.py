@@ -1,22 +1,20 @@
-"""The public calls for collections. They check their options and hand over."""
+"""The public calls for collections. They validate their options, and `analysis` does the work."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from crossdoc import methods
-from crossdoc.analysis import Analysis, Profiler, analyse
+from crossdoc.analysis import CollectionAnalysis, analyse
 from crossdoc.results import Clustering, Ranking
-from crossdoc.texts import Spans, prepare_texts, try_options
 from diarize.errors import InputError as InputError
 from diarize.files import PathLike
-from diarize.options import Progress, check_count, check_counts, check_progress
+from diarize.options import Progress, check_count, check_counts, check_progress, checked_rate
 from diarize.text.document import Quotations
-from diarize.writers.attribution import attribute as attribute
-from diarize.writers.inputs import checked_share, listed_texts, one_each, titles
-from diarize.writers.model import load_model
-from diarize.writers.profiles import profile
-from diarize.writers.verification import verify as verify
+from diarize.writers import Profiler, listed_texts, load_model, prepare_collection, profile
+from diarize.writers import attribute as attribute
+from diarize.writers import verify as verify
 
+Spans = Iterable[tuple[int, int]]
 MAX_TEXTS = 100_000
 
 
@@ -51,16 +49,13 @@ def analyse_texts(
     progress: Progress | None = None,
     profiler: Profiler = profile,
     **options: Any,
-) -> Analysis:
-    size = len(texts)
-    methods.check(method, size)
+) -> CollectionAnalysis:
+    """Prepare and score a collection, with the options of `cluster`."""
+    methods.check(method, len(texts))
     check_progress(progress)
-    try_options(options)
-    model, called = load_model(preset, encoder), titles(names, "texts", texts)
-    spans = [()] * size if ignore is None else one_each(ignore, "ignore", texts)
-    report = progress or (lambda *_: None)
-    prepared = prepare_texts(texts, called, spans, report, **options)
-    return analyse(prepared, called, model, method, bounds, report, profiler)
+    model, report = load_model(preset, encoder), progress or (lambda *_: None)
+    prepared = prepare_collection(texts, names, ignore, report, **options)
+    return analyse(prepared, model, method, bounds, report, profiler)
 
 
 def cluster(
@@ -80,17 +75,38 @@ def cluster(
     names: Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> Clustering:
-    """Group `texts`, each by one author, into `n_authors` or into as many as the evidence bears.
+    """Group texts by author.
 
-    `min_authors` and `max_authors` bound their number. Of collections in which nobody shares a
-    writer, at most the share `false_alarm_rate` shows a group, unless the bounds demand one.
+    Args:
+        texts: Up to 100,000 texts, each by one author.
+        n_authors: The number of authors, if it is known.
+        min_authors: The fewest authors to consider.
+        max_authors: The most authors to consider. By default, as many as there are texts.
+        false_alarm_rate: Of collections in which nobody shares a writer, the largest share that
+            shows a group. It does not hold where the number of authors demands a group.
+        language: A language code such as "en". It is detected for each text if left out.
+        preset: "prose", or the path of a linking model.
+        encoder: Must be None: whole texts are compared without an encoder.
+        method: "default", or the name of a published method, whose scores only rank.
+        ignore: For each text, a list of spans to set aside, as (start, end) in characters.
+        quotations: "aside" to leave quotations out, or "keep".
+        template: Wording that the writers were given, which is set aside in all the texts.
+        names: What notes and reports call each text.
+        progress: Called with the name of a step, how much of it is done, and its total.
 
-    `language` is detected if left out. `preset` is "prose" or the path of a linking model, `method`
-    names a published method, and an `encoder` is refused. `quotations` and `template` are as in
-    `diarize.segment`. `ignore` has a list of spans for each text, and `names` a name for notes and
-    reports. `progress` is called with the name of a step, how much of it is done, and its total.
+    Returns:
+        An author number for each text, the groups of two or more, and the likely links.
+
+    Raises:
+        InputError: If `texts` is empty, the bounds cannot hold, or an option is invalid.
+
+    Examples:
+        >>> names = ["libraries", "allotments", "markets", "cycling", "railways", "flooding"]
+        >>> texts = [diarize.read(f"examples/crossdoc-class/{name}.txt") for name in names]
+        >>> crossdoc.cluster(texts).labels
+        (0, 1, 0, 2, 0, 3)
     """
-    rate = checked_share(false_alarm_rate, "false_alarm_rate")
+    rate = checked_rate(false_alarm_rate)
     listed = _listed(texts)
     bounds = _bounds(len(listed), n_authors, min_authors, max_authors)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
@@ -113,9 +129,34 @@ def rank_links(
     names: Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> Ranking:
-    """Rank the pairs of `texts` by the probability of one author, and keep the `top` or all.
+    """Rank the pairs of texts by the probability that they share an author.
 
-    The options are those of `cluster`.
+    Args:
+        texts: Up to 100,000 texts, each by one author. Past 2,000, each is paired with its
+            nearest neighbours only.
+        top: How many of the likeliest links to keep. By default all are kept.
+        language: A language code such as "en". It is detected for each text if left out.
+        preset: "prose", or the path of a linking model.
+        encoder: Must be None: whole texts are compared without an encoder.
+        method: "default", or the name of a published method, whose scores only rank.
+        ignore: For each text, a list of spans to set aside, as (start, end) in characters.
+        quotations: "aside" to leave quotations out, or "keep".
+        template: Wording that the writers were given, which is set aside in all the texts.
+        names: What notes and reports call each text.
+        progress: Called with the name of a step, how much of it is done, and its total.
+
+    Returns:
+        The links, the likeliest first. A link names its texts by their indices in `texts`.
+
+    Raises:
+        InputError: If `texts` is empty, or an option is invalid.
+
+    Examples:
+        >>> names = ["libraries", "allotments", "markets", "cycling", "railways", "flooding"]
+        >>> texts = [diarize.read(f"examples/crossdoc-class/{name}.txt") for name in names]
+        >>> links = crossdoc.rank_links(texts, top=3).links
+        >>> sorted((link.first, link.second) for link in links)
+        [(0, 2), (0, 4), (2, 4)]
     """
     listed = _listed(texts)
     check_counts(top=top)

@@ -3,14 +3,21 @@
 from dataclasses import dataclass, field
 
 from diarize.results import Evidence, StoredResult
-from diarize.writers.copies import Copy as Copy
-from diarize.writers.results import Attribution as Attribution
-from diarize.writers.results import Verification as Verification
+from diarize.writers import Attribution as Attribution
+from diarize.writers import Copy as Copy
+from diarize.writers import Verification as Verification
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """The probability that two texts share an author. The strongest links have evidence."""
+    """A pair of texts that may share an author.
+
+    Attributes:
+        first: The lower index of the two texts.
+        second: The higher index.
+        probability: That of one author. With a published method it is a score that only ranks.
+        evidence: Habits that both texts share. Only the 20 likeliest links have any.
+    """
 
     first: int
     second: int
@@ -20,7 +27,13 @@ class Link:
 
 @dataclass(frozen=True)
 class Group:
-    """Two or more texts with one label. `probability` is the mean of that of their pairs."""
+    """Two or more texts with one label.
+
+    Attributes:
+        author: The label.
+        texts: The indices of the texts.
+        probability: The mean probability of the links between them.
+    """
 
     author: int
     texts: tuple[int, ...]
@@ -29,7 +42,15 @@ class Group:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Ranking(StoredResult):
-    """Links, the likeliest first. `unjudged` texts, such as copies and empty ones, have none."""
+    """The pairs of a collection, ranked by the probability of one author.
+
+    Attributes:
+        links: The pairs, the likeliest first.
+        copies: Pairs with much of the same wording. Only the longer text of each is judged.
+        unjudged: The indices of the texts that have no links: copies, and nearly empty texts.
+        names: What notes and reports call each text.
+        method: "default", or the name of a published method.
+    """
 
     _type = "ranking"
 
@@ -53,9 +74,16 @@ class Ranking(StoredResult):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Clustering(Ranking):
-    """An author for each text, numbered from 0 by first appearance.
+    """A collection grouped by author.
 
-    `groups` has the surest first, and `links` only those with a probability of 2% or more.
+    It has the fields of a `Ranking` too, but only the links with a probability of 2% or more.
+
+    Attributes:
+        labels: An author for each text, numbered from 0 by first appearance.
+        n_authors: The number of different labels.
+        groups: The authors with two texts or more, the likeliest group first.
+        false_alarm_rate: The rate at which the groups were tested. None with a published method,
+            or where the bounds on the number of authors overruled the test.
     """
 
     _type = "clustering"
@@ -63,7 +91,6 @@ class Clustering(Ranking):
     labels: tuple[int, ...]
     n_authors: int
     groups: tuple[Group, ...]
-    # None where groups were not tested: with a published method, or where the bounds demand them.
     false_alarm_rate: float | None = None
 
     def _is_coherent(self) -> bool:

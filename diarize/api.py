@@ -17,7 +17,7 @@ from diarize.pipeline.method import Request
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.text.document import Document, Quotations, prepare
-from diarize.writers.naming import Namer
+from diarize.writers import Namer
 
 Spans = Iterable[tuple[int, int]]
 

@@ -15,8 +15,7 @@ from diarize.files import write_whole
 from diarize.report import wording
 from diarize.report.pages import PageKind
 from diarize.text.reading import read
-from diarize.writers.attribution import METHODS, attribute
-from diarize.writers.results import Attribution
+from diarize.writers import ATTRIBUTION_METHODS, Attribution, attribute
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=share,
         help="the chance beforehand that one of them wrote it (default: 0.75, less for one or two)",
     )
-    add("--method", choices=METHODS, default="default", metavar="NAME", help=", ".join(METHODS))
+    add(
+        "--method",
+        choices=ATTRIBUTION_METHODS,
+        default="default",
+        metavar="NAME",
+        help=", ".join(ATTRIBUTION_METHODS),
+    )
     add_force(parser)
     add_model_options(parser, method=False)
     add_options(parser, "language", "quotations", "template")

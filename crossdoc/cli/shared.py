@@ -12,7 +12,6 @@ from crossdoc.methods import METHODS, check
 from crossdoc.report import wording
 from crossdoc.report.collection import page
 from crossdoc.results import Ranking
-from crossdoc.texts import reading_notes
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.names import short_names
 from diarize.batch.outputs import Output, check_outputs
@@ -27,8 +26,7 @@ from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report.pages import PageKind
-from diarize.writers.inputs import MAX_TOTAL_CHARACTERS
-from diarize.writers.model import load_model
+from diarize.writers import MAX_TOTAL_CHARACTERS, load_model, reading_notes
 
 _Result = TypeVar("_Result", bound=Ranking)
 Cells = Iterable[Mapping[str, object]]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from crossdoc.texts import PreparedText, prose_of, reading_notes, try_options
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch, digest
 from diarize.batch.work import Failure, Options, Work
@@ -13,8 +12,17 @@ from diarize.errors import InputError
 from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
 from diarize.spans import SetAside
-from diarize.writers.model import load_model
-from diarize.writers.profiles import Profiles, Prose, batches, profile
+from diarize.writers import (
+    PreparedText,
+    Profiles,
+    Prose,
+    batches,
+    check_reading_options,
+    load_model,
+    profile,
+    prose_of,
+    reading_notes,
+)
 
 # Only these bear on what is stored of a file, so progress outlasts a change of the others.
 _FOR_READING = ("language", "quotations", "template")
@@ -38,7 +46,7 @@ def prepare_files(
     inputs: Sequence[InputFile], options: Options, batch: Batch
 ) -> Iterator[tuple[int, PreparedText | Failure]]:
     """Each file's position and text, as they finish."""
-    work = Work.of(_prepare, {name: options[name] for name in _FOR_READING}, try_options)
+    work = Work.of(_prepare, {name: options[name] for name in _FOR_READING}, check_reading_options)
     items = (
         (position, digest(PurePath(file.name).name, file.data), file)
         for position, file in enumerate(map(InputFile.loaded, inputs))

@@ -19,8 +19,7 @@ from diarize.files import write_whole
 from diarize.report import wording
 from diarize.report.pages import PageKind
 from diarize.text.reading import read
-from diarize.writers.known import MAX_KNOWN
-from diarize.writers.verification import verify
+from diarize.writers import MAX_KNOWN, verify
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from scipy.special import ndtr
 
 from crossdoc.methods.common import Answer, Question, links
 from diarize.errors import InputError
-from diarize.writers.grouping import components
+from diarize.writers import components
 
 # Every head reads every text, so the work grows with the square of the texts.
 MAX_TEXTS = 200

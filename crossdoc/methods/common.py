@@ -14,9 +14,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 
 from diarize.features.items import Units
 from diarize.languages import lists_for
-from diarize.writers.grouping import Pairs
-from diarize.writers.model import LinkingModel
-from diarize.writers.profiles import Indices, Prose
+from diarize.writers import Indices, LinkingModel, Pairs, Prose
 
 Answer = tuple[Indices, Pairs]
 

@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances
 
 from crossdoc.methods.common import Answer, Question, links
 from diarize.features.items import count
-from diarize.writers.grouping import components
+from diarize.writers import components
 
 _TERMS = 200
 _SIGNIFICANT = 0.975

@@ -10,10 +10,11 @@ from scipy.special import softmax
 
 from diarize.errors import InputError
 from diarize.files import PathLike
+from diarize.results import Evidence
 from diarize.text.document import Quotations, prepare
 from diarize.writers.delta import delta_distances
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
-from diarize.writers.inputs import checked_share, listed_texts, titles
+from diarize.writers.inputs import checked_share, listed_texts, text_names
 from diarize.writers.known import (
     MAX_KNOWN,
     MIN_WORDS,
@@ -21,30 +22,32 @@ from diarize.writers.known import (
     KnownWriting,
     checked_known,
     default_prior,
-    obstacle,
+    people_with_enough_words,
+    reason_not_to_judge,
     usable_writing,
-    with_enough,
 )
 from diarize.writers.model import load_model
-from diarize.writers.profiles import Prose, word_count
-from diarize.writers.results import TO_NAME, Attribution
+from diarize.writers.profiles import Profiles, Prose, word_count
+from diarize.writers.results import NAMING_THRESHOLD, Attribution
 
-METHODS = ("default", "delta")
+ATTRIBUTION_METHODS = ("default", "delta")
 # A tenth of a standard deviation in Delta then counts for a factor of e in its scores.
 _DELTA_SCALE = 10
-_DELTA = (
+# A habit is evidence for a person only if it is nearer theirs than that of so many runners-up.
+_RUNNERS_UP = 4
+_DELTA_NOTE = (
     "Burrows's Delta always names the nearest person, even if someone else wrote the text. Its "
     "scores only rank: they are uncalibrated."
 )
 
 
-def chances_from(odds: NDArray) -> NDArray[np.float64]:
-    """From texts by people's log odds against someone else, who gets what is left of 1."""
+def person_probabilities(odds: NDArray) -> NDArray[np.float64]:
+    """Texts by people, from their log odds against someone else, who gets what is left of 1."""
     return softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)[:, :-1]
 
 
-def _ranked(names: Iterable[str], chances: NDArray) -> dict[str, float]:
-    return dict(sorted(zip(names, chances.tolist(), strict=True), key=lambda item: -item[1]))
+def _ranked(names: Iterable[str], probabilities: NDArray) -> dict[str, float]:
+    return dict(sorted(zip(names, probabilities.tolist(), strict=True), key=lambda item: -item[1]))
 
 
 def _by_delta(result: Attribution, text: Prose, writing: Mapping[str, list[Prose]]) -> Attribution:
@@ -52,32 +55,41 @@ def _by_delta(result: Attribution, text: Prose, writing: Mapping[str, list[Prose
         raise InputError("the method delta needs usable writing by two people or more")
     scores = softmax(-_DELTA_SCALE * delta_distances(text, list(writing.values())))
     ranked = _ranked(writing, scores)
-    notes = (_DELTA, *result.notes)
+    notes = (_DELTA_NOTE, *result.notes)
     return replace(result, author=next(iter(ranked)), probabilities=ranked, notes=notes)
 
 
-def _judged(
+def _evidence(
+    text: Profiles, known: KnownWriting, probabilities: NDArray, names: list[str]
+) -> list[Evidence]:
+    """Habits that the text shares with the likeliest person, or else those in which it differs."""
+    best, *runners_up = np.argsort(-probabilities, kind="stable")[: 1 + _RUNNERS_UP]
+    owners, there = known.lineup.owners, f"in the writing of {names[best]}"
+    pair = side_by_side(text.habits, known.habits(owners == best))
+    if probabilities[best] <= 0.5:
+        return differing_habits(pair, there)
+    if not known.lineup.has_background:
+        return []
+    usual = known.habits(owners != best).rates()[0]
+    rivals = [known.habits(owners == person).rates()[0] for person in runners_up]
+    return shared_habits(pair, usual, ("here", there), "in the other people's texts", rivals)
+
+
+def _with_probabilities(
     result: Attribution, prose: Prose, names: list[str], known: KnownWriting
 ) -> Attribution:
     text = known.profile([prose])
-    chances = chances_from(known.log_odds(text, result.prior))[0]
-    best, notes = int(chances.argmax()), []
-    pair = side_by_side(text.habits, known.habits(known.owners == best))
-    there = f"in the writing of {names[best]}"
-    if chances[best] > 0.5 and known.lineup.has_others:
-        usual = known.habits(known.owners != best).rates()[0]
-        evidence = shared_habits(pair, usual, ("here", there), "in the other people's texts")
-    else:
-        evidence = [] if chances[best] > 0.5 else differing_habits(pair, there)
+    probabilities = person_probabilities(known.log_odds(text, result.prior))[0]
+    best, notes = int(probabilities.argmax()), []
     if known.are_unfamiliar(text)[0]:
         notes.append(UNFAMILIAR)
     if len(names) == 1:
         notes.append(f"Only {names[0]} could be compared with. For one person, verify says more.")
     return replace(
         result,
-        author=names[best] if chances[best] >= TO_NAME else None,
-        probabilities=_ranked(names, chances),
-        evidence=tuple(evidence),
+        author=names[best] if probabilities[best] >= NAMING_THRESHOLD else None,
+        probabilities=_ranked(names, probabilities),
+        evidence=tuple(_evidence(text, known, probabilities, names)),
         notes=(*notes, *result.notes),
     )
 
@@ -95,31 +107,55 @@ def attribute(
     quotations: Quotations = "aside",
     template: str | None = None,
 ) -> Attribution:
-    """Tell which of the people in `known`, a dict from names to their texts, wrote `text`.
+    """Tell which of some people wrote a text, if any of them did.
 
-    `prior` is the probability before reading that one of them did: by default 0.75, or less for
-    under three people. `background` holds texts of the same kind by yet other people. `method` is
-    "default", or "delta" for Burrows's Delta.
+    Args:
+        text: The text in question. It needs 100 words of its own.
+        known: Up to 200 names, each with a list of that person's texts. A person with under 100
+            usable words is left out, with a note.
+        prior: The probability before reading that one of the people wrote the text. By default
+            it is 0.75, or 0.5 for one person and 0.67 for two.
+        background: Up to 500 texts of the same kind by yet other people.
+        method: "default", or "delta" for Burrows's Delta, which always gives a name.
+        language: A language code such as "en". It is detected if left out.
+        preset: "prose", or the path of a linking model.
+        ignore: Spans of `text` to set aside, as (start, end) in characters.
+        quotations: "aside" to leave quotations out of all the texts, or "keep".
+        template: Wording that the writers were given, which is set aside in all the texts.
 
-    `language` is detected if left out. `preset` is "prose" or the path of a linking model. The
-    spans in `ignore` are set aside in `text`; `quotations` and `template` hold for all texts, as
-    in `diarize.segment`.
+    Returns:
+        A probability for each person, and a name where one of them is likely enough.
+
+    Raises:
+        InputError: If `text` or `known` is empty, or an option is invalid.
+
+    Examples:
+        >>> def essay(name):
+        ...     return diarize.read(f"examples/crossdoc-class/{name}.txt")
+        >>> known = {
+        ...     "Student A": [essay("libraries"), essay("railways")],
+        ...     "Student B": [essay("park")],
+        ...     "Student C": [essay("allotments")],
+        ... }
+        >>> crossdoc.attribute(essay("markets"), known).author
+        'Student A'
     """
     if not (people := checked_known(known)):
         raise InputError('known is empty: give people and their texts, as in {"Ann": [essay]}')
-    if not isinstance(method, str) or method not in METHODS:
-        raise InputError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+    if not isinstance(method, str) or method not in ATTRIBUTION_METHODS:
+        choices = ", ".join(ATTRIBUTION_METHODS)
+        raise InputError(f"unknown method {method!r}: choose from {choices}")
     prior = None if prior is None else checked_share(prior, "prior")
     others, model = listed_texts(background, "background", MAX_KNOWN), load_model(preset)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
     document = prepare(text, ignore=ignore, **options)
     named = [
-        zip(titles(None, f"known[{person!r}]", own), own, strict=True)
+        zip(text_names(None, f"known[{person!r}]", own), own, strict=True)
         for person, own in people.items()
     ]
-    beside = zip(titles(None, "background", others), others, strict=True)
-    usable = usable_writing(document, named, beside, **options)
-    writing, notes = with_enough(people, usable.people)
+    named_background = zip(text_names(None, "background", others), others, strict=True)
+    usable = usable_writing(document, named, named_background, **options)
+    writing, notes = people_with_enough_words(people, usable.people)
     result = Attribution(
         prior=prior or default_prior(len(writing) or len(people)),
         words=word_count(usable.text),
@@ -135,7 +171,7 @@ def attribute(
     )
     if method == "delta" and writing and result.words >= MIN_WORDS:
         return _by_delta(result, usable.text, writing)
-    if (reason := obstacle(result.words, result.language, model)) or not writing:
+    if (reason := reason_not_to_judge(result.words, result.language, model)) or not writing:
         return replace(result, notes=(reason or "Nobody could be compared with.", *result.notes))
     compared = KnownWriting.of([*writing.values()], usable.background, result.language, model)
-    return _judged(result, usable.text, list(writing), compared)
+    return _with_probabilities(result, usable.text, list(writing), compared)

@@ -1,4 +1,4 @@
-"""Texts that share their very words, which says nothing of whether they share a writer."""
+"""Copies and shared sentences. Shared wording is no evidence of a shared writer."""
 
 import re
 from collections import Counter
@@ -8,61 +8,83 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.writers.profiles import Prose
+from diarize.writers.profiles import Prose, word_count
 
 _WORD = re.compile(r"\w+")
-_RUN = 4
-# A text with every fifth word changed keeps a fifth of its runs, and with every eighth, half.
-_LEAST_SHARE = 0.3
+_SHINGLE_WORDS = 4
+# A text with every fifth word changed keeps a fifth of its shingles, and with every eighth, half.
+_MIN_OVERLAP = 0.3
 # In a very short text, a stock phrase or two can reach that share.
-_LEAST_RUNS, _NEARLY_ALL = 20, 0.8
-_LEAST_SENTENCE_WORDS = 7
+_MIN_SHARED, _NEARLY_ALL = 20, 0.8
+_MIN_SENTENCE_WORDS = 7
 
 
 @dataclass(frozen=True)
 class Copy:
-    """`overlap` is the share of the shorter text's runs of four words that the other has too."""
+    """Two texts with much of the same wording.
+
+    Attributes:
+        first: The index of one text.
+        second: The index of the other.
+        overlap: The share of the shorter text's four-word sequences that the other has too.
+    """
 
     first: int
     second: int
     overlap: float
 
 
-def _runs(prose: Prose) -> NDArray[np.int64]:
+def _shingles(prose: Prose) -> NDArray[np.int64]:
     words = _WORD.findall(" ".join(prose).casefold())
-    runs = zip(*(words[shift:] for shift in range(min(_RUN, len(words)))), strict=False)
-    return np.fromiter(set(map(hash, runs)), dtype=np.int64)
+    shingles = zip(
+        *(words[shift:] for shift in range(min(_SHINGLE_WORDS, len(words)))), strict=False
+    )
+    return np.fromiter(set(map(hash, shingles)), dtype=np.int64)
 
 
 def find_copies(texts: Sequence[Prose]) -> list[Copy]:
     """Each text that is largely a copy of an earlier one, once, as `second`."""
-    runs = [_runs(prose) for prose in texts]
-    sizes = np.array([len(own) for own in runs])
+    shingles = [_shingles(prose) for prose in texts]
+    sizes = np.array([len(own) for own in shingles])
     owners = np.repeat(np.arange(len(texts)), sizes)
-    # A run is credited to its first holder alone, so the work does not grow with the pairs.
-    _, firsts, inverse = np.unique(np.concatenate(runs), return_index=True, return_inverse=True)
+    # A shingle is credited to its first holder alone, so the work does not grow with the pairs.
+    _, firsts, inverse = np.unique(np.concatenate(shingles), return_index=True, return_inverse=True)
     sources = owners[firsts][inverse]
     cells, shared = np.unique((owners << 32 | sources)[sources != owners], return_counts=True)
     later, earlier = cells >> 32, cells & 0xFFFFFFFF
     shorter = np.minimum(sizes[later], sizes[earlier])
     found: dict[int, Copy] = {}
-    for index in np.flatnonzero(shared >= shorter * _LEAST_SHARE / 3):
+    for index in np.flatnonzero(shared >= shorter * _MIN_OVERLAP / 3):
         first, second = int(earlier[index]), int(later[index])
-        common = len(np.intersect1d(runs[first], runs[second], assume_unique=True))
+        common = len(np.intersect1d(shingles[first], shingles[second], assume_unique=True))
         overlap = float(common / shorter[index])
-        is_copy = overlap >= (_LEAST_SHARE if common >= _LEAST_RUNS else _NEARLY_ALL)
+        is_copy = overlap >= (_MIN_OVERLAP if common >= _MIN_SHARED else _NEARLY_ALL)
         if is_copy and (second not in found or overlap > found[second].overlap):
             found[second] = Copy(first, second, overlap)
     return list(found.values())
 
 
+def without_copied_passages(prose: Prose, copies: Sequence[Prose]) -> Prose:
+    """A text less what it shares with `copies`, which may be another writer's words.
+
+    A text that they share nearly all of is a version of the same text, and stays whole.
+    """
+    copied = {shingle for copy in copies for shingle in _shingles(copy).tolist()}
+    own = []
+    for sentence in prose:
+        shingles = _shingles([sentence]).tolist()
+        if sum(shingle in copied for shingle in shingles) <= _MIN_OVERLAP * len(shingles):
+            own.append(sentence)
+    return tuple(own) if word_count(own) > (1 - _NEARLY_ALL) * word_count(prose) else prose
+
+
 def _sentence_key(sentence: str) -> int | None:
     words = _WORD.findall(sentence.casefold())
-    return hash(tuple(words)) if len(words) >= _LEAST_SENTENCE_WORDS else None
+    return hash(tuple(words)) if len(words) >= _MIN_SENTENCE_WORDS else None
 
 
 def without_shared_sentences(texts: Sequence[Prose]) -> list[Prose]:
-    """A pasted question or a common source would otherwise link everyone who has it."""
+    """Each text less the sentences that another has too, such as a pasted question."""
     keys = [list(map(_sentence_key, prose)) for prose in texts]
     holders = Counter(key for own in keys for key in set(own) - {None})
     return [

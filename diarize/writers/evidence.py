@@ -1,5 +1,6 @@
-"""Habits that a reader can count, to set beside a probability. They describe, not decide."""
+"""Habits that a reader can count, shown beside a probability. They do not enter it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,60 +10,77 @@ from diarize.features.habits import Habits
 from diarize.features.masking import view_edges
 from diarize.pipeline.evidence import habit_evidence
 from diarize.results import Evidence
+from diarize.writers.cohort import Cohort
 from diarize.writers.profiles import Profiles
 
-_MOST_PIECES = 4
+_MAX_SHOWN = 4
 # In standard deviations between texts.
 _UNUSUAL, _DIFFERENT = 1.0, 1.5
-_LEAST_OCCURRENCES = 3
+_MIN_OCCURRENCES = 3
 # Beside chance, the rate of a habit varies between texts by about this share.
 _SPREAD = 0.25
+# In a smaller collection, the usual rates are taken from the cohort.
+_MIN_TEXTS_FOR_USUAL = 6
 
 
 def side_by_side(one: Habits, other: Habits) -> Habits:
+    """The habits of two texts, as two rows."""
     counts, bases = np.vstack([one.counts, other.counts]), np.vstack([one.bases, other.bases])
     return Habits(one.names, counts, bases)
 
 
-def _strongest(strengths: NDArray, least: float) -> list[int]:
-    order = np.argsort(-strengths, kind="stable")[:_MOST_PIECES]
-    return order[strengths[order] >= least].tolist()
+def _strongest(strengths: NDArray, minimum: float) -> list[int]:
+    order = np.argsort(-strengths, kind="stable")[:_MAX_SHOWN]
+    return order[strengths[order] >= minimum].tolist()
 
 
-def _piece(habits: Habits, index: int, rates: NDArray, here: str, there: str) -> Evidence:
+def _described(habits: Habits, index: int, rates: NDArray, here: str, there: str) -> Evidence:
     return habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
 
 
 def _deviations(habits: Habits, usual: NDArray) -> NDArray[np.float64]:
-    """Texts by habits."""
+    """Texts by habits: the standard deviation of a rate around the `usual` one."""
     return np.sqrt((usual + 1 / habits.bases) / habits.bases + (_SPREAD * usual) ** 2)
 
 
 def shared_habits(
-    pair: Habits, usual: NDArray, here: tuple[str, str], there: str
+    pair: Habits, usual: NDArray, here: tuple[str, str], there: str, rivals: Sequence[NDArray] = ()
 ) -> list[Evidence]:
-    """Where both texts depart from the `usual` rates the same way. `here` says where each is."""
+    """The habits in which two texts depart from the usual rates in the same direction.
+
+    Args:
+        pair: The two texts.
+        usual: The usual rate of each habit.
+        here: How the description refers to each of the two texts.
+        there: How it refers to the source of the usual rates.
+        rivals: Other people's rates. A habit is left out if one of them is nearer the first text
+            than the second text is.
+    """
     scores = (pair.rates() - usual) / _deviations(pair, usual)
-    seen = np.maximum(pair.counts, pair.bases * usual).min(axis=0) >= _LEAST_OCCURRENCES
+    seen = np.maximum(pair.counts, pair.bases * usual).min(axis=0) >= _MIN_OCCURRENCES
     strengths = np.abs(scores).min(axis=0) * (scores.prod(axis=0) > 0) * seen
+    first, second = pair.rates()
+    for rival in rivals:
+        strengths *= np.abs(first - second) < np.abs(first - rival)
     rates = np.stack([pair.counts.sum(axis=0) / pair.bases.sum(axis=0), usual])
     found = []
     for index in _strongest(strengths, _UNUSUAL):
-        pooled = _piece(pair, index, rates, "", there)
-        each = _piece(pair, index, pair.rates(), *here).description
+        pooled = _described(pair, index, rates, "", there)
+        each = _described(pair, index, pair.rates(), *here).description
         usually = pooled.description.rpartition(", ")[2]
         found.append(replace(pooled, description=f"{each}, against {usually}"))
     return found
 
 
 def differing_habits(pair: Habits, there: str) -> list[Evidence]:
+    """The habits in which two texts differ most. `there` refers to the second."""
     rates = pair.rates()
-    seen = pair.counts.max(axis=0) >= _LEAST_OCCURRENCES
+    seen = pair.counts.max(axis=0) >= _MIN_OCCURRENCES
     strengths = np.abs(rates[0] - rates[1]) / np.hypot(*_deviations(pair, rates.mean(0))) * seen
-    return [_piece(pair, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
+    return [_described(pair, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
 
 
-def shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
+def _shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
     """A warning where the pair is much closer in subject than its texts are to the others."""
     others = np.setdiff1d(np.linspace(0, len(profiles) - 1, 40).astype(np.int64), pair)
     if not len(others):
@@ -77,3 +95,17 @@ def shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
         return []
     wording = f"their subject words overlap by {here:.0f}%, against {usual:.0f}% with other texts"
     return [Evidence("topic", "shared subject words", round(here, 2), round(usual, 2), wording)]
+
+
+def link_evidence(
+    profiles: Profiles, pair: list[int], cohort: Cohort | None
+) -> tuple[Evidence, ...]:
+    """The habits that two texts of a collection share, and a warning if they share a subject."""
+    both, places = profiles.rows(pair).habits, ("in one of these two", "in the other")
+    habits = []
+    if len(profiles) >= _MIN_TEXTS_FOR_USUAL:
+        usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(profiles)), pair))
+        habits = shared_habits(both, usual, places, "in the other texts")
+    elif cohort:
+        habits = shared_habits(both, cohort.habit_rates, places, "in writing at large")
+    return (*habits, *_shared_subject(profiles, pair))

@@ -15,6 +15,7 @@ MAX_TOTAL_CHARACTERS = 200_000_000
 
 
 def listed_texts(texts: object, name: str, most: int) -> list[str]:
+    """The argument `name` as a list of at most `most` strings, or an `InputError`."""
     if isinstance(texts, str | bytes | Mapping | Set) or not isinstance(texts, Iterable):
         raise InputError(
             f"{name} must be a list of strings, one for each text, not {type(texts).__name__}"
@@ -32,13 +33,14 @@ def listed_texts(texts: object, name: str, most: int) -> list[str]:
 
 
 def one_each(values: object, name: str, texts: Sized) -> list[Any]:
+    """The argument `name` as a list with an entry for each text, or an `InputError`."""
     listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
     if len(listed) != len(texts):
         raise InputError(f"{name} must be a list with an entry for each of {len(texts):,} texts")
     return listed
 
 
-def titles(names: object, argument: str, texts: Sized) -> list[str]:
+def text_names(names: object, argument: str, texts: Sized) -> list[str]:
     """The caller's names for texts, or else their places in the argument that held them."""
     if names is None:
         return [f"{argument}[{index}]" for index in range(len(texts))]
@@ -46,13 +48,14 @@ def titles(names: object, argument: str, texts: Sized) -> list[str]:
 
 
 def checked_share(value: object, name: str) -> float:
+    """The argument `name` as a number strictly between 0 and 1, or an `InputError`."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must lie between 0 and 1, not {value!r}")
     return float(value)
 
 
 def prepared(text: str, **options: Any) -> Document | None:
-    """None for a text without words, which among many is no reason to stop."""
+    """What `prepare` gives, or None for a text without words."""
     if not any(map(str.isalpha, text)):
         return None
     try:

@@ -1,8 +1,7 @@
-"""People's known writing, made ready for comparing texts with it."""
+"""People's known writing: what of it is usable, and how other texts compare with it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,26 +11,26 @@ from scipy.special import logit
 from diarize.errors import InputError
 from diarize.features.habits import Habits
 from diarize.text.document import Document
-from diarize.writers.collection import sample_of
 from diarize.writers.copies import find_copies, without_shared_sentences
 from diarize.writers.inputs import listed_texts, prepared
+from diarize.writers.lineup import CANDIDATE_PRIOR, Lineup, attribution_terms
 from diarize.writers.measures import measure_against
 from diarize.writers.model import LinkingModel
-from diarize.writers.people import INSIDERS, Lineup, attribution_terms
-from diarize.writers.profiles import Profiles, Prose, profile, word_count
+from diarize.writers.normalisation import background_sample
+from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
 
 MIN_WORDS, MAX_KNOWN, MAX_NAMES = 100, 500, 200
 # Known texts are joined until they have so many words, and so many of the longest are compared.
-_LEAST_PIECE, _MOST_PIECES = 200, 12
-# The trials are too few to bear out longer odds than 400 to 1.
-_MAX_LOG_RATIO = 6
+_MIN_PIECE_WORDS, _MAX_PIECES = 200, 12
+# The trials are too few to support a likelihood ratio above 400.
+MAX_LOG_RATIO = 6
 UNFAMILIAR = (
     "The texts are unlike those that the model knows, so what they have in common may be their "
     "genre or period, and was not counted. Give other people's texts of the same kind."
 )
 
 
-class Usable(NamedTuple):
+class UsableWriting(NamedTuple):
     """The prose of a text, of each person's known texts and of the background."""
 
     text: Prose
@@ -41,6 +40,7 @@ class Usable(NamedTuple):
 
 
 def checked_known(known: object) -> dict[str, list[str]]:
+    """The caller's mapping from names to texts, validated and sorted by name."""
     if not isinstance(known, Mapping) or not all(isinstance(n, str) and n.strip() for n in known):
         raise InputError('known must map names to lists of texts, as in {"Ann": [essay, letter]}')
     if len(known) > MAX_NAMES:
@@ -55,8 +55,15 @@ def usable_writing(
     people: Sequence[Iterable[tuple[str, str]]],
     background: Iterable[tuple[str, str]] = (),
     **options: Any,
-) -> Usable:
-    """Less copies and shared sentences. Each text comes after the name that notes call it by."""
+) -> UsableWriting:
+    """Prepare the known texts, and leave out copies, shared sentences and other languages.
+
+    Args:
+        document: The questioned text.
+        people: For each person, pairs of a text's name in notes and the text.
+        background: The same pairs, for texts by other people.
+        **options: Those of `prepare`.
+    """
     notes, found = [], []
     for owner, texts in enumerate([*people, background]):
         for name, text in texts:
@@ -72,7 +79,7 @@ def usable_writing(
     prose, owners, names = zip((document.prose, -1, "the text itself"), *found, strict=True)
     left_out = set()
     for copy in find_copies(prose):
-        # Of a text that two people hold, nobody can say whose it is.
+        # A text that two people hold cannot be credited to either.
         is_disputed = copy.first and owners[copy.first] != owners[copy.second] != len(people)
         left_out |= {copy.second, copy.first} if is_disputed else {copy.second}
         notes.append(
@@ -87,10 +94,10 @@ def usable_writing(
     writing: list[list[Prose]] = [[] for _ in range(len(people) + 1)]
     for index, sentences in zip(distinct[1:], kept, strict=True):
         writing[owners[index]] += [sentences] if sentences else []
-    return Usable(own, writing[:-1], writing[-1], notes)
+    return UsableWriting(own, writing[:-1], writing[-1], notes)
 
 
-def with_enough(
+def people_with_enough_words(
     names: Iterable[str], people: Sequence[list[Prose]]
 ) -> tuple[dict[str, list[Prose]], list[str]]:
     """The people who can be compared with, and a note on each of the others."""
@@ -103,7 +110,7 @@ def with_enough(
     ]
 
 
-def obstacle(words: int, language: str, model: LinkingModel) -> str | None:
+def reason_not_to_judge(words: int, language: str, model: LinkingModel) -> str | None:
     """Why a text cannot be compared with any known writing."""
     if words < MIN_WORDS:
         return f"The text has {words} words to judge, and {MIN_WORDS} are needed."
@@ -113,32 +120,46 @@ def obstacle(words: int, language: str, model: LinkingModel) -> str | None:
     return None
 
 
+def lacking_known_words(words: int) -> str | None:
+    """Why so many words of known writing are too few, if they are."""
+    if words < MIN_WORDS:
+        return f"The known writing has {words} usable words, and {MIN_WORDS} are needed."
+    return None
+
+
 def default_prior(people: int) -> float:
-    """That one of them wrote a text. Nobody starts out likelier than someone else does."""
-    return min(people / (people + 1), INSIDERS)
+    """The prior that one of the people wrote a text. Each gets no more than "someone else"."""
+    return min(people / (people + 1), CANDIDATE_PRIOR)
 
 
-def _pieces(texts: Sequence[Prose]) -> list[Prose]:
+def known_pieces(texts: Sequence[Prose]) -> list[Prose]:
+    """One person's texts, given the longest first, as they are compared: short ones are joined."""
     pieces: list[Prose] = []
     for prose in texts:
-        if pieces and word_count(pieces[-1]) < _LEAST_PIECE:
+        if pieces and word_count(pieces[-1]) < _MIN_PIECE_WORDS:
             pieces[-1] = (*pieces[-1], *prose)
         else:
             pieces.append(prose)
-    if len(pieces) > 1 and word_count(pieces[-1]) < _LEAST_PIECE:
+    if len(pieces) > 1 and word_count(pieces[-1]) < _MIN_PIECE_WORDS:
         pieces[-2:] = [(*pieces[-2], *pieces[-1])]
-    return pieces[:_MOST_PIECES]
+    return pieces[:_MAX_PIECES]
 
 
 @dataclass(frozen=True, eq=False)
 class KnownWriting:
-    """`owners` numbers the `people` first, and then each text of the background."""
+    """Known texts and any background, counted and measured against each other.
+
+    Attributes:
+        model: The linking model.
+        language: The language of all the texts.
+        profiles: A row for each text, in the order of the lineup's `owners`.
+        lineup: Who wrote each text, and the measures among them.
+    """
 
     model: LinkingModel
     language: str
     profiles: Profiles
-    owners: NDArray[np.int64]
-    people: int
+    lineup: Lineup
 
     @classmethod
     def of(
@@ -148,47 +169,56 @@ class KnownWriting:
         language: str,
         model: LinkingModel,
     ) -> "KnownWriting":
-        """Everyone has some writing, the longest text first."""
-        others = [[background[index]] for index in sample_of(len(background))]
-        groups = [*map(_pieces, people), *others]
+        """Each of the `people` has one text or more, the longest first."""
+        others = [[background[index]] for index in background_sample(len(background))]
+        groups = [*map(known_pieces, people), *others]
         profiles = profile([text for own in groups for text in own], language, model.comparison)
         owners = np.repeat(np.arange(len(groups)), [len(own) for own in groups])
-        return cls(model, language, profiles, owners, len(people))
+        texts, sample = np.arange(len(owners)), background_sample(len(owners))
+        columns = sample if len(groups) > 1 else sample[:0]
+        among = measure_against(profiles, texts, columns, *model.for_language(language))
+        lineup = Lineup(owners, profiles.words, len(people), sample, among)
+        return cls(model, language, profiles, lineup)
 
-    @cached_property
-    def lineup(self) -> Lineup:
-        texts, sample = np.arange(len(self.owners)), sample_of(len(self.owners))
-        against = sample if self.owners.any() else sample[:0]
-        comparer = self.model.for_language(self.language)
-        among = measure_against(self.profiles, texts, against, *comparer)
-        return Lineup(self.owners, self.profiles.words, self.people, sample, among)
+    @classmethod
+    def measured(
+        cls, profiles: Profiles, owners: Indices, among: NDArray, language: str, model: LinkingModel
+    ) -> "KnownWriting":
+        """For one person, whose number in `owners` is 0. `among` is texts by texts by MEASURES."""
+        sample = background_sample(len(owners))
+        lineup = Lineup(owners, profiles.words, 1, sample, among[:, sample])
+        return cls(model, language, profiles, lineup)
 
     def profile(self, texts: Sequence[Prose]) -> Profiles:
+        """Count other texts in the same language."""
         return profile(texts, self.language, self.model.comparison)
 
     def habits(self, is_wanted: NDArray[np.bool_]) -> Habits:
-        """Of some of the known texts, as one."""
+        """The habits of some of the known texts, taken as one text."""
         return self.profiles.habits.merged(is_wanted[None].astype(np.float64))
 
     def are_unfamiliar(self, texts: Profiles) -> NDArray[np.bool_]:
-        """For each text, whether nothing shows how alike strangers' texts of its kind are."""
-        if self.lineup.has_others:
+        """For each text, whether its kind is new to the model and there is no background."""
+        if self.lineup.has_background:
             return np.zeros(len(texts), bool)
         return self.model.are_unfamiliar(texts, self.profiles, self.language)
 
-    def log_ratios(self, texts: Profiles) -> NDArray[np.float64]:
-        """Texts by people: how much likelier the text is from the person than from a stranger."""
-        both, size = Profiles.stacked([self.profiles, texts]), len(self.owners)
+    def measures(self, texts: Profiles) -> NDArray[np.float32]:
+        """Texts by known texts by MEASURES."""
+        both, size = Profiles.stacked([self.profiles, texts]), len(self.profiles)
         rows, columns = np.arange(size, len(both)), np.arange(size)
-        measures = measure_against(both, rows, columns, *self.model.for_language(self.language))
-        network = self.model.among if self.lineup.has_others else self.model.alone
+        return measure_against(both, rows, columns, *self.model.for_language(self.language))
+
+    def log_ratios(self, texts: Profiles, measures: NDArray) -> NDArray[np.float64]:
+        """Texts by people: the log likelihood ratio of that person against a stranger."""
+        network = self.model.among if self.lineup.has_background else self.model.alone
         ratios = network.log_odds(self.lineup.table(measures, texts.words))
-        most = np.where(self.are_unfamiliar(texts), 0, _MAX_LOG_RATIO)[:, None]
-        return ratios.reshape(len(texts), -1).clip(-_MAX_LOG_RATIO, most)
+        highest = np.where(self.are_unfamiliar(texts), 0, MAX_LOG_RATIO)[:, None]
+        return ratios.reshape(len(texts), -1).clip(-MAX_LOG_RATIO, highest)
 
     def log_odds(self, texts: Profiles, prior: float) -> NDArray[np.float64]:
         """Texts by people: the log odds of that person against someone who is none of them."""
-        ratios = self.log_ratios(texts)
-        if self.people > 1:
+        ratios, people = self.log_ratios(texts, self.measures(texts)), self.lineup.people
+        if people > 1:
             ratios = attribution_terms(ratios) @ self.model.attribution
-        return ratios + logit(prior) - np.log(self.people)
+        return ratios + logit(prior) - np.log(people)

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from diarize.features.comparison import PairScorer, WholeTexts
 from diarize.features.masking import ITEM_VIEWS, STYLE_VIEWS
 from diarize.features.style import unit_length
+from diarize.writers.cohort import SPACES, Cohort
 from diarize.writers.profiles import Indices, Profiles
-from diarize.writers.references import SPACES, References
 
-# Texts are compared in blocks of this many, which bounds the memory.
-BLOCK = 200
+# Texts are compared in batches of this many, which bounds the memory.
+BATCH_SIZE = 200
 _OF_VIEWS = ("cosine", "cosine by rarity", "unknown items shared", "share of", "same writer by")
 _AXES = ("1 to 4", "5 to 12", "13 to 32", "33 to 36", "37 to 48", "49 to 80", "81 to 160")
 _STYLES = (*STYLE_VIEWS, *(f"axes {band}" for band in _AXES))
@@ -45,34 +45,34 @@ def _averaging(names: tuple[str, ...]) -> NDArray[np.float32]:
 
 
 def measure_pairs(
-    profiles: Profiles, first: Indices, second: Indices, references: References, judge: PairScorer
+    profiles: Profiles, first: Indices, second: Indices, cohort: Cohort, scorer: PairScorer
 ) -> NDArray[np.float32]:
     """Pairs by MEASURES. The work grows with the square of the number of texts in the pairs."""
     texts, places = np.unique([first, second], return_inverse=True)
     first, second = places.reshape(2, -1)
     counts = profiles.rows(texts).counts()
-    table = WholeTexts(counts, references.background).compare_texts(first, second)
-    columns = [-judge.log_odds(table), table.values @ _averaging(table.names)]
-    points = references.points_of(counts)
-    # Texts of one genre are alike whoever wrote them, and so are the references near them.
-    for own, centres in zip(points, references.centres(points), strict=True):
+    table = WholeTexts(counts, cohort.background).compare_texts(first, second)
+    columns = [-scorer.log_odds(table), table.values @ _averaging(table.names)]
+    points = cohort.points_of(counts)
+    # Texts of one genre are alike whoever wrote them, and so are their neighbours in the cohort.
+    for own, centres in zip(points, cohort.centres(points), strict=True):
         beyond, rest = (own - centres) @ own.T, unit_length(own - centres)
         columns += [(beyond + beyond.T)[first, second] / 2, (rest @ rest.T)[first, second]]
     return np.column_stack(columns).astype(np.float32)
 
 
 def measure_against(
-    profiles: Profiles, rows: Indices, columns: Indices, references: References, judge: PairScorer
+    profiles: Profiles, rows: Indices, columns: Indices, cohort: Cohort, scorer: PairScorer
 ) -> NDArray[np.float32]:
     """`rows` by `columns` by MEASURES. A text against itself has zeros."""
     found = np.zeros((len(rows), len(columns), len(MEASURES)), np.float32)
-    for row in range(0, len(rows), BLOCK):
-        for column in range(0, len(columns), BLOCK):
-            ours, theirs = rows[row : row + BLOCK], columns[column : column + BLOCK]
+    for row in range(0, len(rows), BATCH_SIZE):
+        for column in range(0, len(columns), BATCH_SIZE):
+            ours, theirs = rows[row : row + BATCH_SIZE], columns[column : column + BATCH_SIZE]
             a, b = np.nonzero(ours[:, None] != theirs)
             if len(a):
                 cells = np.minimum(ours[a], theirs[b]) << 32 | np.maximum(ours[a], theirs[b])
                 pairs, places = np.unique(cells, return_inverse=True)
-                own = measure_pairs(profiles, pairs >> 32, pairs & 0xFFFFFFFF, references, judge)
+                own = measure_pairs(profiles, pairs >> 32, pairs & 0xFFFFFFFF, cohort, scorer)
                 found[row + a, column + b] = own[places]
     return found

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -19,71 +18,78 @@ from diarize.models.archive import (
     array_from,
     fingerprint,
     json_bytes,
-    read_archive,
+    load_archive,
     write_archive,
 )
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network
+from diarize.writers.cohort import Cohort
 from diarize.writers.profiles import Profiles
-from diarize.writers.references import References
 from diarize.writers.trials import Trials
 
 SHIPPED = Path(__file__).parents[1] / "models" / "linking.model"
 _KIND, _CONTENTS = "linking model", "contents.json"
 _NETWORKS = ("alone", "among", "likeness", "links", "classic")
-_REFERENCES = ("uses", "words", "habit_rates")
-# In standard deviations. Of pairs of the kinds that were trained on, about one in ten is stranger.
+_COHORT_ARRAYS = ("uses", "words", "habit_rates")
+# In standard deviations. Of pairs of the kinds that were trained on, about one in ten exceeds it.
 _UNFAMILIAR = 1.6
 _REMEDY = "leave the preset out, or train it again with python -m recipes.linking.fitting"
 
 
 @dataclass(frozen=True, eq=False)
 class LinkingModel:
-    """Networks over the `comparison` of the preset "prose", and trials that calibrate them.
+    """Networks over the measures of a comparison, and the trials that calibrate them.
 
-    Three give the log likelihood ratio of one writer: for a text and known writing `alone`, for
-    the same `among` other people's texts, and the `likeness` of two texts of a collection.
-    `links` makes the last a probability, in view of the other pairs.
+    Attributes:
+        comparison: The comparison of two spans, by default that of the preset "prose".
+        cohorts: The cohort of each language that has one.
+        alone: The log likelihood ratio of one writer, for a text and known writing.
+        among: The same, where there is a background.
+        likeness: The same, for two texts of a collection.
+        links: The log odds of one writer, from that ratio and the collection's other pairs.
+        classic: A plain classifier of pairs, for the published method that needs one.
+        attribution: The weights of `attribution_terms`.
+        trials: Scores of unseen writers' texts, by kind of trial.
+        name: What results call the model.
     """
 
     comparison: ComparisonModel
-    references: Mapping[str, References]
+    cohorts: Mapping[str, Cohort]
     alone: Network
     among: Network
     likeness: Network
     links: Network
-    # A plain classifier of pairs, for the published method that needs one.
     classic: Network
-    # The weights of `attribution_terms`.
     attribution: NDArray[np.float64]
     trials: Mapping[str, Trials]
     name: str = "linking"
 
-    def for_language(self, language: str) -> tuple[References, PairScorer]:
-        background, judge = self.comparison.for_language(language)
-        return self.references.get(language) or References.empty(background), judge
+    def for_language(self, language: str) -> tuple[Cohort, PairScorer]:
+        """What `measure_pairs` needs for texts in this language."""
+        background, scorer = self.comparison.for_language(language)
+        return self.cohorts.get(language) or Cohort.empty(background), scorer
 
-    def strangeness(self, texts: Profiles, language: str) -> NDArray[np.float64]:
-        """`References.strangeness` in standard scores, among known kinds of text of like length."""
-        if language not in self.references:
+    def novelty(self, texts: Profiles, language: str) -> NDArray[np.float64]:
+        """`Cohort.novelty` in standard scores, among known kinds of text of like length."""
+        if language not in self.cohorts:
             return np.full((len(texts), 1), np.inf)
         trials = self.trials[f"strangeness, {language}"]
         usual = np.array([trials.comparable(words) for words in texts.words])
-        found = self.references[language].strangeness(texts.counts())
+        found = self.cohorts[language].novelty(texts.counts())
         return (found - usual.mean(axis=1)) / usual.std(axis=1)
 
     def are_unfamiliar(self, texts: Profiles, others: Profiles, language: str) -> NDArray[np.bool_]:
-        """For each text, whether it and the `others` are unlike the references in the same way."""
-        own, theirs = self.strangeness(texts, language), self.strangeness(others, language).mean(0)
-        is_strange = ((own + theirs) / 2 > _UNFAMILIAR) & (np.minimum(own, theirs) > 0)
-        return is_strange.any(axis=1)
+        """For each text, whether it and the `others` are unlike the cohort in the same way."""
+        own, theirs = self.novelty(texts, language), self.novelty(others, language).mean(0)
+        is_novel = ((own + theirs) / 2 > _UNFAMILIAR) & (np.minimum(own, theirs) > 0)
+        return is_novel.any(axis=1)
 
     def save(self, path: PathLike) -> None:
         """The comparison is stored only if it is not that of the preset "prose"."""
         digest = _digest(self.comparison)
         contents = {
             "comparison": digest,
-            "languages": sorted(self.references),
+            "languages": sorted(self.cohorts),
             "trials": sorted(self.trials),
             "attribution": self.attribution.tolist(),
         }
@@ -94,8 +100,8 @@ class LinkingModel:
             parts |= getattr(self, name).to_parts(name)
         for name, trials in self.trials.items():
             parts |= trials.to_parts(f"trials/{name}")
-        for language, own in self.references.items():
-            parts |= {f"{language}/{k}.npy": array_bytes(getattr(own, k)) for k in _REFERENCES}
+        for language, own in self.cohorts.items():
+            parts |= {f"{language}/{k}.npy": array_bytes(getattr(own, k)) for k in _COHORT_ARRAYS}
         write_archive(Path(path), _KIND, parts)
 
 
@@ -109,22 +115,20 @@ def _digest(comparison: ComparisonModel) -> str:
     return fingerprint(comparison.to_parts())
 
 
-@lru_cache(maxsize=8)
-def _load(path: str, _modified: float) -> LinkingModel:
-    parts = read_archive(path, _KIND)
+def _from_parts(parts: dict[str, bytes]) -> LinkingModel:
     if _CONTENTS not in parts:
-        raise InputError(f"{path} is a linking model of version 0.1.0: {_REMEDY}")
+        raise InputError(f"it is of version 0.1.0, which compared texts in another way: {_REMEDY}")
     contents = json.loads(parts[_CONTENTS])
     comparison = ComparisonModel.from_parts(parts) or _shipped_comparison()
     if _digest(comparison) != contents["comparison"]:
-        raise InputError(f"{path} was trained beside another prose model: {_REMEDY}")
+        raise InputError(f"it was trained beside another prose model: {_REMEDY}")
     networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}
     return LinkingModel(
         comparison=comparison,
-        references={
-            language: References(
+        cohorts={
+            language: Cohort(
                 comparison.for_language(language).background,
-                *(array_from(parts[f"{language}/{key}.npy"]) for key in _REFERENCES),
+                *(array_from(parts[f"{language}/{key}.npy"]) for key in _COHORT_ARRAYS),
             )
             for language in contents["languages"]
         },
@@ -144,7 +148,8 @@ def load_model(preset: "PathLike | LinkingModel" = "prose", encoder: object = No
         )
     if isinstance(preset, LinkingModel):
         return preset
-    path = SHIPPED if preset == "prose" else preset
-    if not isinstance(path, str | os.PathLike) or not os.path.isfile(path):
+    if preset == "prose":
+        return load_archive(SHIPPED, _KIND, _from_parts)
+    if not isinstance(preset, str | os.PathLike) or not os.path.isfile(preset):
         raise InputError(f"preset must be 'prose' or the path of a linking model, not {preset!r}")
-    return _load(os.path.realpath(path), os.path.getmtime(path))
+    return load_archive(Path(preset), _KIND, _from_parts)

@@ -15,25 +15,25 @@ from diarize.pipeline.analysis import Analysis
 from diarize.pipeline.method import AuthorsAnswer, Guide, Method, Request
 from diarize.pipeline.partitions import agglomerate
 from diarize.text.document import Document
-from diarize.writers.attribution import chances_from
-from diarize.writers.inputs import titles
+from diarize.writers.attribution import person_probabilities
+from diarize.writers.inputs import text_names
 from diarize.writers.known import (
     MIN_WORDS,
     UNFAMILIAR,
     KnownWriting,
     checked_known,
     default_prior,
-    obstacle,
+    people_with_enough_words,
+    reason_not_to_judge,
     usable_writing,
-    with_enough,
 )
 from diarize.writers.model import load_model
 from diarize.writers.profiles import Indices, Prose, word_count
-from diarize.writers.results import TO_NAME
+from diarize.writers.results import NAMING_THRESHOLD
 
-# Fewer words say nothing of their writer.
-_LEAST_READ = 25
-# So many more authors than the likeliest number, or than there are people, are weighed anew.
+# A part with fewer words is not compared.
+_MIN_PART_WORDS = 25
+# So many more authors than the likeliest number, or than there are people, are tried.
 _SPARE_AUTHORS = 2
 
 
@@ -49,7 +49,15 @@ def _assignment(odds: NDArray) -> tuple[Indices, float]:
 
 @dataclass(frozen=True, eq=False)
 class Namer:
-    """`writing` is None if nobody can be named. Only the `usable` sentences are read."""
+    """Guides a segmentation by known writing, and names its authors.
+
+    Attributes:
+        document: The text that is segmented.
+        names: The people who can be named.
+        writing: Their known writing, or None if nobody can be named.
+        usable: The document's sentences that no known text has too.
+        notes: What was left out, and why.
+    """
 
     document: Document
     names: list[str]
@@ -67,11 +75,13 @@ class Namer:
     ) -> "Namer":
         """`options` are those of `prepare`, for the known texts."""
         people, model = checked_known(known), load_model(preset)
-        named = [zip(titles(None, f"known[{n!r}]", t), t, strict=True) for n, t in people.items()]
+        named = [
+            zip(text_names(None, f"known[{n!r}]", t), t, strict=True) for n, t in people.items()
+        ]
         usable = usable_writing(document, named, **options)
-        enough, notes = with_enough(people, usable.people)
+        enough, notes = people_with_enough_words(people, usable.people)
         writing = None
-        if reason := obstacle(word_count(usable.text), document.language, model):
+        if reason := reason_not_to_judge(word_count(usable.text), document.language, model):
             notes.append(f"Nobody can be named. {reason}")
         elif enough:
             writing = KnownWriting.of([*enough.values()], (), document.language, model)
@@ -80,18 +90,20 @@ class Namer:
         return cls(document, list(enough), writing, frozenset(usable.text), notes + usable.notes)
 
     def _parts(self, labels: NDArray, count: int) -> list[Prose]:
-        """From a label for each judged sentence."""
+        """The usable sentences with each of `count` labels, from a label for each sentence."""
         parts: list[list[str]] = [[] for _ in range(count)]
         for label, sentence in zip(labels, self.document.prose, strict=True):
             parts[label] += [sentence] if sentence in self.usable else []
         return [*parts]
 
-    def _log_odds(self, parts: Sequence[Prose], least: int = _LEAST_READ) -> NDArray[np.float64]:
-        """Parts by people, against a stranger. A part of under `least` words keeps the prior's."""
+    def _log_odds(
+        self, parts: Sequence[Prose], min_words: int = _MIN_PART_WORDS
+    ) -> NDArray[np.float64]:
+        """Parts by people, against a stranger. A part under `min_words` gets the prior odds."""
         assert self.writing is not None
         prior = default_prior(len(self.names))
         odds = np.full((len(parts), len(self.names)), logit(prior) - np.log(len(self.names)))
-        if read := [index for index, part in enumerate(parts) if word_count(part) >= least]:
+        if read := [index for index, part in enumerate(parts) if word_count(part) >= min_words]:
             texts = self.writing.profile([parts[index] for index in read])
             odds[read] = self.writing.log_odds(texts, prior)
         return odds
@@ -120,7 +132,7 @@ class Namer:
             for part in self._parts(analysis.fit(k).labels[blocks.of_sentence], k)
         ]
         odds, edges = self._log_odds(parts), np.cumsum([0, *counts])
-        # Against the same for a text that says nothing, so that more authors gain nothing.
+        # Relative to the prior alone, so that a larger number of authors is not favoured.
         gains = [
             _assignment(odds[a:b])[1] - _assignment(np.repeat(prior, b - a, axis=0))[1]
             for a, b in pairwise(edges)
@@ -144,9 +156,9 @@ class Namer:
         notes = list(self.notes)
         if self.writing is not None:
             parts = self._parts(answer.labels, len(names))
-            chances = chances_from(self._log_odds(parts, MIN_WORDS))
-            for person, author in enumerate(chances.argmax(axis=0).tolist()):
-                if chances[author, person] >= TO_NAME:
+            probabilities = person_probabilities(self._log_odds(parts, MIN_WORDS))
+            for person, author in enumerate(probabilities.argmax(axis=0).tolist()):
+                if probabilities[author, person] >= NAMING_THRESHOLD:
                     names[author] = self.names[person]
         if None in names:
             notes.append("An author without a name is a stranger, or wrote too little to be told.")

@@ -9,34 +9,34 @@ from sklearn.neighbors import NearestNeighbors
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
 from diarize.options import Progress
+from diarize.writers.cohort import Cohort
 from diarize.writers.profiles import Indices, Profiles
-from diarize.writers.references import References
 
 # Each text gets as many neighbours as keep the pairs near this number, within these bounds.
-_PAIRS, _FEWEST, _MOST = 400_000, 8, 40
+_PAIRS, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS = 400_000, 8, 40
 _BITS = 10
 _QUERIES_AT_ONCE = 2_000
 _MEGABYTES = 200
 # How much the writer's axes count in a sketch, beside the items.
-_STYLE = 0.5
+_STYLE_WEIGHT = 0.5
 
 
-def sketch(profiles: Profiles, references: References) -> NDArray[np.float32]:
+def sketch(profiles: Profiles, cohort: Cohort) -> NDArray[np.float32]:
     """A count sketch of the items by rarity, which keeps their dot products, and the style."""
     counts = profiles.counts()
-    size, rarity = len(counts.keys), references.background.look_up(counts.keys)[0][0]
+    size, rarity = len(counts.keys), cohort.background.look_up(counts.keys)[0][0]
     drawn = buckets(counts.keys.astype(np.uint64), "sketch", _BITS + 1)
     weights = (((drawn & 1) * 2 - 1) * rarity).astype(np.float32)
     folding = sparse.csr_array((weights, drawn >> 1, np.arange(size + 1)), shape=(size, 1 << _BITS))
     items = unit_length((counts.items.sqrt() @ folding).toarray())
-    return np.hstack([items, _STYLE * references.points_of(counts)[1]])
+    return np.hstack([items, _STYLE_WEIGHT * cohort.points_of(counts)[1]])
 
 
-def candidates(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:
+def candidate_pairs(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:
     """Each text with its nearest neighbours. A pair comes once, and the firsts are in order."""
     size = len(sketches)
     sketches -= sketches.mean(axis=0)
-    count = int(np.clip(_PAIRS // size, _FEWEST, _MOST))
+    count = int(np.clip(_PAIRS // size, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS))
     index = NearestNeighbors(n_neighbors=min(count + 1, size), metric="cosine").fit(sketches)
     found = []
     with config_context(working_memory=_MEGABYTES, assume_finite=True):

@@ -1,4 +1,4 @@
-"""Whole texts as the counts that the comparison reads, so that none is read twice."""
+"""Whole texts as the counts that the comparison reads."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from diarize.options import Progress
 from diarize.text.document import Document
 from diarize.text.words import count_words
 
-# The comparison has seen few longer texts, and a book would cost as much as a class.
+# Longer texts are sampled: the comparison was trained on few, and they cost time and memory.
 MAX_WORDS = 6_000
 _N_KEYS = len(ITEM_VIEWS) << HASH_BITS
 _CHARACTERS_AT_ONCE = 100_000
@@ -72,7 +72,7 @@ def word_count(prose: Prose) -> int:
     return sum(map(count_words, prose))
 
 
-def thinned(prose: Prose, words: int = MAX_WORDS) -> Prose:
+def sampled_sentences(prose: Prose, words: int = MAX_WORDS) -> Prose:
     """At most about so many words, in sentences from all along the text."""
     share = words / max(word_count(prose), words)
     kept = np.flatnonzero(np.diff(np.ceil(np.arange(len(prose) + 1) * share)))
@@ -80,6 +80,7 @@ def thinned(prose: Prose, words: int = MAX_WORDS) -> Prose:
 
 
 def batches(texts: Sequence[Prose]) -> Iterator[Sequence[Prose]]:
+    """Consecutive texts, in batches small enough to count at once."""
     start = size = 0
     for end, prose in enumerate(texts, 1):
         size += sum(map(len, prose))
@@ -91,7 +92,7 @@ def batches(texts: Sequence[Prose]) -> Iterator[Sequence[Prose]]:
 def _profile_batch(texts: Sequence[Prose], language: str, comparison: ComparisonModel) -> Profiles:
     sentences = tuple(sentence for prose in texts for sentence in prose)
     units = Units(sentences, lists_for(language, tuple(comparison.backgrounds)))
-    # Paragraph breaks are not counted: between two files they may only tell the formats apart.
+    # Paragraph breaks are not counted: between two files they may reflect only the file formats.
     unbroken = Document("", language, (), (), sentences, (False,) * len(sentences))
     common_words = comparison.for_language(language).background.common_words
     counts = Counts.of(units, document_habits(unbroken, units), common_words)
@@ -104,9 +105,9 @@ def profile(
     comparison: ComparisonModel,
     progress: Progress | None = None,
 ) -> Profiles:
-    """Each text is a `Document.prose`: one or more sentences without line breaks."""
+    """Count texts. Each is a `Document.prose`: one or more sentences without line breaks."""
     parts, done = [], 0
-    for batch in batches([thinned(prose) for prose in texts]):
+    for batch in batches([sampled_sentences(prose) for prose in texts]):
         parts.append(_profile_batch(batch, language, comparison))
         if progress:
             progress("Counting", done := done + len(batch), len(texts))

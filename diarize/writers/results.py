@@ -7,16 +7,28 @@ from typing import Literal
 from diarize.results import Evidence, Reference, StoredResult, are_probabilities
 
 # The probability at which a person is named.
-TO_NAME = 0.85
+NAMING_THRESHOLD = 0.85
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Verification(StoredResult):
     """Whether a text is by the author of some known writing.
 
-    `probability` is that of one author, given `prior`. `p_value` is the share of comparable
-    texts that look at least this unlike their own author's other writing, and
-    `stranger_p_value` the share of comparable strangers' texts that look at least this alike.
+    Attributes:
+        verdict: "same", "different" or "inconclusive".
+        probability: That of one author, given `prior`. None if the texts cannot be judged.
+        p_value: The share of comparable texts that look at least this unlike their own author's
+            other writing. None if the texts cannot be judged.
+        stranger_p_value: The share of comparable strangers' texts that look at least this alike.
+            Also None for texts of an unfamiliar kind without a background.
+        prior: The probability of one author before reading.
+        false_alarm_rate: The rate at which both p-values were tested.
+        words: The number of words judged in the text.
+        known_words: The number of usable words of known writing.
+        known_texts: The number of usable known texts.
+        background_texts: The number of usable texts in the background.
+        reference: The trials behind `p_value`.
+        evidence: Habits that the text shares with the known writing, or in which it differs.
     """
 
     _type = "verification"
@@ -52,11 +64,16 @@ class Verification(StoredResult):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Attribution(StoredResult):
-    """Which of some people wrote a text. `author` is None where nobody is likely enough.
+    """Which of some people wrote a text.
 
-    `probabilities` has the likeliest person first, and lacks those who could not be compared with.
-    `prior` is the probability before reading that one of them wrote it. `evidence` is on the
-    likeliest person.
+    Attributes:
+        author: The likeliest person, or None where nobody is likely enough.
+        probabilities: For each person who could be compared with, the likeliest first.
+        prior: The probability before reading that one of the people wrote the text.
+        words: The number of words judged in the text.
+        known_words: For each person, the number of usable words of known writing.
+        method: "default" or "delta". The scores of "delta" are not probabilities.
+        evidence: Habits that the text shares with the likeliest person, or in which it differs.
     """
 
     _type = "attribution"

@@ -12,7 +12,12 @@ COMPARABLE = 400
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Each has a row for each trial. `sizes` are logarithms of what makes trials comparable."""
+    """Trials of one kind.
+
+    Attributes:
+        scores: The score of each trial, or a row of scores.
+        sizes: Trials by the logarithms of what makes them comparable, such as lengths in words.
+    """
 
     scores: NDArray[np.float32]
     sizes: NDArray[np.float16]

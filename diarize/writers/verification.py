@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Literal
 
+from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from diarize.errors import InputError
@@ -12,40 +13,44 @@ from diarize.models.conformal import conformal_p_value
 from diarize.results import Evidence, Reference
 from diarize.text.document import Quotations, prepare
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
-from diarize.writers.inputs import checked_share, listed_texts, titles
+from diarize.writers.inputs import checked_share, listed_texts, text_names
 from diarize.writers.known import (
     MAX_KNOWN,
-    MIN_WORDS,
     UNFAMILIAR,
     KnownWriting,
-    obstacle,
+    lacking_known_words,
+    reason_not_to_judge,
     usable_writing,
 )
 from diarize.writers.model import load_model
-from diarize.writers.profiles import Profiles, Prose, word_count
+from diarize.writers.profiles import Profiles, word_count
 from diarize.writers.results import Verification
 
-_SHORT = 300
+_SHORT_WORDS = 300
 _OTHER_LANGUAGE = (
     "The error rates were set on texts that are mostly English, and may not hold here."
 )
 
 
 def _evidence(text: Profiles, known: KnownWriting, is_alike: bool) -> list[Evidence]:
-    pair = side_by_side(text.habits, known.habits(known.owners == 0))
+    pair = side_by_side(text.habits, known.habits(known.lineup.owners == 0))
     places = "here", "in the known writing"
     if not is_alike:
         return differing_habits(pair, places[1])
-    if known.lineup.has_others:
-        usual = known.habits(known.owners > 0).rates()[0]
+    if known.lineup.has_background:
+        usual = known.habits(known.lineup.owners > 0).rates()[0]
         return shared_habits(pair, usual, places, "in the other people's texts")
-    usual = known.model.references[known.language].habit_rates
+    usual = known.model.cohorts[known.language].habit_rates
     return shared_habits(pair, usual, places, "in writing at large")
 
 
-def _judged(result: Verification, prose: Prose, known: KnownWriting) -> Verification:
-    text, lineup, rate = known.profile([prose]), known.lineup, result.false_alarm_rate
-    score, is_unfamiliar = float(known.log_ratios(text)[0, 0]), known.are_unfamiliar(text)[0]
+def with_verdict(
+    result: Verification, text: Profiles, known: KnownWriting, measures: NDArray
+) -> Verification:
+    """Fill in an inconclusive `result`, from the `measures` of one text against the known ones."""
+    lineup, rate = known.lineup, result.false_alarm_rate
+    score = float(known.log_ratios(text, measures)[0, 0])
+    is_unfamiliar = known.are_unfamiliar(text)[0]
     own, strangers = (
         known.model.trials[f"{lineup.setting}, {kind}"].comparable(*lineup.sizes(text.words[0]))
         for kind in ("own", "strangers")
@@ -68,8 +73,10 @@ def _judged(result: Verification, prose: Prose, known: KnownWriting) -> Verifica
         )
     if rate < (least := 1 / (len(own) + 1)):
         notes.append(f'No text can be called "same" or "different" at a rate below {least:.2g}.')
-    if min(result.words, result.known_words) < _SHORT:
-        notes.append(f"With under {_SHORT} words on one side, another writer often goes unnoticed.")
+    if min(result.words, result.known_words) < _SHORT_WORDS:
+        notes.append(
+            f"With under {_SHORT_WORDS} words on one side, another writer often goes unnoticed."
+        )
     if result.language != "en":
         notes.append(_OTHER_LANGUAGE)
     return replace(
@@ -102,16 +109,37 @@ def verify(
     names: Iterable[str] | None = None,
     background_names: Iterable[str] | None = None,
 ) -> Verification:
-    """Tell whether `text` is by the author of `known_texts`: "same", "different" or "inconclusive".
+    """Tell whether a text is by the author of some known writing.
 
-    `prior` is the probability of one author before reading. `background` holds texts of the same
-    kind by other people, against which likeness is judged. At most the share `false_alarm_rate` of
-    an author's own texts is called "different", and of strangers' texts "same".
+    Args:
+        text: The text in question. It needs 100 words of its own.
+        known_texts: Up to 500 texts by one author, with 100 usable words in all.
+        prior: The probability of one author before reading, between 0 and 1.
+        background: Up to 500 texts of the same kind by other people, against which likeness is
+            judged. Without them, texts of a kind that the model does not know are never "same".
+        false_alarm_rate: The largest share of an author's own texts that is called "different",
+            and of strangers' texts that is called "same".
+        language: A language code such as "en". It is detected if left out.
+        preset: "prose", or the path of a linking model.
+        encoder: Must be None: whole texts are compared without an encoder.
+        ignore: Spans of `text` to set aside, as (start, end) in characters.
+        quotations: "aside" to leave quotations out of all the texts, or "keep".
+        template: Wording that the writers were given, which is set aside in all the texts.
+        names: What the notes call each of `known_texts`.
+        background_names: What the notes call each text of `background`.
 
-    `language` is detected if left out. `preset` is "prose" or the path of a linking model, and an
-    `encoder` is refused. The spans in `ignore` are set aside in `text`; `quotations` and
-    `template` hold for all texts, as in `diarize.segment`. `names` and `background_names` are
-    what notes call the known texts and the background's.
+    Returns:
+        The verdict "same", "different" or "inconclusive", with its probability and evidence.
+
+    Raises:
+        InputError: If `text` or `known_texts` is empty, or an option is invalid.
+
+    Examples:
+        >>> text = diarize.read("examples/crossdoc-class/allotments.txt")
+        >>> known = diarize.read("examples/essays/one-voice.txt")
+        >>> result = crossdoc.verify(text, [known])
+        >>> result.verdict, result.probability > 0.9
+        ('same', True)
     """
     prior, rate = checked_share(prior, "prior"), checked_share(false_alarm_rate, "false_alarm_rate")
     if not (listed := listed_texts(known_texts, "known_texts", MAX_KNOWN)):
@@ -122,8 +150,8 @@ def verify(
     document = prepare(text, ignore=ignore, **options)
     usable = usable_writing(
         document,
-        [zip(titles(names, "known_texts", listed), listed, strict=True)],
-        zip(titles(background_names, "background", others), others, strict=True),
+        [zip(text_names(names, "known_texts", listed), listed, strict=True)],
+        zip(text_names(background_names, "background", others), others, strict=True),
         **options,
     )
     result = Verification(
@@ -139,12 +167,9 @@ def verify(
         notes=(*document.notes, *usable.notes),
         set_aside=document.set_aside,
     )
-    reason = obstacle(result.words, result.language, model)
-    if not reason and result.known_words < MIN_WORDS:
-        reason = (
-            f"The known writing has {result.known_words} usable words, and {MIN_WORDS} are needed."
-        )
-    if reason:
+    reason = reason_not_to_judge(result.words, result.language, model)
+    if reason := reason or lacking_known_words(result.known_words):
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)
-    return _judged(result, usable.text, known)
+    questioned = known.profile([usable.text])
+    return with_verdict(result, questioned, known, known.measures(questioned))

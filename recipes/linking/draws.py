@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.writers.collection import LEAST_TEXTS, sample_of
+from diarize.writers.collection import MIN_TEXTS
+from diarize.writers.lineup import Lineup
 from diarize.writers.measures import SUBJECT
-from diarize.writers.people import Lineup
+from diarize.writers.normalisation import MAX_TEXTS_COUNTED, background_sample
 from diarize.writers.profiles import Indices
-from diarize.writers.standing import MOST_TEXTS
 from recipes.linking.sources import ANONYMOUS, MIXTURE, Pool
 
 # Nobody wrote two texts; a few did, as a ghostwriter does; most did, as in an archive.
@@ -52,7 +52,7 @@ def draw_collection(pool: Pool, rng: np.random.Generator, kind: str | None = Non
     if pool.cut == "paragraphs" and kind == "some":
         kind = "most"
     largest = len(authors) if rng.random() < 0.3 and pool.cut != "paragraphs" else 45
-    size = int(np.exp(rng.uniform(*np.log((LEAST_TEXTS, largest + 1)))))
+    size = int(np.exp(rng.uniform(*np.log((MIN_TEXTS, largest + 1)))))
     firsts = one_each(authors, order)
     if kind == "class" or pool.corpus in ANONYMOUS:
         return firsts[:size]
@@ -71,7 +71,7 @@ def draw_collection(pool: Pool, rng: np.random.Generator, kind: str | None = Non
 def _case(pool: Pool, texts: Indices, known: list[Indices], people: int) -> Case:
     owners = np.repeat(np.arange(len(known)), [len(own) for own in known])
     flat = np.concatenate(known)
-    sample = sample_of(len(flat))
+    sample = background_sample(len(flat))
     lineup = Lineup(owners, pool.words[flat], people, sample, pool.between(flat, flat[sample]))
     same = pool.authors[texts, None] == pool.authors[[own[0] for own in known[:people]]]
     return Case(pool, texts, flat, lineup, same)
@@ -82,7 +82,7 @@ def _texts_of(pool: Pool, text: int, rng: np.random.Generator) -> Indices:
 
 
 def _how_many(rng: np.random.Generator) -> int:
-    return 1 if rng.random() < 0.5 else int(rng.integers(2, MOST_TEXTS + 1))
+    return 1 if rng.random() < 0.5 else int(rng.integers(2, MAX_TEXTS_COUNTED + 1))
 
 
 def _stranger(pool: Pool, text: int, known: Indices, rng: np.random.Generator) -> int:
@@ -125,7 +125,7 @@ def draw_lineup(pool: Pool, rng: np.random.Generator) -> Case:
     size = int(np.exp(rng.uniform(*np.log((2, _MOST_PEOPLE)))))
     firsts = rng.permutation(firsts[: size + 2])
     people = [_texts_of(pool, text, rng) for text in firsts[2:]]
-    most = rng.choice([1, 2, 3, MOST_TEXTS])
+    most = rng.choice([1, 2, 3, MAX_TEXTS_COUNTED])
     known = [own[1:][: most if rng.random() < 0.7 else 1] for own in people]
     texts = np.array([*firsts[:2], *(own[0] for own in people[:_MOST_ASKED])])
     return _case(pool, texts, known, len(people))

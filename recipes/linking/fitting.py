@@ -21,20 +21,20 @@ from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network
 from diarize.training.stages import N_FOLDS
-from diarize.writers.collection import LEAST_TEXTS, Collection, sample_of
-from diarize.writers.context import Context
+from diarize.writers.cohort import Cohort
+from diarize.writers.collection import MIN_TEXTS, Collection
+from diarize.writers.lineup import CANDIDATE_PRIOR, attribution_terms
+from diarize.writers.link_graph import LinkGraph
 from diarize.writers.model import LinkingModel
-from diarize.writers.people import INSIDERS, attribution_terms
+from diarize.writers.normalisation import ABSOLUTE, background_sample
 from diarize.writers.profiles import Indices
-from diarize.writers.references import References
-from diarize.writers.standing import ABSOLUTE
 from diarize.writers.trials import Trials
 from recipes.linking.draws import Case, draw_collection, draw_lineup, draw_verifications
 from recipes.linking.sources import (
     ANONYMOUS,
     MIXTURE,
     Pool,
-    fit_references,
+    fit_cohorts,
     measure_pools,
 )
 from recipes.networks import fit_ensemble, scaling_of
@@ -111,7 +111,7 @@ def _case_table(case: Case) -> Table:
 def _case_rows(cases: Sequence[tuple[Case, Table]], rng: np.random.Generator) -> Iterator[Rows]:
     for case, table in cases:
         kept, weights = _balanced(case.same.ravel(), 6, rng)
-        own = _in_any_genre(table, rng) if case.lineup.has_others else table
+        own = _in_any_genre(table, rng) if case.lineup.has_background else table
         yield Rows(case.pool.fold, own.rows(kept), case.same.ravel()[kept], weights)
 
 
@@ -143,7 +143,7 @@ def _attribution_weights(
     for case, table in cases:
         ratios = networks[case.pool.fold].log_odds(table).reshape(case.same.shape)
         is_inside = case.same.any(axis=1)
-        weights = np.where(is_inside, INSIDERS, 1 - INSIDERS)
+        weights = np.where(is_inside, CANDIDATE_PRIOR, 1 - CANDIDATE_PRIOR)
         weights /= np.where(is_inside, is_inside.sum(), (~is_inside).sum())
         truth = np.column_stack([case.same, ~is_inside]) * weights[:, None]
         by_size[case.lineup.people].append((attribution_terms(ratios), truth))
@@ -152,7 +152,7 @@ def _attribution_weights(
     def loss(weights: NDArray) -> float:
         total = 0.0
         for people, (terms, truth) in stacked.items():
-            odds = terms @ weights + logit(INSIDERS) - np.log(people)
+            odds = terms @ weights + logit(CANDIDATE_PRIOR) - np.log(people)
             total -= (truth * log_softmax(np.pad(odds, [(0, 0), (0, 1)]), axis=1)).sum()
         return total / len(cases)
 
@@ -196,7 +196,7 @@ class _Drawn:
 
     @classmethod
     def of(cls, pool: Pool, texts: Indices) -> "_Drawn":
-        block = np.arange(len(texts)), pool.between(texts, texts[sample_of(len(texts))])
+        block = np.arange(len(texts)), pool.between(texts, texts[background_sample(len(texts))])
         collection = Collection.of(pool.words[texts], [block])
         return cls(pool, texts, collection, *np.triu_indices(len(texts), 1))
 
@@ -210,20 +210,20 @@ class _Drawn:
         measures = self.pool.measures[self.texts[first], self.texts[second]]
         return self.collection.table(first, second, measures.astype(np.float32))
 
-    def context(self, likeness: Sequence[Network], rng: np.random.Generator) -> Context:
+    def context(self, likeness: Sequence[Network], rng: np.random.Generator) -> LinkGraph:
         ratios = likeness[self.pool.fold].log_odds(_in_any_genre(self.table(slice(None)), rng))
         own = self.collection
-        return Context(own.words, own.shared_subject, self.first, self.second, ratios)
+        return LinkGraph(own.words, own.shared_subject, self.first, self.second, ratios)
 
 
 def _draw(
     pools: Sequence[Pool], count: int, rng: np.random.Generator, kind: str | None = None
 ) -> list[_Drawn]:
     found = ((pool, draw_collection(pool, rng, kind)) for pool in pools for _ in range(count))
-    return [_Drawn.of(pool, texts) for pool, texts in found if len(texts) >= LEAST_TEXTS]
+    return [_Drawn.of(pool, texts) for pool, texts in found if len(texts) >= MIN_TEXTS]
 
 
-def _link_rows(drawn: _Drawn, context: Context, rng: np.random.Generator) -> Rows:
+def _link_rows(drawn: _Drawn, context: LinkGraph, rng: np.random.Generator) -> Rows:
     size, same = len(drawn.texts), drawn.same
     # Most pairs are plainly unlike, and a few of those count for the rest.
     odds = np.minimum(expit(context.ratios + context.prior + 1) + 30 / len(same) + same, 1)
@@ -259,13 +259,13 @@ def fit_collections(pools: Sequence[Pool]) -> tuple[Network, Network, Network, T
 
 def _strangeness_trials(pools: Sequence[Pool], language: str) -> Trials:
     own = [p for p in pools if p.language == language and p.corpus != MIXTURE]
-    scores = np.concatenate([pool.strangeness for pool in own]).astype(np.float32)
+    scores = np.concatenate([pool.novelty for pool in own]).astype(np.float32)
     words = np.concatenate([pool.words for pool in own])
     return Trials(scores, np.log(words[:, None]).astype(np.float16))
 
 
 def assemble(
-    pools: Sequence[Pool], comparison: ComparisonModel, references: Mapping[str, References]
+    pools: Sequence[Pool], comparison: ComparisonModel, references: Mapping[str, Cohort]
 ) -> LinkingModel:
     alone, among, attribution, trials = fit_people(pools)
     likeness, links, classic, trials["classes"] = fit_collections(pools)
@@ -281,8 +281,8 @@ def fit_linking(writings: Sequence[Writing]) -> LinkingModel:
     for number, fold in enumerate(folds):
         comparison = comparisons[f"fold-{number}"]
         others = [writing for other in folds if other is not fold for writing in other]
-        pools += measure_pools(fold, number, comparison, fit_references(others, comparison))
-    return assemble(pools, comparisons[None], fit_references(writings, comparisons[None]))
+        pools += measure_pools(fold, number, comparison, fit_cohorts(others, comparison))
+    return assemble(pools, comparisons[None], fit_cohorts(writings, comparisons[None]))
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from diarize.datasets.corpus import Writing, by_author
 from diarize.features.comparison import PairScorer
 from diarize.models.comparison import ComparisonModel
 from diarize.text.document import prepare
+from diarize.writers.cohort import Cohort
 from diarize.writers.measures import MEASURES, measure_pairs
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
-from diarize.writers.references import References
 
 # The pools of each corpus in a fold, by how their texts are cut. The columns and reviews are left
 # out: they are the texts of PAN's clustering problems, on which the model is measured.
@@ -51,7 +51,7 @@ class Pool:
     # A number for each text's corpus.
     kinds: Indices
     words: NDArray[np.float64]
-    strangeness: NDArray[np.float64]
+    novelty: NDArray[np.float64]
     measures: NDArray[np.float16]
 
     def between(self, rows: Indices, columns: Indices) -> NDArray[np.float32]:
@@ -88,9 +88,7 @@ def _drawn(writings: Sequence[Writing], size: int, rng: np.random.Generator) -> 
     return [writing for own in shuffled for writing in own[:_MOST_BY_AUTHOR]][:size]
 
 
-def fit_references(
-    writings: Sequence[Writing], comparison: ComparisonModel
-) -> dict[str, References]:
+def fit_cohorts(writings: Sequence[Writing], comparison: ComparisonModel) -> dict[str, Cohort]:
     chosen: list[Writing] = []
     for corpus in (name for name in POOLS if not name.startswith("fiction")):
         firsts = [own[0] for own in by_author(w for w in writings if w.corpus == corpus).values()]
@@ -100,13 +98,11 @@ def fit_references(
     for language in sorted({writing.language for writing in chosen}):
         texts = [prose_of(w) for w in chosen if w.language == language and prose_of(w)]
         counts = profile(texts, language, comparison).counts()
-        found[language] = References.of(counts, comparison.for_language(language).background)
+        found[language] = Cohort.of(counts, comparison.for_language(language).background)
     return found
 
 
-def _all_pairs(
-    profiles: Profiles, references: References, judge: PairScorer
-) -> NDArray[np.float16]:
+def _all_pairs(profiles: Profiles, references: Cohort, judge: PairScorer) -> NDArray[np.float16]:
     first, second = np.triu_indices(len(profiles), 1)
     found = np.zeros((len(profiles), len(profiles), len(MEASURES)), np.float16)
     found[first, second] = found[second, first] = measure_pairs(
@@ -137,7 +133,7 @@ def measure_pools(
     writings: Sequence[Writing],
     fold: int,
     comparison: ComparisonModel,
-    references: Mapping[str, References],
+    references: Mapping[str, Cohort],
 ) -> Iterator[Pool]:
     """Neither `comparison` nor `references` has seen the writers of `writings`."""
     rng = np.random.default_rng(fold)
@@ -146,7 +142,7 @@ def measure_pools(
         cuts = [(w, text) for w, text in cuts if word_count(text) >= 3][:_POOL_SIZE]
         language = drawn[0].language
         background, judge = comparison.for_language(language)
-        own = references.get(language) or References.empty(background)
+        own = references.get(language) or Cohort.empty(background)
         profiles = profile([text for _, text in cuts], language, comparison)
         yield Pool(
             corpus,
@@ -156,6 +152,6 @@ def measure_pools(
             np.unique([f"{w.corpus} {w.author}" for w, _ in cuts], return_inverse=True)[1],
             np.unique([w.corpus for w, _ in cuts], return_inverse=True)[1],
             profiles.words,
-            own.strangeness(profiles.counts()),
+            own.novelty(profiles.counts()),
             _all_pairs(profiles, own, judge),
         )

@@ -16,9 +16,10 @@ from diarize.datasets.corpus import by_author, read_corpus
 from diarize.datasets.loading import data_folder
 from diarize.writers import grouping
 from diarize.writers import links as scoring
-from diarize.writers.context import Context
+from diarize.writers.link_graph import LinkGraph
 from diarize.writers.model import load_model
 from diarize.writers.profiles import profile
+from diarize.writers.significance import in_significant_group
 from tests.support.crossdoc_samples import (
     DUTCH,
     ESSAYS,
@@ -71,7 +72,7 @@ def test_a_rate_too_strict_to_meet_groups_nobody_and_says_so(result):
 def context_of(size, ratios):
     first, second = np.triu_indices(size, 1)
     found = np.array([ratios.get(pair, -4.0) for pair in zip(first, second, strict=True)])
-    return Context(np.full(size, 800.0), 0.3, first, second, found)
+    return LinkGraph(np.full(size, 800.0), 0.3, first, second, found)
 
 
 def test_the_prior_is_the_share_of_pairs_that_are_linked():
@@ -82,9 +83,9 @@ def test_the_prior_is_the_share_of_pairs_that_are_linked():
 
 def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
     strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
-    scored = scoring.Scored(load_model(), context_of(30, strong | {(20, 21): 3.5}), [])
+    scored = scoring.ScoredLinks(load_model(), context_of(30, strong | {(20, 21): 3.5}), [])
     labels = np.append(np.arange(22) // 2, np.arange(11, 19))
-    assert scored.standing(labels, 0.05).tolist() == [True] * 20 + [False] * 10
+    assert in_significant_group(scored, labels, 0.05).tolist() == [True] * 20 + [False] * 10
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)
@@ -269,7 +270,7 @@ def test_shortcuts_for_large_collections_keep_the_best_links():
 
 
 def test_a_component_too_large_for_a_matrix_is_parted_at_its_weak_links(monkeypatch):
-    monkeypatch.setattr(grouping, "_LARGEST_PART", 3)
+    monkeypatch.setattr(grouping, "_MAX_COMPONENT", 3)
     chain = grouping.Pairs(np.arange(5), np.arange(1, 6), np.array([0.9, 0.1, 0.9, 0.1, 0.9]))
     assert grouping.group(6, chain, 1, 6).tolist() == [0, 0, 1, 1, 2, 2]
     assert grouping.group(6, chain, 1, 1).tolist() == [0] * 6

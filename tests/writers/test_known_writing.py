@@ -14,9 +14,9 @@ from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
 from diarize.writers.known import UNFAMILIAR
+from diarize.writers.lineup import Lineup
 from diarize.writers.measures import MEASURES
 from diarize.writers.model import SHIPPED, load_model
-from diarize.writers.people import Lineup
 from diarize.writers.profiles import profile
 from recipes.networks import fit_ensemble, scaling_of
 from tests.support.crossdoc_samples import BEES, DUTCH, ESSAYS, FORMAL, shuffled_words

@@ -6,26 +6,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.table import Table
-from diarize.writers.profiles import Indices
-from diarize.writers.standing import (
-    MOST_OTHERS,
-    MOST_TEXTS,
-    Standing,
+from diarize.writers.normalisation import (
+    MAX_BACKGROUND,
+    MAX_TEXTS_COUNTED,
+    BackgroundScores,
     plain_table,
     relative_table,
     size_columns,
 )
+from diarize.writers.profiles import Indices
 
-# Before reading, the chance that a text is by someone of a lineup.
-INSIDERS = 0.75
+# Before reading, the probability that a text is by someone of a lineup.
+CANDIDATE_PRIOR = 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    """Known texts, and the number of each one's `owners`, from 0.
+    """The known texts of some candidates, followed by any background.
 
-    The first `people` of the owners are asked about, and the rest only show what is usual.
-    `among` is the texts by those at `sample` by MEASURES; with one owner it is not read.
+    Attributes:
+        owners: The writer of each text, numbered from 0.
+        words: The length of each text.
+        people: The number of candidates. They are the first owners.
+        sample: The texts against which scores are normalised.
+        among: Texts by `sample` by MEASURES. With one owner it is not read.
     """
 
     owners: Indices
@@ -35,19 +39,20 @@ class Lineup:
     among: NDArray[np.float32]
 
     @property
-    def has_others(self) -> bool:
+    def has_background(self) -> bool:
+        """Whether there are texts by a second writer, candidate or not."""
         return bool(self.owners.any())
 
     @property
     def setting(self) -> str:
         """The name of the network that judges this lineup, and of its trials."""
-        return "among" if self.has_others else "alone"
+        return "among" if self.has_background else "alone"
 
     def sizes(self, words: float) -> tuple[float, ...]:
         """What makes trials comparable with a text of so many `words` against the first person."""
         own = self.words[self.owners == 0]
-        others = min(len(self.words) - len(own), MOST_OTHERS)
-        return words, own.mean(), min(len(own), MOST_TEXTS), np.sqrt(others + 1)
+        others = min(len(self.words) - len(own), MAX_BACKGROUND)
+        return words, own.mean(), min(len(own), MAX_TEXTS_COUNTED), np.sqrt(others + 1)
 
     def table(self, measures: NDArray, words: NDArray) -> Table:
         """From questioned texts by known texts by MEASURES: a row for each text and person.
@@ -61,22 +66,25 @@ class Lineup:
         own = (weights @ measures).reshape(len(text), -1)
         lengths = np.exp(weights @ np.log(self.words))
         sizes = size_columns(words[text], lengths[person], is_own.sum(axis=1)[person])
-        if not self.has_others:
+        if not self.has_background:
             return plain_table(own, sizes)
         is_other, sampled = ~is_own[:, self.sample], self.owners[self.sample]
         shape = self.people, *self.among.shape[1:]
         texts = [
-            Standing.of(np.broadcast_to(row[self.sample], shape), is_other) for row in measures
+            BackgroundScores.of(np.broadcast_to(row[self.sample], shape), is_other)
+            for row in measures
         ]
-        people = Standing.of(np.tensordot(weights, self.among, 1), is_other)
-        everyone = Standing.of(self.among[self.sample], sampled[:, None] != sampled)
-        return relative_table(own, sizes, [Standing.stacked(texts), people.rows(person)], everyone)
+        people = BackgroundScores.of(np.tensordot(weights, self.among, 1), is_other)
+        background = BackgroundScores.of(self.among[self.sample], sampled[:, None] != sampled)
+        return relative_table(
+            own, sizes, [BackgroundScores.stacked(texts), people.rows(person)], background
+        )
 
 
 def attribution_terms(ratios: NDArray) -> NDArray[np.float64]:
     """From texts by people's log likelihood ratios: texts by people by terms.
 
-    Each ratio already leans on the other people's texts, so the ratios are not independent. A
+    Each ratio already depends on the other people's texts, so the ratios are not independent. A
     weighted sum of these terms is the evidence for a person against someone else.
     """
     people = ratios.shape[1]

@@ -1,7 +1,7 @@
-"""What the other links of a collection say about one link.
+"""Features of a link that come from the other links of its collection.
 
-A likeness counts for more if shared writers are common in the collection, if neither text has a
-closer partner, and if both are like a third.
+A similar pair is likelier to share a writer if shared writers are common in the collection, if
+neither text has a closer partner, and if both are like a third.
 """
 
 from dataclasses import dataclass
@@ -20,10 +20,10 @@ from diarize.writers.profiles import Indices
 _PARTNERS = 10
 _NO_PARTNER = -12.0
 # The model learned from collections up to this size.
-LARGEST_LEARNED = 300
+MAX_TRAINED_SIZE = 300
 
 
-def partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[np.int64]:
+def _partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[np.int64]:
     """The place of each pair among its first text's pairs (row 0) and its second's (row 1)."""
     owners = np.concatenate([first, second])
     order = np.lexsort((-np.tile(scores, 2), owners))
@@ -33,8 +33,16 @@ def partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[n
 
 
 @dataclass(frozen=True, eq=False)
-class Context:
-    """`ratios` are the log likelihood ratios of one writer. A pair that is not listed has none."""
+class LinkGraph:
+    """The scored pairs of a collection. A pair that is not listed has a probability of 0.
+
+    Attributes:
+        words: The length of each text.
+        shared_subject: As in `Collection`.
+        first: One text of each pair.
+        second: The other.
+        ratios: The log likelihood ratio of one writer, for each pair.
+    """
 
     words: NDArray[np.float64]
     shared_subject: float
@@ -42,16 +50,20 @@ class Context:
     second: Indices
     ratios: NDArray[np.float64]
 
-    def only(self, is_kept: NDArray[np.bool_]) -> "Context":
+    def only(self, is_kept: NDArray[np.bool_]) -> "LinkGraph":
         """The collection without the other texts, numbered anew."""
         places, pairs = is_kept.cumsum() - 1, is_kept[self.first] & is_kept[self.second]
         first, second = places[self.first[pairs]], places[self.second[pairs]]
-        return Context(self.words[is_kept], self.shared_subject, first, second, self.ratios[pairs])
+        return LinkGraph(
+            self.words[is_kept], self.shared_subject, first, second, self.ratios[pairs]
+        )
 
     @cached_property
     def prior(self) -> float:
-        """The log odds that a pair shares a writer, at which as many links are expected after
-        reading as before. Half a link among `size` more pairs keeps it finite."""
+        """The empirical Bayes estimate of the log odds that a pair shares a writer.
+
+        A pseudocount of half a link, among as many more pairs as there are texts, keeps it finite.
+        """
         size = len(self.words)
 
         def surplus(odds: float) -> float:
@@ -61,9 +73,9 @@ class Context:
 
     @cached_property
     def _partners(self) -> tuple[NDArray[np.float32], sparse.csr_array]:
-        """Each text's best log odds, and for each pair its ties through third texts."""
+        """Each text's best log odds, and for each pair the weight of paths of two links."""
         size, scores = len(self.words), self.ratios + self.prior
-        ranks = partner_ranks(self.first, self.second, scores).ravel()
+        ranks = _partner_ranks(self.first, self.second, scores).ravel()
         near = ranks < _PARTNERS
         owners = np.append(self.first, self.second)[near]
         partners, scores = np.append(self.second, self.first)[near], np.tile(scores, 2)[near]
@@ -90,8 +102,8 @@ class Context:
             "link: ratio": ratios,
             "link: paths": np.sqrt(through),
             "link: share of paths": through / ((sides["ties"] ** 2).sum(axis=0) + 0.5),
-            "collection: size": np.log(min(size, LARGEST_LEARNED)),
-            "collection: partners": np.log(max(expit(self.prior) * size, 1 / LARGEST_LEARNED)),
+            "collection: size": np.log(min(size, MAX_TRAINED_SIZE)),
+            "collection: partners": np.log(max(expit(self.prior) * size, 1 / MAX_TRAINED_SIZE)),
             "collection: shared subject": self.shared_subject,
             "collection: mean best link": np.sqrt(expit(everyone[:, 0]).mean()),
             "collection: mean third link": np.sqrt(expit(everyone[:, 2]).mean()),

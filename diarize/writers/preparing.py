@@ -1,4 +1,4 @@
-"""From the caller's texts to the prose that is compared, in an order that is not the caller's."""
+"""From the texts of a collection to the prose that is compared."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,49 +7,64 @@ from typing import Any
 
 from diarize.errors import InputError
 from diarize.options import Progress
-from diarize.report.wording import count
 from diarize.text.disguises import describe_reading
 from diarize.text.document import prepare
 from diarize.text.normalise import normalise
 from diarize.text.source import SourceText
-from diarize.writers.copies import Copy, find_copies, without_shared_sentences
-from diarize.writers.inputs import prepared
+from diarize.writers.copies import (
+    Copy,
+    find_copies,
+    without_copied_passages,
+    without_shared_sentences,
+)
+from diarize.writers.inputs import one_each, prepared, text_names
 from diarize.writers.profiles import Prose, word_count
 
 MIN_WORDS = 3
-_SHORT = 150
+_SHORT_WORDS = 150
 _NAMES_IN_A_NOTE = 5
 _LARGE_SHARE_ASIDE = 0.5
 # A few words are easily taken for a neighbouring language, and Dutch for Afrikaans at any length.
-_WORDS_TO_TELL_LANGUAGE = 40
-_EASILY_TOLD = ("en", "nl", "el")
+_MIN_WORDS_TO_DETECT = 40
+_RELIABLY_DETECTED = ("en", "nl", "el")
 
 Spans = Iterable[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Texts:
-    """The judged texts. `indices` are the caller's, as are those in `copies` and `unjudged`."""
+class PreparedCollection:
+    """The texts that can be judged, sorted so that the caller's order changes nothing.
 
+    Attributes:
+        names: What notes call each of the caller's texts, judged or not.
+        indices: The caller's index of each judged text.
+        prose: The sentences of each judged text.
+        languages: The language of each judged text.
+        language: The commonest language.
+        copies: Pairs of the caller's indices. The second of a pair is not judged.
+        unjudged: The caller's indices of the texts that are too short, then of the copies.
+        notes: What was left out, and why.
+    """
+
+    names: list[str]
     indices: list[int]
     prose: list[Prose]
     languages: list[str]
     language: str
-    # The second of a copy is the one that is not judged.
     copies: list[Copy]
     unjudged: list[int]
     notes: list[str]
 
 
 class PreparedText(SourceText):
-    """A text that carries what `prose_of` found in it under the options of this analysis."""
+    """A text that carries the result of `prose_of`, so that it is not prepared again."""
 
     prose: Prose
     language: str
 
 
-def try_options(options: Mapping[str, Any]) -> None:
-    """Validate the options first, so that their error is not put down to a text."""
+def check_reading_options(options: Mapping[str, Any]) -> None:
+    """Raise an `InputError` for invalid options of `prepare`, without naming any text."""
     trial: dict[str, Any] = {"language": "en"} if options.get("language") is None else {}
     prepare("This sentence tries the options.", **{**options, **trial})
 
@@ -74,7 +89,7 @@ def _listed(names: Sequence[str], indices: Iterable[int]) -> str:
 def _is_foreign(language: str, words: int, main: str) -> bool:
     if language == main or (language, main) == ("af", "nl"):
         return False
-    return words >= _WORDS_TO_TELL_LANGUAGE or language in _EASILY_TOLD
+    return words >= _MIN_WORDS_TO_DETECT or language in _RELIABLY_DETECTED
 
 
 def _read(
@@ -96,7 +111,7 @@ def _read(
         progress("Reading", index + 1, len(texts))
     votes: Counter[str] = Counter()
     for prose, language in found:
-        votes[language] += min(word_count(prose), _SHORT)
+        votes[language] += min(word_count(prose), _SHORT_WORDS)
     main = max(sorted(votes), key=votes.__getitem__) or "und"
     for index, (prose, language) in enumerate(found):
         if prose and language != main and not _is_foreign(language, word_count(prose), main):
@@ -109,22 +124,33 @@ def _length_notes(
 ) -> Iterator[str]:
     if aside := [i for i, n in words.items() if n < len(texts[i].split()) * _LARGE_SHARE_ASIDE]:
         yield f"Over half was set aside, as quoted, shared or no prose, in {_listed(names, aside)}."
-    if short := [index for index, size in words.items() if size < _SHORT]:
+    if short := [index for index, size in words.items() if size < _SHORT_WORDS]:
         yield (
-            f"Under {_SHORT} words, style says little and a shared subject can pass for a shared "
-            f"writer, so do not act on links of {_listed(names, short)}."
+            f"Under {_SHORT_WORDS} words, style says little and a shared subject can pass for a "
+            f"shared writer, so do not act on links of {_listed(names, short)}."
         )
 
 
-def prepare_texts(
+def prepare_collection(
     texts: Sequence[str],
-    names: Sequence[str],
-    ignore: Sequence[Spans],
+    given_names: Iterable[str] | None,
+    ignore: Iterable[Spans] | None,
     progress: Progress,
     **options: Any,
-) -> Texts:
-    """`options` are those of `prepare`."""
-    prose, languages, main = _read(texts, names, ignore, progress, options)
+) -> PreparedCollection:
+    """Prepare each text, and leave out copies, shared sentences and texts that are too short.
+
+    Args:
+        texts: The caller's texts.
+        given_names: What notes call each text, or None for its index.
+        ignore: For each text, the spans to set aside, or None.
+        progress: Called after each text.
+        **options: Those of `prepare`.
+    """
+    check_reading_options(options)
+    names = text_names(given_names, "texts", texts)
+    spans = [()] * len(texts) if ignore is None else one_each(ignore, "ignore", texts)
+    prose, languages, main = _read(texts, names, spans, progress, options)
     sizes = [word_count(own) for own in prose]
     notes = [f"{names[i]}: {note}" for i, text in enumerate(texts) for note in reading_notes(text)]
     order = sorted((i for i, n in enumerate(sizes) if n), key=lambda i: (-sizes[i], prose[i]))
@@ -138,30 +164,40 @@ def prepare_texts(
             "give that as the template."
         )
     order = [index for index in order if index not in copied]
-    own = dict(zip(order, without_shared_sentences([prose[i] for i in order]), strict=True))
+    copies_of = defaultdict(list)
+    for copy in copies:
+        copies_of[copy.first].append(prose[copy.second])
+    distinct = [
+        without_copied_passages(prose[index], copies_of[index])
+        if index in copies_of
+        else prose[index]
+        for index in order
+    ]
+    own = dict(zip(order, without_shared_sentences(distinct), strict=True))
     if sharing := [index for index in order if len(own[index]) < len(prose[index])]:
         notes.append(
             f"Sentences that other texts have too were left out of {_listed(names, sharing)}."
         )
     words = {index: n for index in order if (n := word_count(own[index])) >= MIN_WORDS}
-    if scant := set(range(len(texts))) - words.keys() - copied:
+    if too_short := set(range(len(texts))) - words.keys() - copied:
         notes.append(
-            f"Not judged, for under {MIN_WORDS} words of their own: {_listed(names, scant)}."
+            f"Not judged, for under {MIN_WORDS} words of their own: {_listed(names, too_short)}."
         )
     foreign = defaultdict(list)
     for index in words:
         if languages[index] != main:
             foreign[languages[index]].append(index)
     notes += [
-        f"Texts are compared only within a language. Most are in {main}, and "
-        f"{count(len(indices), 'text')} in {language}: {_listed(names, indices)}."
+        f"PreparedCollection are compared only within a language. Most are in {main}, and "
+        f"{len(indices):,} text{'s' * (len(indices) > 1)} in {language}: {_listed(names, indices)}."
         for language, indices in sorted(foreign.items())
     ]
     notes += _length_notes(texts, names, words)
     if len(words) < 2:
         notes.append("There is nothing to compare: that needs two texts.")
-    judged, unjudged = list(words), [*sorted(scant), *(copy.second for copy in copies)]
-    return Texts(
+    judged, unjudged = list(words), [*sorted(too_short), *(copy.second for copy in copies)]
+    return PreparedCollection(
+        names,
         judged,
         [own[i] for i in judged],
         [languages[i] for i in judged],

@@ -1,0 +1,107 @@
+"""A prepared collection's links in all its languages, their evidence, and its groups."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from diarize.models.comparison import ComparisonModel
+from diarize.options import Progress
+from diarize.pipeline.offsets import by_first_appearance
+from diarize.results import Evidence
+from diarize.writers.evidence import link_evidence
+from diarize.writers.grouping import Pairs, group
+from diarize.writers.link_graph import MAX_TRAINED_SIZE
+from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
+from diarize.writers.model import LinkingModel
+from diarize.writers.preparing import PreparedCollection
+from diarize.writers.profiles import Indices, Profiles, Prose, profile
+from diarize.writers.significance import in_significant_group
+from diarize.writers.trials import COMPARABLE
+
+# Two sets of texts are joined only at this mean probability.
+_MIN_PROBABILITY = 0.5
+
+Profiler = Callable[[Sequence[Prose], str, ComparisonModel, Progress], Profiles]
+
+
+class _Language(NamedTuple):
+    members: list[int]
+    profiles: Profiles
+    links: ScoredLinks
+
+
+def _limit_notes(language: str, size: int, model: LinkingModel) -> Iterator[str]:
+    if language not in model.comparison.backgrounds:
+        yield f"The model does not know {language}, so its probabilities are uncalibrated."
+    if size > MAX_EXACT:
+        yield f"Past {MAX_EXACT:,} texts, each is compared with its nearest neighbours only."
+    if size > MAX_TRAINED_SIZE:
+        yield f"Past {MAX_TRAINED_SIZE} texts, the probabilities are uncalibrated."
+
+
+@dataclass(frozen=True, eq=False)
+class CollectionLinks:
+    """The links of a collection. Texts are numbered as in its `prose`.
+
+    Attributes:
+        texts: The collection.
+        model: The model that scored it.
+        pairs: The scored pairs with their probabilities, the likeliest first.
+        languages: What was computed for each language that has two texts or more.
+        notes: What limits the probabilities.
+    """
+
+    texts: PreparedCollection
+    model: LinkingModel
+    pairs: Pairs
+    languages: dict[str, _Language]
+    notes: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        texts: PreparedCollection,
+        model: LinkingModel,
+        progress: Progress,
+        profiler: Profiler = profile,
+    ) -> "CollectionLinks":
+        """Score the pairs within each language. `profiler` does the work of `profile`."""
+        parts, languages, notes = [Pairs.empty()], {}, []
+        for language in sorted(set(texts.languages)):
+            members = [index for index, own in enumerate(texts.languages) if own == language]
+            if len(members) > 1:
+                prose = [texts.prose[index] for index in members]
+                profiles = profiler(prose, language, model.comparison, progress)
+                links = score_pairs(profiles, language, model, progress)
+                first, second, scores = links.pairs
+                parts.append(Pairs(np.take(members, first), np.take(members, second), scores))
+                languages[language] = _Language(members, profiles, links)
+                notes += [*links.notes, *_limit_notes(language, len(members), model)]
+        pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+        return cls(texts, model, pairs.ranked(), languages, notes)
+
+    @property
+    def lowest_rate(self) -> float:
+        """The lowest false-alarm rate at which a group can pass its test."""
+        return len(self.languages) / (COMPARABLE + 1)
+
+    def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
+        """The habits that two texts of one language share, and any subject that they share."""
+        language = self.texts.languages[first]
+        members, profiles, _ = self.languages[language]
+        pair = [members.index(first), members.index(second)]
+        return link_evidence(profiles, pair, self.model.cohorts.get(language))
+
+    def labels(self, false_alarm_rate: float | None) -> Indices:
+        """An author for each text. Without a rate the groups are the best guess, untested."""
+        size = len(self.texts.prose)
+        if false_alarm_rate is None:
+            return group(size, self.pairs, 1, size)
+        labels = group(size, self.pairs, 1, size, _MIN_PROBABILITY)
+        rate = false_alarm_rate / max(len(self.languages), 1)
+        for members, _, links in self.languages.values():
+            is_kept = in_significant_group(links, labels[members], rate)
+            labels[members] = np.where(is_kept, labels[members], size + np.array(members))
+        return by_first_appearance(labels)

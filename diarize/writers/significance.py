@@ -1,0 +1,41 @@
+"""Which groups of a collection are more than chance, at a false-alarm rate."""
+
+from bisect import bisect_left
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.models.conformal import conformal_p_value
+from diarize.writers.links import ScoredLinks
+from diarize.writers.profiles import Indices
+
+
+def _p_value(links: ScoredLinks, is_member: NDArray[np.bool_], is_kept: NDArray[np.bool_]) -> float:
+    """Of a group's best link among the kept texts, against the best in collections of strangers."""
+    graph, is_member = links.graph.only(is_kept), is_member[is_kept]
+    inside = np.flatnonzero(is_member[graph.first] & is_member[graph.second])
+    if not len(inside):
+        return 1.0
+    size, words = len(graph.words), float(np.median(graph.words))
+    strangers = links.model.trials["classes"].comparable(size, words)
+    return conformal_p_value(replace(links, graph=graph).log_odds(inside).max(), strangers)
+
+
+def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> NDArray[np.bool_]:
+    """For each text, whether its group passes a step-down test at the false-alarm `rate`.
+
+    Real groups make every link likelier. So a group is tested without the stronger ones, of
+    which one text each stays. The strongest that fails is dropped, with all that are weaker.
+    """
+    first, second, scores = links.pairs
+    best = np.zeros(labels.max() + 1)
+    np.maximum.at(best, labels[first], scores * (labels[first] == labels[second]))
+    ranks = np.argsort(-best, kind="stable").argsort()[labels]
+    is_first = np.isin(np.arange(len(labels)), np.unique(labels, return_index=True)[1])
+
+    def fails(rank: int) -> bool:
+        return _p_value(links, ranks == rank, (ranks >= rank) | is_first) > rate
+
+    groups = range(np.count_nonzero(best))
+    return ranks < (0 if fails(0) else bisect_left(groups, True, lo=1, key=fails))
