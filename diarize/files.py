@@ -1,4 +1,4 @@
-"""Writing files so that a failure or a slip of the user's loses nothing."""
+"""Writing files atomically, privately, and never over an input."""
 
 import os
 import shutil
@@ -15,16 +15,21 @@ PathLike = str | os.PathLike[str]
 
 
 def make_private_folder(folder: Path) -> None:
-    """Make what is missing of it, for its owner only: the names of files are students' too."""
+    """Create `folder` and its missing parents for the owner only: file names may name students."""
     for missing in reversed([one for one in (folder, *folder.parents) if not one.is_dir()]):
         missing.mkdir(0o700, exist_ok=True)
 
 
 @contextmanager
 def replacing(path: PathLike, *, private: bool = True) -> Iterator[BinaryIO]:
-    """Give a binary file that takes the place of `path` only if the block ends without error.
+    """Open a binary file that replaces `path` only if the block ends without an error.
 
-    Only its owner can read a `private` file. Any other keeps the permissions that it had.
+    Args:
+        path: The file to write. Missing folders are created.
+        private: Whether only the owner may read it. If not, a file keeps the permissions it had.
+
+    Raises:
+        InputError: The file cannot be written.
     """
     try:
         if os.path.exists(path) and not os.path.isfile(path):
@@ -73,7 +78,7 @@ def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) ->
 
 
 def identity(path: PathLike) -> tuple[int, int] | str:
-    """A value that is equal for all names of one file."""
+    """A value that is equal for all paths and links to one file."""
     # Resolved first, since "new/../essay.txt" is the essay although "new" does not exist.
     resolved = os.path.realpath(path)
     try:

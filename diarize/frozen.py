@@ -7,7 +7,7 @@ import numpy as np
 
 
 class FrozenDict(dict):
-    """Unlike a `MappingProxyType`, it can be pickled, and `json.dumps` takes it."""
+    """A read-only dict. Unlike `MappingProxyType`, it can be pickled and written as JSON."""
 
     def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
         raise TypeError("a result cannot be changed; make a copy of this with dict()")
@@ -20,7 +20,7 @@ class FrozenDict(dict):
 
 
 def frozen(value: Any) -> Any:
-    """A read-only copy of a mapping, a list or an array. Any other value is given as it is."""
+    """A read-only copy of a mapping, a list or an array. Other values are returned unchanged."""
     if isinstance(value, np.ndarray):
         # An array that owns its memory could be made writeable again.
         return np.frombuffer(value.tobytes(), value.dtype).reshape(value.shape)

@@ -1,17 +1,41 @@
-"""Stretches of a text, as half-open offsets into the string that the caller passed."""
+"""Spans of a text, as half-open offsets into the string that the caller passed."""
 
 from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """The characters `text[start:end]`."""
+    """The characters `text[start:end]`.
+
+    Attributes:
+        start: The offset of the first character, counted in Unicode code points from 0.
+        end: The offset after the last character.
+
+    Examples:
+        >>> start, end = diarize.Span(4, 9)
+        >>> "The river rose."[start:end]
+        'river'
+    """
 
     start: int
     end: int
 
 
 class SetAside(NamedTuple):
-    """Text that is openly someone else's, or no prose, and so is not judged."""
+    """A span that is not judged, because it is openly someone else's or is not prose.
+
+    Attributes:
+        start: The offset of the first character, counted in Unicode code points from 0.
+        end: The offset after the last character.
+        kind: "quotation", "citation", "caption", "footnote", "references", "heading",
+            "title page", "contents", "table", "code", "formula", "page header", "line number",
+            "template" or "ignored".
+
+    Examples:
+        >>> text = "The river rose in the night (Vos, 2001)."
+        >>> (aside,) = diarize.find_intrusions(text, language="en").set_aside
+        >>> aside.kind, text[aside.start : aside.end]
+        ('citation', '(Vos, 2001)')
+    """
 
     start: int
     end: int
@@ -19,7 +43,13 @@ class SetAside(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """A stretch by one author."""
+    """A span that one author wrote, as the true answer to a problem gives it.
+
+    Attributes:
+        start: The offset of the first character.
+        end: The offset after the last character.
+        author: The author's number, from 0.
+    """
 
     start: int
     end: int

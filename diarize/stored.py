@@ -1,4 +1,8 @@
-"""Records to JSON's types and back, checked against their annotations."""
+"""Converting records to JSON's types and back, with checks against their annotations.
+
+Stored files hold named tuples as objects, which msgspec does not read. cattrs converts a wrong
+value (1.7 to 1, None to "None") where a damaged file must be refused.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,6 +20,7 @@ _LARGEST = 2**53
 
 
 def plain(value: Any) -> Any:
+    """Convert dataclasses, named tuples, mappings and arrays to dicts, lists and numbers."""
     if is_dataclass(value):
         return {item.name: plain(getattr(value, item.name)) for item in fields(value)}
     if hasattr(value, "_asdict"):
@@ -33,7 +38,7 @@ def plain(value: Any) -> Any:
 def restore(kind: type[_Record], stored: Any) -> _Record:
     """Undo `plain` for a dataclass or a named tuple, or raise `ValueError`.
 
-    A field with a default may be missing and an unknown one is passed over, so that a release
+    A field with a default may be missing and an unknown one is ignored, so that a release
     can add fields and still read its older files.
     """
     try:
@@ -96,6 +101,7 @@ def _record(kind: type) -> _Loader:
 
 @cache
 def _loader(kind: Any) -> _Loader:
+    """A function that checks a JSON value against the annotation `kind` and converts it."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Literal:
         return lambda value: _expect(value, value in arguments, " or ".join(arguments))

@@ -103,6 +103,8 @@ class Layout:
     # What stands before the number of a caption, and before the source of a figure.
     captions: Entries = ()
     credits: Entries = ()
+    # The label of the list of keywords under an abstract.
+    keywords: Entries = ()
     # The label of the note under a table: "note", "abbreviations".
     table_notes: Entries = ()
     # These announce a quotation: a verb at the end of a sentence, and a phrase anywhere in it.
@@ -144,6 +146,7 @@ class Language:
 
 
 def _value(value: Any) -> Any:
+    """Convert the lists in a TOML value to tuples of entries."""
     if isinstance(value, dict):
         return {key: _value(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -1,1 +1,1 @@
-"""Files to text: paragraphs, sentences, language, and what is set aside."""
+"""From files to sentences: `reading.read` gives a text, and `document.prepare` its sentences."""

@@ -1,4 +1,4 @@
-"""Parts of speech and dependency trees for our own sentences, from Stanza."""
+"""Parts of speech and dependency trees from Stanza, for sentences that are already split."""
 
 import os
 import re
@@ -21,10 +21,14 @@ _PROCESSORS = ("pos", "lemma", "depparse")
 
 
 class Word(NamedTuple):
-    """`start` and `end` are offsets into the word's sentence; `head` is an index into its words.
+    """A token with its Universal Dependencies annotation.
 
-    Tags and relations are those of Universal Dependencies. A root has the head -1, and so has
-    every word without a parser.
+    Attributes:
+        start: The offset of its first character in its sentence.
+        end: The offset after its last character.
+        tag: Its part of speech (UPOS).
+        head: The index of its head among the sentence's words; -1 for a root or without a parser.
+        relation: Its dependency relation, or "" without a parser.
     """
 
     start: int
@@ -36,12 +40,16 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Annotation:
+    """The words of each sentence, and whether they have heads and relations."""
+
     sentences: tuple[tuple[Word, ...], ...]
     parsed: bool
 
 
 @runtime_checkable
 class Annotator(Protocol):
+    """Tags, and perhaps parses, sentences for the syntactic features."""
+
     @property
     def name(self) -> str:
         """What a model records. Annotators of one name must yield the same features."""
@@ -50,6 +58,7 @@ class Annotator(Protocol):
 
 
 def _pieces(sentences: Sequence[str], language: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
+    """Each sentence's index with its tokens, in several pieces if it is too long to parse."""
     pattern = re.compile(
         f"{either(load_language(language).treebank_tokens)}|{_TOKEN}", re.IGNORECASE
     )
@@ -60,6 +69,8 @@ def _pieces(sentences: Sequence[str], language: str) -> Iterator[tuple[int, list
 
 
 class StanzaAnnotator:
+    """An `Annotator` that runs a `stanza.Pipeline` on our own sentences and tokens."""
+
     def __init__(self, pipeline: Any) -> None:
         if "pos" not in pipeline.processors:
             raise InputError("the Stanza pipeline has no tagger: add 'pos' to its processors")
@@ -100,7 +111,7 @@ class StanzaAnnotator:
 
 
 def _literal(text: str) -> str:
-    """A Python string that no shell changes between double quotes, be it sh or cmd.exe."""
+    """A Python string literal that is safe between double quotes in both sh and cmd.exe."""
     path = text.replace(os.sep, "/")
     escaped = re.sub(r"[^\w /:.,()-]", lambda match: f"\\U{ord(match[0]):08x}", path)
     return f"'{escaped}'"
@@ -145,7 +156,15 @@ def _load(folder: str | None, language: str) -> StanzaAnnotator:
 
 
 def resolve_annotator(annotator: object, language: str) -> Annotator | None:
-    """From None, "stanza", a folder of Stanza models, a `stanza.Pipeline` or an `Annotator`."""
+    """The annotator that the option `annotator=` names.
+
+    Args:
+        annotator: None, "stanza", a folder of Stanza models, a `stanza.Pipeline` or an `Annotator`.
+        language: The code of the language to annotate.
+
+    Raises:
+        InputError: The option is invalid, or Stanza or its models for `language` are missing.
+    """
     if annotator is None:
         return None
     if isinstance(annotator, str | os.PathLike):
@@ -153,7 +172,7 @@ def resolve_annotator(annotator: object, language: str) -> Annotator | None:
             return _load(None, language)
         if os.path.isdir(annotator):
             return _load(os.path.abspath(annotator), language)
-    # Whoever holds a pipeline has imported Stanza; nobody else should wait for torch.
+    # Importing Stanza is slow, and a caller who has a pipeline has done so already.
     elif (stanza := sys.modules.get("stanza")) and isinstance(annotator, stanza.Pipeline):
         annotator = StanzaAnnotator(annotator)
     if not isinstance(annotator, Annotator) or isinstance(annotator, type):

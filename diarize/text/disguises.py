@@ -1,4 +1,4 @@
-"""Telling a reader of characters that are not what they seem."""
+"""The notes on look-alike and invisible characters."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from diarize.text.source import SourceText
 
 _ZERO_WIDTH = "\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff"
 _LETTER = "A-Za-zÀ-ž\u0370-\u052f"
-# Some scripts and emoji need characters without width; no Latin or Greek word does.
+# Some scripts and emoji need zero-width characters; no Latin or Greek word does.
 _INVISIBLE = re.compile(
     rf"[{BLANK_LOOKING}{_ZERO_WIDTH}\U000e0020-\U000e007f]"
     rf"(?:(?<=[{BLANK_LOOKING}])|(?<=[{_LETTER} .,].)[{_ZERO_WIDTH}\U000e0020-\U000e007f]*+"

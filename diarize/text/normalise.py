@@ -1,4 +1,4 @@
-"""The copy of a text that the scorers see, free of typography, with the way back."""
+"""The normalised copy of a text that the scorers see, with offsets back into the original."""
 
 import re
 import unicodedata
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from diarize.spans import Span
 from diarize.text.lookalikes import fold_lookalikes
 
-# Hangul's fillers and Braille's empty cell, which are letters or signs and look like a space.
+# Hangul's fillers and Braille's empty cell, which are letters or symbols and look like a space.
 BLANK_LOOKING = "\u115f\u2800\u3164\uffa0"
-_LEVELLED = {
+_PLAIN_FORMS = {
     **dict.fromkeys("‘’‚‛′´`ʼ‹›", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
     **dict.fromkeys("‐‑‒–—―−", "-"),
@@ -33,8 +33,8 @@ _DOUBLED = {
     re.compile("''(?<!'{3})(?!')"): '"',
     re.compile(r",,(?=\w)"): '"',
 }
-# A few signs unfold into whole phrases, which would multiply the length of a text.
-_LONGEST_UNFOLDING = 4
+# NFKC expands a few characters into whole phrases, which would multiply the length of a text.
+_LONGEST_EXPANSION = 4
 _FEW_CHANGES = 20
 
 
@@ -53,9 +53,11 @@ class Normalised:
     has_invisible: bool = False
 
     def to_original(self, start: int, end: int) -> Span:
+        """The span of the original that `text[start:end]`, which is not empty, stands for."""
         return Span(self.origins.item(start), self.ends.item(end - 1))
 
     def from_original(self, start: int, end: int) -> Span:
+        """The span of `text` whose characters come from a span of the original."""
         # A key of another type would have numpy convert the whole array for each search.
         first, last = self.origins.searchsorted(np.array([start, end], dtype=np.int32)).tolist()
         return Span(first, last)
@@ -88,21 +90,21 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 
 @cache
-def _level(character: str) -> str:
-    if character in _LEVELLED:
-        return _LEVELLED[character]
+def _plain_form(character: str) -> str:
+    if character in _PLAIN_FORMS:
+        return _PLAIN_FORMS[character]
     if _INVISIBLE.match(character):
         return ""
     if character.isspace():
         return " "
     parts = unicodedata.normalize("NFKC", character)
-    if len(parts) > _LONGEST_UNFOLDING:
+    if len(parts) > _LONGEST_EXPANSION:
         return character
-    return "".join(_LEVELLED.get(part, part) for part in parts)
+    return "".join(_PLAIN_FORMS.get(part, part) for part in parts)
 
 
 def _translated(text: str, table: dict[int, str]) -> str:
-    """`str.translate` is slow outside ASCII, where a few replacements do the same."""
+    """`text.translate(table)`, by `str.replace` where that is faster."""
     changes = {chr(code): new for code, new in table.items() if chr(code) != new}
     if len(changes) > _FEW_CHANGES or not changes.keys().isdisjoint("".join(changes.values())):
         return text.translate(table)
@@ -112,13 +114,13 @@ def _translated(text: str, table: dict[int, str]) -> str:
 
 
 def normalise(text: str) -> Normalised:
-    """Level line ends, quotes, dashes, ligatures, look-alikes and Unicode form; drop the invisible.
+    """Unify line ends, quotes, dashes, ligatures and look-alikes, and drop invisible characters.
 
     Runs of blank space stay, because the layout is still to be read from them.
     """
     codes = code_points(text)
     present = np.flatnonzero(np.bincount(codes)).tolist()
-    table = {code: _level(chr(code)) for code in present}
+    table = {code: _plain_form(chr(code)) for code in present}
     length_of = np.zeros(max(table, default=0) + 1, dtype=np.int8)
     length_of[present] = [len(new) for new in table.values()]
     lengths = length_of[codes]

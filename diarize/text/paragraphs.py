@@ -19,10 +19,12 @@ _WRAP_WIDTHS = range(20, 201)
 # Lines set in a proportional font, or balanced by a formatter, fall this far short of the width.
 _FULL_LINE = 0.7
 # Fewer capitalised words in a row may be a name and its titles.
-_SURE_TITLE_WORDS = 6
+_LEAST_TITLE_WORDS = 6
 
 
 class Line(NamedTuple):
+    """A line's span and text without the blank space around it, and its indent in spaces."""
+
     start: int
     end: int
     indent: int
@@ -47,7 +49,9 @@ def is_title_case(text: str) -> bool:
     return len(capitals) >= 2 and sum(capitals) >= 0.75 * len(capitals)
 
 
-class _Break(NamedTuple):
+class _LineBreak(NamedTuple):
+    """Two consecutive lines, and the number of newlines between them."""
+
     before: Line
     after: Line
     newlines: int
@@ -59,7 +63,7 @@ class _Break(NamedTuple):
         return not (self.after.text[0] in "hw" and self._opens_address())
 
     def _opens_address(self) -> bool:
-        """An address starts in lower case, also where it is an item of a list."""
+        """Whether the next line is a listed web address, whose lower case continues nothing."""
         before = self.before.text
         is_apart = self.newlines > 1 or before.count(" ") < 3 or ADDRESS.search(before)
         return bool(is_apart and ADDRESS.match(self.after.text))
@@ -70,58 +74,77 @@ class _Break(NamedTuple):
 
 
 class _Wrapping(NamedTuple):
+    """How a text is hard-wrapped: at which width, and how its paragraphs are marked."""
+
     width: int
     newlines: int
     marks_paragraphs: bool
     has_blank_lines: bool
     first_line_indent: int | None
 
-    def _borders_heading(self, gap: _Break) -> bool:
-        if gap.width_with_next_word < self.width - 2 and is_title_case(gap.before.text):
+    def _adjoins_heading(self, line_break: _LineBreak) -> bool:
+        if line_break.width_with_next_word < self.width - 2 and is_title_case(
+            line_break.before.text
+        ):
             return True
-        after = gap.after.text
-        if not (gap.before.ends_sentence and after[0].isupper()):
+        after = line_break.after.text
+        if not (line_break.before.ends_sentence and after[0].isupper()):
             return False
         is_open = after[-1].isalpha() or (after[-1] == "?" and is_title_case(after))
         return is_open and len(after) < self.width / 2
 
-    def wraps(self, gap: _Break) -> bool:
-        if gap.newlines > self.newlines or gap.before.width > 1.5 * self.width:
+    def wraps(self, line_break: _LineBreak) -> bool:
+        if line_break.newlines > self.newlines or line_break.before.width > 1.5 * self.width:
             return False
-        if not self.has_blank_lines and self._borders_heading(gap):
+        if not self.has_blank_lines and self._adjoins_heading(line_break):
             return False
-        if gap.after.indent == self.first_line_indent:
+        if line_break.after.indent == self.first_line_indent:
             return False
-        if gap.before.ends_sentence and gap.after.indent > gap.before.indent + 1:
+        if (
+            line_break.before.ends_sentence
+            and line_break.after.indent > line_break.before.indent + 1
+        ):
             return False
-        if gap.before.ends_sentence and not self.marks_paragraphs:
-            return gap.width_with_next_word > self.width
-        return gap.width_with_next_word > _FULL_LINE * self.width
+        if line_break.before.ends_sentence and not self.marks_paragraphs:
+            return line_break.width_with_next_word > self.width
+        return line_break.width_with_next_word > _FULL_LINE * self.width
 
 
-def _first_line_indent(inside: list[_Break]) -> int | None:
-    indents = Counter(g.before.indent for g in inside if g.before.indent > g.after.indent + 1)
-    continued = Counter(gap.after.indent for gap in inside)
+def _first_line_indent(inside: list[_LineBreak]) -> int | None:
+    indents = Counter(b.before.indent for b in inside if b.before.indent > b.after.indent + 1)
+    continued = Counter(line_break.after.indent for line_break in inside)
     return next((indent for indent, n in indents.most_common(1) if n > continued[indent]), None)
 
 
-def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
-    inside = [gap for gap in breaks if gap.inside_sentence and " " in gap.before.text]
+def _find_wrapping(breaks: list[_LineBreak]) -> _Wrapping | None:
+    """The wrapping shown by the breaks inside sentences, or None if the text has none."""
+    inside = [
+        line_break
+        for line_break in breaks
+        if line_break.inside_sentence and " " in line_break.before.text
+    ]
     if len(inside) < max(2, 0.15 * len(breaks)):
         return None
-    typical = sorted(gap.before.width for gap in inside)[len(inside) // 2]
-    width = max(gap.before.width for gap in inside if gap.before.width <= 1.3 * typical)
-    too_long = sum(gap.before.width for gap in breaks if gap.before.width > 1.5 * width)
-    if width not in _WRAP_WIDTHS or too_long > sum(gap.before.width for gap in breaks) / 2:
-        return None
-    newlines = Counter(gap.newlines for gap in inside).most_common(1)[0][0]
-    # Where blank lines or indents mark the paragraphs, a shortish line says nothing.
-    ends = [gap for gap in breaks if gap.before.ends_sentence]
-    marked = sum(g.newlines > newlines or g.after.indent > g.before.indent + 1 for g in ends)
-    short = sum(
-        g.newlines <= newlines and g.width_with_next_word <= _FULL_LINE * width for g in ends
+    typical = sorted(line_break.before.width for line_break in inside)[len(inside) // 2]
+    width = max(
+        line_break.before.width for line_break in inside if line_break.before.width <= 1.3 * typical
     )
-    blank_lines = sum(gap.newlines > newlines for gap in ends)
+    too_long = sum(
+        line_break.before.width for line_break in breaks if line_break.before.width > 1.5 * width
+    )
+    if (
+        width not in _WRAP_WIDTHS
+        or too_long > sum(line_break.before.width for line_break in breaks) / 2
+    ):
+        return None
+    newlines = Counter(line_break.newlines for line_break in inside).most_common(1)[0][0]
+    # Where blank lines or indents mark the paragraphs, a short line does not end one.
+    ends = [line_break for line_break in breaks if line_break.before.ends_sentence]
+    marked = sum(b.newlines > newlines or b.after.indent > b.before.indent + 1 for b in ends)
+    short = sum(
+        b.newlines <= newlines and b.width_with_next_word <= _FULL_LINE * width for b in ends
+    )
+    blank_lines = sum(line_break.newlines > newlines for line_break in ends)
     is_one_paragraph = not short and len(breaks) < 10
     return _Wrapping(
         width,
@@ -132,36 +155,41 @@ def _find_wrapping(breaks: list[_Break]) -> _Wrapping | None:
     )
 
 
-def _breaks(text: str, lines: list[Line]) -> list[_Break]:
-    return [_Break(a, b, text.count("\n", a.end, b.start)) for a, b in pairwise(lines)]
+def _breaks(text: str, lines: list[Line]) -> list[_LineBreak]:
+    return [_LineBreak(a, b, text.count("\n", a.end, b.start)) for a, b in pairwise(lines)]
 
 
-def _follows_title(gap: _Break, wrapping: _Wrapping | None) -> bool:
+def _follows_title(line_break: _LineBreak, wrapping: _Wrapping | None) -> bool:
     """Whether the first line of a text stands alone, whatever the second begins with."""
     if wrapping:
-        initials = [word[0] for word in _LONG_WORD.findall(gap.before.text)]
-        if len(initials) >= _SURE_TITLE_WORDS and all(map(str.isupper, initials)):
-            return not (gap.inside_sentence or gap.before.ends_sentence)
-        return gap.newlines > wrapping.newlines or gap.width_with_next_word < wrapping.width - 5
-    return len(gap.after.text) > 2 * len(gap.before.text) or is_title_case(gap.before.text)
+        initials = [word[0] for word in _LONG_WORD.findall(line_break.before.text)]
+        if len(initials) >= _LEAST_TITLE_WORDS and all(map(str.isupper, initials)):
+            return not (line_break.inside_sentence or line_break.before.ends_sentence)
+        return (
+            line_break.newlines > wrapping.newlines
+            or line_break.width_with_next_word < wrapping.width - 5
+        )
+    return len(line_break.after.text) > 2 * len(line_break.before.text) or is_title_case(
+        line_break.before.text
+    )
 
 
 def _layout_edits(
-    text: str, lines: list[Line], breaks: list[_Break], wrapping: _Wrapping | None
+    text: str, lines: list[Line], breaks: list[_LineBreak], wrapping: _Wrapping | None
 ) -> Iterator[tuple[int, int, str]]:
     yield 0, lines[0].start if lines else len(text), ""
-    for gap in breaks:
-        wrapped = gap.inside_sentence or (wrapping and wrapping.wraps(gap))
-        if gap is breaks[0] and _follows_title(gap, wrapping):
+    for line_break in breaks:
+        wrapped = line_break.inside_sentence or (wrapping and wrapping.wraps(line_break))
+        if line_break is breaks[0] and _follows_title(line_break, wrapping):
             wrapped = False
-        yield gap.before.end, gap.after.start, " " if wrapped else "\n"
+        yield line_break.before.end, line_break.after.start, " " if wrapped else "\n"
     yield lines[-1].end if lines else len(text), len(text), ""
 
 
 def read_layout(copy: Normalised) -> tuple[Normalised, bool]:
-    """One paragraph a line and one space between words, so that no blank run tells anything.
+    """Rewrite to one paragraph a line and single spaces, so that layout cannot affect a score.
 
-    Also says whether the ends of paragraphs had to be guessed from the lengths of lines.
+    Also returns whether the ends of paragraphs had to be guessed from the lengths of lines.
     """
     lines = split_lines(copy.text)
     breaks = _breaks(copy.text, lines)
@@ -175,4 +203,5 @@ def read_layout(copy: Normalised) -> tuple[Normalised, bool]:
 
 
 def unwrap(copy: Normalised) -> Normalised:
+    """`copy` with one paragraph a line and single spaces."""
     return read_layout(copy)[0]

@@ -1,4 +1,4 @@
-"""Where an offset lies, in words that a reader can look up in the file."""
+"""Naming the page or paragraph of an offset, so that a reader can find it in the file."""
 
 from collections.abc import Iterable
 
@@ -24,12 +24,12 @@ def places(text: str, offsets: Iterable[int]) -> list[str]:
 
 
 def place(text: str, offset: int) -> str:
-    """Gives "page 3" where the text has pages, and otherwise "paragraph 12"."""
+    """For example "page 3" if the text has pages, and otherwise "paragraph 12"."""
     return places(text, [offset])[0]
 
 
 def listed(names: Iterable[str], most: int = 10) -> str:
-    """Gives "page 2, page 3 and page 7", each place once, and counts those past the `most`."""
+    """Join distinct names as in "page 2, page 3 and page 7". Those after `most` are counted."""
     distinct = list(dict.fromkeys(names))
     if len(distinct) > most:
         distinct[most:] = [f"{len(distinct) - most:,} more"]

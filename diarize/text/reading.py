@@ -1,4 +1,4 @@
-"""Files to text."""
+"""Reading a file of any supported format."""
 
 import os
 from importlib import import_module
@@ -30,11 +30,26 @@ _DAMAGED = "the file is damaged or incomplete; open it and save it again, or ask
 
 
 def read(path: str | os.PathLike[str]) -> SourceText:
-    """The text of a .txt, .md, .docx, .odt, .rtf, .pdf, .html or .tex file.
+    """Read the text of a .txt, .md, .docx, .odt, .rtf, .pdf, .html or .tex file.
 
-    `path` names the file. Its content gives the format where it shows, and otherwise its suffix;
-    a name without one is plain text. Raises `InputError` for a file that is missing, empty,
-    scanned, encrypted, damaged, unsupported or over a limit.
+    The format is recognised from the content where possible, and otherwise from the suffix. A
+    name without a suffix is plain text. Text that a reader cannot see is left out, with a note.
+
+    Args:
+        path: The file, of at most 100 MB and 10,000,000 characters.
+
+    Returns:
+        A `str` that also has the attributes `marked`, `page_starts` and `notes`. Pass it
+        unchanged to `segment` and the other calls, which then skip its headings, tables and notes.
+
+    Raises:
+        InputError: The file is missing, empty, scanned, encrypted, damaged, of another format or
+            over a limit. The message names the file and the cause.
+
+    Examples:
+        >>> text = diarize.read("tests/ordinary_files/control_honest.pdf")
+        >>> isinstance(text, str), text.page_starts[0], text.notes
+        (True, 0, ())
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"the path must be a string or a Path, not {type(path).__name__}")
@@ -54,7 +69,7 @@ def load_bytes(name: str) -> bytes:
 
 
 def read_bytes(data: bytes, name: str) -> SourceText:
-    """Like `read`, for a file that is in memory: `data` is its content and `name` its name."""
+    """Like `read`, for the content `data` of a file called `name`."""
     try:
         return _parse(data, PurePath(name))
     except InputError as error:
@@ -66,7 +81,7 @@ def read_bytes(data: bytes, name: str) -> SourceText:
     except MemoryError as error:
         raise InputError(f"{name}: too little memory to read it; split it into parts") from error
     except Exception as error:
-        # The format libraries meet damage with every kind of exception.
+        # The format libraries raise many kinds of exception on a damaged file.
         raise InputError(f"{name}: {_DAMAGED}") from error
 
 

@@ -1,4 +1,4 @@
-"""Sentence borders in an unwrapped, normalised text."""
+"""Splitting an unwrapped, normalised text into sentences."""
 
 import re
 from collections.abc import Iterator
@@ -20,11 +20,11 @@ _CONTINUATION = either(load_language(UNKNOWN).sentences.continuations)
 _SPACELESS_END = re.compile(
     rf"(?:[。។။]|[!?！？](?:(?<=[{HAN}{KANA}].)|(?=[{HAN}{KANA}])))[。!?！？]*+[」』)】》']*+"
     rf"(?!{_CONTINUATION})"
-    # Thai marks no end but by a space, which also follows a phrase or a name.
+    # Thai ends a sentence with a space, but also puts one after a short phrase or a name.
     rf"| (?<=[{SOUTHEAST_ASIAN}]{{25}} )(?=[{SOUTHEAST_ASIAN}])"
 )
-_ENDLESS = 200
-_ENDLESS_TOKEN = re.compile(rf"(?<!\S)\S{{{_ENDLESS},}}")
+_LONGEST_TOKEN = 200
+_OVERLONG_TOKEN = re.compile(rf"(?<!\S)\S{{{_LONGEST_TOKEN},}}")
 _PIECE = re.compile(r"\S+(?: +\S+){0,59}")
 # Past this a "sentence" is unpunctuated text, and is cut up so that it can still be divided.
 _MAX_WORDS = 150
@@ -49,7 +49,7 @@ def _inner_marks(language: str) -> re.Pattern[str]:
 
 
 def _without_inner_spaces(quotation: re.Match[str]) -> str:
-    """The tokenizer would give a mark between two spaces to the wrong sentence."""
+    """Mask the spaces inside quotation marks, or a mark would go to the wrong sentence."""
     closed = _MARK_AND_CLOSER.sub(r'_\1"', quotation[0])
     return '"_' + closed[2:] if closed[1] == " " else closed
 
@@ -64,12 +64,12 @@ def _masked(text: str, language: str) -> str:
     if rules.spaced_marks:
         text = _QUOTATION.sub(_without_inner_spaces, text)
     text = _MARK_RUN.sub(lambda run: "_" * (len(run[0]) - 1) + run[0][-1], text)
-    if max(map(len, text.split()), default=0) < _ENDLESS:
+    if max(map(len, text.split()), default=0) < _LONGEST_TOKEN:
         return text
-    return _ENDLESS_TOKEN.sub(lambda token: "x" * len(token[0]), text)
+    return _OVERLONG_TOKEN.sub(lambda token: "x" * len(token[0]), text)
 
 
-def _stretches(text: str) -> Iterator[Span]:
+def _tokenizer_inputs(text: str) -> Iterator[Span]:
     """Paragraphs, cut at the ends of sentences that the tokenizer does not know."""
     has_spaceless = not text.isascii() and SPACELESS.search(text)
     for paragraph in _PARAGRAPH.finditer(text):
@@ -85,9 +85,10 @@ def _stretches(text: str) -> Iterator[Span]:
 
 
 def split_sentences(text: str, language: str) -> Iterator[Span]:
+    """The span of each sentence, without the blank space around it."""
     language = lists_for(language, LANGUAGES)
     tokenizer = _tokenizer(language)
-    for offset, stop in _stretches(text):
+    for offset, stop in _tokenizer_inputs(text):
         for first, last in tokenizer.span_tokenize(_masked(text[offset:stop], language)):
             start, end = offset + first, offset + last
             if text.count(" ", start, end) >= _MAX_WORDS:

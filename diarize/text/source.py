@@ -1,4 +1,4 @@
-"""A string that remembers what its file said about it."""
+"""The text of a file, with what the file's markup says about it."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -10,12 +10,22 @@ MAX_LINES = 1_000_000
 
 
 class SourceText(str):
-    """What `read` returns: an ordinary string, with the file's own markup beside it.
+    """What `read` returns: a `str` with three more attributes.
 
-    `marked` holds what the file declares to be no running prose, such as headings, tables and
-    quote styles. `page_starts` holds the offset of each page, where the format has pages.
-    `notes` say what the file holds and the string does not, such as white letters or a page that
-    is a picture.
+    Pass it on unchanged. A slice or an edited copy is a plain `str` without them.
+
+    Attributes:
+        marked: The spans that the file declares not to be running prose, such as headings,
+            tables and paragraphs in a quotation style, in order.
+        page_starts: The character offset at which each page starts. Empty except for a PDF.
+        notes: What the file holds and the string does not, such as white letters or a page that
+            is a picture. Every result repeats them.
+
+    Examples:
+        >>> text = diarize.read("docs/files.md")
+        >>> start, end, kind = text.marked[0]
+        >>> kind, text[start:end]
+        ('heading', 'Files')
     """
 
     marked: tuple[SetAside, ...]

@@ -15,7 +15,7 @@ SPACELESS = re.compile(f"[{''.join(_WORD_LENGTHS)}]")
 
 
 def count_words(text: str) -> int:
-    """Words are parted by white space. In a script without spaces their number is estimated."""
+    """Count the words between white space, or estimate them in a script without spaces."""
     if text.isascii() or not SPACELESS.search(text):
         return len(text.split())
     estimate = 0.0

@@ -1,1 +1,1 @@
-"""Finding what is openly someone else's, or no prose, and cutting it out."""
+"""Finding and cutting out what is not judged. `body.find_body` applies the rules in order."""

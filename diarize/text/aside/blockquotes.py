@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from diarize.spans import SetAside
-from diarize.text.aside.attribution import (
-    closes_block,
+from diarize.text.aside.citations import find_citations
+from diarize.text.aside.headings import LIST_MARK, is_label
+from diarize.text.aside.quotation_cues import (
     ends_cited,
-    is_in_marks,
+    has_source_after_stop,
+    is_in_quotation_marks,
     is_source,
     leads_in,
     source_start,
 )
-from diarize.text.aside.citations import find_citations
-from diarize.text.aside.headings import LIST_MARK, is_label
 from diarize.text.paragraphs import Line
 
 _CITED = re.compile(r"[.?!\"] ?(?:\([^()]*\d[a-z]?\)|\[\d+\])\.?$")
@@ -25,24 +25,25 @@ _LONGEST_VERSE, _MOST_VERSES = 100, 60
 
 
 def _margin(lines: list[Line]) -> int:
-    """The least indent that a fair part of the text has."""
+    """The smallest indent that at least 15% of the text has, or else the commonest."""
     characters: Counter[int] = Counter()
     for line in lines:
         characters[line.indent] += len(line.text)
-    fair = min(0.15 * characters.total(), max(characters.values()))
-    return min(indent for indent, count in characters.items() if count >= fair)
+    enough = min(0.15 * characters.total(), max(characters.values()))
+    return min(indent for indent, count in characters.items() if count >= enough)
 
 
 def _is_attributed(above: list[Line], run: list[Line], after: Line | None) -> bool:
+    """Whether indented lines have a lead-in, a source or quotation marks."""
     lead_in = above[-1].text
     for line, following in reversed(list(pairwise(above))):
         if line.ends_sentence or following.start - following.indent - line.end > 1:
             break
         lead_in = f"{line.text} {lead_in}"
     text = " ".join(line.text for line in run)
-    has_source = closes_block(text) or ends_cited(text) or is_source(run[-1].text)
+    has_source = has_source_after_stop(text) or ends_cited(text) or is_source(run[-1].text)
     has_source = has_source or bool(after and is_source(after.text))
-    return leads_in(lead_in) or has_source or is_in_marks(text)
+    return leads_in(lead_in) or has_source or is_in_quotation_marks(text)
 
 
 def _indented_quotation(above: list[Line], run: list[Line], after: Line | None) -> list[Line]:
@@ -69,6 +70,7 @@ def _indented_quotation(above: list[Line], run: list[Line], after: Line | None) 
 
 
 def find_block_quotations(lines: list[Line]) -> Iterator[SetAside]:
+    """The quotations among a text's own lines: those after ">", and indented ones with a cue."""
     if not lines:
         return
     for line in lines:
@@ -85,7 +87,10 @@ def find_block_quotations(lines: list[Line]) -> Iterator[SetAside]:
 
 
 def _is_unmarked_block(text: str, source: int) -> bool:
-    """A paraphrase has its source before the stop, and seldom with a page or as its only one."""
+    """Whether a paragraph whose citation starts at `source` is quoted and not paraphrased.
+
+    A paraphrase has its citation before the stop, and seldom as its only one and with a page.
+    """
     words = text[:source].rstrip()
     if not words or words.rstrip(".")[-1:] in "\"'":
         return False
@@ -111,7 +116,7 @@ def _introduced_length(following: list[Line]) -> int:
 
 
 def find_introduced_quotations(paragraphs: list[Line]) -> Iterator[SetAside]:
-    """Blocks without an indent, in an unwrapped text."""
+    """The quotations between a colon and a source that have no indent, in an unwrapped text."""
     index = 0
     while index < len(paragraphs):
         text = paragraphs[index].text

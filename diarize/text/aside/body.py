@@ -11,7 +11,7 @@ from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_citations, cut_whole
 from diarize.text.aside.displays import find_displays
 from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
-from diarize.text.aside.headings import find_headings
+from diarize.text.aside.headings import find_headings, find_keywords
 from diarize.text.aside.links import find_link_lists
 from diarize.text.aside.overlap import joined, outside
 from diarize.text.aside.pages import find_line_numbers, find_page_headers
@@ -88,7 +88,7 @@ class _Remainder:
     def remove_declared(
         self, declared: list[SetAside], is_whole: Callable[[str, int, int], bool], detect: bool
     ) -> None:
-        """Remove the spans that `is_whole` accepts. A list's title stays until the list is found."""
+        """Remove the spans that `is_whole` accepts, but for a list's title, which is a cue."""
         text = self.copy.text
         self.remove(
             span
@@ -142,6 +142,7 @@ def _remove_by_paragraph(rest: _Remainder, quotations: bool) -> None:
             *find_footnotes(rest.copy.text, paragraphs),
             *find_link_lists(paragraphs),
             *find_captions(paragraphs),
+            *find_keywords(paragraphs),
             *_table_notes(rest, paragraphs),
         ]
     )

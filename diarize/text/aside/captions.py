@@ -27,6 +27,7 @@ _LONGEST_TABLE_NOTE = 600
 
 
 def opens_caption(text: str) -> bool:
+    """Whether a paragraph starts with a label such as "Figure 2:"."""
     return bool(_CAPTION.match(text))
 
 
@@ -36,6 +37,7 @@ def has_table_note_label(text: str) -> bool:
 
 
 def find_captions(paragraphs: list[Line]) -> Iterator[SetAside]:
+    """The paragraphs that are a caption, or a credit such as "Source: ..."."""
     for start, end, _, text in paragraphs:
         is_credit = len(text) <= _LONGEST_CREDIT and _CREDIT.match(text)
         if is_credit or (len(text) <= LONGEST_CAPTION and opens_caption(text)):

@@ -15,7 +15,7 @@ _NO_DATE = rf"\b(?i:{in_any_language(lambda one: one.citations.undated)})"
 
 _BRACKETED = re.compile(r"\([^()\n]{1,300}\)|\[[^\[\]\n]{1,100}\]")
 _NUMERIC = re.compile(r"\[(?:\^\w{1,20}|\d{1,3}(?: ?[,;-] ?\d{1,3})*(?:, pp?\. ?[\d-]+)?)\]")
-# A superscript that lost its height: "as was shown.12 The next".
+# A superscript saved as an ordinary number: "as was shown.12 The next".
 _FOOTNOTE_MARK = re.compile(
     r"[.,;?!\"](?:(?<=[^\W\d_]{3}.)|(?<=[.,?!)]\")|(?<=[)\"][.,])|(?<= \d{4}\.))"
     r"(\d{1,3})(?= (\w)|\n|$| \")"
@@ -54,7 +54,7 @@ def _own_words(text: str) -> int:
 
 
 def _is_worded_citation(bracket: str) -> bool:
-    """A source with a few words around it: (but see Harlow, 2019), (adapted from Ibsley)."""
+    """Whether it is a source with a few words around it, as "(but see Harlow, 2019)" is."""
     cue = _CUE.search(bracket)
     for source in _WORD_AND_YEAR.finditer(bracket):
         name, link, before = source["word"], source["link"], bracket[: source.start()]
@@ -67,11 +67,14 @@ def _is_worded_citation(bracket: str) -> bool:
     if not cue or _own_words(bracket) or _NO_SOURCE.search(bracket):
         return False
     # "(see Methods)" points into the text itself, so one word of cue needs a year or "et al".
-    is_sure = " " in cue[0] or _YEAR.search(bracket) or " et al" in bracket
-    return bool(is_sure) and any(word[0].isupper() for word in _WORD.findall(bracket, cue.end()))
+    is_unambiguous = " " in cue[0] or _YEAR.search(bracket) or " et al" in bracket
+    return bool(is_unambiguous) and any(
+        word[0].isupper() for word in _WORD.findall(bracket, cue.end())
+    )
 
 
 def _is_citation(bracket: str, before: str) -> bool:
+    """Whether a bracketed text is a citation, given the characters `before` it."""
     if _NUMERIC.fullmatch(bracket) or _YEAR_OF_A_WORK.fullmatch(bracket):
         return True
     if _is_worded_citation(bracket):
@@ -95,7 +98,10 @@ def _is_citation(bracket: str, before: str) -> bool:
 
 
 def find_footnote_marks(text: str) -> list[re.Match[str]]:
-    """A number after a comma is more often a missing space, unless the text has surer marks."""
+    """The numbers that directly follow punctuation, in group 1.
+
+    Those after a comma are more often a missing space, and count only if the text has others.
+    """
     marks = [
         mark
         for mark in _FOOTNOTE_MARK.finditer(text)
@@ -105,6 +111,7 @@ def find_footnote_marks(text: str) -> list[re.Match[str]]:
 
 
 def find_citations(text: str) -> Iterator[SetAside]:
+    """The bracketed citations and the footnote marks in `text`."""
     numbered = {match.start() for match in find_numbered_citations(text)}
     for match in _BRACKETED.finditer(text):
         before = text[max(match.start() - 30, 0) : match.start()]

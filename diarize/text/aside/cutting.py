@@ -1,4 +1,4 @@
-"""Taking spans out of a text so that nothing shows where they were."""
+"""Cutting spans out of a text without leaving a trace that could look like a change of style."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,12 @@ from diarize.spans import SetAside, Span
 from diarize.text.normalise import Normalised
 
 _ENDS_SENTENCE = re.compile(r"([.?!;。]+)[\"')\]]*$")
-_LOOSE = " ,;:-"
+_SEPARATORS = " ,;:-"
 
 
-def _widened(text: str, spans: Iterable[SetAside]) -> Iterator[tuple[int, int, int, int, str]]:
+def _runs_with_margins(
+    text: str, spans: Iterable[SetAside]
+) -> Iterator[tuple[int, int, int, int, str]]:
     """Runs of neighbouring spans, as (end of the text before, start, end, start of that after)."""
     run = None
     for start, end, kind in spans:
@@ -31,9 +33,9 @@ def _widened(text: str, spans: Iterable[SetAside]) -> Iterator[tuple[int, int, i
 
 
 def cut_whole(copy: Normalised, spans: Iterable[SetAside]) -> Normalised:
-    """Leave the wider of the two breaks around each block, and the indent of what follows."""
+    """Cut out lines or sentences. The wider break around each stays, and the following indent."""
     text, edits = copy.text, []
-    for before, start, end, after, kind in _widened(text, spans):
+    for before, start, end, after, kind in _runs_with_margins(text, spans):
         newlines = max(text.count("\n", before, start), text.count("\n", end, after))
         indent = text[end:after].rpartition("\n")[2] if "\n" in text[end:after] else ""
         if kind == "page header" and text[before - 1 : before] not in '.?!"':
@@ -44,9 +46,9 @@ def cut_whole(copy: Normalised, spans: Iterable[SetAside]) -> Normalised:
 
 
 def cut_citations(copy: Normalised, citations: Iterable[SetAside]) -> Normalised:
-    """The character before each citation takes its place, so that it stays in its sentence."""
+    """Cut out citations. The character before each takes over its offsets, and so its sentence."""
     text, edits, position = copy.text, [], 0
-    for before, start, end, after, _ in _widened(text, citations):
+    for before, start, end, after, _ in _runs_with_margins(text, citations):
         following = text[end : end + 1]
         if before <= position or "\n" in text[before:end]:
             is_whole = "\n" in text[end:after] or "\n" in text[start:end]
@@ -74,7 +76,7 @@ def covers_sentences(text: str, start: int, end: int) -> bool:
 
 
 def cut_sentence(text: str, sentence: Span, cuts: Iterable[SetAside]) -> str:
-    """What is left of a sentence, mended at each cut and with its closing mark."""
+    """What is left of a sentence without `cuts`, with its punctuation and capital repaired."""
     starts, ends = [sentence.start], []
     for cut in cuts:
         ends.append(cut.start)
@@ -83,21 +85,21 @@ def cut_sentence(text: str, sentence: Span, cuts: Iterable[SetAside]) -> str:
     kept: list[str] = []
     for piece in pieces:
         if kept and kept[-1][-1] in "([":
-            piece = piece.lstrip(_LOOSE)
+            piece = piece.lstrip(_SEPARATORS)
         if kept and kept[-1][-1] + piece[:1] in ("()", "[]", '""'):
             kept[-1], piece = kept[-1][:-1].rstrip(), piece[1:].lstrip()
             kept = kept if kept[-1] else kept[:-1]
         if not kept:
-            piece = piece.lstrip(_LOOSE + ".?!)")
+            piece = piece.lstrip(_SEPARATORS + ".?!)")
         elif piece[:1] and piece[0] in ".,;:?!)":
-            kept[-1] = kept[-1].rstrip(_LOOSE + ".") + piece[0]
-            piece = piece[1:] if piece[1:2] in ("", " ") else piece.lstrip(_LOOSE + ".?!)")
+            kept[-1] = kept[-1].rstrip(_SEPARATORS + ".") + piece[0]
+            piece = piece[1:] if piece[1:2] in ("", " ") else piece.lstrip(_SEPARATORS + ".?!)")
         if piece := piece.strip():
             kept.append(piece)
     prose = " ".join(kept)
     if not pieces[-1]:
         closing = _ENDS_SENTENCE.search(text[max(sentence.end - 8, sentence.start) : sentence.end])
-        prose = prose.rstrip(_LOOSE + "(")
+        prose = prose.rstrip(_SEPARATORS + "(")
         if closing and not _ENDS_SENTENCE.search(prose[-8:]):
             prose += closing[1][-1]
     return prose if pieces[0] else prose[:1].upper() + prose[1:]

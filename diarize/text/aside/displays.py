@@ -49,6 +49,7 @@ def _kind(line: Line) -> str:
 
 
 def find_displays(lines: list[Line]) -> Iterator[SetAside]:
+    """Two or more consecutive lines of a table or of code, and single lines of formula."""
     for kind, group in groupby(lines, _kind):
         run = list(group)
         if kind and sum(not _RULE.fullmatch(line.text) for line in run) >= 2:

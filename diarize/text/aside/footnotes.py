@@ -20,12 +20,13 @@ _SOURCE = re.compile(
 
 
 def _first_marks(text: str) -> dict[str, int]:
+    """The offset at which each note number is first referred to."""
     marks = [*find_footnote_marks(text), *re.finditer(r"\[(?<!\n\[)(\d{1,3})\]", text)]
     return {mark[1]: mark.start() for mark in sorted(marks, key=lambda mark: -mark.start())}
 
 
 def find_footnotes(text: str, paragraphs: list[Line]) -> Iterator[SetAside]:
-    """A numbered paragraph is a note under a title that says so, or if a mark points to it.
+    """The numbered paragraphs that stand under a title such as "Notes", or that a mark refers to.
 
     "1." also starts the items of a list, so that form must cite a source, or follow one that does.
     """
@@ -38,14 +39,14 @@ def find_footnotes(text: str, paragraphs: list[Line]) -> Iterator[SetAside]:
             pointed_at = marks.get(number, len(text)) < paragraph.start
             cites = bool(_SOURCE.search(paragraph.text, 0, 400))
             is_item = bool(note[3] and note[3].strip())
-            reads_on = paragraph.text[note.end() :].lstrip()[:1].islower()
-            is_sentence = paragraph.ends_sentence and not reads_on
+            continues = paragraph.text[note.end() :].lstrip()[:1].islower()
+            is_sentence = paragraph.ends_sentence and not continues
             in_notes = (
                 (in_notes and (is_sentence or cites))
                 or bool(title)
                 or not number
                 or (pointed_at and (cites or (is_sentence and not is_item)))
-                or (cites and not is_item and not reads_on and len(paragraph.text) < 300)
+                or (cites and not is_item and not continues and len(paragraph.text) < 300)
             )
             if in_notes:
                 yield SetAside((title or paragraph).start, paragraph.end, "footnote")

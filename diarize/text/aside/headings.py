@@ -1,8 +1,9 @@
-"""Paragraphs that are no sentences: headings, the title page, lists of fragments."""
+"""Paragraphs that are not sentences: headings, the title page, lists of fragments."""
 
 import re
 from collections.abc import Iterator
 
+from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.paragraphs import Line, is_title_case
 
@@ -11,17 +12,20 @@ _CLOSED = re.compile(r"[.!?;,。][\"')\]*_」』]*(?: ?\[[\d, -]+\]| ?\([^()]*\)
 _NUMBERED = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[IVX]{1,5}\.) ")
 _MARKDOWN = re.compile(r"#{1,6} ")
 _INNER_STOP = re.compile(r"[^\W\d]{4}[.!?] ")
+_KEYWORD_LABELS = in_any_language(lambda one: one.layout.keywords)
+_KEYWORDS = re.compile(rf"{_KEYWORD_LABELS} ?[:.-] ?[^.?!]{{1,300}}\.?", re.IGNORECASE)
 _LONGEST_HEADING, _LONGEST_TITLE = 12, 25
 _TITLE_PAGE_LINES = 3
 
 
 def is_label(text: str) -> bool:
-    """Whether a paragraph that ends in a colon names what follows, and is no sentence."""
+    """Whether a paragraph that ends in a colon only names what follows, as "Abstract:" does."""
     words = text.count(" ") + 1
     return words == 1 or (words <= 5 and is_title_case(text))
 
 
 def _is_heading(text: str, on_top: bool) -> bool:
+    """`on_top` is whether only headings precede the paragraph."""
     words = text.count(" ") + 1
     if words > _LONGEST_TITLE or not any(map(str.isalnum, text[:300])):
         return False
@@ -41,17 +45,25 @@ def _is_heading(text: str, on_top: bool) -> bool:
     )
 
 
+def find_keywords(paragraphs: list[Line]) -> Iterator[SetAside]:
+    """The list of keywords under an abstract."""
+    return (
+        SetAside(p.start, p.end, "title page") for p in paragraphs if _KEYWORDS.fullmatch(p.text)
+    )
+
+
 def find_headings(paragraphs: list[Line]) -> Iterator[SetAside]:
+    """The headings, the lines of the title page, and list items that are not sentences."""
     found: list[Line] = []
     on_top = 0
     for index, paragraph in enumerate(paragraphs):
         if len(paragraph.text) < 300 and _is_heading(paragraph.text, index == on_top):
             found.append(paragraph)
             on_top += index == on_top
-    # A text of nothing but such lines, as verse or notes are, has no headings to tell apart.
+    # If every paragraph looks like a heading, as in verse, none is one.
     if len(found) == len(paragraphs):
         return
-    # Three in a row without numbers are a list that has lost its bullets.
+    # Three in a row without numbers are a list saved without its bullets.
     plain = {line.start for line in found[on_top:] if not _NUMBERED.match(line.text)}
     in_list = {
         start

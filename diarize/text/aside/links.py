@@ -7,7 +7,7 @@ from itertools import groupby
 from diarize.spans import SetAside
 from diarize.text.paragraphs import ADDRESS, Line
 
-# What parts an address from its label. In a sentence, a word leads up to it.
+# What separates an address from its label. In a sentence, a word precedes the address.
 _AFTER_LABEL = re.compile(r"(?:^|[-:,.|*•·()\[\]<\"\d]) ?$")
 _LONGEST_LABEL = 12  # words
 

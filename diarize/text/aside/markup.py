@@ -1,4 +1,4 @@
-"""What only the original shows, because normalising levels backticks and superscripts."""
+"""Markup that must be found in the original, since normalising changes ` and superscripts."""
 
 import re
 from collections.abc import Iterator
@@ -29,12 +29,13 @@ def _fenced_code(text: str) -> Iterator[SetAside]:
         if opening and fence[0] == opening[0]:
             yield SetAside(opening.start(), fence.end(), "code")
             opening = None
-        # A longer row of tildes is an ornament between sections.
+        # A longer row of tildes is a divider between sections.
         elif not opening and (fence[0][0] == "`" or text[fence.end() : fence.end() + 1].isalpha()):
             opening = fence
 
 
 def find_markup(text: str) -> Iterator[SetAside]:
+    """Code between backticks or fences, TeX mathematics, and superscript note numbers."""
     if "`" in text or "~" in text:
         yield from _fenced_code(text)
         yield from (SetAside(*match.span(), "code") for match in _INLINE_CODE.finditer(text))

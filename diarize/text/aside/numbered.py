@@ -13,17 +13,17 @@ _ENDS_CLAUSE = re.compile(r" ?(?:[.,;:?!](?!\d)|\n|$)")
 _NUMBERED = re.compile(in_any_language(lambda one: one.citations.numbered), re.IGNORECASE)
 _PARTS = re.compile(in_any_language(lambda one: one.citations.parts) + "s?", re.IGNORECASE)
 _NUMERALS = frozenset(all_entries(lambda one: one.citations.numerals))
-_OPEN_CLASSES = ("articles", "prepositions", "coordinators", "subordinators")
+_LINKING_CLASSES = ("articles", "prepositions", "coordinators", "subordinators")
 # After these the bracket is part of the sentence: "as in (2)", "and (3) the rest".
-_OPEN_WORDS = frozenset(
-    all_entries(lambda one: sum((one.word_classes[name] for name in _OPEN_CLASSES), ()))
+_LINKING_WORDS = frozenset(
+    all_entries(lambda one: sum((one.word_classes[name] for name in _LINKING_CLASSES), ()))
 )
 _LOOK_BACK = 40
 # A wider range is more often one of ages or scores.
 _WIDEST_RANGE = 5
-# Newspapers give an age so: "Boulez (76)".
+# A larger number after a name is an age: "Boulez (76)".
 _LEAST_AGE = 16
-# In a text with this many plain cases, the doubtful ones are citations too.
+# In a text with this many certain citations, the doubtful ones are citations too.
 _ENOUGH_TO_BE_A_STYLE = 2
 
 
@@ -47,8 +47,8 @@ def _items(text: str, brackets: list[re.Match[str]]) -> set[int]:
     return found
 
 
-def _is_plain_case(text: str, bracket: re.Match[str], is_item: bool) -> bool | None:
-    """True for a citation, False for what may be one, and None for what is none."""
+def _is_certain_citation(text: str, bracket: re.Match[str], is_item: bool) -> bool | None:
+    """True for a citation, False for a doubtful case, and None for what is not one."""
     numbers = [int(number) for number in re.findall(r"\d+", bracket[1])]
     word = _WORD_BEFORE.search(text, max(bracket.start() - _LOOK_BACK, 0), bracket.start())
     if not word or _THOUSANDS.fullmatch(bracket[1]) or numbers != sorted(set(numbers)):
@@ -56,7 +56,7 @@ def _is_plain_case(text: str, bracket: re.Match[str], is_item: bool) -> bool | N
     name, marks, space = word.groups()
     if _NUMBERED.fullmatch(name) or _PARTS.fullmatch(name) or not (marks or space):
         return None
-    if not marks and (name.lower() in _NUMERALS or name.lower() in _OPEN_WORDS):
+    if not marks and (name.lower() in _NUMERALS or name.lower() in _LINKING_WORDS):
         return None
     ends_clause = bool(_ENDS_CLAUSE.match(text, bracket.end()))
     if name == "al" or (marks in (".", ",") and not space and not name.isdigit()):
@@ -73,11 +73,16 @@ def _is_plain_case(text: str, bracket: re.Match[str], is_item: bool) -> bool | N
 
 
 def find_numbered_citations(text: str) -> Iterator[re.Match[str]]:
+    """The brackets such as "(3)" and "(1, 4-6)" that are citations."""
     brackets = list(_NUMBERS.finditer(text))
     items = _items(text, brackets)
-    cases = [_is_plain_case(text, bracket, bracket.start() in items) for bracket in brackets]
-    is_style = cases.count(True) >= _ENOUGH_TO_BE_A_STYLE
-    labels = {bracket[1] for bracket, case in zip(brackets, cases, strict=True) if case is None}
-    for bracket, case in zip(brackets, cases, strict=True):
-        if case or (is_style and bracket[1] not in labels):
+    verdicts = [
+        _is_certain_citation(text, bracket, bracket.start() in items) for bracket in brackets
+    ]
+    is_style = verdicts.count(True) >= _ENOUGH_TO_BE_A_STYLE
+    labels = {
+        bracket[1] for bracket, verdict in zip(brackets, verdicts, strict=True) if verdict is None
+    }
+    for bracket, verdict in zip(brackets, verdicts, strict=True):
+        if verdict or (is_style and bracket[1] not in labels):
             yield bracket

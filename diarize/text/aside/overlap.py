@@ -7,7 +7,7 @@ from diarize.spans import SetAside
 
 
 def disjoint(spans: Iterable[SetAside]) -> list[SetAside]:
-    """In order and without overlap. The span that starts first, then the longer, keeps its kind."""
+    """Sort spans and trim overlaps. The one that starts first, or else the longer, stays whole."""
     result: list[SetAside] = []
     for start, end, kind in sorted(spans, key=lambda span: (span.start, -span.end)):
         start = max(start, result[-1].end) if result else start
@@ -31,7 +31,7 @@ def outside(spans: Iterable[SetAside], others: list[SetAside]) -> Iterator[SetAs
 
 
 def joined(text: str, spans: Iterable[SetAside]) -> list[SetAside]:
-    """Disjoint, without blank edges, and with neighbours of one kind made one."""
+    """Like `disjoint`, and also strip blank edges and merge neighbours of one kind."""
     result: list[SetAside] = []
     for start, end, kind in disjoint(spans):
         covered = text[start:end]

@@ -34,18 +34,18 @@ def find_line_numbers(lines: list[Line]) -> Iterator[SetAside]:
             runs[-1].append((line, number))
             previous = int(number[1])
     for run in runs:
-        reads_on = sum(
+        continues = sum(
             line.text[number.end() :][:1].islower()
             and not before.ends_sentence
             and before.text.count(" ") > 5
             for (before, _), (line, number) in pairwise(run)
         )
-        if len(run) >= _FEWEST_NUMBERED_LINES and 4 * reads_on > len(run):
+        if len(run) >= _FEWEST_NUMBERED_LINES and 4 * continues > len(run):
             yield from (SetAside(x.start, x.start + n.end(1), "line number") for x, n in run)
 
 
 def find_page_headers(lines: list[Line]) -> Iterator[SetAside]:
-    """A running head comes back a page apart, with a number in it or beside it."""
+    """Page numbers, and lines that are repeated a page apart with a number in or beside them."""
     numbers = {index for index, line in enumerate(lines) if _PAGE_NUMBER.fullmatch(line.text)}
     found = set(numbers)
     repeats = defaultdict(list)

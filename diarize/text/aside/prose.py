@@ -6,7 +6,7 @@ _PLAIN_WORD = re.compile(r"[\"'(“‘„«*]*[^\W\d_]+(?:['’/–—-]+[^\W\d_
 _CODE_SIGN = re.compile(r"[{}=_\\#<>|]|//|/\*|\w\(")
 _SENTENCE_END = re.compile(r"[\w)\]\"'”’»*][.?!][\"'”’»)*]*(?:\s|$)|。")
 # So many plain words are prose even without a full stop.
-_SURE_WORDS = 50
+_LEAST_WORDS_WITHOUT_STOP = 50
 
 
 def count_sentences(text: str) -> int:
@@ -16,7 +16,7 @@ def count_sentences(text: str) -> int:
 def prose_words(text: str) -> int:
     """The number of words, or 0 if they are not sentences of ordinary words."""
     words = text.split()
-    if len(words) < _SURE_WORDS and not _SENTENCE_END.search(text):
+    if len(words) < _LEAST_WORDS_WITHOUT_STOP and not _SENTENCE_END.search(text):
         return 0
     plain = list(filter(_PLAIN_WORD.fullmatch, words))
     is_prose = (

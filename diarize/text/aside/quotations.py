@@ -19,7 +19,7 @@ _CLIPPED_END = re.compile(in_any_language(lambda one: one.layout.clipped_ends) +
 _STOP = re.compile(r"[.?!] |\n")
 _YEAR_ALONE = re.compile(r" ?\(\d{4}[a-z]?[,)]")
 _OPENS, _CLOSES, _EITHER = "opens", "closes", "either"
-# In characters. Past this, two marks are likelier two slips than one quotation.
+# In characters. Past this, two marks are more likely two typing errors than one quotation.
 _LONGEST = {'"': 1500, "'": 800}
 _LONGEST_DOUBTFUL = 300
 # Fewer words between marks are a term or irony, and so the author's own, unless a source follows.
@@ -27,12 +27,15 @@ _LEAST_WORDS = 3
 
 
 class _Opening(NamedTuple):
+    """An open quotation: its first and latest opening mark, and how far on it may close."""
+
     start: int
-    renewed: int
+    last_mark: int
     reach: int
 
 
 def _role(text: str, position: int) -> str:
+    """Whether the mark at `position` opens, closes, or may do either."""
     before = text[position - 1] if position else "\n"
     after = text[position + 1 : position + 2] or "\n"
     if before == "\n":
@@ -48,7 +51,7 @@ def _role(text: str, position: int) -> str:
 
 def _is_far_off(text: str, opening: _Opening, position: int) -> bool:
     """Whether a mark that could go either way is too far on to close, with no stop before it."""
-    is_far = position - opening.renewed > _LONGEST_DOUBTFUL
+    is_far = position - opening.last_mark > _LONGEST_DOUBTFUL
     return is_far and not {*text[position - 2 : position + 3]} & {*".,?!"}
 
 
@@ -57,9 +60,9 @@ def _double_pairs(text: str) -> Iterator[tuple[int, int]]:
     for mark in _DOUBLE.finditer(text):
         position = mark.start()
         role = _role(text, position)
-        while stack and position - stack[-1].renewed > stack[-1].reach:
+        while stack and position - stack[-1].last_mark > stack[-1].reach:
             stack.pop()
-        breaks = text.count("\n", stack[-1].renewed, position) if stack else -1
+        breaks = text.count("\n", stack[-1].last_mark, position) if stack else -1
         if role == _OPENS and breaks == 1 and text[position - 1] == "\n":
             # Each further paragraph of a quotation opens with the mark again.
             stack.append(_Opening(stack.pop().start, position, _LONGEST['"']))
@@ -69,15 +72,15 @@ def _double_pairs(text: str) -> Iterator[tuple[int, int]]:
             stack.append(_Opening(position, position, _LONGEST_DOUBTFUL))
         elif stack and breaks <= 3:
             inches = text[position - 1].isdigit() and _STOP.search(
-                text, stack[-1].renewed, position
+                text, stack[-1].last_mark, position
             )
             if not inches:
                 yield stack.pop().start, position + 1
 
 
 def _single_pairs(text: str) -> Iterator[tuple[int, int]]:
-    """A mark that may be an apostrophe, as in "students'", closes only if no better one does."""
-    start, renewed, doubtful = None, 0, None
+    """Pair single marks. One that may be an apostrophe closes only if no other mark does."""
+    start, last_mark, doubtful = None, 0, None
     for mark in _SINGLE.finditer(text):
         position = mark.start()
         role = _role(text, position)
@@ -85,22 +88,22 @@ def _single_pairs(text: str) -> Iterator[tuple[int, int]]:
         if opens and _CLIPPED_START.match(text, position + 1):
             continue
         if start is not None:
-            near = position - renewed <= _LONGEST["'"]
-            breaks = text.count("\n", renewed, position) if near else -1
+            near = position - last_mark <= _LONGEST["'"]
+            breaks = text.count("\n", last_mark, position) if near else -1
             if opens and breaks == 1 and text[position - 1] == "\n" and not doubtful:
-                renewed = position
+                last_mark = position
                 continue
             if opens or breaks:
                 if doubtful:
                     yield start, doubtful
                 start = doubtful = None
         if opens:
-            start = renewed = position
+            start = last_mark = position
         elif start is not None and role == _CLOSES:
             if not _CLIPPED_END.search(text, max(position - 4, 0), position):
                 yield start, position + 1
                 start = doubtful = None
-            elif not _STOP.search(text, renewed, position):
+            elif not _STOP.search(text, last_mark, position):
                 doubtful = position + 1
     if start is not None and doubtful:
         yield start, doubtful
@@ -116,7 +119,7 @@ def _may_be_apostrophe(text: str, position: int) -> bool:
 
 
 def _may_open(text: str, position: int) -> bool:
-    """Also with the space on the wrong side of the mark, as in `says," The`."""
+    """Whether a mark may open, even with the space on its wrong side, as in `says," The`."""
     if text[position] == "'" and _CLIPPED_START.match(text, position + 1):
         return False
     if _role(text, position) != _CLOSES:
@@ -128,9 +131,9 @@ def _may_open(text: str, position: int) -> bool:
 def _cited_pairs(
     text: str, marks: re.Pattern[str], pairs: list[tuple[int, int]], citation_starts: Container[int]
 ) -> Iterator[tuple[int, int]]:
-    """A lone mark before a citation is no slip: it closes the last lone one in its paragraph."""
-    sure = [(start, end - 1) for start, end in pairs if not _may_be_apostrophe(text, end - 1)]
-    paired = {position for pair in sure for position in pair}
+    """Pair an unpaired mark before a citation with the last unpaired one in its paragraph."""
+    certain = [(start, end - 1) for start, end in pairs if not _may_be_apostrophe(text, end - 1)]
+    paired = {position for pair in certain for position in pair}
     closed = {end for _, end in pairs}
     start, previous = None, 0
     for mark in marks.finditer(text):
@@ -150,6 +153,7 @@ def _cited_pairs(
 
 
 def find_quotations(text: str, citation_starts: Container[int]) -> Iterator[SetAside]:
+    """The spans between paired marks that have three words or more, or a citation after them."""
     for marks, find_pairs in ((_DOUBLE, _double_pairs), (_SINGLE, _single_pairs)):
         pairs = list(find_pairs(text))
         for start, end in (*pairs, *_cited_pairs(text, marks, pairs, citation_starts)):

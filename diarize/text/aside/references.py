@@ -38,7 +38,7 @@ _ENTRY = regex.compile(
 _SOURCE = re.compile(rf"\b{_DATE}|https?:|www\.|\bdoi\b|\bpp?\. ?\d|\b(?:Print|Web)\.")
 _APPENDIX = re.compile(r"\W*" + in_any_language(lambda one: one.layout.appendices), re.I)
 _PIECE_END = re.compile(r"[.?!][\"')]? |\Z")
-_LOOSE_PIECES = 4
+_MOST_UNDECIDED = 4
 _LONGEST_ENTRY, _LONGEST_INFORMAL_ENTRY = 600, 250
 # Titles and publishers hold too few lower-case words to be taken for this much prose.
 _PROSE_WORDS = 12
@@ -71,8 +71,8 @@ def _is_past_list(text: str) -> bool:
     return _is_prose(text) and not (_ends_with_source(text) and _SOURCE.search(text))
 
 
-def is_no_entry(text: str) -> bool:
-    """Whether a paragraph in the style of a reference list lacks the looks of an entry."""
+def is_not_entry(text: str) -> bool:
+    """Whether a paragraph in the style of a reference list does not look like an entry."""
     if _ENTRY.match(text):
         return False
     if len(text) <= _LONGEST_INFORMAL_ENTRY and _SOURCE.search(text[-30:]):
@@ -81,7 +81,7 @@ def is_no_entry(text: str) -> bool:
 
 
 def _list_end(paragraphs: list[Line], first: int, titled: bool) -> tuple[int, int]:
-    """The index past the list that starts at `first`, and its number of sure entries."""
+    """The index past the list that starts at `first`, and its number of certain entries."""
     end, entries = first, 0
     for index in range(first, len(paragraphs)):
         text = paragraphs[index].text
@@ -111,19 +111,19 @@ def _informal_list_end(paragraphs: list[Line], first: int, title: str) -> int:
 
 
 def _run_in_list_end(text: str, start: int) -> tuple[int, int]:
-    """Where a list that starts here ends, and its number of sure entries."""
-    end, entries, prose, loose = start, 0, 0, 0
+    """Where a list that starts here ends, and its number of certain entries."""
+    end, entries, prose, undecided = start, 0, 0, 0
     for stop in _PIECE_END.finditer(text, start):
         piece = text[start : stop.end()]
         if _is_prose(piece):
             prose += 1
         elif (opens := _is_entry(text, start)) or _SOURCE.search(piece):
-            end, entries, prose, loose = stop.end(), entries + opens, 0, 0
+            end, entries, prose, undecided = stop.end(), entries + opens, 0, 0
         else:
-            loose += 1
+            undecided += 1
             # What follows the date of an entry is its title and its publisher.
-            end = stop.end() if not prose and loose <= _LOOSE_PIECES else end
-        if prose >= 2 or loose > 2 * _LOOSE_PIECES:
+            end = stop.end() if not prose and undecided <= _MOST_UNDECIDED else end
+        if prose >= 2 or undecided > 2 * _MOST_UNDECIDED:
             break
         start = stop.end()
     return end, entries
@@ -144,6 +144,7 @@ def _run_in_lists(paragraph: Line) -> Iterator[SetAside]:
 
 
 def find_references(paragraphs: list[Line]) -> Iterator[SetAside]:
+    """The reference lists, with their titles: as paragraphs, or run into one paragraph."""
     index = 0
     while index < len(paragraphs):
         paragraph = paragraphs[index]

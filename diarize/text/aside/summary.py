@@ -1,4 +1,4 @@
-"""Telling a reader what was set aside."""
+"""The notes that say what was set aside."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -21,12 +21,19 @@ _NAMES = {
     "template": "the assignment's text",
     "ignored": "passages ignored on request",
 }
-# Every essay has these, and nobody expects them to be judged.
-_APPARATUS = ("references", "title page", "heading", "page header", "line number", "contents")
+# These do not count towards the warning, since readers do not expect them to be judged.
+_NOT_RUNNING_TEXT = (
+    "references",
+    "title page",
+    "heading",
+    "page header",
+    "line number",
+    "contents",
+)
 _LARGE_SHARE = 0.3
 
 
-def _visible(text: str) -> int:
+def _count_non_blank(text: str) -> int:
     return len("".join(text.split()))
 
 
@@ -35,20 +42,20 @@ def _percent(share: float) -> str:
 
 
 def describe_set_aside(text: str, set_aside: Iterable[SetAside]) -> Iterator[str]:
-    """Shares are of the characters that are not blank, so that layout does not move them."""
+    """Give each kind's share of the non-blank characters, and warn if the total is large."""
     sizes: Counter[str] = Counter()
     for start, end, kind in set_aside:
-        sizes[kind] += _visible(text[start:end])
+        sizes[kind] += _count_non_blank(text[start:end])
     if not sizes:
         return
-    total = _visible(text)
+    total = _count_non_blank(text)
     share = sizes.total() / total
     parts = (f"{_NAMES.get(kind, kind)} ({_percent(n / total)})" for kind, n in sizes.most_common())
     amount = _percent(share).capitalize()
     yield f"{amount} of the text was set aside and not judged: {', '.join(parts)}."
-    apparatus = sum(sizes[kind] for kind in _APPARATUS)
-    unjudged = sizes.total() - apparatus
-    if unjudged > _LARGE_SHARE * (total - apparatus):
+    not_running = sum(sizes[kind] for kind in _NOT_RUNNING_TEXT)
+    unjudged = sizes.total() - not_running
+    if unjudged > _LARGE_SHARE * (total - not_running):
         yield "That is a large share of the running text. The result applies to the rest only."
         if sizes["quotation"] > unjudged / 2:
             yield "Check that each passage set aside as a quotation has a source."

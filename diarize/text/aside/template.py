@@ -35,7 +35,7 @@ def _shared(text: str, template: str) -> Iterator[tuple[int, int]]:
 
 
 def find_template(text: str, template: str) -> Iterator[SetAside]:
-    """A sentence too short for a run counts when it is all of a sentence in both."""
+    """The runs of six words and the whole shorter sentences that `text` shares with `template`."""
     for start, end in _shared(text, unwrap(normalise(template)).text):
         closing = _CLOSING.match(text, end)
         yield SetAside(start, closing.end() if closing else end, "template")

@@ -1,4 +1,4 @@
-"""How much one document may hold."""
+"""The limits on one document. Each check raises `InputError` past its limit."""
 
 from diarize.errors import InputError
 from diarize.text.source import MAX_CHARACTERS, MAX_LINES

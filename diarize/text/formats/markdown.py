@@ -28,7 +28,7 @@ _DEEPEST = 100
 
 
 def _code_unless_prose(state: StateBlock, first: int, last: int, silent: bool) -> bool:
-    """People indent paragraphs, or their first lines, which Markdown takes for code."""
+    """Markdown's rule for indented code, except where the indented lines are prose."""
     if not code(state, first, last, silent):
         return False
     end = state.line
@@ -50,7 +50,7 @@ def _code_unless_prose(state: StateBlock, first: int, last: int, silent: bool) -
 
 
 def _refuse_deep(state: StateBlock, *_: object) -> bool:
-    """At its own limit, markdown-it drops the text without a word."""
+    """Refuse deep nesting, where markdown-it would silently drop the text."""
     if state.level >= _DEEPEST:
         raise InputError(TOO_DEEP)
     return False
@@ -61,7 +61,7 @@ def parse(data: bytes) -> SourceText:
     # Parsing takes a kilobyte of memory for each line, so the lines are counted first.
     check_lines(source.count("\n"))
     check_lines(source.count("\n") + sum(1 for _ in _TIGHT_BLOCK.finditer(source)))
-    # Typed by accident after "#" or ">", a no-break space would undo the markup.
+    # A no-break space after "#" or ">" would keep the markup from being recognised.
     source = _INDENTED_OPENING.sub("\\1\n\n", source.replace("\xa0", " "))
     title = ""
     if front_matter := _FRONT_MATTER.match(source):

@@ -15,12 +15,13 @@ _LEAST_CONFIDENCE = 0.02
 
 
 def check_decoded(text: str, encoding: str) -> None:
-    """Detectors are sure of a Western encoding when UTF-8 has one stray byte, which gives "â€™"."""
+    """Refuse garbled text: one stray byte can make a detector take UTF-8 for a Western encoding."""
     if not encoding.lower().startswith("utf") and not text.isascii() and is_bad(text):
         raise InputError(_UNSURE)
 
 
 def decode(data: bytes) -> str:
+    """Decode text in the detected encoding, or raise `InputError` if that is unclear."""
     check_characters(len(data) // _MOST_BYTES_PER_CHARACTER - 1)
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)
     if found["encoding"] is None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from striprtf.striprtf import charset_map, destinations, specialchars
 
 from diarize.errors import InputError
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.fields import kind_of_field
 from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_style
 from diarize.text.formats.common.symbols import (
@@ -42,7 +42,7 @@ _TWIP = 1 / 20  # points
 
 
 @dataclass
-class _Characters:
+class _CharacterFormat:
     font: int | None = None
     style: int | None = None
     size: float = 12
@@ -54,7 +54,7 @@ class _Characters:
 
 
 @dataclass
-class _Paragraph:
+class _ParagraphFormat:
     style: int = 0
     left: float = 0
     first: float = 0
@@ -66,11 +66,11 @@ class _Paragraph:
 
 @dataclass
 class _Group:
-    """`target` is where its text goes: the body, a collected group, or None for nowhere."""
+    """The state inside a pair of braces. Its text goes to `target`, or nowhere if that is None."""
 
     target: str | None = "body"
-    characters: _Characters = field(default_factory=_Characters)
-    paragraph: _Paragraph = field(default_factory=_Paragraph)
+    characters: _CharacterFormat = field(default_factory=_CharacterFormat)
+    paragraph: _ParagraphFormat = field(default_factory=_ParagraphFormat)
     instruction: str = ""
     field_kind: str | None = None
     fallback: int = 1  # characters after each \u, for readers without Unicode
@@ -91,7 +91,7 @@ def _tokens(data: bytes) -> Iterator[tuple[str, int | None, bytes]]:
             yield name, int(number) if number else None, text or b""
 
 
-class _Reader:
+class _RtfReader:
     def __init__(self, text: TextBuilder) -> None:
         self._text = text
         self._groups = [_Group()]
@@ -106,7 +106,7 @@ class _Reader:
         self._surrogate = ""
         self._is_optional = self._has_label = self._has_shaded_cells = False
         # The text of notes and text boxes, which follows the body; None ends a paragraph.
-        self._later: deque[tuple[str | None, Look]] = deque()
+        self._after_body: deque[tuple[str | None, Appearance]] = deque()
 
     def read(self, data: bytes) -> None:
         for word, number, text in _tokens(data):
@@ -123,10 +123,10 @@ class _Reader:
                 self._bytes(text, group)
         else:
             raise EOFError("the file is cut short")
-        for piece, look in self._later:
+        for piece, appearance in self._after_body:
             if piece is None:
                 self._text.end_paragraph()
-            self._text.write(piece, look)
+            self._text.write(piece, appearance)
 
     def _open(self, outer: _Group) -> None:
         if len(self._groups) > _DEEPEST:
@@ -153,7 +153,7 @@ class _Reader:
         if word in _COLLECTED:
             group.target, group.instruction = word, ""
             if word == "footnote":
-                group.characters = _Characters()
+                group.characters = _CharacterFormat()
                 self._text.mark_note()
         elif word in _LABELS:
             group.target, self._has_label = None, True
@@ -176,9 +176,9 @@ class _Reader:
         characters, paragraph, amount = group.characters, group.paragraph, number or 0
         match word:
             case "plain":
-                group.characters = _Characters()
+                group.characters = _CharacterFormat()
             case "pard":
-                group.paragraph = _Paragraph()
+                group.paragraph = _ParagraphFormat()
             case "f":
                 characters.font = number
             case "cs":
@@ -245,9 +245,9 @@ class _Reader:
             return
         match group.target:
             case "body":
-                self._text.write(text, self._look(group))
+                self._text.write(text, self._appearance(group))
             case "footnote" | "shptxt":
-                self._later.append((text, self._look(group)))
+                self._after_body.append((text, self._appearance(group)))
             case "fldinst":
                 group.instruction = (group.instruction + text)[:100]
             case "fonttbl":
@@ -264,7 +264,7 @@ class _Reader:
     def _colour(self, index: int) -> Colour | None:
         return self._colours[index] if 0 < index < len(self._colours) else None
 
-    def _look(self, group: _Group) -> Look:
+    def _appearance(self, group: _Group) -> Appearance:
         characters, paragraph = group.characters, group.paragraph
         inline = kind_of_style(self._style_names.get(characters.style, ""))
         kinds = (
@@ -279,7 +279,7 @@ class _Reader:
         shade = self._colour(characters.shade) or self._colour(paragraph.shade)
         background = shade or (None if is_filled else WHITE)
         colour = self._colour(characters.colour)
-        return Look(
+        return Appearance(
             next(filter(None, kinds), None),
             characters.raised,
             group.field_kind == "citation",
@@ -289,7 +289,7 @@ class _Reader:
     def _end_paragraph(self, group: _Group) -> None:
         paragraph = group.paragraph
         if group.target in ("footnote", "shptxt"):
-            self._later.append((None, Look()))
+            self._after_body.append((None, Appearance()))
         elif group.target == "body" and not group.characters.deleted:
             indent = None if paragraph.first < 0 else paragraph.left
             self._text.end_paragraph(indent, is_item=paragraph.listed or self._has_label)
@@ -308,8 +308,9 @@ def _codec(name: str) -> str | None:
 
 
 def write(data: bytes, text: TextBuilder) -> None:
+    """Add the text of an RTF file to `text`."""
     check_markup(data.count(b"\\") - data.count(b"\\'") + data.count(b"{"))
-    _Reader(text).read(data)
+    _RtfReader(text).read(data)
 
 
 def parse(data: bytes) -> SourceText:

@@ -1,4 +1,4 @@
-"""What a file's first bytes say that it is, whatever its name."""
+"""Recognising a file's format from its content."""
 
 import io
 import re
@@ -32,7 +32,7 @@ _LONGEST_INDEX = 1 << 20
 
 
 def true_suffix(data: bytes) -> str | None:
-    """The suffix that the content calls for, if it shows; refuses content that cannot be read."""
+    """The suffix of the content's format, or None if unknown. Refuses unsupported formats."""
     if data.startswith(b"PK\x03\x04"):
         return _package_suffix(data)
     if data.startswith(_OLE):
@@ -51,7 +51,7 @@ def true_suffix(data: bytes) -> str | None:
 
 
 def has_latex_commands(data: bytes) -> bool:
-    """For a file named as plain text: other formats may quote such commands."""
+    """Whether plain text is LaTeX. Not for other formats, which may quote such commands."""
     return b"\\" in data and len(_LATEX_COMMAND.findall(data)) >= _FEWEST_COMMANDS
 
 

@@ -216,3 +216,18 @@ def test_line_numbers_in_plain_text():
     document = prepare(numbered)
     assert document.prose == prepare(essay).prose
     assert {span.kind for span in document.set_aside} == {"line number"}
+
+
+def test_a_paragraphs_typed_number_is_left_out_like_an_automatic_one():
+    sentence = "The river rose in the night and nobody in the lower town woke."
+    tab = "<w:r><w:tab/></w:r>"
+    body = paragraph(run("2.") + run("1") + tab + run(sentence))
+    body += paragraph(run("4.5") + tab + run("metres")) + paragraph("2.1 " + sentence)
+    assert read_bytes(word(body), "a.docx") == f"{sentence}\n\n4.5\tmetres\n\n2.1 {sentence}"
+
+
+@pytest.mark.parametrize("label", ["Keywords: ", "KEY WORDS. ", "Index Terms—", "Mots-clés : "])
+def test_a_list_of_keywords_is_not_judged(label):
+    prose = ("The river rose in the night.", "Keywords are chosen by the editor.")
+    text = f"{prose[0]}\n\n{label}rivers; floods; local government.\n\n{prose[1]}"
+    assert prepare(text, language="en").prose == prose

@@ -1,4 +1,4 @@
-"""Collects the paragraphs of a file, and makes one string of them with its marks and pages."""
+"""Collecting the paragraphs of a file into one `SourceText`."""
 
 import re
 from collections import Counter
@@ -7,7 +7,11 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from diarize.spans import SetAside
-from diarize.text.formats.common.paragraph_kinds import Block, find_prose, find_quotations
+from diarize.text.formats.common.paragraph_kinds import (
+    StyledParagraph,
+    find_indented_quotations,
+    find_prose,
+)
 from diarize.text.formats.common.visibility import Invisible, Omission, describe
 from diarize.text.formats.limits import check_characters, check_lines
 from diarize.text.places import places
@@ -16,11 +20,13 @@ from diarize.text.source import SourceText
 NOTE_MARK = re.compile(r"[\d\s,*†‡§\[\]()–-]+|[ivx]{1,5}")
 _TAKES_EXPONENT = re.compile(r"(?<![\w'’.])(?:10|[a-zA-Z]|[kcm]m|ft)$")
 _BLANKS = re.compile(r"[ \t\r\n\f]+")
+# Such as "2.1", a tab and a sentence. A simple "2." stays, since typed notes are found by it.
+_TYPED_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?\t+(?=[^\t]{40,}$)")
 _BETWEEN_PARAGRAPHS = "\n\n"
 
 
-class Look(NamedTuple):
-    """How a file shows a stretch of text. `cited` is for the result of a citation field."""
+class Appearance(NamedTuple):
+    """How a file shows a run of text. `cited` is true for the result of a citation field."""
 
     kind: str | None = None
     raised: bool = False
@@ -30,46 +36,61 @@ class Look(NamedTuple):
 
 class _Run(NamedTuple):
     text: str
-    look: Look
+    appearance: Appearance
     page: int
 
 
-class _Paragraph(NamedTuple):
+class _WrittenParagraph(NamedTuple):
     runs: list[_Run]
-    block: Block
+    styled: StyledParagraph
 
 
-_PLAIN = Look()
+_PLAIN = Appearance()
+
+
+def _without_start(runs: list[_Run], length: int) -> list[_Run]:
+    """The runs without their first `length` characters."""
+    kept = []
+    for run in runs:
+        if text := run.text[max(length, 0) :]:
+            kept.append(run._replace(text=text))
+        length -= len(run.text)
+    return kept
 
 
 class TextBuilder:
-    """A format with pages sets `page`, counted from 1, as it goes. `notes` go with the text."""
+    """Receives a file's text run by run, in reading order.
+
+    Attributes:
+        page: The current page, from 1. Only the reader of a format with pages sets it.
+        notes: Notes for the user, which go with the text.
+    """
 
     def __init__(self) -> None:
         self.page = 0
         self.notes: list[str] = []
-        self._paragraphs: list[_Paragraph] = []
+        self._paragraphs: list[_WrittenParagraph] = []
         self._runs: list[_Run] = []
         self._length = 0
         self._invisible: Counter[tuple[Invisible, int]] = Counter()
-        self._has_gap = False
+        self._needs_space = False
         self._ends_cited = False
         self._cell = 0
 
-    def write(self, text: str | None, look: Look = _PLAIN) -> None:
-        """What cannot be seen is left out, and so is raised text that is a footnote's mark."""
+    def write(self, text: str | None, appearance: Appearance = _PLAIN) -> None:
+        """Add text to the paragraph, unless it is invisible or a footnote's raised mark."""
         if not text:
             return
-        if look.invisible:
-            self._leave_out(text, look.invisible)
+        if appearance.invisible:
+            self._leave_out(text, appearance.invisible)
             return
-        if look.raised and not look.cited and self._is_note_mark(text):
+        if appearance.raised and not appearance.cited and self._is_note_mark(text):
             self.mark_note()
-            self.write(" " * text[-1].isspace(), Look(look.kind))
+            self.write(" " * text[-1].isspace(), Appearance(appearance.kind))
             return
-        if not self._runs and look.kind != "code":
+        if not self._runs and appearance.kind != "code":
             text = text.lstrip()
-        elif self._has_gap and self._runs:
+        elif self._needs_space and self._runs:
             if self._runs[-1].text[-1].isspace():
                 text = text.lstrip(" ")
             elif text[0] not in " .,;:?!)”’»":
@@ -77,24 +98,24 @@ class TextBuilder:
         if text:
             check_characters(self._length + len(text))
             self._length += len(text)
-            self._runs.append(_Run(text, look, self.page))
-            self._has_gap = False
-            self._ends_cited = look.cited or (self._ends_cited and not text.strip(" ."))
+            self._runs.append(_Run(text, appearance, self.page))
+            self._needs_space = False
+            self._ends_cited = appearance.cited or (self._ends_cited and not text.strip(" ."))
 
-    def write_collapsed(self, text: str | None, look: Look = _PLAIN) -> None:
-        """For markup in which any run of blank space stands for one space."""
+    def write_collapsed(self, text: str | None, appearance: Appearance = _PLAIN) -> None:
+        """Like `write`, for markup in which any run of blank space stands for one space."""
         if text:
             text = _BLANKS.sub(" ", text)
             if self._runs and self._runs[-1].text[-1] in " \n":
                 text = text.removeprefix(" ")
-            self.write(text, look)
+            self.write(text, appearance)
 
     def mark_note(self) -> None:
-        """A footnote is called here."""
+        """Record that a footnote is referred to here."""
         self._ends_cited = True
 
     def end_paragraph(self, indent: float | None = None, *, is_item: bool = False) -> None:
-        """`indent` is in points; None where it says nothing, as with a hanging first line."""
+        """End the paragraph. `indent` is in points, or None if it is no cue, as when it hangs."""
         runs, self._runs = self._runs, []
         self._length -= sum(len(run.text) for run in runs)
         while runs and runs[-1].text.isspace():
@@ -102,11 +123,13 @@ class TextBuilder:
         if runs:
             runs[-1] = runs[-1]._replace(text=runs[-1].text.rstrip())
             text = "".join(run.text for run in runs)
-            kinds = {run.look.kind for run in runs if not run.text.isspace()}
+            if number := _TYPED_NUMBER.match(text):
+                runs, text = _without_start(runs, number.end()), text[number.end() :]
+            kinds = {run.appearance.kind for run in runs if not run.text.isspace()}
             kind = kinds.pop() if len(kinds) == 1 else None
             indent = None if is_item else indent
-            block = Block(text, kind, indent, is_item, self._ends_cited, self._cell)
-            self._paragraphs.append(_Paragraph(runs, block))
+            styled = StyledParagraph(text, kind, indent, is_item, self._ends_cited, self._cell)
+            self._paragraphs.append(_WrittenParagraph(runs, styled))
             self._length += len(text) + len(_BETWEEN_PARAGRAPHS)
             check_lines(2 * len(self._paragraphs) - 2)
         self._ends_cited = False
@@ -117,7 +140,7 @@ class TextBuilder:
 
     @contextmanager
     def repeated(self, times: int) -> Iterator[None]:
-        """The paragraphs written inside stand this many times in the text."""
+        """Repeat the paragraphs that are written inside the block, `times` times in all."""
         first, before = len(self._paragraphs), self._length
         yield
         if times > 1 and len(self._paragraphs) > first:
@@ -127,11 +150,15 @@ class TextBuilder:
             self._paragraphs += self._paragraphs[first:] * (times - 1)
 
     def finish(self) -> SourceText:
+        """Join the paragraphs, and mark the spans that are not prose."""
         self.end_paragraph()
-        blocks = [paragraph.block for paragraph in self._paragraphs]
-        prose = find_prose(blocks)
-        quoted = find_quotations(
-            [block._replace(kind=None) if i in prose else block for i, block in enumerate(blocks)]
+        styled_paragraphs = [paragraph.styled for paragraph in self._paragraphs]
+        prose = find_prose(styled_paragraphs)
+        quoted = find_indented_quotations(
+            [
+                styled._replace(kind=None) if i in prose else styled
+                for i, styled in enumerate(styled_paragraphs)
+            ]
         )
         marked: list[SetAside] = []
         starts: list[int] = []
@@ -144,10 +171,10 @@ class TextBuilder:
                 start, position = position, position + len(run.text)
                 if run.text.isspace():
                     continue
-                kind = None if index in prose else run.look.kind
+                kind = None if index in prose else run.appearance.kind
                 kind = kind or ("quotation" if index in quoted else None)
                 # A quotation may be judged on request, and its citation never is.
-                if run.look.cited and kind in (None, "quotation"):
+                if run.appearance.cited and kind in (None, "quotation"):
                     kind = "citation"
                 if kind and kind == open_kind:
                     start = marked.pop().start
@@ -155,15 +182,15 @@ class TextBuilder:
                     marked.append(SetAside(start, position, kind))
                 open_kind = kind
             position += len(_BETWEEN_PARAGRAPHS)
-        text = _BETWEEN_PARAGRAPHS.join(block.text for block in blocks)
+        text = _BETWEEN_PARAGRAPHS.join(styled.text for styled in styled_paragraphs)
         notes = [*describe(self._omissions(text, starts or [0])), *dict.fromkeys(self.notes)]
         return SourceText(text, marked, page_starts, notes)
 
     def _leave_out(self, text: str, cause: Invisible) -> None:
         if size := sum(map(len, text.split())):
             self._invisible[cause, len(self._paragraphs)] += size
-        # White letters keep their room on the page, and so look like a space.
-        self._has_gap |= cause is Invisible.BLENDED or (
+        # White letters take up space on the page, and so look like a space.
+        self._needs_space |= cause is Invisible.BLENDED or (
             cause is Invisible.TINY and size < len(text)
         )
 

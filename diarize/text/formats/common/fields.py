@@ -19,10 +19,10 @@ _KINDS = {
 
 
 def kind_of_field(instruction: str | None) -> str | None:
-    """Also for the tag of a content control, and the name of a reference mark or a section."""
+    """The kind of text in a field, a content control, a reference mark or a section."""
     return next((kind for kind, start in _KINDS.items() if start.match(instruction or "")), None)
 
 
 def kind_of_bookmark(name: str | None) -> str | None:
-    """People name bookmarks too, as in "citation" or "index"; programs use an underscore."""
+    """Like `kind_of_field`, but only for a name with "_": people also name bookmarks "index"."""
     return kind_of_field(name) if "_" in (name or "") else None

@@ -1,4 +1,4 @@
-"""The zip of XML parts that Word and OpenDocument files both are."""
+"""The zip of XML parts in which Word and OpenDocument files are stored."""
 
 import io
 import zipfile
@@ -14,7 +14,7 @@ _CHUNK = 1 << 20
 
 @dataclass
 class Budget:
-    """What a document has unpacked so far, with the documents embedded in it."""
+    """The bytes and the tags that a document and its embedded documents have unpacked to."""
 
     size: int = 0
     markup: int = 0
@@ -44,6 +44,7 @@ def check_package(data: bytes, budget: Budget) -> None:
 
 
 def parse_xml(data: bytes) -> etree._Element:
+    """Parse XML without resolving entities or using the network."""
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )

@@ -19,7 +19,7 @@ _KINDS = {
     for name in names
 }
 _AFFIXES = re.compile(r"^(?:mso|apa|mla)|(?:char|cxsp[a-z]+)$")
-# The other character styles come from headings and the like, used for their looks.
+# The kinds that a character style can declare. Others, such as a heading's, are decoration.
 INLINE_KINDS = ("quotation", "code")
 _LENGTH = re.compile(r"\s*([-+]?(?:\d{1,6}(?:\.\d*)?|\.\d+)(?:e[-+]?\d\d?)?)\s*([a-z%]*)", re.I)
 _POINTS = {"pt": 1, "px": 0.75, "in": 72, "inch": 72, "cm": 28.35, "mm": 2.835, "q": 0.709}
@@ -32,7 +32,7 @@ Style = TypeVar("Style")
 
 
 class Properties(NamedTuple):
-    """Of a paragraph or a run, in points. `width` is the factor by which letters are stretched."""
+    """The format of a paragraph or a run. Lengths are in points; `width` scales the letters."""
 
     kind: str | None = None
     cited: bool = False
@@ -55,12 +55,16 @@ class Properties(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def kind_of_style(name: str) -> str | None:
+    """The kind of set-aside text that a style's name declares, in any known language."""
     letters = filter(str.isalpha, unicodedata.normalize("NFD", name.casefold()))
     return _KINDS.get(_AFFIXES.sub("", "".join(letters)))
 
 
 def points(length: str | None, *, bare: float = 0, em: float = 12, whole: float = 450) -> float:
-    """A length in points, given those of a number without a unit, of an em, and of 100%."""
+    """Convert a CSS or XML length to points.
+
+    `bare`, `em` and `whole` are the points in a number without a unit, in an em and in 100%.
+    """
     if not (match := _LENGTH.match(length or "")):
         return 0
     unit = match[2].lower()
@@ -68,7 +72,9 @@ def points(length: str | None, *, bare: float = 0, em: float = 12, whole: float 
     return float(match[1]) * _POINTS.get(unit, relative)
 
 
-def lineage(name: str | None, styles: Mapping[str, tuple[Style, str | None]]) -> Iterator[Style]:
+def inheritance_chain(
+    name: str | None, styles: Mapping[str, tuple[Style, str | None]]
+) -> Iterator[Style]:
     """A style and those it inherits from, given each name's style and parent's name."""
     for _ in range(_LONGEST_CHAIN):
         if name is None or name not in styles:
@@ -78,7 +84,7 @@ def lineage(name: str | None, styles: Mapping[str, tuple[Style, str | None]]) ->
 
 
 def kind_of_cell(cell: _Element, table_tag: str, cell_tags: tuple[str, ...]) -> str | None:
-    """A frame around an essay, or the answer box of a form, is prose and no table."""
+    """ "table", or None for prose: the only cell of a table, or one with much text."""
     table = next(cell.iterancestors(table_tag), cell)
     is_only_cell = len(list(islice(table.iter(*cell_tags), 2))) == 1
     lengths = accumulate(len(text.strip()) for text in cell.itertext())

@@ -1,4 +1,4 @@
-"""Fonts that draw signs in the places of letters."""
+"""Fonts such as Symbol and Wingdings, which draw symbols at the codes of letters."""
 
 import re
 
@@ -46,6 +46,7 @@ def symbol_of_field(instruction: str) -> str | None:
 
 
 def with_symbols(text: str | None, font: str) -> str | None:
+    """Replace the private-use characters of a symbol font by what they show."""
     if not text or not is_symbol_font(font):
         return text
     return _PRIVATE.sub(lambda match: symbol(ord(match[0]), font), text)

@@ -14,6 +14,8 @@ _SAME_COLOUR = 0.125
 
 
 class Invisible(Enum):
+    """Why text cannot be seen, in the words of the note."""
+
     HIDDEN = "hidden text"
     BLENDED = "text that is white or has the colour of its background"
     COVERED = "text that is covered by a shape"
@@ -21,13 +23,15 @@ class Invisible(Enum):
 
 
 class Omission(NamedTuple):
+    """A number of invisible characters that were left out at one place."""
+
     cause: Invisible
     characters: int
     place: str
 
 
 def hex_colour(value: str | None) -> Colour | None:
-    """None for anything but six hexadecimal digits, such as "auto"."""
+    """The colour of six hexadecimal digits, or None for anything else, such as "auto"."""
     try:
         red, green, blue = bytes.fromhex((value or "").removeprefix("#"))
     except ValueError:
@@ -36,7 +40,7 @@ def hex_colour(value: str | None) -> Colour | None:
 
 
 def blends(colour: Colour | None, background: Colour | None) -> bool:
-    """None is a colour that adapts, or a background that is unknown, such as a picture."""
+    """Whether text has nearly its background's colour. False if either is unknown (None)."""
     if colour is None or background is None:
         return False
     return all(abs(a - b) <= _SAME_COLOUR for a, b in zip(colour, background, strict=True))
@@ -45,6 +49,7 @@ def blends(colour: Colour | None, background: Colour | None) -> bool:
 def why_invisible(
     hidden: bool, size: float | None, colour: Colour | None, background: Colour | None
 ) -> Invisible | None:
+    """Why text with these properties cannot be seen, or None if it can. `size` is in points."""
     if hidden:
         return Invisible.HIDDEN
     if size is not None and size <= LARGEST_TINY:
@@ -53,6 +58,7 @@ def why_invisible(
 
 
 def describe(omissions: Iterable[Omission]) -> Iterator[str]:
+    """One note for each cause, with its amount and its places."""
     by_cause: dict[Invisible, list[Omission]] = {}
     for omission in omissions:
         by_cause.setdefault(omission.cause, []).append(omission)

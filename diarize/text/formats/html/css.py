@@ -29,7 +29,7 @@ _NO_PAINT = ("", "none", "transparent", "inherit", "initial", "unset")
 
 @lru_cache(maxsize=1024)
 def _declarations(block: str) -> Declared:
-    """Shorthands come under the name of the one part that is used."""
+    """The properties that are used here. A shorthand is stored as the one part that is used."""
     found = {}
     for item in tinycss2.parse_blocks_contents(block):
         if item.type != "declaration" or not _READ.fullmatch(name := item.lower_name):
@@ -64,6 +64,8 @@ def _selectors(root: _Element) -> Iterator[tuple[object, Declared]]:
 
 
 class Sheets:
+    """The page's own style sheets, matched against its elements."""
+
     def __init__(self, root: _Element) -> None:
         self._matched: dict[_Element, list[Declared]] = {}
         if selectors := list(_selectors(root)):
@@ -71,7 +73,7 @@ class Sheets:
             for selector, declared in selectors:
                 matcher.add_selector(selector, declared)
             for element in cssselect2.ElementWrapper.from_html_root(root).iter_subtree():
-                # Asked from the top down, they are cached without deep recursion.
+                # Caching the ancestors from the top down avoids deep recursion.
                 _ = element.ancestors
                 if matches := matcher.match(element):
                     self._matched[element.etree_element] = [match[-1] for match in matches]
@@ -116,7 +118,7 @@ def font_size(declared: Declared, outer: float) -> float:
 
 
 def is_concealed(declared: Declared) -> bool:
-    """Transparent, or moved off the page."""
+    """Whether an element is hidden, transparent, or moved off the page."""
     own = _rgba(declared.get("color", ""))
     return (
         declared.get("visibility") in ("hidden", "collapse")

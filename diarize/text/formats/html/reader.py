@@ -1,4 +1,4 @@
-"""HTML."""
+"""Walking an HTML page's elements in order."""
 
 import re
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from diarize.errors import InputError
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.styles import kind_of_cell, kind_of_style, points
 from diarize.text.formats.common.visibility import WHITE, Colour, why_invisible
 from diarize.text.formats.html import css
@@ -54,7 +54,7 @@ _CITATION = re.compile(r"citation|doc-biblioref")
 _BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
-class _Format(NamedTuple):
+class _HtmlFormat(NamedTuple):
     kind: str | None = None
     raised: bool = False
     cited: bool = False
@@ -68,9 +68,9 @@ class _Format(NamedTuple):
     background: Colour | None = WHITE
 
     @property
-    def look(self) -> Look:
+    def appearance(self) -> Appearance:
         invisible = why_invisible(self.hidden, self.size, self.colour, self.background)
-        return Look(self.kind, self.raised, self.cited, invisible)
+        return Appearance(self.kind, self.raised, self.cited, invisible)
 
 
 def _kind(element: etree._Element, labels: list[str]) -> str | None:
@@ -84,8 +84,10 @@ def _kind(element: etree._Element, labels: list[str]) -> str | None:
     return next(filter(None, map(kind_of_style, styles)), _TAG_KINDS.get(element.tag))
 
 
-def _format(element: etree._Element, declared: css.Declared, outer: _Format) -> _Format | None:
-    """None for what is no text of the page, such as a script or a list's label."""
+def _format(
+    element: etree._Element, declared: css.Declared, outer: _HtmlFormat
+) -> _HtmlFormat | None:
+    """An element's format, or None if it holds no text of the page, as a script does not."""
     labels = " ".join(element.get(name, "") for name in ("class", "role", "id")).lower().split()
     layout = _LAYOUTS.get(element.tag, _INLINE)
     if (
@@ -106,7 +108,7 @@ def _format(element: etree._Element, declared: css.Declared, outer: _Format) -> 
     elif indent is not None and is_block:
         indent += points(declared.get("margin-left")) + points(declared.get("padding-left"))
     is_hidden = layout.display == Display.none or element.get("hidden") is not None
-    return _Format(
+    return _HtmlFormat(
         outer.kind or _kind(element, labels),
         outer.raised or element.tag == "sup" or declared.get("vertical-align") == "super",
         outer.cited or (element.tag in ("span", "a") and any(map(_CITATION.fullmatch, labels))),
@@ -121,19 +123,20 @@ def _format(element: etree._Element, declared: css.Declared, outer: _Format) -> 
     )
 
 
-def _write(piece: str | None, own: _Format, text: TextBuilder) -> None:
+def _write(piece: str | None, own: _HtmlFormat, text: TextBuilder) -> None:
     if not piece:
         return
     if not own.preformatted:
-        text.write_collapsed(piece, own.look)
+        text.write_collapsed(piece, own.appearance)
         return
     for index, part in enumerate(_BLANK_LINE.split(piece)):
         if index:
             text.end_paragraph(own.indent)
-        text.write(part, own.look)
+        text.write(part, own.appearance)
 
 
 def write(markup: str, text: TextBuilder) -> None:
+    """Add the text of a page to `text`."""
     data = markup.encode("utf-8", "replace")
     check_markup(count_markup(data))
     parser = etree.HTMLParser(
@@ -147,7 +150,7 @@ def write(markup: str, text: TextBuilder) -> None:
     sheets = css.Sheets(root)
     # A style sheet that is not fetched may colour the page.
     is_linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
-    open_formats = [_Format(background=None if is_linked else WHITE)]
+    open_formats = [_HtmlFormat(background=None if is_linked else WHITE)]
     # inscriptis's own renderer draws bullets and table grids, and keeps no indents.
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
@@ -163,13 +166,13 @@ def write(markup: str, text: TextBuilder) -> None:
                 text.end_paragraph(outer.indent, is_item=outer.is_item)
             open_formats.append(own._replace(is_block=False) if own.hidden else own)
             if element.tag == "br":
-                text.write("\n", own.look)
+                text.write("\n", own.appearance)
             _write(element.text, own, text)
         else:
             if element.tag in ("a", "sup"):
                 text.mark_note()
             walk.skip_subtree()
-            open_formats.append(_Format())
+            open_formats.append(_HtmlFormat())
 
 
 def parse_markup(markup: str) -> SourceText:
@@ -179,7 +182,7 @@ def parse_markup(markup: str) -> SourceText:
 
 
 def decode(data: bytes, content_type: str | None = None) -> str:
-    """As a browser does."""
+    """Decode a page as a browser does."""
     encoding, markup = html_to_unicode(content_type, data)
     if "\0" in markup:
         raise InputError(NOT_TEXT)

@@ -1,4 +1,4 @@
-"""LaTeX source."""
+"""Walking the nodes that pylatexenc parses from LaTeX source."""
 
 import logging
 import re
@@ -11,7 +11,7 @@ from pylatexenc.latexwalker import LatexNode, LatexWalker
 from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
 from diarize.text.formats import plain
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.styles import points
 from diarize.text.formats.common.visibility import WHITE, Colour, hex_colour, why_invisible
 from diarize.text.formats.latex import commands
@@ -37,7 +37,7 @@ _ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\n]*\}")
 _OVERHEAD = 20
 
 
-class _Format(NamedTuple):
+class _LatexFormat(NamedTuple):
     kind: str | None = None
     cited: bool = False
     raised: bool = False
@@ -48,11 +48,11 @@ class _Format(NamedTuple):
     in_list: bool = False
 
     @property
-    def look(self) -> Look:
+    def appearance(self) -> Appearance:
         invisible = why_invisible(self.hidden, self.size, self.colour, self.background)
-        return Look(self.kind, self.raised, self.cited, invisible)
+        return Appearance(self.kind, self.raised, self.cited, invisible)
 
-    def within(self, kind: str | None) -> "_Format":
+    def within(self, kind: str | None) -> "_LatexFormat":
         return self._replace(kind=self.kind or kind)
 
 
@@ -66,7 +66,7 @@ def _source(argument: LatexNode | None) -> str:
     return text[1:-1] if isinstance(argument, latexwalker.LatexGroupNode) else text
 
 
-class _Reader:
+class _LatexReader:
     def __init__(self) -> None:
         self.text = TextBuilder()
         self.notes: list[LatexNode] = []
@@ -82,7 +82,7 @@ class _Reader:
         self._definitions: dict[str, tuple[str, str]] = {}
         self._colours: dict[str, Colour | None] = {"white": WHITE, "black": (0, 0, 0)}
         self._parsed = 0
-        self._is_off = False
+        self._in_iffalse = False
         self.page: Colour | None = WHITE
 
     def parse(self, source: str) -> list[LatexNode]:
@@ -125,11 +125,11 @@ class _Reader:
                 return level, level, level
         return hex_colour(value) if model == "HTML" else None
 
-    def nodes(self, nodes: Iterable[LatexNode | None], own: _Format) -> None:
+    def nodes(self, nodes: Iterable[LatexNode | None], own: _LatexFormat) -> None:
         for node in nodes:
             name = getattr(node, "macroname", None)
-            if self._is_off or name == "iffalse":
-                self._is_off = name not in ("fi", "else")
+            if self._in_iffalse or name == "iffalse":
+                self._in_iffalse = name not in ("fi", "else")
             elif isinstance(node, latexwalker.LatexCharsNode):
                 self._characters(node.chars, own)
             elif isinstance(node, latexwalker.LatexGroupNode):
@@ -145,48 +145,50 @@ class _Reader:
             elif isinstance(node, latexwalker.LatexSpecialsNode):
                 self._characters(self._signs.node_to_text(node).replace("\xa0", " "), own)
 
-    def _characters(self, characters: str, own: _Format) -> None:
+    def _characters(self, characters: str, own: _LatexFormat) -> None:
         for index, piece in enumerate(_BLANK_LINE.split(characters)):
             if index:
                 self.end_paragraph(own)
-            self.text.write_collapsed(piece.replace("`", "‘"), own.look)
+            self.text.write_collapsed(piece.replace("`", "‘"), own.appearance)
 
-    def end_paragraph(self, own: _Format) -> None:
+    def end_paragraph(self, own: _LatexFormat) -> None:
         self.text.end_paragraph(is_item=own.in_list)
 
-    def _formula(self, nodes: list[LatexNode], own: _Format) -> None:
+    def _formula(self, nodes: list[LatexNode], own: _LatexFormat) -> None:
         source = "".join(node.latex_verbatim() for node in nodes if node)
-        # No formula holds a blank line, so its "$" was a slip.
+        # No formula holds a blank line, so its "$" was a typing error.
         if _BLANK_LINE.search(source.strip()):
             self.nodes(nodes, own)
         else:
-            self.text.write_collapsed(source.strip(), own.within("formula").look)
+            self.text.write_collapsed(source.strip(), own.within("formula").appearance)
 
-    def _block(self, nodes: Iterable[LatexNode | None], own: _Format, outer: _Format) -> None:
+    def _block(
+        self, nodes: Iterable[LatexNode | None], own: _LatexFormat, outer: _LatexFormat
+    ) -> None:
         self.end_paragraph(outer)
         self.nodes(nodes, own)
         self.end_paragraph(own)
 
-    def _environment(self, node: LatexNode, outer: _Format) -> None:
+    def _environment(self, node: LatexNode, outer: _LatexFormat) -> None:
         name = node.environmentname.rstrip("*")
         kind = commands.ENVIRONMENT_KINDS.get(name)
         if name == "verbatim":
             self.end_paragraph(outer)
             for piece in _BLANK_LINE.split(getattr(node.nodeargd, "verbatim_text", "")):
-                self.text.write(piece.strip("\n"), outer.within("code").look)
+                self.text.write(piece.strip("\n"), outer.within("code").appearance)
                 self.end_paragraph(outer)
         elif kind == "formula":
             self.text.write_collapsed(" ")
             source = "".join(part.latex_verbatim() for part in node.nodelist if part)
-            self.text.write_collapsed(source.strip(), outer.within(kind).look)
+            self.text.write_collapsed(source.strip(), outer.within(kind).appearance)
         elif name not in commands.UNREAD_ENVIRONMENTS:
             own = outer.within(kind)._replace(in_list=name in commands.LISTS)
             # A table's row colours are not followed, so that no white heading is lost.
             own = own._replace(background=None) if kind == "table" else own
             self._block(node.nodelist, own, outer)
 
-    def _command(self, node: LatexNode, own: _Format) -> _Format:
-        """The format for what follows."""
+    def _command(self, node: LatexNode, own: _LatexFormat) -> _LatexFormat:
+        """Write a command's text, and return the format for what follows it."""
         name, arguments = node.macroname, _arguments(node)
         last, sources = arguments[-1:], list(map(_source, arguments))
         if name in self._definitions:
@@ -195,7 +197,7 @@ class _Reader:
             check_latex(self._parsed + body.count("#") * max(map(len, sources), default=0))
             self.nodes(self.parse(_PARAMETER.sub(lambda n: values.get(int(n[1]), ""), body)), own)
         elif name in ("\\", "newline") and own.kind in (None, "quotation"):
-            self.text.write("\n", own.look)
+            self.text.write("\n", own.appearance)
         elif name in ("\\", "tabularnewline") and own.kind == "table":
             self.text.end_cell()
         elif name in commands.BREAKS:
@@ -206,18 +208,18 @@ class _Reader:
             self._block(last, own._replace(kind=commands.BLOCK_KINDS[name]), own)
         elif name in commands.CITATIONS:
             shown = sources[-1] if name.lower() in commands.NAMING else f"[{sources[-1]}]"
-            self.text.write_collapsed(shown, own._replace(cited=True).look)
+            self.text.write_collapsed(shown, own._replace(cited=True).appearance)
         elif name == "url":
-            self.text.write_collapsed(sources[-1].replace("\\", ""), own.look)
+            self.text.write_collapsed(sources[-1].replace("\\", ""), own.appearance)
         elif name in commands.NOTES:
             self.notes += filter(None, last)
             self.text.mark_note()
         elif name in commands.REFERENCES:
-            self.text.write("1", own.look)
+            self.text.write("1", own.appearance)
         elif name in ("input", "include", "subfile"):
             self.inputs.append(sources[-1][:60])
         elif name == "verb":
-            self.text.write(node.nodeargd.verbatim_text, own.within("code").look)
+            self.text.write(node.nodeargd.verbatim_text, own.within("code").appearance)
         elif name == "ensuremath":
             self._formula(getattr(last[0], "nodelist", last), own)
         elif name == "color":
@@ -228,7 +230,7 @@ class _Reader:
             self._inline(node, own)
         return own
 
-    def _inline(self, node: LatexNode, own: _Format) -> None:
+    def _inline(self, node: LatexNode, own: _LatexFormat) -> None:
         name, arguments = node.macroname, _arguments(node)
         if name in commands.ACCENTS:
             self._characters(self._signs.node_to_text(node), own)
@@ -239,9 +241,9 @@ class _Reader:
             own = own._replace(background=colour) if is_box else own._replace(colour=colour)
         own = own.within(commands.INLINE_KINDS.get(name))
         own = own._replace(raised=name == "textsuperscript", hidden=own.hidden or "phantom" in name)
-        self.text.write("“" * (name in commands.QUOTING), own.look)
+        self.text.write("“" * (name in commands.QUOTING), own.appearance)
         self.nodes(arguments[-1:], own)
-        self.text.write("”" * (name in commands.QUOTING), own.look)
+        self.text.write("”" * (name in commands.QUOTING), own.appearance)
 
 
 def parse(data: bytes) -> SourceText:
@@ -251,14 +253,14 @@ def parse(data: bytes) -> SourceText:
         source = pattern.sub(replacement, source)
     source = _ADDRESS.sub(lambda match: re.sub(r"(?<!\\)([%$])", r"\\\1", match[0]), source)
     start = begin.start(1) if (begin := _BEGIN.search(source)) else 0
-    reader = _Reader()
+    reader = _LatexReader()
     reader.declare(reader.parse(source[:start]))
     body = reader.parse(source[start:])
     # TeX stops at the end of the document.
-    reader.nodes(body[:1] if begin else body, _Format(background=reader.page))
+    reader.nodes(body[:1] if begin else body, _LatexFormat(background=reader.page))
     reader.text.end_paragraph()
     for note in reader.notes:
-        reader.nodes([note], _Format("footnote", background=reader.page))
+        reader.nodes([note], _LatexFormat("footnote", background=reader.page))
         reader.text.end_paragraph()
     if reader.inputs:
         reader.text.notes.append(f"Text in other files was not read: {listed(reader.inputs)}.")

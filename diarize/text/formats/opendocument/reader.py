@@ -1,4 +1,4 @@
-"""OpenDocument texts (.odt)."""
+"""Walking the body and the notes of an OpenDocument text."""
 
 import io
 from functools import cache
@@ -8,13 +8,13 @@ from odfdo import Container
 from odfdo.security import SecurityError
 
 from diarize.errors import InputError
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.fields import kind_of_bookmark, kind_of_field
 from diarize.text.formats.common.package import Budget, check_package, local_name, parse_xml
 from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_cell
 from diarize.text.formats.common.symbols import with_symbols
 from diarize.text.formats.limits import check_characters
-from diarize.text.formats.opendocument.styles import OFFICE, TABLE, TEXT, Format, Styles
+from diarize.text.formats.opendocument.styles import OFFICE, TABLE, TEXT, OdtFormat, OdtStyles
 from diarize.text.source import SourceText
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
@@ -32,14 +32,14 @@ _INDEXES = {
 _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 
 
-class _Reader:
+class _OdtReader:
     def __init__(self, container: Container, content: _Element) -> None:
         self.text = TextBuilder()
         self.notes: list[_Element] = []
         self._container = container
         self._parts = set(container.parts)
         roots = [self._part("styles.xml"), content] if "styles.xml" in self._parts else [content]
-        self.styles = Styles(roots)
+        self.styles = OdtStyles(roots)
         self._citation_mark: str | None = None
         self._formula_at = cache(lambda path: _formula(self._part(path)))
         self._text_boxes: list[_Element] = []
@@ -49,17 +49,17 @@ class _Reader:
         }
         self._open_deletions: set[str] = set()
 
-    def blocks(self, parent: _Element, outer: Format) -> None:
+    def blocks(self, parent: _Element, outer: OdtFormat) -> None:
         for element in parent:
             self._element(element, outer)
 
-    def _inlines(self, parent: _Element, own: Format) -> None:
+    def _inlines(self, parent: _Element, own: OdtFormat) -> None:
         self._write(parent.text, own)
         for element in parent:
             self._element(element, own, inline=True)
             self._write(element.tail, own)
 
-    def _element(self, element: _Element, outer: Format, inline: bool = False) -> None:
+    def _element(self, element: _Element, outer: OdtFormat, inline: bool = False) -> None:
         name = local_name(element)
         if name in _UNREAD or name.endswith("-source"):
             return
@@ -76,7 +76,7 @@ class _Reader:
             case "s" | "tab" | "line-break" if self._is_shown(outer):
                 count = int(element.get(TEXT + "c", 1))
                 check_characters(count)
-                self.text.write(_CHARACTERS.get(name, " ") * count, Look(outer.kind))
+                self.text.write(_CHARACTERS.get(name, " ") * count, Appearance(outer.kind))
             case "note" if self._is_shown(outer):
                 self.notes += element.findall(TEXT + "note-body")
                 self.text.mark_note()
@@ -122,12 +122,12 @@ class _Reader:
             case _:
                 self.blocks(element, outer._replace(kind=outer.kind or _INDEXES.get(name)))
 
-    def _paragraph(self, paragraph: _Element, outer: Format) -> None:
+    def _paragraph(self, paragraph: _Element, outer: OdtFormat) -> None:
         style = paragraph.get(TEXT + "style-name", "")
-        own = self.styles.applied("paragraph", style, Format(background=outer.background))
+        own = self.styles.applied("paragraph", style, OdtFormat(background=outer.background))
         kind = outer.kind or own.kind or ("heading" if paragraph.tag == TEXT + "h" else None)
         self._inlines(paragraph, own._replace(kind=kind))
-        # A citation whose end was lost must not take the rest of the essay with it.
+        # A citation whose end mark is missing ends with its paragraph.
         self._citation_mark = None
         if self._open_deletions:
             return
@@ -136,13 +136,15 @@ class _Reader:
         for box in boxes:
             self.blocks(box, outer._replace(background=None))
 
-    def _is_shown(self, own: Format) -> bool:
+    def _is_shown(self, own: OdtFormat) -> bool:
         return not own.hidden and not self._open_deletions
 
-    def _write(self, text: str | None, own: Format) -> None:
+    def _write(self, text: str | None, own: OdtFormat) -> None:
         if text and not self._open_deletions:
-            look = Look(own.kind, own.raised, own.cited or bool(self._citation_mark), own.invisible)
-            self.text.write_collapsed(with_symbols(text, own.font), look)
+            appearance = Appearance(
+                own.kind, own.raised, own.cited or bool(self._citation_mark), own.invisible
+            )
+            self.text.write_collapsed(with_symbols(text, own.font), appearance)
 
     def _part(self, path: str) -> _Element:
         return _parse_part(self._container, path)
@@ -174,7 +176,7 @@ def parse(data: bytes) -> SourceText:
             "save it as .docx or .pdf"
         ) from error
     content = _parse_part(container, "content.xml")
-    reader = _Reader(container, content)
+    reader = _OdtReader(container, content)
     (body,) = content.findall(f"{OFFICE}body/{OFFICE}text")
     reader.blocks(body, reader.styles.page)
     for note in reader.notes:

@@ -5,14 +5,14 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 
-from diarize.text.formats.pdf.lines import DROP_CAPITAL, INITIAL, Line, Page
+from diarize.text.formats.pdf.lines import DROP_CAPITAL, INITIAL, Page, PdfLine
 
 _WORD = re.compile(r"[^\W\d_]+")
 _MOST_BESIDE = 20  # lines
 
 
-def _capitals(lines: list[Line]) -> Iterator[tuple[Line, list[Line]]]:
-    """Each with the lines beside it, from the lowest up."""
+def _capitals(lines: list[PdfLine]) -> Iterator[tuple[PdfLine, list[PdfLine]]]:
+    """Each large initial with the lines beside it, from the lowest up."""
     by_height = sorted(lines, key=lambda line: line.y)
     for capital in (line for line in lines if INITIAL.fullmatch(line.text)):
         first = bisect_left(by_height, capital.y - 0.45 * capital.size, key=lambda line: line.y)
@@ -26,8 +26,8 @@ def _capitals(lines: list[Line]) -> Iterator[tuple[Line, list[Line]]]:
             yield capital, beside
 
 
-def _is_word(capital: Line, beside: list[Line], words: Counter[str]) -> bool:
-    """Whether it stands alone, as "I" may: a space shows that, or the document's other words."""
+def _is_word(capital: PdfLine, beside: list[PdfLine], words: Counter[str]) -> bool:
+    """Whether an initial is a word, as "I" is, by the space after it or the other words."""
     top = beside[-1]
     if capital.ends_in_space or top.left > beside[0].left + 0.15 * top.size:
         return True
@@ -36,7 +36,7 @@ def _is_word(capital: Line, beside: list[Line], words: Counter[str]) -> bool:
 
 
 def join_drop_capitals(pages: list[Page]) -> None:
-    """A large initial goes before the highest line beside it, and those lines to its margin."""
+    """Put each large initial before the highest line beside it, and undo those lines' indent."""
     found = [pair for page in pages for pair in _capitals(page.lines)]
     if not found:
         return

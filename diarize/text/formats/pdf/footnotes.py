@@ -9,7 +9,7 @@ import regex
 
 from diarize.text.formats.common.builder import NOTE_MARK
 from diarize.text.formats.pdf.headers import is_footer
-from diarize.text.formats.pdf.lines import Line, Page, Rule
+from diarize.text.formats.pdf.lines import Page, PdfLine, Rule
 
 _LEADING_MARK = re.compile(r"\[?(\d{1,3}(?!\d)|[*†‡]+|[ivx]{1,5}\b|[⁰¹²³⁴-⁹]+)\]?")
 # A mark on the baseline: "the roof.1 It", "the roof[1]", "the roof¹".
@@ -22,12 +22,12 @@ _OPENS_NOTE = regex.compile(r"(?:\d{1,3}\.?|[*†‡]+) ?[\"“‘\p{Lu}]")
 _SMALL_TYPE = 0.94
 _FEW_LINES = 6
 # Notes in the body's type that have no rule above them lie below this share of the page.
-_FOOT = 0.35
+_BOTTOM_SHARE = 0.35
 _TABLE_RULES = 3
 
 
-def _columns(lines: list[Line]) -> list[list[Line]]:
-    """Split where the flow climbs back up the page."""
+def _columns(lines: list[PdfLine]) -> list[list[PdfLine]]:
+    """Split a page's lines wherever the next one is higher on the page."""
     columns = [lines[:1]]
     for before, after in pairwise(lines):
         if after.y > before.y + before.size:
@@ -37,13 +37,13 @@ def _columns(lines: list[Line]) -> list[list[Line]]:
 
 
 def _separators(page: Page) -> list[Rule]:
-    """From the foot up. Several rules of one extent belong to a table."""
+    """The rules that may stand over notes, bottom first. Several of one extent are a table's."""
     extents = Counter((round(rule.left), round(rule.right)) for rule in set(page.rules))
     lone = (r for r in page.rules if extents[round(r.left), round(r.right)] < _TABLE_RULES)
     return sorted(lone, key=lambda rule: rule.y)
 
 
-def _separator(rules: list[Rule], above: Line, line: Line) -> int | None:
+def _separator(rules: list[Rule], above: PdfLine, line: PdfLine) -> int | None:
     """The length of a rule that stands between two lines."""
     first = bisect_left(rules, line.y + 0.6 * line.size, key=lambda rule: rule.y)
     # Any closer under the line above, a rule underlines it.
@@ -54,18 +54,18 @@ def _separator(rules: list[Rule], above: Line, line: Line) -> int | None:
     return None
 
 
-def _mark(line: Line) -> str | None:
+def _mark(line: PdfLine) -> str | None:
     lead = _LEADING_MARK.match(line.pieces[0].text)
     return lead[1] if lead else None
 
 
-class _Finder:
+class _FootnoteFinder:
     def __init__(self, size: float) -> None:
         self._size = size
         self._marks: set[str] = set()
         self._flat_marks: set[str] = set()
         self._lengths: set[int | None] = set()  # of the rules that stood over notes
-        self._last: Line | None = None
+        self._last: PdfLine | None = None
 
     def page(self, page: Page) -> None:
         rules, self._flat_marks = _separators(page), set()
@@ -77,29 +77,29 @@ class _Finder:
                 if line.kind:
                     continue
                 rule = _separator(rules, column[index - 1], line) if index else None
-                if count := self._length(column, index, small_from, rule, page):
-                    self._take(column[index : index + count])
+                if count := self._count_note_lines(column, index, small_from, rule, page):
+                    self._mark_as_notes(column[index : index + count])
                     if index + count == len(column):
                         # On a page with narrow margins, notes reach down to where footers are.
-                        self._take(whole[whole.index(column[-1]) + 1 :])
+                        self._mark_as_notes(whole[whole.index(column[-1]) + 1 :])
                     self._last = column[index + count - 1]
                     self._lengths.add(rule)
                 else:
                     self._read_marks(line)
 
-    def _is_small(self, line: Line) -> bool:
+    def _is_small(self, line: PdfLine) -> bool:
         return line.size < _SMALL_TYPE * self._size
 
-    def _is_called(self, line: Line) -> bool:
+    def _is_referenced(self, line: PdfLine) -> bool:
         return _mark(line) in self._marks or _mark(line) in self._flat_marks
 
-    def _length(
-        self, column: list[Line], index: int, small_from: int, rule: int | None, page: Page
+    def _count_note_lines(
+        self, column: list[PdfLine], index: int, small_from: int, rule: int | None, page: Page
     ) -> int:
         """How many lines from `index` on are notes."""
         line, rest = column[index], len(column) - index
-        opens = line.pieces[0].raised or self._is_called(line)
-        is_at_foot = line.y < _FOOT * page.height and index > 0 and not line.bold
+        opens = line.pieces[0].raised or self._is_referenced(line)
+        is_at_foot = line.y < _BOTTOM_SHARE * page.height and index > 0 and not line.bold
         if index >= small_from:
             is_apart = bool(rule) or (is_at_foot and index == small_from)
             is_numbered = is_apart and bool(_OPENS_NOTE.match(line.text))
@@ -112,41 +112,41 @@ class _Finder:
             return rest if is_short or self._is_list(column[index:]) else 0
         return rest if opens and is_at_foot and self._stands_apart(column, index) else 0
 
-    def _runs_over(self, line: Line, rule: int | None, is_first_small: bool) -> bool:
-        """A note that runs over from the page before has no mark."""
+    def _runs_over(self, line: PdfLine, rule: int | None, is_first_small: bool) -> bool:
+        """Whether a line without a mark continues the last note of the page before."""
         if not self._last or abs(self._last.size - line.size) > 0.5:
             return False
         is_cut = self._last.text[-1:].isalpha() and line.text[:1].islower()
         return bool(rule) or (is_cut and is_first_small)
 
-    def _is_list(self, lines: list[Line]) -> bool:
-        """Whether each line opens a note or carries on from a full line, unlike a heading's."""
+    def _is_list(self, lines: list[PdfLine]) -> bool:
+        """Whether each line opens a note or continues a full line."""
         return all(
             after.pieces[0].raised
-            or self._is_called(after)
+            or self._is_referenced(after)
             or (before.width > 0.8 * after.width and before.y - after.y < 2.6 * after.size)
             for before, after in pairwise(lines)
         )
 
-    def _stands_apart(self, column: list[Line], index: int) -> bool:
+    def _stands_apart(self, column: list[PdfLine], index: int) -> bool:
         drops = sorted(before.y - after.y for before, after in pairwise(column[: index + 1]))
         has_gap = column[index - 1].y - column[index].y > 1.3 * drops[len(drops) // 4]
-        # On a full page nothing parts them from the body, but they end with the page.
+        # On a full page nothing separates them from the body, but they end with the page.
         ends_page = len(column) - index <= _FEW_LINES and column[-1].text.endswith(".")
         is_note = has_gap or (ends_page and bool(_OPENS_NOTE.match(column[index].text)))
         return is_note and self._is_list(column[index:])
 
-    def _read_marks(self, line: Line) -> None:
+    def _read_marks(self, line: PdfLine) -> None:
         for piece in line.pieces:
             if piece.raised and NOTE_MARK.fullmatch(piece.text.strip()):
                 self._marks.update(_LEADING_MARK.findall(piece.text))
         self._flat_marks.update(a or b for a, b in _FLAT_MARK.findall(line.text))
 
-    def _take(self, lines: list[Line]) -> None:
+    def _mark_as_notes(self, lines: list[PdfLine]) -> None:
         for line in lines:
             line.kind = "footnote"
             first = line.pieces[0]
-            if self._is_called(line) and (lead := _LEADING_MARK.match(first.text)):
+            if self._is_referenced(line) and (lead := _LEADING_MARK.match(first.text)):
                 self._marks.discard(lead[1])
                 self._flat_marks.discard(lead[1])
                 line.pieces[0] = first._replace(text=first.text[lead.end() :].lstrip(". "))
@@ -154,7 +154,10 @@ class _Finder:
 
 
 def mark_footnotes(pages: list[Page], size: float) -> None:
-    """Notes open with a mark, and are in small type, under a rule or apart at the page's foot."""
-    finder = _Finder(size)
+    """Set the kind of the lines that are footnotes. `size` is the body's font size.
+
+    Notes open with a mark, and are in small type, under a rule or apart at the bottom of the page.
+    """
+    finder = _FootnoteFinder(size)
     for page in pages:
         finder.page(page)

@@ -17,7 +17,7 @@ def _parts(line: str, following: str) -> tuple[str, str] | None:
 
 
 class Hyphenation:
-    """Judges by the document's own spelling, and by whether it splits words at all."""
+    """Decides by the document's own spellings, and by whether it splits words at all."""
 
     def __init__(self, lines: list[str]) -> None:
         splits = [_parts(*pair) for pair in pairwise(lines)]

@@ -19,7 +19,7 @@ _ROW = 4  # points
 
 
 def without_copies(glyphs: list[Glyph]) -> list[Glyph]:
-    """Bold and shadows are faked by drawing a letter, a word or a line again, a hair aside."""
+    """Drop letters that are drawn again with a small offset, to imitate bold type or a shadow."""
     kept: list[Glyph] = []
     # By height and then by letter, the left edges in order.
     lefts: defaultdict[tuple[int, str], list[float]] = defaultdict(list)
@@ -37,7 +37,7 @@ def without_copies(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def in_line_order(glyphs: list[Glyph]) -> list[Glyph]:
-    """Some programs draw a line font by font, and so go back to fill its gaps."""
+    """Sort each line from left to right, since some programs draw it font by font."""
     ordered: list[Glyph] = []
     for _, group in groupby(glyphs, lambda glyph: round(glyph.y)):
         line = list(group)
@@ -48,7 +48,7 @@ def in_line_order(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def with_accents(glyphs: list[Glyph]) -> list[Glyph]:
-    """Each accent joins the letter that it stands over or under, whenever that was drawn."""
+    """Join each separately drawn accent to the letter that it stands over or under."""
     accents = [index for index, glyph in enumerate(glyphs) if glyph.text in _ACCENTS]
     if not accents:
         return glyphs

@@ -1,4 +1,4 @@
-"""Holds a PDF to the limits before pdfminer, which has none, unpacks or draws it."""
+"""Checking a PDF against the limits before pdfminer, which has none, unpacks or draws it."""
 
 import io
 import re
@@ -43,7 +43,7 @@ def _unpacked_sizes(data: bytes, method: object) -> Iterator[int]:
 
 
 class BoundedParser(PDFParser):
-    """Its streams count what they unpack to. Pictures are never unpacked, and so never count."""
+    """A parser whose streams count their unpacked bytes. Pictures are never unpacked."""
 
     unpacked = 0
 
@@ -87,7 +87,7 @@ def _subtype(item: object) -> str:
 
 
 def _characters(content: bytes, resources: dict[str, Any]) -> int:
-    """A low estimate: a composite font takes two bytes for a character."""
+    """A low estimate of the characters drawn: a composite font takes two bytes for each."""
     fonts = dict_value(resources.get("Font", {})).values()
     width = 2 if any(_subtype(font) == "Type0" for font in fonts) else 1
     size = 0
@@ -117,7 +117,7 @@ def _cost(stream: PDFStream, resources: dict[str, Any], known: dict[int | None, 
 
 
 def check_pages(pages: Iterable[PDFPage]) -> None:
-    """A stream that is drawn many times counts each time."""
+    """Raise `InputError` if the pages are over a limit. A stream counts each time it is drawn."""
     total = _Cost()
     known: dict[int | None, _Cost] = {}
     for page in pages:

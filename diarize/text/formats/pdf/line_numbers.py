@@ -5,23 +5,23 @@ from itertools import pairwise
 
 from diarize.text.formats.pdf.glyphs import Glyph
 
-Word = list[Glyph]
+GlyphWord = list[Glyph]
 
 _FEWEST_NUMBERS = 3
 _STEPS = (1, 2, 3, 4, 5, 10)
 _MOST_DIGITS = 5
 
 
-def _number(word: Word) -> int | None:
+def _number(word: GlyphWord) -> int | None:
     if len(word) > _MOST_DIGITS:
         return None
     text = "".join(glyph.text for glyph in word)
     return int(text) if text.isdecimal() and len(text) <= _MOST_DIGITS else None
 
 
-def _strips(words: list[Word]) -> list[list[Word]]:
-    """Words that stand above one another."""
-    strips: list[list[Word]] = []
+def _strips(words: list[GlyphWord]) -> list[list[GlyphWord]]:
+    """Group the words that stand above one another."""
+    strips: list[list[GlyphWord]] = []
     right = float("-inf")
     for word in sorted(words, key=lambda word: word[0].left):
         if word[0].left > right:
@@ -32,12 +32,12 @@ def _strips(words: list[Word]) -> list[list[Word]]:
 
 
 class LineNumbers:
-    """Finds them page by page. A page with only a few goes by the pages before it."""
+    """Finds line numbers page by page. A page with only a few must continue the page before."""
 
     def __init__(self) -> None:
         self._next: set[int] = set()
 
-    def find(self, rows: list[list[Word]]) -> set[Glyph]:
+    def find(self, rows: list[list[GlyphWord]]) -> set[Glyph]:
         """Numbers that count up, at the ends of rows, in a strip that the text stays out of."""
         ends = [word for row in rows for word in row[:1] + row[1:][-1:]]
         candidates = [word for word in ends if _number(word) is not None]

@@ -35,7 +35,7 @@ _CELL_GAP = 1.5
 _STRETCHED_SPACE = 3
 
 
-class Piece(NamedTuple):
+class StyledText(NamedTuple):
     text: str
     raised: bool
     monospaced: bool
@@ -48,10 +48,13 @@ class Rule(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Line:
-    """`y` is the baseline, upwards from the page's foot. A list item's label is not in the text."""
+class PdfLine:
+    """A line of type. Lengths are in points, and a list item's label is not in the text.
 
-    pieces: list[Piece]
+    `y` is the baseline, upwards from the bottom of the page. `text` omits raised pieces.
+    """
+
+    pieces: list[StyledText]
     text: str
     left: float
     right: float
@@ -65,7 +68,7 @@ class Line:
     kind: str | None = None
     # From the margins of the line's column, once those are known.
     indent: float = 0
-    room: float = 0
+    right_space: float = 0
 
     @property
     def width(self) -> float:
@@ -76,7 +79,7 @@ class Line:
 class Page:
     width: float
     height: float
-    lines: list[Line]
+    lines: list[PdfLine]
     rules: list[Rule]
     picture_share: float
     invisible: Counter[Invisible]
@@ -102,17 +105,17 @@ def _is_label(word: list[Glyph], gap: float, usual_gap: float) -> bool:
     return bool(_BULLET.fullmatch(text) or (is_tabbed and _ITEM_LABEL.fullmatch(text)))
 
 
-def _line(glyphs: list[Glyph], page: int) -> Line | None:
+def _line(glyphs: list[Glyph], page: int) -> PdfLine | None:
     words = _words(glyphs)
     if not words:
         return None
     gaps = [after[0].left - before[-1].right for before, after in pairwise(words[:3])]
     opens_item = bool(gaps) and _is_label(words[0], gaps[0], gaps[1] if gaps[1:] else 0)
     words = words[opens_item:]
-    inked = [glyph for word in words for glyph in word]
-    size = Counter(glyph.size for glyph in inked).most_common(1)[0][0]
-    y = next(glyph.y for glyph in inked if glyph.size == size)
-    fonts = Counter(glyph.font for glyph in inked)
+    printed = [glyph for word in words for glyph in word]
+    size = Counter(glyph.size for glyph in printed).most_common(1)[0][0]
+    y = next(glyph.y for glyph in printed if glyph.size == size)
+    fonts = Counter(glyph.font for glyph in printed)
     monospaced = set(filter(_MONOSPACED.search, fonts))
     styled = [
         (glyph.y > y + 0.15 * size and glyph.size < 0.9 * size, glyph.font in monospaced, text)
@@ -121,14 +124,14 @@ def _line(glyphs: list[Glyph], page: int) -> Line | None:
         for text in [glyph.text + " " * (glyph is word[-1] and word is not words[-1])]
     ]
     pieces = [
-        Piece("".join(item[2] for item in run), *style)
+        StyledText("".join(item[2] for item in run), *style)
         for style, run in groupby(styled, key=lambda item: item[:2])
     ]
-    return Line(
+    return PdfLine(
         pieces,
         text="".join(piece.text for piece in pieces if not piece.raised).strip(),
-        left=glyphs[0].left if glyphs[0].text == BLANK else inked[0].left,
-        right=max([inked[-1].right, *(g.right for g in glyphs[-2:] if g.text == BLANK)]),
+        left=glyphs[0].left if glyphs[0].text == BLANK else printed[0].left,
+        right=max([printed[-1].right, *(g.right for g in glyphs[-2:] if g.text == BLANK)]),
         y=y,
         size=size,
         page=page,
@@ -144,6 +147,7 @@ def _is_initial(glyphs: list[Glyph]) -> bool:
 
 
 def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
+    """Split glyphs into lines, and a line at each gap as wide as that between table cells."""
     row: list[Glyph] = []
     for glyph in glyphs:
         if row:
@@ -165,12 +169,12 @@ def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         yield row
 
 
-def _mark_drawn_bullets(lines: list[Line], shapes: list[Rect]) -> None:
-    """Browsers draw a list's bullet as a shape."""
+def _mark_drawn_bullets(lines: list[PdfLine], shapes: list[Rect]) -> None:
+    """Mark the lines whose bullet is drawn as a shape, as browsers draw it."""
     dots = sorted(
-        (foot, right)
-        for left, foot, right, top in shapes
-        if 2 < right - left < 7 and abs(right - left - top + foot) < 1
+        (bottom, right)
+        for left, bottom, right, top in shapes
+        if 2 < right - left < 7 and abs(right - left - top + bottom) < 1
     )
     for line in lines if dots else ():
         first = bisect_left(dots, (line.y, 0))
@@ -181,6 +185,7 @@ def _mark_drawn_bullets(lines: list[Line], shapes: list[Rect]) -> None:
 
 
 def read_pages(visible_pages: Iterable[VisiblePage]) -> list[Page]:
+    """Group each page's glyphs into lines, without the line numbers."""
     pages: list[Page] = []
     line_numbers = LineNumbers()
     for number, visible in enumerate(visible_pages, 1):
@@ -191,9 +196,9 @@ def read_pages(visible_pages: Iterable[VisiblePage]) -> list[Page]:
         lines = [line for row in rows if (line := _line(row, number))]
         _mark_drawn_bullets(lines, visible.shapes)
         rules = [
-            Rule(left, right, foot)
-            for left, foot, right, top in visible.shapes
-            if top - foot < 2 and right - left > 30
+            Rule(left, right, bottom)
+            for left, bottom, right, top in visible.shapes
+            if top - bottom < 2 and right - left > 30
         ]
         # Letters that were turned into curves are a picture too.
         share = 1 if visible.filled_curves > _PAGE_OF_OUTLINES else visible.picture_share

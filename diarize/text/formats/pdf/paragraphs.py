@@ -1,4 +1,4 @@
-"""Which of a PDF's lines belong to one paragraph, and what its looks say that it is."""
+"""Grouping a PDF's lines into paragraphs, and telling headings and captions by their type."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
-from diarize.text.formats.pdf.lines import Line
+from diarize.text.formats.pdf.lines import PdfLine
 
 _SENTENCE_END = re.compile(r"[.!?;:…。！？\u037e][\"'”’»)\]]*$")
 _WIDER_GAP = 1.12
@@ -15,52 +15,52 @@ _LARGE_TYPE = 1.12
 _LONGEST_HEADING = 200  # characters
 
 
-class Paragraph(NamedTuple):
-    lines: list[Line]
+class PdfParagraph(NamedTuple):
+    lines: list[PdfLine]
     kind: str | None
     indent: float | None
 
 
-def _ends_sentence(line: Line) -> bool:
+def _ends_sentence(line: PdfLine) -> bool:
     return bool(_SENTENCE_END.search(line.text[-6:]))
 
 
-def _inside_sentence(before: Line, after: Line) -> bool:
+def _inside_sentence(before: PdfLine, after: PdfLine) -> bool:
     return not _ends_sentence(before) and after.text[:1].islower()
 
 
-def _drop(before: Line, after: Line) -> float | None:
+def _drop(before: PdfLine, after: PdfLine) -> float | None:
     """The distance between baselines in ems; None from one column or page to the next."""
     if before.page != after.page or after.y >= before.y:
         return None
     return (before.y - after.y) / max(before.size, after.size)
 
 
-def _had_room(before: Line, after: Line) -> bool:
-    """Whether the next word would have fitted. A block may be set in as far on the right."""
-    room = before.room - max(0, min(before.indent, after.indent))
-    return room > after.first_word_width + 0.6 * before.size
+def _next_word_fitted(before: PdfLine, after: PdfLine) -> bool:
+    """Whether the next word would have fitted. An indented block may be as narrow on the right."""
+    right_space = before.right_space - max(0, min(before.indent, after.indent))
+    return right_space > after.first_word_width + 0.6 * before.size
 
 
-def _is_centred(line: Line) -> bool:
-    return line.indent > 4 * line.size and abs(line.indent - line.room) < line.size
+def _is_centred(line: PdfLine) -> bool:
+    return line.indent > 4 * line.size and abs(line.indent - line.right_space) < line.size
 
 
-class _Flow:
-    """A run of lines, with what the document's own habits say about a break."""
+class _ParagraphBreaks:
+    """Decides where paragraphs start, from the document's usual spacing and alignment."""
 
-    def __init__(self, lines: list[Line]) -> None:
+    def __init__(self, lines: list[PdfLine]) -> None:
         self.lines = lines
         pairs = list(pairwise(lines))
         wraps = [pair for pair in pairs if _inside_sentence(*pair)]
-        ends = [before for before, after in pairs if _had_room(before, after)]
+        ends = [before for before, after in pairs if _next_word_fitted(before, after)]
         drops = [drop for pair in wraps or pairs if (drop := _drop(*pair))]
         self._usual_drop = median(drops) if drops else 1.2
         # Some programs draw the space at which a line wraps, if it fits, and none at the end.
-        self._spaces_tell = sum(before.ends_in_space for before, _ in wraps) > 0.7 * len(
+        self._wraps_end_in_space = sum(before.ends_in_space for before, _ in wraps) > 0.7 * len(
             wraps
         ) and sum(line.ends_in_space for line in ends) < 0.2 * len(ends)
-        flush = sum(abs(before.room) < 1 for before, _ in wraps)
+        flush = sum(abs(before.right_space) < 1 for before, _ in wraps)
         self._is_justified = len(wraps) > 5 and flush > 0.8 * len(wraps)
 
     def _has_gap(self, index: int) -> bool:
@@ -77,12 +77,12 @@ class _Flow:
         line, following = self.lines[index], self.lines[index + 1 : index + 2]
         return any(
             after.indent < line.indent - line.size / 2
-            and not (_ends_sentence(line) or _had_room(line, after))
+            and not (_ends_sentence(line) or _next_word_fitted(line, after))
             for after in following
         )
 
     def opens_paragraph(self, index: int, first: int) -> bool:
-        """`first` is the index of the first line of the paragraph so far."""
+        """Whether line `index` starts a paragraph. The current one started at line `first`."""
         before, after = self.lines[index - 1], self.lines[index]
         em = before.size
         if before.kind != after.kind or after.opens_item or after.kind == "contents":
@@ -98,8 +98,14 @@ class _Flow:
                 return True
         if _inside_sentence(before, after):
             looks_new = restyled or after.indent > before.indent + em / 2
-            return looks_new and _had_room(before, after) and before.room > before.width / 2
-        if _had_room(before, after) and (_ends_sentence(before) or before.room > before.width / 3):
+            return (
+                looks_new
+                and _next_word_fitted(before, after)
+                and before.right_space > before.width / 2
+            )
+        if _next_word_fitted(before, after) and (
+            _ends_sentence(before) or before.right_space > before.width / 3
+        ):
             return True
         if not _ends_sentence(before):
             is_heading = before.bold > after.bold or before.size > _LARGE_TYPE * after.size
@@ -109,17 +115,17 @@ class _Flow:
             return is_heading or is_moved or self._has_gap(index)
         if self._has_gap(index) or self._is_indented_opening(index):
             return True
-        if self._spaces_tell and not before.ends_in_space and before.room > em / 3:
+        if self._wraps_end_in_space and not before.ends_in_space and before.right_space > em / 3:
             return True
-        if self._is_justified and before.room > em / 2 and before.indent < em:
+        if self._is_justified and before.right_space > em / 2 and before.indent < em:
             return True
-        # A first line may be indented, or hang out to the left; later lines keep in step.
+        # A first line may be indented, or hang out to the left; later lines are aligned.
         if index - 1 == first and not before.opens_item:
             return False
         return abs(after.indent - before.indent) > em / 2
 
 
-def _kind(lines: list[Line], body_size: float, body_is_bold: bool) -> str | None:
+def _kind(lines: list[PdfLine], body_size: float, body_is_bold: bool) -> str | None:
     length = sum(len(line.text) for line in lines)
     if not lines[0].kind and length <= LONGEST_CAPTION and opens_caption(lines[0].text):
         return "caption"
@@ -132,7 +138,8 @@ def _kind(lines: list[Line], body_size: float, body_is_bold: bool) -> str | None
     return "heading" if is_large or is_bold or all(map(_is_centred, lines)) else None
 
 
-def _indent(lines: list[Line], first_line_indents: Counter[int]) -> float | None:
+def _indent(lines: list[PdfLine], first_line_indents: Counter[int]) -> float | None:
+    """A paragraph's left indent in points, or None if it is no cue to a quotation."""
     first = lines[0]
     if first.opens_item or _is_centred(first):
         return None
@@ -144,12 +151,12 @@ def _indent(lines: list[Line], first_line_indents: Counter[int]) -> float | None
     return None if rest > first.indent + first.size / 2 else rest
 
 
-def find_paragraphs(lines: list[Line], body_size: float) -> list[Paragraph]:
+def find_paragraphs(lines: list[PdfLine], body_size: float) -> list[PdfParagraph]:
     if not lines:
         return []
-    flow, starts = _Flow(lines), [0]
+    breaks, starts = _ParagraphBreaks(lines), [0]
     for index in range(1, len(lines)):
-        if flow.opens_paragraph(index, starts[-1]):
+        if breaks.opens_paragraph(index, starts[-1]):
             starts.append(index)
     groups = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
     first_line_indents = Counter(
@@ -159,6 +166,8 @@ def find_paragraphs(lines: list[Line], body_size: float) -> list[Paragraph]:
     )
     body_is_bold = 2 * sum(line.bold for line in lines) > len(lines)
     return [
-        Paragraph(group, _kind(group, body_size, body_is_bold), _indent(group, first_line_indents))
+        PdfParagraph(
+            group, _kind(group, body_size, body_is_bold), _indent(group, first_line_indents)
+        )
         for group in groups
     ]

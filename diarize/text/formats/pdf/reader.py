@@ -1,4 +1,4 @@
-"""PDF."""
+"""The steps from a PDF's bytes to its text."""
 
 import io
 import logging
@@ -10,7 +10,7 @@ from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdfpage import PDFPage
 
 from diarize.errors import InputError
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.visibility import Omission, describe
 from diarize.text.formats.pdf.drop_capitals import join_drop_capitals
 from diarize.text.formats.pdf.fonts import UNKNOWN
@@ -18,10 +18,10 @@ from diarize.text.formats.pdf.footnotes import mark_footnotes
 from diarize.text.formats.pdf.headers import drop_running_headers
 from diarize.text.formats.pdf.hyphens import Hyphenation
 from diarize.text.formats.pdf.limits import BoundedParser, check_pages
-from diarize.text.formats.pdf.lines import Line, Page, body_size, read_pages
+from diarize.text.formats.pdf.lines import Page, PdfLine, body_size, read_pages
 from diarize.text.formats.pdf.margins import measure_margins
 from diarize.text.formats.pdf.painting import paint_pages
-from diarize.text.formats.pdf.paragraphs import Paragraph, find_paragraphs
+from diarize.text.formats.pdf.paragraphs import PdfParagraph, find_paragraphs
 from diarize.text.formats.pdf.tables import drop_section_numbers, mark_tables
 from diarize.text.formats.pdf.visibility import visible_page
 from diarize.text.formats.signatures import ENCRYPTED
@@ -39,7 +39,7 @@ _MOST_BESIDE_PICTURE = 400  # characters
 
 def _load(data: bytes) -> list[Page]:
     if b"%%EOF" not in data.rstrip(b"\0")[-4096:]:
-        # pdfminer would read what there is, and so lose the rest without a word.
+        # pdfminer would read what there is, and silently lose the rest.
         raise EOFError("the PDF is cut short")
     try:
         pages = list(PDFPage.create_pages(PDFDocument(BoundedParser(io.BytesIO(data)))))
@@ -89,8 +89,8 @@ def _notes(pages: list[Page]) -> Iterator[str]:
     )
 
 
-class _Writer:
-    def __init__(self, lines: list[Line]) -> None:
+class _ParagraphWriter:
+    def __init__(self, lines: list[PdfLine]) -> None:
         self.text = TextBuilder()
         self._hyphenation = Hyphenation([line.text for line in lines])
         self._draws_spaces = 2 * sum(line.ends_in_space for line in lines) > len(lines)
@@ -98,9 +98,9 @@ class _Writer:
         monospaced = sum(len(piece.text) for piece in pieces if piece.monospaced)
         self._monospaced_is_code = 4 * monospaced < sum(len(piece.text) for piece in pieces)
 
-    def write(self, paragraph: Paragraph) -> None:
+    def write(self, paragraph: PdfParagraph) -> None:
         is_listing = all(piece.monospaced for line in paragraph.lines for piece in line.pieces)
-        # Prose pasted in a typewriter font is no code, and is just what a check looks for.
+        # Prose pasted in a typewriter font is not code, and must be judged.
         is_prose = is_listing and paragraph.lines[-1].text.endswith(".")
         marks_code = self._monospaced_is_code and not is_prose
         for line, following in zip(paragraph.lines, [*paragraph.lines[1:], None], strict=True):
@@ -110,16 +110,16 @@ class _Writer:
                 pieces[-1] = pieces[-1]._replace(text=pieces[-1].text[:-1])
             for piece in pieces:
                 kind = paragraph.kind or ("code" if piece.monospaced and marks_code else None)
-                self.text.write(piece.text.replace("\xad", ""), Look(kind, piece.raised))
+                self.text.write(piece.text.replace("\xad", ""), Appearance(kind, piece.raised))
             if following and self._wraps_at_space(line, following):
                 self.text.write(" ")
         self.text.end_paragraph(paragraph.indent, is_item=paragraph.lines[0].opens_item)
         self.text.end_cell()
 
-    def _wraps_at_space(self, line: Line, following: Line) -> bool:
+    def _wraps_at_space(self, line: PdfLine, following: PdfLine) -> bool:
         if self._draws_spaces and line.ends_in_space:
             return True
-        if self._draws_spaces and line.text.endswith(" -") and line.room > line.size / 3:
+        if self._draws_spaces and line.text.endswith(" -") and line.right_space > line.size / 3:
             return False
         opens_with_dash = following.text.startswith("—") and following.text[1:2].isalpha()
         return not opens_with_dash and not _OPEN_END.search(line.text[-2:])
@@ -141,10 +141,10 @@ def parse(data: bytes) -> SourceText:
     body = [line for line in lines if line.kind != "footnote"]
     note_lines = [line for line in lines if line.kind == "footnote"]
     notes = deque(find_paragraphs(note_lines, size))
-    writer = _Writer(body + note_lines)
+    writer = _ParagraphWriter(body + note_lines)
     writer.text.notes += _notes(pages)
     for paragraph in find_paragraphs(body, size):
-        # A page's notes wait for the end of the paragraph that runs over it.
+        # A page's notes come after the paragraph that runs over to the next page.
         while notes and notes[0].lines[-1].page < paragraph.lines[0].page:
             writer.write(notes.popleft())
         writer.write(paragraph)

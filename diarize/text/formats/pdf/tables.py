@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise, takewhile
 
 from diarize.text.aside.captions import opens_caption
-from diarize.text.formats.pdf.lines import Line, Page
+from diarize.text.formats.pdf.lines import Page, PdfLine
 
 _SECTION_NUMBER = re.compile(r"(?:§ ?)?\(?(?:\d{1,3}|[A-Za-z]|[IVXivx]{1,5})(?:\.\d{1,2})*[.)]?")
 _DOT_LEADER = re.compile(r"(?:\. ?){5}\w{1,5}$")
@@ -14,7 +14,7 @@ _TALLEST_CELL = 15  # lines
 
 
 def drop_section_numbers(pages: list[Page], size: float) -> None:
-    """A number that stands apart before a heading or a paragraph makes no row of a table."""
+    """Drop a number that stands apart before a heading or a paragraph, as if in a cell."""
     for page in pages:
         lines, dropped = page.lines, set()
         widest = max((line.width for line in lines), default=0)
@@ -34,13 +34,13 @@ def drop_section_numbers(pages: list[Page], size: float) -> None:
         page.lines = [line for line in lines if line not in dropped]
 
 
-def _opens_prose(line: Line, following: list[Line], border: float) -> bool:
+def _opens_prose(line: PdfLine, following: list[PdfLine], border: float) -> bool:
     """Whether it is an indented first line, whose sentence goes on across the table's columns."""
     return any(x.left < border < x.right and x.text[:1].islower() for x in following)
 
 
-def _row_around(lines: list[Line], step: int) -> tuple[int, int] | None:
-    """The lines of the two cells, if the flow steps sideways to `lines[step]`."""
+def _row_around(lines: list[PdfLine], step: int) -> tuple[int, int] | None:
+    """The first and last line of two adjacent cells, if `lines[step]` starts the second."""
     before, after = lines[step - 1], lines[step]
     rise = (after.y - before.y) / before.size
     if after.left < before.right or not -0.7 < rise < 1.2 * _TALLEST_CELL:
@@ -62,7 +62,7 @@ def _row_around(lines: list[Line], step: int) -> tuple[int, int] | None:
     return first, last
 
 
-def _mark_table(lines: list[Line], start: int, end: int, size: float) -> None:
+def _mark_table(lines: list[PdfLine], start: int, end: int, size: float) -> None:
     for line in lines[start:end]:
         line.kind = "table"
     # The table's own note follows it in small type.
@@ -74,7 +74,7 @@ def _mark_table(lines: list[Line], start: int, end: int, size: float) -> None:
 
 
 def mark_tables(pages: list[Page], size: float) -> None:
-    """Two rows or more of cells side by side, and the dotted lines of a table of contents."""
+    """Mark two or more rows of cells side by side, and the dotted lines of a table of contents."""
     for page in pages:
         lines = [line for line in page.lines if line.kind is None]
         tables: list[tuple[int, int, set[int]]] = []

@@ -64,5 +64,6 @@ class Package:
 
 
 def value(element: _Element | None, child: str) -> str | None:
+    """The `w:val` of a child of `element`, if both exist."""
     found = None if element is None else element.find(W + child)
     return None if found is None else found.get(W + "val")

@@ -1,4 +1,4 @@
-"""Word documents (.docx)."""
+"""Walking the body and the notes of a Word document."""
 
 import email
 import email.policy
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lxml.etree import _Element
 
 from diarize.text.formats import plain, rtf
-from diarize.text.formats.common.builder import Look, TextBuilder
+from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.fields import kind_of_bookmark, kind_of_field
 from diarize.text.formats.common.package import Budget, check_package, local_name
 from diarize.text.formats.common.styles import kind_of_cell
@@ -17,7 +17,7 @@ from diarize.text.formats.common.visibility import WHITE, hex_colour
 from diarize.text.formats.html import reader as html
 from diarize.text.formats.signatures import true_suffix
 from diarize.text.formats.word.package import Package, R, W, value
-from diarize.text.formats.word.styles import Format, Styles
+from diarize.text.formats.word.styles import WordFormat, WordStyles
 from diarize.text.source import SourceText
 
 _UNREAD = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr"}
@@ -35,24 +35,24 @@ _PART_UNREAD = "A document that is embedded in the file is missing or unreadable
 
 @dataclass
 class _Field:
-    """Its instruction comes first, and then the result that the page shows."""
+    """An open field. Its instruction comes first, and then the result that the page shows."""
 
     instruction: str = ""
     has_result: bool = False
     kind: str | None = None
 
 
-def _within(outer: Format, kind: str | None) -> Format:
+def _within(outer: WordFormat, kind: str | None) -> WordFormat:
     if kind == "citation":
         return outer._replace(cited=True)
     return outer._replace(kind=outer.kind or kind)
 
 
-class _Reader:
+class _WordReader:
     def __init__(self, data: bytes, text: TextBuilder, budget: Budget) -> None:
         check_package(data, budget)
         self._package, self._text, self._budget = Package(data), text, budget
-        self._styles = Styles(self._package.children("styles"))
+        self._styles = WordStyles(self._package.children("styles"))
         self._notes: dict[tuple[str, str], None] = {}
         self._fields: list[_Field] = []
         self._citation_bookmark: str | None = None
@@ -63,7 +63,7 @@ class _Reader:
         page = document.find(W + "background")
         background = WHITE if page is None else hex_colour(page.get(W + "color"))
         (body,) = document.findall(W + "body")
-        self._children(body, Format(background=background))
+        self._children(body, WordFormat(background=background))
         self._text.end_paragraph()
         self._fields.clear()
         notes = {
@@ -72,13 +72,13 @@ class _Reader:
         }
         for key in list(self._notes):
             if key in notes:
-                self._children(notes[key], Format("footnote", background=background))
+                self._children(notes[key], WordFormat("footnote", background=background))
 
-    def _children(self, parent: _Element, outer: Format) -> None:
+    def _children(self, parent: _Element, outer: WordFormat) -> None:
         for element in parent:
             self._element(element, outer)
 
-    def _element(self, element: _Element, outer: Format) -> None:
+    def _element(self, element: _Element, outer: WordFormat) -> None:
         match name := local_name(element):
             case "t":
                 self._write(with_symbols(element.text, outer.font), outer)
@@ -122,20 +122,20 @@ class _Reader:
             case _ if name not in _UNREAD:
                 self._children(element, outer)
 
-    def _write(self, text: str | None, own: Format) -> None:
+    def _write(self, text: str | None, own: WordFormat) -> None:
         # The result of a field inside another's instruction is not shown.
         if len(self._fields) > 1 and not self._fields[-2].has_result:
             return
         if self._fields:
             own = _within(own, self._fields[-1].kind)
         cited = own.cited or self._citation_bookmark is not None
-        self._text.write(text, Look(own.kind, own.raised, cited, own.invisible))
+        self._text.write(text, Appearance(own.kind, own.raised, cited, own.invisible))
 
-    def _paragraph(self, paragraph: _Element, outer: Format) -> None:
+    def _paragraph(self, paragraph: _Element, outer: WordFormat) -> None:
         properties = paragraph.find(W + "pPr")
         own = self._styles.paragraph(properties, outer)
         self._children(paragraph, own)
-        # A citation whose end was lost must not take the rest of the essay with it.
+        # A citation whose end mark is missing ends with its paragraph.
         self._citation_bookmark = None
         while self._fields and self._fields[-1].kind == "citation":
             self._fields.pop()
@@ -146,14 +146,14 @@ class _Reader:
         for box in boxes:
             self._children(box, outer._replace(background=None))
 
-    def _run(self, run: _Element, outer: Format) -> None:
+    def _run(self, run: _Element, outer: WordFormat) -> None:
         own = self._styles.run(run.find(W + "rPr"), outer)
         has_own_mark = any(child.get(W + "customMarkFollows") in ("1", "true") for child in run)
         for child in run:
             if not (has_own_mark and local_name(child) in ("t", "sym")):
                 self._element(child, own)
 
-    def _content_control(self, control: _Element, outer: Format) -> None:
+    def _content_control(self, control: _Element, outer: WordFormat) -> None:
         settings = control.find(W + "sdtPr")
         names = [] if settings is None else list(map(local_name, settings))
         if "showingPlcHdr" in names:
@@ -163,7 +163,7 @@ class _Reader:
         kind = next(filter(None, kinds), _GALLERIES.get(gallery or ""))
         self._children(control, _within(outer, kind))
 
-    def _field(self, element: _Element, own: Format) -> None:
+    def _field(self, element: _Element, own: WordFormat) -> None:
         step = element.get(W + "fldCharType")
         if step == "begin":
             self._fields.append(_Field(kind=self._fields[-1].kind if self._fields else None))
@@ -179,22 +179,22 @@ class _Reader:
             field = self._fields[-1]
             field.instruction = (field.instruction + (element.text or ""))[:_LONGEST_INSTRUCTION]
 
-    def _simple_field(self, field: _Element, outer: Format) -> None:
+    def _simple_field(self, field: _Element, outer: WordFormat) -> None:
         instruction = field.get(W + "instr", "")
         if sign := symbol_of_field(instruction):
             self._write(sign, outer)
         else:
             self._children(field, _within(outer, kind_of_field(instruction)))
 
-    def _alternatives(self, element: _Element, outer: Format) -> None:
-        """They show the same thing; a newer one, such as an emoji's, may hold no text."""
+    def _alternatives(self, element: _Element, outer: WordFormat) -> None:
+        """Read the first alternative that has text. A newer one, such as an emoji's, may not."""
         for alternative in element:
             if next(alternative.iter("{*}t", W + "sym"), None) is not None:
                 self._children(alternative, outer)
                 return
 
     def _embedded(self, identifier: str) -> None:
-        """A whole file that Word merges into the document on opening it."""
+        """Read an `altChunk`: a whole file that Word merges into the document on opening it."""
         self._text.end_paragraph()
         name, data = self._package.part(identifier) or ("", b"")
         self._budget.spend(data, is_markup=not data.startswith(b"PK"))
@@ -205,7 +205,7 @@ class _Reader:
             data = content if isinstance(content, bytes) else b""
             html.write(html.decode(data, page["Content-Type"]), self._text)
         elif (suffix := true_suffix(data)) == ".docx":
-            _Reader(data, self._text, self._budget).read()
+            _WordReader(data, self._text, self._budget).read()
         elif suffix == ".rtf":
             rtf.write(data, self._text)
         elif data and name.endswith(".txt"):
@@ -220,7 +220,7 @@ class _Reader:
 
 
 def _joins_next(properties: _Element) -> bool:
-    """A drop capital, or a paragraph whose closing mark a tracked change took away."""
+    """Whether a paragraph is a drop capital, or a tracked change deleted its closing mark."""
     frame = properties.find(W + "framePr")
     return (frame is not None and frame.get(W + "dropCap", "none") != "none") or any(
         properties.find(f"{W}rPr/{W}{change}") is not None for change in ("del", "moveFrom")
@@ -229,5 +229,5 @@ def _joins_next(properties: _Element) -> bool:
 
 def parse(data: bytes) -> SourceText:
     text = TextBuilder()
-    _Reader(data, text, Budget()).read()
+    _WordReader(data, text, Budget()).read()
     return text.finish()

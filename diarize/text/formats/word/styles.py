@@ -6,8 +6,8 @@ from diarize.text.formats.common.package import local_name
 from diarize.text.formats.common.styles import (
     INLINE_KINDS,
     Properties,
+    inheritance_chain,
     kind_of_style,
-    lineage,
     points,
 )
 from diarize.text.formats.common.visibility import WHITE, hex_colour
@@ -20,14 +20,14 @@ _BODY_OUTLINE_LEVEL = "9"
 _HIGHLIGHTS = {"white": WHITE, "black": (0, 0, 0)}
 
 
-class Format(Properties):
-    def overridden(self, properties: _Element | None) -> "Format":
+class WordFormat(Properties):
+    def overridden(self, properties: _Element | None) -> "WordFormat":
         result = self
         for item in () if properties is None else properties:
             result = result._with(item)
         return result
 
-    def _with(self, item: _Element) -> "Format":
+    def _with(self, item: _Element) -> "WordFormat":
         setting = item.get(W + "val")
         match local_name(item):
             case "vanish":
@@ -56,7 +56,7 @@ class Format(Properties):
                 return self._replace(background=hex_colour(item.get(W + "fill")) or self.background)
         return self
 
-    def _indented(self, item: _Element) -> "Format":
+    def _indented(self, item: _Element) -> "WordFormat":
         def length(*names: str, bare: float = _TWIP) -> float | None:
             given = next(filter(None, (item.get(W + name) for name in names)), None)
             return None if given is None else points(given, bare=bare)
@@ -70,7 +70,7 @@ class Format(Properties):
         )
 
 
-class Styles:
+class WordStyles:
     """Gives the format of each element from that of the element around it."""
 
     def __init__(self, elements: list[_Element]) -> None:
@@ -82,32 +82,32 @@ class Styles:
             if style.get(W + "type") == "paragraph" and style.get(W + "default") in ("1", "true")
         )
         self._default = next(defaults, None)
-        self._known: dict[tuple[str | None, Format], Format] = {}
+        self._known: dict[tuple[str | None, WordFormat], WordFormat] = {}
 
-    def paragraph(self, properties: _Element | None, outer: Format) -> Format:
-        start = Format(cited=outer.cited, background=outer.background)
+    def paragraph(self, properties: _Element | None, outer: WordFormat) -> WordFormat:
+        start = WordFormat(cited=outer.cited, background=outer.background)
         own = self._styled(value(properties, "pStyle") or self._default, start)
         own = own.overridden(properties)
         return own._replace(kind=outer.kind or own.kind)
 
-    def run(self, properties: _Element | None, outer: Format) -> Format:
+    def run(self, properties: _Element | None, outer: WordFormat) -> WordFormat:
         own = outer
         if name := value(properties, "rStyle"):
             own = self._styled(name, outer._replace(kind=None))
             own = own._replace(kind=outer.kind or (own.kind if own.kind in INLINE_KINDS else None))
         return own.overridden(properties)
 
-    def table(self, properties: _Element | None, outer: Format) -> Format:
+    def table(self, properties: _Element | None, outer: WordFormat) -> WordFormat:
         # Which cells a table's style shades is left open, so that no white heading is lost.
-        styles = lineage(value(properties, "tblStyle"), self._styles)
+        styles = inheritance_chain(value(properties, "tblStyle"), self._styles)
         if any(style.find(f".//{W}shd") is not None for style in styles):
             outer = outer._replace(background=None)
         return outer.overridden(properties)
 
-    def _styled(self, identifier: str | None, start: Format) -> Format:
+    def _styled(self, identifier: str | None, start: WordFormat) -> WordFormat:
         if (identifier, start) not in self._known:
             own = start._replace(kind=kind_of_style(identifier or ""))
-            for style in reversed(list(lineage(identifier, self._styles))):
+            for style in reversed(list(inheritance_chain(identifier, self._styles))):
                 name = value(style, "name") or ""
                 kind = kind_of_style(name) or kind_of_style(style.get(W + "styleId", ""))
                 own = own._replace(kind=kind or own.kind, listed=name.startswith("List"))

@@ -1,4 +1,4 @@
-"""Signs that a block is someone else's: a lead-in before it, marks around it, a source after it."""
+"""Cues that a paragraph is quoted: a lead-in before it, marks around it, a source after it."""
 
 import re
 
@@ -33,7 +33,7 @@ _IN_MARKS = re.compile(r"[\"'“‘„«].*[\"'”’“»][.,]?", re.DOTALL)
 # In characters.
 _TAIL = 300
 _LONGEST_SOURCE = 160
-# A shorter open line is a heading, and no start of a sentence that the block completes.
+# A shorter line without a stop is a heading, not a sentence that the quotation completes.
 _OPEN_WORDS = 13
 
 
@@ -46,7 +46,7 @@ def leads_in(text: str) -> bool:
         is_open = last.endswith(_OPEN_ENDS)
         is_open = is_open or prose_words(text[-_TAIL:] + ".") > _OPEN_WORDS
         return not is_title_case(last) and (is_open or (" " in last and bool(_CUE.search(last))))
-    # A citation at the very end closes what was said before it.
+    # A citation at the very end belongs to what precedes it, and announces nothing.
     return bool(_CUE.search(last)) or any(len(last) - c.end > 3 for c in find_citations(last))
 
 
@@ -59,10 +59,11 @@ def source_start(text: str) -> int | None:
 
 
 def ends_cited(text: str) -> bool:
+    """Whether a paragraph ends in a citation."""
     return source_start(text) is not None or bool(_NUMBERED_SOURCE.search(text[-40:]))
 
 
-def closes_block(text: str) -> bool:
+def has_source_after_stop(text: str) -> bool:
     """Whether a source follows the last stop, as it does after a block quotation only."""
     tail = text[-_LONGEST_SOURCE:]
     after_stop = _AFTER_STOP.search(tail)
@@ -79,5 +80,5 @@ def is_source(text: str) -> bool:
     return len(text) < _LONGEST_SOURCE and (source_start(text) == 0 or bool(_SIGNED.match(text)))
 
 
-def is_in_marks(text: str) -> bool:
+def is_in_quotation_marks(text: str) -> bool:
     return bool(_IN_MARKS.fullmatch(text))
