@@ -25,9 +25,9 @@ from diarize.text.document import prepare
 from diarize.text.formats.pdf import reader as pdf_reader
 from diarize.text.reading import read_bytes
 from diarize.training import read_corpus
-from tests.models.test_stored import KINDS, STORED, sample
 from tests.support.office_files import odt, paragraph, run, word
 from tests.support.pdf_files import FULL, lines, pdf
+from tests.support.stored_samples import KINDS, STORED, sample
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "60"))
 RELEASE = STORED / "0.1.0"

@@ -8,21 +8,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-import crossdoc
 import diarize
 from diarize.models.archive import SHIPPED
 from diarize.models.model import Model
-from tests.support.paths import TESTS
+from tests.support.stored_samples import KINDS, STORED, sample
 
-STORED = TESTS / "stored"
-KINDS = {
-    "segmentation": diarize.Segmentation,
-    "intrusion_check": diarize.IntrusionCheck,
-    "breaches": diarize.Breaches,
-    "clustering": crossdoc.Clustering,
-    "ranking": crossdoc.Ranking,
-    "verification": crossdoc.Verification,
-}
 # Mean differences of scores: what rounding may cause, and what a mended pattern may.
 EXACT, NEAR = 0.0005, 0.02
 each_release = pytest.mark.parametrize("release", sorted(p.name for p in STORED.glob("[0-9]*")))
@@ -34,10 +24,6 @@ each_shipped_model = pytest.mark.parametrize(
         for name in json.loads(path.read_bytes())
     ],
 )
-
-
-def sample(release, name):
-    return json.loads((STORED / release / f"{name}.json").read_bytes())
 
 
 def holds(now, then):

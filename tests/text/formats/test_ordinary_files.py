@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.support.paths import ORDINARY_FILES
 EXPECTED = json.loads((ORDINARY_FILES / "expected.json").read_text(encoding="utf-8"))
 
 
+@cache
 def prepared(name):
     return prepare(diarize.read(ORDINARY_FILES / name), language="en")
 
