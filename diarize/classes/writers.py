@@ -14,10 +14,10 @@ from diarize.classes.essays import Essay
 from diarize.options import Progress
 from diarize.results import Evidence
 from diarize.text.document import Document
-from diarize.writers.collection import LEAST_TEXTS
+from diarize.writers.collection import MIN_TEXTS
 from diarize.writers.evidence import shared_habits
 from diarize.writers.inputs import prepared
-from diarize.writers.known import obstacle
+from diarize.writers.known import reason_not_to_judge
 from diarize.writers.links import score_pairs
 from diarize.writers.model import load_model
 from diarize.writers.profiles import Profiles, profile
@@ -73,18 +73,18 @@ def compare_writers(
     languages: dict[str, list[int]] = {}
     for position, own in enumerate(documents):
         language = essays[position].check.language
-        if reason := obstacle(own.words if own else 0, language, model):
+        if reason := reason_not_to_judge(own.words if own else 0, language, model):
             found.obstacles[position] = f"The text cannot be compared: {reason}"
         else:
             languages.setdefault(language, []).append(position)
     for language, members in languages.items():
-        if len(members) < LEAST_TEXTS:
+        if len(members) < MIN_TEXTS:
             for position in members:
-                found.obstacles[position] = f"It needs {LEAST_TEXTS} essays in one language."
+                found.obstacles[position] = f"It needs {MIN_TEXTS} essays in one language."
             continue
         prose = [own.prose for position in members if (own := documents[position])]
         profiles = profile(prose, language, model.comparison, progress)
-        context = score_pairs(profiles, language, model, progress).context
+        context = score_pairs(profiles, language, model, progress).graph
         first, second = np.take(members, context.first), np.take(members, context.second)
         found.links[first, second] = found.links[second, first] = context.ratios
         found._profiles |= dict.fromkeys(members, (members, profiles))

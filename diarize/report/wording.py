@@ -5,7 +5,7 @@ from string import ascii_uppercase
 
 from diarize.report.excerpts import Excerpt
 from diarize.results import AuthorKind, Breaches, IntrusionCheck, Segmentation
-from diarize.writers.results import Attribution, Verification
+from diarize.writers import Attribution, Verification
 
 CAUTION = "A change of style is a reason to look, not proof."
 LIKENESS_CAUTION = "A likeness of style is a reason to look, not proof."
