@@ -1,13 +1,11 @@
 """From a preset's name, an encoder and a calibration to the model that they stand for."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from diarize.errors import InputError
-from diarize.features.style import StyleSpace
 from diarize.models.archive import SHIPPED
 from diarize.models.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
 from diarize.models.model import Model
@@ -87,8 +85,3 @@ def shipped_encoders(encoder: EncoderChoice = NEURAL) -> Encoders:
     encoders = load_model(SHIPPED / "prose-neural.model", encoder).encoders
     assert encoders is not None
     return encoders
-
-
-def shipped_spaces() -> Mapping[str, StyleSpace]:
-    """The style spaces that a model like patchwork copies."""
-    return _shipped("prose.model").spaces

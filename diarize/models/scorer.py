@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from diarize.errors import InputError
 from diarize.features.table import Table
@@ -54,6 +55,9 @@ class Scorer:
 
     features: tuple[str, ...]
     trees: str
+    # A scorer from another model, and its weight in the mean of the two scorers' log odds.
+    pretrained: "Scorer | None" = None
+    pretrained_weight: float = 0
 
     @classmethod
     def fit(
@@ -73,11 +77,18 @@ class Scorer:
         return cls(table.names, lightgbm.train(settings, data, rounds).model_to_string())
 
     def to_parts(self, name: str) -> dict[str, bytes]:
-        return {f"{name}.json": json_bytes(self.features), f"{name}.txt": self.trees.encode()}
+        parts = {f"{name}.json": json_bytes(self.features), f"{name}.txt": self.trees.encode()}
+        if self.pretrained:
+            parts |= self.pretrained.to_parts(f"{name}/pretrained")
+            parts[f"{name}/weight.json"] = json_bytes(self.pretrained_weight)
+        return parts
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes], name: str) -> "Scorer":
-        return cls(tuple(json.loads(parts[f"{name}.json"])), parts[f"{name}.txt"].decode())
+        features, trees = tuple(json.loads(parts[f"{name}.json"])), parts[f"{name}.txt"].decode()
+        if (weight := parts.get(f"{name}/weight.json")) is None:
+            return cls(features, trees)
+        return cls(features, trees, cls.from_parts(parts, f"{name}/pretrained"), json.loads(weight))
 
     @cached_property
     def _booster(self) -> lightgbm.Booster:
@@ -88,14 +99,24 @@ class Scorer:
         return np.asarray(self._booster.predict(_rounded(values), num_threads=1, **options))
 
     def probabilities(self, table: Table) -> NDArray[np.float64]:
-        return self._predict(table) if len(table) else np.zeros(0)
+        return expit(self.log_odds(table))
 
     def log_odds(self, table: Table) -> NDArray[np.float64]:
-        return self._predict(table, raw_score=True) if len(table) else np.zeros(0)
+        own = self._predict(table, raw_score=True) if len(table) else np.zeros(0)
+        if self.pretrained is None:
+            return own
+        return own + self.pretrained_weight * (self.pretrained.log_odds(table) - own)
 
     def contributions(self, table: Table) -> Table:
         """What each feature adds to each row's log odds."""
-        return Table(self.features, self._predict(table, pred_contrib=True)[:, :-1].astype("f4"))
+        values = self._predict(table, pred_contrib=True)[:, :-1].astype("f4")
+        if self.pretrained:
+            values *= 1 - self.pretrained_weight
+            columns = [self.features.index(name) for name in self.pretrained.features]
+            values[:, columns] += (
+                self.pretrained_weight * self.pretrained.contributions(table).values
+            )
+        return Table(self.features, values)
 
 
 def scorers_to_parts(scorers: Mapping[str, Scorer]) -> dict[str, bytes]:

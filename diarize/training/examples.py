@@ -151,6 +151,9 @@ def _candidate_rows(example: Example, rng: np.random.Generator, keep: float) -> 
     weights = np.ones(len(candidates.sets))
     if kind in ("patched", "shifted"):
         weights *= np.clip(example.document.words / _OWN_WORK_WORDS, 1, _MOST_FOR_OWN_WORK)
+    if not kind and example.problem.task != "intrusions" and example.n_authors > 1:
+        # PAN's texts for Tasks B and C have no main author.
+        weights *= 0.02
     # The parts that look foreign are the ones to learn from, whether or not they are.
     odds = candidates.table[OTHER_TEXT]
     chances = np.where(odds >= np.sort(odds)[-4:][0], 1, 3 * keep / len(odds))
@@ -247,7 +250,7 @@ _ACCUSING = {"intruded": 8, "patched": 40, "shifted": 1.5, "mixed": 0.3}
 ROW_SOURCES = {
     "gaps": RowSource(_gap_rows, lambda e: e.problem.kind != "honest", _LOCATING),
     "pairs": RowSource(_pair_rows, lambda e: e.n_authors > 1, _LOCATING),
-    "candidates": RowSource(_candidate_rows, kind_weights=_ACCUSING),
+    "candidates": RowSource(_candidate_rows, lambda e: e.knows_who_returns, _ACCUSING),
     "outliers": RowSource(
         _outlier_rows, lambda e: e.n_authors > 1 and e.knows_who_returns, _LOCATING
     ),

@@ -13,7 +13,7 @@ from diarize.languages import LANGUAGES
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
-from diarize.models.presets import PRESETS, load_model, shipped_spaces
+from diarize.models.presets import PRESETS, load_model
 from diarize.models.seen import training_digests
 from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.partitions import MAX_AUTHORS
@@ -23,7 +23,7 @@ from diarize.training.examples import Example
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.hyperparameters import HYPERPARAMETERS
 from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.stages import Comparisons, Spaces, fit_scorers, make_examples
+from diarize.training.stages import Comparisons, fit_scorers, make_examples
 
 _VERDICT_WORDS = 200
 _NEIGHBOURS = 500
@@ -92,12 +92,10 @@ def fit_model(
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
         # For want of better: each stretch between breaches is an author, and all intruders one.
         problems = [replace(problem, task="diarization") for problem in problems]
-    spaces: Spaces = {}
-    if like == "prose":
-        shipped = None if comparisons else load_model("prose").comparison
-        comparisons = {None: shipped} if shipped else comparisons
-    else:
-        spaces, comparisons = shipped_spaces(), None
+    if not comparisons:
+        shipped = load_model("prose").comparison
+        assert shipped is not None
+        comparisons = {None: shipped}
     settings = Settings(
         name,
         (),
@@ -109,7 +107,6 @@ def fit_model(
     examples = make_examples(
         problems,
         settings=settings,
-        spaces=spaces,
         comparisons=comparisons,
         annotator=annotator,
         encoders=encoders,
@@ -118,7 +115,10 @@ def fit_model(
     )
     if not examples:
         raise InputError("no training document has two sentences or more")
-    scorers = fit_scorers(examples, HYPERPARAMETERS[like], seed=seed, progress=progress)
+    pretrained = load_model("prose").scorers if like == "patchwork" else None
+    scorers = fit_scorers(
+        examples, HYPERPARAMETERS[like], pretrained=pretrained, seed=seed, progress=progress
+    )
     languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
     tagger = resolve_annotator(annotator, languages[0])
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
@@ -127,10 +127,10 @@ def fit_model(
     model = Model(
         replace(settings, languages=languages, annotator=annotator_name, count_prior=prior),
         scorers,
-        {language: space for language, space in spaces.items() if language in languages},
+        {},
         Calibration("", description, _known(reference), neighbours=_NEIGHBOURS),
         encoders=encoders,
-        comparison=comparisons[None].only(languages) if comparisons else None,
+        comparison=comparisons[None].only(languages),
         training_digests=digests,
     )
     return model.with_own_calibration()

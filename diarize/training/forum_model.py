@@ -22,7 +22,7 @@ from diarize.training.stages import fit_scorers, make_examples
 
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.
-_PRIORS = "patchwork"
+_SETTINGS_OF = "patchwork"
 # The later scorers learn from one part in this many, which the change scorer's trees do without.
 _PARTS_FOR_FEW, _HELD_OUT_THREADS = 4, 2000
 # Of threads with a sentence a line, every so manieth is also learned as running text.
@@ -89,18 +89,15 @@ def fit_forum_model(
     fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
     changes, held_out_scorer = fit_change_scorer(folds, held_out, seed, progress)
-    settings = Settings(name, ("en",), **PRESET_SETTINGS[_PRIORS], in_digest=True)
+    settings = Settings(name, ("en",), **PRESET_SETTINGS[_SETTINGS_OF], in_digest=True)
     examples = make_examples(
         _problems(held_out, seed), settings=settings, seed=seed, progress=progress
     )
     for example in progress(examples, "Finding seams"):
         example.analysis.given_seams = post_seams(example.document, held_out_scorer)
-    hyperparameters = {
-        scorer: own for scorer, own in HYPERPARAMETERS[_PRIORS].items() if scorer != "gaps"
-    }
     model = Model(
         settings,
-        fit_scorers(examples, hyperparameters, seed=seed, progress=progress),
+        fit_scorers(examples, HYPERPARAMETERS["forum"], seed=seed, progress=progress),
         {},
         Calibration("", "", ()),
         changes,

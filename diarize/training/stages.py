@@ -13,7 +13,6 @@ from diarize.datasets.folds import grouped_folds
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 from diarize.features.sentences import sentence_features
-from diarize.features.style import StyleSpace
 from diarize.models.comparison import ComparisonModel
 from diarize.models.encoders import Encoders
 from diarize.models.scorer import Scorer
@@ -23,9 +22,9 @@ from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document, prepare
 from diarize.training.embedding_cache import with_disk_cache
 from diarize.training.examples import ROW_SOURCES, Example, TrainingRows, joined
+from diarize.training.hyperparameters import PRETRAINED_WEIGHTS
 from diarize.training.progress import ProgressBar, no_progress_bar
 
-Spaces = Mapping[str, StyleSpace]
 Comparisons = Mapping[str | None, ComparisonModel]
 
 N_FOLDS = 3
@@ -71,7 +70,6 @@ def make_examples(
     problems: Sequence[Problem],
     *,
     settings: Settings,
-    spaces: Spaces | None = None,
     comparisons: Comparisons | None = None,
     annotator: Any = None,
     encoders: Encoders | None = None,
@@ -87,9 +85,8 @@ def make_examples(
         embeddings = with_disk_cache(encoders).embed(document.prose, language) if encoders else None
         comparison = comparisons and comparisons.get(problem.group, comparisons[None])
         comparer = comparison.for_language(document.language) if comparison else None
-        space = (spaces or {}).get(document.language)
         return Analysis(
-            sentence_features(document, space, annotator_for(language), embeddings, comparer), {}
+            sentence_features(document, None, annotator_for(language), embeddings, comparer), {}
         )
 
     entries = list(zip(problems, folds_of(problems, seed), _weights(problems), strict=True))
@@ -127,10 +124,19 @@ def fit_scorers(
     examples: Sequence[Example],
     hyperparameters: Mapping[str, Mapping[str, Any]],
     *,
+    pretrained: Mapping[str, Scorer] | None = None,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> dict[str, Scorer]:
-    """Fits the scorers of `learning`, and leaves each example with ones that never saw its fold."""
+    """Fit scorers on all examples, and leave each example with ones that never saw its fold.
+
+    Args:
+        examples: The labelled documents.
+        hyperparameters: LightGBM's, for each scorer to fit, in order.
+        pretrained: Another model's scorers. Those in PRETRAINED_WEIGHTS are averaged in.
+        seed: Seeds the sampling of rows and the trees.
+        progress: Wraps each long loop.
+    """
     rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
     scorers: dict[int | None, dict[str, Scorer]] = {None: {}}
     for example in examples:
@@ -146,5 +152,8 @@ def fit_scorers(
             example.release()
         for held_out in progress(list(scorers), f"Fitting {name}"):
             seen = [rows for fold, rows in found if fold != held_out]
-            scorers[held_out][name] = _fit(name, seen, hyperparameters[name], seed)
+            scorer = _fit(name, seen, hyperparameters[name], seed)
+            if pretrained and (weight := PRETRAINED_WEIGHTS.get(name)):
+                scorer = replace(scorer, pretrained=pretrained[name], pretrained_weight=weight)
+            scorers[held_out][name] = scorer
     return scorers[None]
