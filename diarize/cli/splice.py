@@ -17,6 +17,7 @@ _FILE_NAME = re.compile(r"problem-\d+\.(txt|meta|truth)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `diarize splice`."""
     parser.add_argument(
         "corpus",
         nargs="+",
@@ -70,6 +71,7 @@ def _earlier_splices(args: argparse.Namespace) -> list[Path]:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Make the documents and write them. Return the exit status."""
     from diarize.datasets.corpus import read_corpus
     from diarize.datasets.pan import write_problem
     from diarize.datasets.splicing import KINDS, splice

@@ -15,6 +15,7 @@ _PRESETS = ("prose", "patchwork", "forum")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `diarize train`."""
     parser.add_argument(
         "folders",
         nargs="+",
@@ -57,6 +58,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Train the model and save it. Return the exit status."""
     from diarize.datasets.loading import load
     from diarize.evaluation.tuning import preset_for
     from diarize.models.encoders import require_extra

@@ -19,17 +19,25 @@ from diarize.text.reading import SUFFIXES, read
 
 @dataclass(frozen=True, eq=False)
 class Writing:
-    """One document by one author. Authors of different corpora are different people."""
+    """One document by one author.
+
+    Attributes:
+        corpus: The name of its file or folder. Authors of different corpora are different people.
+        author: The author's name within the corpus.
+        language: A language code, such as "en".
+        paragraphs: The text, with quotes, dashes and white space normalised.
+        topic: The prompt, module or work, where the corpus names one.
+    """
 
     corpus: str
     author: str
     language: str
     paragraphs: tuple[str, ...]
-    # The prompt, module or work, where the corpus names one.
     topic: str = ""
 
     @property
     def text(self) -> str:
+        """The paragraphs, joined by blank lines."""
         return "\n\n".join(self.paragraphs)
 
 
@@ -85,7 +93,31 @@ def _read_folder(folder: Path) -> Iterator[Writing]:
 
 
 def read_corpus(paths: str | Path | Iterable[str | Path]) -> list[Writing]:
-    """From JSON Lines files, folders of them, or folders with a subfolder for each author."""
+    """Read documents whose authors are known.
+
+    Args:
+        paths: One path or several. Each is a JSON Lines file, a folder of such files, or a folder
+            with a subfolder of documents for each author. A line is an object with "author",
+            either "text" or a list of "paragraphs", and optionally "language" and "topic".
+
+    Returns:
+        The documents, each with its `corpus`, `author`, `language`, `paragraphs`, `topic` and
+        `text`. A language that is not given is detected.
+
+    Raises:
+        InputError: A path holds no documents, or a file or line cannot be used. The message
+            names it.
+
+    Examples:
+        >>> import pathlib, tempfile
+        >>> from diarize.training import read_corpus
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "essays.jsonl")
+        ...     _ = path.write_text('{"author": "Student A", "text": "It rained all week."}')
+        ...     (writing,) = read_corpus(path)
+        >>> writing.corpus, writing.author, writing.paragraphs
+        ('essays', 'Student A', ('It rained all week.',))
+    """
     writings: list[Writing] = []
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         found = list(_read_folder(path) if path.is_dir() else _read_lines(path))
@@ -96,6 +128,7 @@ def read_corpus(paths: str | Path | Iterable[str | Path]) -> list[Writing]:
 
 
 def by_author(writings: Iterable[Writing]) -> dict[tuple[str, str], list[Writing]]:
+    """Group `writings` under (corpus, author)."""
     grouped = defaultdict(list)
     for writing in writings:
         grouped[writing.corpus, writing.author].append(writing)
@@ -103,7 +136,7 @@ def by_author(writings: Iterable[Writing]) -> dict[tuple[str, str], list[Writing
 
 
 def split_by_author(writings: Sequence[Writing], n_folds: int, seed: int) -> list[list[Writing]]:
-    """Folds without a common author, each with its share of every corpus's prolific ones."""
+    """Split into `n_folds` that share no author, stratified by corpus and by texts written."""
     authors = list(by_author(writings).values())
     shuffled = [authors[index] for index in np.random.default_rng(seed).permutation(len(authors))]
     shuffled.sort(key=lambda own: (own[0].corpus, -min(len(own), 3)))

@@ -1,4 +1,4 @@
-"""For a writing, the others that it is spliced or compared with: its writer's, and strangers'."""
+"""Choose the writings that one is spliced or compared with: its author's own, and strangers'."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from diarize.datasets.corpus import Writing, by_author
 
-# So many strangers are ranked by topic: enough for any splice, though some share a writer.
+# This many strangers are ranked by topic: enough for any splice, though some share a writer.
 _RANKED = 60
 # As `nearest`: any stranger, however far in topic.
 ANY_TOPIC = _RANKED + 1
@@ -19,7 +19,7 @@ _CLASS_SIZE = 40
 
 
 class Partners:
-    """Among the writings of one fold and language."""
+    """Ranks `writings`, which are of one fold and language, by TF-IDF similarity of topic."""
 
     def __init__(self, writings: Sequence[Writing]) -> None:
         self._writings, self._authors = writings, by_author(writings)
@@ -29,7 +29,9 @@ class Partners:
         self._topics = vectorizer.fit_transform(writing.text for writing in writings)
         self._postings = self._topics.T.tocsr()
         sizes = Counter((w.corpus, w.topic) for w in writings if w.topic)
-        self._chances = np.array([_CLASS_SIZE / (sizes[w.corpus, w.topic] or 1) for w in writings])
+        self._keep_probabilities = np.array(
+            [_CLASS_SIZE / (sizes[w.corpus, w.topic] or 1) for w in writings]
+        )
         self._rankings: dict[Writing, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
 
     def _own(self, host: Writing) -> NDArray[np.int64]:
@@ -47,7 +49,10 @@ class Partners:
             index, own = self._index[host], self._own(host)
             closeness = (self._topics[index] @ self._postings).toarray().ravel()
             strangers = self._strangers(host, False)
-            drawn = np.random.default_rng(index).random(len(strangers)) < self._chances[strangers]
+            drawn = (
+                np.random.default_rng(index).random(len(strangers))
+                < self._keep_probabilities[strangers]
+            )
             own, strangers = (
                 among[np.argsort(-closeness[among], kind="stable")[:_RANKED]]
                 for among in (own[own != index], strangers[drawn])
@@ -60,13 +65,13 @@ class Partners:
         return [self._writings[index] for index in order]
 
     def own(self, host: Writing, nearest: int, rng: np.random.Generator) -> list[Writing]:
-        """The writer's other work, nearest in topic first, with the first `nearest` shuffled."""
+        """The author's other work, nearest in topic first, with the first `nearest` shuffled."""
         return self._shuffled(self._ranking(host)[0], nearest, rng)
 
     def strangers(
         self, host: Writing, nearest: int, rng: np.random.Generator, other_corpus: bool = False
     ) -> list[Writing]:
-        """Other writers' work, ordered as in `own`. Of the host's corpus, where that has any."""
+        """Other authors' work, ordered as in `own`, from the host's corpus or from the others."""
         if other_corpus or nearest >= ANY_TOPIC:
             ranked = rng.permutation(self._strangers(host, other_corpus))[:_RANKED]
         else:

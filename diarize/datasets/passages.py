@@ -13,6 +13,8 @@ from diarize.text.sentences import split_sentences
 
 
 class Sentence(NamedTuple):
+    """A sentence of a writing, with its number of words."""
+
     text: str
     words: int
     opens_paragraph: bool
@@ -20,11 +22,14 @@ class Sentence(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceExcerpt:
+    """Consecutive `sentences` of the writing `source`."""
+
     source: Writing
     sentences: tuple[Sentence, ...]
 
     @classmethod
     def whole(cls, writing: Writing) -> "SourceExcerpt":
+        """Split all of `writing` into sentences."""
         sentences = [
             Sentence(paragraph[start:end], paragraph.count(" ", start, end) + 1, index == 0)
             for paragraph in writing.paragraphs
@@ -34,18 +39,20 @@ class SourceExcerpt:
 
     @property
     def words(self) -> int:
+        """The number of words."""
         return sum(sentence.words for sentence in self.sentences)
 
     def part(self, start: int, end: int) -> "SourceExcerpt":
+        """The sentences from `start` up to `end`."""
         return replace(self, sentences=self.sentences[start:end])
 
     def places(self, at_paragraphs: bool) -> list[int]:
-        """Where it may be cut, both ends included."""
+        """The indices at which it may be cut, both ends included."""
         inner = [i for i, s in enumerate(self.sentences) if s.opens_paragraph or not at_paragraphs]
         return sorted({0, *inner, len(self.sentences)})
 
     def paragraphed(self, rng: np.random.Generator) -> "SourceExcerpt":
-        """With paragraphs of 3 to 8 sentences, if the corpus has lost the real ones."""
+        """Give it paragraphs of 3 to 8 sentences, if its source has only one."""
         if len(self.source.paragraphs) > 1:
             return self
         starts = {0, *rng.integers(3, 9, len(self.sentences)).cumsum()}
@@ -66,7 +73,7 @@ class SourceExcerpt:
     def draw(
         self, words: int, at_paragraphs: bool, rng: np.random.Generator
     ) -> "tuple[SourceExcerpt, list[SourceExcerpt]] | None":
-        """A random shortest stretch of at least `words` words, and what is left either side."""
+        """Draw a shortest run of at least `words` words. Return it and the two remainders."""
         places = np.array(self.places(at_paragraphs))
         before = np.cumsum([0, *(sentence.words for sentence in self.sentences)])[places]
         starts = np.flatnonzero(before[-1] - before >= max(words, 1))
@@ -80,7 +87,16 @@ class SourceExcerpt:
 def lay_out(
     excerpts: Sequence[SourceExcerpt], *, paragraphs: bool, break_at_seams: bool
 ) -> tuple[str, tuple[Turn, ...], tuple[int, ...]]:
-    """The text, its authors' turns, and the offsets where the source document changes."""
+    """Join excerpts into one text.
+
+    Args:
+        excerpts: The parts, in order.
+        paragraphs: Whether to keep paragraph breaks.
+        break_at_seams: Whether each excerpt starts a paragraph.
+
+    Returns:
+        The text, its authors' turns, and the character offsets at which the source changes.
+    """
     excerpts = [excerpt for excerpt in excerpts if excerpt.sentences]
     text, starts = "", []
     for excerpt in excerpts:

@@ -13,6 +13,7 @@ from diarize.datasets.plans import Plan, Planner, standard_plan, varied_plan
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 
+# The kinds of splice, and the share of each by default. `splice` describes them.
 KINDS = {"honest": 0.12, "shifted": 0.14, "patched": 0.2, "intruded": 0.29, "mixed": 0.25}
 _MAX_INTRUDING_SHARE = 0.3
 _REPLACED_SHARES, _LEAST_REPLACED = (0.08, 0.35), 45
@@ -48,7 +49,7 @@ class _Splicer:
         return drawn[0] if drawn else whole
 
     def _take(self, spare: list[SourceExcerpt], words: int, plan: Plan) -> SourceExcerpt | None:
-        """Removes a stretch from the spare ones, so that no sentence is used twice."""
+        """Draw an excerpt and remove it from `spare`, so that no sentence is used twice."""
         words = int(words * self.rng.uniform(0.5, 2)) if plan.uneven else words
         for index in self.rng.permutation(len(spare)):
             if drawn := spare[index].draw(words, plan.at_paragraphs, self.rng):
@@ -69,18 +70,18 @@ class _Splicer:
                 room -= passage.words
         places = [(i, p) for i, host in enumerate(hosts) for p in host.places(plan.at_paragraphs)]
         chosen = sorted(self.rng.permutation(len(places))[: len(passages)], reverse=True)
-        pieces = [[host] for host in hosts]
+        excerpts = [[host] for host in hosts]
         for passage, (index, place) in zip(passages, (places[c] for c in chosen), strict=False):
-            head = pieces[index][0]
-            pieces[index][:1] = [
+            head = excerpts[index][0]
+            excerpts[index][:1] = [
                 head.part(0, place),
                 passage,
                 head.part(place, len(head.sentences)),
             ]
-        return [piece for host in pieces for piece in host] if passages else []
+        return [excerpt for host in excerpts for excerpt in host] if passages else []
 
     def _replace(self, host: SourceExcerpt, donor: Writing, plan: Plan) -> list[SourceExcerpt]:
-        """A run of the host gives way to one from the same relative place in the donor."""
+        """Replace a run of the host with one from the same relative place in the donor."""
         assert plan.replaced_share is not None
         place, source = self.rng.random(), self._excerpt(donor, plan)
         words = max(plan.replaced_share * host.words, _LEAST_REPLACED)
@@ -141,7 +142,7 @@ class _Splicer:
         return []
 
     def excerpts(self, kind: str, host: Writing, plan: Plan) -> list[SourceExcerpt]:
-        """Empty where this host cannot make that kind."""
+        """The excerpts of one document, in order. Empty if this host cannot make `kind`."""
         if kind == "honest":
             return [self._host(host, plan)]
         if kind == "mixed":
@@ -160,6 +161,7 @@ class _Splicer:
 
 
 def untouched(writing: Writing, name: str, group: str) -> Problem:
+    """Make an honest problem of a whole `writing`, with the given `name` and `group`."""
     return _problem(name, "honest", writing, group, [SourceExcerpt.whole(writing)], Plan())
 
 
@@ -195,7 +197,16 @@ def splice_folds(
     kinds: Mapping[str, float] = KINDS,
     shares: Mapping[str, float] | None = None,
 ) -> list[Problem]:
-    """No document draws on two folds. `shares` weights the corpora; by default, a root of size."""
+    """Make labelled documents, each from the writings of one fold.
+
+    Args:
+        folds: Writings, in folds that share no author.
+        count: How many documents to attempt.
+        seed: Seeds all draws.
+        planner: Draws the plan of each document.
+        kinds: The relative frequency of each kind.
+        shares: The relative frequency of each corpus. By default, the root of its size.
+    """
     rng = np.random.default_rng(seed)
     hosts = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
     sizes = Counter(writing.corpus for _, writing in hosts)
@@ -229,7 +240,44 @@ def splice(
     folds: int = 3,
     kinds: Mapping[str, float] = KINDS,
 ) -> list[Problem]:
-    """Up to `count` documents: a kind that the corpus cannot make is left out."""
+    """Make labelled documents by joining parts of writings whose authors are known.
+
+    There are five kinds. "honest" is one writing. "shifted" joins writings by one author.
+    "patched" has passages from the author's own other work, and "intruded" has passages by
+    someone else. In "mixed", several authors each write a large part.
+
+    Args:
+        writings: Documents by known authors, as `read_corpus` returns them.
+        count: How many documents to make.
+        seed: The same seed and writings give the same documents.
+        varied: Vary the sizes, the layout and the nearness of topics. If false, use whole
+            paragraphs, a few fixed sizes and the nearest topic.
+        folds: The number of groups of authors. No document mixes two groups.
+        kinds: The relative frequency of each kind.
+
+    Returns:
+        Problems with their `text`, `truth`, `kind` and `group`. There are fewer than `count`
+        if the writings cannot make a kind: "shifted" and "patched" need two by one author.
+
+    Raises:
+        InputError: `count` or `folds` is under 1, `seed` is negative, or there are fewer than
+            two authors for each fold.
+
+    Examples:
+        With one of the sample texts standing in for each author's work:
+
+        >>> from pathlib import Path
+        >>> from diarize.datasets.corpus import Writing
+        >>> from diarize.training import splice
+        >>> writings = [
+        ...     Writing("samples", path.stem, "en", tuple(filter(None, lines)))
+        ...     for path in sorted(Path("examples/crossdoc-class").glob("*.txt"))
+        ...     for lines in [diarize.read(path).splitlines()]
+        ... ]
+        >>> problems = splice(writings, 3, folds=2, kinds={"mixed": 1})
+        >>> [(problem.kind, len(problem.truth) > 1) for problem in problems]
+        [('mixed', True), ('mixed', True), ('mixed', True)]
+    """
     n_authors = len(by_author(writings))
     if count < 1 or folds < 1 or seed < 0:
         raise InputError("the count and the folds must be 1 or more, and the seed 0 or more")

@@ -1,4 +1,4 @@
-"""More patchwork documents from the few there are, by leaving some of their sources out."""
+"""Augment patchwork documents, by leaving some of their sources out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,9 +17,9 @@ _MAX_INTRUDING_SHARE = 0.3
 def _keeping(problem: Problem, turns: Sequence[Turn], task: Task) -> Problem:
     text, truth = "", []
     for author, run in groupby(sorted(turns), lambda turn: turn.author):
-        piece = "".join(problem.text[turn.start : turn.end] for turn in run)
-        truth.append(Turn(len(text), len(text) + len(piece), author))
-        text += piece
+        part = "".join(problem.text[turn.start : turn.end] for turn in run)
+        truth.append(Turn(len(text), len(text) + len(part), author))
+        text += part
     return replace(problem, name=f"{problem.name}+", text=text, truth=tuple(truth), task=task)
 
 
@@ -46,7 +46,7 @@ def _variations(problem: Problem, rng: np.random.Generator) -> Iterator[Problem]
 
 
 def with_variations(problems: Sequence[Problem], seed: int) -> list[Problem]:
-    """A variation stays in its original's group, so folds keep them together."""
+    """Return `problems`, then their variations. Each stays in its original's group."""
     rng = np.random.default_rng(seed)
     whole = [replace(p, group=p.group or p.name) for p in problems]
     varied = [v for p in whole if p.task == "diarization" for v in _variations(p, rng)]

@@ -1,4 +1,4 @@
-"""What many writers' texts say about each item of a language."""
+"""Statistics of a language's items, estimated from many writers' texts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,35 +7,43 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
-from diarize.features.style import surprise, unit_length
+from diarize.features.style import damped_residuals, unit_length
 
-# Each is a natural logarithm. Given that a span has the item, the second is the odds that one
-# word of a near-topic stranger's text has it too. The last two are how much higher those odds are
-# in the rest of the same text, and in the same writer's other work.
+# All are natural logarithms. "rarity" is the inverse document frequency. For an item that a span
+# has, "stranger's rate" is its odds per word in another writer's text on a near topic. The last two
+# are the ratios to those odds in the rest of the same text, and in the same writer's other work.
 STATISTICS = ("rarity", "stranger's rate", "same text", "same writer")
 # Statistics are stored in steps of this size, a byte each.
 STEP = 1 / 8
-# The style axes: first those on which a text agrees with itself, then with its writer's other work.
+# The numbers of style axes that are stable within a text, and across one writer's texts.
 TEXT_AXES, WRITER_AXES = 32, 128
 
 
 @dataclass(frozen=True, eq=False)
 class Background:
-    """Items and words are known by hash only, so it holds no vocabulary."""
+    """The statistics of one language. Items and words are stored as hashes, so it holds no text.
+
+    Attributes:
+        common_words: Sorted hashes of the words that are left unmasked.
+        keys: The sorted keys of the known items.
+        statistics: In units of STEP, by STATISTICS: a row for each key, then a row for the
+            unknown items of each view.
+        style_keys: The sorted keys of the commonest style items, whose rates make a style vector.
+        style_norms: Three rows by `style_keys`: the rate per word, the mean in style vectors, and
+            the weight.
+        style_axes: `style_keys` by TEXT_AXES + WRITER_AXES, the projection of style vectors.
+    """
 
     common_words: NDArray[np.uint32]
     keys: NDArray[np.uint32]
-    # A row for each key, then one for the unknown items of each view, in units of STEP.
     statistics: NDArray[np.int8]
-    # The commonest items of style, whose rates make a span's style vector.
     style_keys: NDArray[np.uint32]
-    # For each of those: its rate for a word, its mean in style vectors, and its weight.
     style_norms: NDArray[np.float32]
     style_axes: NDArray[np.float16]
 
     @classmethod
     def empty(cls) -> "Background":
-        """For a language without training texts: all items are unknown, and weigh the same."""
+        """The background of a language without training texts: all items are unknown."""
         none = np.zeros(0, np.uint32)
         statistics = np.tile(np.divide([4, -8, 1, 0.5], STEP).astype("i1"), (len(ITEM_VIEWS), 1))
         axes = np.zeros((0, TEXT_AXES + WRITER_AXES), np.float16)
@@ -46,7 +54,15 @@ class Background:
         return self.style_axes.astype(np.float32)
 
     def styles(self, uses: NDArray[np.float32], words: NDArray) -> tuple[NDArray, NDArray]:
-        """From spans by `style_keys`: their weighted style vectors, and those on the axes."""
+        """Compute the style vectors of spans.
+
+        Args:
+            uses: Counts, spans by `style_keys`.
+            words: The number of words in each span.
+
+        Returns:
+            The weighted vectors, spans by `style_keys`, and their projections, spans by axes.
+        """
         rates, mean, weights = self.style_norms
         vectors = style_vectors(uses, words, rates)
         vectors -= mean
@@ -55,14 +71,15 @@ class Background:
         return vectors, projected
 
     def look_up(self, keys: NDArray[np.uint32]) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """Statistics by `keys`, and which of them are unknown."""
+        """Return the STATISTICS by `keys`, and a mask of the keys that are unknown."""
         places, is_known = find_sorted(self.keys, keys)
         rows = np.where(is_known, places, len(self.keys) + (keys >> HASH_BITS))
         return self.statistics.take(rows, axis=0).T * np.float32(STEP), ~is_known
 
 
 def style_vectors(uses: NDArray[np.float32], words: NDArray, rates: NDArray) -> NDArray[np.float32]:
-    return unit_length(surprise(uses, words, rates))
+    """Spans by items: the `damped_residuals` of the counts, scaled to length 1."""
+    return unit_length(damped_residuals(uses, words, rates))
 
 
 def find_sorted(known: NDArray, keys: NDArray) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:

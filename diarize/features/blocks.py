@@ -13,19 +13,21 @@ from scipy import sparse
 from diarize.features.comparison import ODDS, Comparer, Parts
 from diarize.features.habits import Habits
 from diarize.features.membership import members_between
-from diarize.features.sentences import SentenceFeatures
+from diarize.features.sentences import EMBEDDING_VIEW, SentenceFeatures
 from diarize.features.similarity import cosine, distance, merged_rows
 from diarize.features.style import SPACE_PARTS
 
-# A text of this many words shows about half of the similarity that endless text would.
+# Similarities shrink with short texts. At these lengths they reach half their limit.
 _HALF_RELIABLE_WORDS = 1500
-_HALF_RELIABLE_VOICE = 100
+_HALF_RELIABLE_EMBEDDING_WORDS = 100
 SPACE_COSINE = "space: cosine for the size"
+# Stored models call the features of embeddings "voice".
 EMBEDDING_COSINE = "voice: cosine for the size"
+_EMBEDDING_NEARNESS = "voice: nearness"
 
 
 class SetPairs(NamedTuple):
-    """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1."""
+    """Pairs of sets of blocks to compare, as the arguments of `Blocks.compare`."""
 
     sets: NDArray
     first: NDArray
@@ -33,17 +35,23 @@ class SetPairs(NamedTuple):
 
     @classmethod
     def against_rest(cls, sets: NDArray[np.bool_]) -> "SetPairs":
+        """Pair each row of `sets` with its complement."""
         own = np.arange(len(sets))
         return cls(np.concatenate([sets, ~sets]), own, own + len(sets))
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Block i runs from sentence `edges[i]` up to `edges[i + 1]`."""
+    """The runs of sentences between a document's likely seams.
+
+    Attributes:
+        features: Those of the sentences.
+        edges: Block i runs from sentence `edges[i]` up to `edges[i + 1]`.
+        strengths: For each inner edge, the probability of a seam at it or just beside it.
+    """
 
     features: SentenceFeatures
     edges: NDArray[np.int64]
-    # For each inner edge, the probability of a seam at it or just beside it.
     strengths: NDArray[np.float64]
 
     def __len__(self) -> int:
@@ -51,23 +59,27 @@ class Blocks:
 
     @cached_property
     def members(self) -> sparse.csr_array:
+        """The membership matrix, blocks by sentences."""
         return members_between(self.edges)
 
     @cached_property
     def of_sentence(self) -> NDArray[np.int64]:
+        """The block of each sentence."""
         return np.repeat(np.arange(len(self)), np.diff(self.edges))
 
     @cached_property
     def words(self) -> NDArray[np.float64]:
+        """The number of words in each block."""
         return self.members @ self.features.words
 
     @cached_property
     def shares(self) -> NDArray[np.float64]:
+        """Each block's share of the words."""
         return self.words / self.words.sum()
 
     @cached_property
     def dots(self) -> NDArray[np.float64]:
-        """Views by blocks by blocks."""
+        """The dot products of the blocks' vectors, views by blocks by blocks."""
         return np.stack([v.dots(self.edges, self.words) for v in self.features.views.values()])
 
     @cached_property
@@ -76,20 +88,22 @@ class Blocks:
 
     @cached_property
     def parts(self) -> Parts:
+        """The blocks' counts, prepared for the learned comparison."""
         counts, comparer = self.features.counts, self.features.comparer
         assert counts is not None
         assert comparer is not None
         return Parts(counts.merged(self.members), comparer.background)
 
     def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
+        """Average a value of each sentence over each block, weighted by words."""
         return self.members @ (per_sentence * self.features.words) / self.words
 
     def sections(self, min_strength: float) -> NDArray[np.int64]:
-        """Each block's section, were the text cut only at edges at least this strong."""
+        """Number each block's section, cutting at the edges of `min_strength` or more."""
         return np.append(0, np.cumsum(self.strengths >= min_strength))
 
     def habit_scores(self, sets: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
-        """By how many standard errors each habit is commoner in one set than in the other."""
+        """Pairs by habits: z-scores of the differences in rate, for pairs as in `compare`."""
         bases = np.maximum(sets @ self._habits.bases, 1)
         rates = sets @ self._habits.counts / bases
         errors = np.sqrt(self.features.habits.variances * (1 / bases[first] + 1 / bases[second]))
@@ -103,7 +117,7 @@ class Blocks:
         of_sets = sets.astype(np.float32) @ merged_rows(counts, self.edges).toarray()
         return dict(zip(SPACE_PARTS, space.cosines(of_sets, words), strict=True))
 
-    def _in_space(
+    def _space_columns(
         self, sets: NDArray, words: NDArray, first: NDArray, second: NDArray
     ) -> dict[str, NDArray]:
         learned = {name: d[first, second] for name, d in self._space_dots(sets, words).items()}
@@ -113,44 +127,54 @@ class Blocks:
         columns = {"space: cosine": total, SPACE_COSINE: total * for_size}
         return columns | {f"space: {name}": values * for_size for name, values in learned.items()}
 
-    def _by_comparer(
-        self, comparer: Comparer, sets: NDArray, first: NDArray, second: NDArray, in_full: bool
+    def _comparison_columns(
+        self,
+        comparer: Comparer,
+        sets: NDArray,
+        first: NDArray,
+        second: NDArray,
+        with_measures: bool,
     ) -> dict[str, NDArray]:
         # The comparison is symmetric, so each pair is measured once.
         codes = np.minimum(first, second) * len(sets) + np.maximum(first, second)
         pairs, rows = np.unique(codes, return_inverse=True)
         measures = self.parts.compare(sets, *np.divmod(pairs, len(sets)))
         columns = dict(zip(ODDS, comparer.scorer.log_odds(measures)[rows].T, strict=True))
-        return columns | (measures.rows(rows).columns() if in_full else {})
+        return columns | (measures.rows(rows).columns() if with_measures else {})
 
     def _embedding_columns(
         self, sets: NDArray, first: NDArray, second: NDArray
     ) -> dict[str, NDArray]:
         if self.features.embeddings is None:
             return {}
-        sums, words = (
-            sets @ (self.members @ self.features.embeddings),
-            np.maximum(sets @ self.words, 1),
-        )
+        sums = sets @ (self.members @ self.features.embeddings)
+        words = np.maximum(sets @ self.words, 1)
         dots = sums @ sums.T
         parts = dots[first, second], dots[first, first], dots[second, second]
-        reliability = np.sqrt(words / (words + _HALF_RELIABLE_VOICE))
+        reliability = np.sqrt(words / (words + _HALF_RELIABLE_EMBEDDING_WORDS))
         # The squared distance between the two mean vectors, less what short texts add by chance.
-        chance = self.features.views["voice: within the text"].spread
-        apart = distance(*parts, words[first], words[second]) - chance
+        chance = self.features.views[EMBEDDING_VIEW].spread
+        excess = distance(*parts, words[first], words[second]) - chance
         return {
             "voice: cosine": cosine(*parts),
             EMBEDDING_COSINE: cosine(*parts) / (reliability[first] * reliability[second]),
-            "voice: nearness": 1 / (1 + distance(*parts, words[first], words[second]) / chance),
-            "voice: distance beyond chance": apart * (1 / words[first] + 1 / words[second]),
+            _EMBEDDING_NEARNESS: 1 / (1 + distance(*parts, words[first], words[second]) / chance),
+            "voice: distance beyond chance": excess * (1 / words[first] + 1 / words[second]),
         }
 
     def compare(
-        self, sets: NDArray, first: NDArray, second: NDArray, in_full: bool = False
+        self, sets: NDArray, first: NDArray, second: NDArray, with_measures: bool = False
     ) -> dict[str, NDArray]:
-        """Set `first[i]` against set `second[i]`, for each i. `sets` is sets by blocks, 0 or 1.
+        """Measure the similarity of pairs of sets of blocks.
 
-        With `in_full`, the learned comparison gives its measures beside its odds.
+        Args:
+            sets: Sets by blocks, 0 or 1.
+            first: For each pair, a row of `sets`.
+            second: For each pair, the row to compare it with.
+            with_measures: Also return the inputs of the learned comparison, beside its log odds.
+
+        Returns:
+            By feature name, a value for each pair.
         """
         sets = sets.astype(np.float64)
         words = np.maximum(sets @ self.words, 1)
@@ -162,16 +186,16 @@ class Blocks:
             columns[f"{view}, cosine"] = cosines[index]
             columns[f"{view}, distance"] = distances[index]
         if comparer := self.features.comparer:
-            columns |= self._by_comparer(comparer, sets, first, second, in_full)
+            columns |= self._comparison_columns(comparer, sets, first, second, with_measures)
         else:
-            columns |= self._in_space(sets, words, first, second)
+            columns |= self._space_columns(sets, words, first, second)
         columns |= self._embedding_columns(sets, first, second)
         columns["size: the smaller"] = np.minimum(words[first], words[second])
         columns["size: the larger"] = np.maximum(words[first], words[second])
         return columns
 
     def compare_each(self, comparisons: Sequence[SetPairs]) -> list[dict[str, NDArray]]:
-        """As `compare` for each, but in one pass, and with a set that recurs measured once."""
+        """Run `compare` on each of `comparisons` in one pass, measuring each set once."""
         rows: dict[tuple[bool, ...], int] = {}
         firsts, seconds = [], []
         for sets, first, second in comparisons:
@@ -186,11 +210,11 @@ class Blocks:
 
 
 def key_measures(names: tuple[str, ...], columns: dict[str, NDArray]) -> tuple[str, ...]:
-    """Of `names` and the learned measures, those that the model computes."""
-    return tuple(
-        name for name in (*names, *ODDS, EMBEDDING_COSINE, "voice: nearness") if name in columns
-    )
+    """Return those of `names` and of the learned similarities that `columns` has."""
+    wanted = (*names, *ODDS, EMBEDDING_COSINE, _EMBEDDING_NEARNESS)
+    return tuple(name for name in wanted if name in columns)
 
 
 def suffixed(columns: dict[str, NDArray], suffix: str) -> dict[str, NDArray]:
+    """Append `suffix` to the name of each column."""
     return {f"{name}, {suffix}": values for name, values in columns.items()}

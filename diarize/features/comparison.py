@@ -17,36 +17,49 @@ from scipy import sparse
 from diarize.features.background import TEXT_AXES, WRITER_AXES, Background, find_sorted
 from diarize.features.habits import Habits
 from diarize.features.items import Units, sum_occurrences
-from diarize.features.masking import ITEM_VIEWS, STYLE_VIEWS, item_occurrences, view_edges
+from diarize.features.masking import (
+    ITEM_VIEWS,
+    PHRASING_VIEWS,
+    STYLE_VIEWS,
+    VOCABULARY_VIEWS,
+    item_occurrences,
+    view_edges,
+)
 from diarize.features.table import Table
 
-# The log odds that two spans are by two writers: rather than of one text, and rather than of two
-# texts by one writer.
+# The comparison's two outputs. Both are log odds that the spans are by two writers: the first
+# against their being parts of one text, the second against their being two texts by one writer.
 OTHER_TEXT = "comparison: a stranger's, or of the same text"
 OTHER_WRITER = "comparison: a stranger's, or the writer's other work"
 ODDS = (OTHER_TEXT, OTHER_WRITER)
-_VIEW_NAMES = [f"{'phrasing' if i > 2 else 'vocabulary'}: {v}" for i, v in enumerate(ITEM_VIEWS)]
-# What an item's absence says depends on the other span's size. It is interpolated between these.
+_VIEW_NAMES = [
+    *(f"vocabulary: {view}" for view in VOCABULARY_VIEWS),
+    *(f"phrasing: {view}" for view in PHRASING_VIEWS),
+]
+# The weight of an absent item depends on the other span's words. It is interpolated between these.
 _SIZES = np.array([40, 200, 1000, 5000], np.float32)
+# The style axes are compared in bands between these.
 _BANDS = (0, 4, 12, TEXT_AXES, *(TEXT_AXES + end for end in (4, 16, 48, WRITER_AXES)))
 # Rows of the items' weights. The last are for absence: same text, then same writer, at each size.
-_ONE, _SQUARED_RARITY, _BUNCHING, _RARITY, _UNKNOWN, _TEXT, _WRITER, _ABSENT = range(8)
-_OF_COUNTS, _OF_REPEATS = slice(_ONE, _RARITY), slice(_BUNCHING, _UNKNOWN)
+_ONE, _SQUARED_RARITY, _BURSTINESS, _RARITY, _UNKNOWN, _TEXT, _WRITER, _ABSENT = range(8)
+_OF_COUNTS, _OF_REPEATS = slice(_ONE, _RARITY), slice(_BURSTINESS, _UNKNOWN)
 _OF_BOTH = slice(_RARITY, _ABSENT)
-# An item is common among texts if more than one in so many has it.
+# An item is multiplied densely if more than one text in this many has it.
 _COMMON_FROM = 20
 
 
 class PairScorer(Protocol):
-    """From the measures of pairs to their ODDS."""
+    """Turns the measures of pairs of spans into their ODDS."""
 
-    def log_odds(self, table: Table) -> NDArray[np.float64]: ...
+    def log_odds(self, table: Table) -> NDArray[np.float64]:
+        """Pairs by ODDS."""
 
-    def contributions(self, table: Table, column: int) -> Table: ...
+    def contributions(self, table: Table, column: int) -> Table:
+        """What each measure adds to `ODDS[column]`, for each pair."""
 
 
 class Comparer(NamedTuple):
-    """All that a model has learned for comparing spans in one language."""
+    """The learned comparison for one language."""
 
     background: Background
     scorer: PairScorer
@@ -54,7 +67,14 @@ class Comparer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Counts:
-    """What is counted in each part of a text. `items` is parts by the sorted `keys`."""
+    """What is counted in each part of a text.
+
+    Attributes:
+        keys: The sorted keys of the items that occur.
+        items: Counts, parts by `keys`.
+        habits: The habits of each part.
+        words: The number of words in each part.
+    """
 
     keys: NDArray[np.uint32]
     items: sparse.csr_array
@@ -63,6 +83,7 @@ class Counts:
 
     @classmethod
     def of(cls, units: Units, habits: Habits, common_words: NDArray[np.uint32]) -> "Counts":
+        """Count the items of `units`, masking all but function words and `common_words`."""
         rows, found = item_occurrences(units, common_words)
         keys, columns = np.unique(found, return_inverse=True)
         items = sum_occurrences(rows, columns, (len(units), len(keys)))
@@ -70,7 +91,7 @@ class Counts:
 
     @classmethod
     def joined(cls, texts: Sequence["Counts"]) -> "Counts":
-        """The parts of several texts, one after another."""
+        """Concatenate the parts of several texts."""
         keys, columns = np.unique(
             np.concatenate([text.keys for text in texts]), return_inverse=True
         )
@@ -91,12 +112,12 @@ class Counts:
         return cls(keys, sparse.vstack(items, format="csr"), habits, words)
 
     def merged(self, members: sparse.csr_array) -> "Counts":
-        """`members` is new parts by present ones, 0 or 1."""
+        """Sum the parts into larger ones. `members` is new parts by present ones, 0 or 1."""
         habits = self.habits.merged(members)
         return Counts(self.keys, members @ self.items, habits, members @ self.words)
 
     def uses(self, keys: NDArray[np.uint32]) -> NDArray[np.float32]:
-        """Parts by `keys`."""
+        """Return the dense counts of the items `keys`, parts by keys."""
         columns, occurs = find_sorted(self.keys, keys)
         uses = np.zeros((len(self.words), len(keys)), np.float32)
         uses[:, occurs] = self.items[:, columns[occurs]].toarray()
@@ -107,8 +128,8 @@ def _item_weights(background: Background, keys: NDArray[np.uint32]) -> NDArray[n
     (rarity, rate, text, writer), is_unknown = background.look_up(keys)
     odds = np.exp(rate) * _SIZES[:, None]
     absent = [np.log((1 + odds) / (1 + odds * np.exp(ratio))) for ratio in (text, writer)]
-    bunching = np.maximum(text, 0.05)
-    rows = [np.ones_like(rarity), rarity**2, bunching, rarity, is_unknown, text, writer]
+    burstiness = np.maximum(text, 0.05)
+    rows = [np.ones_like(rarity), rarity**2, burstiness, rarity, is_unknown, text, writer]
     return np.vstack([*rows, *absent], dtype=np.float32)
 
 
@@ -176,7 +197,7 @@ def _style_columns(
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """Parts of text, ready for comparing any sets of them."""
+    """Parts of text with their language's background, for comparing any sets of them."""
 
     counts: Counts
     background: Background
@@ -194,8 +215,9 @@ class Parts:
 
     @cached_property
     def _views(self) -> list[tuple[NDArray, NDArray, NDArray]]:
-        """For each view: the counts and weights of the items in several parts, and for each part
-        the sums over the items that it alone has. Most items are such, and need no dense column.
+        """For each view: counts and weights of items in several parts, and sums over the others.
+
+        Most items occur in one part only. Summing those beforehand saves a dense column for each.
         """
         items, keys = self.counts.items, self.counts.keys
         weights = _item_weights(self.background, keys)
@@ -241,9 +263,15 @@ class Parts:
         return [np.stack(sums, axis=1) for sums in zip(*found, strict=True)]
 
     def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> Table:
-        """A row for each i: set `first[i]` against set `second[i]`, which share no part.
+        """Measure pairs of spans.
 
-        `sets` is sets by parts, 0 or 1.
+        Args:
+            sets: Spans by parts, 0 or 1.
+            first: For each pair, a row of `sets`.
+            second: For each pair, a row that shares no part with the first.
+
+        Returns:
+            A row for each pair, which a `PairScorer` reads.
         """
         sets, habits = sets.astype(np.float32), self.counts.habits
         words = np.maximum(sets @ self.counts.words, 1).astype(np.float32)
@@ -286,7 +314,7 @@ def _gram(weights: NDArray, left: sparse.csc_array, right: sparse.csc_array) -> 
 
 
 class WholeTexts(Parts):
-    """Gives what `Parts` gives where every span is one part, fast enough for hundreds of texts."""
+    """`Parts` for spans of one part each, with sparse products that scale to hundreds of texts."""
 
     def _item_sums(self, sets: NDArray, small: NDArray, large: NDArray) -> list[NDArray]:
         if len(sets) < _COMMON_FROM:

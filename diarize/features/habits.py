@@ -26,24 +26,30 @@ _MARKS = {
 
 @dataclass(frozen=True)
 class Habits:
-    """Units by habits. A habit's rate in any set of units is its counts over its bases."""
+    """The habits of some units of text. A habit's rate is its count divided by its base.
+
+    Attributes:
+        names: The habits.
+        counts: Units by habits.
+        bases: Units by habits: the unit's number of words or of sentences, as the habit needs.
+    """
 
     names: tuple[str, ...]
     counts: NDArray[np.float64]
     bases: NDArray[np.float64]
 
     def rates(self, members: NDArray[np.floating] | None = None) -> NDArray[np.float64]:
-        """For each unit or, given sets by units, for each set."""
+        """Return the rates of each unit, or of each set if `members` (sets by units) is given."""
         if members is None:
             return self.counts / self.bases
         return members @ self.counts / np.maximum(members @ self.bases, 1e-9)
 
     def merged(self, members: Any) -> "Habits":
-        """`members` is a dense or sparse array of new units by present ones, 0 or 1."""
+        """Sum the units into larger ones. `members` is new units by present ones, 0 or 1."""
         return Habits(self.names, members @ self.counts, members @ self.bases)
 
     def extended(self, per_word: Mapping[str, NDArray], words: NDArray[np.float64]) -> "Habits":
-        """With more habits, from their counts in units of `words` words."""
+        """Add the habits `per_word`, each a count for each unit, with `words` as their base."""
         return Habits(
             (*self.names, *per_word),
             np.column_stack([self.counts, *per_word.values()]),
@@ -51,11 +57,12 @@ class Habits:
         )
 
     def columns(self, values: NDArray[np.float64], suffix: str = "") -> dict[str, NDArray]:
+        """Name the columns of `values`, which is rows by habits, as features."""
         return {f"habit: {name}{suffix}": values[:, i] for i, name in enumerate(self.names)}
 
     @cached_property
     def variances(self) -> NDArray[np.float64]:
-        """How much each habit varies from unit to unit, for one word or sentence of base."""
+        """The variance of each habit's count between units, per word or sentence of base."""
         total = self.bases.sum(axis=0)
         residuals = self.counts - self.bases * self.counts.sum(axis=0) / total
         return ((residuals**2).sum(axis=0) + 1) / total
@@ -123,6 +130,7 @@ def _per_sentence(units: Units) -> dict[str, NDArray[np.float64]]:
 
 
 def count_habits(sentences: Units) -> Habits:
+    """Count every habit in each of `sentences`."""
     per_word, per_sentence = _per_word(sentences), _per_sentence(sentences)
     bases = [sentences.words] * len(per_word) + [np.ones(len(sentences))] * len(per_sentence)
     found = per_word | per_sentence

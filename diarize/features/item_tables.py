@@ -1,4 +1,4 @@
-"""What is learned about items: dense embeddings, cues to a post's edges, and rarity."""
+"""The tables of item weights of a forum model: embeddings, cues to a post's ends, and rarity."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -41,16 +41,17 @@ CUE_UNITS = ("sentences", "paragraphs")
 
 @dataclass(frozen=True, eq=False)
 class ItemTable:
-    """A row of numbers for each item. A text's vector is the sum of its items' rows."""
+    """A row of `weights` for each item of `lexicon`."""
 
     lexicon: Lexicon
     weights: NDArray[np.float32]
 
     def embed(self, lines: Lines) -> NDArray[np.float32]:
+        """Lines by columns: the sum of the rows of each line's items."""
         return self.lexicon.rows(lines) @ self.weights
 
     def to_arrays(self, name: str) -> dict[str, NDArray]:
-        """A byte a weight, and a scale for each column."""
+        """Quantise to a byte for each weight, with a scale for each column."""
         scales = np.abs(self.weights).max(axis=0, initial=1e-9) / 127
         return {
             f"{name}/steps": np.diff(self.lexicon.buckets, prepend=0).astype(np.int32),
@@ -59,11 +60,12 @@ class ItemTable:
         }
 
     def rounded(self, name: str) -> "ItemTable":
-        """As a file stores it, so that a model scores alike before and after saving."""
+        """Quantise as a file does, so that a model scores alike before and after saving."""
         return self.from_arrays(self.to_arrays(name), name)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray], name: str) -> "ItemTable":
+        """Undo `to_arrays`."""
         lexicon = Lexicon(TABLE_VIEWS[name], arrays[f"{name}/steps"].cumsum(dtype=np.int32))
         return cls(lexicon, arrays[f"{name}/weights"] * arrays[f"{name}/scales"])
 

@@ -1,4 +1,4 @@
-"""Units of text as counted items: words, character n-grams, phrasing and so on."""
+"""Tokenise units of text and count their items, such as words or character n-grams, by hash."""
 
 import re
 import struct
@@ -22,7 +22,7 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _STEM_LETTERS = 5
 # In a language without lists, the shortest words stand in for function words.
 _SHORT_WORD = 3
-# Patterns take quadratic time on longer tokens, which are no words.
+# Longer tokens are not words, and patterns take quadratic time on them.
 _LONGEST_WORD = 60
 _TOKEN_FIELDS = np.dtype(
     [(name, np.uint64) for name in ("lower", "stem", "ending", "frame", "shape")]
@@ -34,11 +34,13 @@ _TOKEN_RECORD = struct.Struct("=5Q3i7?")
 
 
 def item_hash(text: str) -> int:
+    """A 32-bit hash that is the same in every process."""
     return crc32(text.encode())
 
 
 @lru_cache(maxsize=100_000)
 def _describe(token: str, language: str) -> bytes:
+    """Pack a token's _TOKEN_FIELDS. "frame" masks content words, "shape" keeps their endings."""
     lower = token.lower()
     is_word, is_number = token[0].isalpha(), token[0].isdigit()
     classes = word_classes(language)
@@ -60,6 +62,7 @@ def _describe(token: str, language: str) -> bytes:
 
 @cache
 def token_pattern(language: str) -> re.Pattern[str]:
+    """The pattern of a token in `language`. An elision, such as French "l'", is a token."""
     elisions = load_language(language).elisions
     return re.compile(rf"(?i:{either(elisions)})'(?=\w)|{TOKEN.pattern}") if elisions else TOKEN
 
@@ -71,9 +74,11 @@ class Occurrences(NamedTuple):
     hashes: NDArray[np.uint64]
 
     def where(self, keep: NDArray[np.bool_]) -> "Occurrences":
+        """Keep the occurrences where `keep` is true."""
         return Occurrences(self.units[keep], self.hashes[keep])
 
     def ngrams(self, n: int) -> "Occurrences":
+        """Combine each `n` consecutive items of a unit into one."""
         count = max(len(self.units) - n + 1, 0)
         hashes = self.hashes[:count]
         for shift in range(1, n):
@@ -85,9 +90,11 @@ class Occurrences(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """Normalised pieces of text, be they sentences or whole documents, without line breaks.
+    """Sentences, lines or whole documents, tokenised on first use.
 
-    `language` selects the word lists and patterns. For a stored model it comes from `lists_for`.
+    Attributes:
+        texts: The normalised text of each unit, without line breaks.
+        language: Selects the word lists and patterns. For a stored model, it is from `lists_for`.
     """
 
     texts: Sequence[str]
@@ -98,17 +105,19 @@ class Units:
 
     @cached_property
     def tokens(self) -> NDArray[np.void]:
-        """One record a token. A newline token opens each unit, so n-grams see how it starts."""
+        """A record for each token. A newline token opens each unit, so n-grams see its start."""
         found = token_pattern(self.language).findall("".join("\n" + text for text in self.texts))
         described = {token: _describe(token, self.language) for token in set(found)}
         return np.frombuffer(b"".join(map(described.__getitem__, found)), dtype=_TOKEN_FIELDS)
 
     @cached_property
     def token_units(self) -> NDArray[np.int64]:
+        """The unit of each token."""
         return np.cumsum(self.tokens["newline"]) - 1
 
     @cached_property
     def characters(self) -> Occurrences:
+        """The code points of each unit, with a space at either end."""
         codes = code_points("".join(f" {text} " for text in self.texts))
         units = np.repeat(np.arange(len(self)), [len(text) + 2 for text in self.texts])
         return Occurrences(units, codes.astype(np.uint64))
@@ -120,14 +129,16 @@ class Units:
 
     @property
     def points_back(self) -> NDArray[np.bool_]:
-        """Which tokens lean on an earlier sentence: pronouns, demonstratives, connectives."""
+        """Mark the tokens that refer to earlier text: pronouns, demonstratives, connectives."""
         names = ("third person", "demonstratives", "connectives")
         return np.isin(self.tokens["word_class"], [WORD_CLASSES.index(name) for name in names])
 
     def total(self, per_token: NDArray) -> NDArray[np.float64]:
+        """Sum a value of each token over each unit."""
         return np.bincount(self.token_units, per_token, len(self)).astype(np.float64, copy=False)
 
     def field(self, name: str) -> Occurrences:
+        """Use one of the tokens' hashed fields, such as "lower" or "stem", as items."""
         return Occurrences(self.token_units, self.tokens[name])
 
     @cached_property
@@ -135,18 +146,20 @@ class Units:
         return {}
 
     def counts(self, view: str) -> sparse.csr_array:
-        """Units by the items that occur in them."""
+        """Count the items of one of VIEWS: units by the items that occur."""
         if view not in self._counted:
             self._counted[view] = count(VIEWS[view](self), len(self))
         return self._counted[view]
 
 
 def count(occurrences: Occurrences, n_units: int) -> sparse.csr_array:
+    """Count occurrences: `n_units` units by the items that occur."""
     items, columns = np.unique(occurrences.hashes, return_inverse=True)
     return sum_occurrences(occurrences.units, columns, (n_units, max(len(items), 1)))
 
 
 def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Build a sparse matrix of `shape` that counts each (row, column) pair."""
     bits = int(shape[1]).bit_length()
     # Narrow numbers sort twice as fast.
     narrowest = np.int32 if int(shape[0]) << bits < 2**31 else np.int64
@@ -157,7 +170,7 @@ def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> 
 
 
 def buckets(hashes: NDArray[np.uint64], salt: str, bits: int) -> NDArray[np.int64]:
-    """Spread hashes over 2**bits columns that are the same for every text."""
+    """Map `hashes` to 2**`bits` columns. Each `salt` gives another mapping."""
     mixed = (hashes ^ np.uint64(item_hash(salt))) * _MULTIPLIER
     mixed = (mixed ^ (mixed >> np.uint64(32))) * _MULTIPLIER
     return (mixed >> np.uint64(64 - bits)).astype(np.int64)
@@ -171,6 +184,7 @@ def _marks(units: Units) -> NDArray[np.bool_]:
     return ~(units.tokens["word"] | units.tokens["number"] | units.tokens["newline"])
 
 
+# A view is one way to turn text into items.
 VIEWS: dict[str, Callable[[Units], Occurrences]] = {
     "words": lambda units: units.field("lower").where(units.tokens["word"]),
     "word pairs": lambda units: units.field("lower").ngrams(2),

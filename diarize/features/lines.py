@@ -1,4 +1,4 @@
-"""The units of forum threads, be they sentences or paragraphs, and the items in them."""
+"""The lines of forum threads, each a sentence or a paragraph, and the items in them."""
 
 import re
 import unicodedata
@@ -14,39 +14,47 @@ from scipy import sparse
 from diarize.features.items import VIEWS, Occurrences, Units, buckets
 from diarize.features.style import sum_occurrences
 
+# Items are hashed to 2**BITS buckets.
 BITS = 22
+# Forum models use the English word lists for all text.
+_WORD_LISTS = "en"
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
 _BATCH_LINES = 4000
-# Tokens up to each of these distances from an edge of their unit count as in one place.
-_PLACES = (1, 2, 4, 8, 16)
+# A token's distance from an end of its line is binned at these values.
+_DISTANCE_BINS = (1, 2, 4, 8, 16)
 
 
-def _placed(units: Units, found: Occurrences, from_end: bool) -> Occurrences:
-    """The items near one edge of their unit, told apart by how near."""
+def _near_end(units: Units, found: Occurrences, from_end: bool) -> Occurrences:
+    """The items near the start or the end of their line, each hashed with its distance bin."""
     edges = found.units.searchsorted(np.arange(len(units)), "right" if from_end else "left")
     distances = np.abs(np.arange(len(found.units)) - edges[found.units])
-    places = np.searchsorted(_PLACES, distances)
+    places = np.searchsorted(_DISTANCE_BINS, distances)
     marked = Occurrences(found.units, found.hashes + places.astype(np.uint64))
-    return marked.where(places < len(_PLACES))
+    return marked.where(places < len(_DISTANCE_BINS))
 
 
 _VIEWS: dict[str, Callable[[Units], Occurrences]] = VIEWS | {
-    "first words": lambda units: _placed(units, units.field("lower"), False),
-    "first grammar": lambda units: _placed(units, units.field("shape").ngrams(2), False),
-    "last words": lambda units: _placed(units, units.field("lower"), True),
-    "last grammar": lambda units: _placed(units, units.field("shape").ngrams(2), True),
+    "first words": lambda units: _near_end(units, units.field("lower"), False),
+    "first grammar": lambda units: _near_end(units, units.field("shape").ngrams(2), False),
+    "last words": lambda units: _near_end(units, units.field("lower"), True),
+    "last grammar": lambda units: _near_end(units, units.field("shape").ngrams(2), True),
 }
 
 
 def clean_line(line: str) -> str:
-    """Without what saving a file adds. The shape of quotation marks stays: it tells the device."""
+    """Remove invisible characters and extra spaces. Curly quotes stay, as they are a feature."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", line)).split())
 
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """Threads of one length, taken together for speed. None's features depend on another's."""
+    """A batch of threads with equally many lines. No thread's features depend on another's.
+
+    Attributes:
+        texts: The cleaned lines of all threads, one thread after another.
+        length: The number of lines in a thread.
+    """
 
     texts: Sequence[str]
     length: int
@@ -57,19 +65,21 @@ class Lines:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of threads and of lines in each."""
         return len(self) // self.length, self.length
 
     @cached_property
     def units(self) -> Units:
-        return Units([text.translate(_PLAIN_QUOTES) for text in self.texts], "en")
+        """The lines as tokens, with straight quotes."""
+        return Units([text.translate(_PLAIN_QUOTES) for text in self.texts], _WORD_LISTS)
 
     @cached_property
     def gaps(self) -> NDArray[np.int64]:
-        """For each gap inside a thread, the unit after it."""
+        """For each gap inside a thread, the index of the line after it."""
         return np.flatnonzero(np.arange(len(self)) % self.length)
 
     def bag(self, view: str) -> sparse.csr_array:
-        """Units by hash buckets: the root of how often each item occurs."""
+        """Lines by hash buckets: the square roots of the counts of the items of `view`."""
         if view not in self._bags:
             found = _VIEWS[view](self.units)
             columns = buckets(found.hashes, view, BITS)
@@ -80,7 +90,7 @@ class Lines:
 
 
 def batches(threads: Sequence[Sequence[str]]) -> Iterator[tuple[list[int], Lines]]:
-    """The threads of two tidy lines or more, each batch with the indices of those in it."""
+    """Group threads of two or more cleaned lines by length. Yield each batch and its indices."""
     by_length = defaultdict(list)
     for index, thread in enumerate(threads):
         if len(thread) > 1:
@@ -94,7 +104,7 @@ def batches(threads: Sequence[Sequence[str]]) -> Iterator[tuple[list[int], Lines
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """The items that a model has weights for. They are known by hash bucket only."""
+    """The items of `views` that a model has weights for, as sorted hash `buckets`."""
 
     views: tuple[str, ...]
     buckets: NDArray[np.int32]
@@ -110,6 +120,7 @@ class Lexicon:
         return columns
 
     def rows(self, lines: Lines) -> sparse.csr_array:
+        """Lines by the lexicon's items: the square roots of the counts."""
         bags = [lines.bag(view) for view in self.views]
         every = sum(bags[1:], bags[0])
         columns = self.columns[every.indices]

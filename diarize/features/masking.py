@@ -1,4 +1,4 @@
-"""The items by which two spans are compared. In most views, subject words are masked."""
+"""The items by which two spans are compared. In most views, topic words are masked."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 
 from diarize.features.items import Occurrences, Units, buckets
 
-ITEM_VIEWS = (
-    "content words",
-    "word pairs",
-    "uncommon words",
+VOCABULARY_VIEWS = ("content words", "word pairs", "uncommon words")
+PHRASING_VIEWS = (
     "masked words",
     "masked pairs",
     "masked triples",
     "punctuation and capitals",
     "sentence openings",
 )
+ITEM_VIEWS = (*VOCABULARY_VIEWS, *PHRASING_VIEWS)
+# The views whose commonest items make up a style vector.
 STYLE_VIEWS = ("masked words", "masked pairs", "punctuation and capitals", "sentence openings")
 # An item's key is its view's index, followed by this many bits of hash.
 HASH_BITS = 28
@@ -53,6 +53,7 @@ def _openings(masked: Occurrences, newline: NDArray[np.bool_]) -> Occurrences:
 
 
 def _views(units: Units, common_words: NDArray[np.uint32]) -> Iterator[Occurrences]:
+    """Yield the occurrences of each of ITEM_VIEWS, in that order."""
     tokens = units.tokens
     is_common = tokens["function"].copy()
     if len(common_words):
@@ -73,9 +74,14 @@ def _views(units: Units, common_words: NDArray[np.uint32]) -> Iterator[Occurrenc
 def item_occurrences(
     units: Units, common_words: NDArray[np.uint32]
 ) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    """The unit and the key of every occurrence of every item.
+    """Find the items of all ITEM_VIEWS.
 
-    `common_words` holds the sorted hashes of the words that stay unmasked, beside function words.
+    Args:
+        units: The text.
+        common_words: Sorted hashes of the words that stay unmasked, beside function words.
+
+    Returns:
+        For each occurrence: its unit, and its item's key.
     """
     found = list(_views(units, common_words))
     views = np.repeat(np.arange(len(found)), [len(view.units) for view in found])

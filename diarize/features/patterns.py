@@ -40,7 +40,7 @@ _PUNCTUATION = {
 
 @cache
 def phrase_patterns(language: str) -> dict[str, re.Pattern[str]]:
-    """By the habit's name, what to search for in running text."""
+    """Return the patterns to search for in running text, by the name of their habit."""
     own = {name: either(one) for name, one in load_language(language).phrase_habits.items()}
     return {name: re.compile(pattern) for name, pattern in (_PUNCTUATION | own).items()}
 
@@ -54,11 +54,12 @@ def _word_patterns(language: str) -> list[tuple[int, re.Pattern[str], re.Pattern
 
 
 def habit_bit(name: str) -> int:
+    """The bit that stands for the habit `name` in a token's "habits" field."""
     return 1 << PATTERN_HABITS.index(name)
 
 
 def word_habits(word: str, language: str) -> int:
-    """The sum of the bits of the habits that a word in lower case shows."""
+    """Return the `habit_bit`s of the habits that a lower-case word shows, combined."""
     bits = 0
     for bit, words, but_not in _word_patterns(language):
         if words.fullmatch(word) and not but_not.fullmatch(word):

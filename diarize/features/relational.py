@@ -8,6 +8,13 @@ from scipy import sparse
 
 RELATIONAL_VIEWS = ("words", "characters", "character 3-grams", "character 4-grams")
 PERCENTILES = (5, 50, 95)
+_UNSEEN = "share found nowhere else"
+# The features whose change from one sentence to the next the gap scorer reads.
+GAP_FEATURES = tuple(
+    f"relational: {view}, {name}"
+    for view in RELATIONAL_VIEWS
+    for name in ("50% frequency elsewhere", _UNSEEN)
+)
 
 
 def _summaries(counts: sparse.csr_array) -> dict[str, NDArray[np.float64]]:
@@ -25,12 +32,20 @@ def _summaries(counts: sparse.csr_array) -> dict[str, NDArray[np.float64]]:
         places = np.where(sizes > 0, starts + (sizes - 1) * percentile // 100, -1)
         found[f"{percentile}% frequency elsewhere"] = ordered[places] / rest
     unseen = np.bincount(units, own * (elsewhere == 0), n_units)
-    found["share found nowhere else"] = unseen / np.maximum(sizes, 1)
+    found[_UNSEEN] = unseen / np.maximum(sizes, 1)
     return found
 
 
 def relational_percentiles(counts: Mapping[str, sparse.csr_array]) -> dict[str, NDArray]:
-    """`counts` holds units by items for each of RELATIONAL_VIEWS."""
+    """Summarise how frequent each unit's items are in the other units.
+
+    Args:
+        counts: For each of RELATIONAL_VIEWS, units by items.
+
+    Returns:
+        By feature name, a value for each unit: the PERCENTILES of its items' relative
+        frequencies elsewhere, and the share of its items that occur nowhere else.
+    """
     return {
         f"relational: {view}, {name}": values
         for view in RELATIONAL_VIEWS

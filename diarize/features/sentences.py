@@ -1,4 +1,4 @@
-"""All that is counted in a document, sentence by sentence."""
+"""The features of each sentence of a document."""
 
 import re
 from dataclasses import dataclass
@@ -18,32 +18,55 @@ from diarize.features.table import Table
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
-# The learned comparison makes the other views needless, and they take a tenth of the time.
-_BESIDE_COMPARISON = ("content words", "word pairs", "character 3-grams", "character 4-grams")
+# Stored models name this view of the sentence embeddings.
+EMBEDDING_VIEW = "voice: within the text"
+# A model with the learned comparison needs only these views, which saves a tenth of the time.
+_VIEWS_WITH_COMPARISON = ("content words", "word pairs", "character 3-grams", "character 4-grams")
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
 
 
 @dataclass(frozen=True, eq=False)
 class SentenceFeatures:
+    """What the scorers' tables are built from. Each array has a row for each judged sentence.
+
+    A model has a style space, the learned comparison, or neither.
+
+    Attributes:
+        words: The number of words.
+        opens_paragraph: Whether the sentence starts a paragraph.
+        habits: The counts of habits.
+        relational: The relational percentiles.
+        views: Weighted vectors, by feature name, such as "topic: names".
+        cues: How the sentence starts and ends, which shows its ties to its neighbours.
+        content_words: Counts of stems.
+        space: The model's style space.
+        space_counts: Counts of the items of `space`.
+        embeddings: A neural encoder's embedding, multiplied by the number of words.
+        comparer: The model's learned comparison.
+        counts: The counts that `comparer` reads.
+    """
+
     words: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
     habits: Habits
     relational: Table
-    # Keyed by feature name: "topic: names", "style: punctuation" and so on.
     views: dict[str, View]
-    # How each sentence starts and ends, which says how tightly it is tied to its neighbours.
     cues: Table
     content_words: sparse.csr_array
     space: StyleSpace | None
     space_counts: sparse.csr_array | None
-    # A neural encoder's vector for each sentence, times its words.
     embeddings: NDArray[np.float32] | None = None
-    # A model has either a style space or the learned comparison, which reads these counts.
     comparer: Comparer | None = None
     counts: Counts | None = None
 
     def __len__(self) -> int:
         return len(self.words)
+
+    @property
+    def relational_scores(self) -> NDArray[np.float64]:
+        """Sentences by relational features, as z-scores within the document."""
+        values = self.relational.values.astype(np.float64)
+        return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
 
 
 def _cues(units: Units) -> Table:
@@ -66,7 +89,7 @@ def _cues(units: Units) -> Table:
 
 
 def document_habits(document: Document, units: Units) -> Habits:
-    """With those that tell the parts of one document apart, but little about whole documents."""
+    """Count the usual habits, and three that only compare parts of one document."""
     run_together = units.tokens["word"] & (units.tokens["length"] >= 14)
     per_word = {
         "paragraph breaks": np.array(document.opens_paragraph) * any(document.opens_paragraph[1:]),
@@ -83,13 +106,22 @@ def sentence_features(
     embeddings: NDArray[np.float32] | None = None,
     comparer: Comparer | None = None,
 ) -> SentenceFeatures:
+    """Compute the features of a document's judged sentences.
+
+    Args:
+        document: The prepared text.
+        space: A style space for its language.
+        annotator: A tagger or parser, for features of syntax.
+        embeddings: Sentences by dimensions, from a neural encoder.
+        comparer: The learned comparison for its language.
+    """
     units = Units(document.prose, document.language)
     habits = document_habits(document, units)
     views = {
-        f"{family}: {view}": View.of_counts(units.counts(view), units.words, family == "topic")
+        f"{family}: {view}": View.of_counts(units.counts(view), units.words, view in TOPIC_VIEWS)
         for family, names in (("topic", TOPIC_VIEWS), ("style", STYLE_VIEWS))
         for view in names
-        if comparer is None or view in _BESIDE_COMPARISON
+        if comparer is None or view in _VIEWS_WITH_COMPARISON
     }
     if annotator is not None:
         annotation = annotator.annotate(document.prose)
@@ -99,7 +131,7 @@ def sentence_features(
     views["habit: all"] = View.of_habits(habits, units.words)
     if embeddings is not None:
         embeddings = embeddings * units.words[:, None].astype(np.float32)
-        views["voice: within the text"] = View.of(sparse.csr_array(embeddings), units.words, True)
+        views[EMBEDDING_VIEW] = View.of(sparse.csr_array(embeddings), units.words, True)
     relational = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
     return SentenceFeatures(
         words=units.words,

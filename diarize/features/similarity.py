@@ -24,7 +24,7 @@ STYLE_VIEWS = (
 
 
 def merged_rows(rows: sparse.csr_array, edges: NDArray[np.int64]) -> sparse.csr_array:
-    """The sums of the rows from each edge to the next. Entries for one cell are left to add up."""
+    """Sum the rows from each edge up to the next. The result may hold duplicate entries."""
     starts = rows.indptr[edges]
     cells = slice(starts[0], starts[-1])
     parts = (rows.data[cells], rows.indices[cells], starts - starts[0])
@@ -33,19 +33,32 @@ def merged_rows(rows: sparse.csr_array, edges: NDArray[np.int64]) -> sparse.csr_
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """Weighted sentence vectors. Items of one sentence only count in `private`, its own norm."""
+    """A weighted vector for each sentence. The text's mean is the sum of these, per word.
+
+    Attributes:
+        shared: Sentences by the items that occur in more than one.
+        private: Each sentence's squared norm over the items that only it has.
+        with_mean: Each sentence's dot product with the mean.
+        mean_norm: The squared norm of the mean.
+        spread: The variance of the vectors about the mean, per word.
+        centred: Whether the mean is subtracted before comparing.
+    """
 
     shared: sparse.csr_array
     private: NDArray[np.float64]
-    # Each sentence's dot product with the text's mean word, and that word's with itself.
     with_mean: NDArray[np.float64]
     mean_norm: float
-    # The squared distance of a word from the mean, were the sentences shuffled.
     spread: float
     centred: bool
 
+    @property
+    def is_topic(self) -> bool:
+        """Only views of topic are left uncentred, so that their cosines measure shared items."""
+        return not self.centred
+
     @classmethod
     def of(cls, vectors: sparse.csr_array, words: NDArray[np.float64], centred: bool) -> "View":
+        """Build a view from `vectors`, sentences by items, and each sentence's `words`."""
         n_units, n_items = vectors.shape
         items, values = vectors.indices.astype(np.intp), vectors.data.astype(np.float64)
         is_shared = np.bincount(items, minlength=n_items) > 1
@@ -64,6 +77,7 @@ class View:
 
     @classmethod
     def of_counts(cls, counts: sparse.csr_array, words: NDArray, is_topic: bool) -> "View":
+        """Weight the roots of `counts` by rarity: strongly for topic, weakly for style."""
         in_units = np.maximum(np.bincount(counts.indices), 1)
         rarity = np.log((counts.shape[0] + 1) / in_units) if is_topic else (in_units + 3.0) ** -0.5
         data = (np.sqrt(counts.data) * rarity.take(counts.indices)).astype(np.float32)
@@ -72,6 +86,7 @@ class View:
 
     @classmethod
     def of_habits(cls, habits: Habits, words: NDArray[np.float64]) -> "View":
+        """Use the habits' standardised residuals as vectors."""
         total = habits.bases.sum(axis=0)
         residuals = habits.counts - habits.bases * habits.counts.sum(axis=0) / total
         scaled = residuals / np.sqrt(habits.variances * total / words.sum())
@@ -95,13 +110,13 @@ class View:
 
 
 def cosine(across: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
-    """From the dot product of two vectors and those of each with itself."""
+    """The cosine of two vectors, from their dot product and their squared norms."""
     return across / np.sqrt(np.maximum(first, 1e-6) * np.maximum(second, 1e-6))
 
 
 def distance(
     across: NDArray, first: NDArray, second: NDArray, first_words: NDArray, second_words: NDArray
 ) -> NDArray[np.float64]:
-    """The squared distance between two sets' mean words: about 1 where only chance parts them."""
+    """The squared distance between two sets' means per word, scaled to be about 1 by chance."""
     ratio = first_words / second_words
     return (first / ratio - 2 * across + second * ratio) / (first_words + second_words)

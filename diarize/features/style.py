@@ -1,4 +1,7 @@
-"""A learned space in which one author's texts lie together, whatever their subject."""
+"""Style spaces: learned weightings of items under which one author's texts are similar.
+
+The models of release 0.1.0 hold one for each language. Later ones use the learned comparison.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +32,7 @@ N_BUCKETS = len(SPACE_VIEWS) << BUCKET_BITS
 
 
 def view_buckets(view: str, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
+    """The buckets of the items `hashes` of one of SPACE_VIEWS."""
     return buckets(hashes, view, BUCKET_BITS) + (SPACE_VIEWS.index(view) << BUCKET_BITS)
 
 
@@ -41,8 +45,14 @@ def bucket_occurrences(units: Units) -> tuple[NDArray[np.int64], NDArray[np.int6
     )
 
 
-def surprise(counts: NDArray, words: NDArray, rates: NDArray) -> NDArray[np.float32]:
-    """How far each count is from the language's usual one, damped so that no item rules."""
+def damped_residuals(counts: NDArray, words: NDArray, rates: NDArray) -> NDArray[np.float32]:
+    """Compute Pearson residuals of counts, shrunk so that no single item dominates.
+
+    Args:
+        counts: Spans by items.
+        words: The number of words in each span.
+        rates: Each item's expected count per word.
+    """
     expected = np.outer(words.astype(np.float32), rates)
     scores = counts - expected
     expected += 0.7
@@ -55,27 +65,36 @@ def surprise(counts: NDArray, words: NDArray, rates: NDArray) -> NDArray[np.floa
 
 
 def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Scale each row to length 1."""
     return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9)
 
 
 @dataclass(frozen=True, eq=False)
 class StyleSpace:
-    """For one language. Items are known by hash bucket only, so it holds no vocabulary."""
+    """The style space of one language. Items are stored as hashes, so it holds no text.
+
+    Attributes:
+        buckets: The sorted hash buckets of its items.
+        rates: Each item's expected count per word.
+        weights: Each item's weight.
+        nuisance: Orthogonal directions in which one author's texts differ, by items. The squared
+            length of each is the share of it that is projected out.
+    """
 
     buckets: NDArray[np.int32]
     rates: NDArray[np.float32]
     weights: NDArray[np.float32]
-    # Orthogonal directions in which one author's texts differ, each as long as the root of the
-    # share of it that is removed.
     nuisance: NDArray[np.float32]
 
     @cached_property
     def column_of_bucket(self) -> NDArray[np.int32]:
+        """For each bucket its item's column, or -1."""
         columns = np.full(N_BUCKETS, -1, dtype=np.int32)
         columns[self.buckets] = np.arange(len(self.buckets))
         return columns
 
     def split(self, vectors: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+        """Split the columns of `vectors` into SPACE_PARTS."""
         firsts = [SPACE_VIEWS.index(view) << BUCKET_BITS for view in SPACE_PARTS.values()]
         parts = np.split(vectors, self.buckets.searchsorted(firsts[1:]), axis=1)
         return dict(zip(SPACE_PARTS, parts, strict=True))
@@ -86,24 +105,25 @@ class StyleSpace:
         return np.stack([part @ part.T for part in self.split(self.nuisance).values()])
 
     def counts(self, units: Units) -> sparse.csr_array:
+        """Count the space's items: units by items."""
         rows, found = bucket_occurrences(units)
         columns = self.column_of_bucket.take(found)
         known = np.flatnonzero(columns >= 0)
         return sum_occurrences(rows[known], columns[known], (len(units), len(self.buckets)))
 
     def embed(self, counts: NDArray[np.float32], words: NDArray) -> NDArray[np.float32]:
-        """Unit vectors, for dense counts of sets of sentences that hold `words` words each."""
-        vectors = surprise(counts, words, self.rates)
+        """Unit vectors for dense `counts`, spans by items, with `words` in each span."""
+        vectors = damped_residuals(counts, words, self.rates)
         vectors *= self.weights
         vectors -= (vectors @ self.nuisance.T) @ self.nuisance
         return unit_length(vectors)
 
     def cosines(self, counts: NDArray[np.float32], words: NDArray) -> NDArray[np.float32]:
-        """Parts by sets by sets: what each part adds to the dot products of `embed`'s vectors.
+        """Parts by spans by spans: what each part adds to the cosines of `embed`'s vectors.
 
-        The nuisance is taken out of the products, which are few, and not out of the vectors.
+        For speed, the nuisance directions are removed from the dot products, not from the vectors.
         """
-        vectors = surprise(counts, words, self.rates)
+        vectors = damped_residuals(counts, words, self.rates)
         vectors *= self.weights
         parts, directions = self.split(vectors), self.split(self.nuisance)
         along = np.stack([parts[name] @ directions[name].T for name in SPACE_PARTS])

@@ -44,7 +44,7 @@ _RELATIONS = {
 
 
 def occurrences(items: Iterable[Iterable[str]]) -> Occurrences:
-    """From the items of each unit."""
+    """Hash the strings `items`, given unit by unit."""
     found = [(unit, item_hash(item)) for unit, own in enumerate(items) for item in own]
     units, hashes = np.array(found, dtype=np.int64).reshape(-1, 2).T
     return Occurrences(units, hashes.astype(np.uint64))
@@ -60,6 +60,7 @@ def _triples(words: Sentence) -> Iterator[str]:
 
 
 def syntax_views(annotation: Annotation) -> dict[str, Occurrences]:
+    """Return the part-of-speech bigrams and, for parsed text, the dependency triples."""
     views = {"tag pairs": occurrences(map(_tag_pairs, annotation.sentences))}
     if annotation.parsed:
         views["dependency triples"] = occurrences(map(_triples, annotation.sentences))
@@ -82,7 +83,7 @@ def tag_rates(annotation: Annotation) -> dict[str, NDArray[np.float64]]:
 
 
 def syntax_rates(annotation: Annotation) -> dict[str, NDArray[np.float64]]:
-    """Counts of words for each sentence. The names depend only on whether there are trees."""
+    """Count parts of speech and, for parsed text, dependency relations in each sentence."""
     sentences, found = annotation.sentences, tag_rates(annotation)
     if annotation.parsed:
         links = [Counter(word.relation.split(":")[0] for word in words) for words in sentences]

@@ -1,4 +1,4 @@
-"""How a short post is typed: the marks, slips and turns of phrase of informal writing."""
+"""Habits of informal typing in short posts: punctuation, capitals and omissions."""
 
 import re
 
@@ -33,7 +33,7 @@ _COUNTED = {
     "missing or stray spaces": r" [,.?!]|[,.][A-Za-z]{2}",
 }
 _PATTERNS = {name: re.compile(pattern, re.MULTILINE) for name, pattern in _COUNTED.items()}
-# Two ways to type one thing, of which a writer keeps to one.
+# Pairs of alternative habits. A writer usually keeps to one of each pair.
 CHOICES = {
     "shape of marks": ("curly marks", "straight marks"),
     "apostrophes": ("contractions", "dropped apostrophes"),
@@ -43,7 +43,7 @@ CHOICES = {
 
 
 def typing_habits(lines: Lines) -> dict[str, NDArray[np.float64]]:
-    """Threads by lines, for each habit."""
+    """Measure each habit. Returns, by name, an array of threads by lines."""
     units, joined = lines.units, "\n".join(lines.texts)
     ends = np.cumsum([len(text) + 1 for text in lines.texts])
     found: dict[str, NDArray] = {}

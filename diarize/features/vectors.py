@@ -16,7 +16,7 @@ from diarize.text.sentences import split_sentences
 
 
 def sentence_vectors(sentences: Units) -> Table:
-    """Relational percentiles and habits, a row for each sentence."""
+    """Compute the relational percentiles and the rates of habits of each sentence."""
     habits = count_habits(sentences)
     relational = relational_percentiles({view: sentences.counts(view) for view in RELATIONAL_VIEWS})
     return Table.of(relational | habits.columns(habits.rates()), len(sentences))
@@ -25,17 +25,43 @@ def sentence_vectors(sentences: Units) -> Table:
 def extract(
     text: str, spans: Sequence[tuple[int, int]] | None = None, *, language: str | None = None
 ) -> Table:
-    """A feature vector for each span, or for each sentence. The other spans are "the rest"."""
+    """Compute a feature vector for each sentence of a text, or for each of the given spans.
+
+    The "relational" features say how frequent a span's words and character n-grams are in all
+    the other spans. The "habit" features are rates per word or per sentence. Nothing is set
+    aside, and no trained model is used.
+
+    Args:
+        text: The whole text.
+        spans: Half-open (start, end) character offsets into `text`. By default, its sentences.
+        language: A language code, such as "en". By default, it is detected.
+
+    Returns:
+        A table whose `values` is an array of spans by features, and whose `names` are the features.
+
+    Raises:
+        InputError: The text or the language cannot be used, `spans` is empty, or a span is empty
+            or lies outside the text.
+
+    Examples:
+        >>> from diarize.features import extract
+        >>> table = extract("Red fox, red owl. The hen ran.", language="en")
+        >>> len(table)
+        2
+        >>> table["habit: commas"].tolist()
+        [0.25, 0.0]
+    """
     document = prepare(text, language=language, prose_only=False)
     spans = document.sentences if spans is None else spans
     if not len(spans) or not all(0 <= start < end <= len(text) for start, end in spans):
         raise InputError("spans must be one or more (start, end) pairs that lie inside the text")
-    pieces = [" ".join(normalise(text[start:end]).text.split()) for start, end in spans]
+    passages = [" ".join(normalise(text[start:end]).text.split()) for start, end in spans]
     split = [
-        [piece[start:end] for start, end in split_sentences(piece, document.language)] or [piece]
-        for piece in pieces
+        [passage[start:end] for start, end in split_sentences(passage, document.language)]
+        or [passage]
+        for passage in passages
     ]
-    sentences = Units([sentence for piece in split for sentence in piece], document.language)
+    sentences = Units([sentence for passage in split for sentence in passage], document.language)
     members = members_between(np.cumsum([0, *map(len, split)]))
     habits = count_habits(sentences)
     counts = {view: members @ sentences.counts(view) for view in RELATIONAL_VIEWS}

@@ -1,4 +1,4 @@
-"""The odds of a change between lines, from counted features and a transformer together."""
+"""A logistic blend of the change scorer's log odds with a transformer's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,35 +10,44 @@ from diarize.features.lines import clean_line
 from diarize.models.changes import NEVER, ChangeScorer
 from diarize.models.encoders import Encoders
 
-# Few threads have a mean line outside this range, so the weights stop changing there.
+# The mean words of a line are clipped to this range, which holds nearly all threads.
 _LOG_WORDS = np.log((10, 100))
 
 
 def blend_terms(
     lines: Sequence[str], counted: ChangeScorer, encoders: Encoders
 ) -> tuple[list[int], NDArray[np.float64]]:
-    """The gaps between lines that have text, and what the blend weighs at each.
+    """Compute the inputs of the blend for one thread.
 
-    That is the two scorers' log odds, and how far to trust each depends on the lines' length.
+    Args:
+        lines: The thread.
+        counted: The change scorer, which reads counted features.
+        encoders: Adapters with one for changes.
+
+    Returns:
+        The gaps before lines that have text, and those gaps by five terms: the two log odds,
+        their products with the log length of the mean line, and that length.
     """
     odds = counted.log_odds(lines)
     written = [index for index, line in enumerate(lines) if clean_line(line)]
     gaps = [index - 1 for index in written[1:]]
-    read = encoders.changes([lines[index].strip() for index in written])
+    neural = encoders.changes([lines[index].strip() for index in written])
     words = sum(len(lines[index].split()) for index in written) / max(len(written), 1)
     length = np.log1p(words).clip(*_LOG_WORDS) - _LOG_WORDS.mean()
-    both = np.column_stack([odds[gaps], read])
+    both = np.column_stack([odds[gaps], neural])
     return gaps, np.column_stack([both, both * length, np.full(len(gaps), length)])
 
 
 @dataclass(frozen=True)
 class BlendedScorer:
+    """Blends two scorers. `weights` has one for each of `blend_terms`, then the intercept."""
+
     counted: ChangeScorer
     encoders: Encoders
-    # One for each of the terms, and a constant.
     weights: tuple[float, ...]
 
     def log_odds(self, lines: Sequence[str]) -> NDArray[np.float64]:
+        """The log odds of a change of author between each two neighbouring `lines`."""
         gaps, terms = blend_terms(lines, self.counted, self.encoders)
         blended = np.full(max(len(lines) - 1, 0), NEVER)
         blended[gaps] = terms @ self.weights[:-1] + self.weights[-1]

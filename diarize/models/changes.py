@@ -18,7 +18,7 @@ from diarize.text.source import MAX_CHARACTERS
 MAX_LINES = 200_000
 # Lines are compared pair by pair, so a long thread is read in windows, each with a margin.
 _WINDOW, _MARGIN = 60, 10
-_LOOKS = ("first", "second")
+_PASSES = ("first", "second")
 # The log odds at the gap before a blank line, and at any gap before the first line with text.
 NEVER = -20.0
 
@@ -31,7 +31,7 @@ def _check_size(lines: Sequence[str]) -> None:
 
 
 def windows(n_lines: int) -> list[tuple[slice, slice]]:
-    """The lines of each window, and which of its gaps it answers for."""
+    """Split a long thread. Return each window's lines, and the slice of its gaps that is kept."""
     if n_lines <= _WINDOW + 2 * _MARGIN:
         return [(slice(None), slice(None))]
     return [
@@ -43,37 +43,50 @@ def windows(n_lines: int) -> list[tuple[slice, slice]]:
 
 @dataclass(frozen=True, eq=False)
 class ChangeScorer:
+    """Scores the gaps between a thread's lines in two passes.
+
+    Attributes:
+        tables: The item weights, by the names of TABLE_VIEWS.
+        first: Scores each gap from the lines around it.
+        second: Scores it again, knowing the first scores of all gaps.
+    """
+
     tables: Mapping[str, ItemTable]
     first: Scorer
     second: Scorer
 
     def log_odds(self, lines: Sequence[str]) -> NDArray[np.float64]:
-        """Of a change of author, for each pair of neighbouring lines."""
+        """The log odds of a change of author between each two neighbouring `lines`."""
         return self.log_odds_of_many([lines])[0]
 
     def log_odds_of_many(self, threads: Sequence[Sequence[str]]) -> list[NDArray[np.float64]]:
-        """The same as `log_odds` for each thread, but several times as fast."""
+        """Run `log_odds` on each of `threads`, in batches, which is several times as fast.
+
+        Raises:
+            InputError: A thread has too many lines or characters.
+        """
         for thread in threads:
             _check_size(thread)
         answers = [np.full(max(len(thread) - 1, 0), NEVER) for thread in threads]
-        pieces, places = [], []
+        parts, places = [], []
         for thread, answer in zip(threads, answers, strict=True):
             written = {
                 index: text for index, line in enumerate(thread) if (text := clean_line(line))
             }
             texts, gaps = list(written.values()), np.array(list(written), dtype=int) - 1
             for lines, own in windows(len(texts)):
-                pieces.append(texts[lines])
+                parts.append(texts[lines])
                 places.append((answer, gaps[lines][1:], own))
-        for indices, batch in batches(pieces):
-            seen = LineGaps.of(batch, self.tables)
-            found = self.second.log_odds(seen.with_runs(self.first.log_odds(seen.table)))
+        for indices, batch in batches(parts):
+            features = LineGaps.of(batch, self.tables)
+            found = self.second.log_odds(features.with_runs(self.first.log_odds(features.table)))
             for index, odds in zip(indices, found.reshape(len(indices), -1), strict=True):
                 answer, gaps, own = places[index]
                 answer[gaps[own]] = odds[own]
         return answers
 
     def to_parts(self) -> dict[str, bytes]:
+        """Serialise as files of a model's archive."""
         parts = self.first.to_parts("changes/first") | self.second.to_parts("changes/second")
         for name, table in self.tables.items():
             for key, array in table.to_arrays(name).items():
@@ -82,6 +95,7 @@ class ChangeScorer:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "ChangeScorer | None":
+        """Undo `to_parts`. Return None if the archive has no change scorer."""
         arrays = {
             name.removeprefix("changes/").removesuffix(".npy"): archive.array_from(data)
             for name, data in parts.items()
@@ -90,21 +104,21 @@ class ChangeScorer:
         if not arrays:
             return None
         tables = {name: ItemTable.from_arrays(arrays, name) for name in TABLE_VIEWS}
-        return cls(tables, *(Scorer.from_parts(parts, f"changes/{look}") for look in _LOOKS))
+        return cls(tables, *(Scorer.from_parts(parts, f"changes/{name}") for name in _PASSES))
 
 
 def decide_any(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """No change, unless one somewhere is likelier than not; then at least the likeliest."""
+    """Mark no gap unless some change is likelier than not, and then at least the likeliest."""
     if np.logaddexp(0, log_odds).sum() < np.log(2):
         return np.zeros(len(log_odds), dtype=bool)
     return log_odds >= min(log_odds.max(), 0)
 
 
 def decide(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """The changes to report in one thread, for the best macro F1.
+    """Mark the gaps of one thread to report as changes, given their `log_odds`.
 
-    That measure rewards finding the rarer answer, so the bar moves toward the thread's own rate.
+    Macro F1 rewards finding the rarer class, so the threshold moves toward the thread's own rate.
     """
-    chances = expit(log_odds)
-    rate = chances[log_odds > NEVER].mean() if (log_odds > NEVER).any() else 0
-    return chances > 0.5 + 0.3 * (rate - 0.5)
+    probabilities = expit(log_odds)
+    rate = probabilities[log_odds > NEVER].mean() if (log_odds > NEVER).any() else 0
+    return probabilities > 0.5 + 0.3 * (rate - 0.5)

@@ -24,13 +24,16 @@ class ComparisonModel:
     network: Network
 
     def for_language(self, language: str) -> Comparer:
+        """The comparison for `language`, with an empty background if it has none."""
         return Comparer(self.backgrounds.get(language) or Background.empty(), self.network)
 
     def only(self, languages: Collection[str]) -> "ComparisonModel":
+        """A copy with the backgrounds of `languages` alone."""
         kept = {name: own for name, own in self.backgrounds.items() if name in languages}
         return ComparisonModel(kept, self.network)
 
     def to_parts(self) -> dict[str, bytes]:
+        """Serialise as files of a model's archive."""
         parts = self.network.to_parts(f"{_FOLDER}/network")
         for language, background in self.backgrounds.items():
             arrays = {name: getattr(background, name) for name in _ARRAYS}
@@ -41,6 +44,7 @@ class ComparisonModel:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "ComparisonModel | None":
+        """Undo `to_parts`. Return None if the archive has no comparison."""
         folders = {name.split("/")[1] for name in parts if name.startswith(f"{_FOLDER}/")}
         backgrounds = {}
         for language in sorted(folders - {"network"}):

@@ -1,4 +1,4 @@
-"""A model's adapters, and the way to the transformers that they fit. Torch loads on first use."""
+"""A model's adapters, and the loading of their transformers. Torch is imported on first use."""
 
 import json
 import os
@@ -20,13 +20,14 @@ if TYPE_CHECKING:
     from diarize.neural.encoder import Encoder
 
 NEURAL = "neural"
-# Adapters are kept under a language, under ANY for the languages without one, or under CHANGES.
+# An adapter's key is a language, ANY for all other languages, or CHANGES for gaps between lines.
 ANY, CHANGES = "any", "changes"
 
 EncoderChoice = str | os.PathLike[str] | None
 
 
 def require_extra() -> None:
+    """Raise `InputError` unless the extra "neural" is installed."""
     if not (find_spec("torch") and find_spec("transformers")):
         raise InputError(
             'a neural encoder needs the extra "neural": run pip install ".[neural]" in the '
@@ -35,6 +36,11 @@ def require_extra() -> None:
 
 
 def folder_of(encoder: EncoderChoice) -> Path | None:
+    """Return the folder that the option `encoder` names, or None for "neural" and for None.
+
+    Raises:
+        InputError: It is neither of those, nor an existing folder.
+    """
     if encoder is None or (isinstance(encoder, str) and encoder == NEURAL):
         return None
     if not isinstance(encoder, str | os.PathLike) or not os.path.isdir(encoder):
@@ -47,7 +53,7 @@ def folder_of(encoder: EncoderChoice) -> Path | None:
 
 
 @lru_cache(maxsize=3)
-def _running(adapter: Adapter, source: str) -> "Encoder":
+def _load_encoder(adapter: Adapter, source: str) -> "Encoder":
     require_extra()
     from diarize.neural.encoder import Encoder
 
@@ -56,27 +62,36 @@ def _running(adapter: Adapter, source: str) -> "Encoder":
 
 @dataclass(frozen=True, eq=False)
 class Encoders:
+    """The neural part of a model.
+
+    Attributes:
+        adapters: By language, or under ANY or CHANGES.
+        folder: A copy of the transformer, or a folder of copies. None loads them from the hub.
+    """
+
     adapters: Mapping[str, Adapter]
-    # A copy of the transformer, or a folder of copies. Without it, they come from the hub.
     folder: Path | None = None
 
     def adapter_for(self, language: str) -> Adapter:
+        """The adapter that embeds sentences of `language`."""
         return self.adapters.get(language) or self.adapters[ANY]
 
     def _encoder(self, adapter: Adapter) -> "Encoder":
         if self.folder is None:
-            return _running(adapter, adapter.base)
+            return _load_encoder(adapter, adapter.base)
         named = self.folder / Path(adapter.base).name
-        return _running(adapter, str(named if named.is_dir() else self.folder))
+        return _load_encoder(adapter, str(named if named.is_dir() else self.folder))
 
     def embed(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
-        """A vector for each sentence. A passage's is their sum, weighted by their words."""
+        """Sentences by dimensions. A passage's embedding is their sum, weighted by words."""
         return self._encoder(self.adapter_for(language)).embed(sentences)
 
     def changes(self, lines: Sequence[str]) -> NDArray[np.float64]:
+        """The log odds of a change of author between each two neighbouring `lines`."""
         return self._encoder(self.adapters[CHANGES]).changes(lines)
 
     def to_parts(self) -> dict[str, bytes]:
+        """Serialise as files of a model's archive."""
         parts = {}
         for role, adapter in self.adapters.items():
             settings = {"base": adapter.base, "layers": adapter.layers}
@@ -87,6 +102,7 @@ class Encoders:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "Encoders | None":
+        """Undo `to_parts`. Return None if the archive has no adapter."""
         adapters = {}
         for role in sorted({name.split("/")[1] for name in parts if name.startswith("encoders/")}):
             start = f"encoders/{role}/"

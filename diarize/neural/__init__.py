@@ -1,1 +1,1 @@
-"""Pretrained transformers with small adapters of ours. Only `network` and `heads` need torch."""
+"""Pretrained transformers with small adapters. All modules but `adapter` need torch."""

@@ -13,18 +13,25 @@ Arrays = Mapping[str, NDArray[np.float16]]
 
 @dataclass(frozen=True, eq=False)
 class Adapter:
-    """Adapters with the same weights are equal, so that two models can share one transformer."""
+    """Weights learned on top of a transformer. Adapters with the same weights are equal.
 
-    # The transformer's name on the model hub, or its folder, and how many of its layers run.
+    Attributes:
+        base: The transformer's name on the model hub, or its folder.
+        layers: How many of its layers run.
+        sample: A few of its weights, to detect another model under the same name.
+        changes: Low-rank updates of its linear layers, as "NAME.down" and "NAME.up". Empty if
+            the transformer is frozen.
+        head: The weights of a `StyleHead` or a `ChangeHead`.
+    """
+
     base: str
     layers: int
-    # A few of its weights, by which another model under the same name is found out.
     sample: NDArray[np.float16]
-    # Low-rank changes to its linear layers, "NAME.down" and "NAME.up". None if it is frozen.
     changes: Arrays
     head: Arrays
 
     def arrays(self) -> Arrays:
+        """All the weights, by the names under which they are stored."""
         return {
             "sample": self.sample,
             **{f"changes/{name}": values for name, values in self.changes.items()},
@@ -33,6 +40,8 @@ class Adapter:
 
     @classmethod
     def of(cls, arrays: Arrays, base: str, layers: int) -> "Adapter":
+        """Undo `arrays`, given the `base` and the number of `layers`."""
+
         def under(folder: str) -> Arrays:
             return {k.removeprefix(folder): v for k, v in arrays.items() if k.startswith(folder)}
 
@@ -40,6 +49,7 @@ class Adapter:
 
     @cached_property
     def digest(self) -> str:
+        """A hash of the weights."""
         arrays = self.arrays()
         return sha256(b"".join(arrays[name].tobytes() for name in sorted(arrays))).hexdigest()[:16]
 

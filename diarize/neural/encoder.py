@@ -1,4 +1,4 @@
-"""An adapter at work: style vectors for sentences, or the odds of a change between units."""
+"""Run an adapter: embed sentences, or score the gaps between lines."""
 
 from collections.abc import Sequence
 
@@ -11,10 +11,12 @@ from diarize.neural.heads import ChangeHead, StyleHead, clipped, windows
 from diarize.neural.transformer import Transformer
 
 # Sentences are read this many at a time, so that memory does not grow with the text.
-_STRETCH = 2000
+_BATCH_SENTENCES = 2000
 
 
 class Encoder:
+    """A transformer, loaded from the hub name or folder `source`, with `adapter` applied."""
+
     def __init__(self, adapter: Adapter, source: str) -> None:
         self.transformer = Transformer(source, adapter.layers)
         self.transformer.adapt(adapter)
@@ -26,13 +28,19 @@ class Encoder:
 
     @torch.no_grad()
     def embed(self, sentences: Sequence[str]) -> NDArray[np.float32]:
-        stretches = (sentences[i : i + _STRETCH] for i in range(0, len(sentences), _STRETCH))
-        vectors = [self.head(self.transformer, self.transformer.tokens(part)) for part in stretches]
+        """Embed `sentences`: sentences by dimensions. The adapter must have a `StyleHead`."""
+        batches = (
+            sentences[i : i + _BATCH_SENTENCES] for i in range(0, len(sentences), _BATCH_SENTENCES)
+        )
+        vectors = [self.head(self.transformer, self.transformer.tokens(part)) for part in batches]
         return torch.cat(vectors).cpu().numpy()
 
     @torch.no_grad()
     def changes(self, units: Sequence[str]) -> NDArray[np.float64]:
-        """Log odds for each gap. A window counts most where it sees most on both sides."""
+        """The log odds of a change at each gap between `units`. This needs a `ChangeHead`.
+
+        Overlapping windows are averaged, weighted by the context that they have on both sides.
+        """
         if len(units) < 2:
             return np.zeros(0)
         tokens = clipped(self.transformer, self.transformer.tokens(units))

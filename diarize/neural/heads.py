@@ -1,4 +1,4 @@
-"""What is read off a transformer's states: a style vector, or a change of author."""
+"""Output layers over a transformer's hidden states: sentence embeddings, or changes of author."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -15,16 +15,16 @@ _CHANGE_DIMENSIONS = 128
 
 
 def pooled(transformer: Transformer, sentences: Sequence[Tokens]) -> torch.Tensor:
-    """The mean state of each sentence at the middle layer and the last. Long ones go in pieces."""
-    pieces = [
-        (index, tokens[start : start + transformer.room])
+    """Mean-pool each sentence at the middle and the last layer: sentences by twice the width."""
+    chunks = [
+        (index, tokens[start : start + transformer.max_tokens])
         for index, tokens in enumerate(sentences)
-        for start in range(0, len(tokens), transformer.room)
+        for start in range(0, len(tokens), transformer.max_tokens)
     ]
-    owners = torch.tensor([index for index, _ in pieces], device=transformer.device)
+    owners = torch.tensor([index for index, _ in chunks], device=transformer.device)
     sums = torch.zeros(len(sentences), 2 * transformer.width, device=transformer.device)
     sizes = torch.zeros(len(sentences), device=transformer.device)
-    for batch, states, mask in transformer.states([tokens for _, tokens in pieces]):
+    for batch, states, mask in transformer.states([tokens for _, tokens in chunks]):
         both = torch.cat([states[transformer.layers // 2], states[-1]], dim=-1).float()
         sums.index_add_(0, owners[batch], (both * mask[..., None]).sum(dim=1))
         sizes.index_add_(0, owners[batch], mask.sum(dim=1).float())
@@ -32,7 +32,7 @@ def pooled(transformer: Transformer, sentences: Sequence[Tokens]) -> torch.Tenso
 
 
 class StyleHead(nn.Module):
-    """Each sentence is read alone, so the vector of a passage is the mean of its sentences'."""
+    """Embeds each sentence on its own, by a linear map of its standardised `pooled` states."""
 
     mean: torch.Tensor
     scale: torch.Tensor
@@ -44,22 +44,23 @@ class StyleHead(nn.Module):
         self.project = nn.Linear(2 * width, STYLE_DIMENSIONS)
 
     def forward(self, transformer: Transformer, sentences: Sequence[Tokens]) -> torch.Tensor:
+        """Sentences by STYLE_DIMENSIONS."""
         return self.project((pooled(transformer, sentences) - self.mean) / self.scale).float()
 
 
 def clipped(transformer: Transformer, units: Sequence[Tokens]) -> list[list[int]]:
-    """Any two neighbours must fit one window, so a long unit loses its middle."""
-    half = (transformer.room - 1) // 4
+    """Cut the middle out of long units, so that any two neighbours fit one window."""
+    half = (transformer.max_tokens - 1) // 4
     return [[*u[:half], *u[-half:]] if len(u) > 2 * half else list(u) for u in units]
 
 
 def windows(transformer: Transformer, units: Sequence[Tokens]) -> list[range]:
-    """Runs of clipped units that overlap by half, so that every gap lies inside one."""
+    """Split clipped `units` into runs that overlap by half, so that every gap lies inside one."""
     before = np.cumsum([0, *(len(unit) + 1 for unit in units)])
     found: list[range] = []
     start = 0
     while True:
-        end = int(before.searchsorted(before[start] + transformer.room + 1, "right")) - 1
+        end = int(before.searchsorted(before[start] + transformer.max_tokens + 1, "right")) - 1
         if not found or end > found[-1].stop:
             found.append(range(start, end))
         if end == len(units):
@@ -68,7 +69,7 @@ def windows(transformer: Transformer, units: Sequence[Tokens]) -> list[range]:
 
 
 class ChangeHead(nn.Module):
-    """The units of a window are read together, with a separator at each gap."""
+    """Classifies gaps. The units of a window are encoded together, with a separator at each gap."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -28,7 +28,7 @@ _SAMPLED_WEIGHTS = 256
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Transformers reports the layers that are left out, and draws a bar for the rest."""
+    """Silence the log messages and progress bars of transformers."""
     logging = transformers.utils.logging
     verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
@@ -56,7 +56,7 @@ def _load(source: str, layers: int, **options: Any) -> tuple[Any, Any]:
 
 
 def _load_cached_first(source: str, layers: int) -> tuple[Any, Any]:
-    """Given a name, transformers asks the hub about each file, and offline waits for minutes."""
+    """Prefer the cached copy: offline, each request to the hub waits for minutes."""
     if Path(source).is_dir():
         return _load(source, layers)
     revision = REVISIONS.get(source)
@@ -68,6 +68,16 @@ def _load_cached_first(source: str, layers: int) -> tuple[Any, Any]:
 
 
 class Transformer:
+    """A frozen text encoder such as RoBERTa, with its tokenizer.
+
+    Args:
+        source: Its name on the model hub, or its folder.
+        layers: How many of its first layers to keep.
+
+    Raises:
+        InputError: It cannot be loaded, or is another kind of model.
+    """
+
     def __init__(self, source: str, layers: int) -> None:
         try:
             with _quiet():
@@ -88,19 +98,20 @@ class Transformer:
         self.opener, self.separator = self.tokenizer.cls_token_id, self.tokenizer.sep_token_id
         if self.opener is None or self.separator is None:
             raise InputError(f"{source} is no text encoder of the kind of BERT or RoBERTa")
-        # RoBERTa keeps two positions for itself, and two go to the tokens that frame a row.
-        self.room = min(_MAX_TOKENS, getattr(config, "max_position_embeddings", 514) - 2) - 2
+        # RoBERTa reserves two positions, and two more hold the special tokens around a row.
+        self.max_tokens = min(_MAX_TOKENS, getattr(config, "max_position_embeddings", 514) - 2) - 2
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.model.requires_grad_(False).eval().to(self.device)
 
     def in_half_precision(self) -> torch.autocast:
-        """For training: three times as fast where the processor has it, and off elsewhere."""
+        """A context that runs in bfloat16 where the hardware supports that."""
         # Older releases of torch do not say what the processor has.
         has: dict = getattr(torch.cpu, "get_capabilities", dict)()
         is_native = self.device.type == "cuda" or has.get("avx512_bf16", False)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=is_native)
 
     def linear_layers(self) -> dict[str, torch.nn.Linear]:
+        """The layers that an adapter may update, by name."""
         return {
             name: module
             for name, module in self.model.named_modules()
@@ -108,10 +119,12 @@ class Transformer:
         }
 
     def sample(self) -> NDArray[np.float16]:
+        """A few weights that identify this transformer."""
         weights = list(self.linear_layers().values())[-1].weight
         return weights.flatten()[:_SAMPLED_WEIGHTS].cpu().numpy().astype(np.float16)
 
     def adapt(self, adapter: Adapter) -> None:
+        """Merge in the updates of `adapter`. Raise `InputError` if it is another model's."""
         layers, sample = self.linear_layers(), self.sample().astype(np.float32)
         wanted = {f"{name}.{part}" for name in layers for part in ("down", "up")}
         fits = self.layers == adapter.layers and set(adapter.changes) in (wanted, set())
@@ -125,13 +138,14 @@ class Transformer:
             layer.weight.addmm_(up, down)
 
     def tensor(self, values: NDArray) -> torch.Tensor:
+        """Copy `values` to the transformer's device."""
         return torch.tensor(values, dtype=torch.float32, device=self.device)
 
     def tokens(self, texts: Sequence[str]) -> list[list[int]]:
-        """A text that spells out a special token, such as "</s>", stays text."""
+        """Tokenise each of `texts`. A special token such as "</s>" in one is read as text."""
         options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         found = self.tokenizer(list(texts), **options)["input_ids"] if texts else []
-        # Some vocabularies hold the framing tokens as ordinary pieces too.
+        # Some vocabularies hold the special tokens as ordinary subwords too.
         unknown, framing = self.tokenizer.unk_token_id, (self.opener, self.separator)
         return [[unknown if t in framing else t for t in row] or [unknown] for row in found]
 
@@ -148,7 +162,7 @@ class Transformer:
     def states(
         self, rows: Sequence[Sequence[int]]
     ) -> Iterator[tuple[NDArray[np.int64], Sequence[torch.Tensor], torch.Tensor]]:
-        """For each batch of rows: their indices, their states at every layer, and their mask."""
+        """Encode `rows` of tokens. Yield each batch's indices, states by layer, and mask."""
         lengths = np.array([len(row) + 2 for row in rows])
         for batch in self._batches(lengths):
             ids = np.full((len(batch), lengths[batch[0]]), self.tokenizer.pad_token_id or 0)

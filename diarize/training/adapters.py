@@ -19,7 +19,7 @@ from diarize.training.samples import AuthorSample
 _RANK = 16
 _LEARNING_RATE = 4e-4
 _CHECKPOINT_STEPS = 50
-# Small batches and no dropout: on two cores, steps are what is scarce.
+# Small batches and no dropout give the most steps in a given time on a CPU.
 _BATCH_WINDOWS, _BATCH_AUTHORS = 4, 12
 _TEMPERATURE = 0.07
 _EXCERPT_TOKENS = ((60, 250), (150, 400))
@@ -78,7 +78,7 @@ def _tune(
     )
 
 
-class _Excerpts:
+class _ExcerptSampler:
     """Draws two excerpts by each of several authors, those of one thread side by side."""
 
     def __init__(self, transformer: Transformer, samples: Sequence[AuthorSample]) -> None:
@@ -137,10 +137,22 @@ def fit_style_adapter(
     progress: ProgressBar,
     checkpoint: Path | None = None,
 ) -> Adapter:
-    """Each step tells apart the authors of one corpus."""
+    """Fine-tune an adapter that embeds sentences. Each step contrasts the authors of one corpus.
+
+    Args:
+        transformer: The pretrained model.
+        samples: Text by known authors.
+        steps: The number of updates.
+        seed: Seeds the weights and the batches.
+        progress: Wraps the loop over the steps.
+        checkpoint: A file in which training is saved, and from which it resumes.
+
+    Raises:
+        InputError: No corpus has two authors with two sentences each.
+    """
     torch.manual_seed(seed)
     excerpts, head = (
-        _Excerpts(transformer, samples),
+        _ExcerptSampler(transformer, samples),
         StyleHead(transformer.width).to(transformer.device),
     )
     if not (corpora := sorted(excerpts.threads)):
@@ -173,7 +185,16 @@ def fit_change_adapter(
     progress: ProgressBar,
     checkpoint: Path | None = None,
 ) -> Adapter:
-    """`texts` holds each text's units, and for each gap whether the author changes there."""
+    """Fine-tune an adapter that scores the gaps between lines.
+
+    Args:
+        transformer: The pretrained model.
+        texts: For each text, its lines, and for each gap whether the author changes there.
+        steps: The number of updates.
+        seed: Seeds the weights and the batches.
+        progress: Wraps the loop over the steps.
+        checkpoint: A file in which training is saved, and from which it resumes.
+    """
     torch.manual_seed(seed)
     head, examples = ChangeHead(transformer.width), []
     tokens = iter(transformer.tokens([unit for units, _ in texts for unit in units]))

@@ -1,4 +1,4 @@
-"""Fit the change scorer: its tables first, then its trees on folds that the tables did not see."""
+"""Fit the change scorer: its item tables, then its trees on out-of-fold features."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,8 +19,8 @@ from diarize.training.progress import ProgressBar
 N_FOLDS = 4
 
 
-def _readable(thread: Thread) -> list[Thread]:
-    """As the scorer reads it: without blank lines, and in windows if it is long."""
+def _windows_of(thread: Thread) -> list[Thread]:
+    """Split a thread as the scorer does: without blank lines, and in windows if it is long."""
     written = {index: text for index, line in enumerate(thread.lines) if (text := clean_line(line))}
     texts, runs = tuple(written.values()), np.cumsum([0, *thread.changes])[list(written)]
     return [
@@ -30,45 +30,55 @@ def _readable(thread: Thread) -> list[Thread]:
 
 
 def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
-    pieces = [piece for thread in threads for piece in _readable(thread)]
-    found = list(batches([piece.lines for piece in pieces]))
-    return [pieces[i] for indices, _ in found for i in indices], [lines for _, lines in found]
+    parts = [part for thread in threads for part in _windows_of(thread)]
+    found = list(batches([part.lines for part in parts]))
+    return [parts[i] for indices, _ in found for i in indices], [lines for _, lines in found]
 
 
-def _trees(look: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
-    settings: dict[str, Any] = CHANGE_HYPERPARAMETERS[look]
+def _fit_pass(name: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
+    settings: dict[str, Any] = CHANGE_HYPERPARAMETERS[name]
     return Scorer.fit(Table.stacked(tables), np.concatenate(targets), seed=seed, **settings)
 
 
 def fit_change_scorer(
     folds: Sequence[Sequence[Thread]], held_out: Sequence[Thread], seed: int, progress: ProgressBar
 ) -> tuple[ChangeScorer, ChangeScorer]:
-    """The scorer to keep, and one that has seen no label of `spared`, for later scorers."""
+    """Fit the change scorer of a forum model.
+
+    Args:
+        folds: Labelled threads, in folds that share no text.
+        held_out: Threads kept for training the later scorers. The trees do not see them.
+        seed: Seeds the embeddings and the trees.
+        progress: Wraps each long loop.
+
+    Returns:
+        The scorer to keep, and one whose item tables have not seen `held_out` either.
+    """
     parts = [_batched(threads) for threads in (*folds, held_out)]
     counted = CountedThreads.of(
         [thread for threads, _ in parts for thread in threads],
-        [lines for _, chunks in parts for lines in chunks],
+        [lines for _, line_batches in parts for lines in line_batches],
     )
     part_of = np.repeat(np.arange(len(parts)), [len(threads) for threads, _ in parts])
     gaps, targets, learned = [], [], []
     for fold in progress(range(len(folds)), "Fitting embeddings"):
         learned.append(counted.tables(np.flatnonzero(part_of % len(folds) != fold), seed))
-        threads, chunks = parts[fold]
-        gaps.append([LineGaps.of(lines, learned[fold]) for lines in chunks])
+        threads, line_batches = parts[fold]
+        gaps.append([LineGaps.of(lines, learned[fold]) for lines in line_batches])
         targets.append(np.concatenate([thread.changes for thread in threads]))
-        chunks.clear()
+        line_batches.clear()
     tables = counted.tables(np.arange(len(part_of)), seed)
     del counted
     plain = [Table.stacked([batch.table for batch in fold]) for fold in gaps]
     halves = [
-        _trees("first", plain[1 - half :: 2], targets[1 - half :: 2], seed)
-        for half in progress(range(2), "Fitting the first look")
+        _fit_pass("first", plain[1 - half :: 2], targets[1 - half :: 2], seed)
+        for half in progress(range(2), "Fitting the first pass")
     ]
-    first = _trees("first", plain, targets, seed)
+    first = _fit_pass("first", plain, targets, seed)
     with_runs = [
         batch.with_runs(halves[fold % 2].log_odds(batch.table))
-        for fold in progress(range(len(folds)), "Fitting the second look")
+        for fold in progress(range(len(folds)), "Fitting the second pass")
         for batch in gaps[fold]
     ]
-    second = _trees("second", with_runs, targets, seed)
+    second = _fit_pass("second", with_runs, targets, seed)
     return ChangeScorer(tables, first, second), ChangeScorer(learned[0], first, second)

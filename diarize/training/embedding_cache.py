@@ -1,4 +1,4 @@
-"""Keep sentences' vectors on disk, since splices repeat them and training may be stopped."""
+"""Cache sentence embeddings on disk, since splices repeat sentences and training may be stopped."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -17,9 +17,10 @@ def _key(sentence: str) -> bytes:
 
 
 class CachedEncoders(Encoders):
-    """The cache holds no text, and may be deleted at any time."""
+    """Encoders with a cache in the data folder. It holds no text, and may be deleted."""
 
     def embed(self, sentences: Sequence[str], language: str) -> NDArray[np.float32]:
+        """As `Encoders.embed`, computing only the sentences that are not cached."""
         adapter = self.adapter_for(language)
         path = data_folder() / "encodings" / f"{adapter.digest}.sqlite"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -38,4 +39,5 @@ class CachedEncoders(Encoders):
 
 
 def with_disk_cache(encoders: Encoders) -> Encoders:
+    """Return the same encoders, with their embeddings cached."""
     return CachedEncoders(encoders.adapters, encoders.folder)

@@ -29,9 +29,9 @@ _VERDICT_WORDS = 200
 _NEIGHBOURS = 500
 
 
-def _known(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
-    """The honest documents. Of those that share a sentence, only the first counts."""
-    known, seen = [], set[str]()
+def _reference(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
+    """Score the honest documents. Of those that share a sentence, only the first is kept."""
+    documents, seen = [], set[str]()
     for number, example in enumerate(examples):
         document = example.document
         is_honest = example.problem.kind in ("", "honest") and example.n_authors == 1
@@ -41,10 +41,10 @@ def _known(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
         if seen.isdisjoint(sentences):
             seen |= sentences
             score = round(example.analysis.statistic, 6)
-            known.append(
+            documents.append(
                 ReferenceDocument(score, document.words, document.language, "honest", "", number)
             )
-    return tuple(known)
+    return tuple(documents)
 
 
 def _count_prior(examples: Sequence[Example]) -> tuple[float, ...]:
@@ -65,20 +65,45 @@ def fit_model(
     is_reference: Callable[[Problem], bool] = lambda problem: True,
     description: str = "one-author documents of the model's training set",
 ) -> Model:
-    """Train a model, for use as a `preset`.
+    """Train a model on labelled documents, for use as a `preset`.
 
     Args:
-        problems: Labelled documents, as `splice` makes them, in two or more groups.
-        like: The preset whose handling of text and whose kind of model are followed.
+        problems: Labelled documents, as `splice` makes them or `diarize.evaluation.load` reads
+            them, in two or more groups that share no author.
+        like: "prose", "patchwork" or "forum": the preset whose settings and scorers to follow.
         name: What results call the model.
         annotator: "stanza" or a folder of its models, for features of syntax.
-        encoders: Adapters of a transformer, whose vectors become features.
-        seed: The same seed gives the same model.
-        progress: Wraps each long loop, given its items and a title.
-        comparisons: For a model like prose, a comparison of spans that has not seen each group,
-            and under None the one to keep. By default, that of `prose` serves throughout.
-        is_reference: Which of the honest problems may be the reference for verdicts.
+        encoders: Adapters of a transformer, whose embeddings become features.
+        seed: The same seed and problems give the same model.
+        progress: Takes the items and the title of each long loop and yields the items, as
+            `tqdm.tqdm` does.
+        comparisons: By group, a learned comparison that has not seen it, and under None the one
+            that the model keeps. By default, that of `prose` serves throughout.
+        is_reference: Whether an honest problem may be in the reference for verdicts.
         description: What a check calls that reference.
+
+    Returns:
+        The model. Its `save(path)` writes it to a file. Only a model like "prose" has a
+        reference, and so gives verdicts without a calibration.
+
+    Raises:
+        InputError: `like` is unknown, a document has no truth, or there are too few documents,
+            groups or documents by several authors.
+
+    Examples:
+        With one of the sample texts standing in for each author's work:
+
+        >>> from pathlib import Path
+        >>> from diarize.datasets.corpus import Writing
+        >>> from diarize.training import fit_model, splice
+        >>> writings = [
+        ...     Writing("samples", path.stem, "en", tuple(filter(None, lines)))
+        ...     for path in sorted(Path("examples/crossdoc-class").glob("*.txt"))
+        ...     for lines in [diarize.read(path).splitlines()]
+        ... ]
+        >>> model = fit_model(splice(writings, 20, folds=2), name="tiny")
+        >>> diarize.segment(writings[0].text, preset=model).model == model.identity
+        True
     """
     digests = training_digests((p.text, p.group or p.name) for p in problems)
     if like == "forum":
@@ -90,7 +115,7 @@ def fit_model(
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
     problems = with_variations(problems, seed) if like == "patchwork" else problems
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
-        # For want of better: each stretch between breaches is an author, and all intruders one.
+        # No truth tells all authors apart. Count each turn as an author, and all intruders as one.
         problems = [replace(problem, task="diarization") for problem in problems]
     if not comparisons:
         shipped = load_model("prose").comparison
@@ -128,7 +153,7 @@ def fit_model(
         replace(settings, languages=languages, annotator=annotator_name, count_prior=prior),
         scorers,
         {},
-        Calibration("", description, _known(reference), neighbours=_NEIGHBOURS),
+        Calibration("", description, _reference(reference), neighbours=_NEIGHBOURS),
         encoders=encoders,
         comparison=comparisons[None].only(languages),
         training_digests=digests,

@@ -16,6 +16,7 @@ from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.posts import post_seams
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
+from diarize.training.examples import require_truth
 from diarize.training.hyperparameters import HYPERPARAMETERS
 from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.stages import fit_scorers, make_examples
@@ -23,15 +24,15 @@ from diarize.training.stages import fit_scorers, make_examples
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.
 _SETTINGS_OF = "patchwork"
-# The later scorers learn from one part in this many, which the change scorer's trees do without.
-_PARTS_FOR_FEW, _HELD_OUT_THREADS = 4, 2000
-# Of threads with a sentence a line, every so manieth is also learned as running text.
+# The later scorers train on a held-out quarter of the threads, or on about this many if fewer.
+_MIN_PARTS, _HELD_OUT_THREADS = 4, 2000
+# One in this many threads with a sentence a line is also used without its line breaks.
 _RUN_TOGETHER_EVERY = 3
 
 
 def threads_of(problems: Sequence[Problem]) -> list[Thread]:
-    if missing := [problem.name for problem in problems if not problem.truth]:
-        raise InputError(f"training needs the truth of every document, and {missing[0]} has none")
+    """Convert labelled `problems` to threads, with a unit for each line."""
+    require_truth(problems)
     numbers: dict[str, int] = {}
     return [
         Thread(
@@ -46,7 +47,7 @@ def threads_of(problems: Sequence[Problem]) -> list[Thread]:
 
 
 def _authors_of_runs(n_runs: int, n_authors: int | None, rng: np.random.Generator) -> list[int]:
-    """PAN says how many write, but not who returns. Where that is left open, it is drawn."""
+    """Draw an author for each run, as PAN gives only the number of authors."""
     n_new = max(min(n_authors or n_runs, n_runs) - 2, 0)
     is_new = rng.permutation(max(n_runs - 2, 0)) < n_new
     authors = [0, 1][:n_runs]
@@ -76,6 +77,17 @@ def _problems(threads: Sequence[Thread], seed: int) -> list[Problem]:
 def fit_forum_model(
     threads: Sequence[Thread], *, name: str, seed: int = 0, progress: ProgressBar = no_progress_bar
 ) -> Model:
+    """Train a model like `forum`.
+
+    Args:
+        threads: Labelled threads. Those with under two lines of words are left out.
+        name: What results call the model.
+        seed: The same seed and threads give the same model.
+        progress: Wraps each long loop.
+
+    Raises:
+        InputError: The threads form fewer than LEAST_GROUPS groups that share no text.
+    """
     threads = [t for t in threads if sum(any(map(str.isalpha, line)) for line in t.lines) > 1]
     groups = np.array([thread.group for thread in threads])
     if len(set(groups)) < LEAST_GROUPS:
@@ -83,7 +95,7 @@ def fit_forum_model(
             f"a model like forum needs {LEAST_GROUPS} documents of two lines or more that share "
             f"no text, and there are {len(set(groups))}"
         )
-    n_parts = min(max(_PARTS_FOR_FEW, len(threads) // _HELD_OUT_THREADS), LEAST_GROUPS)
+    n_parts = min(max(_MIN_PARTS, len(threads) // _HELD_OUT_THREADS), LEAST_GROUPS)
     is_held_out = grouped_folds(groups, n_parts, seed=seed) == 0
     held_out, rest = list(compress(threads, is_held_out)), list(compress(threads, ~is_held_out))
     fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)

@@ -1,4 +1,4 @@
-"""A style head for a transformer that is left as it is: one pass over the text, and no steps."""
+"""Fit a style head to a frozen transformer, by linear discriminant analysis."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,13 +14,13 @@ from diarize.training.progress import ProgressBar
 from diarize.training.samples import AuthorSample
 
 _PASSAGE_WORDS = 100
-# Sentences of like length share a batch, so many pieces are read at once.
+# Batches hold sentences of similar length, so many samples are encoded together.
 _SAMPLES_AT_ONCE = 100
 _SHRINKAGE = 1
-# What sets one author's documents apart is mostly their subject, so it counts this much more.
-_WEIGHT_OF_SUBJECTS = 10
-# Few authors span few directions. Those in which passages differ make up the number.
-_SHARE_OF_PASSAGES = 0.05
+# One author's documents differ mostly in topic, so their covariance is penalised this much more.
+_TOPIC_WEIGHT = 10
+# With few authors the between-author covariance has low rank. This share of the other is added.
+_WITHIN_SHARE = 0.05
 
 
 def _passages(sentences: Sequence[str], states: np.ndarray) -> np.ndarray:
@@ -33,7 +33,7 @@ def _passages(sentences: Sequence[str], states: np.ndarray) -> np.ndarray:
 def _read(
     transformer: Transformer, samples: Sequence[AuthorSample], progress: ProgressBar
 ) -> Iterator[np.ndarray]:
-    """For each piece, the mean state of each of its passages."""
+    """For each sample, the mean state of each of its passages."""
     for start in progress(
         range(0, len(samples), _SAMPLES_AT_ONCE), f"Reading with {transformer.source}"
     ):
@@ -55,18 +55,38 @@ def _means(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
 def discriminants(
     states: np.ndarray, corpora: np.ndarray, authors: np.ndarray, documents: np.ndarray
 ) -> np.ndarray:
-    """Best first: the axes on which authors of one corpus differ more than one author's texts."""
+    """Find the axes on which the authors of a corpus differ more than one author's passages.
+
+    Args:
+        states: Passages by dimensions.
+        corpora: Each passage's corpus.
+        authors: Each passage's author.
+        documents: Each passage's document.
+
+    Returns:
+        Axes by dimensions, the best first.
+    """
     of_author = _means(states, authors)
     within = np.cov((states - of_author).T)
-    subjects = np.cov((_means(states, documents) - of_author).T)
-    between = np.cov((of_author - _means(states, corpora)).T) + _SHARE_OF_PASSAGES * within
+    topics = np.cov((_means(states, documents) - of_author).T)
+    between = np.cov((of_author - _means(states, corpora)).T) + _WITHIN_SHARE * within
     within += _SHRINKAGE * within.diagonal().mean() * np.eye(len(within))
-    return linalg.eigh(between, within + _WEIGHT_OF_SUBJECTS * subjects)[1].T[::-1]
+    return linalg.eigh(between, within + _TOPIC_WEIGHT * topics)[1].T[::-1]
 
 
 def fit_frozen_adapter(
     transformer: Transformer, samples: Sequence[AuthorSample], progress: ProgressBar
 ) -> Adapter:
+    """Fit an adapter that embeds sentences and leaves the transformer's weights as they are.
+
+    Args:
+        transformer: The pretrained model.
+        samples: Text by known authors.
+        progress: Wraps the loop over the samples.
+
+    Raises:
+        InputError: There are under two authors, or only one passage by each.
+    """
     found = list(_read(transformer, samples, progress))
     sizes, states = [len(passages) for passages in found], np.concatenate(found)
     corpora = np.repeat([sample.corpus for sample in samples], sizes)

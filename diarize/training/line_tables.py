@@ -11,7 +11,7 @@ from scipy.special import logit
 from diarize.datasets.threads import Thread
 from diarize.features.item_tables import TABLE_VIEWS, ItemTable
 from diarize.features.lines import Lines
-from diarize.training.embedding import ContrastiveBatch, commonest, fit_cues, fit_embedding
+from diarize.training.embedding import ContrastiveBatch, commonest_items, fit_cues, fit_embedding
 
 _ITEMS = {"style": 50_000, "topic": 20_000, "cues": 120_000, "rarity": 120_000}
 _DIMENSIONS = 48
@@ -22,13 +22,22 @@ _EPOCHS = {"style": 6, "topic": 4}
 
 @dataclass(frozen=True, eq=False)
 class CountedThreads:
-    """The lines of many threads, end to end. Counting is slow, so the folds share it."""
+    """The lines of many threads, counted once for all folds.
 
-    blank: dict[str, ItemTable]
+    Attributes:
+        rarities: By table, its items with their inverse document frequencies.
+        rows: By table, lines by items.
+        starts: The first line of each thread, and then the number of lines.
+        changes: For each line, whether the author changes before it.
+        priors: For each line, the log odds of a change in its thread's set.
+        runs: For each line, the number of its author's turn.
+        threads: For each line, the number of its thread.
+        has_short_lines: For each thread, whether its lines are sentences.
+    """
+
+    rarities: dict[str, ItemTable]
     rows: dict[str, sparse.csr_array]
     starts: NDArray[np.int64]
-    # For each line: whether the author changes before it, the log odds of that in its set,
-    # and the numbers of its run and of its thread.
     changes: NDArray[np.int64]
     priors: NDArray[np.float64]
     runs: NDArray[np.int64]
@@ -36,14 +45,16 @@ class CountedThreads:
     has_short_lines: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, threads: Sequence[Thread], chunks: Sequence[Lines]) -> "CountedThreads":
-        """`chunks` hold the threads' lines, in order."""
-        blank = {}
+    def of(cls, threads: Sequence[Thread], line_batches: Sequence[Lines]) -> "CountedThreads":
+        """Count `threads`, whose lines `line_batches` hold in the same order."""
+        rarities = {}
         for name, most in _ITEMS.items():
-            lexicon, shares = commonest(chunks, TABLE_VIEWS[name], most)
-            blank[name] = ItemTable(lexicon, -np.log(shares)[:, None])
+            lexicon, shares = commonest_items(line_batches, TABLE_VIEWS[name], most)
+            rarities[name] = ItemTable(lexicon, -np.log(shares)[:, None])
         rows = {
-            name: sparse.vstack([blank[name].lexicon.rows(c) for c in chunks], format="csr")
+            name: sparse.vstack(
+                [rarities[name].lexicon.rows(c) for c in line_batches], format="csr"
+            )
             for name in ("style", "topic", "cues")
         }
         sizes = [len(thread.lines) for thread in threads]
@@ -54,7 +65,7 @@ class CountedThreads:
         of_line = np.repeat(np.arange(len(threads)), sizes)
         starts = np.cumsum([0, *sizes])
         priors, short = priors[sets[of_line]], np.array([t.has_short_lines for t in threads])
-        return cls(blank, rows, starts, changes, priors, changes.cumsum(), of_line, short)
+        return cls(rarities, rows, starts, changes, priors, changes.cumsum(), of_line, short)
 
     def _batches(
         self, name: str, chosen: NDArray, rng: np.random.Generator
@@ -70,7 +81,7 @@ class CountedThreads:
                 )
 
     def _embedding(self, name: str, chosen: NDArray, seed: int, **options: float) -> ItemTable:
-        lexicon = self.blank[name].lexicon
+        lexicon = self.rarities[name].lexicon
         weights = fit_embedding(
             self._batches(name, chosen, np.random.default_rng(seed)),
             len(lexicon),
@@ -86,13 +97,13 @@ class CountedThreads:
         return fit_cues(self.rows["cues"], gaps, self.changes[gaps], self.priors[gaps])
 
     def tables(self, chosen: NDArray, seed: int) -> dict[str, ItemTable]:
-        """Learned from the labels of the chosen threads alone."""
+        """Fit the item tables on the threads with the indices `chosen`."""
         short = self.has_short_lines[chosen]
         cues = np.hstack([self._cues(chosen[short]), self._cues(chosen[~short])])
         tables = {
-            "style": self._embedding("style", chosen, seed, hardness=100, dropout=0.5),
-            "topic": self._embedding("topic", chosen, seed, rate=0.3),
-            "cues": ItemTable(self.blank["cues"].lexicon, cues),
-            "rarity": self.blank["rarity"],
+            "style": self._embedding("style", chosen, seed, hard_negative_weight=100, dropout=0.5),
+            "topic": self._embedding("topic", chosen, seed, learning_rate=0.3),
+            "cues": ItemTable(self.rarities["cues"].lexicon, cues),
+            "rarity": self.rarities["rarity"],
         }
         return {name: table.rounded(name) for name, table in tables.items()}

@@ -26,7 +26,7 @@ from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.samples import problem_samples
 from diarize.training.stages import folds_of
 
-# Middle layers hear style about as well as later ones, in half the time.
+# The middle layers tell authors apart about as well as the last, in half the time.
 LAYERS = 6
 # Of a user's threads, one part in this many sets the weights of the blend.
 _BLEND_PARTS = 8
@@ -35,6 +35,18 @@ _BLEND_PARTS = 8
 def fit_blend(
     model: Model, encoders: Encoders, unseen: Sequence[Thread], name: str, progress: ProgressBar
 ) -> Model:
+    """Add a transformer to a forum model, by fitting the weights that blend their log odds.
+
+    Args:
+        model: A model with a change scorer.
+        encoders: Adapters with one for changes.
+        unseen: Labelled threads that neither was trained on.
+        name: What results call the new model.
+        progress: Wraps the loop over the threads.
+
+    Raises:
+        InputError: The threads have no changes, or nothing else.
+    """
     assert model.changes is not None
     terms, changes = [], []
     for thread in progress(unseen, "Weighing the two scorers"):
@@ -86,9 +98,23 @@ def fit_with_encoder(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> Model:
-    """`encoder` is "neural", for the shipped adapters, or a transformer's folder or hub name.
+    """Train a model that uses a transformer.
 
-    A new adapter takes one fold of the problems, so that the scorers learn from other authors.
+    A new adapter is trained on one fold of the problems, and the scorers on the others.
+
+    Args:
+        problems: Labelled documents, as for `fit_model`.
+        encoder: "neural" for the shipped adapters, or a transformer's folder or name on the hub.
+        like: The preset whose settings and scorers to follow.
+        name: What results call the model.
+        annotator: "stanza" or a folder of its models, for features of syntax.
+        steps: The number of fine-tuning steps. With 0, only a head is fitted.
+        seed: Seeds the folds and the training.
+        progress: Wraps each long loop.
+
+    Raises:
+        InputError: The options do not go together, the transformer cannot be loaded, or there
+            are too few documents.
     """
     encoder = (
         str(Path(encoder).absolute()) if encoder != NEURAL and Path(encoder).is_dir() else encoder

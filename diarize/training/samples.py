@@ -1,4 +1,4 @@
-"""What adapters learn from."""
+"""Samples of known authors' sentences, on which adapters are trained."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,12 +8,12 @@ from diarize.datasets.problem import Problem
 from diarize.datasets.turns import author_sizes
 from diarize.text.document import prepare
 
-# Where documents are plenty, only their openings are read.
+# Encoding is slow, and more writings help more than longer ones.
 _MOST_SENTENCES = 24
 
 
 class AuthorSample(NamedTuple):
-    """Sentences by one author. Authors who share a `thread` wrote on one subject."""
+    """Sentences by one author. Authors who share a `thread` wrote on one topic."""
 
     corpus: str
     author: str
@@ -22,13 +22,13 @@ class AuthorSample(NamedTuple):
 
 
 def writing_sample(writing: Writing) -> AuthorSample:
+    """Take the opening sentences of `writing`."""
     sentences = prepare(writing.text, language=writing.language).prose
-    read = sentences[:_MOST_SENTENCES] if writing.language == "en" else sentences
-    return AuthorSample(writing.corpus, writing.author, writing.author, read)
+    return AuthorSample(writing.corpus, writing.author, writing.author, sentences[:_MOST_SENTENCES])
 
 
 def problem_samples(problem: Problem) -> Iterator[AuthorSample]:
-    """Only a splice's host is known in other documents too."""
+    """Yield a sample for each author of `problem`. Only a splice's host has a lasting name."""
     sizes = author_sizes(problem.truth or ())
     for author in sizes:
         turns = (turn for turn in problem.truth or () if turn.author == author)

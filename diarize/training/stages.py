@@ -1,4 +1,4 @@
-"""Fit a model's scorers in order, each on what the earlier ones say about unseen folds."""
+"""Fit a model's scorers in order, each on the out-of-fold outputs of the earlier ones."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -21,9 +21,10 @@ from diarize.pipeline.analysis import Analysis
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document, prepare
 from diarize.training.embedding_cache import with_disk_cache
-from diarize.training.examples import ROW_SOURCES, Example, TrainingRows, joined
+from diarize.training.examples import Example, require_truth
 from diarize.training.hyperparameters import PRETRAINED_WEIGHTS
 from diarize.training.progress import ProgressBar, no_progress_bar
+from diarize.training.rows import ROW_SOURCES, TrainingRows, joined
 
 Comparisons = Mapping[str | None, ComparisonModel]
 
@@ -39,14 +40,14 @@ _MAX_DOCUMENTS = {
     "confidence": 9000,
     "breaches": 8000,
 }
-# Up to this many documents, hardly any rows are dropped to save time.
+# With fewer documents than this, a larger share of each one's rows is kept.
 _FEW_DOCUMENTS = 2500
-# So that the scorers also learn to do without word lists and all that is learned of a language.
+# One document in this many is read as of unknown language, so that the scorers handle those too.
 _UNKNOWN_LANGUAGE_EVERY = 32
 
 
 def _weights(problems: Sequence[Problem]) -> list[float]:
-    """Corpora count as they do among the texts by several, and kinds in each by their prior."""
+    """Weight each corpus by its texts with several authors, and each kind in it by KIND_PRIORS."""
     sizes = Counter((problem.kind, problem.corpus) for problem in problems)
     spliced = Counter(
         problem.corpus for problem in problems if problem.kind in ("intruded", "mixed")
@@ -58,6 +59,7 @@ def _weights(problems: Sequence[Problem]) -> list[float]:
 
 
 def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
+    """Assign each problem a fold, keeping groups together. Raise `InputError` for one group."""
     groups = [problem.group or problem.name for problem in problems]
     if len(set(groups)) < 2:
         raise InputError(
@@ -76,9 +78,21 @@ def make_examples(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> list[Example]:
-    """`comparisons` holds one that has not seen each group, or one under None for all."""
-    if missing := [problem.name for problem in problems if not problem.truth]:
-        raise InputError(f"training needs the truth of every document, and {missing[0]} has none")
+    """Prepare labelled documents for training. Those of under two sentences are left out.
+
+    Args:
+        problems: The documents with their truth.
+        settings: Those of the model to train.
+        comparisons: By group, a comparison that has not seen it, and under None one for the rest.
+        annotator: "stanza" or a folder of its models, for features of syntax.
+        encoders: Adapters whose embeddings become features.
+        seed: Seeds the folds.
+        progress: Wraps the loop over the documents.
+
+    Raises:
+        InputError: A document has no truth or cannot be read, or there is only one group.
+    """
+    require_truth(problems)
     annotator_for = cache(lambda language: resolve_annotator(annotator, language))
 
     def analyse(problem: Problem, document: Document, language: str) -> Analysis:

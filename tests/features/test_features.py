@@ -111,8 +111,8 @@ def test_occurrences_are_summed_in_tables_of_any_width(columns):
     assert dict(counts.todok().items()) == {(0, 1): 1, (2, 0): 1, (2, last): 2}
 
 
-def test_gaps_score_alike_in_stretches_of_any_length(two_voices, monkeypatch):
+def test_gaps_score_alike_in_batches_of_any_size(two_voices, monkeypatch):
     features = sentence_features(prepare(two_voices))
     whole = gaps.gap_table(features)
-    monkeypatch.setattr(gaps, "_STRETCH", 7)
+    monkeypatch.setattr(gaps, "_BATCH_GAPS", 7)
     assert gaps.gap_table(features).values == pytest.approx(whole.values, abs=1e-3)

@@ -116,7 +116,7 @@ def test_every_gap_lies_inside_a_window_that_fits(bert, seed):
     units = clipped(transformer, [[5] * size for size in sizes])
     runs = windows(transformer, units)
     assert {gap for run in runs for gap in run[:-1]} == set(range(len(units) - 1))
-    assert all(sum(len(units[i]) + 1 for i in run) - 1 <= transformer.room for run in runs)
+    assert all(sum(len(units[i]) + 1 for i in run) - 1 <= transformer.max_tokens for run in runs)
 
 
 def test_fine_tuning_learns_and_goes_on_from_its_checkpoint(bert, tmp_path):

@@ -1,4 +1,7 @@
-"""What the later scorers see of the candidates: for each block, for each k, and for the text."""
+"""Summaries of the scored candidates, as features of later scorers.
+
+Throughout, `log_odds` is the candidate scorer's output for each candidate.
+"""
 
 from typing import Any
 
@@ -30,11 +33,12 @@ _SUMMARISED_SPLITS = 5
 
 
 def foreign_blocks(candidates: Candidates, log_odds: NDArray) -> NDArray[np.float64]:
-    """For each block, the probability that it is foreign, supposing that one candidate is."""
+    """For each block, the probability that it intrudes, given that one candidate does."""
     return softmax(log_odds) @ candidates.sets
 
 
 def block_summary(candidates: Candidates, log_odds: NDArray) -> dict[str, NDArray]:
+    """Features for each block, from the candidates that hold it."""
     holding = np.where(candidates.sets, log_odds[:, None], -15)
     columns = {
         "candidate: share of the odds": foreign_blocks(candidates, log_odds),
@@ -46,7 +50,7 @@ def block_summary(candidates: Candidates, log_odds: NDArray) -> dict[str, NDArra
 
 
 def split_summary(candidates: Candidates, rows: int) -> dict[str, NDArray]:
-    """For `rows` values of k from 2 up: the split that makes k, and those before and after it."""
+    """Features for `rows` values of k from 2 up: the split that makes k, and its neighbours."""
     columns = {}
     for name, found in candidates.splits.columns().items():
         values = np.append(found, np.full(rows + 1, np.nan))
@@ -61,7 +65,7 @@ def split_summary(candidates: Candidates, rows: int) -> dict[str, NDArray]:
 def summary_table(
     blocks: Blocks, same: NDArray, candidates: Candidates, log_odds: NDArray
 ) -> Table:
-    """One row, for deciding between one author and several."""
+    """Build the document scorer's row. `same` is the probability of one author, by blocks."""
     table, best = candidates.table, int(log_odds.argmax())
     apart = np.where(candidates.sets @ candidates.sets[best], -15, log_odds)
     columns: dict[str, Any] = {

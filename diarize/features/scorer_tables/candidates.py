@@ -1,4 +1,4 @@
-"""What the candidate scorer sees: each part of a text that may be foreign, against the rest."""
+"""The candidate scorer's features: each possible intrusion in a text, against the rest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,23 +10,28 @@ from numpy.typing import NDArray
 from diarize.features.blocks import Blocks
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.membership import one_hot
-from diarize.features.table import Table
+from diarize.features.table import Table, family_of
 
 _MAX_RUNS = 48
 _MAX_SHARE, _LEAST_WORDS = 0.55, 30
-# The ends of a text bound a foreign passage about as often as an edge of this strength does.
+# The start and the end of a text count as seams of this probability.
 _END_STRENGTH = 0.3
-# The groups of partitions into up to so many authors are candidates too.
+# The groups of partitions into up to this many authors are candidates too.
 _MAX_GROUPS = 4
 _MAX_SPLITS = 9
+# These families of features are not also given relative to the median candidate.
+_ABSOLUTE_FAMILIES = ("habit", "size", "style vector")
 _OF_SPLITS = (*ODDS, "size: the smaller")
 
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """`sets` is candidates by blocks, and `table` has a row for each candidate.
+    """The sets of blocks that may be intrusions.
 
-    `splits` has a row for each k from 2 up: the two groups that are one with an author fewer.
+    Attributes:
+        sets: Candidates by blocks.
+        table: A row of features for each candidate.
+        splits: For each k from 2 up, a row that compares the two groups which merge at k - 1.
     """
 
     sets: NDArray[np.bool_]
@@ -47,13 +52,13 @@ def _runs(blocks: Blocks) -> NDArray[np.bool_]:
 
 
 def _groups(blocks: Blocks, partitions: Mapping[int, NDArray]) -> NDArray[np.bool_]:
-    """Several passages by one stranger, or all but the main author's."""
+    """The groups of the coarsest partitions. One of over half the text gives its complement."""
     sets = np.concatenate([one_hot(p) for k, p in partitions.items() if 1 < k <= _MAX_GROUPS])
     return sets ^ (sets @ blocks.shares > 0.5)[:, None]
 
 
 def _splits(partitions: Mapping[int, NDArray]) -> NDArray[np.bool_]:
-    """Two rows for each k from 2 up."""
+    """For each k from 2 up, two rows: the groups which merge at k - 1."""
     found = []
     for k in range(2, min(max(partitions), _MAX_SPLITS + 1) + 1):
         sets, coarse = one_hot(partitions[k]), partitions[k - 1]
@@ -88,14 +93,19 @@ def _place_columns(blocks: Blocks, same: NDArray, sets: NDArray[np.bool_]) -> di
 
 
 def _relational_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]:
-    relational = blocks.features.relational
-    values = relational.values.astype(np.float64)
-    values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
+    relational, values = blocks.features.relational, blocks.features.relational_scores
     sums = sets @ (blocks.members @ values) / np.sqrt(sets @ np.diff(blocks.edges))[:, None]
     return dict(zip(relational.names, sums.T, strict=True))
 
 
 def find_candidates(blocks: Blocks, same: NDArray, partitions: Mapping[int, NDArray]) -> Candidates:
+    """Choose the candidates of a document, and compute their features.
+
+    Args:
+        blocks: The document.
+        same: Blocks by blocks, the probability of one author.
+        partitions: For each number of authors, the author of each block.
+    """
     found = np.concatenate([_runs(blocks), _groups(blocks, partitions)])
     sets = np.array(list({row.tobytes(): row for row in found}.values()))
     splits, own = _splits(partitions), np.arange(len(sets))
@@ -104,7 +114,7 @@ def find_candidates(blocks: Blocks, same: NDArray, partitions: Mapping[int, NDAr
         np.concatenate([sets, ~sets, splits]),
         np.append(own, first),
         np.append(own + len(sets), first + 1),
-        in_full=True,
+        with_measures=True,
     )
     against_rest = Table.of(compared, len(sets) + len(first)).rows(own)
     columns = _place_columns(blocks, same, sets) | _relational_columns(blocks, sets)
@@ -112,8 +122,8 @@ def find_candidates(blocks: Blocks, same: NDArray, partitions: Mapping[int, NDAr
         values = against_rest[name]
         columns[f"{name}, below the highest"] = values - values.max()
         columns[f"{name}, highest apart from it"] = np.where(sets @ sets.T, -20, values).max(axis=1)
-    # How far a text's parts usually stand from the rest differs by writer and by genre.
-    is_measure = [not name.startswith(("habit", "size", "style vector")) for name in compared]
+    # The usual distance of a part from the rest depends on the writer and the genre.
+    is_measure = [family_of(name) not in _ABSOLUTE_FAMILIES for name in compared]
     measures = against_rest.values[:, is_measure]
     relative = Table(
         tuple(f"{name}, over the median" for name in compress(compared, is_measure)),

@@ -1,7 +1,7 @@
-"""What the document scorer of a model without candidates sees: the likeliest ways to divide.
+"""The document scorer's features in a model without candidates.
 
-A change of subject finds the divisions. Whether the author changes too is told by comparing the
-parts as wholes, and by how that compares with the differences inside the main part.
+The likeliest divisions of the text mostly follow its topics. To tell whether the author changes
+too, the difference between the parts is set against the differences inside the main part.
 """
 
 from collections.abc import Iterable
@@ -86,7 +86,16 @@ def document_table(
     outliers: NDArray[np.float64],
     flagged: NDArray[np.bool_],
 ) -> Table:
-    """One row. `halves` and `groups` label the blocks; `outliers` and `flagged` are for blocks."""
+    """Build the document's one row.
+
+    Args:
+        blocks: The document.
+        same: Blocks by blocks, the probability of one author.
+        halves: Each block's group in the partition into two.
+        groups: Each block's group in the best partition.
+        outliers: Each block's probability of not being the main author's.
+        flagged: Whether each block is among the likeliest intrusions.
+    """
     smaller = halves == np.bincount(halves, blocks.shares).argmin()
     divisions = {"the candidates": flagged, "the two groups": smaller}
     strongest = np.sort(np.pad(blocks.strengths, (3, 0)))[::-1]

@@ -1,6 +1,6 @@
-"""What the change scorers see of each gap between the lines of a thread.
+"""The change scorers' features, for each gap between the lines of a thread.
 
-Arrays here run threads by gaps, threads by lines, or threads by lines by lines.
+Arrays here are threads by gaps, threads by lines, or threads by lines by lines.
 """
 
 from collections.abc import Mapping
@@ -19,13 +19,26 @@ from diarize.features.typing_habits import CHOICES, typing_habits
 
 Columns = dict[str, NDArray]
 
-_STEADY = ("words", "sentence length", "word length", "share of commas", "share of function words")
-_SEEN_FROM_AFAR = ("words", "closing mark", "question marks", "quotation marks", "capital I", "you")
-_IN_FULL = ("style", "topic", "content words", "character 4-grams")
+_STEP_HABITS = (
+    "words",
+    "sentence length",
+    "word length",
+    "share of commas",
+    "share of function words",
+)
+_SECOND_NEIGHBOUR_HABITS = (
+    "words",
+    "closing mark",
+    "question marks",
+    "quotation marks",
+    "capital I",
+    "you",
+)
+_DETAILED_VIEWS = ("style", "topic", "content words", "character 4-grams")
 
 
 def _shifted(values: NDArray, by: int) -> NDArray:
-    """The value `by` places on, or NaN."""
+    """The value `by` columns later, or NaN beyond the thread's end."""
     padded = np.pad(values, ((0, 0), (abs(by), abs(by))), constant_values=np.nan)
     return padded[:, abs(by) + by :][:, : values.shape[1]]
 
@@ -65,7 +78,7 @@ def _cosines(dots: NDArray) -> NDArray:
     return cosine(dots, own[:, :, None], own[:, None]) * (1 - np.eye(own.shape[1]))
 
 
-def _likeness(dots: NDArray, in_full: bool) -> Columns:
+def _similarities(dots: NDArray, is_detailed: bool) -> Columns:
     n = dots.shape[1]
     # Gaps by lines: 0 for the line before the gap, 1 for the one after it.
     places = np.arange(n) - np.arange(n - 1)[:, None]
@@ -77,11 +90,11 @@ def _likeness(dots: NDArray, in_full: bool) -> Columns:
         "usual in the thread": _mean(usual),
     }
     reaches = {"2 each side": 2, "4 each side": 4, "to the ends": n}
-    for name, reach in (reaches if in_full else {"3 each side": 3}).items():
+    for name, reach in (reaches if is_detailed else {"3 each side": 3}).items():
         sides = (places <= 0) & (places > -reach), (places > 0) & (places <= reach)
         columns[name] = found = _between(dots, sides[0] * 1.0, sides[1] * 1.0)
         columns[f"{name}, over the usual"] = found - _mean(found)
-    if not in_full:
+    if not is_detailed:
         return columns
     before, after = cosines[:, :-1], cosines[:, 1:]
     skipping = np.pad(cosines.diagonal(2, 1, 2), ((0, 0), (1, 1)), constant_values=np.nan)
@@ -104,7 +117,7 @@ def _likeness(dots: NDArray, in_full: bool) -> Columns:
 
 
 def _choice(made: NDArray) -> Columns:
-    """`made` is 1 or -1 in the lines that choose, and 0 elsewhere."""
+    """Features of one of CHOICES. `made` is 1 or -1 for the habit that a line shows, or else 0."""
     n = made.shape[1]
     last = np.maximum.accumulate(np.where(made != 0, np.arange(n), 0), axis=1)[:, :-1]
     coming = np.minimum.accumulate(np.where(made != 0, np.arange(n), n - 1)[:, ::-1], axis=1)
@@ -121,11 +134,11 @@ def _typing(habits: Mapping[str, NDArray], choices: Mapping[str, NDArray]) -> Co
     columns: Columns = {}
     for name, values in habits.items():
         columns |= {f"{name}, before": values[:, :-1], f"{name}, after": values[:, 1:]}
-    for name in _STEADY:
+    for name in _STEP_HABITS:
         values = np.log(habits[name] + 0.05)
         columns[f"{name}, step"] = np.abs(np.diff(values))
         columns[f"{name}, mean"] = _mean(values)
-    for name in _SEEN_FROM_AFAR:
+    for name in _SECOND_NEIGHBOUR_HABITS:
         columns[f"{name}, second before"] = _shifted(habits[name], -1)[:, :-1]
         columns[f"{name}, second after"] = _shifted(habits[name], 1)[:, 1:]
     for name, made in choices.items():
@@ -179,7 +192,14 @@ def _table(families: Mapping[str, Columns], shape: tuple[int, ...]) -> Table:
 
 @dataclass(frozen=True, eq=False)
 class LineGaps:
-    """`table` is for the first look at each gap. The second also sees the runs that it found."""
+    """The gaps of a batch of threads, which are scored in two passes.
+
+    Attributes:
+        table: The features of the first pass, a row for each gap.
+        dots: By view, the dot products of the lines.
+        characters: The length of each line.
+        choices: For each of CHOICES, which of the two habits each line shows: 1, -1 or 0.
+    """
 
     table: Table
     dots: dict[str, NDArray]
@@ -188,32 +208,40 @@ class LineGaps:
 
     @classmethod
     def of(cls, lines: Lines, tables: Mapping[str, ItemTable]) -> "LineGaps":
+        """Compute the features of `lines` with a model's `tables` of item weights."""
         rarity, habits, n = tables["rarity"], typing_habits(lines), lines.length
         dots = {name: _dense_dots(lines, tables[name]) for name in ("style", "topic")}
         dots |= {view: _sparse_dots(lines, view, rarity) for view in rarity.lexicon.views}
         choices = {name: np.sign(habits[a] - habits[b]) for name, (a, b) in CHOICES.items()}
-        families = {name: _likeness(found, name in _IN_FULL) for name, found in dots.items()}
+        families = {
+            name: _similarities(found, name in _DETAILED_VIEWS) for name, found in dots.items()
+        }
         before = np.arange(1, n)
         families |= _cues(lines, tables["cues"]) | {
             "typing": _typing(habits, choices),
             "position": {"before": before, "after": n - before, "lines": np.array(n)},
         }
         table = _table(families, (lines.shape[0], n - 1))
-        return cls(table, {name: dots[name] for name in _IN_FULL}, habits["characters"], choices)
+        return cls(
+            table, {name: dots[name] for name in _DETAILED_VIEWS}, habits["characters"], choices
+        )
 
     def with_runs(self, log_odds: NDArray) -> Table:
-        """Each side of a gap now holds every line as far as it is likely to be in the same run."""
+        """Build the table of the second pass, from the first's `log_odds` for each gap.
+
+        Each side of a gap then holds every line, weighted by the probability of no change between.
+        """
         odds = log_odds.reshape(len(self.characters), -1)
-        chances, n = expit(odds), odds.shape[1] + 1
+        probabilities, n = expit(odds), odds.shape[1] + 1
         unbroken = np.pad(np.logaddexp(0, odds).cumsum(axis=1), ((0, 0), (1, 0)))
         joined = np.exp(-np.abs(unbroken[:, :, None] - unbroken[:, None]))
         left, right = np.tril(joined)[:, :-1], np.triu(joined)[:, 1:]
-        expected = chances.cumsum(axis=1)
+        expected = probabilities.cumsum(axis=1)
         runs = {f"log odds, {by:+} gaps on": _shifted(odds, by) for by in range(-3, 4)} | {
-            "changes before": expected - chances,
+            "changes before": expected - probabilities,
             "changes after": expected[:, -1:] - expected,
-            "changes elsewhere": expected[:, -1:] - chances,
-            "share of changes": _mean(chances),
+            "changes elsewhere": expected[:, -1:] - probabilities,
+            "share of changes": _mean(probabilities),
             "likelier gaps": (odds[:, None] > odds[:, :, None]).sum(axis=2),
             "below the likeliest": odds - odds.max(axis=1, keepdims=True),
         }

@@ -1,4 +1,4 @@
-"""What the outlier scorer sees: a sentence, its neighbours, and how its block stands apart."""
+"""The outlier scorer's features: a sentence, its neighbours, and its block against the rest."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,7 @@ HABIT_SUFFIX = " of its group against the rest"
 
 def _sentence_columns(blocks: Blocks) -> dict[str, NDArray]:
     features = blocks.features
-    values = features.relational.values.astype(np.float64)
-    values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
+    values = features.relational_scores
     in_block = (blocks.members @ values / np.diff(blocks.edges)[:, None])[blocks.of_sentence]
     around = convolve1d(values, _NEIGHBOURS, axis=0, mode="mirror")
     columns = {}
@@ -34,7 +33,7 @@ def _sentence_columns(blocks: Blocks) -> dict[str, NDArray]:
 def _set_columns(
     blocks: Blocks, same: NDArray, labels: NDArray, columns: dict[str, NDArray]
 ) -> dict[str, NDArray]:
-    """For each block, how the set that holds it stands to the rest of the text."""
+    """For each block, features of the set that holds it against the rest of the text."""
     sets = one_hot(labels)
     shares = sets @ blocks.shares
     columns["size: share of the text"] = shares
@@ -75,7 +74,13 @@ def _block_columns(blocks: Blocks, same: NDArray) -> dict[str, NDArray]:
 
 
 def group_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, NDArray]:
-    """For each block, its section and its group against the rest. `groups` labels the blocks."""
+    """Compare each block's section, and its group, with the rest. For models without candidates.
+
+    Args:
+        blocks: The document.
+        same: Blocks by blocks, the probability of one author.
+        groups: Each block's group in the best partition.
+    """
     sections = blocks.sections(min(SECTION_STRENGTHS.values()))
     comparisons = [SetPairs.against_rest(one_hot(labels)) for labels in (sections, groups)]
     of_sections, of_groups = blocks.compare_each(comparisons)
@@ -86,7 +91,13 @@ def group_columns(blocks: Blocks, same: NDArray, groups: NDArray) -> dict[str, N
 
 
 def outlier_table(blocks: Blocks, same: NDArray, against_rest: dict[str, NDArray]) -> Table:
-    """A row for each sentence. `against_rest` says how the sets that hold each block compare."""
+    """Build a row for each sentence.
+
+    Args:
+        blocks: The document.
+        same: Blocks by blocks, the probability of one author.
+        against_rest: Features of each block, from `group_columns` or `block_summary`.
+    """
     own = Table.of(_sentence_columns(blocks), len(blocks.features))
     of_blocks = Table.of(_block_columns(blocks, same) | against_rest, len(blocks))
     return Table.side_by_side([own, of_blocks.rows(blocks.of_sentence)])

@@ -1,4 +1,4 @@
-"""What the pair scorer sees: two blocks, the sections around them, and the seams between."""
+"""The pair scorer's features: two blocks, the sections around them, and the seams between."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from diarize.features.table import Table
 
 SECTION_STRENGTHS = {"short sections": 0.2, "long sections": 0.5}
 _COMPARED_WITH_OTHERS = (SPACE_COSINE, "topic: content words, cosine")
-_TELLING_HABITS = (
+_HABITS = (
     "sentence length",
     "word length",
     "commas",
@@ -31,7 +31,7 @@ _TELLING_HABITS = (
 
 
 def _among_others(values: NDArray, words: NDArray) -> dict[str, NDArray]:
-    """How a similarity stands among those that either set has with all the others."""
+    """Set each pair's similarity against those that its two sets have with all the others."""
     weights = words * (1 - np.eye(len(words))) + 1e-9
     known = np.where(np.isnan(values), 0, values) * (weights > 1e-6)
     above_mean = values - ((known * weights).sum(axis=1) / weights.sum(axis=1))[:, None]
@@ -51,19 +51,19 @@ def _all_pairs(labels: NDArray) -> SetPairs:
     return SetPairs(sets, *np.divmod(np.arange(len(sets) ** 2), len(sets)))
 
 
-def _level(
+def _set_columns(
     blocks: Blocks, labels: NDArray, columns: dict[str, NDArray], first: NDArray, second: NDArray
 ) -> dict[str, NDArray]:
     """How the sets that hold the two blocks compare. A pair within one set has no values."""
     sets, rows, others = _all_pairs(labels)
     for name in key_measures(_COMPARED_WITH_OTHERS, columns):
-        likeness = columns[name].reshape(len(sets), -1)
+        similarity = columns[name].reshape(len(sets), -1)
         found = _among_others(
-            expit(-likeness / 3) if name in ODDS else likeness, sets @ blocks.words
+            expit(-similarity / 3) if name in ODDS else similarity, sets @ blocks.words
         )
         columns |= {f"{name}, {detail}": values.ravel() for detail, values in found.items()}
     habits = np.abs(blocks.habit_scores(sets, rows, others))
-    for name in _TELLING_HABITS:
+    for name in _HABITS:
         columns[f"habit: {name}"] = habits[:, blocks.features.habits.names.index(name)]
     picked = np.array(list(columns.values()))[:, labels[first] * len(sets) + labels[second]]
     picked[:, labels[first] == labels[second]] = np.nan
@@ -94,14 +94,14 @@ def _seams_between(blocks: Blocks, first: NDArray, second: NDArray) -> dict[str,
 
 
 def pair_table(blocks: Blocks) -> Table:
-    """A row for each pair, in the order of `numpy.triu_indices(len(blocks), 1)`."""
+    """Build a row for each pair of blocks, in the order of `numpy.triu_indices(len(blocks), 1)`."""
     first, second = np.triu_indices(len(blocks), 1)
     levels = {"blocks": np.arange(len(blocks))}
     levels |= {name: blocks.sections(strength) for name, strength in SECTION_STRENGTHS.items()}
     compared = blocks.compare_each([_all_pairs(labels) for labels in levels.values()])
     columns: dict[str, NDArray] = {}
     for (name, labels), found in zip(levels.items(), compared, strict=True):
-        columns |= suffixed(_level(blocks, labels, found, first, second), name)
+        columns |= suffixed(_set_columns(blocks, labels, found, first, second), name)
     before = np.append(0, blocks.words.cumsum())
     columns |= _seams_between(blocks, first, second) | {
         "position: words between": before[second] - before[first + 1],

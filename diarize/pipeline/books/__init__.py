@@ -1,1 +1,1 @@
-"""Texts too long to be compared block by block: cut in windows, linked across the whole."""
+"""Texts too long to compare block by block. They are read in windows, then linked as a whole."""

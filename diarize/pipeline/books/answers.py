@@ -24,14 +24,16 @@ from diarize.results import Evidence
 from diarize.text.document import Document
 
 BOOK_WORDS = 10_000
-# A long text of fewer sentences is not prose, and may be too few for the authors asked for.
+# A long text of fewer sentences is not prose, and may have too few for the authors asked for.
 _LEAST_SENTENCES = 200
-_MEASURED_LANGUAGE = "en"
+# The probabilities for long texts have been measured in these languages.
+_MEASURED_LANGUAGES = ("en",)
 _LIKELY = 0.5
 _EVIDENCE_SENTENCES = 60
 
 
 def is_book(document: Document, model: Model) -> bool:
+    """Whether `model` reads `document` as a long text."""
     return (
         model.settings.book_search
         and len(document.prose) >= _LEAST_SENTENCES
@@ -55,7 +57,7 @@ def _notes(document: Document, model: Model) -> tuple[str, ...]:
             "told apart by counted words and phrases, without its "
             f"{'encoder' if model.encoders else 'annotator'}."
         )
-    if document.language != _MEASURED_LANGUAGE and document.language in model.languages:
+    if document.language not in _MEASURED_LANGUAGES and document.language in model.languages:
         notes.append(
             "The probabilities for a text of this length are uncalibrated in this language "
             f"({document.language}): they were measured in English only."
@@ -68,6 +70,7 @@ def _section_of_sentence(book: Book) -> NDArray[np.int64]:
 
 
 def find_book_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
+    """Divide a long text among `fewest` to `most` authors."""
     book = _analyse_book(request, fewest)
     probabilities = count_probabilities(book, fewest, most)
     k = choose_count(probabilities, None)
@@ -95,6 +98,7 @@ def _evidence(request: Request, start: int, cut: int, end: int) -> tuple[Evidenc
 
 
 def find_book_changes(request: Request) -> BreachesAnswer:
+    """Find the breaches of a long text, with evidence for each."""
     book = _analyse_book(request, 1)
     counts = count_probabilities(book, 1, MAX_AUTHORS)
     k, changes = choose_count(counts, None), []

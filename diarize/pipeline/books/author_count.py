@@ -17,7 +17,7 @@ def _mean(values: NDArray, weights: NDArray) -> float:
 
 
 def _division(book: Book, k: int) -> dict[str, float]:
-    """The two closest of k authors, seen as if their works were all of the text."""
+    """Features of the two closest of k authors, computed from their works alone."""
     labels, columns = book.partitions[k], book.work_pairs
     links = mean_links(book.same_author, book.shares, labels) - 2 * np.eye(k)
     works = np.flatnonzero(np.isin(labels, divmod(int(links.argmax()), k)))
@@ -46,12 +46,13 @@ def _division(book: Book, k: int) -> dict[str, float]:
 
 
 def division_table(book: Book, most: int) -> Table:
-    """A row for each k from 2 up to `most`, as far as there are works to share out."""
+    """Build a row for each k from 2 up to `most`, or up to the number of works."""
     rows = [_division(book, k) for k in book.partitions if 1 < k <= most]
     return Table.of({name: [row[name] for row in rows] for name in rows[0]}, len(rows))
 
 
 def count_probabilities(book: Book, fewest: int, most: int) -> dict[int, float]:
+    """The probability of each number of authors from `fewest` to `most`."""
     if fewest == most:
         return {fewest: 1.0}
     table = division_table(book, most + 1)

@@ -13,7 +13,7 @@ from diarize.models.model import Model
 from diarize.models.presets import load_model
 from diarize.options import Progress
 from diarize.pipeline.analysis import analyse
-from diarize.pipeline.books.weighting import subject_views
+from diarize.pipeline.books.weighting import topic_views
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.pipeline.windows import equal_parts, reported, window
 from diarize.text.annotation import Annotator
@@ -28,10 +28,17 @@ _LONGEST_BLOCK = 300
 
 @dataclass(frozen=True, eq=False)
 class BookBlocks:
-    """Block i runs from judged sentence `edges[i]` up to `edges[i + 1]`."""
+    """A long text as blocks.
+
+    Attributes:
+        edges: Block i runs from judged sentence `edges[i]` up to `edges[i + 1]`.
+        seams: For each inner edge, the probability of a seam.
+        opens_paragraph: For each inner edge, whether a paragraph starts there.
+        counts: The counts of each block.
+        comparer: The learned comparison that reads them.
+    """
 
     edges: NDArray[np.int64]
-    # For each inner edge.
     seams: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
     counts: Counts
@@ -42,11 +49,13 @@ class BookBlocks:
 
     @property
     def words(self) -> NDArray[np.float64]:
+        """The number of words in each block."""
         return self.counts.words
 
     @cached_property
-    def subjects(self) -> dict[str, sparse.csr_array]:
-        return subject_views(self.counts)
+    def topics(self) -> dict[str, sparse.csr_array]:
+        """The blocks' `topic_views`."""
+        return topic_views(self.counts)
 
     @cached_property
     def style(self) -> NDArray[np.float32]:
@@ -57,12 +66,12 @@ class BookBlocks:
 def _cuts(seams: NDArray, opens: NDArray, words: NDArray) -> NDArray[np.int64]:
     """The sentences of a window that open a block. `seams` has the gap before each."""
     padded = np.pad(seams, 1)
-    merit = seams * np.where(opens | (seams >= np.maximum(padded[:-2], padded[2:])), 1, 0.1)
-    is_cut = merit > _PLAUSIBLE
-    is_cut[0] = is_cut[np.argsort(-merit, kind="stable")[:MAX_AUTHORS]] = True
+    priority = seams * np.where(opens | (seams >= np.maximum(padded[:-2], padded[2:])), 1, 0.1)
+    is_cut = priority > _PLAUSIBLE
+    is_cut[0] = is_cut[np.argsort(-priority, kind="stable")[:MAX_AUTHORS]] = True
     cells = words.cumsum() // _LONGEST_BLOCK
     for cell in np.unique(cells):
-        is_cut[np.where(cells == cell, merit, -1).argmax()] = True
+        is_cut[np.where(cells == cell, priority, -1).argmax()] = True
     return np.flatnonzero(is_cut)
 
 
@@ -83,6 +92,14 @@ def read_blocks(
     annotator: Annotator | None = None,
     progress: Progress | None = None,
 ) -> BookBlocks:
+    """Find the seams of a long text window by window, and count the blocks between them.
+
+    Args:
+        document: The prepared text.
+        model: Finds the seams.
+        annotator: The tagger or parser that `model` needs, if any.
+        progress: Told of each window.
+    """
     size = len(document.prose)
     opens, seams = np.array(document.opens_paragraph), np.zeros(size)
     starts, window_counts = [], []

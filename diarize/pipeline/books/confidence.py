@@ -10,7 +10,7 @@ from diarize.pipeline.confidence import k_feature
 
 
 def affinities(book: Book, k: int) -> NDArray[np.float64]:
-    """Pieces by authors: the probability of one author with that author's other pieces."""
+    """Sections by `k` authors: the mean probability of one author with that author's sections."""
     works = book.work_of_section
     same = np.where(works[:, None] == works, book.same_work, book.same_author[works][:, works])
     sets = one_hot(book.partitions[k][works]) * book.section_words
@@ -18,7 +18,7 @@ def affinities(book: Book, k: int) -> NDArray[np.float64]:
 
 
 def confidence_table(book: Book, k: int, k_probability: float | None) -> Table:
-    """A row for each piece. `k_probability` is None where the caller gave k."""
+    """Build a row for each section. `k_probability` is None where the caller gave `k`."""
     works, words = book.work_of_section, book.section_words
     labels = book.partitions[k][works]
     links, is_own = affinities(book, k), one_hot(labels).T
@@ -39,7 +39,7 @@ def confidence_table(book: Book, k: int, k_probability: float | None) -> Table:
 
 
 def breach_table(book: Book, k: int, several: float) -> Table:
-    """A row for each border between two pieces."""
+    """Build a row for each edge between sections. `several` is the probability of k > 1."""
     works, edges = book.work_of_section, book.cuts[1:-1] - 1
     labels = book.partitions[k][works]
     columns = {

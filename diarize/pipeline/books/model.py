@@ -10,8 +10,10 @@ _KIND = "model for books"
 
 
 def save_scorers(scorers: Mapping[str, Scorer], path: str | Path) -> None:
+    """Write `scorers` to the file `path`."""
     write_archive(path, _KIND, scorers_to_parts(scorers))
 
 
 def load_scorers(path: str | Path = SHIPPED / "books.model") -> Mapping[str, Scorer]:
+    """Read the scorers in the file `path`, by default the shipped ones."""
     return load_archive(path, _KIND, scorers_from_parts)

@@ -1,4 +1,4 @@
-"""What the scorers see of two parts of a long text: their comparison, beside the other parts'."""
+"""The features of two parts of a long text: their comparison, also relative to the other pairs."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,23 +8,23 @@ from diarize.features.membership import sparse_one_hot
 from diarize.features.style import unit_length
 from diarize.pipeline.books.blocks import BookBlocks
 from diarize.pipeline.books.spans import compare_all, samples_of
-from diarize.pipeline.books.weighting import reliability_of, style_cosines, subject_vectors
+from diarize.pipeline.books.weighting import reliability_of, style_cosines, topic_vectors
 
 
 def pair_weights(words: NDArray) -> NDArray[np.float64]:
-    """Parts by parts: how much a pair can tell, and 0 for a part with itself."""
+    """Parts by parts: the reliability of each pair, and 0 for a part with itself."""
     return np.outer(reliability_of(words), reliability_of(words)) * (1 - np.eye(len(words)))
 
 
 def above_usual(values: NDArray, words: NDArray, apart: NDArray) -> NDArray[np.float64]:
-    """Some parts are like everything and some like nothing, so each is set against its usual."""
+    """Double-centre the similarities `values`, weighting pairs by `words` and by `apart`."""
     pairs = pair_weights(words) * (apart + 0.02)
     usual = (values * pairs).sum(axis=1) / pairs.sum(axis=1)
     return values - np.add.outer(usual, usual) + np.average(values, weights=pairs)
 
 
-def _among_others(likeness: NDArray, words: NDArray, apart: NDArray) -> dict[str, NDArray]:
-    excess, is_self = above_usual(likeness, words, apart), np.eye(len(words), dtype=bool)
+def _among_others(similarity: NDArray, words: NDArray, apart: NDArray) -> dict[str, NDArray]:
+    excess, is_self = above_usual(similarity, words, apart), np.eye(len(words), dtype=bool)
     best = np.where(is_self, -np.inf, excess).max(axis=1)
     with_others: NDArray = excess * ~is_self * np.sqrt(reliability_of(words))
     rows = unit_length(with_others)
@@ -41,18 +41,23 @@ def _among_others(likeness: NDArray, words: NDArray, apart: NDArray) -> dict[str
 def pair_columns(
     blocks: BookBlocks, labels: NDArray[np.int64], apart: NDArray
 ) -> dict[str, NDArray]:
-    """Parts by parts, for each measure. In all but the ODDS themselves, more is more alike.
+    """Compare all parts of a long text.
 
-    `labels` has each block's part, of two or more. `apart` is the probability, as far as it is
-    known, that two parts come from different sources.
+    Args:
+        blocks: The text.
+        labels: Each block's part. There are two or more.
+        apart: Parts by parts, the probability so far that they come from different sources.
+
+    Returns:
+        By feature, parts by parts. Higher means more similar, except in the ODDS themselves.
     """
     samples, members = samples_of(blocks.words, labels), sparse_one_hot(labels)
     words, background = samples @ blocks.words, blocks.comparer.background
     columns = compare_all(blocks, samples)
     styles = style_cosines(samples @ blocks.style, words, background)
     columns |= {f"in the text: {name}": values for name, values in styles.items()}
-    for name, view in blocks.subjects.items():
-        vectors = subject_vectors(members @ view)
+    for name, view in blocks.topics.items():
+        vectors = topic_vectors(members @ view)
         columns[f"in the text: {name}"] = (vectors @ vectors.T).toarray()
     for name, values in list(columns.items()):
         found = _among_others(-values if name in ODDS else values, words, apart)

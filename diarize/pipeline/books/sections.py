@@ -1,4 +1,4 @@
-"""Where one source ends and another begins, judged by far more text than a seam is."""
+"""Cut a long text into sections where its source changes, judged by up to 1,500 words a side."""
 
 from bisect import bisect, insort
 
@@ -8,19 +8,20 @@ from scipy import sparse
 
 from diarize.features.comparison import ODDS
 from diarize.features.membership import run_members
+from diarize.features.scorer_tables.gaps import above_neighbours
 from diarize.features.table import Table
 from diarize.pipeline.books.blocks import BookBlocks
 from diarize.pipeline.books.spans import compare
-from diarize.pipeline.books.weighting import subject_vectors
+from diarize.pipeline.books.weighting import topic_vectors
 
-# Pieces are compared pair by pair, so this bounds all work that grows with a square.
+# Sections are compared pair by pair, so this bounds the quadratic cost.
 MAX_SECTIONS = 300
 _REACHES = (150, 500, 1500)
 _COMPARED_REACHES = (300, 1200)
 _EDGES_AT_ONCE = 60
 _PLAUSIBLE = 0.12
 _SHORTEST_SECTION = 100
-# A border that was missed then spoils no more than this many words.
+# This limits the words that a missed change of source can mislabel.
 _LONGEST_SECTION = 2000
 
 
@@ -41,7 +42,7 @@ def _cosines(blocks: BookBlocks, view: sparse.csr_array, reach: int) -> NDArray:
     """For each inner edge, the cosine of its two sides."""
     sides, found = _sides(blocks.words, reach), []
     for batch in _batches(blocks):
-        left, right = (subject_vectors(side[batch] @ view) for side in sides)
+        left, right = (topic_vectors(side[batch] @ view) for side in sides)
         found.append((left * right).sum(axis=1))
     return np.concatenate(found)
 
@@ -59,47 +60,52 @@ def _odds(blocks: BookBlocks) -> NDArray:
     return np.concatenate(found, axis=2)
 
 
-def _above_neighbours(values: NDArray, reach: int) -> NDArray:
-    padded = np.pad(values, reach, constant_values=values.min())
-    shifts = [shift for shift in range(2 * reach + 1) if shift != reach]
-    return values - np.max([padded[shift : shift + len(values)] for shift in shifts], axis=0)
-
-
 def source_change_table(blocks: BookBlocks) -> Table:
-    """A row for each inner edge of the blocks."""
+    """Build a row for each inner edge of `blocks`."""
     before = blocks.words.cumsum()[:-1]
     columns = {
         "seam: here": blocks.seams,
-        "seam: above the edges beside it": _above_neighbours(blocks.seams, 1),
+        "seam: above the edges beside it": above_neighbours(blocks.seams, 1),
         "layout: paragraph break": blocks.opens_paragraph,
         "size: the smaller block": np.minimum(blocks.words[:-1], blocks.words[1:]),
         "position: words to an end": np.minimum(before, blocks.words.sum() - before).clip(0, 1000),
     }
-    unlike = {
+    differences = {
         f"in the text: {name}, {reach} words": -np.log(_cosines(blocks, view, reach) + 0.02)
-        for name, view in blocks.subjects.items()
+        for name, view in blocks.topics.items()
         for reach in _REACHES
     }
     for name, odds in zip(ODDS, _odds(blocks), strict=True):
-        unlike |= {f"{name}, {r} words": o for r, o in zip(_COMPARED_REACHES, odds, strict=True)}
-    for name, values in unlike.items():
+        differences |= {
+            f"{name}, {r} words": o for r, o in zip(_COMPARED_REACHES, odds, strict=True)
+        }
+    for name, values in differences.items():
         columns[name] = values
         columns[f"{name}, above the usual"] = values - np.median(values)
-        columns[f"{name}, above the edges beside it"] = _above_neighbours(values, 2)
+        columns[f"{name}, above the edges beside it"] = above_neighbours(values, 2)
     return Table.of(columns, len(before))
 
 
 def cut_into_sections(words: NDArray, source_changes: NDArray, fewest: int) -> NDArray[np.int64]:
-    """The blocks that open a piece, and then their number. The likeliest borders go first."""
+    """Cut at the likeliest changes of source, and wherever else a section would be too long.
+
+    Args:
+        words: The number of words in each block.
+        source_changes: For each inner edge, the probability that the source changes.
+        fewest: The fewest sections to make, if there are that many blocks.
+
+    Returns:
+        The first block of each section, and then the number of blocks.
+    """
     before, cuts = np.append(0, words.cumsum()), [0, len(words)]
     longest = max(_LONGEST_SECTION, 4 * before[-1] / MAX_SECTIONS)
     order = (np.argsort(-source_changes, kind="stable") + 1).tolist()
     for edge in order:
         place = bisect(cuts, edge)
         sides = before[edge] - before[cuts[place - 1]], before[cuts[place]] - before[edge]
-        is_border = source_changes[edge - 1] >= _PLAUSIBLE and len(cuts) <= MAX_SECTIONS * 0.6
-        if min(sides) >= (_SHORTEST_SECTION if is_border else longest / 4) and (
-            is_border or sum(sides) > longest
+        is_change = source_changes[edge - 1] >= _PLAUSIBLE and len(cuts) <= MAX_SECTIONS * 0.6
+        if min(sides) >= (_SHORTEST_SECTION if is_change else longest / 4) and (
+            is_change or sum(sides) > longest
         ):
             cuts.insert(place, edge)
     for edge in order:

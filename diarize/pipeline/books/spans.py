@@ -1,4 +1,4 @@
-"""Put the spans of a long text through the comparison, a few at a time and none too long."""
+"""Run the learned comparison on the spans of a long text, in batches of bounded size."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -12,7 +12,7 @@ from diarize.pipeline.books.blocks import BookBlocks
 
 # The comparison learned from spans of up to about this size.
 _SAMPLE_WORDS = 4000
-# Its memory grows with spans times items, so twice this many are compared at once.
+# Its memory grows with spans times items, so at most twice this many spans are compared at once.
 _GROUP = 40
 MEASURES = (
     "vocabulary: content words, cosine by rarity",
@@ -55,7 +55,7 @@ def compare(
 
 
 def _batches(count: int) -> Sequence[NDArray[np.int64]]:
-    """Any two of `count` spans meet in one of these."""
+    """Split `count` spans into batches, such that each pair is in at least one."""
     groups = np.array_split(np.arange(count), max(-(-count // _GROUP), 2))
     return [np.concatenate(pair) for pair in combinations(groups, 2)]
 
