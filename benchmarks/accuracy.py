@@ -9,11 +9,11 @@ import argparse
 import json
 from dataclasses import replace
 
-import accuracy_tables
-from measuring import measure
-from prose_sets import WORK, held_out_model, problems_of, split
 from threadpoolctl import threadpool_limits
 
+from benchmarks import accuracy_tables
+from benchmarks.measuring import measure
+from benchmarks.prose_sets import held_out_model, problems_of, split, work_folder
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.pan import write_answer, write_problem
@@ -79,7 +79,7 @@ def prose_records(corpus):
 def patchwork_records(fold):
     named = [(name, problem) for name in NAMES for problem in load(name)]
     folds = grouped_folds([problem.group for _, problem in named], PATCHWORK_FOLDS, seed=SEED)
-    path = WORK / f"patchwork-{fold}.model"
+    path = work_folder() / f"patchwork-{fold}.model"
     if not path.exists():
         seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
         recipes.fit_patchwork(seen).save(path)
@@ -94,7 +94,7 @@ def patchwork_records(fold):
 
 
 def records_of(preset, part):
-    path = WORK / f"{preset}-{part}.json"
+    path = work_folder() / f"{preset}-{part}.json"
     if not path.exists():
         run = prose_records if preset == "prose" else patchwork_records
         write_whole(path, json.dumps(list(run(part))))
@@ -106,7 +106,6 @@ def main():
     parser.add_argument("preset", choices=["prose", "patchwork"])
     parser.add_argument("--corpora", nargs="+", help="measure prose on these only")
     args = parser.parse_args()
-    WORK.mkdir(exist_ok=True)
     parts = (args.corpora or split()[1]) if args.preset == "prose" else range(PATCHWORK_FOLDS)
     with threadpool_limits(1):
         records = [record for part in parts for record in records_of(args.preset, part)]

@@ -1,6 +1,6 @@
 """Cold starts, `check --jobs 2`, a cluster, and from these what a million documents would take.
 
-    python benchmarks/archives.py [ESSAYS]
+    python -m benchmarks.archives [ESSAYS]
 
 Needs the corpora, the extra `dask`, and two idle cores. ESSAYS is 1,000 unless given.
 """

@@ -10,12 +10,12 @@ from itertools import cycle, islice
 from multiprocessing import get_context
 
 import numpy as np
-from accuracy_tables import share
-from measuring import measure
-from prose_sets import held_out_model, split
 from threadpoolctl import threadpool_limits
 
 import diarize
+from benchmarks.accuracy_tables import share
+from benchmarks.measuring import measure
+from benchmarks.prose_sets import held_out_model, split
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
 from diarize.datasets.partners import Partners

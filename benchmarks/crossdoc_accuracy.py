@@ -1,6 +1,6 @@
 """Verifying, attributing, grouping and naming, by a model that has not seen the writers.
 
-python benchmarks/crossdoc_accuracy.py [verify] [left_out] [attribute] [cluster] [pan] [naming]
+python -m benchmarks.crossdoc_accuracy [verify] [left_out] [attribute] [cluster] [pan] [naming]
 """
 
 import json
@@ -10,13 +10,13 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from novels import stretches
-from prose_sets import WORK, held_out_model, split
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
 import crossdoc
 import diarize
+from benchmarks.novels import stretches
+from benchmarks.prose_sets import held_out_model, split, work_folder
 from crossdoc.api import analyse_texts
 from crossdoc.evaluation import Answer, load, score
 from diarize.datasets.corpus import Writing, by_author
@@ -40,8 +40,7 @@ UNIVERSITY = "university-uk-en"
 @cache
 def model():
     """The recipe of the shipped model, without the writers that it is measured on."""
-    if not (path := WORK / "linking.model").exists():
-        WORK.mkdir(exist_ok=True)
+    if not (path := work_folder() / "linking.model").exists():
         fit_linking(split()[0]).save(path)
     return load_model(path)
 

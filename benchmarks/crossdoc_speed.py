@@ -1,6 +1,6 @@
 """Time and memory of `crossdoc`, and what the neighbour search loses. Needs the corpora.
 
-python benchmarks/crossdoc_speed.py essays | recall | large [COUNT]
+python -m benchmarks.crossdoc_speed essays | recall | large [COUNT]
 """
 
 import resource
@@ -9,9 +9,9 @@ from collections import defaultdict
 from time import perf_counter, process_time
 
 import numpy as np
-from forum_writings import read_forum
 
 import crossdoc
+from benchmarks.forum_writings import read_forum
 from diarize.datasets.corpus import read_corpus
 from diarize.datasets.loading import data_folder
 from diarize.text.document import prepare

@@ -6,11 +6,11 @@ other measures them. The transformer is slow, so each step takes a sample.
 """
 
 import numpy as np
-from accuracy_tables import share
-from measuring import measure
-from prose_sets import SEED, WORK, held_out_model, problems_of, split
 from threadpoolctl import threadpool_limits
 
+from benchmarks.accuracy_tables import share
+from benchmarks.measuring import measure
+from benchmarks.prose_sets import SEED, held_out_model, problems_of, split, work_folder
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
@@ -41,10 +41,9 @@ def sample(writings):
 
 
 def students_encoders(seen):
-    path = WORK / "students-adapter.npz"
+    path = work_folder() / "students-adapter.npz"
     if not path.exists():
         pieces = [piece for piece in map(writing_sample, sample(seen)) if piece.sentences]
-        WORK.mkdir(exist_ok=True)
         np.savez(
             path, **fit_frozen_adapter(Transformer(BASE, LAYERS), pieces, no_progress_bar).arrays()
         )

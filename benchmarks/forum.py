@@ -1,6 +1,6 @@
 """The forum preset on the held-out part of each set, beside answers that read nothing.
 
-python benchmarks/forum.py [--preset MODEL] [--encoder neural] [--first N] [--calls N]
+python -m benchmarks.forum [--preset MODEL] [--encoder neural] [--first N] [--calls N]
 """
 
 import argparse

@@ -3,9 +3,9 @@
 import argparse
 
 import numpy as np
-from accuracy_tables import share
 
 import diarize
+from benchmarks.accuracy_tables import share
 from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
 from recipes.books.fitting import UNSEEN_NOVELISTS

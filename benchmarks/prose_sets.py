@@ -8,15 +8,22 @@ from diarize.datasets.loading import data_folder
 from diarize.datasets.plans import Plan, has_paragraphs, standard_plan
 from diarize.datasets.splicing import splice_folds, untouched
 from diarize.models.model import Model
-from recipes.presets import fit_prose
+from recipes.presets import TINY_SIZE, fit_prose
 from recipes.prose_corpora import prose_writings, split_writings
+from recipes.sliver import sized
 
-WORK = data_folder() / "folds"
 SEED = 2026
 # These are left out of training whole. Of the others, a quarter of the writers or prompts is.
 LEFT_OUT = ("essays-en", "proposals-en")
 # Strangers come from this many of the texts nearest in topic; a writer's own work likewise.
 NEAREST = 5
+
+
+def work_folder():
+    """Where held-out models and their answers are kept between runs."""
+    folder = data_folder() / "folds"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @cache
@@ -30,12 +37,11 @@ def split():
     return [writing for writing in others if writing.corpus not in LEFT_OUT], dict(measured)
 
 
-def held_out_model(**options):
+def held_out_model():
     """The recipe of `prose`, calibration included, without the writers that it is measured on."""
-    path = WORK / "prose.model"
+    path = work_folder() / "prose.model"
     if not path.exists():
-        WORK.mkdir(exist_ok=True)
-        fit_prose(split()[0], **options).save(path)
+        fit_prose(split()[0], size=sized(1, TINY_SIZE)).save(path)
     return Model.load(path)
 
 

@@ -20,6 +20,7 @@ from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.stages import N_FOLDS, Comparisons
 from recipes.comparison import fit_comparisons
 from recipes.prose_corpora import SHARES, prose_writings, split_writings
+from recipes.sliver import sized
 
 _DRAWS = 24_000
 _SPLICES = {"intruded": 6500, "patched": 3500, "mixed": 4500, "shifted": 2200}
@@ -27,6 +28,8 @@ _SPLICES = {"intruded": 6500, "patched": 3500, "mixed": 4500, "shifted": 2200}
 _UNTOUCHED = 11_000
 _UNTOUCHED_NAME = "untouched"
 _MAX_WORDS = 10_000
+# What scales the numbers above on a sliver of the corpora.
+TINY_SIZE = 0.01
 
 
 def comparison_path(
@@ -52,7 +55,8 @@ def prose_comparisons(
     paths = {group: comparison_path(folds, size, seed, group) for group in groups.values()}
     if not all(path.exists() for path in paths.values()):
         paths[None].parent.mkdir(exist_ok=True)
-        fitted = fit_comparisons(folds, SHARES, round(size * _DRAWS), seed=seed, progress=progress)
+        draws = round(sized(size, TINY_SIZE) * _DRAWS)
+        fitted = fit_comparisons(folds, SHARES, draws, seed=seed, progress=progress)
         for number, group in groups.items():
             write_archive(paths[group], "comparison", fitted[number].to_parts())
     loaded = {
