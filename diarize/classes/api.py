@@ -7,7 +7,6 @@ from contextlib import nullcontext
 
 from diarize.batch.journal import Batch
 from diarize.batch.workers import SECONDS_FOR_A_FILE, Workers, on_this_machine
-from diarize.classes.cohort import no_progress
 from diarize.classes.inputs import Texts, files_in, paths_in, read_roster, title_of
 from diarize.classes.results import ClassReport
 from diarize.classes.running import run_class
@@ -23,6 +22,10 @@ def _compiled(pattern: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
         return None if pattern is None else re.compile(pattern)
     except (re.error, TypeError) as error:
         raise InputError(f"student_pattern is no regular expression: {error}") from error
+
+
+def _no_progress(step: str, done: int, total: int) -> None:
+    pass
 
 
 def check_class(
@@ -93,5 +96,5 @@ def check_class(
     with on_this_machine(jobs, SECONDS_FOR_A_FILE) if jobs else nullcontext(Workers()) as workers:
         batch = Batch(workers)
         return run_class(
-            roster, options, batch, progress or no_progress, sources=further, title=title
+            roster, options, batch, progress or _no_progress, sources=further, title=title
         )

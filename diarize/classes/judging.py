@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.results import Finding
 from diarize.classes.tests import (
     earlier_work,
@@ -12,6 +11,7 @@ from diarize.classes.tests import (
     shared_wording,
 )
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
+from diarize.classes.whole_class import WholeClass
 
 TESTS = tuple(
     module.TEST for module in (own_style, language_model, shared_wording, earlier_work, same_writer)
@@ -40,8 +40,8 @@ def judge(
     return findings, {t.name: own.reason for t, own in results.items() if isinstance(own, NotRun)}
 
 
-def judge_all(cohort: Cohort) -> list[tuple[tuple[Finding, ...], dict[str, str]]]:
+def judge_all(whole: WholeClass) -> list[tuple[tuple[Finding, ...], dict[str, str]]]:
     """What `judge` gives, for each essay."""
-    rate = cohort.options["false_alarm_rate"]
-    by_essay = zip(*(test.run(cohort) for test in TESTS), strict=True)
+    rate = whole.false_alarm_rate
+    by_essay = zip(*(test.run(whole) for test in TESTS), strict=True)
     return [judge(dict(zip(TESTS, own, strict=True)), rate) for own in by_essay]

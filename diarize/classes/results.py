@@ -14,6 +14,8 @@ from diarize.spans import SetAside, Span
 from diarize.stored import plain, restore
 
 Relation = Literal["submission", "earlier work", "own earlier work", "source"]
+# In the order in which a report lists them.
+VERDICTS = ("flagged", "not flagged", "inconclusive", "error")
 
 
 @dataclass(frozen=True)

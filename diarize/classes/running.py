@@ -9,17 +9,18 @@ from diarize.batch.journal import Batch
 from diarize.batch.labels import name_key
 from diarize.batch.students import Roster, Student
 from diarize.batch.work import Failure, Options
-from diarize.classes.cohort import Cohort
 from diarize.classes.essays import Essay
 from diarize.classes.examining import Examination, Job
 from diarize.classes.judging import judge_all
-from diarize.classes.results import ClassReport, Submission
+from diarize.classes.reference import load_reference
+from diarize.classes.results import VERDICTS, ClassReport, Submission
 from diarize.classes.summary import summarise
+from diarize.classes.whole_class import WholeClass
+from diarize.classes.writers import compare_writers
 from diarize.options import Progress
 from diarize.report.wording import listed
 
 _NAMESAKE = "Another submission has the same name. They were taken for two students'."
-_VERDICT_ORDER = ("flagged", "not flagged", "inconclusive", "error")
 
 
 def _submission(student: Student) -> Submission:
@@ -35,14 +36,13 @@ def _submission(student: Student) -> Submission:
     )
 
 
-def _judged(rows: Sequence[Submission], cohort: Cohort) -> list[Submission]:
+def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
     found = []
     for row, essay, (findings, not_run), comparison in zip(
-        rows, cohort.essays, judge_all(cohort), cohort.writers.comparisons, strict=True
+        rows, whole.essays, judge_all(whole), whole.writers.comparisons, strict=True
     ):
         notes = (*row.notes, *essay.notes, *essay.check.notes)
-        # The notes on what a comparison set aside would repeat the check's, with other figures.
-        notes += tuple(n for n in comparison.notes if "set aside" not in n) if comparison else ()
+        notes += comparison.notes if comparison else ()
         said = " ".join(not_run.values())
         found.append(
             replace(
@@ -65,7 +65,7 @@ def _judged(rows: Sequence[Submission], cohort: Cohort) -> list[Submission]:
 def _rank(submission: Submission) -> tuple[int, int, float, str]:
     """Those who are not flagged go by name, since their order must not suggest anything."""
     p_values = [finding.p_value for finding in submission.findings if finding.flagged]
-    order = _VERDICT_ORDER.index(submission.verdict)
+    order = VERDICTS.index(submission.verdict)
     return order, -len(p_values), min(p_values, default=1), name_key(submission.student)
 
 
@@ -91,13 +91,16 @@ def run_class(
         else:
             rows.append(row)
             essays.append(result)
-    cohort = Cohort(essays, {**options, "template": examination.template}, progress)
-    submissions = sorted([*_judged(rows, cohort), *failed], key=_rank)
+    writers = compare_writers(
+        essays, {**options, "template": examination.template}, "prose", progress
+    )
+    whole = WholeClass(essays, writers, rate, load_reference())
+    submissions = sorted([*_judged(rows, whole), *failed], key=_rank)
     notes = summarise(submissions, rate, roster.unmatched)
     others = [*sources, *(file for student in roster.unmatched for file in student.files)]
     if unread := examination.unread(others):
         notes.append(f"Not read: {listed(unread, 5)}.")
-    models = [*sorted({essay.check.model for essay in essays}), cohort.writers.model]
+    models = [*sorted({essay.check.model for essay in essays}), whole.writers.model]
     return ClassReport(
         submissions=tuple(submissions),
         false_alarm_rate=rate,
@@ -105,6 +108,6 @@ def run_class(
         assignment=tuple(examination.assignment),
         notes=tuple(notes),
         title=title,
-        model=", ".join([*models, cohort.reference.name]),
+        model=", ".join([*models, whole.reference.name]),
         _roster=roster,
     )

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 
 from diarize.batch.students import Student
 from diarize.classes.judging import TESTS
-from diarize.classes.results import Submission
+from diarize.classes.results import VERDICTS, Submission
 from diarize.report.wording import amount, count, listed, rate
 
-_VERDICTS = ("flagged", "not flagged", "inconclusive", "error")
 _MOST_REASONS, _MOST_NAMES = 3, 10
 
 
+def in_short(reason: str) -> str:
+    """A reason why a test did not run, without the details after its colon."""
+    return reason.partition(":")[0].rstrip(".") + "."
+
+
 def _not_run(test: str, checked: Sequence[Submission]) -> str | None:
-    reasons = Counter(
-        own.not_run[test].partition(":")[0].rstrip(".") for own in checked if test in own.not_run
-    )
+    reasons = Counter(in_short(own.not_run[test]) for own in checked if test in own.not_run)
     if not reasons:
         return None
     whom = "" if reasons.total() == len(checked) else f" for {count(reasons.total(), 'student')}"
-    sentences = " ".join(f"{reason}." for reason, _ in reasons.most_common(_MOST_REASONS))
+    sentences = " ".join(reason for reason, _ in reasons.most_common(_MOST_REASONS))
     return f'"{test.capitalize()}" was not run{whom}. {sentences}'
 
 
@@ -28,7 +30,7 @@ def summarise(
 ) -> list[str]:
     """The counts come first."""
     verdicts = Counter(submission.verdict for submission in submissions)
-    counts = ", ".join(f"{verdicts[word]:,} {word}" for word in _VERDICTS if verdicts[word])
+    counts = ", ".join(f"{verdicts[word]:,} {word}" for word in VERDICTS if verdicts[word])
     sentences = [f"{count(len(submissions), 'student')}: {counts}."]
     if judged := verdicts["flagged"] + verdicts["not flagged"]:
         sentences.append(

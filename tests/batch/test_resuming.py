@@ -168,6 +168,15 @@ def test_crossdoc_leaves_no_texts_behind_after_a_bad_option(run):
     assert not list(Path().glob(".*"))
 
 
+def test_no_whole_text_outlasts_a_finished_run(run):
+    run("diarize check essays --csv out.csv --resume")
+    with closing(sqlite3.connect(".out.csv.progress")) as kept:
+        counts = [
+            kept.execute(f"SELECT count(*) FROM {n}").fetchone() for n in ("texts", "results")
+        ]
+    assert counts == [(0,), (9,)]
+
+
 def test_force_drops_the_progress_of_other_documents(run):
     line = "diarize check essays/{}.txt --html out --resume --force"
     run(line.format(0))

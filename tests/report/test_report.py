@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from diarize.report import excerpts, marking, strip, wording
-from diarize.results import Passage
+from diarize.results import Evidence, Passage
 from diarize.spans import SetAside, Span
 from diarize.text.source import SourceText
 from tests.support import drawn_results as drawn
@@ -72,6 +72,23 @@ def test_a_passage_split_by_a_quotation_is_shown_once():
         "Passage 1",
         "end of 1",
     ]
+
+
+def test_a_language_models_passage_is_named_with_its_evidence_and_a_caution():
+    score = Evidence("language model", "score", 0.9, 0.1, "scores 90% here, 10% elsewhere")
+    passage = Passage(START, END, 0.9, (score, *EVIDENCE), "language model")
+    tree = parse(drawn.check(passages=(passage,)))
+    assert "reads like a language model" in tree.xpath("string(//h3)")
+    items = tree.xpath("//h4[starts-with(., 'Language model')]/../ul/li/text()")
+    assert items == [score.description]
+    parts = parse(drawn.segmentation(author_kinds=("person", "language model"))).text_content()
+    assert "Author B reads more like a language model" in parts
+    assert all(wording.MODEL_CAUTION in text for text in (tree.text_content(), parts))
+
+
+@pytest.mark.parametrize("build", drawn.ALL)
+def test_an_unknown_kind_is_not_mentioned(build):
+    assert "reads like" not in parse(build()).text_content()
 
 
 def test_passages_without_evidence_stay_apart():

@@ -1,5 +1,6 @@
 """A student's text with the passages of all tests marked in it."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from diarize.report import excerpts, marking
 from diarize.spans import SetAside, Span
 from diarize.text.aside.overlap import joined, outside
 
+_CLOSING = re.compile(r"[.?!]*")
+
 
 class MarkedText(NamedTuple):
     """`tests` has the name of the test behind each marked passage."""
@@ -17,13 +20,21 @@ class MarkedText(NamedTuple):
     tests: list[str]
 
 
+def _past_stop(text: str, offset: int) -> int:
+    stop = _CLOSING.match(text, offset)
+    return stop.end() if stop else offset
+
+
 def marked_text(submission: Submission, text: str) -> MarkedText:
     """Where the passages of two tests overlap, the more specific test marks them."""
     findings = [own for own in reversed(submission.findings) if own.flagged and not own.is_whole]
     findings.sort(key=lambda finding: finding.test == own_style.TEST.name)
     marks: list[SetAside] = []
     for finding in findings:
-        marks += list(outside((SetAside(*span, finding.test) for span in finding.spans), marks))
+        spans = [
+            SetAside(start, _past_stop(text, end), finding.test) for start, end in finding.spans
+        ]
+        marks += list(outside(spans, marks))
     # What is left of a passage beside another test's may be a full stop.
     marks = [own for own in joined(text, marks) if any(map(str.isalnum, text[own.start : own.end]))]
     found = excerpts.of_spans(text, [Span(start, end) for start, end, _ in marks])

@@ -1,18 +1,20 @@
 """The class page and the students' pages."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from diarize.batch.names import page_names
+from diarize.batch.names import page_names, shared_depth
 from diarize.classes.judging import TESTS
 from diarize.classes.report import picture
 from diarize.classes.report.marks import marked_text
 from diarize.classes.results import ClassReport, Finding, Submission
+from diarize.classes.summary import in_short
+from diarize.classes.tests import own_style
 from diarize.classes.tests.base import ClassTest
 from diarize.report import pages
 
@@ -48,7 +50,14 @@ def why(submission: Submission) -> str:
     flagged = [finding for finding in submission.findings if finding.flagged]
     # A test that flags the same passage as a later one says less about it.
     distinct = {(own.spans, own.is_whole and own.test): own.summary for own in flagged}
-    return " ".join(distinct.values()) or submission.not_run.get(TESTS[0].name, "")
+    reason = submission.not_run.get(own_style.TEST.name)
+    return " ".join(distinct.values()) or (in_short(reason) if reason else "")
+
+
+def _shown_paths(names: Sequence[str]) -> dict[str, str]:
+    """Without the teacher's own folders, since a student may be shown the page."""
+    depth = shared_depth(PurePath(name).parts[:-1] for name in names)
+    return {name: "/".join(PurePath(name).parts[max(depth - 1, 0) :]) for name in names}
 
 
 def student_pages(students: Iterable[str]) -> dict[str, str]:
@@ -63,6 +72,9 @@ class ClassPages:
     def __init__(self, report: ClassReport) -> None:
         self._report = report
         self.names = student_pages(own.student for own in report.submissions)
+        files = [file for own in report.submissions for file in own.files]
+        earlier = [file for own in report.submissions for file in own.earlier_files]
+        self._paths = _shown_paths(files) | _shown_paths(earlier)
 
     def _render(self, template: str, **values: Any) -> str:
         common = {"report": self._report, "names": self.names, "results_of": results_of}
@@ -90,6 +102,7 @@ class ClassPages:
             "student.html",
             title=submission.student,
             submission=submission,
+            paths=self._paths,
             following=later[0] if later else None,
             marked=marked_text(submission, submission.text) if submission.text else None,
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.results import Finding
+from diarize.classes.whole_class import WholeClass
 from diarize.results import AuthorKind, Evidence, IntrusionCheck
 from diarize.spans import Span
 
@@ -50,7 +50,7 @@ class ClassTest:
         name: What results and reports call it.
         question: What it asks, for a teacher.
         advice: What to do about a flag, and the innocent explanations.
-        run: Gives a result for each essay of a cohort.
+        run: Gives a result for each essay of a class.
         weight: Its part of the false-alarm rate. The weights of all tests sum to 1.
         is_fixed: Whether it keeps that part when other tests do not run, and gains none of theirs.
     """
@@ -58,7 +58,7 @@ class ClassTest:
     name: str
     question: str
     advice: tuple[str, ...]
-    run: Callable[[Cohort], Sequence[Measurement | NotRun]]
+    run: Callable[[WholeClass], Sequence[Measurement | NotRun]]
     weight: float
     is_fixed: bool = False
 

@@ -1,8 +1,8 @@
 """An essay against its student's earlier work."""
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.essays import Essay
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count
 from diarize.writers.results import Verification
 
@@ -26,8 +26,8 @@ def measure(essay: Essay, comparison: Verification | None) -> Measurement | NotR
     )
 
 
-def _run(cohort: Cohort) -> list[Measurement | NotRun]:
-    return list(map(measure, cohort.essays, cohort.writers.comparisons))
+def _run(whole: WholeClass) -> list[Measurement | NotRun]:
+    return list(map(measure, whole.essays, whole.writers.comparisons))
 
 
 TEST = ClassTest(

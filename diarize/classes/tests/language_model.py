@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.essays import Essay
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, percent
 from diarize.results import Evidence, IntrusionCheck
 
@@ -50,7 +50,7 @@ def _passage(essay: Essay) -> Measurement | None:
     places = ", ".join(excerpt.place for excerpt in excerpts)
     return Measurement(
         essay.check.p_value,
-        f"{words} read more like a language model's than the rest does ({places}).",
+        f"{words} read like a language model's, unlike the rest ({places}).",
         tuple(piece for excerpt in excerpts for piece in excerpt.pieces),
         evidence=tuple(e for own in excerpts for e in own.evidence if e.kind == "language model"),
         author_kind="language model",
@@ -65,7 +65,7 @@ def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measure
     )
     return Measurement(
         min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1),
-        "Reads more like a language model's than the rest of the class does.",
+        "Reads like a language model's, unlike the rest of the class.",
         whole_text(essay.check),
         evidence=(Evidence("language model", "essay score", here, usual, description),),
         is_whole=True,
@@ -75,12 +75,12 @@ def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measure
     )
 
 
-def _run(cohort: Cohort) -> list[Measurement | NotRun]:
-    scores = [essay_score(essay.check) for essay in cohort.essays]
+def _run(whole: WholeClass) -> list[Measurement | NotRun]:
+    scores = [essay_score(essay.check) for essay in whole.essays]
     scored = int(np.isfinite(scores).sum())
     found: list[Measurement | NotRun] = []
-    contrasts = statistics(scores) if scored else scores
-    for essay, score, contrast in zip(cohort.essays, scores, contrasts, strict=True):
+    contrasts, median = (statistics(scores), np.nanmedian(scores)) if scored else (scores, 0.0)
+    for essay, score, contrast in zip(whole.essays, scores, contrasts, strict=True):
         if np.isnan(essay.check.model_scores).any():
             found.append(NotRun(f"It is not measured for this language ({essay.check.language})."))
         elif np.isnan(score):
@@ -88,10 +88,9 @@ def _run(cohort: Cohort) -> list[Measurement | NotRun]:
         elif scored < LEAST_ESSAYS:
             found.append(NotRun(f"It needs {LEAST_ESSAYS} essays to contrast, and has {scored}."))
         else:
-            p_value = cohort.reference.p_value(statistic_name(scored), contrast)
-            whole, passage = _whole(essay, p_value, score, np.nanmedian(scores)), _passage(essay)
-            is_whole = not passage or (whole.can_flag and whole.p_value < passage.p_value)
-            found.append(whole if is_whole or not passage else passage)
+            p_value = whole.reference.p_value(statistic_name(scored), contrast)
+            both = filter(None, [_passage(essay), _whole(essay, p_value, score, median)])
+            found.append(min(both, key=lambda own: (not own.can_flag, own.p_value)))
     return found
 
 

@@ -1,8 +1,8 @@
 """A passage in another style than the rest of its essay."""
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.essays import Essay
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun
+from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, passages_kind
 
 
@@ -25,8 +25,8 @@ def measure(essay: Essay) -> Measurement | NotRun:
     )
 
 
-def _run(cohort: Cohort) -> list[Measurement | NotRun]:
-    return list(map(measure, cohort.essays))
+def _run(whole: WholeClass) -> list[Measurement | NotRun]:
+    return list(map(measure, whole.essays))
 
 
 TEST = ClassTest(

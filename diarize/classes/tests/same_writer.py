@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import listed
 
 # The prior odds that someone else wrote an essay, for this student alone.
@@ -67,22 +67,22 @@ def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> li
     return [_grouping(own, links, doubts) for own in range(len(links))]
 
 
-def _run(cohort: Cohort) -> list[Measurement | NotRun]:
-    writers = cohort.writers
+def _run(whole: WholeClass) -> list[Measurement | NotRun]:
+    writers = whole.writers
     found: list[Measurement | NotRun] = []
     for own, grouping in enumerate(groupings(writers.links, writers.own_ratios)):
         if grouping is None:
             found.append(NotRun(writers.obstacles[own]))
             continue
         name = statistic_name(bool(np.isfinite(writers.own_ratios[own])))
-        p_value = cohort.reference.p_value(name, grouping.statistic)
-        others = [cohort.essays[partner].name for partner in grouping.partners]
-        may_flag = p_value <= cohort.options["false_alarm_rate"]
+        p_value = whole.reference.p_value(name, grouping.statistic)
+        others = [whole.essays[partner].name for partner in grouping.partners]
+        may_flag = p_value <= whole.false_alarm_rate
         found.append(
             Measurement(
                 p_value,
-                f"Reads as if by the same writer as the work of {listed(others, 3)}.",
-                whole_text(cohort.essays[own].check),
+                f"May share a writer with {listed(others, 3)}.",
+                whole_text(whole.essays[own].check),
                 tuple(others),
                 writers.evidence(own, grouping.partners[0]) if may_flag else (),
                 is_whole=True,

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from diarize.classes.cohort import Cohort
 from diarize.classes.essays import Essay, Sharing
 from diarize.classes.reference import HonestClasses
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
+from diarize.classes.whole_class import WholeClass
 from diarize.classes.wording.sharing import Overlap
 from diarize.report.wording import count, listed
 from diarize.results import Evidence
@@ -60,8 +60,8 @@ def measure(essay: Essay) -> Measurement | NotRun:
     )
 
 
-def _run(cohort: Cohort) -> list[Measurement | NotRun]:
-    return list(map(measure, cohort.essays))
+def _run(whole: WholeClass) -> list[Measurement | NotRun]:
+    return list(map(measure, whole.essays))
 
 
 TEST = ClassTest(

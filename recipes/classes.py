@@ -1,0 +1,195 @@
+"""The statistics of honest classes, from which the tests of `diarize class` take their p-values.
+
+The classes are drawn from writers whom the models that score them have not seen.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import diarize
+from diarize.batch.inputs import InputFile
+from diarize.classes.essays import Essay
+from diarize.classes.reference import Distribution, HonestClasses
+from diarize.classes.tests import language_model, same_writer, shared_wording
+from diarize.classes.wording.sharing import NamedText, Overlap, find_overlaps
+from diarize.classes.writers import Writers, compare_writers
+from diarize.datasets.corpus import Writing, by_author
+from diarize.report.excerpts import flagged
+from diarize.text.document import prepare
+
+SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
+CORPORA = (
+    "university-uk-en",
+    "university-us-en",
+    "students-en",
+    "school-en",
+    "learners-en",
+    "proposals-en",
+    "learners-es",
+)
+CLASSES_OF_A_CORPUS = 8
+# In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
+_BY_PROMPT = ("school-en", "learners-en", "learners-es")
+_MOST_EARLIER = 2
+_WORDS = range(150, 4_000)
+
+Statistics = dict[str, list[float]]
+
+
+@dataclass(frozen=True)
+class DrawnClass:
+    """For each student, a text and the earlier texts."""
+
+    corpus: str
+    language: str
+    texts: list[str]
+    earlier: list[list[str]]
+    authors: list[str]
+
+
+def _pools(
+    writings: Sequence[Writing], size: int, rng: np.random.Generator
+) -> Iterator[list[Writing]]:
+    """Without end: texts in the order in which they join a class."""
+    if writings[0].corpus in _BY_PROMPT:
+        prompts = defaultdict(list)
+        for writing in writings:
+            prompts[writing.topic].append(writing)
+        large = [own for own in prompts.values() if len({w.author for w in own}) >= size]
+        while large:
+            yield from ([own[n] for n in rng.permutation(len(own))] for own in large)
+        return
+    vectors = TfidfVectorizer(sublinear_tf=True, max_df=0.3).fit_transform(w.text for w in writings)
+    while True:
+        likeness = (vectors @ vectors[rng.integers(len(writings))].T).toarray().ravel()
+        yield [writings[n] for n in np.argsort(-likeness, kind="stable")]
+
+
+def draw_classes(
+    writings: Sequence[Writing], count: int, seed: int, size: int = SIZE
+) -> list[DrawnClass]:
+    """From one corpus: students who answer one prompt, or write in one field."""
+    rng = np.random.default_rng(seed)
+    writings = [writing for writing in writings if len(writing.text.split()) in _WORDS]
+    authors, classes = by_author(writings), []
+    for _, pool in zip(range(count), _pools(writings, size, rng), strict=False):
+        firsts: dict[str, Writing] = {}
+        for writing in pool:
+            firsts.setdefault(writing.author, writing)
+        members, earlier = list(firsts.values())[:size], []
+        for member in members:
+            others = [w.text for w in authors[member.corpus, member.author] if w is not member]
+            chosen = rng.permutation(len(others))[: rng.integers(1, _MOST_EARLIER + 1)]
+            earlier.append([others[n] for n in chosen])
+        texts, names = [w.text for w in members], [w.author for w in members]
+        classes.append(DrawnClass(pool[0].corpus, pool[0].language, texts, earlier, names))
+    return classes
+
+
+def _quiet(step: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class ScoredClass:
+    """All that the tests read, short of the reference."""
+
+    drawn: DrawnClass
+    essays: list[Essay]
+    overlaps: list[list[Overlap]]
+    writers: Writers
+
+
+@dataclass
+class ClassScorer:
+    """Runs the steps of `check_class` with other models, and checks each text only once."""
+
+    prose: Any
+    linking: Any
+    checked: dict[str, Essay] = field(default_factory=dict)
+    _set_aside: dict[str, Any] = field(default_factory=dict)
+
+    def essay(self, text: str, language: str) -> Essay:
+        if text not in self.checked:
+            check = diarize.find_intrusions(text, RATE, language=language, preset=self.prose)
+            self.checked[text] = Essay("", check, len(text.split()), tuple(flagged(check)), text)
+        return self.checked[text]
+
+    def overlaps(self, drawn: DrawnClass) -> list[list[Overlap]]:
+        def named(text: str, relation: Any, owner: int) -> NamedText:
+            if text not in self._set_aside:
+                self._set_aside[text] = prepare(text, language=drawn.language).set_aside
+            return NamedText(str(owner), relation, text, self._set_aside[text], owner)
+
+        submissions = [named(text, "submission", n) for n, text in enumerate(drawn.texts)]
+        earlier = [named(t, "earlier work", n) for n, own in enumerate(drawn.earlier) for t in own]
+        return find_overlaps(submissions, earlier, _quiet)[1]
+
+    def score(self, drawn: DrawnClass) -> ScoredClass:
+        essays = [
+            replace(
+                self.essay(text, drawn.language),
+                name=str(number),
+                earlier=tuple(InputFile("earlier", "", text=own) for own in earlier),
+            )
+            for number, (text, earlier) in enumerate(zip(drawn.texts, drawn.earlier, strict=True))
+        ]
+        options = {"false_alarm_rate": RATE, "language": drawn.language}
+        writers = compare_writers(essays, options, self.linking, _quiet)
+        return ScoredClass(drawn, essays, self.overlaps(drawn), writers)
+
+
+def class_statistics(scored: ScoredClass) -> Statistics:
+    """By name: each student's value of every statistic that needs a reference."""
+    found: Statistics = defaultdict(list)
+    # Classmates alone: writers of these corpora reuse their own text, which is no false alarm.
+    found[shared_wording.STATISTIC] = [
+        shared_wording.statistic([o for o in own if o.passages[0].relation != "own earlier work"])
+        for own in scored.overlaps
+    ]
+    scores = [language_model.essay_score(essay.check) for essay in scored.essays]
+    for part in (scores, scores[:SMALL_SIZE], scores[-SMALL_SIZE:]):
+        if (count := int(np.isfinite(part).sum())) >= language_model.LEAST_ESSAYS:
+            values = language_model.statistics(part)
+            found[language_model.statistic_name(count)] += values[np.isfinite(values)].tolist()
+    links, ratios = scored.writers.links, scored.writers.own_ratios
+    for has_earlier in (False, True):
+        groupings = same_writer.groupings(links, ratios if has_earlier else ratios * np.nan)
+        found[same_writer.statistic_name(has_earlier)] += [
+            grouping.statistic
+            for grouping, ratio in zip(groupings, ratios, strict=True)
+            if grouping and (np.isfinite(ratio) or not has_earlier)
+        ]
+    return found
+
+
+def source_statistics(writings: Iterable[Writing], scorer: ClassScorer, count: int) -> Statistics:
+    """Shared wording needs no model, so every school prompt can serve. Many give a source."""
+    school = [writing for writing in writings if writing.corpus == "school-en"]
+    overlaps = (
+        own for drawn in draw_classes(school, count, SEED) for own in scorer.overlaps(drawn)
+    )
+    return {shared_wording.STATISTIC: list(map(shared_wording.statistic, overlaps))}
+
+
+def honest_classes(
+    unseen: Mapping[str, Sequence[Writing]], scorer: ClassScorer, count: int = CLASSES_OF_A_CORPUS
+) -> list[ScoredClass]:
+    """`unseen` has, by corpus, the writings that the scorer's models were not trained on."""
+    drawn = (draw_classes(unseen[name], count, SEED) for name in CORPORA if name in unseen)
+    return [scorer.score(one) for own in drawn for one in own]
+
+
+def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
+    pooled: Statistics = defaultdict(list)
+    for own in statistics:
+        for name, values in own.items():
+            pooled[name] += values
+    return HonestClasses(
+        {name: Distribution.of(own) for name, own in sorted(pooled.items()) if own}
+    )

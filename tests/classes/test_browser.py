@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import pytest
+
+import diarize
+from diarize.classes.report.pages import ClassPages
+from tests.support import browsers
+from tests.support.drawn_results import HOSTILE
+from tests.support.sample_class import ESSAYS, sample_report
+
+browser, visit, expect = browsers.browser, browsers.visit, browsers.sync_api.expect
+
+
+@pytest.fixture
+def page(visit, tmp_path):
+    sample_report().save(tmp_path)
+    return visit(ClassPages(sample_report()).index(), "index.html")
+
+
+def shown(page):
+    return "".join(name[-1] for name in page.locator("tbody tr:visible th").all_inner_texts())
+
+
+def test_thirty_students_fit_a_laptops_screen(visit):
+    report = sample_report()
+    rows = [
+        replace(own, student=f"{own.student} {n}") for n in range(3) for own in report.submissions
+    ]
+    rows = [replace(own, shared=()) for own in rows[:30]]
+    page = visit(ClassPages(replace(report, submissions=tuple(rows))).index())
+    page.set_viewport_size({"width": 1366, "height": 730})
+    expect(page.locator("tbody tr").last).to_be_in_viewport(ratio=1)
+
+
+def test_the_table_is_filtered_and_sorted_by_keyboard(page):
+    assert sorted(shown(page)[:4]) == list("CEHJ")
+    page.keyboard.press("Tab")
+    page.keyboard.type("ent b")
+    assert (shown(page), page.inner_text("[role=status]")) == ("B", "1 of 12 shown")
+    page.fill("#search", "")
+    page.select_option("#show", label="flagged by shared wording")
+    assert shown(page) == "CH"
+    page.select_option("#show", label="everyone")
+    page.focus("#show")
+    page.keyboard.press("Tab")
+    for order in ("ABCDEFGHIJKL", "LKJIHGFEDCBA"):
+        page.keyboard.press("Enter")
+        assert shown(page) == order
+
+
+def test_the_picture_leads_to_the_passages_side_by_side_and_back(page):
+    assert page.locator("svg a").all_text_contents() == ["Student C", "Student H"]
+    page.click("svg a text")
+    here, there = (side.bounding_box() for side in page.locator(".pair p").all())
+    assert here["x"] + here["width"] <= there["x"]
+    page.click("text=See it in the text")
+    expect(page.locator(".text mark")).to_be_in_viewport()
+    page.click("text=The whole class")
+    expect(page.locator("#students")).to_be_visible()
+
+
+def test_in_print_and_without_colour_every_mark_is_a_shape_and_a_word(page):
+    page.emulate_media(media="print", forced_colors="active")
+    expect(page.locator("#controls")).to_be_hidden()
+    marks = set(page.locator("td.mark").all_text_contents())
+    assert marks == {"●flagged", "○not flagged", "–not run"}
+    expect(page.locator("tr.flagged .why").first).to_have_css("white-space", "normal")
+
+
+def test_names_and_essays_stay_text_and_fit_a_phone(visit):
+    texts = {f"{own}{HOSTILE}": ESSAYS[own].replace("brothers", HOSTILE) for own in "CH"}
+    pages = ClassPages(replace(diarize.check_class(texts), title=HOSTILE, assignment=(HOSTILE,)))
+    for html, scripts in ((pages.index(), 1), (pages.student(0), 0)):
+        page = visit(html)
+        page.set_viewport_size({"width": 360, "height": 640})
+        assert (page.locator("script").count(), page.locator("img").count()) == (scripts, 0)
+        assert "<script>alert(1)</script>" in page.inner_text("main")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
