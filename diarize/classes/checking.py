@@ -17,7 +17,7 @@ from diarize.report.documents import page
 from diarize.report.excerpts import Excerpt, flagged
 from diarize.results import Evidence, IntrusionCheck
 from diarize.spans import Span
-from diarize.writers.results import Verification
+from diarize.writers import Verification
 
 _Stored = dict[str, Any]
 

@@ -7,7 +7,7 @@ from diarize.batch.inputs import InputFile
 from diarize.batch.work import Options
 from diarize.errors import InputError
 from diarize.report.wording import listed
-from diarize.writers.results import Verification
+from diarize.writers import Verification
 
 _SHARED_OPTIONS = ("false_alarm_rate", "language", "quotations", "template")
 _MAX_BYTES = 200_000_000
@@ -22,13 +22,10 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
     return tuple(loaded)
 
 
-def compare(
-    text: str, files: Sequence[InputFile], options: Options, background: Sequence[str] = ()
-) -> Verification:
+def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
-    from diarize.writers.known import MAX_KNOWN
-    from diarize.writers.verification import verify
+    from diarize.writers import MAX_KNOWN, verify
 
     known, notes = {}, []
     for file in files[:MAX_KNOWN]:
@@ -40,9 +37,7 @@ def compare(
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
     names = [file.name for file in known] or [files[0].name]
-    result = verify(
-        text, list(known.values()) or [""], names=names, background=background, **shared
-    )
+    result = verify(text, list(known.values()) or [""], names=names, **shared)
     if not known:
         return replace(result, notes=("None of the earlier work could be read.", *notes))
     if result.verdict == "different":

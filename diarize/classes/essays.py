@@ -6,7 +6,7 @@ from diarize.batch.inputs import InputFile
 from diarize.classes.results import SharedPassage
 from diarize.report.excerpts import Excerpt
 from diarize.results import IntrusionCheck
-from diarize.writers.results import Verification
+from diarize.writers import Verification
 
 
 @dataclass(frozen=True)

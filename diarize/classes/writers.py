@@ -1,7 +1,8 @@
 """A class's essays as whole texts: against their students' earlier work, and against each other."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,24 +10,25 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from diarize.batch.work import Options
-from diarize.classes.earlier import compare
 from diarize.classes.essays import Essay
+from diarize.errors import InputError
 from diarize.options import Progress
 from diarize.results import Evidence
-from diarize.text.document import Document
-from diarize.writers.collection import MIN_TEXTS
-from diarize.writers.evidence import shared_habits
-from diarize.writers.inputs import prepared
-from diarize.writers.known import reason_not_to_judge
-from diarize.writers.links import score_pairs
-from diarize.writers.model import load_model
-from diarize.writers.profiles import Profiles, profile
-from diarize.writers.results import Verification
+from diarize.writers import (
+    MAX_KNOWN,
+    Classmates,
+    Prose,
+    Verification,
+    load_model,
+    prose_of,
+    reading_notes,
+)
 
-_BACKGROUND = 8
+# With fewer, nothing shows how alike two strangers' answers to this assignment are.
+_LEAST_TO_LINK = 5
 
 
-@dataclass
+@dataclass(frozen=True)
 class Writers:
     """The comparisons of whole texts in one class. Every list has an entry for each essay.
 
@@ -34,14 +36,15 @@ class Writers:
         model: The name and digest of the linking model.
         comparisons: With the student's earlier work, or None without any.
         links: Essays by essays: the log likelihood ratio of one writer, or NaN.
-        obstacles: Why an essay has no links.
+        obstacles: Why an essay would have no links.
+        languages: For each language, the positions of its essays, and those as `Classmates`.
     """
 
     model: str
     comparisons: list[Verification | None]
     links: NDArray[np.float64]
     obstacles: list[str]
-    _profiles: dict[int, tuple[list[int], Profiles]] = field(default_factory=dict)
+    languages: list[tuple[list[int], Classmates]]
 
     @property
     def own_ratios(self) -> NDArray[np.float64]:
@@ -49,50 +52,68 @@ class Writers:
         return logit([(own and own.probability) or np.nan for own in self.comparisons])
 
     def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
-        """The habits that two essays share, and that their classmates lack."""
-        members, profiles = self._profiles[first]
-        pair = [members.index(first), members.index(second)]
-        usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(members)), pair))
-        places = "here", "in the other essay"
-        return tuple(shared_habits(profiles.rows(pair).habits, usual, places, "in the class"))
+        """The habits that two linked essays share, and that their classmates lack."""
+        members, classmates = next(own for own in self.languages if first in own[0])
+        return classmates.evidence(members.index(first), members.index(second))
 
 
-def _document(essay: Essay, options: Options) -> Document | None:
-    """Without its shared passages, which would make any two texts alike."""
-    shared = [passage.span for passage in essay.sharing.passages] if essay.sharing else []
-    reading = {name: options[name] for name in ("quotations", "template") if name in options}
-    return prepared(essay.text or "", language=essay.check.language, ignore=shared, **reading)
+def _prose(essay: Essay, reading: Options) -> Prose:
+    """Without passages that are shared or a language model's, which make any two texts alike."""
+    ignore = [passage.span for passage in essay.sharing.passages] if essay.sharing else []
+    for excerpt in essay.excerpts:
+        ignore += excerpt.pieces if excerpt.author_kind == "language model" else ()
+    options = {**reading, "language": essay.check.language, "ignore": ignore}
+    return prose_of(essay.text or "", **options)[0]
+
+
+def _earlier(essay: Essay, reading: Options) -> tuple[list[Prose], list[str]]:
+    """The earlier texts that can be compared with, and notes on the files."""
+    texts, notes = [], []
+    for file in essay.earlier[:MAX_KNOWN]:
+        try:
+            prose, language = prose_of(text := file.read(), **reading)
+        except InputError as error:
+            notes.append(f"Earlier work left out: {error}")
+            continue
+        notes += [f"{file.name}: {note}" for note in reading_notes(text)]
+        if prose and language != essay.check.language:
+            notes.append(f"Earlier work left out, as it is in another language: {file.name}.")
+        else:
+            texts.append(prose)
+    return texts, notes
 
 
 def compare_writers(
     essays: Sequence[Essay], options: Options, preset: Any, progress: Progress
 ) -> Writers:
+    """Texts are compared within a language. `preset` names the linking model."""
     model, size = load_model(preset), len(essays)
-    found = Writers(model.name, [None] * size, np.full((size, size), np.nan), [""] * size)
-    documents = [_document(essay, options) for essay in essays]
-    languages: dict[str, list[int]] = {}
-    for position, own in enumerate(documents):
-        language = essays[position].check.language
-        if reason := reason_not_to_judge(own.words if own else 0, language, model):
-            found.obstacles[position] = f"The text cannot be compared: {reason}"
-        else:
-            languages.setdefault(language, []).append(position)
-    for language, members in languages.items():
-        if len(members) < MIN_TEXTS:
-            for position in members:
-                found.obstacles[position] = f"It needs {MIN_TEXTS} essays in one language."
-            continue
-        prose = [own.prose for position in members if (own := documents[position])]
-        profiles = profile(prose, language, model.comparison, progress)
-        context = score_pairs(profiles, language, model, progress).graph
-        first, second = np.take(members, context.first), np.take(members, context.second)
-        found.links[first, second] = found.links[second, first] = context.ratios
-        found._profiles |= dict.fromkeys(members, (members, profiles))
+    reading = {
+        key: options[key] for key in ("language", "quotations", "template") if key in options
+    }
+    found = Writers(model.name, [None] * size, np.full((size, size), np.nan), [""] * size, [])
+    languages: defaultdict[str, list[int]] = defaultdict(list)
+    prose, earlier = [], []
     for position, essay in enumerate(essays):
-        if essay.earlier:
-            others = [n for n in languages.get(essay.check.language, ()) if n != position]
-            background = [essays[n].text or "" for n in others[:_BACKGROUND]]
-            comparison = compare(essay.text or "", essay.earlier, options, background)
-            found.comparisons[position] = replace(comparison, text=None)
-        progress("Comparing with earlier work", position + 1, size)
+        languages[essay.check.language].append(position)
+        prose.append(_prose(essay, reading))
+        earlier.append(_earlier(essay, reading))
+        progress("Preparing whole texts", position + 1, size)
+    for language, members in languages.items():
+        progress("Comparing whole texts", sum(map(bool, found.obstacles)), size)
+        classmates = Classmates([prose[n] for n in members], language, model)
+        found.languages.append((members, classmates))
+        obstacle = "The text has too few words of its own, or too few classmates have enough."
+        if language not in model.comparison.backgrounds:
+            obstacle = f"It is not measured for this language ({language})."
+        elif len(members) < _LEAST_TO_LINK:
+            obstacle = f"It needs {_LEAST_TO_LINK} essays in one language."
+        elif np.isfinite(classmates.log_ratios).any(axis=1).sum() >= _LEAST_TO_LINK:
+            found.links[np.ix_(members, members)] = classmates.log_ratios
+        results = classmates.verify([earlier[n][0] for n in members], options["false_alarm_rate"])
+        for position, result in zip(members, results, strict=True):
+            found.obstacles[position] = obstacle
+            if essays[position].earlier:
+                notes = *result.notes, *earlier[position][1]
+                found.comparisons[position] = replace(result, notes=notes)
     return found

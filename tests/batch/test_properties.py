@@ -27,7 +27,8 @@ def test_word():
 
 
 def test_opendocument():
-    meta = "<m><initial-creator>Ann</initial-creator><editing-duration>P1DT2H3M4S</editing-duration></m>"
+    duration = "<editing-duration>P1DT2H3M4S</editing-duration>"
+    meta = f"<meta><initial-creator>Ann</initial-creator>{duration}</meta>"
     data = package({"mimetype": "application/vnd.oasis.opendocument.text", "meta.xml": meta})
     assert read_properties(data) == {"Author": "Ann", "Editing time": "1563 min"}
 

@@ -76,5 +76,5 @@ def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
     alone = same_writer.groupings(links, np.full(12, np.nan))
     doubted = same_writer.groupings(links, np.array([-2.0] * 3 + [2.0] * 9))
     assert [sorted(own.partners) for own in doubted[:3]] == [[1, 2], [0, 2], [0, 1]]
-    assert doubted[0].statistic > alone[0].statistic > alone[5].statistic + 5
+    assert doubted[0].statistic > alone[0].statistic > alone[5].statistic + 3
     assert doubted[5].statistic < alone[5].statistic

@@ -12,7 +12,7 @@ from diarize.classes.tests.base import Measurement, part_of_rate
 from diarize.report.excerpts import Excerpt
 from diarize.results import FORMAT_VERSION, IntrusionCheck
 from diarize.stored import plain
-from diarize.writers.results import Verification
+from diarize.writers import Verification
 
 COLUMNS = (
     "file",

@@ -4,7 +4,7 @@ from diarize.classes.essays import Essay
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count
-from diarize.writers.results import Verification
+from diarize.writers import Verification
 
 
 def measure(essay: Essay, comparison: Verification | None) -> Measurement | NotRun:
