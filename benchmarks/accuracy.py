@@ -1,8 +1,9 @@
-"""Measure the recipes of the shipped models: the tables of docs/figures.md.
+"""The accuracy of the recipes of `prose` and `patchwork`.
 
-The whole recipe is rerun, calibration included, without the writers or source pages that it is then
-measured on. Models and answers are kept in DIARIZE_DATA/folds, so a stopped run goes on where it
-was, and runs on different corpora can go side by side. Delete that folder after a change.
+A whole recipe is run again, calibration included, without the writers or source pages that it is
+then measured on. Models, and the answers for each corpus or fold, are cached in DIARIZE_DATA/folds.
+So a stopped run goes on, and runs with different `--corpora` can go side by side before a last run
+without that option saves the tables. Delete that folder after a change to the code.
 """
 
 import argparse
@@ -14,15 +15,18 @@ from threadpoolctl import threadpool_limits
 from benchmarks import accuracy_tables
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import held_out_model, problems_of, split, work_folder
+from benchmarks.reporting import recipe_of, start
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.pan import write_answer, write_problem
 from diarize.files import write_whole
 from diarize.models.model import Model
+from diarize.models.presets import load_model
 from diarize.spans import Turn
 from recipes import presets as recipes
+from recipes.sliver import sized
 
-PATCHWORK_FOLDS, SEED = 5, 2016
+SEED = 2016
 STUDENT_SETS = {
     "honest": 520,
     "classmate": 300,
@@ -68,7 +72,8 @@ def keep_for_bench(problem, record):
 
 def prose_records(corpus):
     model, writings = held_out_model(), split()[1][corpus]
-    for name, problem in problems_of(writings, COUNTS.get(corpus, OTHER_SETS)):
+    counts = {name: sized(count, 1) for name, count in COUNTS.get(corpus, OTHER_SETS).items()}
+    for name, problem in problems_of(writings, counts):
         tasks = TASKS.get(name, ["A", "C"]) + ["breaches"] * (corpus == "essays-en")
         record = measure(problem, model, tasks)
         if corpus == "essays-en":
@@ -76,9 +81,13 @@ def prose_records(corpus):
         yield record | {"kind": name, "group": problem.host}
 
 
+def patchwork_folds():
+    return sized(5, 2)
+
+
 def patchwork_records(fold):
     named = [(name, problem) for name in NAMES for problem in load(name)]
-    folds = grouped_folds([problem.group for _, problem in named], PATCHWORK_FOLDS, seed=SEED)
+    folds = grouped_folds([problem.group for _, problem in named], patchwork_folds(), seed=SEED)
     path = work_folder() / f"patchwork-{fold}.model"
     if not path.exists():
         seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
@@ -93,24 +102,39 @@ def patchwork_records(fold):
             yield record | {"corpus": name}
 
 
-def records_of(preset, part):
-    path = work_folder() / f"{preset}-{part}.json"
+def cached(name, records):
+    """The generator `records` is run only if its file is missing."""
+    path = work_folder() / f"{name}.json"
     if not path.exists():
-        run = prose_records if preset == "prose" else patchwork_records
-        write_whole(path, json.dumps(list(run(part))))
+        write_whole(path, json.dumps(list(records)))
     return json.loads(path.read_text())
 
 
+def prose(corpora):
+    model = held_out_model().identity
+    return [r for corpus in corpora for r in cached(f"{model}-{corpus}", prose_records(corpus))]
+
+
+def patchwork():
+    folds = range(patchwork_folds())
+    return [r for fold in folds for r in cached(f"patchwork-{fold}", patchwork_records(fold))]
+
+
+@threadpool_limits.wrap(1)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=["prose", "patchwork"])
-    parser.add_argument("--corpora", nargs="+", help="measure prose on these only")
-    args = parser.parse_args()
-    parts = (args.corpora or split()[1]) if args.preset == "prose" else range(PATCHWORK_FOLDS)
-    with threadpool_limits(1):
-        records = [record for part in parts for record in records_of(args.preset, part)]
-    for title, grid in getattr(accuracy_tables, args.preset)(records).items():
-        print(f"{title}\n\n{grid.to_markdown()}")
+    parser.add_argument("preset", nargs="?", choices=["prose", "patchwork"], help="default: both")
+    parser.add_argument("--corpora", nargs="+", help="only cache the answers of prose for these")
+    run = start(__file__, parser)
+    if run.args.corpora:
+        prose(run.args.corpora)
+        return
+    if run.args.preset != "patchwork":
+        tables = accuracy_tables.prose(prose(split()[1]))
+        run.save(tables, models=[recipe_of(load_model("prose"))])
+    if run.args.preset != "prose":
+        tables = accuracy_tables.patchwork(patchwork())
+        run.save(tables, models=[recipe_of(load_model("patchwork"))])
 
 
 if __name__ == "__main__":

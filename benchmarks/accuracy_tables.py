@@ -234,8 +234,8 @@ def prose(records):
 
 def patchwork(records):
     return {
-        "Accuracy": Grid(
+        "PAN accuracy": Grid(
             ["Texts", *MEASURES], _accuracy("PAN 2016 and 2017", lambda task: records)
         ),
-        "Probabilities": _calibration(_probabilities("PAN", records)),
+        "PAN probabilities": _calibration(_probabilities("PAN", records)),
     }

@@ -1,13 +1,15 @@
-"""What an annotator gains, for the default and the published methods: see docs/stanza.md."""
+"""What an annotator gains, for the default and the published methods."""
 
 import argparse
 from dataclasses import replace
-from time import perf_counter
 
+from benchmarks.reporting import start
 from diarize import evaluation
 from diarize.evaluation.statistics import interval, paired_test
 from diarize.evaluation.tables import Grid
 from diarize.text.annotation import resolve_annotator
+from recipes.sliver import sized
+from tests.support.tiny_stanza import tiny_models
 
 RUNS = {
     "pan16-a": ("default", "kuznetsov", "pqplaginn"),
@@ -15,30 +17,31 @@ RUNS = {
 }
 
 
-class Remembering:
+class CachingAnnotator:
     """Annotates a sentence once, although every fold asks for it."""
 
     def __init__(self, annotator):
         self.annotator, self.name = annotator, annotator.name
-        self.known, self.seconds = {}, 0.0
+        self.known = {}
 
     def annotate(self, sentences):
         new = [sentence for sentence in dict.fromkeys(sentences) if sentence not in self.known]
-        started = perf_counter()
         found = self.annotator.annotate(new)
-        self.seconds += perf_counter() - started
         self.known.update(zip(new, found.sentences, strict=True))
         return replace(found, sentences=tuple(map(self.known.get, sentences)))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("annotator", help="stanza, or a folder of Stanza models")
-    annotator, rows = Remembering(resolve_annotator(parser.parse_args().annotator, "en")), []
-    for data, names in RUNS.items():
+    parser.add_argument(
+        "annotator", nargs="?", help="stanza, or a folder of its models (default: the tests' own)"
+    )
+    run, rows = start(__file__, parser), []
+    annotator = CachingAnnotator(resolve_annotator(run.args.annotator or tiny_models(), "en"))
+    for data, names in list(RUNS.items())[sized(0, 1) :]:
         tables = [
             evaluation.compare(
-                [*names, "last-fifth", "equal-parts"], data, folds=3, annotator=given
+                [*names, "last-fifth", "equal-parts"], data, folds=sized(3, 2), annotator=given
             )
             for given in (None, annotator)
         ]
@@ -51,9 +54,9 @@ def main():
             means = [f"{table[name].estimates[key].mean:.3f}" for table in tables]
             p_value = f"{paired_test(plain, rich, groups):.2f}"
             rows.append([f"{name}, {data}", *means, str(gain), p_value])
-    print(Grid(["Method and data", "Without", "With", "Gain", "p"], rows).to_markdown())
-    tokens = sum(map(len, annotator.known.values()))
-    print(f"{annotator.name}: {tokens / annotator.seconds:,.0f} tokens a second")
+    grid = Grid(["Method and data", "Without", "With", "Gain", "p"], rows)
+    tagger = f"the annotator `{run.args.annotator}`" if run.args.annotator else "the tiny tagger"
+    run.save({"Gain": grid}, models=[f"models trained in each fold, with {tagger}"])
 
 
 if __name__ == "__main__":

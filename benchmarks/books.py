@@ -13,9 +13,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import diarize
+from benchmarks import reporting
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import held_out_model, split
+from benchmarks.reporting import recipe_of
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
 from diarize.datasets.partners import Partners
@@ -24,12 +26,14 @@ from diarize.evaluation.answers import as_turns
 from diarize.evaluation.metrics import brier, calibration_error, score
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
+from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
 from diarize.pipeline.books.answers import is_book
 from diarize.spans import Turn
 from diarize.text.document import prepare
 from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings
 from recipes.books.splicing import read_novels, splice_long
+from recipes.sliver import is_tiny, sized
 
 # The novelists in a text, its words, the words of a turn, and the number of texts.
 SETS = {
@@ -108,16 +112,16 @@ def calibration_rows(records):
 def accuracy(model):
     authors = novelists()
     records = {
-        name: [record_of(text, model) for text in texts_of(authors, *plan)]
-        for name, plan in SETS.items()
+        name: [record_of(text, model) for text in texts_of(authors, *plan, sized(count, 1))]
+        for name, (*plan, count) in SETS.items()
     }
     heads = ["Texts", "k not given", "k given", "Three equal parts"]
     heads += ["All one author", "k right"]
     rows = [accuracy_row(*item) for item in records.items()]
-    print(Grid([*heads, "Breaches right; changes"], rows).to_markdown(), end="\n\n")
+    scores = Grid([*heads, "Breaches right; changes"], rows)
     heads = ["Probability", "Mean", "Came true", "Calibration error", "Brier", "Of the base rate"]
     rows = list(calibration_rows([record for own in records.values() for record in own]))
-    print(Grid(heads, rows).to_markdown())
+    return {"Accuracy": scores, "Probabilities": Grid(heads, rows)}
 
 
 def counted(texts, model):
@@ -133,18 +137,18 @@ def counted(texts, model):
 
 def two_stretches(model):
     authors, rows = novelists(), []
-    for words, count in ((1500, 60), (20_000, 30)):
+    for words, count in sized(((1500, 60), (20_000, 30)), ((1500, 2),)):
         for name, step in (("Two novelists", 1), ("One novelist, two novels", 0)):
             rng, texts = np.random.default_rng(2), []
             for index in range(count if step else count // 2):
                 first, second = rng.permutation(3)[:2] if not step else rng.integers(3, size=2)
                 novels = authors[index % 3][first], authors[(index + step) % 3][second]
-                shelves = [[novel] for novel in novels]
-                text = splice_long(shelves, 0, (words, words + 1), rng)
+                writings_of = [[novel] for novel in novels]
+                text = splice_long(writings_of, 0, (words, words + 1), rng)
                 one_author = tuple(turn._replace(author=0) for turn in text.authors)
                 texts.append(text if step else replace(text, authors=one_author))
             rows.append([name, f"{words:,}", *counted(texts, model)])
-    print(Grid(["Texts", "Words of each", *COUNTED], rows).to_markdown())
+    return {"Stretches": Grid(["Texts", "Words of each", *COUNTED], rows)}
 
 
 def cut_to(writings, words):
@@ -163,20 +167,27 @@ def cut_to(writings, words):
 
 def joined(writers, words):
     """Each writer has one part of the same length."""
-    shelves = [cut_to(own, words / len(writers)) for own in writers]
-    return splice_long(shelves, 0, (words * 2, words * 2 + 1), np.random.default_rng(0))
+    writings_of = [cut_to(own, words / len(writers)) for own in writers]
+    return splice_long(writings_of, 0, (words * 2, words * 2 + 1), np.random.default_rng(0))
 
 
-def students(_):
-    """The same papers, cut to either side of the length at which a text is read as a book."""
-    model, measured = held_out_model(), split()[1]
-    papers = [*measured["university-uk-en"], *measured["university-us-en"]]
+def long_papers():
+    """University papers by unseen writers. A sliver has none so long, and novels stand in."""
+    if is_tiny():
+        return read_novels(data_folder() / "novels")
+    papers = [*split()[1]["university-uk-en"], *split()[1]["university-us-en"]]
     assert set(papers) <= set(unseen_writings())
+    return papers
+
+
+def students(model):
+    """The same papers, cut to either side of the length at which a text is read as a book."""
+    papers, n_texts = long_papers(), sized(STUDENT_TEXTS, 1)
     size = {paper: len(paper.text.split()) for paper in papers}
     writers = [sorted(own, key=size.get, reverse=True) for own in by_author(papers).values()]
     prolific = [own for own in writers if sum(map(size.get, own)) > 12_500]
     rng, rows = np.random.default_rng(3), []
-    sets = {"One writer's papers": [[own] for own in prolific[:STUDENT_TEXTS]]}
+    sets = {"One writer's papers": [[own] for own in prolific[:n_texts]]}
     for name, count in (("Two writers", 2), ("Four writers", 4)):
         # A paper that is a little short is followed by its writer's next.
         able = {
@@ -187,14 +198,14 @@ def students(_):
         partners = Partners(list(able))
         sets[name] = [
             [able[paper] for paper in (host, *partners.strangers(host, 5, rng)[: count - 1])]
-            for host in islice(cycle(able), STUDENT_TEXTS)
+            for host in islice(cycle(able), n_texts)
         ]
     for name, casts in sets.items():
         pairs = [[joined(cast, words) for words in (9000, 11_000)] for cast in casts]
         pairs = [p for p in pairs if [is_book(prepare(t.text), model) for t in p] == [False, True]]
         for words, texts in zip(("9,000", "11,000"), zip(*pairs, strict=True), strict=True):
             rows.append([name, words, *counted(texts, model)])
-    print(Grid(["Texts", "Words", *COUNTED], rows).to_markdown())
+    return {"Students": Grid(["Texts", "Words", *COUNTED], rows)}
 
 
 def intruded(host, guest, words, rng):
@@ -208,10 +219,11 @@ def intruded(host, guest, words, rng):
 def intrusions(model):
     """The check uses `prose` alone, which never saw any novelist."""
     novels, rng = read_novels(data_folder() / "novels"), np.random.default_rng(1)
-    authors, rows = [novel.author for novel in novels], []
-    for words in (0, 300, 1500):
+    hosts, rows = novels[: sized(None, 1)], []
+    authors = [host.author for host in hosts]
+    for words in sized((0, 300, 1500), (300,)):
         suspicious, located, sentences = [], [], []
-        for host in novels:
+        for host in hosts:
             guests = [novel for novel in novels if novel.author != host.author]
             text, start, end = intruded(host, guests[rng.integers(len(guests))], words, rng)
             check = diarize.find_intrusions(text, preset=model)
@@ -222,7 +234,7 @@ def intrusions(model):
         means = [f"{mean:.3f}" for mean in np.mean(sentences, axis=0)]
         rows.append([f"{words:,}", share(suspicious, authors), share(located, authors), *means])
     heads = ["Foreign words", "Suspicious at 5%", "And located", "Mean sentence score", "Came true"]
-    print(Grid(heads, rows).to_markdown())
+    return {"Intrusions": Grid(heads, rows)}
 
 
 def cost_of(call, short_texts, long_text):
@@ -246,28 +258,36 @@ def cost_of(call, short_texts, long_text):
 
 def cost(_):
     authors = novelists()
-    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), 6)]
-    (long,) = texts_of(authors, 3, 200_000, (2000, 3500), 1)
+    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), sized(6, 2))]
+    (long,) = texts_of(authors, 3, sized(200_000, 20_000), (2000, 3500), 1)
     short = [text[: len(long.text) // 10] for text in short]
     rows = []
-    for call in CALLS:
+    for call in CALLS[: sized(None, 1)]:
         # In a process of its own, so that the peak is that of the call.
         with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
             rows.append(pool.submit(cost_of, call, short, long.text).result())
     heads = ["Call", "20,000 words", "200,000 words", "Ratio", "Peak memory"]
-    print(Grid(heads, rows).to_markdown())
+    return {"Cost": Grid(heads, rows)}
+
+
+PARTS = {
+    "accuracy": accuracy,
+    "stretches": two_stretches,
+    "students": students,
+    "intrusions": intrusions,
+    "cost": cost,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=PARTS, help="default: all")
+    run, prose = reporting.start(__file__, parser), load_model("prose")
+    for part in [run.args.part] if run.args.part else PARTS:
+        # The shipped model has seen the students, and no English novel.
+        model, name = (held_out_model(), recipe_of(prose)) if part == "students" else (prose, prose)
+        run.save(PARTS[part](model), models=[name, SHIPPED / "books.model"], timed=part == "cost")
 
 
 if __name__ == "__main__":
-    parts = {
-        "accuracy": accuracy,
-        "stretches": two_stretches,
-        "students": students,
-        "intrusions": intrusions,
-        "cost": cost,
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
-    parser.add_argument("--preset", default="prose", help="a model's path, for the parts on novels")
-    arguments = parser.parse_args()
-    parts[arguments.part](load_model(arguments.preset))
+    main()

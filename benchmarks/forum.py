@@ -1,10 +1,6 @@
-"""The forum preset on the held-out part of each set, beside answers that read nothing.
-
-python -m benchmarks.forum [--preset MODEL] [--encoder neural] [--first N] [--calls N]
-"""
+"""The forum preset on the held-out part of each set, beside answers that read nothing."""
 
 import argparse
-import time
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 import diarize
+from benchmarks.reporting import start
 from diarize.datasets.lines import changes_of, lines_of, macro_f1, tally, turns_from
 from diarize.datasets.loading import data_folder, load
 from diarize.datasets.threads import FORUM_NAMES, forum_parts
@@ -22,6 +19,10 @@ from diarize.evaluation.contests import contest
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.tables import Grid
 from diarize.models.presets import load_model
+from recipes.sliver import sized
+
+# The problems of each set that go through the public calls.
+CALLED = 40
 
 
 def at_random(rate, rng, problem):
@@ -73,26 +74,25 @@ def public_calls(name, problems, model, n_authors):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--preset", default="forum")
-    parser.add_argument("--encoder")
-    parser.add_argument("--first", type=int, help="only so many documents of each set")
-    parser.add_argument("--calls", type=int, default=60, help="documents a set for the calls")
-    args = parser.parse_args()
-    model, parts = load_model(args.preset, args.encoder), forum_parts(data_folder() / "forum")
+    parser.add_argument("--encoder", help="measure the neural model, line by line only")
+    run = start(__file__, parser)
+    model, parts = load_model("forum", run.args.encoder), forum_parts(data_folder() / "forum")
     lines, calls = [], []
     for name in FORUM_NAMES:
-        problems = load(f"{name}-test")[: args.first]
+        problems = load(f"{name}-test")
         rate = np.mean([c for t in parts["train"] if t.set == name for c in t.changes])
         lines.append(line_by_line(name, problems, model, rate))
         n_authors = {t.name: t.n_authors for t in parts["test"] if t.set == name}
-        if args.calls and problems[0].task == "changes":
-            calls.append(public_calls(name, problems[: args.calls], model, n_authors))
-    header = ["Set", "Documents", "Measure", model.identity, "Never", "Always", "Random"]
-    print(Grid([*header, "Calibration error"], lines).to_markdown())
+        if not model.encoders and problems[0].task == "changes":
+            calls.append(public_calls(name, problems[: sized(CALLED, 2)], model, n_authors))
+    header = ["Set", "Documents", "Measure", model.settings.name, "Never", "Always", "Random"]
+    scores = Grid([*header, "Calibration error"], lines)
+    if model.encoders:
+        run.save({"Lines, with the encoder": scores}, models=[model])
+        return
     header = ["Set", "Breaches, macro F1", "Segment, BCubed F", "One author, BCubed F"]
     header += ["Count right", "Count promised", "Commonest count"]
-    print(Grid(header, calls).to_markdown() if calls else "")
-    print(f"{time.process_time():.0f} s of CPU time")
+    run.save({"Lines": scores, "Calls": Grid(header, calls)}, models=[model])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Put one labelled document through the public calls, and note how each answer fared."""
+"""Run the public calls on one labelled document, and score their answers."""
 
 from dataclasses import replace
 
@@ -55,6 +55,7 @@ def _check(problem, check):
 
 
 def measure(problem, model, tasks):
+    """A record of JSON types. `tasks` has any of PAN's "A", "B" and "C", and "breaches"."""
     n_authors, length = len({turn.author for turn in problem.truth}), len(problem.text)
     record = {name: getattr(problem, name) for name in ("kind", "corpus", "language", "group")}
     record |= {"n_authors": n_authors, "words": len(problem.text.split()), "answers": {}}

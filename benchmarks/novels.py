@@ -6,9 +6,13 @@ import numpy as np
 
 import diarize
 from benchmarks.accuracy_tables import share
+from benchmarks.reporting import start
 from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
+from diarize.models.archive import SHIPPED
+from diarize.models.presets import load_model
 from recipes.books.fitting import UNSEEN_NOVELISTS
+from recipes.sliver import sized
 
 # Words in a stretch, and the most stretches taken from one novel.
 STRETCHES = {1_500: 10, 20_000: 2}
@@ -45,10 +49,11 @@ def row(label, texts, preset):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--preset", default="prose", help="the path of another model")
-    preset = parser.parse_args().preset
-    paths = sorted(data_folder().glob("novels/*.txt"))
+    run = start(__file__, argparse.ArgumentParser(description=__doc__))
+    preset, paths = (
+        load_model("prose"),
+        sorted(data_folder().glob("novels/*.txt"))[: sized(None, 1)],
+    )
     novels = [(path.stem.split("_")[0], diarize.read(path)) for path in paths]
     sets = {
         f"{words:,}": [(a, s) for a, novel in novels for s in stretches(novel, words, most)]
@@ -56,7 +61,8 @@ def main():
     }
     rows = [row(label, texts, preset) for label, texts in (sets | {"Whole": novels}).items()]
     heads = ["Words", "Suspicious at 5%", "Inconclusive", "Mean sentence score", "One author found"]
-    print(Grid([*heads, "Any breach"], rows).to_markdown())
+    grid = Grid([*heads, "Any breach"], rows)
+    run.save({"False alarms": grid}, models=[preset, SHIPPED / "books.model"])
 
 
 if __name__ == "__main__":

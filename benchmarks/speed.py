@@ -16,11 +16,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from threadpoolctl import threadpool_limits
 
 import diarize
+from benchmarks.reporting import start
 from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
+from diarize.models.presets import load_model
 from diarize.text.document import prepare
-from diarize.text.language import detect_language
 from diarize.training import read_corpus, splice
+from recipes.sliver import sized
 
 ESSAYS, ESSAY_WORDS = 60, range(1_000, 3_001)
 YARDSTICK = "Yardstick: TF-IDF of character 3- and 4-grams"
@@ -61,11 +63,10 @@ def race(text):
 
 def essays():
     """Untouched and spliced student essays. The methods take turns, so a busy spell hits all."""
-    problems = splice(corpus("students"), 4 * ESSAYS)
-    warm_up, *texts = [p.text for p in problems if len(p.text.split()) in ESSAY_WORDS][: ESSAYS + 1]
+    count = sized(ESSAYS, 3)
+    problems = splice(corpus("students"), 4 * count)
+    warm_up, *texts = [p.text for p in problems if len(p.text.split()) in ESSAY_WORDS][: count + 1]
     race(warm_up)
-    # The language detector is a model too, which the first doubtful text would load.
-    detect_language("Ceci est une phrase.")
     times = defaultdict(list)
     for text in texts:
         for name, taken in race(text).items():
@@ -94,7 +95,7 @@ def lengths():
     paragraphs = [p for writing in corpus("essays", "reviews") for p in writing.paragraphs]
     diarize.segment(text_of(paragraphs, 500, 0))
     rows = []
-    for words, repeats in REPEATS.items():
+    for words, repeats in sized(REPEATS, {2_000: 1}).items():
         texts = [text_of(paragraphs, words, 60 * repeat) for repeat in range(repeats)]
         medians = [statistics.median(seconds(partial(call, t)) for t in texts) for call in CALLS]
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -102,10 +103,16 @@ def lengths():
     return Grid(["Words", *(call.__name__ for call in CALLS), "Peak memory"], rows)
 
 
-if __name__ == "__main__":
+def main():
     tables = {"essays": essays, "lengths": lengths}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", nargs="?", choices=tables, default="essays")
-    table = parser.parse_args().table
-    with threadpool_limits(1):
-        print(tables[table]().to_markdown())
+    parser.add_argument("table", nargs="?", choices=tables, help="default: both")
+    run = start(__file__, parser)
+    for name in [run.args.table] if run.args.table else tables:
+        with threadpool_limits(1):
+            grid = tables[name]()
+        run.save({name.capitalize(): grid}, models=[load_model("prose")], timed=True)
+
+
+if __name__ == "__main__":
+    main()

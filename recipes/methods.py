@@ -1,7 +1,8 @@
-"""Rebuild the shipped settings of the methods: `python -m recipes.methods`."""
+"""The recipe of the shipped settings of the methods."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from diarize.methods.catalogue import every_method
 from diarize.methods.kuznetsov import Kuznetsov
 from diarize.models.archive import json_bytes, write_archive
 from diarize.pipeline.offsets import run_edges
+from recipes.sliver import sized
 
 _CASES = ("intrusions", "given count", "diarization", "breaches")
 _DOCUMENTS, _FOLDS = 48, 3
@@ -35,7 +37,7 @@ def _prose() -> dict[str, list[Problem]]:
     essays = read_corpus([data_folder() / "authors" / "essays-en.jsonl"])
 
     def spliced(**kinds: float) -> list[Problem]:
-        return splice(essays, _DOCUMENTS, seed=1, varied=False, folds=_FOLDS, kinds=kinds)
+        return splice(essays, sized(_DOCUMENTS, 6), seed=1, varied=False, folds=_FOLDS, kinds=kinds)
 
     # One-author essays teach the searches to find nothing.
     open_count = spliced(mixed=0.6, honest=0.3, shifted=0.1)
@@ -73,7 +75,7 @@ def _record(method: Labeller, problems: Sequence[Problem], tuner: Tuner) -> list
     return [getattr(tuner.fit(method, problems), "setting", None), *rates.round(3).tolist()]
 
 
-def main() -> None:
+def build(path: Path) -> None:
     parts: dict[str, bytes] = {}
     for preset, sets in {"patchwork": _patchwork(), "prose": _prose()}.items():
         tuner, records = Tuner(preset), {}
@@ -83,8 +85,4 @@ def main() -> None:
         trees = tuner.tune_trees(Kuznetsov(), sets["intrusions"]).trees
         assert trees is not None
         parts |= {f"{preset}.json": json_bytes(records), **trees.to_parts(f"{preset}-kuznetsov")}
-    write_archive(shipped.PATH, shipped.KIND, parts)
-
-
-if __name__ == "__main__":
-    main()
+    write_archive(path, shipped.KIND, parts)

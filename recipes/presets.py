@@ -1,10 +1,11 @@
-"""How the shipped models are made from the corpora."""
+"""The recipes of the presets `prose`, `patchwork` and `forum`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from diarize.cli import terminal
 from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.plans import NEW_LAYOUT_SHARE, Plan, with_new_layout
@@ -46,9 +47,9 @@ def prose_comparisons(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> Comparisons:
-    """Under "fold-0" and so on a comparison that has not seen that fold, under None one from all.
+    """Fit a comparison without each fold, keyed "fold-N", and one on all folds, keyed None.
 
-    They are kept beside the corpora, so that a stopped run goes on and other recipes share them.
+    They are cached in the data folder, so that a stopped run goes on and other recipes share them.
     """
     groups: dict[int | None, str | None] = {n: f"fold-{n}" for n in range(len(folds))}
     groups[None] = None
@@ -91,7 +92,7 @@ def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -
 
 
 def is_reference(problem: Problem) -> bool:
-    """Novels of a century ago say nothing of how often a student's essay looks odd."""
+    """Whether a text belongs to the reference. Old novels are too unlike students' essays."""
     return problem.name == _UNTOUCHED_NAME and not problem.corpus.startswith("fiction")
 
 
@@ -102,6 +103,7 @@ def fit_prose(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> Model:
+    """Train `prose` on `writings`, by default all. `size` scales the numbers of examples."""
     folds = split_writings(writings or prose_writings(), N_FOLDS, seed)
     comparisons = prose_comparisons(folds, size, seed, progress)
     return fit_model(
@@ -134,13 +136,14 @@ def fit_patchwork(
     )
 
 
-def fit_forum(*, seed: int = 0, progress: ProgressBar = no_progress_bar) -> Model:
+def build_prose(path: Path) -> None:
+    fit_prose(size=sized(1, TINY_SIZE), progress=terminal.progress).save(path)
+
+
+def build_patchwork(path: Path) -> None:
+    fit_patchwork(progress=terminal.progress).save(path)
+
+
+def build_forum(path: Path) -> None:
     threads = forum_parts(data_folder() / "forum")["train"]
-    return fit_forum_model(threads, name="forum", seed=seed, progress=progress)
-
-
-RECIPES: dict[str, Callable[..., Model]] = {
-    "prose": fit_prose,
-    "patchwork": fit_patchwork,
-    "forum": fit_forum,
-}
+    fit_forum_model(threads, name="forum", progress=terminal.progress).save(path)

@@ -12,11 +12,11 @@ from recipes.presets import patchwork_problems
 from recipes.prose_corpora import prose_writings
 
 
-def _least(texts: Iterable[str]) -> np.ndarray:
+def _least_digests(texts: Iterable[str]) -> np.ndarray:
     return np.array(sorted({min(run_digests(text), default=0) for text in texts} - {0}), np.uint64)
 
 
-def write_digests(path: Path) -> None:
+def build(path: Path) -> None:
     threads = {
         part: [" ".join(thread.lines) for thread in own]
         for part, own in forum_parts(data_folder() / "forum").items()
@@ -25,7 +25,7 @@ def write_digests(path: Path) -> None:
     recurring = np.fromiter((d for text in threads["test"] for d in run_digests(text)), np.uint64)
     np.savez(
         path,
-        forum=np.setdiff1d(_least(threads["train"]), recurring),
-        patchwork=_least(problem.text for problem in patchwork_problems()),
-        prose=_least(writing.text for writing in prose_writings()),
+        forum=np.setdiff1d(_least_digests(threads["train"]), recurring),
+        patchwork=_least_digests(problem.text for problem in patchwork_problems()),
+        prose=_least_digests(writing.text for writing in prose_writings()),
     )

@@ -1,8 +1,8 @@
-"""Train the scorers for long texts: `python -m recipes.books.fitting OUT`."""
+"""Splice the labelled long texts, and train the scorers for books on them."""
 
-import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,13 +11,15 @@ import numpy as np
 from diarize.datasets.corpus import Writing, by_author
 from diarize.datasets.loading import data_folder
 from diarize.datasets.partners import ANY_TOPIC, Partners
-from diarize.models.presets import load_model
+from diarize.models.model import Model
 from diarize.pipeline.books.model import save_scorers
 from diarize.training.stages import N_FOLDS
-from recipes.books.scorers import Lesson, fit_book_scorers
+from recipes.books.scorers import BookExample, fit_book_scorers
 from recipes.books.splicing import LongText, read_novels, splice_long
+from recipes.catalogue import latest
 from recipes.presets import prose_comparisons
 from recipes.prose_corpora import prose_writings, split_writings
+from recipes.sliver import sized
 
 # The benchmarks measure on these novelists, and on the quarter of the writers that this seed picks.
 UNSEEN_NOVELISTS = ("Burnett", "Haggard", "Stevenson")
@@ -66,7 +68,7 @@ def novel_texts(novels: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
 
 
 def excerpt_texts(excerpts: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
-    """Many more novelists than English has, with an excerpt of each of their novels."""
+    """Splices of excerpts, one from each novel. They add many novelists to the few in English."""
     authors = [list({w.topic: w for w in own}.values()) for own in by_author(excerpts).values()]
     authors = [own for own in authors if len(own) > 1]
     for count in (1, 1, 2, 3, 3, 4) if len(authors) > 1 else ():
@@ -74,16 +76,17 @@ def excerpt_texts(excerpts: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
 
 
 def _from_anywhere(paper: Writing, rng: Rng) -> Writing:
-    """A part of a joint work does not open as a paper does."""
+    """Drop some first paragraphs, since a part of a joint work has no introduction."""
     return replace(
         paper, paragraphs=paper.paragraphs[rng.integers(len(paper.paragraphs) // 3 + 1) :]
     )
 
 
 def student_texts(writings: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
-    papers, works = [w for w in writings if _words(w) >= _PAPER], by_author(writings)
-    long_papers = [paper for paper in papers if _words(paper) >= _LONG_PAPER]
-    prolific = [own for own in works.values() if len(own) > 1 and _words(*own) >= _PROLIFIC]
+    scale = sized(1, 0.04)
+    papers, works = [w for w in writings if _words(w) >= scale * _PAPER], by_author(writings)
+    long_papers = [paper for paper in papers if _words(paper) >= scale * _LONG_PAPER]
+    prolific = [own for own in works.values() if len(own) > 1 and _words(*own) >= scale * _PROLIFIC]
 
     def with_strangers(among: Sequence[Writing], partners: Partners, count: int) -> list[Writing]:
         (host,) = _some(among, 1, rng)
@@ -105,32 +108,28 @@ def student_texts(writings: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
         yield splice_long([[paper] for paper in chosen], 9000, turns, rng)
     for count in rng.choice([2, 2, 3, 3, 4], 12):
         chosen = with_strangers(papers, partners, count)
-        shelves = [_some(works[w.corpus, w.author], 3, rng) for w in chosen]
-        yield splice_long(shelves, 6000 * count, (1500, 4000), rng)
+        own_papers = [_some(works[w.corpus, w.author], 3, rng) for w in chosen]
+        yield splice_long(own_papers, 6000 * count, (1500, 4000), rng)
 
 
-def lessons(seed: int = 0) -> Iterator[Lesson]:
+def examples(model: Model, seed: int = 0) -> Iterator[BookExample]:
     """Each text is read with a comparison that has not seen its writers, as in use."""
-    model, rng = load_model("prose"), np.random.default_rng(seed)
+    rng, step = np.random.default_rng(seed), sized(1, 16)
     novels = [w for w in read_novels(data_folder() / "novels") if w.author not in UNSEEN_NOVELISTS]
-    yield from (Lesson.of(text, model) for text in novel_texts(novels, rng))
+    yield from (
+        BookExample.of(text, model) for text in islice(novel_texts(novels, rng), 0, None, step)
+    )
     folds, unseen = split_writings(prose_writings(), N_FOLDS, 0), set(unseen_writings())
     comparisons = prose_comparisons(folds)
     for number, fold in enumerate(folds):
-        unseeing = replace(model, comparison=comparisons[f"fold-{number}"])
+        held_out = replace(model, comparison=comparisons[f"fold-{number}"])
         seen = [writing for writing in fold if writing not in unseen]
         texts = list(student_texts([w for w in seen if w.corpus.startswith("university")], rng))
         for language in _EXCERPT_LANGUAGES:
             texts += excerpt_texts([w for w in seen if w.corpus == f"fiction-{language}"], rng)
-        yield from (Lesson.of(text, unseeing) for text in texts)
+        yield from (BookExample.of(text, held_out) for text in texts[::step])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path)
-    out = parser.parse_args().out
-    save_scorers(fit_book_scorers(list(lessons())), out)
-
-
-if __name__ == "__main__":
-    main()
+def build(path: Path) -> None:
+    prose = Model.load(latest("prose", path.parent))
+    save_scorers(fit_book_scorers(list(examples(prose))), path)

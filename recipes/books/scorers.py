@@ -23,14 +23,14 @@ from diarize.text.document import prepare
 from recipes.books.splicing import LongText
 
 _SMALL = {"num_leaves": 6, "feature_fraction": 0.5, "learning_rate": 0.05, "extra_trees": True}
-_TINY = _SMALL | {"rounds": 300, "min_data_in_leaf": 8, "num_leaves": 4, "lambda_l2": 3}
-_LEARNING: dict[str, dict[str, Any]] = {
+_SMALLEST = _SMALL | {"rounds": 300, "min_data_in_leaf": 8, "num_leaves": 4, "lambda_l2": 3}
+_HYPERPARAMETERS: dict[str, dict[str, Any]] = {
     "borders": {"rounds": 150, "min_data_in_leaf": 60},
     "works": {"rounds": 150, "min_data_in_leaf": 200, "feature_fraction": 0.5},
     "pools": {"rounds": 150, "min_data_in_leaf": 100, "feature_fraction": 0.5, "num_leaves": 8},
     "authors": _SMALL | {"rounds": 300, "min_data_in_leaf": 100},
-    "several": _TINY,
-    "another": _TINY,
+    "several": _SMALLEST,
+    "another": _SMALLEST,
     "confidence": _SMALL | {"rounds": 150, "min_data_in_leaf": 200},
     "breaches": _SMALL | {"rounds": 150},
 }
@@ -84,9 +84,11 @@ _Rows = tuple[Table, NDArray, NDArray]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class BookExample:
+    """A long text's blocks, and the truth about them."""
+
     blocks: BookBlocks
-    # Blocks by authors, and by sources: their words.
+    # Words, of shape (blocks, authors) and (blocks, sources).
     authors: NDArray[np.float64]
     sources: NDArray[np.float64]
     # For each inner edge of the blocks.
@@ -94,7 +96,7 @@ class Lesson:
     author_changes: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, text: LongText, model: Model) -> "Lesson":
+    def of(cls, text: LongText, model: Model) -> "BookExample":
         document = prepare(text.text, language=text.language)
         blocks = read_blocks(document, model)
         starts = [document.sentences[index].start for index in document.judged]
@@ -120,7 +122,7 @@ class Lesson:
         return _WEIGHT_OF_ONE_WORK if self.sources.shape[1] == 1 else 1
 
 
-def _even(table: Table, targets: Any, weight: float = 1) -> _Rows:
+def _evenly_weighted(table: Table, targets: Any, weight: float = 1) -> _Rows:
     return table, np.asarray(targets, dtype=np.float64), np.full(len(table), weight)
 
 
@@ -134,26 +136,28 @@ def _pairs(table: Table, labels: NDArray, truth: NDArray) -> _Rows:
     return table, targets.clip(0, 1), weights / weights.sum() * len(held) ** 0.5
 
 
-def _divisions(book: Book, lesson: Lesson, most: int) -> _Rows:
+def _divisions(book: Book, example: BookExample, most: int) -> _Rows:
     table = division_table(book, most)
-    return _even(table, np.arange(2, len(table) + 2) <= lesson.n_authors, lesson.weight)
+    return _evenly_weighted(
+        table, np.arange(2, len(table) + 2) <= example.n_authors, example.weight
+    )
 
 
-def _confidences(book: Book, lesson: Lesson, k: int, k_probability: float | None) -> _Rows:
+def _confidences(book: Book, example: BookExample, k: int, k_probability: float | None) -> _Rows:
     labels = book.partitions[k][book.work_of_section]
-    held = one_hot(book.section_of_block) @ lesson.authors
+    held = one_hot(book.section_of_block) @ example.authors
     found, true = linear_sum_assignment(one_hot(labels) @ held, maximize=True)
-    matched = np.zeros((k, lesson.n_authors))
+    matched = np.zeros((k, example.n_authors))
     matched[found, true] = 1
     right = (held * matched[labels]).sum(axis=1) / held.sum(axis=1)
-    weights = lesson.weight * held.sum(axis=1) / held.sum()
+    weights = example.weight * held.sum(axis=1) / held.sum()
     return confidence.confidence_table(book, k, k_probability), right, weights
 
 
-def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
+def fit_book_scorers(examples: Sequence[BookExample]) -> dict[str, Scorer]:
     scorers: dict[str, Scorer] = {}
-    books = [(Book(lesson.blocks, scorers), lesson) for lesson in lessons]
-    mixed = [(book, lesson) for book, lesson in books if lesson.n_authors > 1]
+    books = [(Book(example.blocks, scorers), example) for example in examples]
+    mixed = [(book, example) for book, example in books if example.n_authors > 1]
 
     def fit(name: str, rows: Iterable[_Rows]) -> None:
         tables, targets, weights = zip(*rows, strict=True)
@@ -165,10 +169,13 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
             np.concatenate(targets),
             np.concatenate(weights),
             monotone_constraints=list(directions.values()),
-            **_LEARNING[name],
+            **_HYPERPARAMETERS[name],
         )
 
-    fit("borders", (_even(b.source_change_table, known.source_changes) for b, known in books))
+    fit(
+        "borders",
+        (_evenly_weighted(b.source_change_table, known.source_changes) for b, known in books),
+    )
     fit("works", (_pairs(b.work_table, b.section_of_block, known.sources) for b, known in books))
     fit(
         "pools",
@@ -181,16 +188,18 @@ def fit_book_scorers(lessons: Sequence[Lesson]) -> dict[str, Scorer]:
     fit("several", (_divisions(book, known, 2) for book, known in books))
     fit("another", (_divisions(book, known, known.n_authors + 1) for book, known in books))
     confidences, breaches = [], []
-    for book, lesson in books:
+    for book, example in books:
         chances = count_probabilities(book, 1, _MOST_AUTHORS)
         k = choose_count(chances, None)
-        confidences.append(_confidences(book, lesson, k, chances[k]))
-        if 1 < lesson.n_authors <= len(book.partitions):
-            confidences.append(_confidences(book, lesson, lesson.n_authors, None))
+        confidences.append(_confidences(book, example, k, chances[k]))
+        if 1 < example.n_authors <= len(book.partitions):
+            confidences.append(_confidences(book, example, example.n_authors, None))
         if k > 1:
-            changes = lesson.author_changes[book.cuts[1:-1] - 1]
+            changes = example.author_changes[book.cuts[1:-1] - 1]
             breaches.append(
-                _even(confidence.breach_table(book, k, 1 - chances[1]), changes, lesson.weight)
+                _evenly_weighted(
+                    confidence.breach_table(book, k, 1 - chances[1]), changes, example.weight
+                )
             )
     fit("confidence", confidences)
     fit("breaches", breaches)

@@ -61,7 +61,7 @@ class LongText:
         return tuple(Turn(run[0].start, run[-1].end, run[0].author) for run in runs)
 
 
-class _Shelf:
+class _ParagraphSource:
     """One author's writings, which take turns to give paragraphs. None is given twice."""
 
     def __init__(self, writings: Sequence[Writing], jumps: bool, rng: np.random.Generator) -> None:
@@ -103,19 +103,19 @@ def splice_long(
     With `odds` they are drawn by those, and one may go on for several turns. Without `jumps`, a
     book is read on from where it was left.
     """
-    shelves = [_Shelf(own, jumps, rng) for own in authors]
+    sources = [_ParagraphSource(own, jumps, rng) for own in authors]
     numbers = {writing: n for n, writing in enumerate(w for own in authors for w in own)}
     order = rng.permutation(len(authors)).tolist()
     excerpts: list[tuple[int, int, str]] = []
-    while (words > 0 or order) and any(shelves):
+    while (words > 0 or order) and any(sources):
         if not order:
-            chances = np.array([bool(shelf) for shelf in shelves]) * np.array(odds or 1.0)
+            chances = np.array([bool(source) for source in sources]) * np.array(odds or 1.0)
             if odds is None:
                 chances[excerpts[-1][0]] *= 1e-9
-            order.append(rng.choice(len(shelves), p=chances / chances.sum()))
+            order.append(rng.choice(len(sources), p=chances / chances.sum()))
         author, wanted = int(order.pop()), int(rng.integers(*turn_words))
-        while wanted > 0 and shelves[author]:
-            writing, paragraphs = shelves[author].take(wanted)
+        while wanted > 0 and sources[author]:
+            writing, paragraphs = sources[author].take(wanted)
             excerpts.append((author, numbers[writing], "\n\n".join(paragraphs) + "\n\n"))
             taken = len(excerpts[-1][2].split())
             wanted, words = wanted - taken, words - taken

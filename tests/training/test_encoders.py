@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import string
 import subprocess
 import sys
 import threading
@@ -28,23 +27,10 @@ from diarize.neural.transformer import REVISIONS, Transformer  # noqa: E402
 from diarize.training import adapters  # noqa: E402
 from diarize.training.frozen import discriminants  # noqa: E402
 from diarize.training.progress import no_progress_bar  # noqa: E402
+from recipes.tiny_transformer import tiny_bert  # noqa: E402
 
 TEXT = made([0, 0, 1, 1], seed=99).text
 THREADS = [(["bad gab", "mad lab", "spun vest", "rust pest"], [0, 1, 0])] * 4
-
-
-def tiny_bert(folder, seed):
-    letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", *letters]
-    vocabulary = {token: number for number, token in enumerate(tokens)}
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
-    torch.manual_seed(seed)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "max_position_embeddings": 64}
-    config = transformers.BertConfig(
-        vocab_size=len(tokens), num_hidden_layers=2, num_attention_heads=2, **sizes
-    )
-    transformers.BertModel(config).save_pretrained(folder)
-    return str(folder)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,37 @@
+"""Every shipped model and its recipe, in order of dependence."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from diarize.methods import shipped as tuned_methods
+from diarize.models.archive import SHIPPED
+
+
+class Recipe(NamedTuple):
+    """How one shipped file is made.
+
+    Attributes:
+        shipped: The file in the package. A rebuilt one has the same name.
+        function: "module:name" of a function that takes the path to write. It is imported only
+            when it runs, since some need an extra.
+    """
+
+    shipped: Path
+    function: str
+
+
+RECIPES = {
+    "prose": Recipe(SHIPPED / "prose-2.model", "recipes.presets:build_prose"),
+    "patchwork": Recipe(SHIPPED / "patchwork.model", "recipes.presets:build_patchwork"),
+    "forum": Recipe(SHIPPED / "forum.model", "recipes.presets:build_forum"),
+    "forum-neural": Recipe(SHIPPED / "forum-neural.model", "recipes.forum_neural:build"),
+    "books": Recipe(SHIPPED / "books.model", "recipes.books.fitting:build"),
+    "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),
+    "methods": Recipe(tuned_methods.PATH, "recipes.methods:build"),
+}
+
+
+def latest(name: str, folder: Path) -> Path:
+    """The file of the recipe `name`: the one rebuilt in `folder`, or else the shipped one."""
+    shipped = RECIPES[name].shipped
+    return folder / shipped.name if (folder / shipped.name).exists() else shipped
