@@ -26,6 +26,8 @@ RECIPES = {
     "forum": Recipe(SHIPPED / "forum.model", "recipes.presets:build_forum"),
     "forum-neural": Recipe(SHIPPED / "forum-neural.model", "recipes.forum_neural:build"),
     "books": Recipe(SHIPPED / "books.model", "recipes.books.fitting:build"),
+    "linking": Recipe(SHIPPED / "linking.model", "recipes.linking.fitting:build"),
+    "classes": Recipe(SHIPPED / "classes.json", "recipes.classes:build"),
     "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),
     "methods": Recipe(tuned_methods.PATH, "recipes.methods:build"),
 }

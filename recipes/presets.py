@@ -30,7 +30,7 @@ _UNTOUCHED = 11_000
 _UNTOUCHED_NAME = "untouched"
 _MAX_WORDS = 10_000
 # What scales the numbers above on a sliver of the corpora.
-TINY_SIZE = 0.01
+TINY_SIZE = 0.004
 
 
 def comparison_path(
@@ -52,11 +52,11 @@ def prose_comparisons(
     They are cached in the data folder, so that a stopped run goes on and other recipes share them.
     """
     groups: dict[int | None, str | None] = {n: f"fold-{n}" for n in range(len(folds))}
-    groups[None] = None
+    groups[None], size = None, sized(size, TINY_SIZE)
     paths = {group: comparison_path(folds, size, seed, group) for group in groups.values()}
     if not all(path.exists() for path in paths.values()):
         paths[None].parent.mkdir(exist_ok=True)
-        draws = round(sized(size, TINY_SIZE) * _DRAWS)
+        draws = round(size * _DRAWS)
         fitted = fit_comparisons(folds, SHARES, draws, seed=seed, progress=progress)
         for number, group in groups.items():
             write_archive(paths[group], "comparison", fitted[number].to_parts())

@@ -20,7 +20,7 @@ from diarize.datasets.loading import data_folder
 _TEXTS_OF = {"university-uk-en": 72, "school-en": 48, "students-en": 36, "essays-en": 24}
 _TEXTS, _TEXTS_OF_A_WRITER, _TEXT_WORDS = 12, 3, 450
 _GENERATED_TEXTS = 120
-_PROBLEMS = {"forum": 24, "patchwork": 6}
+_PROBLEMS = {"forum": 24, "patchwork": 4}
 _CLUSTERING_PROBLEMS = 1
 _NOVEL_BYTES = 200_000
 _MARKER = "sliver"
@@ -100,8 +100,10 @@ def _first_chapters(path: Path) -> bytes:
 
 
 def _copy_problems(folder: Path, target: Path, count: int) -> None:
+    """Short problems, but not the very shortest, which seldom have several authors."""
     target.mkdir(parents=True)
-    for text in sorted(folder.glob("problem-*.txt"))[:count]:
+    texts = sorted(folder.glob("problem-*.txt"), key=lambda path: (path.stat().st_size, path))
+    for text in texts[len(texts) // 8 :][:count]:
         names = (text.name, f"{text.stem}.meta", f"{text.stem}.truth", f"truth-{text.stem}.json")
         for path in filter(Path.exists, map(text.with_name, names)):
             shutil.copy(path, target)
