@@ -1,4 +1,4 @@
-"""Every recipe and benchmark runs on a sliver of the corpora: `python -m pytest .ci`.
+"""Every recipe and benchmark runs on a sliver of the corpora.
 
 They need the corpora and every extra, so they are not among the tests in tests/.
 """

@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 GUIDES = [
     "README",
+    "tutorial",
     "teachers",
     "library",
     "researchers",
@@ -126,6 +127,7 @@ def test_every_link_leads_somewhere(page):
     ]
 
 
-def test_the_readme_leads_to_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert not [page.name for page in PAGES[1:] if f"{page.name})" not in readme]
+def test_the_index_leads_to_every_page():
+    index = (ROOT / "docs" / "index.md").read_text(encoding="utf-8")
+    pages = [page.name for page in PAGES[1:] if page.name != "index.md"]
+    assert [name for name in pages if f"{name})" not in index] == []

@@ -1,7 +1,7 @@
-"""The public names, arguments and flags are kept for good. `public_surface.txt` lists them.
+"""`public_surface.txt` pins the public names, arguments and flags, and docs/api.md describes them.
 
-After an addition that is meant, `python tests/test_public_surface.py` writes the list anew. A line
-that then changes or goes away breaks someone's script.
+After a change that is meant, `python -m tests.test_public_surface` writes both anew. A released
+line that then goes away breaks someone's script, and needs an upgrade step in the changelog.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-import pytest
+from tests.support import api_page
 
 PIN = Path(__file__).with_name("public_surface.txt")
 PACKAGES = (
@@ -129,11 +129,13 @@ def test_nothing_becomes_public_by_accident():
     assert sorted(set(surface()) - set(PIN.read_text(encoding="utf-8").splitlines())) == []
 
 
-@pytest.mark.parametrize("package", PACKAGES)
-def test_the_reference_has_every_public_name(package):
-    reference = (PIN.parents[1] / "docs" / "api.md").read_text(encoding="utf-8")
-    section = reference.split(f"## `{package}`\n")[1].split("\n## ")[0]
-    assert [name for name in import_module(package).__all__ if f"`{name}" not in section] == []
+def reference():
+    return api_page.api_page(PACKAGES, RETURNED, IN_PART, INTERNAL_ARGUMENTS)
+
+
+def test_the_reference_is_current():
+    page = api_page.PAGE.read_text(encoding="utf-8")
+    assert page == reference(), "run `python -m tests.test_public_surface`"
 
 
 def test_importing_the_packages_loads_nothing_heavy():
@@ -145,3 +147,4 @@ def test_importing_the_packages_loads_nothing_heavy():
 
 if __name__ == "__main__":
     PIN.write_text("\n".join(surface()) + "\n", encoding="utf-8", newline="\n")
+    api_page.PAGE.write_text(reference(), encoding="utf-8", newline="\n")
