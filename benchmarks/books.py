@@ -23,7 +23,8 @@ from diarize.datasets.loading import data_folder
 from diarize.datasets.partners import Partners
 from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
-from diarize.evaluation.metrics import brier, calibration_error, score
+from diarize.evaluation.metrics import brier, calibration_error
+from diarize.evaluation.scoring import score
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.models.archive import SHIPPED

@@ -9,14 +9,15 @@ from scipy.special import expit
 
 import diarize
 from benchmarks.reporting import start
-from diarize.datasets.lines import changes_of, lines_of, macro_f1, tally, turns_from
+from diarize.datasets.lines import changes_of, lines_of, turns_from
 from diarize.datasets.loading import data_folder, load
 from diarize.datasets.threads import FORUM_NAMES, forum_parts
 from diarize.datasets.turns import turns_between
 from diarize.evaluation.answers import as_turns, by_line
 from diarize.evaluation.bench import Entrant, run_bench
-from diarize.evaluation.contests import contest
+from diarize.evaluation.gap_metrics import gap_counts, macro_f1
 from diarize.evaluation.metrics import bcubed, calibration_error
+from diarize.evaluation.scoring import scoring_for
 from diarize.evaluation.tables import Grid
 from diarize.models.presets import load_model
 from recipes.sliver import sized
@@ -42,7 +43,7 @@ def line_by_line(name, problems, model, rate):
         "always": Entrant(partial(at_random, 1, np.random.default_rng(0))),
         "random": Entrant(partial(at_random, rate, np.random.default_rng(0))),
     }
-    table = run_bench(entrants, problems, contest(problems[0].task))
+    table = run_bench(entrants, problems, scoring_for(problems[0].task))
     if any(row.failures for row in table.rows):
         raise SystemExit(table.notes[-1])
     measure = table.measures[0]
@@ -59,7 +60,7 @@ def public_calls(name, problems, model, n_authors):
     for problem in problems:
         options, k = {"preset": model, "language": "en"}, n_authors[problem.name]
         breaches = diarize.find_breaches(problem.text, **options)
-        tallies.append(tally(problem, as_turns(breaches, problem)))
+        tallies.append(gap_counts(problem, as_turns(breaches, problem)))
         result = diarize.segment(problem.text, **options)
         counts.append(result.n_authors == k)
         chances.append(result.n_authors_probabilities[result.n_authors])

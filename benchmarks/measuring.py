@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 import diarize
 from diarize.datasets.turns import main_author, turns_between
 from diarize.evaluation.answers import around, as_turns
-from diarize.evaluation.metrics import score
+from diarize.evaluation.scoring import score
 
 
 def _authors_by_character(turns):

@@ -1,72 +1,69 @@
-"""Every method on PAN and on the essay splices: the tables of docs/methods.md.
-
-The default's cross-validated answers are read from DIARIZE_DATA/answers, and the essay splices
-from DIARIZE_DATA/splices, where the accuracy benchmarks write them. The full results, with
-run times and breakdowns, go to DIARIZE_DATA/bench.
-"""
+"""The comparisons that the guides document, run through the commands as they stand there."""
 
 import argparse
-import shutil
-import sys
+import io
+import shlex
+import time
+from contextlib import redirect_stdout
+from tempfile import TemporaryDirectory
 
-from diarize import evaluation, methods
-from diarize.datasets.loading import NAMES, data_folder
-from diarize.datasets.pan import write_answer
-from diarize.evaluation.tables import Best, Grid
+import ruptures
 
-ESSAYS = ("essays-intruded", "essays-mixed-b", "essays-mixed-c", "essays-breaches")
-COLUMNS = ("A, macro F", "B, BCubed F", "C, BCubed F", "Breaches, WinF")
-METHODS = (*methods.NAMES, "pelt+relational", "pelt+function-words")
+import crossdoc.cli
+import diarize.cli
+from benchmarks.reporting import start
+from diarize.evaluation import Comparison, MultiSetComparison
+from diarize.evaluation.tables import Grid
+from recipes.sliver import sized
 
-
-def run(name, reuse):
-    kept = data_folder() / "bench" / name
-    entries = {method: kept / "answers" / method if reuse else method for method in METHODS}
-    if (answers := data_folder() / "answers" / name).is_dir():
-        entries = {"default": answers, **entries}
-    table = evaluation.compare(entries, name if name in NAMES else data_folder() / "splices" / name)
-    print(f"{name}\n\n{table}", file=sys.stderr, flush=True)
-    if not reuse:
-        table.save(kept)
-        for method in METHODS:
-            shutil.rmtree(kept / "answers" / method, ignore_errors=True)
-            for problem, outcome in zip(table.cases, table[method].outcomes, strict=True):
-                if outcome.answer:
-                    write_answer(kept / "answers" / method, problem, outcome.answer)
-    return table
+PROGRAMS = {"diarize": diarize.cli.main, "crossdoc": crossdoc.cli.main}
+COMMANDS = {
+    "sample": "diarize compare sample",
+    "breaches": "diarize compare pan17-breach --folds 3 "
+    "--methods mine=benchmarks.methods:my_search pelt default karas equal-parts",
+    "pan": "diarize compare pan16-a --also pan16-b pan16-c "
+    "--methods pelt pelt+relational kuznetsov sittar pqplaginn equal-parts last-fifth",
+    "clustering": "crossdoc compare pan16-clustering "
+    "--methods kocher sari mansoorizadeh vartapetiance singleton",
+}
+TRAINED = "the default pipeline, trained in each fold"
 
 
-def cell(table, method, key):
-    if method not in table.manifest["methods"]:
-        return ""
-    row, ranks = table[method], key == table.measures[0].key
-    if not ranks:
-        return f"{row.estimates[key].mean:.3f}"
-    if row.p_value is None:
-        return Best(row.estimates[key])
-    return f"{row.estimates[key]}{' †' * (row.p_value >= 0.05)}"
+def my_search(signal, n_breaks, penalty):
+    """The search of examples/compare.py."""
+    return ruptures.Binseg("rbf", jump=1).fit(signal).predict(n_bkps=n_breaks, pen=penalty)[:-1]
 
 
-def summary(tables):
-    rows = [
-        [
-            method,
-            *(cell(table, method, table.measures[0].key) for table in tables),
-            cell(tables[-1], method, "window_diff"),
-        ]
-        for method in ("default", *METHODS)
-    ]
-    sizes = [f"{title} ({len(t.cases)})" for title, t in zip(COLUMNS, tables, strict=True)]
-    return Grid(["Method", *sizes, "WindowDiff"], rows).to_markdown()
+def result_of(command):
+    """The comparison that a command saves, and its seconds of CPU time."""
+    program, *arguments = shlex.split(command + sized("", " --methods random"))
+    started = time.process_time()
+    with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        if PROGRAMS[program]([*arguments, "-o", folder]):
+            raise SystemExit(f"{command} failed")
+        table = (MultiSetComparison if "--also" in arguments else Comparison).load(folder)
+    return table, time.process_time() - started
+
+
+def without_seconds(grid):
+    kept = [index for index, title in enumerate(grid.header) if title != "Seconds"]
+    return Grid([grid.header[i] for i in kept], [[row[i] for i in kept] for row in grid.rows])
 
 
 def main():
-    sets = {"pan": NAMES, "essays": ESSAYS}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", choices=sets)
-    parser.add_argument("--reuse", action="store_true", help="score the last run's answers again")
-    args = parser.parse_args()
-    print(summary([run(name, args.reuse) for name in sets[args.data]]))
+    parser.add_argument("--parts", nargs="+", choices=COMMANDS, default=list(COMMANDS))
+    run = start(__file__, parser)
+    for part in run.args.parts:
+        table, seconds = result_of(COMMANDS[part])
+        print("\n".join(table.notes))
+        models = [TRAINED] if part in ("sample", "breaches") else []
+        if part != "sample":
+            run.save({part: without_seconds(table.grid())}, models=models)
+        if part in ("sample", "breaches"):
+            sizes = [str(len(table.cases)), str(len(table.rows)), f"{seconds:.0f}"]
+            grid = Grid(["Documents", "Methods", "CPU seconds"], [sizes])
+            run.save({f"{part}, time": grid}, models=models, timed=True)
 
 
 if __name__ == "__main__":

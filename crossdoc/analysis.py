@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crossdoc.methods import METHODS, Question
+from crossdoc.methods import METHODS, ClusteringInput
 from crossdoc.results import Clustering, Group, Link, Ranking
 from diarize.options import Progress
 from diarize.writers import (
@@ -153,7 +153,7 @@ def analyse(
         return CollectionAnalysis(texts, method, links.pairs, links.notes, links=links)
     if len(texts.prose) < 2:
         return CollectionAnalysis(texts, method, Pairs.empty(), labels=np.arange(len(texts.prose)))
-    question = Question(texts.prose, texts.language, *_judged_bounds(texts, *bounds), model)
-    labels, pairs = METHODS[method].answer(question)
+    inputs = ClusteringInput(texts.prose, texts.language, *_judged_bounds(texts, *bounds), model)
+    labels, pairs = METHODS[method].answer(inputs)
     note = f"{METHODS[method].description} Its scores only rank: they are uncalibrated."
     return CollectionAnalysis(texts, method, pairs.ranked(), [note], labels=labels)

@@ -20,10 +20,13 @@ from diarize.datasets.pan_clustering import (
     read_problems,
     read_ranking,
 )
+from diarize.datasets.sample import SAMPLE_CORPUS, SAMPLE_NOTE, sample_collections
 from diarize.errors import InputError
-from diarize.evaluation.bench import Contest, Entrant, run_bench
-from diarize.evaluation.comparison import Comparison, Measure, binned
-from diarize.evaluation.entrants import IMPORTABLE, imported
+from diarize.evaluation.bench import Entrant, Scoring, check_whole_number, run_bench
+from diarize.evaluation.comparison import Comparison, binned
+from diarize.evaluation.measure import Measure
+from diarize.evaluation.resolving import IMPORTABLE, imported
+from diarize.evaluation.tuning import BUDGET, with_tuning
 from diarize.files import PathLike
 from diarize.models.seen import has_seen
 
@@ -32,31 +35,72 @@ __all__ = ["Answer", "ClusteringProblem", "compare", "load", "score"]
 NAMES = ("pan16-clustering", "pan17-clustering")
 _RANDOM_DRAWS = 50
 _MEASURES = (
-    Measure("bcubed_f", "BCubed F"),
-    Measure("bcubed_precision", "Precision"),
-    Measure("bcubed_recall", "Recall"),
-    Measure("average_precision", "MAP"),
-    Measure("r_precision", "R-precision"),
-    Measure("precision_at_10", "P@10"),
+    Measure("bcubed_f", title="BCubed F"),
+    Measure("bcubed_precision", title="Precision"),
+    Measure("bcubed_recall", title="Recall"),
+    Measure("average_precision", title="MAP"),
+    Measure("r_precision", title="R-precision"),
+    Measure("precision_at_10", title="P@10"),
 )
 
 
 class Answer(NamedTuple):
-    """An author for each text, and (first, second, score) for any pairs."""
+    """What a method of yours returns.
+
+    Attributes:
+        labels: An author's number for each text.
+        links: `(first, second, score)` for any pairs of texts, by index. Higher is likelier.
+    """
 
     labels: Sequence[int]
     links: Sequence[tuple[int, int, float]] = ()
 
 
 def load(name_or_folder: PathLike) -> list[ClusteringProblem]:
-    """The problems and truths of a PAN folder, or of a corpus in `NAMES`."""
-    is_corpus = name_or_folder in NAMES and not os.path.isdir(name_or_folder)
-    return read_problems(data_folder() / name_or_folder if is_corpus else name_or_folder)
+    """Read a set of clustering problems with their truths.
+
+    Args:
+        name_or_folder: "sample", a small model-written set that ships with the package; an
+            unpacked folder in PAN's format; or "pan16-clustering" or "pan17-clustering", which
+            are folders under `$DIARIZE_DATA`.
+
+    Raises:
+        InputError: The set is missing, or one of its files cannot be used.
+    """
+    if os.path.isdir(name_or_folder):
+        return read_problems(name_or_folder)
+    if name_or_folder == "sample":
+        return sample_collections()
+    folder = data_folder() / name_or_folder if name_or_folder in NAMES else name_or_folder
+    if not os.path.isdir(folder):
+        raise InputError(
+            f"{folder} is no folder with an info.json. Get PAN's sets at https://pan.webis.de and "
+            "unpack them, or try things out on the set sample"
+        )
+    return read_problems(folder)
 
 
 def score(truth: Sequence[int], answer: Answer) -> dict[str, float]:
-    """A link counts once, at its best rank, and ties keep their order. With no true link, the
-    measures of the ranking are 0."""
+    """Score one answer by the measures of PAN 2016.
+
+    A link counts once, at its best rank, and ties keep their order. With no true link, the
+    measures of the ranking are 0.
+
+    Args:
+        truth: The true author's number for each text.
+        answer: The groups and the links that a method gave.
+
+    Returns:
+        BCubed F, precision and recall, average precision, R-precision and precision at 10.
+
+    Raises:
+        InputError: The answer does not fit the truth.
+
+    Examples:
+        >>> from crossdoc.evaluation import Answer, score
+        >>> score([0, 0, 1], Answer([5, 5, 7]))["bcubed_f"]
+        1.0
+    """
     if not len(truth) or len(answer.labels) != len(truth):
         raise InputError(f"the answer has {len(answer.labels)} labels for {len(truth)} texts")
     true, given = (np.unique(labels, return_inverse=True)[1] for labels in (truth, answer.labels))
@@ -95,7 +139,9 @@ def read_answer(folder: PathLike, problem: ClusteringProblem) -> Answer:
     return Answer(read_labels(own, problem.documents), read_ranking(own, problem.documents))
 
 
-def _mean_score(problem: ClusteringProblem, answers: Answer | list[Answer]) -> dict[str, float]:
+def _mean_score(
+    _: object, problem: ClusteringProblem, answers: Answer | list[Answer]
+) -> dict[str, float]:
     if not isinstance(answers, Answer | list):
         raise InputError("a method must return an Answer")
     listed = answers if isinstance(answers, list) else [answers]
@@ -103,18 +149,18 @@ def _mean_score(problem: ClusteringProblem, answers: Answer | list[Answer]) -> d
     return {key: fmean(found[key] for found in scores) for key in scores[0]}
 
 
-def _facets(problem: ClusteringProblem) -> dict[str, str]:
+def _categories(problem: ClusteringProblem) -> dict[str, str]:
     authors = np.unique(problem.truth or (), return_counts=True)[1]
     alone = binned(100 * (authors == 1).sum() / len(problem.texts), (0, 10, 40, 70), "%")
     found = {"language": problem.language, "genre": problem.genre, "share of singletons": alone}
     return {name: value for name, value in found.items() if value}
 
 
-_CONTEST: Contest[ClusteringProblem, Any] = Contest(
+_SCORING: Scoring[ClusteringProblem, Any] = Scoring(
     _MEASURES,
     _mean_score,
     without_truth=lambda problem: replace(problem, truth=None),
-    facets=_facets,
+    categories=_categories,
     content=lambda problem: [problem.texts, problem.truth],
 )
 
@@ -125,7 +171,7 @@ def _random(problem: ClusteringProblem) -> list[Answer]:
     return [Answer(labels.tolist(), list(zip(*pairs, strict=True))) for labels, pairs in draws]
 
 
-def _entrant(
+def _resolve(
     method: Any, models: PathLike | None, problems: Sequence[ClusteringProblem]
 ) -> Entrant[ClusteringProblem, Any]:
     if isinstance(method, str) and IMPORTABLE.fullmatch(method) and not os.path.exists(method):
@@ -145,14 +191,10 @@ def _entrant(
         return solve(problem, method=method, preset=preset)
 
     description = METHODS[method].description if method in METHODS else "The linking model."
-    notes = [description] * (method in METHODS)
     texts = (text for problem in problems for text in problem.texts)
-    if method in ("default", "zmiycharov") and not models and has_seen("prose", texts):
-        notes.append(
-            "WARNING: the shipped model was trained on some or all of these very texts, so its "
-            "row may be too good."
-        )
-    return Entrant(answer, description=description, notes=tuple(notes))
+    is_seen = method in ("default", "zmiycharov") and not models and has_seen("prose", texts)
+    notes = (description,) if method in METHODS else ()
+    return Entrant(answer, description=description, notes=notes, seen_test_texts=is_seen)
 
 
 def compare(
@@ -163,20 +205,48 @@ def compare(
     seed: int = 0,
     progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
-    """Rank methods: names, folders of answers, `Entrant`s, functions from a problem to an
-    `Answer`, or "module:name" for one of these.
+    """Rank methods on clustering problems. A method that trains leaves a whole group out.
 
-    `models` is a folder with a `GROUP.model` that lacks each group of problems.
+    Args:
+        methods: A list of methods, or a dict from labels to methods. A method is a name that
+            `method=` takes, a folder of answers, a function from a problem to an `Answer`, a
+            `diarize.evaluation.Entrant`, or "module:name" for one of these.
+        problems: Problems with their truths, or a name or path that `load` takes.
+        models: A folder with a linking model `GROUP.model` for each group of problems, trained
+            without that group.
+        seed: Decides the resampling.
+        progress: Called with a method's label, how many problems it has done, and their total.
+
+    Raises:
+        InputError: A method, a problem or an option cannot be used.
+
+    Examples:
+        >>> from crossdoc.evaluation import compare
+        >>> compare(["singleton"], "sample")["singleton"].estimates["bcubed_precision"].mean
+        1.0
     """
+    check_whole_number("seed", seed, 0)
     if isinstance(methods, str) or not isinstance(methods, Iterable):
         raise InputError("methods must be a list, or a dict from labels to methods")
     labelled = methods if isinstance(methods, Mapping) else {str(m): m for m in methods}
     cases = load(problems) if isinstance(problems, str | os.PathLike) else list(problems)
     if not all(isinstance(case, ClusteringProblem) and case.truth for case in cases):
         raise InputError("problems must be ClusteringProblem objects with their truths")
-    entrants = {label: _entrant(method, models, cases) for label, method in labelled.items()}
-    # One fold for each pool, so that a method that trains leaves a whole pool out.
-    folds, options = max(len(cases), 2), {"task": "clustering", "held_out_models": bool(models)}
+    for case in cases:
+        if np.shape(case.truth or ()) != (len(case.texts),):
+            raise InputError(f"the truth of {case.name} must be one author's number for each text")
+    resolved = {
+        label: with_tuning(_resolve(method, models, cases), _SCORING, BUDGET, seed)
+        for label, method in labelled.items()
+    }
     return run_bench(
-        entrants, cases, _CONTEST, folds=folds, seed=seed, options=options, progress=progress
+        resolved,
+        cases,
+        _SCORING,
+        # One fold for each group.
+        folds=max(len(cases), 2),
+        seed=seed,
+        options={"task": "clustering", "held_out_models": bool(models), "budget": BUDGET},
+        notes=[SAMPLE_NOTE] if any(case.genre == SAMPLE_CORPUS for case in cases) else [],
+        progress=progress,
     )

@@ -12,9 +12,10 @@ from diarize.datasets.corpus import read_corpus
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import splice
-from diarize.evaluation.tuning import Tuner, splits, true_labels
+from diarize.evaluation.labellers import Tuner, true_labels
+from diarize.evaluation.tuning import inner_splits
 from diarize.methods import shipped
-from diarize.methods.base import Labeller, Labels, Question, all_but_main
+from diarize.methods.base import Labeller, LabellingInput, Labels, all_but_main
 from diarize.methods.catalogue import every_method
 from diarize.methods.kuznetsov import Kuznetsov
 from diarize.models.archive import json_bytes, write_archive
@@ -23,6 +24,8 @@ from recipes.sliver import sized
 
 _CASES = ("intrusions", "given count", "diarization", "breaches")
 _DOCUMENTS, _FOLDS = 48, 3
+# Enough to try every candidate of every method.
+_BUDGET = 30
 
 
 def _patchwork() -> dict[str, list[Problem]]:
@@ -46,19 +49,19 @@ def _prose() -> dict[str, list[Problem]]:
     return dict(zip(_CASES, (spliced(intruded=1), given, open_count, breaches), strict=True))
 
 
-def hits(question: Question, labels: Labels, truth: Labels) -> NDArray[np.float64]:
+def hits(inputs: LabellingInput, labels: Labels, truth: Labels) -> NDArray[np.float64]:
     """Hits and trials, for each of the two fields of `shipped.HitRates`."""
-    if question.task == "intrusions":
-        foreign, flagged = all_but_main(truth, question.lengths), labels == 1
+    if inputs.task == "intrusions":
+        foreign, flagged = all_but_main(truth, inputs.lengths), labels == 1
         return np.array(
             [[foreign[which].sum(), which.sum()] for which in (flagged, ~flagged)], float
         )
-    if question.task == "breaches":
+    if inputs.task == "breaches":
         found, true = run_edges(labels)[1:-1], run_edges(truth)[1:-1]
         near = np.isin(found, [true - 1, true, true + 1])
         return np.array([[near.sum(), len(found)], [0, 0]], float)
     shared = np.zeros((labels.max() + 1, truth.max() + 1))
-    np.add.at(shared, (labels, truth), question.lengths / question.lengths.mean())
+    np.add.at(shared, (labels, truth), inputs.lengths / inputs.lengths.mean())
     right = shared[linear_sum_assignment(shared, maximize=True)].sum()
     return np.array([[right, len(labels)], [len(set(labels)) == len(set(truth)), 1]], float)
 
@@ -66,11 +69,11 @@ def hits(question: Question, labels: Labels, truth: Labels) -> NDArray[np.float6
 def _record(method: Labeller, problems: Sequence[Problem], tuner: Tuner) -> list[float | None]:
     """The setting from all problems, and hit rates from cross-validation."""
     counts = np.zeros((2, 2))
-    for training, held_out in splits(problems, 0):
+    for training, held_out in inner_splits(problems, 0):
         fitted = tuner.fit(method, training)
         for problem in held_out:
-            question = tuner.remembered(problem)
-            counts += hits(question, fitted.labels(question), true_labels(question, problem))
+            inputs = tuner.remembered(problem)
+            counts += hits(inputs, fitted.labels(inputs), true_labels(inputs, problem))
     rates = (counts[:, 0] + 0.5) / (counts[:, 1] + 1)
     return [getattr(tuner.fit(method, problems), "setting", None), *rates.round(3).tolist()]
 
@@ -78,11 +81,13 @@ def _record(method: Labeller, problems: Sequence[Problem], tuner: Tuner) -> list
 def build(path: Path) -> None:
     parts: dict[str, bytes] = {}
     for preset, sets in {"patchwork": _patchwork(), "prose": _prose()}.items():
-        tuner, records = Tuner(preset), {}
+        tuner, records = Tuner(preset, budget=_BUDGET), {}
         for method in every_method():
             records[method.describe()] = {c: _record(method, sets[c], tuner) for c in _CASES}
             print(preset, method.describe(), records[method.describe()], flush=True)
-        trees = tuner.tune_trees(Kuznetsov(), sets["intrusions"]).trees
+        trained = tuner.fit(Kuznetsov(), sets["intrusions"])
+        assert isinstance(trained, Kuznetsov)
+        trees = trained.trees
         assert trees is not None
         parts |= {f"{preset}.json": json_bytes(records), **trees.to_parts(f"{preset}-kuznetsov")}
     write_archive(path, shipped.KIND, parts)

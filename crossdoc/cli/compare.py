@@ -11,7 +11,7 @@ from diarize.batch.outputs import check_outputs
 from diarize.cli.compare import labelled, print_table, table_outputs
 from diarize.cli.options import add_force
 from diarize.cli.terminal import progress_bar
-from diarize.evaluation.comparison import FILES
+from diarize.evaluation.saving import FILES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,11 @@ from diarize.errors import InputError
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help=f"a PAN folder, or {' or '.join(NAMES)}")
+    parser.add_argument(
+        "data",
+        metavar="DATA",
+        help=f"a PAN folder, the model-written sample, or {' or '.join(NAMES)}",
+    )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,34 +3,57 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from crossdoc.methods import bagnall, baselines, karas, kocher, sari, zmiycharov
-from crossdoc.methods.common import Answer, Question
+from crossdoc.methods import (
+    bagnall,
+    baselines,
+    karas,
+    kocher,
+    mansoorizadeh,
+    sari,
+    vartapetiance,
+    zmiycharov,
+)
+from crossdoc.methods.common import ClusteringInput, LabelsAndLinks
 from diarize.errors import InputError
 
 # These hold the full matrix, and some cluster it once for each number of authors.
 MAX_TEXTS = 1_000
 
 
-class Method(NamedTuple):
-    answer: Callable[[Question], Answer]
+class PublishedMethod(NamedTuple):
+    answer: Callable[[ClusteringInput], LabelsAndLinks]
     description: str
     max_texts: int = MAX_TEXTS
 
 
 METHODS = {
-    "karas": Method(karas.superbit, "After Karaś et al. (2017), reconstructed, with SuperBit."),
-    "karas-minhash": Method(
+    "karas": PublishedMethod(
+        karas.superbit, "After Karaś et al. (2017), reconstructed, with SuperBit."
+    ),
+    "karas-minhash": PublishedMethod(
         karas.minhash, "After Karaś et al. (2017), reconstructed, with MinHash."
     ),
-    "kocher": Method(kocher.answer, "After Kocher (2016), reconstructed."),
-    "sari": Method(sari.answer, "After Sari and Stevenson (2016), reconstructed."),
-    "zmiycharov": Method(zmiycharov.answer, "After Zmiycharov et al. (2016), reconstructed."),
-    "bagnall": Method(bagnall.answer, "After Bagnall (2016), reconstructed.", bagnall.MAX_TEXTS),
-    "random": Method(baselines.random, "The PAN baseline of random groups and scores."),
-    "singleton": Method(
+    "kocher": PublishedMethod(kocher.answer, "After Kocher (2016), reconstructed."),
+    "sari": PublishedMethod(sari.answer, "After Sari and Stevenson (2016), reconstructed."),
+    "zmiycharov": PublishedMethod(
+        zmiycharov.answer, "After Zmiycharov et al. (2016), reconstructed."
+    ),
+    "mansoorizadeh": PublishedMethod(
+        mansoorizadeh.answer, "After Mansoorizadeh et al. (2016), reconstructed."
+    ),
+    "vartapetiance": PublishedMethod(
+        vartapetiance.answer, "After Vartapetiance and Gillam (2016), reconstructed."
+    ),
+    "bagnall": PublishedMethod(
+        bagnall.answer, "After Bagnall (2016), reconstructed.", bagnall.MAX_TEXTS
+    ),
+    "random": PublishedMethod(baselines.random, "The PAN baseline of random groups and scores."),
+    "singleton": PublishedMethod(
         baselines.singleton, "The PAN baseline of a group for each text; no links."
     ),
-    "cosine": Method(baselines.cosine, "The PAN baseline of word frequencies; links, no groups."),
+    "cosine": PublishedMethod(
+        baselines.cosine, "The PAN baseline of word frequencies; links, no groups."
+    ),
 }
 
 

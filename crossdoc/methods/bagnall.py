@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from crossdoc.methods.common import Answer, Question, links
+from crossdoc.methods.common import ClusteringInput, LabelsAndLinks, links
 from diarize.errors import InputError
 from diarize.writers import components
 
@@ -25,7 +25,7 @@ _MOST_CHARACTERS = 6_000
 _ALPHABET = 60
 _CAPITAL = "\0"
 # In standard deviations of the links.
-_STANDS_OUT = 3.0
+_LINK_THRESHOLD = 3.0
 
 
 def require_torch() -> None:
@@ -51,7 +51,7 @@ def _encoded(texts: Sequence[str]) -> list[NDArray[np.int64]]:
 
 
 def _affinities(entropies: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Standard scores, once it is taken out that some texts are easy and some heads good."""
+    """Standard scores, after removing each text's and each head's mean and spread."""
     others = np.ma.masked_array(-entropies, np.eye(len(entropies), dtype=bool))
     for axis in (0, 1):
         others = others - others.mean(axis=axis, keepdims=True)
@@ -61,11 +61,11 @@ def _affinities(entropies: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.ma.filled(both / (both.std() + 1e-9), -np.inf)
 
 
-def answer(question: Question) -> Answer:
+def answer(inputs: ClusteringInput) -> LabelsAndLinks:
     from crossdoc.methods.recurrent import cross_entropies
 
-    texts = _encoded([" ".join(prose) for prose in question.prose])
+    texts = _encoded([" ".join(prose) for prose in inputs.prose])
     affinities = _affinities(cross_entropies(texts, _ALPHABET))
     each, nearest = np.arange(len(texts)), affinities.argmax(axis=1)
-    paired = (nearest[nearest] == each) & (affinities[each, nearest] > _STANDS_OUT)
+    paired = (nearest[nearest] == each) & (affinities[each, nearest] > _LINK_THRESHOLD)
     return components(len(texts), each[paired], nearest[paired]), links(ndtr(affinities / 2))

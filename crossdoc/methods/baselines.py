@@ -3,25 +3,25 @@
 import numpy as np
 from sklearn.metrics.pairwise import cosine_similarity
 
-from crossdoc.methods.common import Answer, Question, links
+from crossdoc.methods.common import ClusteringInput, LabelsAndLinks, links
 
 
-def random_answer(size: int, fewest: int, most: int, seed: int) -> Answer:
+def random_answer(size: int, fewest: int, most: int, seed: int) -> LabelsAndLinks:
     rng = np.random.default_rng(seed)
     labels = rng.integers(rng.integers(fewest, most + 1), size=size)
     return labels, links(rng.random((size, size)), labels)
 
 
-def random(question: Question) -> Answer:
-    return random_answer(len(question), question.fewest, question.most, seed=0)
+def random(inputs: ClusteringInput) -> LabelsAndLinks:
+    return random_answer(len(inputs), inputs.fewest, inputs.most, seed=0)
 
 
-def singleton(question: Question) -> Answer:
-    labels = np.arange(len(question))
-    return labels, links(np.eye(len(question)), labels)
+def singleton(inputs: ClusteringInput) -> LabelsAndLinks:
+    labels = np.arange(len(inputs))
+    return labels, links(np.eye(len(inputs)), labels)
 
 
-def cosine(question: Question) -> Answer:
+def cosine(inputs: ClusteringInput) -> LabelsAndLinks:
     """Over the words that occur at least three times in the collection."""
-    counts = question.units.counts("words")
-    return np.arange(len(question)), links(cosine_similarity(counts * (counts.sum(axis=0) >= 3)))
+    counts = inputs.units.counts("words")
+    return np.arange(len(inputs)), links(cosine_similarity(counts * (counts.sum(axis=0) >= 3)))

@@ -1,4 +1,4 @@
-"""What a method is asked, and the steps that several methods share."""
+"""A method's input, and the steps that several methods share."""
 
 import warnings
 from collections.abc import Sequence
@@ -16,13 +16,13 @@ from diarize.features.items import Units
 from diarize.languages import lists_for
 from diarize.writers import Indices, LinkingModel, Pairs, Prose
 
-Answer = tuple[Indices, Pairs]
+LabelsAndLinks = tuple[Indices, Pairs]
 
 _COUNTS_TRIED = 20
 
 
 @dataclass(frozen=True)
-class Question:
+class ClusteringInput:
     """Two texts or more, and the bounds on their authors."""
 
     prose: Sequence[Prose]
@@ -52,15 +52,20 @@ def coordinates(vectors: sparse.csr_array) -> NDArray[np.float64]:
     return directions * np.sqrt(values.clip(0))
 
 
-def best_k_means(points: NDArray, question: Question) -> Indices:
+def k_means(points: NDArray, k: int) -> Indices:
+    # Identical texts leave clusters empty, which the result shows.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return KMeans(k, n_init=1, random_state=0).fit_predict(points)
+
+
+def best_k_means(points: NDArray, inputs: ClusteringInput) -> Indices:
     """The k-means clustering with the highest mean silhouette."""
     # A silhouette needs two clusters, and one with two members.
-    low, high = max(question.fewest, 2), min(question.most, len(points) - 1)
+    low, high = max(inputs.fewest, 2), min(inputs.most, len(points) - 1)
     counts = (
-        np.unique(np.linspace(low, high, _COUNTS_TRIED).round()) if low <= high else [question.most]
+        np.unique(np.linspace(low, high, _COUNTS_TRIED).round()) if low <= high else [inputs.most]
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        tried = [KMeans(int(k), n_init=1, random_state=0).fit_predict(points) for k in counts]
+    tried = [k_means(points, int(k)) for k in counts]
     distances = pairwise_distances(points)
 
     def silhouette(labels: Indices) -> float:

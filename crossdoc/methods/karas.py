@@ -11,12 +11,18 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
-from crossdoc.methods.common import Answer, Question, best_k_means, coordinates, links
+from crossdoc.methods.common import (
+    ClusteringInput,
+    LabelsAndLinks,
+    best_k_means,
+    coordinates,
+    links,
+)
 from diarize.features.items import VIEWS, buckets, count
 
 
-def _vectors(question: Question) -> sparse.csr_array:
-    units, sentences = question.units, np.array([len(prose) for prose in question.prose])
+def _vectors(inputs: ClusteringInput) -> sparse.csr_array:
+    units, sentences = inputs.units, np.array([len(prose) for prose in inputs.prose])
     characters = np.array([len(text) for text in units.texts])
     special = [sum(not c.isalnum() and not c.isspace() for c in text) for text in units.texts]
     measures = [
@@ -36,19 +42,19 @@ def superbit_signatures(points: NDArray, bits: int, seed: int = 0) -> NDArray[np
     return points @ planes > 0
 
 
-def superbit(question: Question) -> Answer:
-    points = coordinates(_vectors(question))
-    k = len(set(best_k_means(points, question)))
-    # Seen from the origin all the vectors point one way, and no hyperplane would part them.
+def superbit(inputs: ClusteringInput) -> LabelsAndLinks:
+    points = coordinates(_vectors(inputs))
+    k = len(set(best_k_means(points, inputs)))
+    # Centred, because otherwise all vectors lie on one side of nearly every hyperplane.
     signatures = superbit_signatures(points - points.mean(axis=0), k)
     labels = np.unique(signatures, axis=0, return_inverse=True)[1].ravel()
     return labels, links(cosine_similarity(points), labels)
 
 
-def minhash(question: Question) -> Answer:
+def minhash(inputs: ClusteringInput) -> LabelsAndLinks:
     """A text's signature is the least hash among its word 3-grams."""
-    points, trigrams = coordinates(_vectors(question)), VIEWS["words"](question.units).ngrams(3)
-    least = np.full(len(question), np.iinfo(np.int64).max)
+    points, trigrams = coordinates(_vectors(inputs)), VIEWS["words"](inputs.units).ngrams(3)
+    least = np.full(len(inputs), np.iinfo(np.int64).max)
     np.minimum.at(least, trigrams.units, buckets(trigrams.hashes, "minhash", 62))
-    labels = least % len(set(best_k_means(points, question)))
+    labels = least % len(set(best_k_means(points, inputs)))
     return labels, links(cosine_similarity(points), labels)

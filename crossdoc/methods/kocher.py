@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 from sklearn.metrics import pairwise_distances
 
-from crossdoc.methods.common import Answer, Question, links
+from crossdoc.methods.common import ClusteringInput, LabelsAndLinks, links
 from diarize.features.items import count
 from diarize.writers import components
 
@@ -14,8 +14,8 @@ _TERMS = 200
 _SIGNIFICANT = 0.975
 
 
-def answer(question: Question) -> Answer:
-    units, size = question.units, len(question)
+def answer(inputs: ClusteringInput) -> LabelsAndLinks:
+    units, size = inputs.units, len(inputs)
     counts = count(units.field("lower").where(~units.tokens["newline"]), size)
     frequent = np.argsort(-counts.sum(axis=0), kind="stable")[:_TERMS]
     rates = counts[:, frequent].toarray() / counts.sum(axis=1)[:, None]

@@ -10,31 +10,33 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 _HIDDEN = 64
-_STRETCH, _BATCH = 32, 64
+_SEQUENCE_LENGTH, _BATCH = 32, 64
 _EPOCHS, _LEAST_STEPS = 5, 120
 _RATE, _HEAD_RATE = 0.01, 0.004
 _PADDING = -100
 
 
-class _Network(nn.Module):
-    """A text's head is a departure from a common one, as no text alone could teach a language."""
+class _CharacterRnn(nn.Module):
+    """A text's head is added to a shared one, because one text is too little to train on."""
 
     def __init__(self, n_texts: int, alphabet: int) -> None:
         super().__init__()
         # The last symbol opens a text.
         self.symbols = nn.Embedding(alphabet + 1, _HIDDEN // 2)
-        self.memory = nn.RNN(_HIDDEN // 2, _HIDDEN, nonlinearity="relu", batch_first=True)
+        self.rnn = nn.RNN(_HIDDEN // 2, _HIDDEN, nonlinearity="relu", batch_first=True)
         self.common = nn.Linear(_HIDDEN, alphabet)
         self.heads = nn.Parameter(torch.zeros(n_texts, _HIDDEN, alphabet))
 
     def states(self, symbols: Tensor) -> Tensor:
-        return torch.sqrt(self.memory(self.symbols(symbols))[0] + 1) - 1
+        return torch.sqrt(self.rnn(self.symbols(symbols))[0] + 1) - 1
 
 
-def _stretches(texts: Sequence[NDArray[np.int64]], alphabet: int) -> tuple[Tensor, Tensor, Tensor]:
+def _sequences(texts: Sequence[NDArray[np.int64]], alphabet: int) -> tuple[Tensor, Tensor, Tensor]:
     """Rows of characters, the character before each of them, and each row's text."""
     rows = [
-        np.pad(text, (0, -len(text) % _STRETCH), constant_values=_PADDING).reshape(-1, _STRETCH)
+        np.pad(text, (0, -len(text) % _SEQUENCE_LENGTH), constant_values=_PADDING).reshape(
+            -1, _SEQUENCE_LENGTH
+        )
         for text in texts
     ]
     before = [np.append(alphabet, own.ravel()[:-1]).clip(0).reshape(own.shape) for own in rows]
@@ -55,7 +57,7 @@ def _repeatable() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def _train(network: _Network, targets: Tensor, inputs: Tensor, owners: Tensor) -> None:
+def _train(network: _CharacterRnn, targets: Tensor, inputs: Tensor, owners: Tensor) -> None:
     shared = [weights for weights in network.parameters() if weights is not network.heads]
     optimiser = torch.optim.Adam([{"params": shared}, {"params": [network.heads]}], fused=True)
     epochs = max(_EPOCHS, -(-_LEAST_STEPS * _BATCH // max(len(owners), _BATCH)))
@@ -73,10 +75,10 @@ def _train(network: _Network, targets: Tensor, inputs: Tensor, owners: Tensor) -
 
 def cross_entropies(texts: Sequence[NDArray[np.int64]], alphabet: int) -> NDArray[np.float64]:
     """Texts by heads, in nats for a character."""
-    targets, inputs, owners = _stretches(texts, alphabet)
+    targets, inputs, owners = _sequences(texts, alphabet)
     found = np.zeros((len(texts), len(texts)))
     with _repeatable():
-        network = _Network(len(texts), alphabet)
+        network = _CharacterRnn(len(texts), alphabet)
         _train(network, targets, inputs, owners)
         with torch.no_grad():
             for text in range(len(texts)):

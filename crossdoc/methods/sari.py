@@ -6,17 +6,23 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from crossdoc.methods.common import Answer, Question, best_k_means, coordinates, links
+from crossdoc.methods.common import (
+    ClusteringInput,
+    LabelsAndLinks,
+    best_k_means,
+    coordinates,
+    links,
+)
 from diarize.features.items import count
 
 _LENGTHS = (3, 4, 5)
 _FEATURES = 10_000
 
 
-def answer(question: Question) -> Answer:
-    grams = [count(question.units.characters.ngrams(n), len(question)) for n in _LENGTHS]
+def answer(inputs: ClusteringInput) -> LabelsAndLinks:
+    grams = [count(inputs.units.characters.ngrams(n), len(inputs)) for n in _LENGTHS]
     counts = sparse.hstack(grams, format="csr")
     frequent = np.argsort(-counts.sum(axis=0), kind="stable")[:_FEATURES]
     points = coordinates(TfidfTransformer().fit_transform(counts[:, frequent]))
-    labels = best_k_means(points, question)
+    labels = best_k_means(points, inputs)
     return labels, links(points @ points.T, labels)

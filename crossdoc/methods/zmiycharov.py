@@ -5,10 +5,10 @@ The classifier is this project's, and is kept in the linking model.
 
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from crossdoc.methods.common import Answer, Question
+from crossdoc.methods.common import ClusteringInput, LabelsAndLinks
 from diarize.writers import baseline_links
 
 
-def answer(question: Question) -> Answer:
-    pairs = baseline_links(question.prose, question.language, question.model)
+def answer(inputs: ClusteringInput) -> LabelsAndLinks:
+    pairs = baseline_links(inputs.prose, inputs.language, inputs.model)
     return fcluster(linkage(1 - pairs.scores, "average"), 0.5, "distance"), pairs

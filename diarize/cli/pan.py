@@ -1,4 +1,6 @@
-"""Answer every problem of a folder of PAN 2016 to 2025, in the format of its task."""
+"""Answer PAN's problems, in the format of their task: author diarization (2016), style breaches
+(2017), whether the style changes (2018), or between which lines it does (2022 to 2026; of 2022,
+tasks 1 and 3)."""
 
 import argparse
 from collections import defaultdict
@@ -11,21 +13,29 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_jobs, add_options, chosen_options, option_files
 from diarize.cli.runner import ERROR
 from diarize.cli.terminal import progress, say, warn
-from diarize.datasets.pan import answer_path, is_answer, read_problems, write_answer
+from diarize.datasets.pan import SPLITS, answer_path, check_answer_paths, is_answer, write_answer
+from diarize.datasets.pan_layout import read_set
 from diarize.datasets.problem import FORUM_TASKS, Problem
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, solve
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-i", "--input", required=True, metavar="IN", help="the problems")
+    parser.add_argument(
+        "-i",
+        "--input",
+        required=True,
+        metavar="IN",
+        help="a folder or zip of problems, or of folders such as easy/ or dataset1/",
+    )
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="for the answers")
     parser.add_argument(
         "--task",
         choices=("diarization", "breaches", *FORUM_TASKS),
-        help="of 2016, 2017, 2022 to 2025, and 2018 "
-        "(default: what the .meta files or else the truths say, and otherwise breaches)",
+        help="of 2016, 2017, 2022 to 2026, and 2018 "
+        "(default: what the .meta files, the truths or the folders' names tell)",
     )
+    parser.add_argument("--split", choices=SPLITS, help="take only the folders of this name")
     add_force(parser)
     add_jobs(parser)
     parser.add_argument(
@@ -37,7 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    problems = read_problems(args.input, task=args.task, with_truth=False)
+    problems = read_set(args.input, task=args.task, split=args.split, with_truth=False)
+    check_answer_paths(problems)
     answers = [answer_path(args.output, problem) for problem in problems]
     # Answers that are named like truths must not land among any problems.
     truths = [answer for answer in answers if answer.suffix == ".truth"]
@@ -45,7 +56,9 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"{args.output} holds problems, whose truths the answers would overwrite")
     outputs = {p.name: Output(answer_path(args.output, p), "answer", is_answer) for p in problems}
     # Answers of 2022 and later may lie among the problems.
-    inputs = [path for path in Path(args.input).iterdir() if not path.match("solution-*.json")]
+    folders = {Path(args.input, problem.name).parent for problem in problems}
+    files = [path for folder in folders for path in folder.glob("*")]
+    inputs = [path for path in files if not path.match("solution-*.json")]
     check_outputs([*outputs.values()], [*inputs, *option_files(args)], force=args.force)
     options, failures = chosen_options(args), defaultdict(list)
     results = Parallel(args.jobs, return_as="generator")(

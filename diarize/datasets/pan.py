@@ -1,4 +1,4 @@
-"""Folders of problems and answers in the formats of PAN 2016 to 2025.
+"""Folders of problems and answers in the formats of PAN 2016 to 2018 and 2022 to 2026.
 
 A problem is `NAME.txt`, with `NAME.meta` (2016) and `NAME.truth` beside it. An answer is a
 `NAME.truth` in a folder of its own. From 2022, the two are `truth-NAME.json` and
@@ -7,14 +7,16 @@ a byte order mark is one, and a CRLF two.
 """
 
 import json
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
 
+from diarize.datasets.folders import Folder, is_inside
 from diarize.datasets.lines import changes_of, turns_from
 from diarize.datasets.problem import Problem, Task
 from diarize.datasets.turns import borders_of, check_tiling, turns_between
@@ -33,42 +35,85 @@ _TASK_OF_TYPE = {name: task for task, name in _TYPE_OF_TASK.items()}
 # Keys of a .meta file that fill the field of the same name.
 _META_STRINGS = ("language", "group", "kind", "corpus", "host")
 _ANSWER_KEYS = (("authors",), ("borders",), ("changes",), ("changes", "positions"))
+SPLITS = ("train", "validation", "test")
+# Some years put a prefix before these names, as in "pan23-multi-author-analysis-dataset1-train".
+_LEVEL = re.compile(r"(?:^|-)(easy|medium|hard|dataset[1-3])(?:-|$)")
+_SPLIT = re.compile(rf"(?:^|-)({'|'.join(SPLITS)})$")
 
 
 def read_problems(
-    folder: PathLike, *, task: Task | None = None, with_truth: bool = True
+    folder: PathLike | Folder, *, task: Task | None = None, with_truth: bool = True
 ) -> list[Problem]:
-    """Every problem in a folder, in natural order.
+    """Every problem in one folder, in natural order.
 
-    A problem's task is that of its .meta file; without those, that of its truth; without that,
-    breaches. `task` overrules this, except that "diarization" is also PAN's name for all three
-    tasks of 2016, and so leaves Task A problems as they are.
+    A problem's task is that of its .meta file; without those, that of the truths; without those,
+    "changes" in a folder named after a level. `task` overrules this, except that "diarization" is
+    also PAN's name for all three tasks of 2016, and so leaves Task A problems as they are.
     """
-    if task is not None and task not in get_args(Task):
-        raise InputError(f"unknown task {task!r}: choose from {', '.join(get_args(Task))}")
-    paths = _text_paths(Path(folder))
-    groups = _read_groups(Path(folder))
-    with_meta = any(path.with_suffix(".meta").exists() for path in paths)
-    problems, default = [], _task_of_truths(paths)
+    check_task(task)
+    folder = folder if isinstance(folder, Folder) else Folder.on_disk(Path(folder))
+    paths, groups = _text_paths(folder), _read_groups(folder)
+    with_meta = any(name.endswith(".meta") for name in folder.names)
+    usual = task or _task_of_folder(folder)
+    if usual is None and not with_meta and not with_truth:
+        raise InputError(
+            f"{folder.path}: nothing here tells the task. Add --task breaches (PAN 2017), "
+            "any-change (2018), changes (2022 and later) or diarization"
+        )
+    problems = []
     for path in paths:
         group = groups.get(path.name, path.stem)
-        problem = Problem(path.stem, _read_text(path), default, group=group)
+        problem = Problem(path.stem, _read_text(folder, path), usual or "breaches", group=group)
         if with_meta:
-            problem = _with_meta(problem, path.with_suffix(".meta"))
+            problem = _with_meta(problem, folder)
         stays_task_a = task == "diarization" and problem.task == "intrusions"
         if task and task != problem.task and not stays_task_a:
             problem = replace(problem, task=task, n_authors=None)
-        if with_truth:
-            problem = _with_truth(problem, truth_path(folder, problem), not (task or with_meta))
-        problems.append(problem)
+        problems.append(_with_truth(problem, folder) if with_truth else problem)
     return problems
 
 
+def check_task(task: object) -> None:
+    if task is not None and task not in get_args(Task):
+        raise InputError(f"unknown task {task!r}: choose from {', '.join(get_args(Task))}")
+
+
+def level_of(folder_name: str) -> str | None:
+    """The level of difficulty or the data set that a folder is named after, if any."""
+    return match[1] if (match := _LEVEL.search(folder_name.lower())) else None
+
+
+def split_of(folder_name: str) -> str | None:
+    """The one of `SPLITS` that a folder is named after, if any."""
+    return match[1] if (match := _SPLIT.search(folder_name.lower())) else None
+
+
+def has_truths(folder: Folder) -> bool:
+    return any(name.endswith(".truth") or _is_later_truth(name) for name in folder.names)
+
+
 def answer_path(folder: PathLike, problem: Problem) -> Path:
-    """Where a folder keeps its answer to a problem."""
-    if problem.task == "changes":
-        return _path(folder, problem, ".json", "solution-")
-    return _path(folder, problem, ".truth")
+    """Where a folder keeps its answer to a problem: under its level, but not under its split."""
+    *above, name = problem.name.split("/")
+    if above and not is_inside("/".join(above)):
+        raise InputError(f"the problem's name {problem.name!r} is no plain file name")
+    if above and split_of(above[-1]):
+        level = level_of(above.pop())
+        # The level may be named only in the split's folder, as in "dataset1-train".
+        above += [level] if level and level not in map(level_of, above) else []
+    prefix, suffix = ("solution-", ".json") if problem.task == "changes" else ("", ".truth")
+    return _path(Path(folder, *above), replace(problem, name=name), suffix, prefix)
+
+
+def check_answer_paths(problems: Sequence[Problem]) -> None:
+    """Raise `InputError` if two problems, of different splits, would have one file as answer."""
+    owners: dict[Path, str] = {}
+    for problem in problems:
+        if (other := owners.setdefault(answer_path("", problem), problem.name)) != problem.name:
+            raise InputError(
+                f"{other} and {problem.name} would share one answer: choose a split, as with "
+                "--split validation"
+            )
 
 
 def truth_path(folder: PathLike, problem: Problem) -> Path:
@@ -132,37 +177,47 @@ def naming_errors(source: object) -> Iterator[None]:
         raise InputError(f"{source}: {error}") from error
 
 
-def _text_paths(folder: Path) -> list[Path]:
-    with naming_errors(folder):
-        files = [path for path in folder.iterdir() if not path.name.startswith(".")]
-        texts = {path.stem for path in files if path.suffix == ".txt"}
-        # Beside problem-N.txt, a text such as README.txt is no problem.
-        names = {name for name in texts if name.startswith("problem-")} or texts
-        if not names:
-            raise InputError("no PAN problems (problem-N.txt) in this folder")
+def _is_later_truth(name: str) -> bool:
+    return name.startswith("truth-") and name.endswith(".json")
+
+
+def _text_paths(folder: Folder) -> list[Path]:
+    texts = {name.removesuffix(".txt") for name in folder.names if name.endswith(".txt")}
+    # Beside problem-N.txt, a text such as README.txt is no problem.
+    names = {name for name in texts if name.startswith("problem-")} or texts
+    if not names:
+        has_zips = any(name.lower().endswith(".zip") for name in folder.names)
+        remedy = "; give the path of one of the zips in it, once unpacked" if has_zips else ""
+        raise InputError(f"{folder.path}: no PAN problems (problem-N.txt) in this folder{remedy}")
     # A truth without its text is reported, not passed over.
-    names |= {path.stem for path in files if path.suffix in (".meta", ".truth")}
-    names |= {path.stem.removeprefix("truth-") for path in files if path.match("truth-*.json")}
-    return [folder / f"{name}.txt" for name in sorted(sorted(names), key=_natural_order)]
+    names |= {Path(name).stem for name in folder.names if name.endswith((".meta", ".truth"))}
+    names |= {Path(n).stem.removeprefix("truth-") for n in folder.names if _is_later_truth(n)}
+    return [folder.path / f"{name}.txt" for name in sorted(sorted(names), key=_natural_order)]
 
 
-def _task_of_truths(paths: Sequence[Path]) -> Task:
-    if any(path.with_name(f"truth-{path.stem}.json").exists() for path in paths):
+def _task_of_folder(folder: Folder) -> Task | None:
+    if any(map(_is_later_truth, folder.names)):
         return "changes"
-    with suppress(OSError, InputError):
-        if "changes" in read_json(paths[0].with_suffix(".truth"), dict):
-            return "any-change"
-    return "breaches"
+    if first := min((name for name in folder.names if name.endswith(".truth")), default=None):
+        # A truth that cannot be read is reported where it is needed.
+        with suppress(OSError, InputError):
+            keys = read_json(folder.path / first, dict, folder.read)
+            if "changes" in keys or "authors" in keys:
+                return "any-change" if "changes" in keys else "diarization"
+        return "breaches"
+    path = Path(os.path.abspath(folder.path))
+    is_level = level_of(path.name) or (split_of(path.name) and level_of(path.parent.name))
+    return "changes" if is_level else None
 
 
 def _natural_order(name: str) -> list[str | int]:
     return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
 
 
-def _read_text(path: Path) -> str:
+def _read_text(folder: Folder, path: Path) -> str:
     with naming_errors(path):
         try:
-            text = path.read_bytes().decode("utf-8")
+            text = folder.read(path).decode("utf-8")
         except UnicodeDecodeError as error:
             raise InputError(f"not UTF-8, as PAN texts must be (byte {error.start})") from error
         if not text.strip():
@@ -170,9 +225,10 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def read_json(path: Path, kind: type) -> Any:
+def read_json(path: Path, kind: type, read: Callable[[Path], bytes] = Path.read_bytes) -> Any:
+    data = read(path)
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON ({error})") from error
     if not isinstance(content, kind):
@@ -185,24 +241,26 @@ def is_list_of(value: object, kind: type) -> bool:
     return isinstance(value, list) and all(type(item) is kind for item in value)
 
 
-def _read_groups(folder: Path) -> dict[str, str]:
+def _read_groups(folder: Folder) -> dict[str, str]:
     """The group of each file name. A group is called after its first member, in every folder."""
-    folder = folder.resolve()
-    for path in (folder / "groups.json", folder.parent / "groups.json"):
+    own = folder.path.resolve() if folder.path.is_dir() else folder.path
+    for path in (own / "groups.json", own.parent / "groups.json"):
         with naming_errors(path):
-            if not path.exists():
+            try:
+                groups = read_json(path, list, folder.read)
+            except FileNotFoundError:
                 continue
-            groups = read_json(path, list)
             if not all(is_list_of(group, str) for group in groups):
                 raise InputError("expected a list of lists of file names")
         members = ((path.parent / name, group[0]) for group in groups for name in group)
-        return {member.name: first for member, first in members if member.parent == folder}
+        return {member.name: first for member, first in members if member.parent == own}
     return {}
 
 
-def _with_meta(problem: Problem, path: Path) -> Problem:
-    with naming_errors(path):
-        meta = {key: value for key, value in read_json(path, dict).items() if value is not None}
+def _with_meta(problem: Problem, folder: Folder) -> Problem:
+    with naming_errors(path := folder.path / f"{problem.name}.meta"):
+        stated = read_json(path, dict, folder.read)
+        meta = {key: value for key, value in stated.items() if value is not None}
         for key in ("type", *_META_STRINGS):
             if not isinstance(meta.get(key, ""), str):
                 raise InputError(f'"{key}" must be a string')
@@ -219,12 +277,9 @@ def _with_meta(problem: Problem, path: Path) -> Problem:
     return replace(problem, task=task, n_authors=n_authors, seams=tuple(seams), **strings)
 
 
-def _with_truth(problem: Problem, path: Path, tells_task: bool) -> Problem:
-    with naming_errors(path):
-        content = read_json(path, dict)
-        if tells_task and problem.task == "breaches" and "authors" in content:
-            problem = replace(problem, task="diarization")
-        return replace(problem, truth=_parse_turns(content, problem))
+def _with_truth(problem: Problem, folder: Folder) -> Problem:
+    with naming_errors(path := truth_path(folder.path, problem)):
+        return replace(problem, truth=_parse_turns(read_json(path, dict, folder.read), problem))
 
 
 def _parse_turns(content: dict[str, Any], problem: Problem) -> tuple[Turn, ...]:

@@ -21,7 +21,17 @@ from diarize.text.reading import read
 
 @dataclass(frozen=True)
 class ClusteringProblem:
-    """Texts to group. Problems that draw on one pool of texts have one `group`."""
+    """Texts to group by author.
+
+    Attributes:
+        name: Unique in its set.
+        documents: The texts' file names.
+        texts: The texts, in the same order.
+        truth: An author's number for each text. A method is given None.
+        language: An ISO 639 code. Detected when left out.
+        genre: For the breakdown by genre.
+        group: Problems that draw on one pool of texts have one group.
+    """
 
     name: str
     documents: tuple[str, ...]

@@ -32,7 +32,7 @@ _SENTENCE_WORDS = 26
 
 @dataclass(frozen=True)
 class Thread:
-    """A problem as its units, and for each gap between two of them whether the author changes."""
+    """A problem as its lines, and for each gap between two of them whether the author changes."""
 
     set: str
     name: str
@@ -99,6 +99,7 @@ def forum_parts(folder: Path) -> dict[str, list[Thread]]:
 
 
 def runs_of(path: Path) -> list[str]:
+    """The text of each turn of a problem; none where its truth does not fit its lines."""
     text = path.read_bytes().decode()
     if path.with_suffix(".truth").exists():
         positions = json.loads(path.with_suffix(".truth").read_bytes())["positions"]

@@ -46,8 +46,18 @@ def borders_of(turns: Sequence[Turn]) -> list[int]:
     return [int(turn.start) for turn in turns[1:]]
 
 
+def join_same_author(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Neighbouring turns by one author become one."""
+    joined = list(turns[:1])
+    for turn in turns[1:]:
+        if turn.author == joined[-1].author:
+            turn = turn._replace(start=joined.pop().start)
+        joined.append(turn)
+    return tuple(joined)
+
+
 def turns_between(borders: Iterable[int], length: int) -> tuple[Turn, ...]:
-    """Cut a text at the borders, and give every piece a number of its own."""
+    """Cut a text at the borders, and give every turn a number of its own."""
     cuts = sorted(set(borders))
     for cut in cuts:
         if not 0 < cut < length:

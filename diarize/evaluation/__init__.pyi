@@ -2,6 +2,11 @@ from .bench import Entrant as Entrant
 from .comparing import Problem as Problem
 from .comparing import Turn as Turn
 from .comparing import compare as compare
+from .comparing import compare_sets as compare_sets
 from .comparing import load as load
 from .comparison import Comparison as Comparison
+from .measure import Measure as Measure
+from .multiset import MultiSetComparison as MultiSetComparison
 from .plotting import plot as plot
+from .rank_plot import plot_ranks as plot_ranks
+from .scoring import score as score

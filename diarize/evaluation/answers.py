@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.lines import lines_of, turns_from
 from diarize.datasets.problem import FORUM_TASKS, Problem
-from diarize.datasets.turns import check_tiling, turns_between
+from diarize.datasets.turns import check_tiling, join_same_author, turns_between
 from diarize.errors import InputError
+from diarize.methods.outputs import looks_like_labels
 from diarize.models.changes import decide, decide_any
 from diarize.models.presets import load_model
 from diarize.results import Breaches, IntrusionCheck, Segmentation
@@ -52,18 +54,20 @@ def around(intrusions: Iterable[tuple[int, int]], length: int) -> Turns:
 
 
 def as_turns(answer: Any, problem: Problem) -> Turns:
-    """From a result of the public calls, offsets of borders, or (start, end, author) triples."""
+    """From any form of answer that `evaluation.score` takes."""
     length = len(problem.text)
     if isinstance(answer, IntrusionCheck):
         return around(((passage.start, passage.end) for passage in answer.candidates), length)
     if isinstance(answer, Breaches):
-        answer = [breach.offset for breach in answer.breaches]
-    elif isinstance(answer, Segmentation):
+        return turns_between((breach.offset for breach in answer.breaches), length)
+    if isinstance(answer, Segmentation):
         answer = [(segment.start, segment.end, segment.author) for segment in answer.segments]
+    elif isinstance(answer, bool | np.bool_) and problem.task == "any-change":
+        return turns_between([length // 2] if answer else [], length)
     try:
         items = list(answer)
-        if all(isinstance(item, Integral) for item in items):
-            return turns_between(map(int, items), length)
+        if all(isinstance(item, Integral | np.bool_) for item in items):
+            return _from_numbers(items, problem)
         turns = sorted(Turn(*map(operator.index, item)) for item in items)
     except TypeError:
         raise InputError(
@@ -71,9 +75,15 @@ def as_turns(answer: Any, problem: Problem) -> Turns:
         ) from None
     check_tiling(turns, length)
     # An answer given sentence by sentence has no border between two by one author.
-    joined = turns[:1]
-    for turn in turns[1:]:
-        if turn.author == joined[-1].author:
-            turn = turn._replace(start=joined.pop().start)
-        joined.append(turn)
-    return tuple(joined)
+    return join_same_author(turns)
+
+
+def _from_numbers(numbers: list[Any], problem: Problem) -> Turns:
+    if numbers and problem.task == "changes" and set(numbers) <= {0, 1}:
+        return turns_from(numbers, problem.text)
+    if looks_like_labels(numbers):
+        raise InputError(
+            "the answer looks like a mask or labels: give the offsets of the borders, or "
+            "(start, end, author) for each sentence"
+        )
+    return turns_between(map(int, numbers), len(problem.text))

@@ -1,8 +1,8 @@
 """Running methods on labelled cases, whatever the task: folds, failures, intervals and tests."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from numbers import Integral
 from time import perf_counter
@@ -12,9 +12,17 @@ import numpy as np
 
 from diarize.datasets.folds import grouped_folds
 from diarize.errors import InputError
-from diarize.evaluation.comparison import Comparison, Measure, Outcome, Row
-from diarize.evaluation.manifest import data_hash, versions
-from diarize.evaluation.statistics import interval, paired_test
+from diarize.evaluation.comparison import NOT_RANKED, Comparison
+from diarize.evaluation.manifest import data_hash, plain_value, versions
+from diarize.evaluation.measure import (
+    Measure,
+    MeasureError,
+    failure_score,
+    fill_failures,
+    higher_is_better,
+)
+from diarize.evaluation.rows import Outcome, Row, tuning_word, values_of
+from diarize.evaluation.statistics import holm, interval, paired_test
 
 
 class _Grouped(Protocol):
@@ -29,92 +37,143 @@ class _Grouped(Protocol):
 Case = TypeVar("Case", bound=_Grouped)
 Answer = TypeVar("Answer")
 # A method that calls sys.exit() has failed like any other.
-_FAILURES = (Exception, SystemExit)
+FAILURES = (Exception, SystemExit)
+_SEEN = (
+    "WARNING: it was, or may have been, trained on some of these very texts, so its scores may be "
+    f"too good and it is {NOT_RANKED}."
+)
 
 
 @dataclass(frozen=True)
-class Contest(Generic[Case, Answer]):
-    """A task. The first measure ranks the methods."""
+class Scoring(Generic[Case, Answer]):
+    """How a task is scored. The first measure ranks the methods, and is what tuning optimises."""
 
     measures: tuple[Measure, ...]
-    # Raises for an answer that does not fit its case.
-    score: Callable[[Case, Answer], Mapping[str, float]]
+    # The value of at least the measures given. Raises for an answer that does not fit its case.
+    score: Callable[[Sequence[Measure], Case, Answer], Mapping[str, float]]
     # The case as a method may see it.
     without_truth: Callable[[Case], Case]
-    # The class of the case in each breakdown, such as {"language": "en"}.
-    facets: Callable[[Case], Mapping[str, str]]
+    # The category of the case in each breakdown, such as {"language": "en"}.
+    categories: Callable[[Case], Mapping[str, str]]
     # Text and truth, in types that JSON can hold, for the hash of the data.
     content: Callable[[Case], object]
-    # What intervals and tests draw whole, where the groups that folds need are too few for that.
+    # What intervals and tests resample, where the groups of the folds are too few for that.
     sampling_unit: Callable[[Case], str] = lambda case: case.group
     # The counts behind pooled measures. The answer is None where the method failed.
-    tally: Callable[[Case, Answer | None], Sequence[int]] = lambda case, answer: ()
+    counts: Callable[[Case, Answer | None], Sequence[int]] = lambda case, answer: ()
 
 
 @dataclass(frozen=True)
 class Entrant(Generic[Case, Answer]):
-    """A method: either `answer`, or `fit`, which makes one from the cases of the other folds."""
+    """A method of your own that trains, has parameters, or needs a description.
 
-    answer: Callable[[Case], Answer] | None = None
-    fit: Callable[[Sequence[Case]], Callable[[Case], Answer]] | None = None
+    Attributes:
+        answer: From a problem without its truth to an answer, as `score` takes one.
+        fit: In place of `answer`: from the problems of the other folds, with their truths, to
+            such a function.
+        description: What the manifest calls the method.
+        notes: Printed under the table.
+        timed: False where the answers were made earlier.
+        parameters: The values to try for each keyword argument of `answer` or `fit`. They are
+            tuned on the other folds; for `fit`, by cross-validation within those.
+        seen_test_texts: True if the method was trained on the test texts, which keeps it out of
+            the ranking. A function here is asked once all problems are answered.
+
+    Examples:
+        >>> from diarize.evaluation import Entrant, compare
+        >>> def cut(problem, share):
+        ...     return [int(share * len(problem.text))]
+        >>> table = compare({"cut": Entrant(cut, parameters={"share": [0.3, 0.5]})}, "sample")
+        >>> table["cut"].tuned
+        True
+    """
+
+    answer: Callable[..., Answer] | None = None
+    fit: Callable[..., Callable[[Case], Answer]] | None = None
     description: str = ""
     notes: tuple[str, ...] = ()
-    # False where the answers were made earlier.
     timed: bool = True
+    _: KW_ONLY
+    parameters: Mapping[str, Iterable[Any]] = field(default_factory=dict)
+    seen_test_texts: bool | Callable[[], bool] = False
+
+
+@dataclass(frozen=True)
+class Tuned(Generic[Case, Answer]):
+    """What `fit` returns after tuning, so that the manifest can give the values."""
+
+    answer: Callable[[Case], Answer]
+    values: Mapping[str, Any]
+    settings_tried: int
+
+    def __call__(self, case: Case) -> Answer:
+        return self.answer(case)
+
+
+def check_whole_number(name: str, value: object, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
 
 
 def run_bench(
-    entrants: Mapping[str, Entrant[Case, Answer]],
+    methods: Mapping[str, Entrant[Case, Answer]],
     cases: Sequence[Case],
-    contest: Contest[Case, Answer],
+    scoring: Scoring[Case, Answer],
     *,
     folds: int = 5,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
+    notes: Sequence[str] = (),
     progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
-    """`options` go into the manifest. `progress` gets a method, its cases done, and all."""
-    if not entrants or not cases:
+    """`options` go into the manifest, and `notes` on the data under the table.
+
+    A method with parameters must have been through `tuning.with_tuning`.
+    """
+    if not methods or not cases:
         raise InputError("a comparison needs at least one method and one document")
     if progress is not None and not callable(progress):
         raise InputError("progress must be a function of a step's name, its count and its total")
-    for name, value, least in (("folds", folds, 2), ("seed", seed, 0)):
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}")
+    check_whole_number("folds", folds, 2)
+    check_whole_number("seed", seed, 0)
     groups = [case.group or case.name for case in cases]
     folds = min(int(folds), len(set(groups)))
     fold_of = grouped_folds(groups, folds, seed=seed).tolist() if folds > 1 else [0] * len(cases)
-    units = [contest.sampling_unit(case) or case.name for case in cases]
-    rows = []
-    for method, entrant in entrants.items():
-        report = partial(progress, method) if progress else None
-        outcomes, fit_seconds = _run(entrant, cases, fold_of, contest, report)
-        estimates = {
-            m.key: interval(m.values(outcomes), units, seed=seed, pooled=m.pooled)
-            for m in contest.measures
+    units = [scoring.sampling_unit(case) or case.name for case in cases]
+    rows, described = [], {}
+    for label, method in methods.items():
+        row, tuning = _run(label, method, cases, fold_of, scoring, progress)
+        rows.append(row)
+        described[label] = {
+            "description": method.description,
+            "cross_validated": bool(method.fit),
+            "seen_test_texts": row.seen_test_texts,
+            "parameters": {n: list(map(plain_value, own)) for n, own in method.parameters.items()},
+            "tuned": tuning,
         }
-        seconds = float(np.mean([o.seconds for o in outcomes])) if entrant.timed else None
-        rows.append(Row(method, estimates, None, seconds, fit_seconds, outcomes))
-    rows = _ranked(rows, contest.measures[0], units, seed)
+    rows = _ranked(
+        _estimated(rows, scoring.measures, units, seed), scoring.measures[0], units, seed
+    )
     manifest = {
         "versions": versions(),
         "seed": int(seed),
         "folds": folds,
         "options": dict(options or {}),
-        "methods": {
-            method: {"description": entrant.description, "cross_validated": bool(entrant.fit)}
-            for method, entrant in entrants.items()
-        },
+        "methods": described,
         "data": {
             "documents": len(cases),
             "groups": len(set(groups)),
-            "sha256": data_hash([case.name, case.group, contest.content(case)] for case in cases),
+            "sha256": data_hash([case.name, case.group, scoring.content(case)] for case in cases),
             "folds": {case.name: fold for case, fold in zip(cases, fold_of, strict=True)},
         },
     }
-    notes = tuple(_notes(entrants, rows, contest.measures[0], units, folds))
-    facets = tuple(map(contest.facets, cases))
-    return Comparison(contest.measures, tuple(rows), tuple(cases), facets, notes, manifest)
+    every_note = (
+        *_general_notes(rows, scoring.measures[0], units, manifest),
+        *notes,
+        *(note for row in rows for note in _row_notes(row, methods[row.method])),
+    )
+    categories = tuple(map(scoring.categories, cases))
+    return Comparison(scoring.measures, tuple(rows), tuple(cases), categories, every_note, manifest)
 
 
 def _cause(error: BaseException) -> str:
@@ -124,90 +183,136 @@ def _cause(error: BaseException) -> str:
 
 
 def _run(
-    entrant: Entrant[Case, Answer],
+    label: str,
+    method: Entrant[Case, Answer],
     cases: Sequence[Case],
     fold_of: Sequence[int],
-    contest: Contest[Case, Answer],
-    progress: Callable[[int, int], object] | None,
-) -> tuple[tuple[Outcome, ...], float | None]:
-    outcomes, fit_seconds = {}, 0.0
+    scoring: Scoring[Case, Answer],
+    progress: Callable[[str, int, int], object] | None,
+) -> tuple[Row, list[dict[str, Any]]]:
+    """The method's row without estimates, and what tuning chose in each fold."""
+    outcomes, fit_seconds, tuning = {}, 0.0, []
     for fold in sorted(set(fold_of)):
-        answer, failure = entrant.answer, "there is no other group of documents to train on"
+        answer, failure = method.answer, "there is no other group of documents to train on"
         training = [case for case, own in zip(cases, fold_of, strict=True) if own != fold]
-        if entrant.fit and training:
+        if method.fit and training:
             started = perf_counter()
             try:
-                answer = entrant.fit(training)
-            except _FAILURES as error:
+                answer = method.fit(training)
+            except MeasureError:
+                raise
+            except FAILURES as error:
                 failure = f"training failed: {_cause(error)}"
             fit_seconds += perf_counter() - started
+        if isinstance(answer, Tuned):
+            values = {name: plain_value(value) for name, value in answer.values.items()}
+            tuning.append({"fold": fold, "values": values, "settings_tried": answer.settings_tried})
+        attempt = partial(_attempt, answer) if answer else partial(_failed, failure)
         for index, case in enumerate(cases):
             if fold_of[index] == fold:
-                outcomes[index] = (
-                    _attempt(answer, case, contest) if answer else _failed(case, contest, failure)
-                )
+                outcomes[index] = attempt(case, scoring)
                 if progress:
-                    progress(len(outcomes), len(cases))
-    return tuple(outcomes[i] for i in range(len(cases))), fit_seconds if entrant.fit else None
+                    progress(label, len(outcomes), len(cases))
+    in_order, seen = tuple(outcomes[i] for i in range(len(cases))), method.seen_test_texts
+    row = Row(
+        label,
+        estimates={},
+        p_value=None,
+        seconds=float(np.mean([one.seconds for one in in_order])) if method.timed else None,
+        fit_seconds=fit_seconds if method.fit else None,
+        outcomes=in_order,
+        tuned=bool(tuning),
+        seen_test_texts=bool(seen() if callable(seen) else seen),
+    )
+    return row, tuning
 
 
-def _failed(case: Case, contest: Contest[Case, Answer], cause: str, seconds: float = 0) -> Outcome:
-    worst = {measure.key: measure.on_failure for measure in contest.measures}
-    return Outcome(case.name, worst, seconds, failure=cause, tally=contest.tally(case, None))
+def _failed(cause: str, case: Case, scoring: Scoring[Case, Answer], seconds: float = 0) -> Outcome:
+    worst = {measure.key: failure_score(measure, case) for measure in scoring.measures}
+    return Outcome(case.name, worst, seconds, None, cause, tuple(scoring.counts(case, None)))
 
 
 def _attempt(
-    method: Callable[[Case], Answer], case: Case, contest: Contest[Case, Answer]
+    method: Callable[[Case], Answer], case: Case, scoring: Scoring[Case, Answer]
 ) -> Outcome:
-    question, started = contest.without_truth(case), perf_counter()
+    unlabelled, started = scoring.without_truth(case), perf_counter()
     try:
-        answer = method(question)
+        answer = method(unlabelled)
         seconds = perf_counter() - started
-        measured = contest.score(case, answer)
-        scores = {measure.key: float(measured[measure.key]) for measure in contest.measures}
+        measured = scoring.score(scoring.measures, case, answer)
+        scores = {measure.key: float(measured[measure.key]) for measure in scoring.measures}
         if not np.isfinite(list(scores.values())).all():
             raise InputError("the answer scores NaN or infinity")
-    except _FAILURES as error:
-        return _failed(case, contest, _cause(error), perf_counter() - started)
-    return Outcome(case.name, scores, seconds, answer, tally=contest.tally(case, answer))
+    except MeasureError:
+        raise
+    except FAILURES as error:
+        return _failed(_cause(error), case, scoring, perf_counter() - started)
+    return Outcome(case.name, scores, seconds, answer, None, tuple(scoring.counts(case, answer)))
 
 
-def _ranked(rows: list[Row], measure: Measure, groups: Sequence[str], seed: int) -> list[Row]:
-    rows = sorted(rows, key=lambda r: (-measure.merit(r.estimates[measure.key].mean), r.failures))
-    best, *others = (measure.values(row.outcomes) for row in rows)
-    raw = np.array(
-        [paired_test(best, it, groups, seed=seed, pooled=measure.pooled) for it in others]
-    )
-    # Holm's correction: among many methods, one would otherwise differ by chance.
-    order, corrected = np.argsort(raw, kind="stable"), np.empty(len(raw))
-    corrected[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
-    tested = zip(rows[1:], corrected.tolist(), strict=True)
-    return [rows[0], *(replace(row, p_value=p_value) for row, p_value in tested)]
-
-
-def _notes(
-    entrants: Mapping[str, Entrant[Case, Answer]],
-    rows: Sequence[Row],
-    measure: Measure,
-    groups: Sequence[str],
-    folds: int,
-) -> Iterator[str]:
-    if len(set(groups)) > 1:
-        yield (
-            f"{'Pooled' if measure.pooled else 'Means'} over {len(groups)} documents, with 95% "
-            f"intervals from a bootstrap over {len(set(groups))} groups."
+def _estimated(
+    rows: list[Row], measures: Sequence[Measure], units: Sequence[str], seed: int
+) -> list[Row]:
+    """The rows with a score for every failure, and with their estimates."""
+    scores = {
+        m.key: fill_failures(m, [[one.scores[m.key] for one in row.outcomes] for row in rows])
+        for m in measures
+    }
+    estimated = []
+    for number, row in enumerate(rows):
+        outcomes = tuple(
+            replace(one, scores={key: float(own[number, index]) for key, own in scores.items()})
+            for index, one in enumerate(row.outcomes)
         )
-    if len(rows) > 1:
+        estimates = {
+            m.key: interval(values_of(m, outcomes), units, seed=seed, pooled=m.pooled)
+            for m in measures
+        }
+        estimated.append(replace(row, outcomes=outcomes, estimates=estimates))
+    return estimated
+
+
+def _ranked(rows: list[Row], measure: Measure, units: Sequence[str], seed: int) -> list[Row]:
+    rows = sorted(
+        rows, key=lambda r: (-higher_is_better(measure, r.estimates[measure.key].mean), r.failures)
+    )
+    ranked = [row for row in rows if not row.seen_test_texts]
+    values = [values_of(measure, row.outcomes) for row in ranked]
+    p_values = holm(
+        [paired_test(values[0], own, units, seed=seed, pooled=measure.pooled) for own in values[1:]]
+    )
+    tested = [replace(row, p_value=p) for row, p in zip(ranked[1:], p_values, strict=True)]
+    return [*ranked[:1], *tested, *(row for row in rows if row.seen_test_texts)]
+
+
+def _general_notes(
+    rows: Sequence[Row], measure: Measure, units: Sequence[str], manifest: Mapping[str, Any]
+) -> Iterator[str]:
+    if len(set(units)) > 1:
+        yield (
+            f"{'Pooled' if measure.pooled else 'Means'} over {len(units)} documents, with 95% "
+            f"intervals from a bootstrap over {len(set(units))} groups."
+        )
+    if any(row.p_value is not None for row in rows):
         yield f"p: paired permutation test of {measure.title} against the best, Holm-corrected."
-    if fitted := [method for method, entrant in entrants.items() if entrant.fit]:
-        yield f"Trained or tuned in {folds} grouped folds: {', '.join(fitted)}."
-    for row in rows:
-        yield from (f"{row.method}: {note}" for note in entrants[row.method].notes)
-        if row.failures:
-            causes = Counter(o.failure for o in row.outcomes if o.failure is not None)
-            cause = causes.most_common(1)[0][0]
-            first = next(o.case for o in row.outcomes if o.failure == cause)
-            yield (
-                f"{row.method} failed on {row.failures} of {len(groups)} documents, which count "
-                f"with the worst score. On {first}: {cause}"
-            )
+    words = set(map(tuning_word, rows))
+    if words != {"no"}:
+        yield f"Rows that are trained or tuned are cross-validated in {manifest['folds']} folds."
+    if "yes" in words and (budget := manifest["options"].get("budget")):
+        yield f"Tuning tried at most {budget} settings in each fold, for the best {measure.title}."
+    if {"yes", "no"} <= words:
+        yield "An untuned row may trail a tuned one for want of tuning alone."
+
+
+def _row_notes(row: Row, method: Entrant[Case, Answer]) -> Iterator[str]:
+    yield from (f"{row.method}: {note}" for note in method.notes)
+    if row.seen_test_texts:
+        yield f"{row.method}: {_SEEN}"
+    if row.failures:
+        causes = Counter(one.failure for one in row.outcomes if one.failure is not None)
+        cause = causes.most_common(1)[0][0]
+        first = next(one.case for one in row.outcomes if one.failure == cause)
+        yield (
+            f"{row.method} failed on {row.failures} of {len(row.outcomes)} documents, which count "
+            f"with the worst score. On {first}: {cause}"
+        )

@@ -1,96 +1,61 @@
-"""The outcome of a comparison, and its tables."""
+"""The result of a comparison on one set, and its tables."""
 
-import json
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from diarize.errors import InputError
-from diarize.evaluation.statistics import Estimate, Pooled
-from diarize.evaluation.tables import Best, Grid, latex, markdown, to_csv
+from diarize.evaluation.gap_metrics import POOLED
+from diarize.evaluation.measure import Measure, aggregate, higher_is_better
+from diarize.evaluation.rows import Outcome as Outcome
+from diarize.evaluation.rows import (
+    Row,
+    loaded_row,
+    loaded_turns,
+    none_for_nan,
+    stored_row,
+    stored_turns,
+    tuning_word,
+    values_of,
+)
+from diarize.evaluation.saving import FILES, FORMAT_VERSION, load_saved, to_json
+from diarize.evaluation.tables import Best, Grid, markdown, to_csv
 from diarize.files import PathLike, write_whole
+from diarize.spans import Turn
 
-FORMAT_VERSION = 1
-# What `Comparison.save` writes, and how each file begins.
-_OPENINGS = {
-    "table.md": r"\| Method +\|.* Failed \|\n\| ---",
-    "table.csv": r"method,.*,p_value,seconds,fit_seconds,failures\n",
-    "table.tex": r"\\begin\{tabular\}\{lr+\}\n\\toprule\nMethod & .* & Failed \\\\\n",
-    "documents.csv": r"method,document,group,.*,seconds,failure\n",
-    "breakdowns.md": r"## .* by .*\n\n\| Method +\|",
-    "manifest.json": r'\{\n "format_version": \d+,\n "versions": \{[^}]*"author-diarize"',
-}
-FILES = tuple(_OPENINGS)
+NOT_RANKED = "not ranked"
 
 
-@dataclass(frozen=True)
-class Measure:
-    """`on_failure` is what a case scores where a method fails on it."""
+class SavedCase(NamedTuple):
+    """What a saved comparison keeps of a problem. The text is not saved."""
 
-    key: str
-    title: str
-    lower_is_better: bool = False
-    on_failure: float = 0.0
-    # False leaves it to the CSV and JSON, so that a printed table fits a page.
-    shown: bool = True
-    # For a measure that is no mean over the cases: its value, from the sum of their tallies.
-    pooled: Pooled | None = None
-
-    def values(self, outcomes: "Sequence[Outcome]") -> list[Any]:
-        return [outcome.tally if self.pooled else outcome.scores[self.key] for outcome in outcomes]
-
-    def over(self, outcomes: "Sequence[Outcome]") -> float:
-        values = self.values(outcomes)
-        return float(self.pooled(np.sum(values, axis=0))) if self.pooled else fmean(values)
-
-    def merit(self, value: float) -> float:
-        return -value if self.lower_is_better else value
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One method on one case. `failure` is the cause, and then there is no answer."""
-
-    case: str
-    scores: Mapping[str, float]
-    seconds: float
-    answer: Any = field(default=None, repr=False)
-    failure: str | None = None
-    tally: Sequence[int] = ()
-
-
-@dataclass(frozen=True)
-class Row:
-    """One method on all cases. `p_value` is None for the best; `seconds` is the mean for a case."""
-
-    method: str
-    estimates: Mapping[str, Estimate]
-    p_value: float | None
-    seconds: float | None
-    fit_seconds: float | None
-    outcomes: tuple[Outcome, ...] = field(repr=False)
-
-    @property
-    def failures(self) -> int:
-        return sum(outcome.failure is not None for outcome in self.outcomes)
+    name: str
+    group: str
+    truth: tuple[Turn, ...] | None
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
-    """Rows are ranked by the first measure. `comparison["name"]` is a method's row."""
+    """Methods compared on one set. Printing it gives the table; `comparison["name"]` is a row.
+
+    Attributes:
+        measures: The columns. The first ranks the methods.
+        rows: One for each method, the best first. Those that have seen the test texts come last.
+        cases: The problems. After `load`, only their names, groups and truths.
+        categories: For each problem, its category in each breakdown.
+        notes: How to read the table, and warnings about its rows.
+        manifest: What it takes to repeat the run: versions, seed, options, each method's tuned
+            values in each fold, each problem's fold, and the SHA-256 of the data.
+    """
 
     measures: tuple[Measure, ...]
     rows: tuple[Row, ...]
     cases: tuple[Any, ...]
-    # For each case, the class it falls into in each breakdown.
-    facets: tuple[Mapping[str, str], ...]
+    categories: tuple[Mapping[str, str], ...]
     notes: tuple[str, ...]
     manifest: Mapping[str, Any]
 
@@ -104,51 +69,60 @@ class Comparison:
         return self.to_markdown()
 
     def to_markdown(self) -> str:
-        notes = "".join(f"- {markdown(note)}\n" for note in self.notes)
-        return f"{self.grid().to_markdown()}\n{notes}"
+        """The table, with its notes as a list under it."""
+        return self.grid().to_markdown(self.notes)
 
     def to_latex(self) -> str:
-        """A `tabular` that needs the package booktabs, with the notes as comments."""
-        return self.grid().to_latex() + "".join(f"% {latex(note)}\n" for note in self.notes)
+        """A `tabular` that needs the package booktabs, with its notes in small print under it."""
+        return self.grid().to_latex(self.notes)
 
     def to_csv(self) -> str:
+        """A line for each method, with every measure's mean and bounds. It has no notes."""
         header = [f"{m.key}{part}" for m in self.measures for part in ("", "_low", "_high")]
+        more = ("p_value", "seconds", "fit_seconds", "failures", "tuned", "seen_test_texts")
         rows = [
             [
                 row.method,
-                *(_known(value) for m in self.measures for value in row.estimates[m.key]),
-                *(row.p_value, row.seconds, row.fit_seconds, row.failures),
+                *(none_for_nan(value) for m in self.measures for value in row.estimates[m.key]),
+                *(getattr(row, name) for name in more),
             ]
             for row in self.rows
         ]
-        return to_csv([["method", *header, "p_value", "seconds", "fit_seconds", "failures"], *rows])
+        return to_csv([["method", *header, *more], *rows])
 
     def documents(self) -> list[dict[str, Any]]:
-        """A record for each method and case, as `pandas.DataFrame` takes them."""
+        """A record for each method and problem, as `pandas.DataFrame` takes them."""
+        blank = dict.fromkeys(self.breakdown_names)
         return [
             {"method": row.method, "document": case.name, "group": case.group}
-            | dict.fromkeys(self.breakdown_names)
-            | {**facets, **outcome.scores, "seconds": outcome.seconds, "failure": outcome.failure}
+            | {**blank, **own, **outcome.scores}
+            | {"seconds": outcome.seconds, "failure": outcome.failure}
             for row in self.rows
-            for case, facets, outcome in zip(self.cases, self.facets, row.outcomes, strict=True)
+            for case, own, outcome in zip(self.cases, self.categories, row.outcomes, strict=True)
         ]
 
     @property
     def breakdown_names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for facets in self.facets for name in facets))
+        return tuple(dict.fromkeys(name for own in self.categories for name in own))
 
     def breakdown(self, by: str) -> dict[str, dict[str, float]]:
-        """For each class of cases, each method's value of the first measure."""
+        """For each category of problems, each method's value of the first measure.
+
+        Args:
+            by: "words", "authors", "borders", "kind of border", "intruding text", "kind of splice"
+                or "folder", as far as the task and the set have them.
+        """
         if by not in self.breakdown_names:
             raise InputError(f"no breakdown by {by!r}: choose from {self.breakdown_names}")
-        members = defaultdict(list)
-        for index, facets in enumerate(self.facets):
-            if by in facets:
-                members[facets[by]].append(index)
+        members, measure = defaultdict(list), self.measures[0]
+        for index, own in enumerate(self.categories):
+            if by in own:
+                members[own[by]].append(index)
+        values = {row.method: values_of(measure, row.outcomes) for row in self.rows}
         return {
             label: {
-                row.method: self.measures[0].over([row.outcomes[i] for i in members[label]])
-                for row in self.rows
+                method: aggregate(measure, [own[index] for index in members[label]])
+                for method, own in values.items()
             }
             for label in sorted(members, key=_by_first_number)
         }
@@ -156,57 +130,67 @@ class Comparison:
     def breakdowns_markdown(self) -> str:
         sections = []
         for by in self.breakdown_names:
-            means, sizes = self.breakdown(by), Counter(facets.get(by) for facets in self.facets)
+            means, sizes = self.breakdown(by), Counter(own.get(by) for own in self.categories)
             header = ["Method", *(f"{label} ({sizes[label]})" for label in means)]
-            rows = [[r.method, *(f"{m[r.method]:.3f}" for m in means.values())] for r in self.rows]
+            rows = [
+                [
+                    f"{row.method} ({NOT_RANKED})" if row.seen_test_texts else row.method,
+                    *(f"{own[row.method]:.3f}" for own in means.values()),
+                ]
+                for row in self.rows
+            ]
             title = markdown(f"{self.measures[0].title} by {by}")
             sections.append(f"## {title}\n\n{Grid(header, rows).to_markdown()}")
         return "\n".join(sections)
 
+    def cells(self, measure: Measure) -> list[str]:
+        """Each row's estimate, with the best of the ranked rows marked."""
+        merits = {
+            row.method: higher_is_better(measure, row.estimates[measure.key].mean)
+            for row in self.rows
+            if not row.seen_test_texts and len(self.rows) > 1
+        }
+        best = [method for method, merit in merits.items() if merit == max(merits.values())]
+        return [(Best if r.method in best else str)(r.estimates[measure.key]) for r in self.rows]
+
     def grid(self) -> Grid:
-        columns = {"Method": [row.method for row in self.rows]}
-        for measure in (measure for measure in self.measures if measure.shown):
-            estimates = [row.estimates[measure.key] for row in self.rows]
-            best = max(measure.merit(estimate.mean) for estimate in estimates)
-            columns[measure.title] = [
-                (Best if len(estimates) > 1 and measure.merit(e.mean) == best else str)(e)
-                for e in estimates
-            ]
-        if len(self.rows) > 1:
-            columns["p"] = [_shown_p(row.p_value) for row in self.rows]
-        if any(row.seconds is not None for row in self.rows):
-            columns["Seconds"] = [
-                "" if r.seconds is None else f"{r.seconds:.3f}" for r in self.rows
-            ]
-        columns["Failed"] = [str(row.failures) for row in self.rows]
-        return Grid(list(columns), list(zip(*columns.values(), strict=True)))
+        rows = self.rows
+        columns = [("Method", [row.method for row in rows])]
+        columns += [(m.title, self.cells(m)) for m in self.measures if m.shown]
+        if len(rows) > 1:
+            columns.append(("p", [_shown_p(row) for row in rows]))
+        columns.append(("Tuned", [tuning_word(row) for row in rows]))
+        if any(row.seconds is not None for row in rows):
+            seconds = ["" if row.seconds is None else f"{row.seconds:.3f}" for row in rows]
+            columns.append(("Seconds", seconds))
+        columns.append(("Failed", [str(row.failures) for row in rows]))
+        header, cells = zip(*columns, strict=True)
+        return Grid(header, list(zip(*cells, strict=True)))
 
     def to_dict(self) -> dict[str, Any]:
-        rows = [
-            {
-                "method": row.method,
-                "measures": {
-                    key: dict(zip(Estimate._fields, map(_known, estimate), strict=True))
-                    for key, estimate in row.estimates.items()
-                },
-                "p_value": row.p_value,
-                "seconds": row.seconds,
-                "fit_seconds": row.fit_seconds,
-                "failures": row.failures,
-            }
-            for row in self.rows
-        ]
+        """Everything but the texts, in types that JSON can hold."""
         return {
             "format_version": FORMAT_VERSION,
             "type": "comparison",
-            "rows": rows,
+            "measures": [_stored_measure(measure) for measure in self.measures],
+            "rows": [stored_row(row) for row in self.rows],
             "documents": self.documents(),
+            "cases": [
+                {"name": case.name, "group": case.group, "truth": stored_turns(case.truth)}
+                | {"categories": dict(own)}
+                for case, own in zip(self.cases, self.categories, strict=True)
+            ],
             "notes": list(self.notes),
             "manifest": dict(self.manifest),
         }
 
     def save(self, folder: PathLike) -> None:
-        """Write the tables, the results for each document and the manifest: see `FILES`."""
+        """Write the tables, each document's results, the manifest, and what `load` reads.
+
+        Args:
+            folder: Gets table.md, table.csv, table.tex, documents.csv, breakdowns.md,
+                manifest.json and comparison.json. None of them holds a text.
+        """
         documents = self.documents()
         contents = (
             self.to_markdown(),
@@ -214,20 +198,45 @@ class Comparison:
             self.to_latex(),
             to_csv([list(documents[0]), *(list(record.values()) for record in documents)]),
             self.breakdowns_markdown(),
-            json.dumps({"format_version": FORMAT_VERSION, **self.manifest}, indent=1) + "\n",
+            to_json({"format_version": FORMAT_VERSION, **self.manifest}, indent=1),
+            to_json(self.to_dict()),
         )
         for name, content in zip(FILES, contents, strict=True):
             write_whole(Path(folder, name), content, private=False)
 
+    @classmethod
+    def load(cls, path: PathLike) -> "Comparison":
+        """Read a saved comparison, which gives the same tables, breakdowns and plots.
 
-def is_saved(name: str, path: Path) -> bool:
-    """Whether the file at `path` is one that `Comparison.save` wrote as `name`."""
-    with open(path, encoding="utf-8", newline="") as file:
-        return bool(re.match(_OPENINGS[name], file.read(100_000)))
+        Args:
+            path: The folder that `save` wrote, or a file with the JSON of `to_dict`.
+
+        Raises:
+            InputError: It is missing or damaged.
+        """
+        return load_saved(path, "comparison.json", "comparison", comparison_from)
+
+
+def comparison_from(stored: Mapping[str, Any]) -> Comparison:
+    """Undo `Comparison.to_dict`."""
+    cases = stored["cases"]
+    return Comparison(
+        tuple(Measure(**one | {"pooled": POOLED.get(one["pooled"])}) for one in stored["measures"]),
+        tuple(loaded_row(row, stored["documents"]) for row in stored["rows"]),
+        tuple(SavedCase(one["name"], one["group"], loaded_turns(one["truth"])) for one in cases),
+        tuple(dict(one["categories"]) for one in cases),
+        tuple(stored["notes"]),
+        dict(stored["manifest"]),
+    )
+
+
+def _stored_measure(measure: Measure) -> dict[str, Any]:
+    plain = {name: getattr(measure, name) for name in ("key", "title", "lower_is_better", "shown")}
+    return plain | {"pooled": measure.pooled and measure.pooled.__name__}
 
 
 def binned(value: float, starts: Sequence[int], unit: str = "") -> str:
-    """The class of a value among those that begin at `starts`, such as "5-7" or "8 or more"."""
+    """The bin of a value among those that begin at `starts`, such as "5-7" or "8 or more"."""
     low = max(start for start in starts if start <= max(value, starts[0]))
     if low == starts[-1]:
         return f"{low}{unit} or more"
@@ -240,12 +249,8 @@ def _by_first_number(label: str) -> tuple[int, str]:
     return int(number[0]) if number else -1, label
 
 
-def _known(value: float) -> float | None:
-    return None if math.isnan(value) else value
-
-
-def _shown_p(p_value: float | None) -> str:
-    if p_value is None:
-        return "best"
+def _shown_p(row: Row) -> str:
+    if row.p_value is None:
+        return NOT_RANKED if row.seen_test_texts else "best"
     # Rounded up, so that no p-value reads as 0.
-    return f"{math.ceil(p_value * 1000) / 1000:.3f}"
+    return f"{math.ceil(row.p_value * 1000) / 1000:.3f}"

@@ -1,6 +1,7 @@
 """What it takes to repeat a comparison."""
 
 import json
+import math
 import platform
 from collections.abc import Iterable
 from contextlib import suppress
@@ -16,6 +17,7 @@ _PACKAGES = (
     "ruptures",
     "scikit-learn",
     "scipy",
+    "skchange",
     "stanza",
     "torch",
 )
@@ -27,6 +29,12 @@ def versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found
+
+
+def plain_value(value: object) -> object:
+    """A parameter's value as JSON can hold it."""
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite or value is None or isinstance(value, int | str) else repr(value)
 
 
 def data_hash(contents: Iterable[object]) -> str:

@@ -1,17 +1,18 @@
-"""How good an answer is, by the measures of the PAN evaluators, and how honest a probability."""
+"""PAN's measures of 2016 and 2017, the diarization error rate, and measures of calibration."""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import mean_squared_error
 
-from diarize.datasets.lines import POOLED, tally
-from diarize.datasets.problem import Problem
-from diarize.datasets.turns import author_sizes, borders_of, check_tiling, main_author
+from diarize.datasets.turns import author_sizes, check_tiling, main_author
 from diarize.errors import InputError
 from diarize.spans import Turn
 
@@ -46,34 +47,26 @@ class Windows:
     win_f: float
 
 
-def score(problem: Problem, answer: Sequence[Turn]) -> dict[str, float]:
-    """The measures of the problem's task, for an answer that covers its text."""
-    if problem.truth is None:
-        raise InputError(f"{problem.name} has no truth to score against")
-    check_tiling(answer, len(problem.text))
-    if problem.task == "intrusions":
-        return asdict(plagiarism(problem.truth, answer))
-    if problem.task == "breaches":
-        return asdict(windows(problem.text, borders_of(problem.truth), borders_of(answer)))
-    if problem.task == "changes":
-        return {key: float(of(np.array(tally(problem, answer)))) for key, of in POOLED.items()}
-    if problem.task == "any-change":
-        return {"accuracy": float((len(problem.truth) > 1) == (len(answer) > 1))}
-    measures = asdict(bcubed(problem.truth, answer))
-    return {f"bcubed_{name}": value for name, value in measures.items()}
-
-
 def bcubed(truth: Sequence[Turn], answer: Sequence[Turn]) -> BCubed:
     """BCubed over characters (Amigó et al. 2009)."""
-    length = _common_length(truth, answer)
-    shared: Counter[tuple[int, int]] = Counter()
-    for true, given, size in _overlaps(truth, answer):
-        shared[true.author, given.author] += size
+    length, shared = _common_length(truth, answer), _shared_characters(truth, answer)
     true_sizes, given_sizes = author_sizes(truth), author_sizes(answer)
     # The n characters that two clusters share each score n over the size of a cluster.
     precision = sum(n / given_sizes[given] * n for (_, given), n in shared.items()) / length
     recall = sum(n / true_sizes[true] * n for (true, _), n in shared.items()) / length
     return BCubed(float(precision), float(recall), _f(precision, recall))
+
+
+def diarization_error_rate(truth: Sequence[Turn], answer: Sequence[Turn]) -> float:
+    """The share of characters with the wrong author, under the best matching of authors.
+
+    Both cover the whole text, so nothing is missed or falsely detected.
+    """
+    length, shared = _common_length(truth, answer), _shared_characters(truth, answer)
+    rows, columns = (np.unique(own, return_inverse=True)[1] for own in zip(*shared, strict=True))
+    table = np.zeros((rows.max() + 1, columns.max() + 1))
+    table[rows, columns] = list(shared.values())
+    return float(1 - table[linear_sum_assignment(table, maximize=True)].sum() / length)
 
 
 def plagiarism(truth: Sequence[Turn], answer: Sequence[Turn]) -> Plagiarism:
@@ -86,15 +79,15 @@ def plagiarism(truth: Sequence[Turn], answer: Sequence[Turn]) -> Plagiarism:
 
     found = dict.fromkeys(cases, 0)
     right = dict.fromkeys(detections, 0)
-    pieces: Counter[Turn] = Counter()
+    detections_of: Counter[Turn] = Counter()
     for case, detection, size in _overlaps(cases, detections):
         found[case] += size
         right[detection] += size
-        pieces[case] += 1
+        detections_of[case] += 1
     macro_precision, micro_precision = _macro_and_micro(right)
     macro_recall, micro_recall = _macro_and_micro(found)
     macro_f = _f(macro_precision, macro_recall)
-    granularity = pieces.total() / len(pieces) if pieces else 1.0
+    granularity = detections_of.total() / len(detections_of) if detections_of else 1.0
     return Plagiarism(
         macro_precision=macro_precision,
         macro_recall=macro_recall,
@@ -112,7 +105,7 @@ def windows(text: str, true_borders: Sequence[int], answer_borders: Sequence[int
     for border in (*true_borders, *answer_borders):
         if not 0 <= border <= len(text):
             raise InputError(f"the border {border} is outside the text's {len(text)} characters")
-    word_ends = np.fromiter((word.end() for word in _WORD.finditer(text)), dtype=np.int64)
+    word_ends = _word_ends(text)
     if not word_ends.size:
         raise InputError("the text has no words to lay windows over")
     width = max(1, round(len(word_ends) / (len(true_borders) + 1) / 2))
@@ -126,18 +119,18 @@ def windows(text: str, true_borders: Sequence[int], answer_borders: Sequence[int
 def calibration_error(
     probabilities: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None = None, bins: int = 10
 ) -> float:
-    """Expected calibration error: the mean gap between promise and outcome, in equal-width bins."""
+    """Expected calibration error: the mean distance of probability from outcome, in equal bins."""
     if bins < 1:
         raise InputError(f"bins must be at least 1, not {bins}")
-    promised, happened, shares = _forecasts(probabilities, outcomes, weights)
-    bin_of = np.minimum((promised * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(bin_of, shares * (promised - happened))).sum())
+    predicted, observed, shares = _forecasts(probabilities, outcomes, weights)
+    bin_of = np.minimum((predicted * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bin_of, shares * (predicted - observed))).sum())
 
 
 def brier(probabilities: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None = None) -> float:
-    """The mean squared gap between each probability and its outcome."""
-    promised, happened, shares = _forecasts(probabilities, outcomes, weights)
-    return float(shares @ (promised - happened) ** 2)
+    """The Brier score. An outcome may be a share, which `brier_score_loss` would refuse."""
+    predicted, observed, shares = _forecasts(probabilities, outcomes, weights)
+    return float(mean_squared_error(observed, predicted, sample_weight=shares))
 
 
 def _f(precision: float, recall: float) -> float:
@@ -167,6 +160,14 @@ def _overlaps(first: Sequence[Turn], second: Sequence[Turn]) -> Iterator[tuple[T
             j += 1
 
 
+def _shared_characters(truth: Sequence[Turn], answer: Sequence[Turn]) -> Counter[tuple[int, int]]:
+    """For each pair of a true and a given author."""
+    shared: Counter[tuple[int, int]] = Counter()
+    for true, given, size in _overlaps(truth, answer):
+        shared[true.author, given.author] += size
+    return shared
+
+
 def _intrusions(turns: Sequence[Turn]) -> list[Turn]:
     # The evaluator takes every span one character short; one of a single character keeps it here.
     main = main_author(turns)
@@ -183,6 +184,12 @@ def _macro_and_micro(covered: dict[Turn, int]) -> tuple[float, float]:
     return float(np.mean(counts / sizes)), float(counts.sum() / sizes.sum())
 
 
+@lru_cache(maxsize=1)
+def _word_ends(text: str) -> NDArray[np.int64]:
+    """Cached, because tuning scores many answers to one text in a row."""
+    return np.fromiter((word.end() for word in _WORD.finditer(text)), dtype=np.int64)
+
+
 def _borders_in_windows(borders: Sequence[int], word_ends: NDArray, width: int) -> NDArray:
     """How many words carry a border in each run of `width` words. The last word always does."""
     marked = np.zeros(len(word_ends), dtype=np.int64)
@@ -196,15 +203,15 @@ def _forecasts(
     probabilities: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None
 ) -> tuple[NDArray, NDArray, NDArray]:
     """The three as checked, flat arrays, the weights summing to 1."""
-    promised, happened = np.asarray(probabilities, float), np.asarray(outcomes, float)
-    shares = np.ones_like(promised) if weights is None else np.asarray(weights, float)
-    if not promised.size or not promised.shape == happened.shape == shares.shape:
+    predicted, observed = np.asarray(probabilities, float), np.asarray(outcomes, float)
+    shares = np.ones_like(predicted) if weights is None else np.asarray(weights, float)
+    if not predicted.size or not predicted.shape == observed.shape == shares.shape:
         raise InputError(
             "probabilities, outcomes and weights must have one shape, and not be empty"
         )
     # A sum of posteriors may pass 1 by a rounding error.
-    if not all(np.all(np.abs(values - 0.5) <= 0.5 + 1e-6) for values in (promised, happened)):
+    if not all(np.all(np.abs(values - 0.5) <= 0.5 + 1e-6) for values in (predicted, observed)):
         raise InputError("probabilities and outcomes must lie between 0 and 1")
     if not (np.all(shares >= 0) and 0 < shares.sum() < np.inf):
         raise InputError("weights must be finite, not negative and not all zero")
-    return promised.ravel(), happened.ravel(), shares.ravel() / shares.sum()
+    return predicted.ravel(), observed.ravel(), shares.ravel() / shares.sum()

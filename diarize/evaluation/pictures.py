@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from diarize.evaluation.plotting import CAPTION
+from diarize.evaluation.rank_plot import RANK_CAPTION
 from diarize.files import PathLike, write_whole
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _TRUTH_COLOURS = ((0xDD, 0xE2, 0xE8), (0xAE, 0xC7, 0xE8))
 def write_picture(path: PathLike, figure: Figure) -> None:
     """In the format of the path's suffix."""
     picture, form = io.BytesIO(), Path(path).suffix[1:]
-    figure.savefig(picture, format=form, dpi=_DPI, metadata={"Title": CAPTION})
+    figure.savefig(picture, format=form, dpi=_DPI, metadata={"Title": figure.get_supxlabel()})
     write_whole(path, picture.getvalue(), private=False)
 
 
@@ -35,11 +36,11 @@ def is_picture(path: Path) -> bool:
         data = file.read(_MAX_BYTES)
     if b"matplotlib.org" not in data:
         return False
-    if CAPTION.encode() in data:
+    if any(caption.encode() in data for caption in (CAPTION, RANK_CAPTION)):
         return True
     try:
         return _has_caption(data) if data.startswith(b"%PDF") else _has_lanes(data)
-    except Exception:  # The libraries meet damage with every kind of exception.
+    except Exception:  # For a damaged file, these libraries raise exceptions of many kinds.
         return False
 
 

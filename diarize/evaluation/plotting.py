@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from diarize.datasets.problem import Problem
 from diarize.datasets.turns import borders_of, main_author
 from diarize.errors import InputError
 from diarize.evaluation.comparison import Comparison
@@ -21,12 +21,13 @@ _PLAIN, _INTRUDED = "#dde2e8", "#e08a3c"
 CAPTION = "characters; dotted lines are the true borders"
 
 
+def require_matplotlib() -> None:
+    if find_spec("matplotlib") is None:
+        raise InputError("plots need matplotlib: install author-diarize[plot]")
+
+
 def chosen_documents(names: Sequence[str], documents: Sequence[str] | None) -> list[int]:
-    """Also fails where matplotlib is missing, so that a command can ask before its long run."""
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError as error:
-        raise InputError("plots need matplotlib: install author-diarize[plot]") from error
+    """The indices of the documents to draw."""
     wanted = [documents] if isinstance(documents, str) else documents or names[:_SHOWN]
     if len(wanted) > _MOST_SHOWN:
         raise InputError(f"a plot holds {_MOST_SHOWN} documents at most")
@@ -36,7 +37,18 @@ def chosen_documents(names: Sequence[str], documents: Sequence[str] | None) -> l
 
 
 def plot(comparison: Comparison, documents: Sequence[str] | None = None) -> Figure:
-    """A panel for each document named, or for the first four, with a lane for each method."""
+    """Draw each method's borders against the truth. Needs the extra `plot`.
+
+    Args:
+        comparison: From `compare`, or from `Comparison.load`.
+        documents: The names of up to 40 problems. By default, the first four.
+
+    Returns:
+        A matplotlib figure with a panel for each problem, and in it a lane for each method.
+    """
+    require_matplotlib()
+    if not isinstance(comparison, Comparison) or "preset" not in comparison.manifest["options"]:
+        raise InputError("plot takes what diarize's compare returns; for sets, use plot_ranks")
     chosen = chosen_documents([case.name for case in comparison.cases], documents)
     from matplotlib.figure import Figure
 
@@ -47,10 +59,10 @@ def plot(comparison: Comparison, documents: Sequence[str] | None = None) -> Figu
         problem, outcomes = comparison.cases[index], [r.outcomes[index] for r in comparison.rows]
         for lane, turns in enumerate([problem.truth, *(outcome.answer for outcome in outcomes)]):
             if turns:
-                _lane(ax, lane, turns, problem)
+                _lane(ax, lane, turns, comparison.manifest["options"]["task"])
         for border in borders_of(problem.truth):
             ax.axvline(border, color="black", linestyle=":", linewidth=0.8)
-        ax.set(xlim=(0, len(problem.text)), ylim=(len(lanes) - 0.5, -0.5))
+        ax.set(xlim=(0, problem.truth[-1].end), ylim=(len(lanes) - 0.5, -0.5))
         ax.set_title(one_line(problem.name), loc="left", parse_math=False)
         ax.set_yticks(range(len(lanes)), lanes, parse_math=False)
         scores = ["failed" if o.failure else f"{o.scores[measure.key]:.2f}" for o in outcomes]
@@ -59,16 +71,16 @@ def plot(comparison: Comparison, documents: Sequence[str] | None = None) -> Figu
     return figure
 
 
-def _lane(ax: Axes, lane: int, turns: Sequence[Turn], problem: Problem) -> None:
+def _lane(ax: Axes, lane: int, turns: Sequence[Turn], task: str) -> None:
     from matplotlib import colormaps
 
     colours: list[Any]
-    if problem.task == "diarization":
+    if task == "diarization":
         order = list(dict.fromkeys(turn.author for turn in turns))
         colours = [colormaps["tab20"]((order.index(t.author) * 7 + 1) % 20) for t in turns]
     else:
         main = main_author(turns)
-        flags = [problem.task == "intrusions" and turn.author != main for turn in turns]
+        flags = [task == "intrusions" and turn.author != main for turn in turns]
         colours = [_INTRUDED if flag else _PLAIN for flag in flags]
     spans = [(turn.start, turn.end - turn.start) for turn in turns]
     ax.broken_barh(spans, (lane - 0.35, 0.7), facecolors=colours)

@@ -1,6 +1,6 @@
 """Intervals and tests for documents that come in groups which share text or authors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from diarize.datasets.folds import Groups, group_numbers
 from diarize.errors import InputError
 
-# A figure from summed tallies, which run along the last axis.
+# A statistic from summed counts, which run along the last axis.
 Pooled = Callable[[NDArray], NDArray]
 
 _RESAMPLES = 10_000
@@ -17,7 +17,13 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 class Estimate(NamedTuple):
-    """A mean and its 95% interval."""
+    """A mean and its 95% interval.
+
+    Attributes:
+        mean: The mean over the documents, or a pooled measure's value for all of them.
+        low: The lower bound; NaN where there is only one group of documents.
+        high: The upper bound, likewise.
+    """
 
     mean: float
     low: float
@@ -34,14 +40,14 @@ def interval(
     """The mean of the values, with a percentile bootstrap that draws whole groups.
 
     A single group says nothing about the spread, and gives NaN for both bounds. With `pooled`,
-    the values are tallies, and its figure takes the place of the mean.
+    the values are counts, and its statistic takes the place of the mean.
     """
-    sums, figure = _group_tallies(values, groups, pooled), pooled or _mean
-    mean = float(figure(sums.sum(axis=0)))
+    sums, statistic = _group_counts(values, groups, pooled), pooled or _mean
+    mean = float(statistic(sums.sum(axis=0)))
     if len(sums) == 1:
         return Estimate(mean, np.nan, np.nan)
     means = [
-        figure(np.column_stack([column[drawn].sum(axis=1) for column in sums.T]))
+        statistic(np.column_stack([column[drawn].sum(axis=1) for column in sums.T]))
         for drawn in _draws(len(sums), len(sums), seed)
     ]
     low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
@@ -52,27 +58,37 @@ def paired_test(
     a: ArrayLike, b: ArrayLike, groups: Groups, *, seed: int = 0, pooled: Pooled | None = None
 ) -> float:
     """The two-sided p-value for equal means, by swapping `a` and `b` in whole groups at random."""
-    first, second = (_group_tallies(values, groups, pooled) for values in (a, b))
-    figure = pooled or _mean
+    first, second = (_group_counts(values, groups, pooled) for values in (a, b))
+    statistic = pooled or _mean
 
-    def gap(swaps: NDArray) -> NDArray:
+    def difference(swaps: NDArray) -> NDArray:
         moved = swaps @ (second - first)
-        return np.abs(figure(first.sum(axis=0) + moved) - figure(second.sum(axis=0) - moved))
+        return np.abs(statistic(first.sum(axis=0) + moved) - statistic(second.sum(axis=0) - moved))
 
     # The slack lets ties count although they were summed in another order.
-    observed = gap(np.zeros(len(first))) - 1e-9 * figure((abs(first) + abs(second)).sum(axis=0))
+    observed = difference(np.zeros(len(first))) - 1e-9 * statistic(
+        (abs(first) + abs(second)).sum(axis=0)
+    )
     as_extreme = sum(
-        np.count_nonzero(gap(swaps) >= observed) for swaps in _draws(2, len(first), seed)
+        np.count_nonzero(difference(swaps) >= observed) for swaps in _draws(2, len(first), seed)
     )
     return float((as_extreme + 1) / (_RESAMPLES + 1))
 
 
-def _mean(tallies: NDArray) -> NDArray:
-    return tallies[..., 0] / tallies[..., 1]
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction for testing several methods against one."""
+    raw = np.array(p_values, dtype=float)
+    order, corrected = np.argsort(raw, kind="stable"), np.empty(len(raw))
+    corrected[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1)).clip(max=1)
+    return corrected.tolist()
 
 
-def _group_tallies(values: ArrayLike, groups: Groups, pooled: Pooled | None) -> NDArray:
-    """A row for each group. For a mean, the tally is the sum and the count."""
+def _mean(counts: NDArray) -> NDArray:
+    return counts[..., 0] / counts[..., 1]
+
+
+def _group_counts(values: ArrayLike, groups: Groups, pooled: Pooled | None) -> NDArray:
+    """A row for each group. For a mean, the sum and the number of values."""
     numbers = group_numbers(groups)
     columns = list(np.asarray(values).T) if pooled else [values, np.ones(len(numbers))]
     return np.column_stack([_group_sums(column, numbers) for column in columns])

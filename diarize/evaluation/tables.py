@@ -37,20 +37,22 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def to_markdown(self) -> str:
+    def to_markdown(self, notes: Sequence[str] = ()) -> str:
         table = [
             [f"**{markdown(cell)}**" if isinstance(cell, Best) else markdown(cell) for cell in row]
             for row in (self.header, *self.rows)
         ]
         first, *widths = (max(3, *map(len, column)) for column in zip(*table, strict=True))
         table.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
-        return "".join(
+        body = "".join(
             f"| {' | '.join([label.ljust(first), *map(str.rjust, figures, widths)])} |\n"
             for label, *figures in table
         )
+        listed = "".join(f"- {markdown(note)}\n" for note in notes)
+        return f"{body}\n{listed}" if notes else body
 
-    def to_latex(self) -> str:
-        """A `tabular` that needs the package booktabs."""
+    def to_latex(self, notes: Sequence[str] = ()) -> str:
+        """A `tabular` that needs the package booktabs, and the notes in small print."""
         header, *rows = (
             " & ".join(rf"\textbf{{{latex(c)}}}" if isinstance(c, Best) else latex(c) for c in row)
             + r" \\"
@@ -58,6 +60,7 @@ class Grid:
         )
         begin = rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}"
         lines = [begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+        lines += [rf"\par{{\footnotesize\raggedright\noindent {latex(n)}\par}}" for n in notes]
         return "\n".join(lines) + "\n"
 
 

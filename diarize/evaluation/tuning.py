@@ -1,157 +1,183 @@
-"""Training and tuning the methods other than the default on labelled problems."""
+"""Choosing a method's parameters on labelled cases, within a budget that all methods share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cache, partial
 from itertools import compress
-from typing import Literal
+from typing import Any, Generic
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.model_selection import ParameterGrid
 
 from diarize.datasets.folds import grouped_folds
-from diarize.datasets.problem import FORUM_TASKS, Problem
-from diarize.evaluation.answers import Turns, around
-from diarize.evaluation.contests import contest
-from diarize.evaluation.metrics import score
-from diarize.methods.base import MAX_AUTHORS, Labeller, Labels, Question, Tunable
-from diarize.methods.kuznetsov import Kuznetsov
-from diarize.methods.running import flagged_spans
-from diarize.pipeline.offsets import tile
-from diarize.spans import Turn
-from diarize.text.annotation import resolve_annotator
-from diarize.text.document import prepare
+from diarize.errors import InputError
+from diarize.evaluation.bench import FAILURES, Answer, Case, Entrant, Scoring, Tuned
+from diarize.evaluation.measure import (
+    MeasureError,
+    aggregate,
+    failure_score,
+    fill_failures,
+    higher_is_better,
+)
+from diarize.methods.base import Parameters, Setting
+from diarize.methods.parameters import are_numbers, checked_parameters
 
+# The most settings that a method may try in a fold.
+BUDGET = 20
 _INNER_FOLDS = 3
 
 
-def preset_for(problems: Sequence[Problem]) -> Literal["prose", "patchwork", "forum"]:
-    if any(problem.task in FORUM_TASKS for problem in problems):
-        return "forum"
-    return "prose" if any(problem.kind for problem in problems) else "patchwork"
-
-
-def turns_of(question: Question, labels: Labels) -> Turns:
-    document = question.document
-    if question.task == "intrusions":
-        return around(flagged_spans(document, labels), len(document.text))
-    return tuple(Turn(s.start, s.end, s.author) for s in tile(document, labels, labels * 0.0))
-
-
-def true_labels(question: Question, problem: Problem) -> Labels:
-    """The author of the middle of each sentence."""
-    document, truth = question.document, problem.truth or ()
-    middles = [sum(document.sentences[index]) // 2 for index in document.judged]
-    authors = np.unique([turn.author for turn in truth], return_inverse=True)[1]
-    return authors[np.searchsorted([turn.end for turn in truth], middles, side="right")]
-
-
-def needs_fitting(method: Labeller, task: str) -> bool:
-    return isinstance(method, Kuznetsov) or (
-        isinstance(method, Tunable) and bool(method.settings(task))
-    )
-
-
-def splits(problems: Sequence[Problem], seed: int) -> Iterator[tuple[list[Problem], list[Problem]]]:
-    """Training and held-out problems, in up to three folds; by group, where there are several."""
-    groups = [problem.group or problem.name for problem in problems]
+def inner_splits(cases: Sequence[Case], seed: int) -> Iterator[tuple[list[Case], list[Case]]]:
+    """Training and held-out cases, in up to three folds; by group, where there are several."""
+    groups = [case.group or case.name for case in cases]
     if len(set(groups)) == 1:
-        groups = [problem.name for problem in problems]
+        groups = [case.name for case in cases]
     fold_of = grouped_folds(groups, min(_INNER_FOLDS, len(set(groups))), seed=seed)
     for fold in np.unique(fold_of):
-        yield list(compress(problems, fold_of != fold)), list(compress(problems, fold_of == fold))
+        yield list(compress(cases, fold_of != fold)), list(compress(cases, fold_of == fold))
 
 
-@dataclass
-class Tuner:
-    """Remembers each problem's features and scores, which every fold would compute again."""
+class ParameterSearch(Generic[Case, Answer]):
+    """Finds a method's best setting. It remembers scores, which every fold would compute again.
 
-    preset: str
-    annotator: object = None
-    seed: int = 0
-    _questions: dict[Problem, Question] = field(default_factory=dict, init=False)
-    _scores: dict[tuple[int, Problem], NDArray] = field(default_factory=dict, init=False)
-    # Kept alive, so that no other method gets the identity under which scores are remembered.
-    _methods: list[Labeller] = field(default_factory=list, init=False)
+    `answers` takes a case and some settings, and gives an answer for each.
+    """
 
-    def ask(self, problem: Problem) -> Question:
-        prose_only = self.preset == "prose"
-        document = prepare(problem.text, language=problem.language, prose_only=prose_only)
-        fewest, most = problem.n_authors or 1, problem.n_authors or MAX_AUTHORS
-        annotator = resolve_annotator(self.annotator, document.language)
-        task = "breaches" if problem.task in ("changes", "any-change") else problem.task
-        return Question(document, task, fewest, most, annotator, self.seed)
+    def __init__(
+        self,
+        parameters: Parameters,
+        answers: Callable[[Case, list[Setting]], Sequence[Answer]],
+        scoring: Scoring[Case, Answer],
+        budget: int,
+        seed: int,
+    ) -> None:
+        self._grid = ParameterGrid({name: list(values) for name, values in parameters.items()})
+        varying = [values for values in parameters.values() if len(values) > 1]
+        self._is_one_number = len(varying) == 1 and are_numbers(varying[0])
+        self._answers, self._scoring, self._budget, self._seed = answers, scoring, budget, seed
+        self._measure = scoring.measures[0]
+        # By the case's id and the setting's number. The cases are kept, so that ids stay unique.
+        self._values: dict[tuple[int, int], Any] = {}
+        self._errors: dict[tuple[int, int], BaseException] = {}
+        self._cases: list[Case] = []
 
-    def remembered(self, problem: Problem) -> Question:
-        if problem not in self._questions:
-            self._questions[problem] = self.ask(problem)
-        return self._questions[problem]
+    def best(self, cases: Sequence[Case]) -> tuple[Setting, int]:
+        """The setting, and how many were tried."""
+        self._cases += cases
+        tried = self._to_try(cases)
+        merits = self._merits(cases, tried)
+        tied = list(compress(tried, merits == merits.max()))
+        # The middle of a tie is safest. A tie up to the highest penalty means: find nothing.
+        number = tried[-1] if tried[-1] in tied else tied[len(tied) // 2]
+        if all((id(case), own) in self._errors for case in cases for own in tried):
+            raise self._errors[id(cases[0]), tried[0]]
+        return self._grid[number], len(tried)
 
-    def answerer(self, method: Labeller) -> Callable[[Problem], Turns]:
-        """It starts from the text each time, so that run times compare."""
+    def _to_try(self, cases: Sequence[Case]) -> list[int]:
+        size = len(self._grid)
+        if size <= self._budget:
+            return list(range(size))
+        if not self._is_one_number:
+            drawn = np.random.default_rng(self._seed).choice(size, self._budget, replace=False)
+            return sorted(drawn.tolist())
+        # Half the budget covers the whole range, and the rest goes near the best of those.
+        coarse = _spread(range(size), (self._budget + 1) // 2)
+        at = int(self._merits(cases, coarse).argmax())
+        around = range(coarse[max(at - 1, 0)], coarse[min(at + 1, len(coarse) - 1)])
+        near = [number for number in around if number not in coarse]
+        return sorted(coarse + _spread(near, self._budget - len(coarse)))
 
-        def answer(problem: Problem) -> Turns:
-            question = self.ask(problem)
-            return turns_of(question, method.labels(question))
+    def _merits(self, cases: Sequence[Case], numbers: list[int]) -> NDArray[np.float64]:
+        for case in cases:
+            if missing := [number for number in numbers if (id(case), number) not in self._values]:
+                self._evaluate(case, missing)
+        values = [[self._values[id(case), number] for case in cases] for number in numbers]
+        totals = [aggregate(self._measure, own) for own in fill_failures(self._measure, values)]
+        return higher_is_better(self._measure, np.round(totals, 9))
 
-        return answer
-
-    def fit(self, method: Labeller, problems: Sequence[Problem]) -> Labeller:
-        if not isinstance(method, Tunable):
-            return method
-        if isinstance(method, Kuznetsov):
-            problems = _usable(self.remembered, problems)
-            return self.tune_trees(method, problems)
-        if not method.settings(problems[0].task):
-            return method
-        self._methods.append(method)
-
-        def scores(problem: Problem) -> NDArray:
-            if (id(method), problem) not in self._scores:
-                self._scores[id(method), problem] = self._sweep(method, problem)
-            return self._scores[id(method), problem]
-
-        return _at_best(method, problems[0].task, [scores(p) for p in _usable(scores, problems)])
-
-    def tune_trees(self, method: Kuznetsov, problems: Sequence[Problem]) -> Kuznetsov:
-        trained = self._train(method, problems)
-        if not method.settings(problems[0].task):
-            return trained
-        # The trees are too sure of their own training data to set a threshold by.
-        scores = []
-        for training, held_out in splits(problems, self.seed):
-            inner = self._train(method, training)
-            scores += [self._sweep(inner, problem) for problem in held_out]
-        return replace(trained, setting=_at_best(method, problems[0].task, scores).setting)
-
-    def _train(self, method: Kuznetsov, problems: Sequence[Problem]) -> Kuznetsov:
-        questions = map(self.remembered, problems)
-        return method.trained(
-            [(q, true_labels(q, p)) for q, p in zip(questions, problems, strict=True)]
-        )
-
-    def _sweep(self, method: Tunable, problem: Problem) -> NDArray:
-        question, key = self.remembered(problem), contest(problem.task).measures[0].key
-        answers = method.sweep(question, method.settings(problem.task))
-        distinct = {labels.tobytes(): labels for labels in answers}
-        scored = {b: score(problem, turns_of(question, own))[key] for b, own in distinct.items()}
-        return np.array([scored[labels.tobytes()] for labels in answers])
-
-
-def _usable(attempt: Callable[[Problem], object], problems: Sequence[Problem]) -> list[Problem]:
-    """A problem that a method fails on is counted when it is tested; tuning goes on without it."""
-    usable, errors = [], []
-    for problem in problems:
+    def _evaluate(self, case: Case, numbers: list[int]) -> None:
         try:
-            attempt(problem)
-            usable.append(problem)
-        except Exception as error:
-            errors.append(error)
-    if not usable:
-        raise errors[0]
-    return usable
+            answers = self._answers(case, [self._grid[number] for number in numbers])
+            for index, (number, answer) in enumerate(zip(numbers, answers, strict=True)):
+                # Neighbouring settings often give one answer.
+                is_repeat = index and answer is answers[index - 1]
+                self._values[id(case), number] = (
+                    self._values[id(case), numbers[index - 1]]
+                    if is_repeat
+                    else self._value(case, answer)
+                )
+        except MeasureError:
+            raise
+        except FAILURES as error:
+            if len(numbers) == 1:
+                self._errors[id(case), numbers[0]] = error
+                self._values[id(case), numbers[0]] = self._value(case, None)
+            else:
+                # Only the settings that fail get the worst score.
+                for number in numbers:
+                    self._evaluate(case, [number])
+
+    def _value(self, case: Case, answer: Answer | None) -> Any:
+        if self._measure.pooled:
+            return self._scoring.counts(case, answer)
+        if answer is None:
+            return failure_score(self._measure, case)
+        return self._scoring.score([self._measure], case, answer)[self._measure.key]
 
 
-def _at_best(method: Tunable, task: str, scores: Sequence[NDArray]) -> Tunable:
-    # Of settings that tie, the last finds the least.
-    _, setting = max(zip(np.mean(scores, axis=0).round(9), method.settings(task), strict=True))
-    return replace(method, setting=setting)
+def _spread(numbers: Sequence[int], count: int) -> list[int]:
+    """Up to `count` of the numbers, evenly spaced."""
+    places = np.linspace(0, len(numbers) - 1, min(count, len(numbers))).round()
+    return [numbers[int(place)] for place in places]
+
+
+def with_tuning(
+    method: Entrant[Case, Answer], scoring: Scoring[Case, Answer], budget: int, seed: int
+) -> Entrant[Case, Answer]:
+    """A user's method, with a `fit` that tunes its parameters if it declares any."""
+    answer, train = method.answer, method.fit
+    if not callable(train or answer):
+        raise InputError("an Entrant needs a function as answer= or fit=")
+    if not (parameters := checked_parameters(method.parameters)):
+        return method
+    new_search = partial(ParameterSearch, parameters, scoring=scoring, budget=budget, seed=seed)
+
+    def answers(case: Case, settings: list[Setting]) -> list[Answer]:
+        assert answer is not None
+        return [answer(scoring.without_truth(case), **setting) for setting in settings]
+
+    shared_search = new_search(answers)
+
+    def fit(training: Sequence[Case]) -> Tuned[Case, Answer]:
+        if train is None:
+            assert answer is not None
+            setting, tried = shared_search.best(training)
+            return Tuned(partial(answer, **setting), setting, tried)
+        setting, tried = new_search(_held_out_answers(train, training, scoring, seed)).best(
+            training
+        )
+        return Tuned(train(training, **setting), setting, tried)
+
+    return replace(method, answer=None, fit=fit, parameters=parameters)
+
+
+def _held_out_answers(
+    train: Callable[..., Callable[[Case], Answer]],
+    cases: Sequence[Case],
+    scoring: Scoring[Case, Answer],
+    seed: int,
+) -> Callable[[Case, list[Setting]], list[Answer]]:
+    """Answers each case by the method as trained on the other inner folds."""
+    splits = list(inner_splits(cases, seed))
+    fold_of = {id(case): fold for fold, (_, held_out) in enumerate(splits) for case in held_out}
+    # By the ids of their values, which need not be hashable and which the grid keeps alive.
+    known: dict[tuple[int, ...], Setting] = {}
+    trained = cache(lambda fold, key: train(splits[fold][0], **known[key]))
+
+    def answers(case: Case, settings: list[Setting]) -> list[Answer]:
+        keys = [tuple(map(id, setting.values())) for setting in settings]
+        known.update(zip(keys, settings, strict=True))
+        return [trained(fold_of[id(case)], key)(scoring.without_truth(case)) for key in keys]
+
+    return answers

@@ -1,8 +1,8 @@
-"""What a method is asked, and what it must answer."""
+"""A labeller, which gives each sentence a label, and its input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -22,11 +22,20 @@ MAX_SENTENCES = 3_000
 # One for each judged sentence: 1 for an intrusion and else 0; an author's number; or, for
 # breaches, any numbers that change where the style does.
 Labels = NDArray[np.int64]
+# The values to try for each parameter, and one value for each.
+Parameters = Mapping[str, Sequence[Any]]
+Setting = Mapping[str, Any]
+NOT_TUNED = (
+    "the method is not tuned: run it through evaluation.compare, or give from_changepoints a "
+    "penalty, or one value for each parameter"
+)
 _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
+class LabellingInput:
+    """The sentences to label, the task, and features that several labellers share."""
+
     document: Document
     task: Literal["intrusions", "diarization", "breaches"]
     # The numbers of authors allowed; both the same in Task B.
@@ -34,7 +43,7 @@ class Question:
     most: int = MAX_AUTHORS
     annotator: Annotator | None = None
     seed: int = 0
-    _known: dict[str, Any] = field(default_factory=dict, repr=False, init=False)
+    _cache: dict[object, Any] = field(default_factory=dict, repr=False, init=False)
 
     def __post_init__(self) -> None:
         if not len(self):
@@ -67,11 +76,11 @@ class Question:
     def annotation(self) -> Annotation | None:
         return self.annotator.annotate(self.document.prose) if self.annotator else None
 
-    def once(self, key: str, compute: Callable[["Question"], _Value]) -> _Value:
+    def cached(self, key: object, compute: Callable[["LabellingInput"], _Value]) -> _Value:
         """Remember features, which cross-validation asks for in every fold."""
-        if key not in self._known:
-            self._known[key] = compute(self)
-        return self._known[key]
+        if key not in self._cache:
+            self._cache[key] = compute(self)
+        return self._cache[key]
 
     def random(self) -> np.random.Generator:
         """The same draws for the same text, and others for another."""
@@ -89,7 +98,7 @@ class Labeller(ABC):
     description: ClassVar[str]
 
     @abstractmethod
-    def labels(self, question: Question) -> Labels: ...
+    def labels(self, inputs: LabellingInput) -> Labels: ...
 
     def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
         """What a reader of the results must know."""
@@ -98,32 +107,55 @@ class Labeller(ABC):
     def describe(self) -> str:
         return self.description
 
+    def preset_used(self) -> str | None:
+        """The shipped model that it relies on, whose training texts it has then seen."""
+        return None
+
+    def parameters(self, task: str) -> Parameters:
+        """What is left to tune for the task."""
+        return {}
+
+    def configured(self, setting: Setting) -> "Labeller":
+        """The labeller with a value for each of its `parameters`."""
+        return self
+
+    def sweep(self, inputs: LabellingInput, settings: Sequence[Setting]) -> list[Labels]:
+        """An answer for each setting. Numbers ascend, so that a subclass can share work."""
+        return [self.configured(setting).labels(inputs) for setting in settings]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Tunable(Labeller):
-    """A method with one number to choose, such as a penalty."""
+    """A labeller with one number to choose, such as a penalty."""
 
+    parameter: ClassVar[str]
     setting: float | None = None
 
     @abstractmethod
-    def settings(self, task: str) -> Sequence[float]:
+    def candidates(self, task: str) -> Sequence[float]:
         """The values to try; none where the task needs no tuning."""
 
     @abstractmethod
-    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
-        """An answer for each of the settings, which ascend."""
+    def labels_at(self, inputs: LabellingInput, values: Sequence[float]) -> list[Labels]:
+        """An answer for each of the values."""
 
-    def labels(self, question: Question) -> Labels:
-        if self.setting is None and self.settings(question.task):
-            raise InputError(
-                "the method is not tuned: run it through evaluation.compare, or give "
-                "from_changepoints a penalty"
-            )
-        return self.sweep(question, [self.setting or 0.0])[0]
+    def parameters(self, task: str) -> Parameters:
+        return {self.parameter: values} if (values := self.candidates(task)) else {}
+
+    def configured(self, setting: Setting) -> Labeller:
+        return replace(self, setting=setting[self.parameter])
+
+    def sweep(self, inputs: LabellingInput, settings: Sequence[Setting]) -> list[Labels]:
+        return self.labels_at(inputs, [setting[self.parameter] for setting in settings])
+
+    def labels(self, inputs: LabellingInput) -> Labels:
+        if self.setting is None and self.candidates(inputs.task):
+            raise InputError(NOT_TUNED)
+        return self.labels_at(inputs, [self.setting or 0.0])[0]
 
 
 def between(breaks: Sequence[int] | NDArray, n_sentences: int) -> Labels:
-    """A number for each stretch, given the sentences that open all but the first."""
+    """A number for each segment, given the sentences that open all but the first."""
     return np.searchsorted(np.unique(breaks), np.arange(n_sentences), side="right")
 
 

@@ -24,6 +24,7 @@ _NAMED: dict[str, Labeller] = {
     "last-fifth": LastFifth(),
 }
 NAMES = tuple(_NAMED)
+"""The names that `method=` and the bench take, beside "default"."""
 
 
 def by_name(name: object) -> Labeller:

@@ -11,7 +11,7 @@ from ruptures.base import BaseCost
 from scipy.spatial.distance import pdist, squareform
 from sklearn.preprocessing import normalize
 
-from diarize.methods.base import Labels, Question, Tunable
+from diarize.methods.base import LabellingInput, Labels, Tunable
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import Signal, signal_of
 
@@ -23,8 +23,8 @@ SEARCHES = {
     "dynp": "dynamic programming",
 }
 COSTS = ("cosine", "l2", "rbf")
-# In units of a sentence's mean cost. Chance alone gains about 1 at any split.
-_PENALTIES = (0.75, 1.0, *np.round(1 + np.geomspace(0.2, 30, 18), 2).tolist())
+# In units of a sentence's mean cost. A split of pure noise lowers the cost by about 1.
+RELATIVE_PENALTIES = (0.75, 1.0, *np.round(1 + np.geomspace(0.2, 30, 18), 2).tolist())
 _SHORTEST, _WINDOW, _MOST_BREAKS = 2, 10, 60
 
 
@@ -67,6 +67,8 @@ def _dynp(exact: Any, cost: _KernelCost, penalty: float) -> list[int]:
 
 @dataclass(frozen=True)
 class Changepoints(Tunable):
+    parameter = "relative_penalty"
+
     search: str = "pelt"
     cost: str = "cosine"
     signal: str = "tfidf"
@@ -74,15 +76,15 @@ class Changepoints(Tunable):
     def describe(self) -> str:
         return f"{SEARCHES[self.search]} (ruptures), {self.cost} cost, {self.signal} signal"
 
-    def settings(self, task: str) -> Sequence[float]:
-        return _PENALTIES
+    def candidates(self, task: str) -> Sequence[float]:
+        return RELATIVE_PENALTIES
 
-    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
-        values = signal_of(question, self.signal)
+    def labels_at(self, inputs: LabellingInput, penalties: Sequence[float]) -> list[Labels]:
+        values = signal_of(inputs, self.signal)
         values = normalize(values) if self.cost == "cosine" else values
-        search = self._searcher(values, question.fewest - 1)
-        answer = cache(lambda breaks: answer_from_breaks(question, values, breaks))
-        return [answer(tuple(search(penalty)[:-1])) for penalty in settings]
+        search = self._searcher(values, inputs.fewest - 1)
+        answer = cache(lambda breaks: answer_from_breaks(inputs, values, breaks))
+        return [answer(tuple(search(penalty)[:-1])) for penalty in penalties]
 
     def _searcher(self, values: Signal, fewest: int) -> Callable[[float], list[int]]:
         """From a penalty to the ends of the segments."""

@@ -1,144 +1,109 @@
 """A researcher's own changepoint search, as a method."""
 
-import copy
-import inspect
 import math
-import operator
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
-from typing import Any
-
-import numpy as np
-from ruptures.exceptions import BadSegmentationParameters
+from typing import Any, get_args
 
 from diarize.errors import InputError
-from diarize.methods.base import MAX_AUTHORS, Labeller, Labels, Question, Tunable
-from diarize.methods.grouping import answer_from_breaks
-from diarize.methods.signals import Signal, SignalSource, check_source, signal_of
-
-# Wide, because the scale of an unknown cost is unknown.
-_PENALTIES = tuple(np.round(np.geomspace(0.05, 500, 29), 3).tolist())
-
-
-def qualified_name(thing: object) -> str:
-    named = thing if hasattr(thing, "__qualname__") else type(thing)
-    return f"{named.__module__}:{getattr(named, '__qualname__', '')}"
+from diarize.methods.adapters import (
+    PENALTY_NAMES,
+    Adapter,
+    DetectorAdapter,
+    FunctionAdapter,
+    RupturesAdapter,
+    arguments_of,
+)
+from diarize.methods.base import Labeller
+from diarize.methods.outputs import Returns
+from diarize.methods.parameters import checked_parameters
+from diarize.methods.signals import SignalSource, check_source
 
 
 def is_estimator(thing: object) -> bool:
-    return hasattr(thing, "fit") and hasattr(thing, "predict")
-
-
-def _checked(breaks: Iterable[Any], n_sentences: int) -> list[int]:
-    try:
-        found = {operator.index(at) for at in breaks}
-    except TypeError:
-        raise InputError(f"breaks must be a list of row numbers, not {breaks!r:.60}") from None
-    for at in found:
-        if not 0 <= at <= n_sentences:
-            raise InputError(f"the break {at} is outside the signal's {n_sentences} rows")
-    # ruptures ends every answer with the length, and other libraries open it with 0.
-    return sorted(found - {0, n_sentences})
-
-
-def _signal_name(source: SignalSource) -> str:
-    return source if isinstance(source, str) else qualified_name(source)
-
-
-@dataclass(frozen=True)
-class _Function(Labeller):
-    search: Callable[[Signal, int | None], Iterable[int]]
-    signal: SignalSource
-
-    def describe(self) -> str:
-        return f"{qualified_name(self.search)}, {_signal_name(self.signal)} signal"
-
-    def labels(self, question: Question) -> Labels:
-        values = signal_of(question, self.signal)
-        n_breaks = None if question.n_authors is None else question.n_authors - 1
-        breaks = [] if n_breaks == 0 else self.search(values.copy(), n_breaks)
-        return answer_from_breaks(question, values, _checked(breaks, len(question)))
-
-
-@dataclass(frozen=True)
-class _Estimator(Tunable):
-    estimator: Any
-    signal: SignalSource
-
-    def describe(self) -> str:
-        options = [
-            f"{name}={value}"
-            for name, value in vars(self.estimator).items()
-            if isinstance(value, int | float | str)
-        ]
-        if cost := getattr(self.estimator, "cost", None):
-            options.append(type(cost).__name__)
-        name = qualified_name(self.estimator)
-        return f"{name}({', '.join(options)}), {_signal_name(self.signal)} signal"
-
-    def settings(self, task: str) -> Sequence[float]:
-        return _PENALTIES if self.setting is None else ()
-
-    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
-        values = signal_of(question, self.signal)
-        # A copy, because the rbf cost keeps the bandwidth and Gram matrix of its first signal.
-        estimator = copy.deepcopy(self.estimator)
-        estimator.fit(values.copy())
-        takes = inspect.signature(estimator.predict).parameters
-        answers: list[Labels] = []
-        exhausted = False
-        for penalty in settings:
-            if exhausted:
-                answers.append(answers[-1])
-                continue
-            breaks: list[int] = []
-            try:
-                ends = (
-                    estimator.predict(pen=penalty) if "pen" in takes else _grown(estimator, penalty)
-                )
-                breaks = _checked(ends, len(values))
-                exhausted = not breaks
-                if len(breaks) + 1 < question.fewest and "n_bkps" in takes:
-                    breaks = _checked(estimator.predict(n_bkps=question.fewest - 1), len(values))
-            except BadSegmentationParameters:
-                pass  # The text is too short for that many breaks.
-            answers.append(answer_from_breaks(question, values, breaks))
-        return answers
-
-
-def _grown(estimator: Any, penalty: float) -> list[int]:
-    """For a search that takes no penalty: add breaks while each gains more than that."""
-    ends, cost = [estimator.n_samples], estimator.cost.sum_of_costs
-    for count in range(1, MAX_AUTHORS):
-        try:
-            more = estimator.predict(n_bkps=count)
-        except BadSegmentationParameters:
-            break
-        if cost(ends) - cost(more) <= penalty:
-            break
-        ends = more
-    return ends
+    return hasattr(thing, "fit_predict") or (hasattr(thing, "fit") and hasattr(thing, "predict"))
 
 
 def from_changepoints(
-    search: Any, *, signal: SignalSource = "tfidf", penalty: float | None = None
+    search: Any,
+    *,
+    signal: SignalSource = "tfidf",
+    penalty: float | None = None,
+    parameters: Mapping[str, Iterable[Any]] | None = None,
+    returns: Returns = "rows",
 ) -> Labeller:
-    """A method for every task, from `search(signal, n_breaks)` or from a ruptures estimator.
+    """Make a method for every task from a changepoint search.
 
-    The function returns the rows that open a new segment; `n_breaks` is None unless the number of
-    authors is given. An estimator's penalty is tuned by `evaluation.compare` unless it is given.
-    `signal` is one of the kinds that `methods.signal` takes, or a function from sentences to rows.
+    Args:
+        search: A function `search(signal, n_breaks)`, a ruptures estimator, or a detector in
+            scikit-learn's style, such as skchange's. `signal` is an array of sentences by
+            features; `n_breaks` is None unless the number of authors is given. A ruptures
+            estimator's default `jump` of 5 is replaced by 1.
+        signal: One of the kinds that `methods.signal` takes, or a function from a list of
+            sentences to their rows. Those rows are divided by one number, so that the features'
+            mean variance in each text is 1.
+        penalty: Fixes the penalty. Otherwise `evaluation.compare` tunes it: that of an estimator
+            or a detector, and a function's further argument `penalty` if it has no default.
+        parameters: The values that `evaluation.compare` may try for each of a function's further
+            arguments, or of an estimator's or detector's parameters. A single value is fixed.
+            With an empty dict, a detector runs as it is.
+        returns: What the search returns. "rows": the rows that start a new segment, where 0 and
+            the number of rows are ignored. "labels": a label for each row. "mask": for each row
+            whether it starts a new segment, or the same for each row but the first.
+
+    Returns:
+        A method for `evaluation.compare` or, with nothing left to tune, for `method=`.
+
+    Raises:
+        InputError: The search or an option cannot be used.
+
+    Examples:
+        >>> import ruptures
+        >>> search = ruptures.Pelt("rbf")
+        >>> method = diarize.methods.from_changepoints(search, signal="relational", penalty=1)
+        >>> text = diarize.read("examples/essays/two-voices.txt")
+        >>> len(diarize.find_breaches(text, method=method).breaches) > 0
+        True
     """
     check_source(signal)
-    if penalty is not None and not (isinstance(penalty, Real) and 0 < penalty < math.inf):
-        raise InputError(f"penalty must be a number above 0, not {penalty!r}")
-    if is_estimator(search):
-        if isinstance(search, type):
-            raise InputError(f"pass an estimator, such as {search.__name__}(jump=1), not its class")
-        return _Estimator(search, signal, setting=penalty)
-    if not callable(search):
-        raise InputError(f"{search!r:.60} is neither a function nor a ruptures estimator")
+    if returns not in get_args(Returns):
+        raise InputError(f"returns must be {' or '.join(get_args(Returns))}, not {returns!r}")
+    adapter = _adapter_for(search)(search, signal, returns)
+    declared = {} if parameters is None else checked_parameters(parameters)
+    accepted = adapter.accepted()
     if penalty is not None:
-        raise InputError("penalty is for ruptures estimators; a function sets its own")
-    return _Function(search, signal)
+        declared[_penalty_name(adapter, penalty, declared)] = [penalty]
+    if accepted is not None and (unknown := [name for name in declared if name not in accepted]):
+        raise InputError(
+            f"the search has no parameter {unknown[0]}; it has {', '.join(accepted) or 'none'}"
+        )
+    runs_as_it_is = parameters is not None and not declared and isinstance(adapter, DetectorAdapter)
+    if declared.keys().isdisjoint(PENALTY_NAMES) and not runs_as_it_is:
+        declared |= adapter.usual_parameters()
+    fixed = {name: values[0] for name, values in declared.items() if len(values) == 1}
+    to_tune = {name: values for name, values in declared.items() if len(values) > 1}
+    return replace(adapter, fixed=fixed, to_tune=to_tune)
+
+
+def _adapter_for(search: Any) -> type[Adapter]:
+    if not is_estimator(search):
+        if not callable(search):
+            raise InputError(f"{search!r:.60} is neither a function, an estimator nor a detector")
+        return FunctionAdapter
+    if isinstance(search, type):
+        raise InputError(f"pass an estimator, such as {search.__name__}(), not its class")
+    takes = arguments_of(getattr(search, "predict", None))
+    return RupturesAdapter if "pen" in takes or "n_bkps" in takes else DetectorAdapter
+
+
+def _penalty_name(adapter: Adapter, penalty: object, declared: Mapping[str, object]) -> str:
+    if not (isinstance(penalty, Real) and 0 < float(penalty) < math.inf):
+        raise InputError(f"penalty must be a number above 0, not {penalty!r}")
+    accepted = adapter.accepted()
+    names = [name for name in ("penalty", "pen") if accepted is None or name in accepted]
+    if not names:
+        raise InputError("the search has no parameter called penalty, so it sets its own")
+    if not declared.keys().isdisjoint(PENALTY_NAMES):
+        raise InputError("the penalty is given twice: as penalty and among the parameters")
+    return names[0]

@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from diarize.methods.base import Labels, Question, between
+from diarize.methods.base import LabellingInput, Labels, between
 from diarize.methods.signals import Signal
 
 # In Task A, the main author wrote at least 70%.
 _MOST_INTRUDED = 0.3
 
 
-def answer_from_breaks(question: Question, signal: Signal, breaks: Sequence[int]) -> Labels:
-    if question.task == "breaches":
-        return between(breaks, len(question))
-    if question.task == "intrusions":
-        return _intrusions(signal, sorted(breaks), question.lengths)
-    return _authors(signal, sorted(breaks), question.fewest, question.most)
+def answer_from_breaks(inputs: LabellingInput, signal: Signal, breaks: Sequence[int]) -> Labels:
+    if inputs.task == "breaches":
+        return between(breaks, len(inputs))
+    if inputs.task == "intrusions":
+        return _intrusions(signal, sorted(breaks), inputs.lengths)
+    return _authors(signal, sorted(breaks), inputs.fewest, inputs.most)
 
 
 def _ward(means: Signal, sizes: NDArray, others: Signal, other_sizes: NDArray) -> NDArray:
@@ -38,11 +38,11 @@ def _best_split(signal: Signal, breaks: list[int]) -> int:
 
 
 def _authors(signal: Signal, breaks: list[int], fewest: int, most: int) -> Labels:
-    """Ward's linkage, while two groups differ half as much as any neighbours that were parted."""
+    """Ward's linkage, while two groups differ less than half as much as any two neighbours."""
     while len(breaks) + 1 < fewest:
         breaks = sorted([*breaks, _best_split(signal, breaks)])
-    stretch = between(breaks, len(signal))
-    sizes = np.bincount(stretch).astype(np.float64)
+    segment = between(breaks, len(signal))
+    sizes = np.bincount(segment).astype(np.float64)
     means = np.add.reduceat(signal, [0, *breaks]) / sizes[:, None]
     costs = _ward(means, sizes, means, sizes)
     limit = np.diagonal(costs, 1).min(initial=np.inf) / 2
@@ -58,17 +58,17 @@ def _authors(signal: Signal, breaks: list[int], fewest: int, most: int) -> Label
         row = _ward(means[[kept]], sizes[[kept]], means, sizes)[0]
         costs[kept] = costs[:, kept] = np.where(alive, row, np.inf)
         costs[gone] = costs[:, gone] = costs[kept, kept] = np.inf
-    return author[stretch]
+    return author[segment]
 
 
 def _intrusions(signal: Signal, breaks: list[int], lengths: NDArray) -> Labels:
-    """The stretches not by the main author, the least like the whole text first, while they fit."""
-    authors, stretch = _authors(signal, breaks, 1, len(signal)), between(breaks, len(signal))
+    """Flag other authors' segments, the least like the whole text first, up to the limit."""
+    authors, segment = _authors(signal, breaks, 1, len(signal)), between(breaks, len(signal))
     main, starts = np.bincount(authors, lengths).argmax(), [0, *breaks]
-    means = np.add.reduceat(signal, starts) / np.bincount(stretch)[:, None]
-    sizes, room = np.bincount(stretch, lengths), _MOST_INTRUDED * lengths.sum()
+    means = np.add.reduceat(signal, starts) / np.bincount(segment)[:, None]
+    sizes, room = np.bincount(segment, lengths), _MOST_INTRUDED * lengths.sum()
     flagged = np.zeros(len(starts), dtype=np.int64)
     for index in np.argsort(-((means - signal.mean(axis=0)) ** 2).sum(axis=1), kind="stable"):
         if authors[starts[index]] != main and sizes[index] <= room:
             flagged[index], room = 1, room - sizes[index]
-    return flagged[stretch]
+    return flagged[segment]

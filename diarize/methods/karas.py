@@ -9,7 +9,7 @@ from scipy import sparse, stats
 
 from diarize.features.items import VIEWS, count
 from diarize.features.membership import members_between
-from diarize.methods.base import Labeller, Labels, Question
+from diarize.methods.base import Labeller, LabellingInput, Labels
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
 from diarize.methods.tags import UNTAGGED, tag_counts
@@ -21,10 +21,10 @@ ALL_TERMS = ("words", "punctuation", "tags", "function words", "word 3-grams")
 _SENTENCES_A_SECTION, _SHARE_OF_BREACHES = 10, 0.3
 
 
-def _counts(question: Question, term: str) -> sparse.csr_array:
+def _counts(inputs: LabellingInput, term: str) -> sparse.csr_array:
     if term == "word 3-grams":
-        return count(VIEWS["words"](question.units).ngrams(3), len(question))
-    return tag_counts(question) if term == "tags" else question.units.counts(term)
+        return count(VIEWS["words"](inputs.units).ngrams(3), len(inputs))
+    return tag_counts(inputs) if term == "tags" else inputs.units.counts(term)
 
 
 def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
@@ -35,13 +35,13 @@ def tfidf(counts: sparse.csr_array) -> sparse.csr_array:
 
 
 def p_value(differences: NDArray) -> float:
-    """Equations 1 to 4: two-sided, by the normal approximation. Equal pairs are dropped."""
-    differences = differences[differences != 0]
-    if not (n := len(differences)):
+    """Equations 1 to 4: two-sided, by the normal approximation. Equal pairs are dropped.
+
+    Unlike the paper, scipy corrects the variance for tied ranks.
+    """
+    if not differences.any():
         return 1.0
-    positive = stats.rankdata(np.abs(differences))[differences > 0].sum()
-    score = (positive - n * (n + 1) / 4) / np.sqrt(n * (n + 1) * (2 * n + 1) / 24)
-    return float(2 * stats.norm.sf(abs(score)))
+    return float(stats.wilcoxon(differences, method="approx").pvalue)
 
 
 @dataclass(frozen=True)
@@ -54,16 +54,16 @@ class Karas(Labeller):
     def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
         return () if annotator else (UNTAGGED,)
 
-    def labels(self, question: Question) -> Labels:
-        starts = np.flatnonzero(question.document.opens_paragraph)
+    def labels(self, inputs: LabellingInput) -> Labels:
+        starts = np.flatnonzero(inputs.document.opens_paragraph)
         if len(starts) == 1:
-            starts = np.arange(0, len(question), _SENTENCES_A_SECTION)
-        paragraphs = members_between(np.append(starts, len(question)))
-        parts = [tfidf(paragraphs @ _counts(question, term)) for term in self.terms]
+            starts = np.arange(0, len(inputs), _SENTENCES_A_SECTION)
+        paragraphs = members_between(np.append(starts, len(inputs)))
+        parts = [tfidf(paragraphs @ _counts(inputs, term)) for term in self.terms]
         vectors = sparse.hstack(parts, format="csr")
         changes = sparse.csr_array(vectors[1:] - vectors[:-1])
         p_values = [p_value(changes.data[a:b]) for a, b in pairwise(changes.indptr)]
         # Equation 9.
         wanted = int(_SHARE_OF_BREACHES * len(starts)) + 1
         breaks = starts[1:][np.argsort(p_values, kind="stable")[:wanted]]
-        return answer_from_breaks(question, signal_of(question, "tfidf"), breaks.tolist())
+        return answer_from_breaks(inputs, signal_of(inputs, "tfidf"), breaks.tolist())

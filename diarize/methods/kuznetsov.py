@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from hmmlearn.hmm import GaussianHMM
 from numpy.typing import NDArray
+from sklearn.metrics import calinski_harabasz_score
 
 from diarize.features.habits import count_habits
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
 from diarize.features.syntax import tag_rates
 from diarize.features.table import Table
-from diarize.methods.base import Labels, Question, Tunable, all_but_main, standardised
+from diarize.methods.base import LabellingInput, Labels, Tunable, all_but_main, standardised
 from diarize.methods.tags import UNTAGGED
 from diarize.models.scorer import Scorer
 from diarize.text.annotation import Annotator
@@ -34,17 +35,17 @@ _SHIPPED_UNTAGGED = (
 logging.getLogger("hmmlearn").addHandler(logging.NullHandler())
 
 
-def _features(question: Question, tagged: bool) -> Table:
-    units, habits = question.units, count_habits(question.units)
+def _features(inputs: LabellingInput, tagged: bool) -> Table:
+    units, habits = inputs.units, count_habits(inputs.units)
     rates = dict(zip(habits.names, habits.rates().T, strict=True))
     own = relational_percentiles({view: units.counts(view) for view in RELATIONAL_VIEWS})
     own = {name: values for name, values in own.items() if "%" in name}
-    own |= {name: rates[name] for name in _LENGTHS + _PUNCTUATION} | {"size": question.lengths}
-    if tagged and question.annotation:
-        own |= {name: found / units.words for name, found in tag_rates(question.annotation).items()}
+    own |= {name: rates[name] for name in _LENGTHS + _PUNCTUATION} | {"size": inputs.lengths}
+    if tagged and inputs.annotation:
+        own |= {name: found / units.words for name, found in tag_rates(inputs.annotation).items()}
     else:
         own |= {name: rates[name] for name in _UNTAGGED_CLASSES}
-    rows = np.arange(len(question))
+    rows = np.arange(len(inputs))
     columns = {
         f"{name}, {shift:+}": values[(rows + shift).clip(0, rows[-1])]
         for name, values in zip(own, map(standardised, own.values()), strict=True)
@@ -73,18 +74,15 @@ def _decode(style: NDArray, k: int) -> Labels:
 
 
 def discrepancy(style: NDArray, labels: Labels) -> float:
-    """Variance between clusters over that within, each by its degrees of freedom."""
-    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if not 1 < len(sizes) < len(style):
-        return 0.0
-    within = ((style - (np.bincount(labels, style) / sizes)[labels]) ** 2).sum() + 1e-9
-    across = style.var() * len(style) - within
-    return float(across / (len(sizes) - 1) / (within / (len(style) - len(sizes))))
+    """The Calinski-Harabasz ratio, or 0 where it is not defined."""
+    is_defined = 1 < len(set(labels)) < len(style)
+    return float(calinski_harabasz_score(style[:, None], labels)) if is_defined else 0.0
 
 
 @dataclass(frozen=True)
 class Kuznetsov(Tunable):
     description = "after Kuznetsov et al. 2016, reconstructed"
+    parameter = "threshold"
 
     trees: Scorer | None = field(default=None, repr=False)
     tagged: bool = False
@@ -94,27 +92,27 @@ class Kuznetsov(Tunable):
             return (UNTAGGED,)
         return (_SHIPPED_UNTAGGED,) if self.trees and not self.tagged else ()
 
-    def _table(self, question: Question) -> Table:
-        return question.once(f"kuznetsov {self.tagged}", lambda q: _features(q, self.tagged))
+    def _table(self, inputs: LabellingInput) -> Table:
+        return inputs.cached(f"kuznetsov {self.tagged}", lambda q: _features(q, self.tagged))
 
-    def trained(self, examples: Sequence[tuple[Question, Labels]]) -> "Kuznetsov":
+    def trained(self, examples: Sequence[tuple[LabellingInput, Labels]]) -> "Kuznetsov":
         """`examples` hold the true author of each sentence."""
         method = replace(self, tagged=examples[0][0].annotator is not None)
-        table = Table.stacked([method._table(question) for question, _ in examples])
+        table = Table.stacked([method._table(inputs) for inputs, _ in examples])
         foreign = np.concatenate([all_but_main(truth, q.lengths) for q, truth in examples])
         trees = Scorer.fit(table, foreign, rounds=100, seed=examples[0][0].seed, max_depth=4)
         return replace(method, trees=trees)
 
-    def settings(self, task: str) -> Sequence[float]:
+    def candidates(self, task: str) -> Sequence[float]:
         return _THRESHOLDS if task == "intrusions" else ()
 
-    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
+    def labels_at(self, inputs: LabellingInput, thresholds: Sequence[float]) -> list[Labels]:
         assert self.trees is not None
-        mismatch = self.trees.probabilities(self._table(question))
-        if question.task == "intrusions":
-            return [(mismatch > threshold).astype(np.int64) for threshold in settings]
-        style, most = standardised(mismatch), min(question.most, len(question))
+        mismatch = self.trees.probabilities(self._table(inputs))
+        if inputs.task == "intrusions":
+            return [(mismatch > threshold).astype(np.int64) for threshold in thresholds]
+        style, most = standardised(mismatch), min(inputs.most, len(inputs))
         if most == 1:
-            return [np.zeros(len(question), dtype=np.int64)]
-        fits = [_decode(style, k) for k in range(max(question.fewest, 2), most + 1)]
+            return [np.zeros(len(inputs), dtype=np.int64)]
+        fits = [_decode(style, k) for k in range(max(inputs.fewest, 2), most + 1)]
         return [max(fits, key=lambda labels: discrepancy(style, labels))]

@@ -10,7 +10,7 @@ from scipy import ndimage, sparse
 
 from diarize.features.items import count
 from diarize.features.syntax import occurrences
-from diarize.methods.base import Labels, Question, Tunable, standardised
+from diarize.methods.base import LabellingInput, Labels, Tunable, standardised
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
 from diarize.pipeline.offsets import run_edges
@@ -41,10 +41,10 @@ def pq_grams(labels: Sequence[str], heads: Sequence[int], p: int, q: int) -> Ite
             yield " ".join([*reversed(stem), *row[first : first + q]])
 
 
-def _trees(question: Question) -> Iterator[tuple[list[str], list[int]]]:
-    annotation = question.annotation
+def _trees(inputs: LabellingInput) -> Iterator[tuple[list[str], list[int]]]:
+    annotation = inputs.annotation
     if annotation is None:
-        units = question.units
+        units = inputs.units
         shapes = np.split(units.tokens["shape"], np.flatnonzero(units.tokens["newline"])[1:])
         for own in shapes:
             yield list(map(str, own.tolist())), [-1] + [0] * (len(own) - 1)
@@ -53,12 +53,10 @@ def _trees(question: Question) -> Iterator[tuple[list[str], list[int]]]:
             yield ["S", *(word.tag for word in words)], [-1, *(word.head + 1 for word in words)]
 
 
-def _oddness(question: Question) -> NDArray[np.float64]:
+def _distances(inputs: LabellingInput) -> NDArray[np.float64]:
     """How far the window around each sentence is from the whole text, in standard deviations."""
-    n = len(question)
-    counts = count(occurrences(pq_grams(*tree, _P, _Q) for tree in _trees(question)), n).astype(
-        float
-    )
+    n = len(inputs)
+    counts = count(occurrences(pq_grams(*tree, _P, _Q) for tree in _trees(inputs)), n).astype(float)
     reach = min(_WINDOW // 2, n - 1)
     near = sparse.diags_array(
         [1.0] * (2 * reach + 1), offsets=range(-reach, reach + 1), shape=(n, n)
@@ -72,23 +70,24 @@ def _oddness(question: Question) -> NDArray[np.float64]:
 @dataclass(frozen=True)
 class PQPlagInn(Tunable):
     description = "after PQPlagInn, reconstructed"
+    parameter = "threshold"
 
     def notes(self, annotator: Annotator | None) -> tuple[str, ...]:
         return () if annotator and annotator.annotate([]).parsed else (_UNPARSED,)
 
-    def settings(self, task: str) -> Sequence[float]:
+    def candidates(self, task: str) -> Sequence[float]:
         return _THRESHOLDS
 
-    def sweep(self, question: Question, settings: Sequence[float]) -> list[Labels]:
-        oddness, answers = _oddness(question), []
-        for threshold in settings:
+    def labels_at(self, inputs: LabellingInput, thresholds: Sequence[float]) -> list[Labels]:
+        distances, answers = _distances(inputs), []
+        for threshold in thresholds:
             flags = ndimage.binary_propagation(
-                oddness > threshold, mask=oddness > threshold - _SLACK
+                distances > threshold, mask=distances > threshold - _SLACK
             )
-            # One plain sentence does not part a passage.
+            # A single unflagged sentence does not split a passage.
             flags = (flags | ndimage.binary_closing(flags, np.ones(2))).astype(np.int64)
-            if question.task != "intrusions":
+            if inputs.task != "intrusions":
                 breaks = run_edges(flags)[1:-1].tolist()
-                flags = answer_from_breaks(question, signal_of(question, "tfidf"), breaks)
+                flags = answer_from_breaks(inputs, signal_of(inputs, "tfidf"), breaks)
             answers.append(flags)
         return answers

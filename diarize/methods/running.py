@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from diarize.methods.base import Labeller, Labels, Question
+from diarize.methods.base import Labeller, LabellingInput, Labels
 from diarize.methods.catalogue import by_name
 from diarize.methods.shipped import HitRates, tuned_for
 from diarize.models.calibration import Calibration
@@ -46,13 +46,13 @@ class LabellerMethod:
         """The labels, how far to trust them, the method's description, and its notes."""
         document, corpus = request.document, request.model.settings.tuning_corpus
         annotator = resolve_annotator(request.annotator, document.language)
-        question = replace(Question(document, *task), annotator=annotator)
+        inputs = replace(LabellingInput(document, *task), annotator=annotator)
         if isinstance(self.labeller, Labeller):
             ready, rates, caution = self.labeller, HitRates(0.5, 0.5), _UNMEASURED
         else:
-            ready, rates = tuned_for(by_name(self.labeller), corpus, question)
+            ready, rates = tuned_for(by_name(self.labeller), corpus, inputs)
             caution = _MEASURED.format(_TUNING_DATA[corpus])
-        return ready.labels(question), rates, ready.describe(), (caution, *ready.notes(annotator))
+        return ready.labels(inputs), rates, ready.describe(), (caution, *ready.notes(annotator))
 
     def authors(self, request: Request, fewest: int, most: int) -> AuthorsAnswer:
         most = max(fewest, min(most, len(request.document.judged)))

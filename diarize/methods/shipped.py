@@ -1,14 +1,14 @@
 """Each named method's tuned setting and measured hit rates, as stored with the package."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from diarize.methods.base import Labeller, Question, Tunable
+from diarize.methods.base import Labeller, LabellingInput, Tunable
 from diarize.methods.kuznetsov import Kuznetsov
-from diarize.models.archive import read_archive
+from diarize.models.archive import load_archive
 from diarize.models.scorer import Scorer
 
 PATH, KIND = Path(__file__).with_name("tuned.zip"), "set of tuned methods"
@@ -26,19 +26,24 @@ class HitRates(NamedTuple):
     other: float
 
 
-def case_of(question: Question) -> str:
-    return "given count" if question.n_authors else question.task
+def case_of(inputs: LabellingInput) -> str:
+    return "given count" if inputs.n_authors else inputs.task
 
 
-@cache
-def _stored(preset: str) -> tuple[dict, Scorer]:
-    parts = read_archive(PATH, KIND)
-    return json.loads(parts[f"{preset}.json"]), Scorer.from_parts(parts, f"{preset}-kuznetsov")
+def _from_parts(parts: Mapping[str, bytes]) -> dict[str, tuple[dict, Scorer]]:
+    """For each tuning corpus, the methods' records and Kuznetsov's trees."""
+    return {
+        corpus: (
+            json.loads(parts[f"{corpus}.json"]),
+            Scorer.from_parts(parts, f"{corpus}-kuznetsov"),
+        )
+        for corpus in ("patchwork", "prose")
+    }
 
 
-def tuned_for(method: Labeller, preset: str, question: Question) -> tuple[Labeller, HitRates]:
-    records, trees = _stored(preset)
-    setting, *rates = records[method.describe()][case_of(question)]
+def tuned_for(method: Labeller, corpus: str, inputs: LabellingInput) -> tuple[Labeller, HitRates]:
+    records, trees = load_archive(PATH, KIND, _from_parts)[corpus]
+    setting, *rates = records[method.describe()][case_of(inputs)]
     if isinstance(method, Kuznetsov):
         method = replace(method, trees=trees)
     if isinstance(method, Tunable):

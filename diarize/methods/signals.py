@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from diarize.errors import InputError
 from diarize.features.lines import Lines
 from diarize.features.vectors import sentence_vectors
-from diarize.methods.base import Question, standardised
+from diarize.methods.base import LabellingInput, standardised
 from diarize.models.encoders import NEURAL
 from diarize.models.presets import load_model, shipped_encoders
 from diarize.spans import Span
@@ -31,26 +31,26 @@ def _components(counts: sparse.csr_array, rarity: bool) -> Signal:
     dots += dots.mean() - dots.mean(axis=0) - dots.mean(axis=1, keepdims=True)
     kept = min(_COMPONENTS, n_sentences)
     values, axes = linalg.eigh(dots, subset_by_index=(n_sentences - kept, n_sentences - 1))
-    # What rounding leaves of an empty direction must not become a signal.
+    # Eigenvalues near zero are rounding errors.
     components = (axes * np.sqrt(np.where(values > 1e-9, values, 0)))[:, ::-1]
     return np.pad(components, ((0, 0), (0, _COMPONENTS - kept)))
 
 
-def _style(question: Question) -> Signal:
-    if (language := question.document.language) != "en":
+def _style(inputs: LabellingInput) -> Signal:
+    if (language := inputs.document.language) != "en":
         raise InputError(f"the style signal is for English, and the text's language is {language}")
     scorer = load_model("forum").changes
     assert scorer is not None
-    return normalize(scorer.tables["style"].embed(Lines(question.document.prose, len(question))))
+    return normalize(scorer.tables["style"].embed(Lines(inputs.document.prose, len(inputs))))
 
 
-def _neural(question: Question) -> Signal:
-    encoders, document = shipped_encoders(), question.document
+def _neural(inputs: LabellingInput) -> Signal:
+    encoders, document = shipped_encoders(), inputs.document
     vectors = encoders.embed(document.prose, document.language).astype(np.float64)
     return normalize(vectors - vectors.mean(axis=0))
 
 
-SIGNALS: dict[str, Callable[[Question], Signal]] = {
+SIGNALS: dict[str, Callable[[LabellingInput], Signal]] = {
     "tfidf": lambda q: normalize(_components(q.units.counts("content words"), rarity=True)),
     "function-words": lambda q: _components(q.units.counts("function words"), rarity=False),
     "relational": lambda q: standardised(sentence_vectors(q.units).values).clip(
@@ -59,6 +59,7 @@ SIGNALS: dict[str, Callable[[Question], Signal]] = {
 }
 # No penalties are shipped for the learned signals, so the methods' names do not offer them.
 _SOURCES = SIGNALS | {"style": _style, NEURAL: _neural}
+SIGNAL_PRESETS = {"style": "forum", NEURAL: "prose"}
 # One of those names, or a function from sentences to their rows.
 SignalSource = str | Callable[[list[str]], ArrayLike]
 
@@ -68,29 +69,77 @@ def check_source(source: object) -> None:
         raise InputError(f"unknown signal {source!r}: choose from {', '.join(_SOURCES)}")
 
 
-def signal_of(question: Question, source: SignalSource) -> Signal:
+def signal_of(inputs: LabellingInput, source: SignalSource) -> Signal:
     """A fresh copy, which the caller may change."""
     check_source(source)
     if isinstance(source, str):
-        made: ArrayLike = question.once(source, _SOURCES[source])
-    else:
-        made = source(list(question.document.prose))
-    values = np.array(made.toarray() if hasattr(made, "toarray") else made, np.float64, order="C")
+        return inputs.cached(source, lambda it: _checked(_SOURCES[source](it), len(it))).copy()
+
+    def compute(inputs: LabellingInput) -> tuple[object, Signal]:
+        # The function is kept, so that no other one gets its id.
+        return source, _unit_scale(_checked(source(list(inputs.document.prose)), len(inputs)))
+
+    return inputs.cached(id(source), compute)[1].copy()
+
+
+def _checked(made: ArrayLike, n_sentences: int) -> Signal:
+    try:
+        values = np.array(made.toarray() if hasattr(made, "toarray") else made, float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the signal is no array of numbers: {error}") from error
     values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or len(values) != len(question) or not values.size:
-        raise InputError(f"the signal has shape {values.shape}, for {len(question)} sentences")
+    if values.ndim != 2 or len(values) != n_sentences or not values.size:
+        raise InputError(f"the signal has shape {values.shape}, for {n_sentences} sentences")
     if not np.isfinite(values).all():
         row = np.flatnonzero(~np.isfinite(values).all(axis=1))[0]
         raise InputError(f"the signal holds NaN or infinity, first in row {row}")
     return values
 
 
+def _unit_scale(values: Signal) -> Signal:
+    """Divided by one number, so that the features' mean variance is 1."""
+    # First by the largest value, whose square might overflow.
+    values = values / (np.abs(values).max() or 1)
+    spread = np.sqrt(values.var(axis=0).mean())
+    # Rounded, so that the last bits of the division cannot break a tie.
+    return (values / spread if spread > 1e-12 else values).round(9)
+
+
 def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Signal:
-    """Sentences by features: "tfidf", "function-words", "relational", "style" or "neural"."""
-    return signal_of(Question(prepare(text, language=language, prose_only=False), "breaches"), kind)
+    """Turn a text into the array that a changepoint search is given.
+
+    Args:
+        text: The text, of 3,000 sentences at most.
+        kind: "tfidf", "function-words", "relational", "style" or "neural".
+        language: An ISO 639 code or a language's name. Detected when left out.
+
+    Returns:
+        A float64 array of sentences by features. `sentences` tells where each row lies.
+
+    Raises:
+        InputError: The text or an option cannot be used.
+
+    Examples:
+        >>> diarize.methods.signal("The tide is in. The tide is out.", language="en").shape
+        (2, 16)
+    """
+    document = prepare(text, language=language, prose_only=False)
+    return signal_of(LabellingInput(document, "breaches"), kind)
 
 
 def sentences(text: str, *, language: str | None = None) -> list[Span]:
-    """Where in the text each row of its `signal` lies."""
+    """Tell where in a text each row of its `signal` lies.
+
+    Args:
+        text: The text.
+        language: An ISO 639 code or a language's name. Detected when left out.
+
+    Returns:
+        A half-open span of characters for each row.
+
+    Examples:
+        >>> diarize.methods.sentences("The tide is in. The tide is out.", language="en")[1].start
+        16
+    """
     document = prepare(text, language=language, prose_only=False)
     return [document.sentences[index] for index in document.judged]

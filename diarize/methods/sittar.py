@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from diarize.methods.base import Labeller, Labels, Question, all_but_main, standardised
+from diarize.methods.base import Labeller, LabellingInput, Labels, all_but_main, standardised
 
 
 def lexical_measures(text: str) -> list[float]:
@@ -32,17 +32,17 @@ def lexical_measures(text: str) -> list[float]:
 class Sittar(Labeller):
     description = "after Sittar et al. 2016, reconstructed"
 
-    def labels(self, question: Question) -> Labels:
-        is_task_a = question.task == "intrusions"
-        k = min(2, len(question)) if is_task_a else question.random_count(question.random())
-        size = min(7 if is_task_a else 5, len(question) // k)
-        prose = question.document.prose
+    def labels(self, inputs: LabellingInput) -> Labels:
+        is_task_a = inputs.task == "intrusions"
+        k = min(2, len(inputs)) if is_task_a else inputs.random_count(inputs.random())
+        size = min(7 if is_task_a else 5, len(inputs) // k)
+        prose = inputs.document.prose
         groups = [" ".join(prose[first : first + size]) for first in range(0, len(prose), size)]
         measures = standardised(np.array([lexical_measures(group) for group in groups]))
         with warnings.catch_warnings():
             # Groups that are all alike leave clusters empty, which the result shows.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            means = KMeans(k, n_init=10, random_state=question.seed)
+            means = KMeans(k, n_init=10, random_state=inputs.seed)
             clusters = means.fit_predict(cdist(measures, measures))
         labels = clusters[np.arange(len(prose)) // size].astype(np.int64)
-        return all_but_main(labels, question.lengths) if is_task_a else labels
+        return all_but_main(labels, inputs.lengths) if is_task_a else labels

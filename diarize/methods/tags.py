@@ -5,7 +5,7 @@ from scipy import sparse
 
 from diarize.features.items import count
 from diarize.features.syntax import occurrences
-from diarize.methods.base import Question
+from diarize.methods.base import LabellingInput
 
 UNTAGGED = (
     "It ran without a tagger: classes of function words and word endings stand in for parts of "
@@ -13,10 +13,10 @@ UNTAGGED = (
 )
 
 
-def tag_counts(question: Question) -> sparse.csr_array:
+def tag_counts(inputs: LabellingInput) -> sparse.csr_array:
     """Sentences by parts of speech."""
-    if question.annotation is None:
-        found = question.units.field("shape").where(np.asarray(question.units.tokens["word"]))
+    if inputs.annotation is None:
+        found = inputs.units.field("shape").where(np.asarray(inputs.units.tokens["word"]))
     else:
-        found = occurrences([word.tag for word in words] for words in question.annotation.sentences)
-    return count(found, len(question))
+        found = occurrences([word.tag for word in words] for words in inputs.annotation.sentences)
+    return count(found, len(inputs))

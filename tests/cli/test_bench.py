@@ -133,3 +133,17 @@ def test_a_bad_truth_is_named(run, command, truth):
     path.write_text(truth) if truth else path.unlink()
     code, _, err = run(command)
     assert (code, "problem-2.truth" in err) == (2, True)
+
+
+def test_compare_ranks_several_sets_and_replaces_its_own_files(run):
+    pytest.importorskip("matplotlib", reason="the extra 'plot' is not installed")
+    Path("own_measure.py").write_text("def turns(problem, answer):\n    return len(answer)\n")
+    line = "compare data --also mixed --task breaches --methods no-border equal-parts"
+    for _ in range(2):
+        code, out, _ = run(f"{line} --metrics own_measure:turns -o out --plot ranks.svg")
+        assert code == 0
+    assert [cell.strip() for cell in out.splitlines()[2].split("|")][1::4] == [
+        "equal-parts",
+        "**1.00**",
+    ]
+    assert Path("out/2-mixed/table.tex").exists()

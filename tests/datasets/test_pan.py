@@ -51,7 +51,7 @@ def test_answers_are_in_the_official_formats(tmp_path):
     with pytest.raises(InputError, match="no author"):
         write_answer(tmp_path, PROBLEM, TURNS[:1])
     with pytest.raises(InputError, match="no plain file name"):
-        write_answer(tmp_path, replace(PROBLEM, name="a/b"), TURNS)
+        write_answer(tmp_path, replace(PROBLEM, name="../b"), TURNS)
 
 
 def test_the_task_comes_from_the_meta_file_or_else_the_truth(folder):
@@ -64,7 +64,9 @@ def test_the_task_comes_from_the_meta_file_or_else_the_truth(folder):
     (folder / "problem-1.truth").write_text('{"borders": [14, 9]}')
     assert read_problems(folder) == [replace(PROBLEM, task="breaches", truth=PIECES)]
     (folder / "problem-1.truth").unlink()
-    assert read_problems(folder, with_truth=False)[0].truth is None
+    assert read_problems(folder, task="breaches", with_truth=False)[0].truth is None
+    with pytest.raises(InputError, match="Add --task"):
+        read_problems(folder, with_truth=False)
 
 
 def test_order_is_natural_and_groups_come_from_the_parent(folder):

@@ -14,7 +14,8 @@ from diarize.datasets.loading import data_folder
 from diarize.datasets.pan import write_answer
 from diarize.datasets.turns import borders_of
 from diarize.evaluation import Entrant, compare
-from diarize.evaluation.comparison import FILES, binned
+from diarize.evaluation.comparison import binned
+from diarize.evaluation.saving import FILES
 from diarize.evaluation.statistics import paired_test
 from tests.support.made_problems import made, made_set
 from tests.support.paths import ROOT
@@ -52,7 +53,7 @@ def test_every_kind_of_method_beats_a_baseline(task, tmp_path):
         "named": "dynp+l2",
         "wrapped": methods.from_changepoints(my_search),
         "bare": my_search,
-        "imported": "test_compare:my_search",
+        "imported": "tests.evaluation.test_compare:my_search",
         "estimator": ruptures.Pelt(jump=1),
         "folder": tmp_path,
         "baseline": "no-border",
@@ -106,6 +107,7 @@ def test_rows_are_ranked_and_tested_against_the_best(table):
         (lambda problem: sys.exit(3), "SystemExit: 3"),
         (lambda problem: [10**6], "the border 1000000 is not inside"),
         (lambda problem: [1.5], "an answer is a list of offsets"),
+        (lambda problem: [1, 1, 2, 2], "looks like a mask or labels"),
         (lambda problem: None, "an answer is a list of offsets"),
         (lambda problem: [(0, 5, 0)], "have no author"),
     ],
@@ -253,6 +255,7 @@ def test_a_shipped_model_is_marked_on_its_training_data():
     unseen = compare(["patchwork"], PROBLEMS[:3])
     assert seen.rows[0].failures == unseen.rows[0].failures == 0
     assert "WARNING" in seen.notes[-1]
+    assert [table.rows[0].seen_test_texts for table in (seen, unseen)] == [True, False]
     assert unseen.notes[-1].startswith("patchwork: A model used as it is")
 
 
@@ -262,14 +265,15 @@ def test_karas_comes_near_the_papers_figure():
     assert first_mean(compare(["karas"], "pan17-breach").rows[0]) == pytest.approx(0.3336, abs=0.04)
 
 
-@needs_pan
 def test_the_ten_lines_run(monkeypatch, capsys):
-    short = [problem for problem in evaluation.load("pan17-breach") if len(problem.text) < 7000]
-    monkeypatch.setattr(evaluation, "load", lambda name: short[:15], raising=False)
+    # Two subjects are the least on which the default can train, and a third is left to test it.
+    problems = evaluation.load("sample")[:18]
+    monkeypatch.setattr(evaluation, "load", lambda name: problems[::2], raising=False)
     ranked = runpy.run_path(ROOT / "examples" / "compare.py")["table"]
-    assert {row.method: row.failures for row in ranked.rows} == {"mine": 0, "pelt": 0, "default": 0}
+    found = {row.method: (row.failures, row.tuned) for row in ranked.rows}
+    assert found == {"mine": (0, True), "pelt": (0, True), "default": (0, False)}
     assert ranked.manifest["methods"]["default"]["cross_validated"]
-    assert "WinF" in capsys.readouterr().out
+    assert "model-written" in capsys.readouterr().out
 
 
 def test_progress_is_told_the_method_its_count_and_the_total():

@@ -7,7 +7,7 @@ import pytest
 from diarize.datasets.problem import Problem
 from diarize.datasets.turns import turns_between
 from diarize.errors import InputError
-from diarize.evaluation import metrics
+from diarize.evaluation import metrics, score
 from diarize.spans import Turn
 
 # What the official evaluators return. Spans are listed by author, with inclusive ends.
@@ -156,7 +156,7 @@ def test_the_smallest_inputs_have_scores():
 )
 def test_score_uses_the_measures_of_the_task(task, key, expected):
     problem = Problem("p", words(60), task, turns_between([160], 240))
-    assert metrics.score(problem, [Turn(0, 240, 0)])[key] == pytest.approx(expected)
+    assert score(problem, [Turn(0, 240, 0)])[key] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -171,8 +171,10 @@ def test_score_uses_the_measures_of_the_task(task, key, expected):
 )
 def test_an_answer_must_cover_the_text(answer, cause):
     truth = (Turn(0, 10, 0),)
-    with pytest.raises(InputError, match=cause):
-        metrics.score(Problem("p", "a b c d e.", "breaches", truth), answer)
+    # To `score`, an empty list is a list of no borders.
+    if answer:
+        with pytest.raises(InputError, match=cause):
+            score(Problem("p", "a b c d e.", "breaches", truth), answer)
     for measure in (metrics.bcubed, metrics.plagiarism):
         with pytest.raises(InputError, match=cause):
             measure(truth, answer)
@@ -180,7 +182,7 @@ def test_an_answer_must_cover_the_text(answer, cause):
 
 def test_what_cannot_be_scored_is_refused():
     with pytest.raises(InputError, match="no truth"):
-        metrics.score(Problem("p", "a", "breaches"), [Turn(0, 1, 0)])
+        score(Problem("p", "a", "breaches"), [Turn(0, 1, 0)])
     with pytest.raises(InputError, match="border -1"):
         metrics.windows("a b", [], [-1])
 

@@ -1,18 +1,19 @@
 import logging
+import math
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 import ruptures
-from scipy import sparse, stats
+from scipy import sparse
 
 import diarize
 from diarize import InputError, methods
 from diarize.datasets.turns import borders_of
-from diarize.evaluation.tuning import Tuner
+from diarize.evaluation.labellers import Tuner
 from diarize.methods import changepoints, karas, kuznetsov, pqplaginn, sittar
-from diarize.methods.base import MAX_SENTENCES, Question
+from diarize.methods.base import MAX_SENTENCES, LabellingInput
 from diarize.methods.catalogue import by_name, every_method
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.shipped import tuned_for
@@ -22,11 +23,17 @@ from tests.support.made_problems import made, made_set
 
 SEARCHES = ("pelt", "binseg", "bottomup", "window", "dynp", "kernel")
 RETURNING = made([0, 0, 1, 1, 2, 2, 0, 0])
+# The methods that give one author although two are asked for, beside no-border.
+FIND_ONE_AUTHOR = {
+    "One two. Three four.": ("kuznetsov", "last-fifth"),
+    "The same again. " * 30: ("kuznetsov", "sittar"),
+    "Aa. Bb. Cc. Dd. Ee.": ("kuznetsov",),
+}
 
 
 def ask(text, task="breaches", k=None):
     document = prepare(text, language="en", prose_only=False)
-    return Question(document, task, k or 1, k or 20)
+    return LabellingInput(document, task, k or 1, k or 20)
 
 
 @pytest.mark.parametrize("search", SEARCHES)
@@ -68,11 +75,11 @@ def test_dynp_returns_an_optimal_partition():
 @pytest.mark.parametrize("preset", ["prose", "patchwork"])
 def test_every_method_ships_tuned_for_every_task(preset):
     text = RETURNING.text
-    questions = [ask(text, "intrusions"), ask(text, "diarization", 3)]
-    for question in [*questions, ask(text, "diarization"), ask(text)]:
+    tasks = [ask(text, "intrusions"), ask(text, "diarization", 3)]
+    for inputs in [*tasks, ask(text, "diarization"), ask(text)]:
         for method in every_method():
-            ready, rates = tuned_for(method, preset, question)
-            assert len(ready.labels(question)) == len(question)
+            ready, rates = tuned_for(method, preset, inputs)
+            assert len(ready.labels(inputs)) == len(inputs)
             assert 0 < rates.found < 1
 
 
@@ -98,7 +105,10 @@ def test_results_hold_together(method, text, capsys, recwarn):
         assert result.posteriors.shape == (len(result.sentences), result.n_authors)
         assert np.allclose(result.posteriors.sum(axis=1), 1)
         assert sum(result.n_authors_probabilities.values()) == pytest.approx(1)
-        assert n_authors in (None, result.n_authors) or "asked for" in result.notes[-1]
+        if n_authors is not None:
+            expected = 1 if method in ("no-border", *FIND_ONE_AUTHOR.get(text, ())) else n_authors
+            assert result.n_authors == expected
+            assert ("asked for" in result.notes[-1]) == (expected != n_authors)
     assert result == diarize.segment(text, n_authors, **options)
     check = diarize.find_intrusions(text, **options)
     assert (check.verdict, check.p_value, check.passages) == ("inconclusive", None, ())
@@ -136,9 +146,9 @@ def test_karas_equations():
         karas.tfidf(counts).toarray(), np.log(2) * np.array([[0.5, 0, 0.25], [0] * 3])
     )
     differences = np.array([0, 1.5, -2, 3, 4, 0, 5, -0.5, 7])
-    assert karas.p_value(differences) == pytest.approx(
-        stats.wilcoxon(differences, method="approx")[1]
-    )
+    # Of seven ranks, the positive ones sum to 24; the mean is 14 and the variance 35.
+    assert karas.p_value(differences) == pytest.approx(math.erfc(10 / math.sqrt(70)))
+    assert karas.p_value(np.zeros(3)) == 1
 
 
 @pytest.mark.parametrize(("paragraphs", "breaches"), [(2, 1), (3, 1), (4, 2), (10, 4)])
@@ -179,15 +189,13 @@ def test_sittar_works_on_groups_of_sentences():
 def test_kuznetsov_learns_what_intrudes():
     tuner, unseen = Tuner("patchwork"), made([1, 1, 1, 0, 1], "intrusions", seed=99)
     fitted = tuner.fit(by_name("kuznetsov"), made_set("intrusions", 16))
-    assert np.flatnonzero(fitted.labels(tuner.ask(unseen))).tolist() == list(range(18, 24))
+    assert np.flatnonzero(fitted.labels(tuner.inputs_for(unseen))).tolist() == list(range(18, 24))
 
 
-def test_discrepancy_is_calinski_harabasz():
-    from sklearn.metrics import calinski_harabasz_score
-
-    style, labels = np.array([0, 1, 5, 6, 8.0]), np.array([0, 0, 3, 3, 3])
-    expected = calinski_harabasz_score(style[:, None], labels)
-    assert kuznetsov.discrepancy(style, labels) == pytest.approx(expected)
+def test_discrepancy_by_hand():
+    style = np.array([0, 2, 6, 8.0])
+    assert kuznetsov.discrepancy(style, np.array([0, 0, 3, 3])) == pytest.approx(36 / (4 / 2))
+    assert kuznetsov.discrepancy(style, np.zeros(4)) == kuznetsov.discrepancy(style, style) == 0
 
 
 def test_baselines():
@@ -276,6 +284,10 @@ def test_bad_methods_name_the_cause(method, cause):
         (ruptures.Binseg, {}, "not its class"),
         (ruptures.Binseg(), {"penalty": float("nan")}, "above 0"),
         (max, {"penalty": 2}, "sets its own"),
+        (max, {"returns": "indices"}, "returns must be"),
+        (ruptures.Binseg(), {"parameters": {"widht": [1, 2]}}, "no parameter widht"),
+        (ruptures.Binseg(), {"parameters": {"min_size": 3}}, "needs a list"),
+        (ruptures.Binseg(), {"parameters": {"penalty": [1, 2]}, "penalty": 1}, "given twice"),
         (max, {"signal": "words"}, "unknown signal"),
     ],
 )

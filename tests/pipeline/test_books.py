@@ -14,7 +14,7 @@ from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import data_folder
 from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
-from diarize.evaluation.metrics import score
+from diarize.evaluation.scoring import score
 from diarize.features.comparison import OTHER_WRITER, Parts
 from diarize.features.membership import sparse_one_hot
 from diarize.models.archive import SHIPPED
