@@ -175,7 +175,11 @@ def joined(writers, words):
 def long_papers():
     """University papers by unseen writers. A sliver has none so long, and novels stand in."""
     if is_tiny():
-        return read_novels(data_folder() / "novels")
+        # Dialogue would be set aside, and leave too few words.
+        return [
+            replace(novel, paragraphs=tuple(p.replace('"', "") for p in novel.paragraphs))
+            for novel in read_novels(data_folder() / "novels")
+        ]
     papers = [*split()[1]["university-uk-en"], *split()[1]["university-us-en"]]
     assert set(papers) <= set(unseen_writings())
     return papers

@@ -30,6 +30,7 @@ def fit_ensemble(
 ) -> Network:
     """The mean of several networks, laid side by side in one."""
     values = np.ascontiguousarray(standardised(table.values, scaling))
+    batch = min(batch, len(values))
     settings = {"alpha": decay, "batch_size": batch, "max_iter": epochs, "learning_rate_init": rate}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         nets = [
