@@ -1,7 +1,7 @@
 """The public calls. They check their options and hand over to the layers below."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from diarize.errors import InputError
@@ -15,6 +15,7 @@ from diarize.pipeline.building import build_breaches, build_check, build_segment
 from diarize.pipeline.calibrating import calibration_from
 from diarize.pipeline.method import Request
 from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.pipeline.units import joined_units
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.text.document import Document, Quotations, prepare
 from diarize.writers import Namer
@@ -23,7 +24,7 @@ Spans = Iterable[tuple[int, int]]
 
 
 def segment(
-    text: str,
+    text: str | Sequence[str],
     n_authors: int | None = None,
     *,
     language: str | None = None,
@@ -37,13 +38,15 @@ def segment(
     min_authors: int = 1,
     max_authors: int | None = None,
     known: Mapping[str, Iterable[str]] | None = None,
+    units: Spans | None = None,
     progress: Progress | None = None,
 ) -> Segmentation:
     """Tell who wrote which part of `text`, for `n_authors` or for the likeliest number.
 
     Args:
         text: A string, such as `diarize.read` returns. Offsets in the result are half-open
-            indices into it.
+            indices into it. Or a list of your own units, such as paragraphs or sentences, which
+            are joined by blank lines into the result's `text`.
         n_authors: The number of authors, if it is known.
         language: An ISO 639 code or a language's name. Detected when left out.
         preset: "prose", "patchwork", "forum", or a trained model or its path.
@@ -57,6 +60,8 @@ def segment(
         min_authors: The fewest authors to consider.
         max_authors: The most authors to consider, up to 20.
         known: People's names and texts by each, which fill `author_names`.
+        units: Your own units, as (start, end) spans of `text`, in order. The author changes only
+            between units, and the result's `sentences` are the units.
         progress: Called with the name of a step, how much of it is done, and its total.
 
     Raises:
@@ -70,7 +75,9 @@ def segment(
     check_progress(progress)
     solver, model = resolve_method(method, encoder), load_model(preset, encoder)
     reading: Any = {"language": language, "quotations": quotations, "template": template}
-    document = prepare(text, ignore=ignore, prose_only=model.settings.prose_only, **reading)
+    text, units = joined_units(text, units)
+    prose_only = model.settings.prose_only
+    document = prepare(text, ignore=ignore, units=units, prose_only=prose_only, **reading)
     fewest, most = _author_range(document, n_authors, min_authors, max_authors)
     request = Request(document, model, annotator, progress)
     # For the default's steps, from features to the choice of k, see `pipeline/authors.py`.
@@ -233,10 +240,11 @@ def _author_range(
         raise InputError(f"these contradict each other: {named}")
     if fewest > MAX_AUTHORS:
         raise InputError(f"{fewest} authors were asked for; the limit is {MAX_AUTHORS}")
-    if fewest > max(len(document.prose), 1):
+    parts = len(set(document.unit_numbers))
+    if fewest > max(parts, 1):
         raise InputError(
-            f"{fewest} authors were asked for, and each needs a sentence, but the text has "
-            f"only {len(document.prose)}"
+            f"{fewest} authors were asked for, and each needs a "
+            f"{'unit' if document.units else 'sentence'}, but the text has only {parts}"
         )
     return fewest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)
 

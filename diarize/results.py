@@ -125,7 +125,8 @@ def are_probabilities(values: NDArray[np.float64] | Iterable[float | None]) -> b
 
 
 def _are_in_order(stretches: Sequence[Span | SetAside | Segment | Passage]) -> bool:
-    is_forward = all(one.start < one.end for one in stretches)
+    # The caller's own units may be empty.
+    is_forward = all(one.start < one.end + isinstance(one, Span) for one in stretches)
     return is_forward and all(one.end <= later.start for one, later in pairwise(stretches))
 
 

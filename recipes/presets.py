@@ -20,6 +20,10 @@ from diarize.training.forum_model import fit_forum_model
 from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.stages import N_FOLDS, Comparisons
 from recipes.comparison import fit_comparisons
+from recipes.generated.attaching import attach
+from recipes.generated.corpus import LabelledText, read_generated
+from recipes.generated.fitting import fit_generated
+from recipes.generated.folds import labelled_folds, with_prompts
 from recipes.prose_corpora import SHARES, prose_writings, split_writings
 from recipes.sliver import sized
 
@@ -66,8 +70,7 @@ def prose_comparisons(
     return {group: comparison for group, comparison in loaded.items() if comparison}
 
 
-def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
-    """Untouched texts, and splices within folds. `size` scales their numbers."""
+def _untouched(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
     entries = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
     room = {corpus: size * _UNTOUCHED * share for corpus, share in SHARES.items()}
     problems = []
@@ -76,6 +79,12 @@ def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -
         if room[writing.corpus] > 0 and writing.text.count(" ") < _MAX_WORDS:
             room[writing.corpus] -= 1
             problems.append(untouched(writing, _UNTOUCHED_NAME, f"fold-{number}"))
+    return problems
+
+
+def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
+    """Untouched texts, and splices within folds. `size` scales their numbers."""
+    problems = _untouched(folds, size, seed)
     # Honest texts are laid out anew as often as the spliced, or the layout would tell them apart.
     problems += splice_folds(
         folds,
@@ -96,15 +105,15 @@ def is_reference(problem: Problem) -> bool:
     return problem.name == _UNTOUCHED_NAME and not problem.corpus.startswith("fiction")
 
 
-def fit_prose(
-    writings: Sequence[Writing] | None = None,
+def fit_prose_style(
+    writings: Sequence[Writing],
     *,
     size: float = 1,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> Model:
-    """Train `prose` on `writings`, by default all. `size` scales the numbers of examples."""
-    folds = split_writings(writings or prose_writings(), N_FOLDS, seed)
+    """All of `prose` but the scorer of generated text. `size` scales the numbers of examples."""
+    folds = split_writings(writings, N_FOLDS, seed)
     comparisons = prose_comparisons(folds, size, seed, progress)
     return fit_model(
         prose_problems(folds, size, seed),
@@ -115,6 +124,27 @@ def fit_prose(
         is_reference=is_reference,
         description="one-author texts (mostly students' essays)",
     )
+
+
+def add_generated(
+    model: Model,
+    writings: Sequence[Writing],
+    texts: Sequence[LabelledText],
+    *,
+    size: float = 1,
+    seed: int = 0,
+) -> Model:
+    """`model` is what `fit_prose_style` made of these `writings`, with this `size` and `seed`."""
+    folds = split_writings(writings, N_FOLDS, seed)
+    scorers = fit_generated(labelled_folds(texts, folds), size, seed)
+    return attach(model, filter(is_reference, _untouched(folds, size, seed)), scorers)
+
+
+def fit_prose(*, size: float = 1, seed: int = 0, progress: ProgressBar = no_progress_bar) -> Model:
+    writings = prose_writings()
+    model = fit_prose_style(writings, size=size, seed=seed, progress=progress)
+    texts = with_prompts(list(read_generated()), writings)
+    return add_generated(model, writings, texts, size=size, seed=seed)
 
 
 def patchwork_problems() -> list[Problem]:

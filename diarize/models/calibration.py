@@ -17,6 +17,8 @@ from diarize.stored import restore
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 100_000_000
+# Where the reference is all of one length, the text alone would set the trend and hide in it.
+_RIDGE = 4
 # Models of release 0.1.0 also hold one-author documents with a change of subject, which may be
 # accused this many times the rate. Every later reference is of honest documents in one corpus.
 _ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 2}
@@ -55,7 +57,7 @@ def _at_length(
     """
     lengths = np.log([*(one.words for one in known), words]) - math.log(words)
     centred = lengths - lengths.mean()
-    slope = centred @ [*(one.score for one in known), score] / (centred @ centred + 1e-9)
+    slope = centred @ [*(one.score for one in known), score] / (centred @ centred + _RIDGE)
     moved = zip(known, (slope * lengths[:-1]).tolist(), strict=True)
     return [one._replace(score=one.score - shift) for one, shift in moved]
 

@@ -15,6 +15,7 @@ from diarize.models.calibration import Calibration
 from diarize.models.changes import ChangeScorer
 from diarize.models.comparison import ComparisonModel
 from diarize.models.encoders import Encoders
+from diarize.models.generated import GeneratedTextModel
 from diarize.models.scorer import Scorer, scorers_from_parts, scorers_to_parts
 from diarize.models.settings import Settings
 
@@ -53,6 +54,7 @@ class Model:
     comparison: ComparisonModel | None = None
     # Digests of its training texts, for the bench. They are no part of its identity.
     training_digests: tuple[int, ...] | None = None
+    generated: GeneratedTextModel | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -72,6 +74,7 @@ class Model:
         parts |= self.encoders.to_parts() if self.encoders else {}
         parts |= {"blend.json": archive.json_bytes(self.blend)} if self.blend else {}
         parts |= self.comparison.to_parts() if self.comparison else {}
+        parts |= self.generated.to_parts() if self.generated else {}
         parts |= scorers_to_parts(self.scorers)
         for language, space in self.spaces.items():
             parts |= space_parts(language, space)
@@ -118,6 +121,7 @@ class Model:
             tuple(json.loads(parts.get("blend.json", "[]"))),
             comparison,
             training_digests=None if seen is None else tuple(archive.array_from(seen).tolist()),
+            generated=GeneratedTextModel.from_parts(parts),
         )
 
     @classmethod

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
-from scipy.special import expit, logsumexp
+from scipy.special import logsumexp
 
 from diarize.features.blocks import Blocks
 from diarize.features.scorer_tables.candidate_summary import (
@@ -27,8 +27,10 @@ from diarize.languages import lists_for
 from diarize.models.model import Model
 from diarize.models.scorer import Scorer
 from diarize.pipeline.blocks import MIN_BLOCKS, cut_into_blocks
+from diarize.pipeline.generated import GeneratedText, joint_statistic
 from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
 from diarize.pipeline.posts import post_seams
+from diarize.results import AuthorKind
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
 _SHORT_TEXT, _BLOCKS_OF_A_SHORT_TEXT = 700, 12
 _CANDIDATE_SCORE = 0.45
 _CANDIDATE_SHARE_OF_BEST = 0.55
+_BESIDE_A_MODEL = 0.8
 
 
 @dataclass(eq=False)
@@ -49,6 +52,9 @@ class Analysis:
     scorers: Mapping[str, Scorer]
     min_blocks: int = MIN_BLOCKS
     given_seams: NDArray[np.float64] | None = None
+    generated: GeneratedText | None = None
+    # The gaps at which the author may change. None allows all.
+    allowed_gaps: NDArray[np.bool_] | None = None
     _fits: dict[int, "HmmFit"] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -56,17 +62,33 @@ class Analysis:
         return gap_table(self.features)
 
     @cached_property
-    def seams(self) -> NDArray[np.float64]:
-        """For each gap, the probability that the text after it comes from elsewhere."""
+    def _scored_seams(self) -> NDArray[np.float64]:
         if self.given_seams is not None:
             return self.given_seams
         return self.scorers["gaps"].probabilities(self.gap_table)
 
     @cached_property
+    def by_model(self) -> NDArray[np.bool_]:
+        """The sentences that are taken for a language model's. In most texts there are none."""
+        if self.generated and (self.generated.is_found or self.generated.may_be_most):
+            return self.generated.located(self._scored_seams)
+        return np.zeros(len(self.features), dtype=bool)
+
+    @property
+    def p_model(self) -> float:
+        """The probability that a language model wrote `by_model`, and a person the rest."""
+        return self.generated.probability if self.generated and self.by_model.any() else 0.0
+
+    @cached_property
+    def seams(self) -> NDArray[np.float64]:
+        """For each gap, the probability that the text after it comes from elsewhere."""
+        return np.maximum(self._scored_seams, np.diff(self.by_model) * max(self.p_model, 0.5))
+
+    @cached_property
     def blocks(self) -> Blocks:
         is_short = self.has_candidates and self.features.words.sum() < _SHORT_TEXT
         fewest = max(self.min_blocks, _BLOCKS_OF_A_SHORT_TEXT if is_short else 0)
-        return cut_into_blocks(self.features, self.seams, fewest)
+        return cut_into_blocks(self.features, self.seams, fewest, self.allowed_gaps)
 
     @cached_property
     def pair_table(self) -> Table:
@@ -76,7 +98,12 @@ class Analysis:
     def same_author(self) -> NDArray[np.float64]:
         """Blocks by blocks: the probability of one author."""
         pairs = self.scorers["pairs"].probabilities(self.pair_table)
-        return squareform(pairs) + np.eye(len(self.blocks))
+        same = squareform(pairs) + np.eye(len(self.blocks))
+        if not self.p_model:
+            return same
+        is_model, p = self.blocks.mean(self.by_model) > 0.5, self.p_model
+        same = np.where(is_model[:, None] != is_model, (1 - p) * same, same)
+        return np.where(is_model[:, None] & is_model, p + (1 - p) * same, same)
 
     @cached_property
     def partitions(self) -> dict[int, NDArray[np.int64]]:
@@ -119,8 +146,20 @@ class Analysis:
 
     @cached_property
     def outlier_scores(self) -> NDArray[np.float64]:
-        """For each sentence, the probability that it is not the main author's."""
-        return self.scorers["outliers"].probabilities(self.outlier_table)
+        """For each sentence, the probability that it is not the main author's.
+
+        Beside a language model, the main author is the person, however little they wrote.
+        """
+        scores = self.scorers["outliers"].probabilities(self.outlier_table)
+        if not self.p_model:
+            return scores
+        if self._is_mostly_model:
+            return self.by_model * max(self.p_model, 0.5)
+        return np.where(self.by_model, self.p_model + (1 - self.p_model) * scores, scores)
+
+    @property
+    def _is_mostly_model(self) -> bool:
+        return np.average(self.by_model, weights=self.features.words) > 0.5
 
     @cached_property
     def block_outlier_scores(self) -> NDArray[np.float64]:
@@ -131,8 +170,10 @@ class Analysis:
 
     @cached_property
     def flagged(self) -> NDArray[np.bool_]:
-        """The blocks likeliest to intrude: at least one, and no more than half the text."""
-        scores = self.blocks.mean(self.outlier_scores)
+        """The blocks likeliest to intrude: one or more. A person's are under half the text."""
+        scores, is_model = (self.blocks.mean(v) for v in (self.outlier_scores, self.by_model))
+        if (is_model > 0.5).any():
+            return (is_model > 0.5) | (scores >= _BESIDE_A_MODEL)
         order = np.argsort(-scores, kind="stable")
         wanted = scores[order] >= min(_CANDIDATE_SCORE, _CANDIDATE_SHARE_OF_BEST * scores.max())
         wanted[1:] &= self.blocks.shares[order].cumsum()[1:] < 0.5
@@ -152,15 +193,18 @@ class Analysis:
     @cached_property
     def p_several(self) -> float:
         """The probability of more than one author."""
-        return float(self.scorers["document"].probabilities(self.document_table)[0])
+        by_style = float(self.scorers["document"].probabilities(self.document_table)[0])
+        return by_style + (1 - by_style) * self.p_model
 
     @cached_property
     def statistic(self) -> float:
         """The verdict's test statistic, from 0 to 1. A calibration turns it into a p-value."""
         if "verdict" not in self.scorers:
-            # A calibration holds scores from 0 to 1. The division keeps high odds apart.
-            return float(expit(logsumexp(self.candidate_odds) / 4))
+            return joint_statistic(float(logsumexp(self.candidate_odds)), self.generated)
         return float(self.scorers["verdict"].probabilities(self.document_table)[0])
+
+    def kind_of(self, sentences: NDArray[np.bool_]) -> AuthorKind:
+        return self.generated.kind_of(sentences, self.by_model) if self.generated else "unknown"
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:
@@ -199,7 +243,14 @@ def score(
 ) -> Analysis:
     """Seams, blocks, the probability that two blocks share an author, and outlier scores."""
     seams = post_seams(document, model.line_scorer) if model.line_scorer else None
-    return Analysis(features, model.scorers, max(MIN_BLOCKS, 2 * min_authors), seams)
+    return Analysis(
+        features,
+        model.scorers,
+        max(MIN_BLOCKS, 2 * min_authors),
+        seams,
+        GeneratedText.of(document, model.generated),
+        np.diff(document.unit_numbers) > 0 if document.units else None,
+    )
 
 
 def analyse(document: Document, model: Model, annotator: Annotator | None) -> Analysis:

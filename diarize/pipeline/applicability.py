@@ -18,7 +18,7 @@ TOO_SHORT = (
 
 
 def is_too_short(document: Document) -> bool:
-    return document.words < MIN_WORDS or len(document.prose) < 2
+    return document.words < MIN_WORDS or len(set(document.unit_numbers)) < 2
 
 
 def seems_another_language(document: Document) -> bool:
@@ -39,6 +39,15 @@ def language_notes(document: Document, model: Model) -> tuple[str, ...]:
             "result is uncalibrated. Check the language that was given.",
         )
     return ()
+
+
+def kind_notes(document: Document, model: Model) -> tuple[str, ...]:
+    if model.generated is None or document.language == model.generated.ngrams.language:
+        return ()
+    return (
+        "Text by a language model is recognised in English only, so the kind of each author is "
+        "unknown.",
+    )
 
 
 def annotator_for(model: Model, annotator: Any, language: str) -> Annotator | None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from diarize.pipeline.analysis import extract_features, score
-from diarize.pipeline.applicability import TOO_SHORT, is_too_short, language_notes
+from diarize.pipeline.applicability import TOO_SHORT, is_too_short, kind_notes, language_notes
 from diarize.pipeline.author_count import (
     choose_count,
     count_probabilities,
@@ -45,6 +45,7 @@ def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
         confidences=confidences[block],
         posteriors=posteriors[block],
         count_probabilities=probabilities,
+        kinds=tuple(analysis.kind_of(labels[block] == author) for author in range(k)),
         model=model.identity,
         notes=_notes(request, k, probabilities),
     )
@@ -56,7 +57,8 @@ def _notes(request: Request, k: int, probabilities: dict[int, float]) -> tuple[s
         notes.append(_VERY_SHORT)
     elif request.guide:
         notes.append(_GUIDED)
-    return (*notes, *language_notes(request.document, request.model))
+    document, model = request.document, request.model
+    return (*notes, *language_notes(document, model), *kind_notes(document, model))
 
 
 def _one_author(request: Request, most: int) -> AuthorsAnswer:

@@ -14,14 +14,24 @@ _LIKELY = 0.15
 
 
 def cut_into_blocks(
-    features: SentenceFeatures, seams: NDArray[np.float64], min_blocks: int
+    features: SentenceFeatures,
+    seams: NDArray[np.float64],
+    min_blocks: int,
+    allowed: NDArray[np.bool_] | None = None,
 ) -> Blocks:
-    """`seams` is the probability of a seam at each gap."""
+    """`seams` is the probability of a seam at each gap. Only `allowed` gaps are cut."""
     padded = np.pad(seams, 1)
     stands_out = (seams >= padded[:-2]) & (seams > padded[2:])
-    merit = seams * np.where(stands_out | features.opens_paragraph[1:] | (seams > _LIKELY), 1, 0.1)
-    n_cuts = np.clip(np.count_nonzero(merit > _PLAUSIBLE), min_blocks - 1, MAX_BLOCKS - 1)
-    cuts = np.sort(np.argsort(-merit, kind="stable")[:n_cuts])
+    priority = seams * np.where(
+        stands_out | features.opens_paragraph[1:] | (seams > _LIKELY), 1, 0.1
+    )
+    n_cuts = np.clip(np.count_nonzero(priority > _PLAUSIBLE), min_blocks - 1, MAX_BLOCKS - 1)
+    if allowed is not None:
+        priority, n_cuts = (
+            np.where(allowed, priority, -1),
+            min(np.count_nonzero(allowed), MAX_BLOCKS - 1),
+        )
+    cuts = np.sort(np.argsort(-priority, kind="stable")[:n_cuts])
     # Doubt over where exactly a seam lies spreads its probability over neighbouring gaps.
     uncut = padded.copy()
     uncut[cuts + 1] = 0

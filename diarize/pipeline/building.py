@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diarize.pipeline.method import Answer, AuthorsAnswer, BreachesAnswer, IntrusionsAnswer, Run
 from diarize.pipeline.offsets import passage_spans, spread, tile
+from diarize.pipeline.units import by_units
 from diarize.results import Breach, Breaches, IntrusionCheck, Passage, Segmentation
 from diarize.text.document import Document
 
@@ -22,6 +24,8 @@ def _common_fields(document: Document, answer: Answer) -> dict[str, Any]:
 
 
 def build_segmentation(document: Document, answer: AuthorsAnswer) -> Segmentation:
+    if document.units:
+        document, answer = by_units(document, answer)
     return Segmentation(
         n_authors=answer.posteriors.shape[1],
         n_authors_probabilities=answer.count_probabilities,
@@ -29,23 +33,31 @@ def build_segmentation(document: Document, answer: AuthorsAnswer) -> Segmentatio
         sentences=document.sentences,
         posteriors=spread(document, answer.posteriors),
         author_names=answer.names,
+        author_kinds=answer.kinds,
         **_common_fields(document, answer),
     )
 
 
 def _passages(document: Document, runs: Sequence[Run]) -> tuple[Passage, ...]:
     return tuple(
-        Passage(*span, run.probability, run.evidence)
+        Passage(*span, run.probability, run.evidence, run.kind)
         for run in runs
         for span in passage_spans(document, run.first, run.last)
     )
 
 
+def _of_all_sentences(document: Document, scores: NDArray | None) -> NDArray[np.float64]:
+    """0 for a sentence that is set aside, and NaN throughout if there are no `scores`."""
+    if scores is None:
+        return np.full(len(document.sentences), np.nan)
+    found = np.zeros(len(document.sentences))
+    found[list(document.judged)] = scores
+    return found
+
+
 def build_check(
     document: Document, answer: IntrusionsAnswer, false_alarm_rate: float
 ) -> IntrusionCheck:
-    scores = np.zeros(len(document.sentences))
-    scores[list(document.judged)] = answer.scores
     return IntrusionCheck(
         verdict=answer.judgement.verdict,
         p_value=answer.judgement.p_value,
@@ -54,7 +66,8 @@ def build_check(
         passages=_passages(document, answer.passages),
         candidates=_passages(document, answer.candidates),
         sentences=document.sentences,
-        sentence_scores=scores,
+        sentence_scores=_of_all_sentences(document, answer.scores),
+        model_scores=_of_all_sentences(document, answer.model_scores),
         **_common_fields(document, answer),
     )
 

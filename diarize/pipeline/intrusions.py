@@ -5,10 +5,13 @@ from numpy.typing import NDArray
 
 from diarize.features.table import Table
 from diarize.models.calibration import Calibration
+from diarize.models.model import Model
 from diarize.models.presets import SUPERSEDED
 from diarize.pipeline.analysis import Analysis, analyse
-from diarize.pipeline.applicability import language_notes, seems_another_language
+from diarize.pipeline.applicability import kind_notes, language_notes, seems_another_language
 from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.generated import GeneratedText
+from diarize.pipeline.generated_evidence import generated_evidence
 from diarize.pipeline.method import IntrusionsAnswer, Request, Run
 from diarize.pipeline.offsets import true_runs
 from diarize.pipeline.verdict import Judgement, judge, too_short
@@ -46,15 +49,29 @@ def _contributions(analysis: Analysis, here: NDArray[np.bool_]) -> Table:
 
 def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Run]:
     """`offset` is the number of judged sentences before the section."""
-    flagged = analysis.flagged[analysis.blocks.of_sentence]
-    explainer, runs = Explainer(section, analysis), []
-    for first, last in true_runs(flagged):
+    flagged, runs = analysis.flagged[analysis.blocks.of_sentence], []
+    explainer = Explainer(section, analysis)
+    for first, last in sorted(
+        [*true_runs(flagged & analysis.by_model), *true_runs(flagged & ~analysis.by_model)]
+    ):
         here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
         evidence = explainer.explain(_contributions(analysis, here), here, ~flagged)
+        kind = analysis.kind_of(here)
+        if analysis.generated and kind == "language model":
+            rest = ~analysis.by_model
+            evidence = (*generated_evidence(section, analysis.generated, here, rest), *evidence[:3])
         scores, words = analysis.outlier_scores[here], analysis.features.words[here]
         probability = float(np.average(scores, weights=words))
-        runs.append(Run(offset + first, offset + last, probability, evidence))
+        runs.append(Run(offset + first, offset + last, probability, evidence, kind))
     return runs
+
+
+def _model_scores(document: Document, model: Model, found: list[NDArray]) -> NDArray | None:
+    """`found` has the scores of the sections, unless the text is too short to have any."""
+    if sum(map(len, found)) == len(document.judged) and found:
+        return np.concatenate(found)
+    generated = GeneratedText.of(document, model.generated)
+    return generated.sentence_probabilities if generated else None
 
 
 def _judge(
@@ -81,7 +98,7 @@ def find_passages(
 ) -> IntrusionsAnswer:
     document, model = request.document, request.model
     scores = np.zeros(len(document.judged))
-    candidates, p_several, statistics, words = [], [], [], []
+    candidates, p_several, statistics, words, model_scores = [], [], [], [], []
     for start, end in reported(sections_of(document), "Checking", request.progress):
         section = window(document, start, end)
         analysis = analyse(section, model, request.annotator)
@@ -90,8 +107,10 @@ def find_passages(
         p_several.append(analysis.p_several)
         statistics.append(analysis.statistic)
         words.append(section.words)
+        if analysis.generated:
+            model_scores.append(analysis.generated.sentence_probabilities)
     judgement = _judge(request, false_alarm_rate, calibration, statistics, words)
-    notes = [*judgement.notes, *language_notes(document, model)]
+    notes = [*judgement.notes, *language_notes(document, model), *kind_notes(document, model)]
     if len(statistics) > 1:
         notes.append(_LONG)
     if calibration and model.identity in SUPERSEDED and model.settings.prose_only:
@@ -105,6 +124,7 @@ def find_passages(
             for index in judgement.suspicious_sections
             for run in candidates[index]
         ],
+        model_scores=_model_scores(document, model, model_scores),
         model=model.identity,
         notes=tuple(notes),
     )

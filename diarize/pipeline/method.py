@@ -11,7 +11,7 @@ from diarize.models.calibration import Calibration
 from diarize.models.model import Model
 from diarize.options import Progress
 from diarize.pipeline.verdict import Judgement
-from diarize.results import Evidence
+from diarize.results import AuthorKind, Evidence
 from diarize.text.document import Document
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class AuthorsAnswer(Answer):
     posteriors: NDArray[np.float64]
     count_probabilities: dict[int, float]
     names: tuple[str | None, ...] = ()
+    kinds: tuple[AuthorKind, ...] = ()
 
 
 class Run(NamedTuple):
@@ -55,6 +56,7 @@ class Run(NamedTuple):
     last: int
     probability: float
     evidence: tuple[Evidence, ...] = ()
+    kind: AuthorKind = "unknown"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,6 +65,8 @@ class IntrusionsAnswer(Answer):
     candidates: Sequence[Run]
     judgement: Judgement
     passages: Sequence[Run] = ()
+    # None where the method cannot tell a language model's sentences.
+    model_scores: NDArray[np.float64] | None = None
 
 
 class Change(NamedTuple):

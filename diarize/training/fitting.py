@@ -12,10 +12,12 @@ from diarize.errors import InputError
 from diarize.languages import LANGUAGES
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
+from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, load_model
 from diarize.models.seen import training_digests
 from diarize.models.settings import PRESET_SETTINGS, Settings
+from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.pipeline.verdict import too_short
 from diarize.text.annotation import resolve_annotator
@@ -29,7 +31,9 @@ _VERDICT_WORDS = 200
 _NEIGHBOURS = 500
 
 
-def _reference(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
+def _reference(
+    examples: Sequence[Example], generated: GeneratedTextModel | None
+) -> tuple[ReferenceDocument, ...]:
     """Score the honest documents. Of those that share a sentence, only the first is kept."""
     documents, seen = [], set[str]()
     for number, example in enumerate(examples):
@@ -40,6 +44,7 @@ def _reference(examples: Sequence[Example]) -> tuple[ReferenceDocument, ...]:
         sentences = {sentence for sentence in document.prose if len(sentence) > 80}
         if seen.isdisjoint(sentences):
             seen |= sentences
+            example.analysis.generated = GeneratedText.of(document, generated)
             score = round(example.analysis.statistic, 6)
             documents.append(
                 ReferenceDocument(score, document.words, document.language, "honest", "", number)
@@ -117,10 +122,12 @@ def fit_model(
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
         # No truth tells all authors apart. Count each turn as an author, and all intruders as one.
         problems = [replace(problem, task="diarization") for problem in problems]
+    generated = None
     if not comparisons:
-        shipped = load_model("prose").comparison
-        assert shipped is not None
-        comparisons = {None: shipped}
+        shipped = load_model("prose")
+        assert shipped.comparison is not None
+        comparisons = {None: shipped.comparison}
+        generated = shipped.generated if like == "prose" else None
     settings = Settings(
         name,
         (),
@@ -153,9 +160,10 @@ def fit_model(
         replace(settings, languages=languages, annotator=annotator_name, count_prior=prior),
         scorers,
         {},
-        Calibration("", description, _reference(reference), neighbours=_NEIGHBOURS),
+        Calibration("", description, _reference(reference, generated), neighbours=_NEIGHBOURS),
         encoders=encoders,
         comparison=comparisons[None].only(languages),
         training_digests=digests,
+        generated=generated,
     )
     return model.with_own_calibration()

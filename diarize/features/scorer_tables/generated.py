@@ -1,0 +1,119 @@
+"""What the scorers of a language model's text see: sentences' log odds, and their contrasts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import convolve1d
+
+from diarize.features.table import Table
+
+# One odd sentence must not outweigh its neighbours.
+_MAX_ODDS = 7.0
+_USUAL_TOKENS, _MAX_TOKENS = 25, 45
+# A passage, and the text that it is contrasted with, each need this many tokens.
+_LEAST_TOKENS = 45
+_THRESHOLDS = (-1.5, -0.5, 0.5, 1.5, 2.5)
+# The cost, in log odds, of a change of kind: at a paragraph break, inside a paragraph, and
+# anywhere in a text without paragraphs.
+_AT_BREAK, _IN_PARAGRAPH, _WITHOUT_PARAGRAPHS = 2.5, 6.0, 4.0
+_WINDOW = np.array([1.0, 2, 3, 2, 1])
+
+
+@dataclass(frozen=True, eq=False)
+class SentenceOdds:
+    """For each sentence on its own, the log odds that a language model wrote it."""
+
+    # Learned from what chat models wrote, and from what models added to a person's text.
+    chat: NDArray[np.float64]
+    continuation: NDArray[np.float64]
+    tokens: NDArray[np.float64]
+    opens_paragraph: NDArray[np.bool_]
+
+    @cached_property
+    def clipped(self) -> NDArray[np.float64]:
+        return self.chat.clip(-_MAX_ODDS, _MAX_ODDS)
+
+    @cached_property
+    def weights(self) -> NDArray[np.float64]:
+        return np.sqrt(np.minimum(self.tokens, _MAX_TOKENS) / _USUAL_TOKENS)
+
+    @cached_property
+    def change_costs(self) -> NDArray[np.float64]:
+        """For each gap."""
+        breaks = self.opens_paragraph[1:]
+        if np.count_nonzero(breaks) < 2:
+            return np.where(breaks, _AT_BREAK, _WITHOUT_PARAGRAPHS)
+        return np.where(breaks, _AT_BREAK, _IN_PARAGRAPH)
+
+    def mean(self, sentences: NDArray[np.bool_]) -> float:
+        return float(np.average(self.clipped[sentences], weights=self.weights[sentences]))
+
+    def has_two_sides(self, sentences: NDArray[np.bool_]) -> bool:
+        return min(self.tokens @ sentences, self.tokens @ ~sentences) >= _LEAST_TOKENS
+
+    def above(self, threshold: float, costs: NDArray) -> NDArray[np.bool_]:
+        """The runs that score above `threshold`, by Viterbi. A change at a gap has its cost."""
+        gains, limits = (self.weights * (self.clipped - threshold)).tolist(), costs.tolist()
+        leads = gains[:1]
+        for gain, cost in zip(gains[1:], limits, strict=True):
+            leads.append(gain + max(-cost, min(leads[-1], cost)))
+        states = [leads[-1] > 0]
+        for lead, cost in zip(leads[-2::-1], limits[::-1], strict=True):
+            states.append(lead > 0 if abs(lead) > cost else states[-1])
+        return np.array(states[::-1])
+
+
+def candidate_sets(odds: SentenceOdds) -> list[NDArray[np.bool_]]:
+    """Sets of sentences that may be a language model's. Most texts by people have none."""
+    found = (odds.above(threshold, odds.change_costs) for threshold in _THRESHOLDS)
+    return list({own.tobytes(): own for own in found if odds.has_two_sides(own)}.values())
+
+
+def _set_row(odds: SentenceOdds, inside: NDArray[np.bool_]) -> dict[str, float]:
+    values, weights, changes = odds.clipped, odds.weights, np.diff(inside)
+    here, elsewhere = odds.mean(inside), odds.mean(~inside)
+    sizes = weights @ inside, weights @ ~inside
+    runs = (np.count_nonzero(changes) + 1) // 2
+    standard = (here - elsewhere) * np.sqrt(sizes[0] * sizes[1] / sum(sizes))
+    spread = np.sqrt(np.average((values - np.where(inside, here, elsewhere)) ** 2, weights=weights))
+    return {
+        "odds: inside": here,
+        "odds: inside, lower quartile": np.sort(values[inside])[np.count_nonzero(inside) // 4],
+        "odds: inside, sum for a run": here * sizes[0] / runs,
+        "odds: outside": elsewhere,
+        "contrast: means": here - elsewhere,
+        "contrast: by size": standard,
+        "contrast: by size and spread": standard / (spread + 0.5),
+        "contrast: beyond the cost of its changes": standard**2 / 8 - odds.change_costs @ changes,
+        "contrast: from the midpoint": (here - (elsewhere + 3) / 2) * sizes[0] / runs,
+        "layout: changes at paragraph breaks": odds.opens_paragraph[1:][changes].mean(),
+        "layout: breaks for a sentence": odds.opens_paragraph[1:].mean(),
+        "size: tokens inside": odds.tokens @ inside,
+        "size: tokens outside": odds.tokens @ ~inside,
+    }
+
+
+def set_table(odds: SentenceOdds, sets: Sequence[NDArray[np.bool_]]) -> Table:
+    """A row for each of `sets`, which is contrasted with the rest of the text."""
+    rows = [_set_row(odds, inside) for inside in sets]
+    return Table.of({name: [row[name] for row in rows] for name in rows[0]}, len(rows))
+
+
+def sentence_table(odds: SentenceOdds, in_passage: NDArray[np.float64]) -> Table:
+    """A row for each sentence. `in_passage` is the probability of the set that holds it, or 0."""
+    weights, paragraphs = odds.weights, odds.opens_paragraph.cumsum() - odds.opens_paragraph[0]
+    weighted = odds.clipped * weights
+    in_paragraphs = np.bincount(paragraphs, weighted) / np.bincount(paragraphs, weights)
+    around = (convolve1d(row, _WINDOW, mode="constant") for row in (weighted, weights))
+    columns = {
+        "odds: own": odds.clipped,
+        "odds: own, as a continuation": odds.continuation,
+        "odds: around": np.divide(*around),
+        "odds: paragraph": in_paragraphs[paragraphs],
+        "odds: text": np.full(len(weights), weighted.sum() / weights.sum()),
+        "passage: probability": in_passage,
+    }
+    return Table.of(columns, len(weights))

@@ -1,0 +1,111 @@
+"""The scorer of text by language models: sentences first, then passages against their text."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from diarize.features.generated import Ngrams, word_buckets
+from diarize.features.items import Units
+from diarize.features.scorer_tables.generated import (
+    SentenceOdds,
+    candidate_sets,
+    sentence_table,
+    set_table,
+)
+from diarize.models.archive import array_bytes, array_from, json_bytes
+from diarize.models.scorer import Scorer
+
+_FOLDER = "generated"
+
+
+@dataclass(frozen=True, eq=False)
+class NgramModel:
+    """Two logistic regressions, for the `chat` and `continuation` of `SentenceOdds`."""
+
+    # Of shape (2, n-grams + 1). The last column is the intercept.
+    weights: NDArray[np.float16]
+    language: str
+
+    @cached_property
+    def _coefficients(self) -> NDArray[np.float32]:
+        return self.weights[:, :-1].astype(np.float32)
+
+    def odds(
+        self,
+        sentences: Sequence[str],
+        opens_paragraph: Sequence[bool],
+        text_sizes: Sequence[int] | None = None,
+    ) -> SentenceOdds:
+        """If the sentences are of several texts, `text_sizes` has the number of each."""
+        ngrams, (chat, continuation) = Ngrams(Units(sentences, self.language)), self._coefficients
+        repetition, intercepts = (
+            ngrams.repetition(text_sizes or [len(sentences)]),
+            self.weights[:, -1],
+        )
+        return SentenceOdds(
+            (ngrams.wording @ chat + intercepts[0]).astype(np.float64),
+            (ngrams.wording @ continuation + repetition @ continuation + intercepts[1]).astype(
+                "f8"
+            ),
+            ngrams.tokens,
+            np.array(opens_paragraph, dtype=bool),
+        )
+
+    def word_weights(self, words: list[str]) -> NDArray[np.float32]:
+        """How much each lower-case word speaks for a chat model."""
+        return self._coefficients[0, word_buckets(words)]
+
+
+class BestSet(NamedTuple):
+    """The sentences likeliest to be a language model's in a text that is otherwise a person's."""
+
+    sentences: NDArray[np.bool_]
+    log_odds: float
+
+    @property
+    def probabilities(self) -> NDArray[np.float64]:
+        return self.sentences * expit(self.log_odds)
+
+
+def best_set(odds: SentenceOdds, scorer: Scorer) -> BestSet:
+    sets = candidate_sets(odds)
+    if not sets:
+        return BestSet(np.zeros(len(odds.chat), dtype=bool), -math.inf)
+    log_odds = scorer.log_odds(set_table(odds, sets))
+    return BestSet(sets[log_odds.argmax()], float(log_odds.max()))
+
+
+@dataclass(frozen=True, eq=False)
+class GeneratedTextModel:
+    ngrams: NgramModel
+    sets: Scorer
+    sentences: Scorer
+
+    def sentence_probabilities(self, odds: SentenceOdds, best: BestSet) -> NDArray[np.float64]:
+        return self.sentences.probabilities(sentence_table(odds, best.probabilities))
+
+    def to_parts(self) -> dict[str, bytes]:
+        return {
+            f"{_FOLDER}/weights.npy": array_bytes(self.ngrams.weights),
+            f"{_FOLDER}/language.json": json_bytes(self.ngrams.language),
+            **self.sets.to_parts(f"{_FOLDER}/sets"),
+            **self.sentences.to_parts(f"{_FOLDER}/sentences"),
+        }
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes]) -> "GeneratedTextModel | None":
+        if f"{_FOLDER}/weights.npy" not in parts:
+            return None
+        weights = array_from(parts[f"{_FOLDER}/weights.npy"])
+        return cls(
+            NgramModel(weights, json.loads(parts[f"{_FOLDER}/language.json"])),
+            Scorer.from_parts(parts, f"{_FOLDER}/sets"),
+            Scorer.from_parts(parts, f"{_FOLDER}/sentences"),
+        )

@@ -1,0 +1,1 @@
+"""The recipe of the scorer for text by language models."""
