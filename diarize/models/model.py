@@ -112,7 +112,7 @@ class Model:
             raise KeyError("scorers")
         seen = parts.get("seen.npy")
         return cls(
-            Settings.from_dict(json.loads(parts["settings.json"]), comparison is not None),
+            Settings.from_dict(json.loads(parts["settings.json"])),
             scorers,
             spaces_from(parts),
             Calibration.from_bytes(parts["calibration.json"]),

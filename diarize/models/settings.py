@@ -35,12 +35,12 @@ class Settings:
     in_digest: bool = False
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any], has_comparison: bool) -> "Settings":
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Settings":
         """Files of 0.1.0 name a preset under "like", in place of the fields of PRESET_SETTINGS."""
         if "like" in stored:
             stored = {**PRESET_SETTINGS[stored["like"]], **stored}
-            if stored["like"] == "prose" and not has_comparison:
-                stored["several_threshold"] = _THRESHOLD_WITHOUT_COMPARISON
+            if stored["like"] == "prose":
+                stored["several_threshold"] = _PROSE_THRESHOLD_OF_0_1
         return restore(cls, stored)
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,7 +52,7 @@ class Settings:
         }
 
 
-_THRESHOLD_WITHOUT_COMPARISON = 0.72
+_PROSE_THRESHOLD_OF_0_1 = 0.72
 # In a patchwork every heading and quotation has its source, and a near miss of a breach is useful.
 PRESET_SETTINGS: dict[str, dict[str, Any]] = {
     "prose": {

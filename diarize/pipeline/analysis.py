@@ -154,12 +154,12 @@ class Analysis:
         if not self.p_model:
             return scores
         if self._is_mostly_model:
-            return self.by_model * max(self.p_model, 0.5)
+            return np.where(self.by_model, max(self.p_model, 0.5), 0.0)
         return np.where(self.by_model, self.p_model + (1 - self.p_model) * scores, scores)
 
     @property
     def _is_mostly_model(self) -> bool:
-        return np.average(self.by_model, weights=self.features.words) > 0.5
+        return float(np.average(self.by_model, weights=self.features.words)) > 0.5
 
     @cached_property
     def block_outlier_scores(self) -> NDArray[np.float64]:

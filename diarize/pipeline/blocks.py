@@ -29,7 +29,7 @@ def cut_into_blocks(
     if allowed is not None:
         priority, n_cuts = (
             np.where(allowed, priority, -1),
-            min(np.count_nonzero(allowed), MAX_BLOCKS - 1),
+            np.minimum(allowed.sum(), MAX_BLOCKS - 1),
         )
     cuts = np.sort(np.argsort(-priority, kind="stable")[:n_cuts])
     # Doubt over where exactly a seam lies spreads its probability over neighbouring gaps.

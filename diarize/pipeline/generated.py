@@ -13,12 +13,12 @@ from diarize.pipeline.offsets import true_runs
 from diarize.results import AuthorKind
 from diarize.text.document import Document
 
-# The log odds from which the best set is called a language model's. Few honest texts reach it.
-NAMING_ODDS = -0.3
-# From these log odds on, a model may have written most of the text, so the rest is not accused.
-_POSSIBLE_ODDS = -3.0
-# The set's log odds on the scale of the candidate scorer's: NAMING_ODDS alone passes a 1% verdict.
-_SLOPE, _AT_NAMING = 3.0, 2.2
+# Steps in the log odds of the best set. From the first on, a model may have written most of the
+# text, so the rest is not accused. From the second, the set is a passage. From the third it is
+# called a language model's, which a skilled writer's conclusion seldom reaches.
+_POSSIBLE_ODDS, _FOUND_ODDS, _NAMING_ODDS = -3.0, -0.3, 0.8
+# The set's log odds on the scale of the candidate scorer's: a found set passes a verdict at 1%.
+_SLOPE, _WHEN_FOUND = 3.0, 2.2
 # A calibration holds scores from 0 to 1. Dividing log odds by this keeps high ones apart.
 STATISTIC_SCALE = 4
 # A kind is named for text that has this share of its words in the model's sentences.
@@ -51,11 +51,11 @@ class GeneratedText:
 
     @property
     def is_found(self) -> bool:
-        return self.best.log_odds >= NAMING_ODDS
+        return self.best.log_odds >= _FOUND_ODDS
 
     @property
     def may_be_most(self) -> bool:
-        share = np.average(self.best.sentences, weights=self.odds.tokens)
+        share = float(np.average(self.best.sentences, weights=self.odds.tokens))
         return self.best.log_odds >= _POSSIBLE_ODDS and share > 0.5
 
     @property
@@ -77,7 +77,7 @@ class GeneratedText:
         if sentences.all() or not sentences.any():
             return "unknown"
         share = np.average(by_model, weights=tokens)
-        if self.is_found and share >= _LEAST_SHARE:
+        if self.best.log_odds >= _NAMING_ODDS and share >= _LEAST_SHARE:
             return "language model"
         is_person = share < 1 - _LEAST_SHARE and self.odds.mean(sentences) < _PERSON_ODDS
         return "person" if is_person and tokens.sum() >= _LEAST_TOKENS else "unknown"
@@ -86,5 +86,5 @@ class GeneratedText:
 def joint_statistic(style_odds: float, generated: GeneratedText | None) -> float:
     """From 0 to 1. The model's best set counts as one more candidate beside those by style."""
     odds = -np.inf if generated is None else generated.best.log_odds
-    scaled = _SLOPE * (odds - NAMING_ODDS) + _AT_NAMING
+    scaled = _SLOPE * (odds - _FOUND_ODDS) + _WHEN_FOUND
     return float(expit(np.logaddexp(style_odds, scaled) / STATISTIC_SCALE))

@@ -87,7 +87,7 @@ def _triples(text: str) -> set[tuple[str, ...]]:
 def _with_kept(records: list[dict]) -> list[dict]:
     """Where a polished text's original is unknown, `kept` counts the triples of any person's."""
     unmatched = [r for r in records if r["kind"] == "polished" and r.get("kept") is None]
-    people = defaultdict(set)
+    people: dict[str, set] = defaultdict(set)
     for record in records if unmatched else ():
         if record["kind"] == "human":
             people[record["domain"]] |= _triples(record["text"])

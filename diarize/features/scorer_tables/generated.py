@@ -52,7 +52,7 @@ class SentenceOdds:
         return float(np.average(self.clipped[sentences], weights=self.weights[sentences]))
 
     def has_two_sides(self, sentences: NDArray[np.bool_]) -> bool:
-        return min(self.tokens @ sentences, self.tokens @ ~sentences) >= _LEAST_TOKENS
+        return bool(min(self.tokens @ sentences, self.tokens @ ~sentences) >= _LEAST_TOKENS)
 
     def above(self, threshold: float, costs: NDArray) -> NDArray[np.bool_]:
         """The runs that score above `threshold`, by Viterbi. A change at a gap has its cost."""
