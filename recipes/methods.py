@@ -16,6 +16,7 @@ from diarize.evaluation.labellers import Tuner, true_labels
 from diarize.evaluation.tuning import inner_splits
 from diarize.methods import shipped
 from diarize.methods.base import Labeller, LabellingInput, Labels, all_but_main
+from diarize.methods.catalogue import NAMES as METHOD_NAMES
 from diarize.methods.catalogue import every_method
 from diarize.methods.kuznetsov import Kuznetsov
 from diarize.models.archive import json_bytes, write_archive
@@ -40,7 +41,7 @@ def _prose() -> dict[str, list[Problem]]:
     essays = read_corpus([data_folder() / "authors" / "essays-en.jsonl"])
 
     def spliced(**kinds: float) -> list[Problem]:
-        return splice(essays, sized(_DOCUMENTS, 6), seed=1, varied=False, folds=_FOLDS, kinds=kinds)
+        return splice(essays, sized(_DOCUMENTS, 4), seed=1, varied=False, folds=_FOLDS, kinds=kinds)
 
     # One-author essays teach the searches to find nothing.
     open_count = spliced(mixed=0.6, honest=0.3, shifted=0.1)
@@ -81,8 +82,9 @@ def _record(method: Labeller, problems: Sequence[Problem], tuner: Tuner) -> list
 def build(path: Path) -> None:
     parts: dict[str, bytes] = {}
     for preset, sets in {"patchwork": _patchwork(), "prose": _prose()}.items():
-        tuner, records = Tuner(preset, budget=_BUDGET), {}
-        for method in every_method():
+        tuner, records = Tuner(preset, budget=sized(_BUDGET, 2)), {}
+        # The named methods come first, and then every search with every cost and signal.
+        for method in every_method()[: sized(None, len(METHOD_NAMES))]:
             records[method.describe()] = {c: _record(method, sets[c], tuner) for c in _CASES}
             print(preset, method.describe(), records[method.describe()], flush=True)
         trained = tuner.fit(Kuznetsov(), sets["intrusions"])
