@@ -5,16 +5,20 @@ students are halved: one half trains the scorers, once with the encoder and once
 other measures them. The transformer is slow, so each step takes a sample.
 """
 
+import argparse
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import SEED, held_out_model, problems_of, split, work_folder
+from benchmarks.reporting import recipe_of, start
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
 from diarize.models.encoders import ANY, Encoders
+from diarize.models.presets import load_model
 from diarize.neural.adapter import Adapter
 from diarize.neural.transformer import Transformer
 from diarize.training.embedding_cache import with_disk_cache
@@ -25,6 +29,8 @@ from diarize.training.samples import writing_sample
 from diarize.training.stages import N_FOLDS
 from recipes.presets import is_reference, prose_problems
 from recipes.prose_corpora import split_writings
+from recipes.sliver import sized
+from recipes.tiny_transformer import sized_transformer
 
 BASE, LAYERS = "FacebookAI/roberta-base", 6
 TEXTS = {"university-uk-en": 200, "school-en": 400, "learners-en": 200}
@@ -42,13 +48,14 @@ def sample(writings):
 
 def students_encoders(seen):
     path = work_folder() / "students-adapter.npz"
+    base, layers = sized_transformer(BASE, LAYERS)
     if not path.exists():
         pieces = [piece for piece in map(writing_sample, sample(seen)) if piece.sentences]
         np.savez(
-            path, **fit_frozen_adapter(Transformer(BASE, LAYERS), pieces, no_progress_bar).arrays()
+            path, **fit_frozen_adapter(Transformer(base, layers), pieces, no_progress_bar).arrays()
         )
     with np.load(path) as stored:
-        return with_disk_cache(Encoders({ANY: Adapter.of(dict(stored), BASE, LAYERS)}))
+        return with_disk_cache(Encoders({ANY: Adapter.of(dict(stored), base, layers)}))
 
 
 def halves(unseen):
@@ -76,20 +83,26 @@ def row(title, model, problems):
     ]
 
 
+@threadpool_limits.wrap(1)
 def main():
+    run = start(__file__, argparse.ArgumentParser(description=__doc__))
     seen, unseen = split()
     encoders, base, (training, measured) = students_encoders(seen), held_out_model(), halves(unseen)
-    problems = prose_problems(split_writings(training, N_FOLDS, SEED), 0.25, SEED)
+    # A sliver has too few unseen students to train on.
+    folds = split_writings(sized(training, sample(seen)), N_FOLDS, SEED)
+    problems = prose_problems(folds, sized(0.25, 0.002), SEED)
     options = {"comparisons": {None: base.comparison}, "is_reference": is_reference}
     models = {
         "The held-out model": base,
         "Scorers from the sample": fit_model(problems, **options),
         "… with the encoder": fit_model(problems, encoders=encoders, **options),
     }
+    counts = {name: sized(count, 2) for name, count in COUNTS.items()}
     tests = [
         found
         for corpus in TEXTS
-        for found in problems_of([w for w in measured if w.corpus == corpus], COUNTS)
+        if (own := [w for w in measured if w.corpus == corpus])
+        for found in problems_of(own, counts)
     ]
     titles = [
         "Model",
@@ -98,9 +111,9 @@ def main():
         "Own passage flagged",
         "Reports, BCubed F",
     ]
-    print(Grid(titles, [row(title, model, tests) for title, model in models.items()]).to_markdown())
+    grid = Grid(titles, [row(title, model, tests) for title, model in models.items()])
+    run.save({"Encoder": grid}, models=[recipe_of(load_model("prose")), f"`{BASE}`"])
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

@@ -1,4 +1,4 @@
-"""Write a sample of each stored format: `python tests/stored/write.py VERSION`.
+"""Write a sample of each stored format: `python -m tests.stored.write VERSION`.
 
 A release adds a folder and never changes an earlier one. All texts here are model-written.
 english.txt avoids the words that a habit's pattern has been mended for, so its scores stay exact.

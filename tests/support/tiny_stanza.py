@@ -1,6 +1,6 @@
 """A real but tiny Stanza tagger and parser, trained once on UD English-EWT and then cached.
 
-`python tests/tiny_stanza.py` prints the folder, which `annotator=` takes.
+`python -m tests.support.tiny_stanza` prints the folder, which `annotator=` takes.
 """
 
 import json
