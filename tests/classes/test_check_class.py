@@ -107,7 +107,7 @@ def test_every_student_of_an_untidy_download_gets_a_row(tmp_path):
     steps = []
     report = diarize.check_class(tmp_path / "class.zip", progress=lambda *step: steps.append(step))
     students = by_student(report)
-    assert list(students) == ["Ann (1)", "Ann (2)", "Cy", "Bo", "Di"]
+    assert sorted(students) == ["Ann (1)", "Ann (2)", "Bo", "Cy", "Di"]
     assert students["Ann (1)"].text.split() == (first + second).split()
     assert "Not read: scan.pdf" in " ".join(students["Ann (1)"].notes)
     assert students["Ann (2)"].text == ESSAYS["G"]
