@@ -21,6 +21,7 @@ from diarize.classes.writers import Writers, compare_writers
 from diarize.datasets.corpus import Writing, by_author
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
+from recipes.sliver import sized
 
 SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
 CORPORA = (
@@ -32,7 +33,7 @@ CORPORA = (
     "proposals-en",
     "learners-es",
 )
-CLASSES_OF_A_CORPUS = 8
+CLASSES_OF_A_CORPUS, _SOURCE_CLASSES = 8, 27
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
 _MOST_EARLIER = 2
@@ -177,12 +178,26 @@ def source_statistics(writings: Iterable[Writing], scorer: ClassScorer, count: i
     return {shared_wording.STATISTIC: list(map(shared_wording.statistic, overlaps))}
 
 
-def honest_classes(
-    unseen: Mapping[str, Sequence[Writing]], scorer: ClassScorer, count: int = CLASSES_OF_A_CORPUS
-) -> list[ScoredClass]:
+@dataclass(frozen=True)
+class HonestSample:
+    """Scored classes of the `unseen` writings, with the `statistics` of each."""
+
+    scorer: ClassScorer
+    unseen: Mapping[str, Sequence[Writing]]
+    classes: list[ScoredClass]
+    statistics: list[Statistics]
+    of_sources: Statistics
+
+
+def draw_sample(
+    seen: Sequence[Writing], unseen: Mapping[str, Sequence[Writing]], scorer: ClassScorer
+) -> HonestSample:
     """`unseen` has, by corpus, the writings that the scorer's models were not trained on."""
-    drawn = (draw_classes(unseen[name], count, SEED) for name in CORPORA if name in unseen)
-    return [scorer.score(one) for own in drawn for one in own]
+    count, size = sized((CLASSES_OF_A_CORPUS, SIZE), (1, language_model.LEAST_ESSAYS))
+    drawn = (draw_classes(unseen[name], count, SEED, size) for name in CORPORA if name in unseen)
+    classes = [scorer.score(one) for own in drawn for one in own]
+    of_sources = source_statistics(seen, scorer, sized(_SOURCE_CLASSES, 1))
+    return HonestSample(scorer, unseen, classes, list(map(class_statistics, classes)), of_sources)
 
 
 def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
