@@ -28,7 +28,9 @@ def model_essays():
 def rewordings(least_kept, most_kept):
     """People's texts of 100 words or more, each with a model's rewording of it."""
     records = [*_generated("imbd"), *_generated("l2r")]
-    originals = {r[key]: r["text"] for r in records if r["kind"] == "human" for key in ("id", "topic")}
+    originals = {
+        r[key]: r["text"] for r in records if r["kind"] == "human" for key in ("id", "topic")
+    }
     return [
         (original, record["text"])
         for record in records
@@ -83,4 +85,8 @@ def with_ghostwriter(drawn, writings, rng):
     for client, essay in zip(clients, essays, strict=False):
         texts[client] = essay
     names = [drawn.authors[n] for n in kept]
-    return replace(drawn, texts=texts, earlier=earlier, authors=names), clients, drawn.authors[ghost]
+    return (
+        replace(drawn, texts=texts, earlier=earlier, authors=names),
+        clients,
+        drawn.authors[ghost],
+    )

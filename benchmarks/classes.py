@@ -142,12 +142,19 @@ def model_essays(bench):
                 essays = [*(written[n] for n in chosen), *(scored.essays[n] for n in kept)]
                 flags = _called_a_models(essays, bench.reference(corpus))
                 cases += zip(flags, chosen, strict=False)
-                accused += zip(flags[len(chosen) :], np.take(scored.drawn.authors, kept), strict=True)
+                accused += zip(
+                    flags[len(chosen) :], np.take(scored.drawn.authors, kept), strict=True
+                )
             row.append(_share(cases))
             caught[count] += cases
         rows.append([*row, _share(accused)])
     rows.append(["All", _share(caught[2]), _share(caught[8]), ""])
-    header = ["Class", "Caught, with 2 in the class", "With 8", "Honest classmates called a model's"]
+    header = [
+        "Class",
+        "Caught, with 2 in the class",
+        "With 8",
+        "Honest classmates called a model's",
+    ]
     return Grid(header, rows)
 
 

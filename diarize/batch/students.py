@@ -66,7 +66,7 @@ class _Downloads:
         }
 
     def match(self, group: FileGroup, name: str) -> Match:
-        own, files, doubt = group.upload, [], None
+        own, files, doubt = group.upload, list[InputFile](), None
         works = [(work, work.upload) for work in self._by_name[name_key(name)] if work.upload]
         downloads = Counter(upload.download for _, upload in works)
         accounts = {(upload.platform, upload.account) for _, upload in works if upload.account}

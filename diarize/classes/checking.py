@@ -46,7 +46,7 @@ class Task:
         parts = [self.file.content(), self.template, repr(getattr(self.template, "marked", ()))]
         parts += [part for file in self.earlier for part in (file.name, file.content())]
         parts += [repr(self.shared), *dict.fromkeys(own.other_text for own in self.shared)]
-        return digest(self.title, self.index, *parts)  # type: ignore[arg-type]
+        return digest(self.title, self.index, *parts)
 
 
 @dataclass(frozen=True)

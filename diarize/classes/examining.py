@@ -137,8 +137,9 @@ class Examination:
                 comparison=found.comparison,
             )
             if isinstance(reading, Reading):
-                read = {"properties": reading.properties, "notes": reading.notes}
-                essay = replace(essay, text=reading.text, **read)  # type: ignore[arg-type]
+                essay = replace(
+                    essay, text=reading.text, properties=reading.properties, notes=reading.notes
+                )
             yield position, essay
 
 

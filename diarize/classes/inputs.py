@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
+from typing import Any
 
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.outputs import Output
@@ -16,7 +17,7 @@ MAX_STUDENTS = 1_000
 Texts = PathLike | Iterable[PathLike] | Mapping[str, str | Iterable[str]]
 
 
-def _given(texts: Mapping[object, object], argument: str) -> list[InputFile]:
+def _given(texts: Mapping[Any, Any], argument: str) -> list[InputFile]:
     files = []
     for student, own in texts.items():
         if not isinstance(student, str) or not student.strip():
@@ -47,7 +48,7 @@ def paths_in(texts: Texts | None, argument: str) -> list[str]:
 def files_in(texts: Texts | None, argument: str, outputs: Sequence[Output] = ()) -> list[InputFile]:
     """`argument` is what errors call the `texts`. A missing file among submissions gets a row."""
     if isinstance(texts, Mapping):
-        return _given(texts, argument)  # type: ignore[arg-type]
+        return _given(texts, argument)
     paths, are_submissions = paths_in(texts, argument), argument == "submissions"
     missing = [path for path in paths if not os.path.exists(path)]
     if missing and (len(missing) == len(paths) or not are_submissions):
