@@ -71,7 +71,7 @@ def with_copies(drawn, rng, reworded=None):
 
 
 def with_ghostwriter(drawn, writings, rng):
-    """One student leaves the class and writes for three others. None if nobody has written enough."""
+    """One student leaves the class and writes for three others. None if nobody has three texts."""
     authors = {name: [w.text for w in own] for (_, name), own in by_author(writings).items()}
     able = [n for n, name in enumerate(drawn.authors) if len(authors[name]) >= 3]
     if not able:

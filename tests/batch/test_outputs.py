@@ -13,9 +13,9 @@ import diarize.cli
 from diarize.datasets.pan import write_problem
 from tests.support.crossdoc_samples import CLASS
 from tests.support.drawn_results import ESSAYS
+from tests.support.made_corpus import record
 from tests.support.made_problems import made_set
 from tests.support.paths import TESTS
-from tests.training.test_training import record
 
 # As release 0.1.0 wrote them, for model-written essays.
 RELEASED = TESTS / "stored" / "outputs"
