@@ -38,5 +38,5 @@ TEST = ClassTest(
         "teaching or editing can change a style, and the earlier work may itself have had help.",
     ),
     _run,
-    weight=0.2,
+    weight=0.22,
 )

@@ -19,8 +19,13 @@ LEAST_ESSAYS = 10
 _LEAST_CHARACTERS = 600
 # The essay at this quantile is a person's even if a quarter of the class, or half, used a model.
 _BASELINE = 0.3
+# An essay under these log odds reads like a person's, however far ahead of its class it is.
+_LEAST_SCORE = -2.0
+# Of the honest essays with an odd passage, fewer than this share have it called a model's. The
+# weight is this share of own style's, so that both tests flag such a passage or neither does.
+_SHARE_CALLED_A_MODELS = 0.4
 # Of the test's false alarms, the rest is left for passages.
-_PART_FOR_WHOLE_ESSAYS = 0.8
+_PART_FOR_WHOLE_ESSAYS = 0.6
 _CLIP = 0.01
 
 
@@ -49,7 +54,7 @@ def _passage(essay: Essay) -> Measurement | None:
     words = count(sum(excerpt.words or 0 for excerpt in excerpts), "word")
     places = ", ".join(excerpt.place for excerpt in excerpts)
     return Measurement(
-        essay.check.p_value,
+        round(essay.check.p_value * _SHARE_CALLED_A_MODELS, 8),
         f"{words} read like a language model's, unlike the rest ({places}).",
         tuple(piece for excerpt in excerpts for piece in excerpt.pieces),
         evidence=tuple(e for own in excerpts for e in own.evidence if e.kind == "language model"),
@@ -64,14 +69,12 @@ def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measure
         f"{percent(usual)} in the middle essay of this class"
     )
     return Measurement(
-        min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1),
+        min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1.0) if score > _LEAST_SCORE else 1.0,
         "Reads like a language model's, unlike the rest of the class.",
         whole_text(essay.check),
         evidence=(Evidence("language model", "essay score", here, usual, description),),
         is_whole=True,
         author_kind="language model",
-        # An essay that reads like a person's is not a model's, however far ahead of its class.
-        can_flag=score > 0,
     )
 
 
@@ -90,7 +93,7 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
         else:
             p_value = whole.reference.p_value(statistic_name(scored), contrast)
             both = filter(None, [_passage(essay), _whole(essay, p_value, score, median)])
-            found.append(min(both, key=lambda own: (not own.can_flag, own.p_value)))
+            found.append(min(both, key=lambda own: own.p_value))
     return found
 
 
@@ -102,5 +105,5 @@ TEST = ClassTest(
         "leave this manner, and so can a writer who is far more practised than the class.",
     ),
     _run,
-    weight=0.25,
+    weight=0.13,
 )

@@ -38,5 +38,5 @@ TEST = ClassTest(
         "Search for a source of the passage.",
     ),
     _run,
-    weight=0.25,
+    weight=0.32,
 )

@@ -100,5 +100,5 @@ TEST = ClassTest(
         "tool can make people write alike.",
     ),
     _run,
-    weight=0.15,
+    weight=0.18,
 )
