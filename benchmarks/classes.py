@@ -99,7 +99,6 @@ def copies(bench):
     kinds = {
         "100 words, word for word": None,
         "Reworded, half of the word triples or more kept": plantings.rewordings(0.5, 1.01),
-        "Reworded, 50 to 60% kept": plantings.rewordings(0.5, 0.6),
         "Reworded, 25 to 50% kept": plantings.rewordings(0.25, 0.5),
     }
     rng, rows = np.random.default_rng(SEED), []
@@ -160,8 +159,9 @@ def model_essays(bench):
 
 def ghostwritten(bench):
     """For each corpus: the scored classes, each with the three students and their ghostwriter."""
-    rng, found = np.random.default_rng(SEED), defaultdict(list)
+    found = defaultdict(list)
     for corpus, times in GHOSTWRITTEN.items():
+        rng = np.random.default_rng(SEED)
         for scored in bench.by_corpus()[corpus] * sized(times, 1):
             if made := plantings.with_ghostwriter(scored.drawn, bench.sample.unseen[corpus], rng):
                 found[corpus].append((bench.sample.scorer.score(made[0]), *made[1:]))

@@ -6,6 +6,7 @@ The classes are drawn from writers whom the models that score them have not seen
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,11 @@ from diarize.classes.writers import Writers, compare_writers
 from diarize.datasets.corpus import Writing, by_author
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
-from recipes.sliver import sized
+from recipes.sliver import is_tiny, sized
+from recipes.prose_corpora import prose_writings
+from recipes.generated.corpus import predates_chat
+from benchmarks.prose_sets import held_out_model, split
+from benchmarks.crossdoc_accuracy import model as held_out_linking
 
 SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
 CORPORA = (
@@ -148,7 +153,7 @@ class ClassScorer:
 def class_statistics(scored: ScoredClass) -> Statistics:
     """By name: each student's value of every statistic that needs a reference."""
     found: Statistics = defaultdict(list)
-    # Classmates alone: writers of these corpora reuse their own text, which is no false alarm.
+    # A few of these writers reused pages of their own, which is shared wording and not chance.
     found[shared_wording.STATISTIC] = [
         shared_wording.statistic([o for o in own if o.passages[0].relation != "own earlier work"])
         for own in scored.overlaps
@@ -200,6 +205,16 @@ def draw_sample(
     return HonestSample(scorer, unseen, classes, list(map(class_statistics, classes)), of_sources)
 
 
+def honest_sample() -> HonestSample:
+    """Scored by the benchmarks' held-out models, which are trained if they are not there yet."""
+    if is_tiny():
+        everyone = {name: [w for w in prose_writings() if w.corpus == name] for name in CORPORA[:2]}
+        return draw_sample(prose_writings(), everyone, ClassScorer("prose", "prose"))
+    seen, unseen = split()
+    unseen = {name: list(filter(predates_chat, own)) for name, own in unseen.items()}
+    return draw_sample(seen, unseen, ClassScorer(held_out_model(), held_out_linking()))
+
+
 def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
     pooled: Statistics = defaultdict(list)
     for own in statistics:
@@ -208,3 +223,8 @@ def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
     return HonestClasses(
         {name: Distribution.of(own) for name, own in sorted(pooled.items()) if own}
     )
+
+
+def build(path: Path) -> None:
+    sample = honest_sample()
+    fit_reference([*sample.statistics, sample.of_sources]).save(path)
