@@ -13,6 +13,8 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import diarize
+from benchmarks.crossdoc_accuracy import model as held_out_linking
+from benchmarks.prose_sets import held_out_model, split
 from diarize.batch.inputs import InputFile
 from diarize.classes.essays import Essay
 from diarize.classes.reference import Distribution, HonestClasses
@@ -22,11 +24,9 @@ from diarize.classes.writers import Writers, compare_writers
 from diarize.datasets.corpus import Writing, by_author
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
-from recipes.sliver import is_tiny, sized
-from recipes.prose_corpora import prose_writings
 from recipes.generated.corpus import predates_chat
-from benchmarks.prose_sets import held_out_model, split
-from benchmarks.crossdoc_accuracy import model as held_out_linking
+from recipes.prose_corpora import prose_writings
+from recipes.sliver import is_tiny, sized
 
 SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
 CORPORA = (
