@@ -22,7 +22,7 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "prose": Recipe(SHIPPED / "prose-2.model", "recipes.presets:build_prose"),
-    "patchwork": Recipe(SHIPPED / "patchwork.model", "recipes.presets:build_patchwork"),
+    "patchwork": Recipe(SHIPPED / "patchwork-2.model", "recipes.presets:build_patchwork"),
     "forum": Recipe(SHIPPED / "forum.model", "recipes.presets:build_forum"),
     "forum-neural": Recipe(SHIPPED / "forum-neural.model", "recipes.forum_neural:build"),
     "books": Recipe(SHIPPED / "books.model", "recipes.books.fitting:build"),

@@ -50,7 +50,7 @@ class Model:
     encoders: Encoders | None = None
     # With both of these, the weights that join their odds.
     blend: tuple[float, ...] = ()
-    # In a model like "prose", this compares blocks in place of the style spaces.
+    # Compares blocks. Models of release 0.1.0 have style spaces instead.
     comparison: ComparisonModel | None = None
     # Digests of its training texts, for the bench. They are no part of its identity.
     training_digests: tuple[int, ...] | None = None

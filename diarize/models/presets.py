@@ -12,13 +12,14 @@ from diarize.models.model import Model
 
 Preset = str | os.PathLike[str] | Model
 
-_FILES = {"prose": "prose-2.model", "patchwork": "patchwork.model", "forum": "forum.model"}
+_FILES = {"prose": "prose-2.model", "patchwork": "patchwork-2.model", "forum": "forum.model"}
 _NEURAL_FILES = {"forum": "forum-neural.model"}
 PRESETS = tuple(_FILES)
 # Released models that no preset stands for now. Calibrations name them, so they stay unchanged.
 SUPERSEDED = {
     "prose-1fc2ac4744a2": "prose.model",
     "prose-neural-11be3b82d020": "prose-neural.model",
+    "patchwork-8bd0695c934a": "patchwork.model",
     "patchwork-neural-86e8da0d405a": "patchwork-neural.model",
 }
 

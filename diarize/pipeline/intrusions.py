@@ -113,7 +113,7 @@ def find_passages(
     notes = [*judgement.notes, *language_notes(document, model), *kind_notes(document, model)]
     if len(statistics) > 1:
         notes.append(_LONG)
-    if calibration and model.identity in SUPERSEDED and model.settings.prose_only:
+    if calibration and model.identity in SUPERSEDED:
         notes.append(_BETTER_MODEL.format(model.identity))
     return IntrusionsAnswer(
         scores=scores,

@@ -11,6 +11,7 @@ from diarize.features.scorer_tables import gaps
 from diarize.features.sentences import sentence_features
 from diarize.features.similarity import View
 from diarize.features.vectors import extract, sentence_vectors
+from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
 from diarize.text.document import prepare
 
@@ -88,7 +89,9 @@ def test_comparing_sets_is_symmetric(two_voices):
 
 
 def test_comparisons_made_together_equal_those_made_alone(two_voices):
-    features = sentence_features(prepare(two_voices), load_model("patchwork").spaces["en"])
+    features = sentence_features(
+        prepare(two_voices), load_model(SHIPPED / "patchwork.model").spaces["en"]
+    )
     blocks = Blocks(features, np.array([0, 5, 20, len(features)]), np.array([0.5, 0.5]))
     comparisons = [SetPairs.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
     for comparison, together in zip(comparisons, blocks.compare_each(comparisons), strict=True):
@@ -97,7 +100,10 @@ def test_comparisons_made_together_equal_those_made_alone(two_voices):
 
 
 def test_the_cosines_of_a_space_are_those_of_its_vectors(two_voices):
-    space, units = load_model("patchwork").spaces["en"], Units(prepare(two_voices).prose, "en")
+    space, units = (
+        load_model(SHIPPED / "patchwork.model").spaces["en"],
+        Units(prepare(two_voices).prose, "en"),
+    )
     counts = space.counts(units).toarray()
     parts = space.split(space.embed(counts, units.words)).values()
     expected = np.stack([part @ part.T for part in parts])

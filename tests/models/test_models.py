@@ -63,3 +63,14 @@ def test_a_scorer_cannot_learn_from_rounding_noise():
     table = Table(("near zero", "near minus one"), noise)
     scorer = Scorer.fit(table, targets, feature_fraction=1)
     assert np.ptp(scorer.probabilities(table)) == 0
+
+
+def test_a_scorer_averages_its_log_odds_with_a_pretrained_one():
+    values = np.random.default_rng(0).normal(size=(200, 2)).astype(np.float32)
+    table = Table(("a", "b"), values)
+    own = Scorer.fit(table, values[:, 0] > 0, rounds=5, feature_fraction=1)
+    other = Scorer.fit(Table(("b",), values[:, 1:]), values[:, 1] > 0, rounds=5)
+    both = Scorer.from_parts(Scorer(own.features, own.trees, other, 0.25).to_parts("s"), "s")
+    odds = both.log_odds(table)
+    assert odds == pytest.approx(0.75 * own.log_odds(table) + 0.25 * other.log_odds(table))
+    assert np.ptp(odds - both.contributions(table).values.sum(axis=1)) < 1e-5

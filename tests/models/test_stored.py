@@ -122,7 +122,7 @@ def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_
     assert (now.model, now.verdict, now.p_value) == (then.model, then.verdict, then.p_value)
     assert now.sentences == then.sentences
     assert np.abs(now.sentence_scores - then.sentence_scores).mean() < NEAR
-    assert ("better model has shipped" in str(now.notes)) == (name in ("prose", "prose-neural"))
+    assert ("better model has shipped" in str(now.notes)) == (preset != "forum")
 
 
 @each_release

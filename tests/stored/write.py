@@ -22,7 +22,7 @@ ROOT = HERE.parents[1]
 # The files of the models that a new calibration can name, and the options that select them.
 SHIPPED = {
     "prose-2": {"preset": "prose"},
-    "patchwork": {"preset": "patchwork"},
+    "patchwork-2": {"preset": "patchwork"},
     "forum": {"preset": "forum"},
     "forum-neural": {"preset": "forum", "encoder": "neural"},
 }
