@@ -1,6 +1,5 @@
 """The writers that `prose` is measured on, and the documents that are made of their texts."""
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
@@ -11,12 +10,11 @@ from diarize.models.model import Model
 from recipes.generated.corpus import read_generated
 from recipes.generated.folds import split_like, with_prompts
 from recipes.presets import TINY_SIZE, add_generated, fit_prose_style
+from recipes.prose_corpora import held_out_split as split
 from recipes.prose_corpora import prose_writings, split_writings
 from recipes.sliver import sized
 
 SEED = 2026
-# These are left out of training whole. Of the others, a quarter of the writers or prompts is.
-LEFT_OUT = ("essays-en", "proposals-en")
 # Strangers come from this many of the texts nearest in topic; a writer's own work likewise.
 NEAREST = 5
 
@@ -26,17 +24,6 @@ def work_folder():
     folder = data_folder() / "folds"
     folder.mkdir(exist_ok=True)
     return folder
-
-
-@cache
-def split():
-    """The writings to train on, and by corpus those to measure on."""
-    unseen, *others = split_writings(prose_writings(), 4, SEED)
-    others = [writing for fold in others for writing in fold]
-    measured = defaultdict(list)
-    for writing in [*unseen, *(w for w in others if w.corpus in LEFT_OUT)]:
-        measured[writing.corpus].append(writing)
-    return [writing for writing in others if writing.corpus not in LEFT_OUT], dict(measured)
 
 
 def _kept(name, fit):

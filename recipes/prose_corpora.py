@@ -34,6 +34,9 @@ SHARES = {
 _ANONYMOUS = ("school-en", "learners-en")
 # Newswire would otherwise outweigh the university essays.
 _MAX_DOCUMENTS_BY_AUTHOR = 16
+# These corpora are held out whole. Of the others, a quarter of the writers or prompts is.
+LEFT_OUT = ("essays-en", "proposals-en")
+_HELD_OUT_SEED = 2026
 
 
 def _read(folder: str) -> list[Writing]:
@@ -64,3 +67,14 @@ def split_writings(writings: Sequence[Writing], n_folds: int, seed: int) -> list
     for number, group in enumerate(shuffled):
         folds[number % n_folds] += group
     return folds
+
+
+@cache
+def held_out_split() -> tuple[list[Writing], dict[str, list[Writing]]]:
+    """The writings to train on, and by corpus those to measure on."""
+    unseen, *others = split_writings(prose_writings(), 4, _HELD_OUT_SEED)
+    others = [writing for fold in others for writing in fold]
+    measured = defaultdict(list)
+    for writing in [*unseen, *(w for w in others if w.corpus in LEFT_OUT)]:
+        measured[writing.corpus].append(writing)
+    return [writing for writing in others if writing.corpus not in LEFT_OUT], dict(measured)

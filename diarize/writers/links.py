@@ -34,21 +34,22 @@ class ScoredLinks:
     """The likelihood ratios of a collection's pairs, and the model that makes probabilities."""
 
     model: LinkingModel
+    language: str
     graph: LinkGraph
     notes: list[str]
 
-    def log_odds(self, pairs: Indices) -> NDArray[np.float64]:
-        """The log odds of one writer for these of the graph's pairs."""
+    def log_odds(self) -> NDArray[np.float64]:
+        """The log odds of one writer for each of the graph's pairs."""
         if len(self.graph.words) < MIN_TEXTS:
-            return self.graph.ratios[pairs] + self.graph.prior
+            return self.graph.ratios + self.graph.prior
+        pairs = np.arange(len(self.graph.ratios))
         chunks = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
         return np.concatenate([self.model.links.log_odds(self.graph.table(own)) for own in chunks])
 
     @cached_property
     def pairs(self) -> Pairs:
         """All the graph's pairs, with their probabilities."""
-        first, second = self.graph.first, self.graph.second
-        return Pairs(first, second, expit(self.log_odds(np.arange(len(first)))))
+        return Pairs(self.graph.first, self.graph.second, expit(self.log_odds()))
 
 
 def _batches(size: int) -> list[Indices]:
@@ -83,7 +84,7 @@ def _score_few(
             ratios[pair], notes = min(ratios[pair], 0), [UNFAMILIAR]
     progress("Comparing", len(first), len(first))
     notes.append(f"With under {MIN_TEXTS} texts, the probabilities are uncalibrated.")
-    return ScoredLinks(model, _graph(words, 0, first, second, ratios), notes)
+    return ScoredLinks(model, language, _graph(words, 0, first, second, ratios), notes)
 
 
 def score_pairs(
@@ -119,7 +120,7 @@ def score_pairs(
         progress("Comparing", done := done + len(rows), total)
     first, second, ratios = map(np.concatenate, zip(*parts, strict=True))
     graph = _graph(profiles.words, collection.shared_subject, first, second, ratios)
-    return ScoredLinks(model, graph, [])
+    return ScoredLinks(model, language, graph, [])
 
 
 def baseline_links(texts: Sequence[Prose], language: str, model: LinkingModel) -> Pairs:

@@ -33,7 +33,7 @@ _NETWORKS = ("alone", "among", "likeness", "links", "classic")
 _COHORT_ARRAYS = ("uses", "words", "habit_rates")
 # In standard deviations. Of pairs of the kinds that were trained on, about one in ten exceeds it.
 _UNFAMILIAR = 1.6
-_REMEDY = "leave the preset out, or train it again with python -m recipes.linking.fitting"
+_REMEDY = "leave the preset out, or train it again with python -m recipes linking"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class LinkingModel:
         """`Cohort.novelty` in standard scores, among known kinds of text of like length."""
         if language not in self.cohorts:
             return np.full((len(texts), 1), np.inf)
-        trials = self.trials[f"strangeness, {language}"]
+        trials = self.trials[f"novelty, {language}"]
         usual = np.array([trials.comparable(words) for words in texts.words])
         found = self.cohorts[language].novelty(texts.counts())
         return (found - usual.mean(axis=1)) / usual.std(axis=1)
@@ -94,7 +94,7 @@ class LinkingModel:
             "attribution": self.attribution.tolist(),
         }
         parts = {_CONTENTS: json_bytes(contents)}
-        if digest != _digest(_shipped_comparison()):
+        if digest != _digest(_prose_comparison()):
             parts |= self.comparison.to_parts()
         for name in _NETWORKS:
             parts |= getattr(self, name).to_parts(name)
@@ -105,7 +105,8 @@ class LinkingModel:
         write_archive(Path(path), _KIND, parts)
 
 
-def _shipped_comparison() -> ComparisonModel:
+def _prose_comparison() -> ComparisonModel:
+    """The comparison of the preset "prose"."""
     comparison = presets.load_model("prose").comparison
     assert comparison is not None
     return comparison
@@ -119,7 +120,7 @@ def _from_parts(parts: dict[str, bytes]) -> LinkingModel:
     if _CONTENTS not in parts:
         raise InputError(f"it is of version 0.1.0, which compared texts in another way: {_REMEDY}")
     contents = json.loads(parts[_CONTENTS])
-    comparison = ComparisonModel.from_parts(parts) or _shipped_comparison()
+    comparison = ComparisonModel.from_parts(parts) or _prose_comparison()
     if _digest(comparison) != contents["comparison"]:
         raise InputError(f"it was trained beside another prose model: {_REMEDY}")
     networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}

@@ -7,7 +7,7 @@ from typing import Literal
 from diarize.results import Evidence, Reference, StoredResult, are_probabilities
 
 # The probability at which a person is named.
-NAMING_THRESHOLD = 0.85
+NAMING_THRESHOLD = 0.75
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

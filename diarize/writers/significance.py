@@ -7,19 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.models.conformal import conformal_p_value
+from diarize.writers.link_graph import LinkGraph
 from diarize.writers.links import ScoredLinks
 from diarize.writers.profiles import Indices
+
+
+def trials_name(language: str) -> str:
+    """The name of the model's trials of collections by strangers. English has its own."""
+    return "strangers' collections, English" if language == "en" else "strangers' collections"
+
+
+def trial_sizes(graph: LinkGraph) -> tuple[float, float, float]:
+    """What makes collections comparable: size, length of texts, and shared subject."""
+    return len(graph.words), float(np.median(graph.words)), (graph.shared_subject + 0.05) ** 2
 
 
 def _p_value(links: ScoredLinks, is_member: NDArray[np.bool_], is_kept: NDArray[np.bool_]) -> float:
     """Of a group's best link among the kept texts, against the best in collections of strangers."""
     graph, is_member = links.graph.only(is_kept), is_member[is_kept]
-    inside = np.flatnonzero(is_member[graph.first] & is_member[graph.second])
-    if not len(inside):
+    is_inside = is_member[graph.first] & is_member[graph.second]
+    if not is_inside.any():
         return 1.0
-    size, words = len(graph.words), float(np.median(graph.words))
-    strangers = links.model.trials["classes"].comparable(size, words)
-    return conformal_p_value(replace(links, graph=graph).log_odds(inside).max(), strangers)
+    best = replace(links, graph=graph).log_odds()[is_inside].max()
+    strangers = links.model.trials[trials_name(links.language)].comparable(*trial_sizes(graph))
+    return conformal_p_value(best, strangers)
 
 
 def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> NDArray[np.bool_]:

@@ -11,11 +11,11 @@ from diarize.writers.lineup import Lineup
 from diarize.writers.measures import SUBJECT
 from diarize.writers.normalisation import MAX_TEXTS_COUNTED, background_sample
 from diarize.writers.profiles import Indices
-from recipes.linking.sources import ANONYMOUS, MIXTURE, Pool
+from recipes.linking.sources import ANONYMOUS, MIXTURE, PAN_2017, Pool
 
-# Nobody wrote two texts; a few did, as a ghostwriter does; most did, as in an archive.
+# Kinds of collection, by how many writers have several texts: nobody, a few, some or most.
 _KINDS = {"class": 0.35, "few": 0.25, "some": 0.15, "most": 0.25}
-_MOST_PEOPLE, _MOST_ASKED = 30, 6
+_MAX_PEOPLE, _MAX_QUESTIONED = 30, 6
 # Of a pool's texts, about this share is of one field.
 _FIELD = 0.08
 
@@ -31,7 +31,7 @@ class Case:
     same: NDArray[np.bool_]
 
 
-def one_each(authors: Indices, order: Indices) -> Indices:
+def _first_of_each(authors: Indices, order: Indices) -> Indices:
     """The first text of each author, in the order given."""
     return order[np.sort(np.unique(authors[order], return_index=True)[1])]
 
@@ -47,13 +47,17 @@ def _order(pool: Pool, rng: np.random.Generator) -> Indices:
 
 
 def draw_collection(pool: Pool, rng: np.random.Generator, kind: str | None = None) -> Indices:
+    """The texts of a collection, of a `kind` in _KINDS or of a random one."""
     authors, order = pool.authors, _order(pool, rng)
+    if pool.corpus == PAN_2017:
+        # These are collections already.
+        return order[: rng.integers(len(order) * 3 // 4, len(order) + 1)]
     kind = kind or str(rng.choice(list(_KINDS), p=list(_KINDS.values())))
     if pool.cut == "paragraphs" and kind == "some":
         kind = "most"
     largest = len(authors) if rng.random() < 0.3 and pool.cut != "paragraphs" else 45
     size = int(np.exp(rng.uniform(*np.log((MIN_TEXTS, largest + 1)))))
-    firsts = one_each(authors, order)
+    firsts = _first_of_each(authors, order)
     if kind == "class" or pool.corpus in ANONYMOUS:
         return firsts[:size]
     if kind == "few":
@@ -77,8 +81,10 @@ def _case(pool: Pool, texts: Indices, known: list[Indices], people: int) -> Case
     return Case(pool, texts, flat, lineup, same)
 
 
-def _texts_of(pool: Pool, text: int, rng: np.random.Generator) -> Indices:
-    return rng.permutation(np.flatnonzero(pool.authors == pool.authors[text]))
+def _other_work(pool: Pool, text: int, rng: np.random.Generator) -> Indices:
+    """The writer's texts from other works, in random order."""
+    is_own = (pool.authors == pool.authors[text]) & (pool.works != pool.works[text])
+    return rng.permutation(np.flatnonzero(is_own))
 
 
 def _how_many(rng: np.random.Generator) -> int:
@@ -92,40 +98,45 @@ def _stranger(pool: Pool, text: int, known: Indices, rng: np.random.Generator) -
     ]
     order = _by_subject(pool, near)
     order = order[pool.authors[order] != pool.authors[text]]
-    order = order[np.argsort(pool.kinds[order] != pool.kinds[text], kind="stable")]
-    count = share * np.count_nonzero(pool.kinds[order] == pool.kinds[text])
+    order = order[np.argsort(pool.corpora[order] != pool.corpora[text], kind="stable")]
+    count = share * np.count_nonzero(pool.corpora[order] == pool.corpora[text])
     return int(rng.choice(order[: max(int(count), 3)]))
 
 
-def draw_verifications(pool: Pool, rng: np.random.Generator, with_others: bool) -> Iterator[Case]:
+def draw_verifications(
+    pool: Pool, rng: np.random.Generator, with_background: bool
+) -> Iterator[Case]:
     """For each text with another by its writer: it and a stranger's, against the writer's other
     work. Where writers have no ids there is only the stranger's."""
     is_anonymous = pool.corpus in ANONYMOUS
     for text in range(len(pool.authors)):
-        own = _texts_of(pool, text, rng)
-        known = own if is_anonymous else own[own != text][: _how_many(rng)]
+        known = np.array([text]) if is_anonymous else _other_work(pool, text, rng)[: _how_many(rng)]
         if not len(known):
             continue
         stranger, others = _stranger(pool, text, known, rng), []
-        if with_others:
+        if with_background:
             order = _by_subject(pool, text) if rng.random() < 0.5 else _order(pool, rng)
             order = order[~np.isin(pool.authors[order], pool.authors[[text, stranger]])]
             if pool.corpus == MIXTURE and rng.random() < 0.6:
                 # Users will also give texts of quite another kind.
-                order = order[pool.kinds[order] != pool.kinds[text]]
+                order = order[pool.corpora[order] != pool.corpora[text]]
             others = list(order[: int(np.exp(rng.uniform(0, np.log(64)))), None])
         texts = np.array([stranger] if is_anonymous else [text, stranger])
         yield _case(pool, texts, [known, *others], 1)
 
 
-def draw_lineup(pool: Pool, rng: np.random.Generator) -> Case:
-    """Some people, a further text by each of the first few, and two texts by outsiders."""
-    firsts = one_each(pool.authors, _order(pool, rng))
-    firsts = firsts[np.bincount(pool.authors)[pool.authors[firsts]] > 1]
-    size = int(np.exp(rng.uniform(*np.log((2, _MOST_PEOPLE)))))
-    firsts = rng.permutation(firsts[: size + 2])
-    people = [_texts_of(pool, text, rng) for text in firsts[2:]]
-    most = rng.choice([1, 2, 3, MAX_TEXTS_COUNTED])
-    known = [own[1:][: most if rng.random() < 0.7 else 1] for own in people]
-    texts = np.array([*firsts[:2], *(own[0] for own in people[:_MOST_ASKED])])
-    return _case(pool, texts, known, len(people))
+def draw_lineup(pool: Pool, rng: np.random.Generator) -> Case | None:
+    """Some people, a further text by the first few that have one, and two texts by outsiders.
+
+    None if none of the people has a further text.
+    """
+    size = int(np.exp(rng.uniform(*np.log((2, _MAX_PEOPLE)))))
+    firsts = rng.permutation(_first_of_each(pool.authors, _order(pool, rng))[: size + 2])
+    most, known, questioned = rng.choice([1, 2, 3, MAX_TEXTS_COUNTED]), [], []
+    for text in firsts[2:]:
+        own = _other_work(pool, text, rng)[: most if rng.random() < 0.7 else 1]
+        known.append(own if len(own) else np.array([text]))
+        questioned += [text] if len(own) else []
+    if not questioned or len(known) < 2:
+        return None
+    return _case(pool, np.array([*firsts[:2], *questioned[:_MAX_QUESTIONED]]), known, len(known))

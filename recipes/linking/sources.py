@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.corpus import Writing, by_author
+from diarize.datasets.pan_clustering import ClusteringProblem
 from diarize.features.comparison import PairScorer
 from diarize.models.comparison import ComparisonModel
 from diarize.text.document import prepare
@@ -15,8 +16,8 @@ from diarize.writers.cohort import Cohort
 from diarize.writers.measures import MEASURES, measure_pairs
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
 
-# The pools of each corpus in a fold, by how their texts are cut. The columns and reviews are left
-# out: they are the texts of PAN's clustering problems, on which the model is measured.
+# The pools of each corpus in a fold, by how their texts are cut. The columns and reviews come from
+# PAN's clustering problems instead, which have folds of their own.
 _FICTION = ("whole", "mixed", "paragraphs")
 POOLS = {
     "university-uk-en": ("whole", "whole", "mixed", "mixed", "paragraphs"),
@@ -33,23 +34,37 @@ POOLS = {
 # Nobody is known to have written two of their texts.
 ANONYMOUS = ("school-en", "learners-en")
 MIXTURE = "several corpora"
-_POOL_SIZE, _SMALL_POOL, _MOST_BY_AUTHOR = 300, 160, 8
-# So many writers of a corpus are references. Old novels are nothing that users bring.
-_REFERENCES = {"university-uk-en": 240, "university-us-en": 100, "learners-es": 200}
-_OTHER_REFERENCES = 60
+PAN_2016, PAN_2017 = "pan16-clustering", "pan17-clustering"
+_POOL_SIZE, _SMALL_POOL, _MAX_BY_AUTHOR = 300, 160, 8
+# So many writers of a corpus join the cohort. Fiction stays out: it is unlike users' texts.
+_COHORT_SIZES = {"university-uk-en": 240, "university-us-en": 100, "learners-es": 200}
+_DEFAULT_COHORT_SIZE = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Texts of one fold and language. `measures` is texts by texts by MEASURES."""
+    """Texts of one fold and language, from which collections and lineups are drawn.
+
+    Attributes:
+        corpus: Where the texts come from.
+        cut: "whole", "mixed" (any length), "openings" or "paragraphs".
+        fold: The fold of their writers.
+        language: Their language.
+        authors: A number for each text's writer.
+        corpora: A number for each text's corpus.
+        works: A number for each text. Excerpts of one novel have the same.
+        words: The length of each text.
+        novelty: Texts by the signs of `Cohort.novelty`.
+        measures: Texts by texts by MEASURES.
+    """
 
     corpus: str
     cut: str
     fold: int
     language: str
     authors: Indices
-    # A number for each text's corpus.
-    kinds: Indices
+    corpora: Indices
+    works: Indices
     words: NDArray[np.float64]
     novelty: NDArray[np.float64]
     measures: NDArray[np.float16]
@@ -85,14 +100,14 @@ def _cut(prose: Prose, cut: str, rng: np.random.Generator) -> list[Prose]:
 def _drawn(writings: Sequence[Writing], size: int, rng: np.random.Generator) -> list[Writing]:
     authors = list(by_author(writings).values())
     shuffled = (authors[index] for index in rng.permutation(len(authors)))
-    return [writing for own in shuffled for writing in own[:_MOST_BY_AUTHOR]][:size]
+    return [writing for own in shuffled for writing in own[:_MAX_BY_AUTHOR]][:size]
 
 
 def fit_cohorts(writings: Sequence[Writing], comparison: ComparisonModel) -> dict[str, Cohort]:
     chosen: list[Writing] = []
     for corpus in (name for name in POOLS if not name.startswith("fiction")):
         firsts = [own[0] for own in by_author(w for w in writings if w.corpus == corpus).values()]
-        size = min(_REFERENCES.get(corpus, _OTHER_REFERENCES), len(firsts))
+        size = min(_COHORT_SIZES.get(corpus, _DEFAULT_COHORT_SIZE), len(firsts))
         chosen += [firsts[index] for index in np.linspace(0, len(firsts) - 1, size).astype(int)]
     found = {}
     for language in sorted({writing.language for writing in chosen}):
@@ -102,11 +117,11 @@ def fit_cohorts(writings: Sequence[Writing], comparison: ComparisonModel) -> dic
     return found
 
 
-def _all_pairs(profiles: Profiles, references: Cohort, judge: PairScorer) -> NDArray[np.float16]:
+def _all_pairs(profiles: Profiles, cohort: Cohort, scorer: PairScorer) -> NDArray[np.float16]:
     first, second = np.triu_indices(len(profiles), 1)
     found = np.zeros((len(profiles), len(profiles), len(MEASURES)), np.float16)
     found[first, second] = found[second, first] = measure_pairs(
-        profiles, first, second, references, judge
+        profiles, first, second, cohort, scorer
     )
     return found
 
@@ -129,29 +144,60 @@ def _samples(
         yield MIXTURE, cut, mixture
 
 
-def measure_pools(
-    writings: Sequence[Writing],
-    fold: int,
-    comparison: ComparisonModel,
-    references: Mapping[str, Cohort],
-) -> Iterator[Pool]:
-    """Neither `comparison` nor `references` has seen the writers of `writings`."""
-    rng = np.random.default_rng(fold)
-    for corpus, cut, drawn in _samples(writings, rng):
-        cuts = [(w, text) for w in drawn if prose_of(w) for text in _cut(prose_of(w), cut, rng)]
+def _numbered(keys: Sequence[object]) -> Indices:
+    return np.unique(list(map(str, keys)), return_inverse=True)[1]
+
+
+@dataclass(frozen=True)
+class FoldMeasurer:
+    """Makes the pools of one fold, whose writers neither `comparison` nor `cohorts` has seen."""
+
+    fold: int
+    comparison: ComparisonModel
+    cohorts: Mapping[str, Cohort]
+
+    def _pool(
+        self, corpus: str, cut: str, writings: Sequence[Writing], rng: np.random.Generator
+    ) -> Pool:
+        cuts = [(w, text) for w in writings if prose_of(w) for text in _cut(prose_of(w), cut, rng)]
         cuts = [(w, text) for w, text in cuts if word_count(text) >= 3][:_POOL_SIZE]
-        language = drawn[0].language
-        background, judge = comparison.for_language(language)
-        own = references.get(language) or Cohort.empty(background)
-        profiles = profile([text for _, text in cuts], language, comparison)
-        yield Pool(
+        language, is_fiction = writings[0].language, corpus.startswith("fiction")
+        background, scorer = self.comparison.for_language(language)
+        cohort = self.cohorts.get(language) or Cohort.empty(background)
+        profiles = profile([text for _, text in cuts], language, self.comparison)
+        works = [f"{w.author} {w.topic}" if is_fiction else n for n, (w, _) in enumerate(cuts)]
+        return Pool(
             corpus,
             cut,
-            fold,
+            self.fold,
             language,
-            np.unique([f"{w.corpus} {w.author}" for w, _ in cuts], return_inverse=True)[1],
-            np.unique([w.corpus for w, _ in cuts], return_inverse=True)[1],
-            profiles.words,
-            own.novelty(profiles.counts()),
-            _all_pairs(profiles, own, judge),
+            authors=_numbered([f"{w.corpus} {w.author}" for w, _ in cuts]),
+            corpora=_numbered([w.corpus for w, _ in cuts]),
+            works=_numbered(works),
+            words=profiles.words,
+            novelty=cohort.novelty(profiles.counts()),
+            measures=_all_pairs(profiles, cohort, scorer),
         )
+
+    def pools(self, writings: Sequence[Writing]) -> list[Pool]:
+        """The POOLS of the fold's writings."""
+        rng = np.random.default_rng(self.fold)
+        return [self._pool(corpus, cut, own, rng) for corpus, cut, own in _samples(writings, rng)]
+
+    def pan_pools(self, corpus: str, problems: Sequence[ClusteringProblem]) -> Iterator[Pool]:
+        """A pool for each problem. Those of PAN_2016 are also cut into paragraphs."""
+        rng = np.random.default_rng(self.fold)
+        for problem in problems:
+            writings = [
+                Writing(corpus, str(author), problem.language or "en", (text,))
+                for author, text in zip(problem.truth or (), problem.texts, strict=True)
+                if text
+            ]
+            for cut in ("whole", "paragraphs") if corpus == PAN_2016 else ("whole",):
+                yield self._pool(corpus, cut, writings, rng)
+
+
+def pan_fold(problem: ClusteringProblem, n_folds: int) -> int:
+    """Problems of one language and genre share texts, and so a fold, in both years."""
+    language = ("en", "nl", "el").index(problem.language)
+    return (2 * language + (problem.genre == "reviews")) % n_folds

@@ -82,8 +82,8 @@ def test_the_prior_is_the_share_of_pairs_that_are_linked():
 
 
 def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
-    strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
-    scored = scoring.ScoredLinks(load_model(), context_of(30, strong | {(20, 21): 3.5}), [])
+    strong = {(n, n + 1): 15.0 for n in range(0, 20, 2)}
+    scored = scoring.ScoredLinks(load_model(), "en", context_of(30, strong | {(20, 21): 3.5}), [])
     labels = np.append(np.arange(22) // 2, np.arange(11, 19))
     assert in_significant_group(scored, labels, 0.05).tolist() == [True] * 20 + [False] * 10
 
