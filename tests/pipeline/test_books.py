@@ -25,7 +25,7 @@ from diarize.pipeline.books.blocks import read_blocks
 from diarize.pipeline.books.model import load_scorers, save_scorers
 from diarize.pipeline.books.sections import MAX_SECTIONS, cut_into_sections
 from diarize.text.document import prepare
-from recipes.books.scorers import Lesson, fit_book_scorers
+from recipes.books.scorers import BookExample, fit_book_scorers
 from recipes.books.splicing import read_novels, splice_long
 from tests.support.paths import TESTS
 
@@ -151,7 +151,7 @@ def test_the_command_shows_progress_in_a_terminal_only(book, tmp_path, capsys):
     assert b"Reading" in shown
 
 
-def test_the_pieces_are_bounded_however_many_borders_there_are():
+def test_the_sections_are_bounded_however_many_changes_there_are():
     cuts = cut_into_sections(np.full(5000, 200.0), np.random.default_rng(0).random(4999), 2)
     assert MAX_SECTIONS / 2 < len(cuts) - 1 <= MAX_SECTIONS
 
@@ -200,7 +200,7 @@ def test_the_shipped_model_is_small():
 def test_training_gives_the_scorers_that_are_shipped(book, writers, tmp_path):
     shipped, rng = load_scorers(), np.random.default_rng(1)
     texts = [book, splice_long(writers[:1], 5000, (2000, 2001), rng)]
-    mixed, alone = [Lesson.of(text, load_model("prose")) for text in texts]
+    mixed, alone = [BookExample.of(text, load_model("prose")) for text in texts]
     save_scorers(fit_book_scorers([*[mixed] * 12, alone]), tmp_path / "books.model")
     trained = load_scorers(tmp_path / "books.model")
     assert {name: scorer.features for name, scorer in trained.items()} == {

@@ -76,11 +76,11 @@ def test_a_folder_without_a_transformer_says_what_to_do(model, tmp_path):
         diarize.segment(TEXT, preset=model, encoder=tmp_path)
 
 
-def test_a_vector_does_not_depend_on_its_batch_and_hears_a_long_sentence_out(model):
-    styles = load_model(model).encoders.styles
+def test_a_vector_does_not_depend_on_its_batch_and_covers_all_of_a_long_sentence(model):
+    embed = load_model(model).encoders.embed
     sentences = ["bad gab.", "spun vest " * 40 + "rust.", "spun vest " * 40 + "mad.", "[SEP]", ""]
-    together = styles(sentences, "en")
-    alone = np.concatenate([styles([sentence], "en") for sentence in sentences])
+    together = embed(sentences, "en")
+    alone = np.concatenate([embed([sentence], "en") for sentence in sentences])
     assert np.allclose(together, alone, atol=1e-3)
     assert not np.allclose(together[1], together[2], atol=1e-3)
 
