@@ -15,10 +15,12 @@ from diarize.datasets.threads import forum_parts
 from diarize.models.archive import fingerprint, json_bytes, read_archive, write_archive
 from diarize.models.comparison import ComparisonModel
 from diarize.models.model import Model
+from diarize.models.presets import Preset
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model
 from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.stages import N_FOLDS, Comparisons
+from recipes.catalogue import latest
 from recipes.comparison import fit_comparisons
 from recipes.generated.attaching import attach
 from recipes.generated.corpus import LabelledText, read_generated
@@ -154,6 +156,7 @@ def patchwork_problems() -> list[Problem]:
 def fit_patchwork(
     problems: Sequence[Problem] | None = None,
     *,
+    prose: Preset = "prose",
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> Model:
@@ -161,6 +164,7 @@ def fit_patchwork(
         problems or patchwork_problems(),
         like="patchwork",
         name="patchwork",
+        prose=prose,
         seed=seed,
         progress=progress,
     )
@@ -171,7 +175,7 @@ def build_prose(path: Path) -> None:
 
 
 def build_patchwork(path: Path) -> None:
-    fit_patchwork(progress=terminal.progress).save(path)
+    fit_patchwork(prose=latest("prose", path.parent), progress=terminal.progress).save(path)
 
 
 def build_forum(path: Path) -> None:

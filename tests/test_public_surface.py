@@ -50,7 +50,7 @@ VOCABULARIES = {
     "read suffix": ("diarize.text.reading", "SUFFIXES"),
 }
 # For the recipes of the shipped models.
-INTERNAL_ARGUMENTS = {"fit_model": {"comparisons", "encoders", "is_reference", "progress"}}
+INTERNAL_ARGUMENTS = {"fit_model": {"comparisons", "encoders", "is_reference", "progress", "prose"}}
 
 
 def call(name, function):

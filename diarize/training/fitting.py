@@ -14,7 +14,7 @@ from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
-from diarize.models.presets import PRESETS, load_model
+from diarize.models.presets import PRESETS, Preset, load_model
 from diarize.models.seen import training_digests
 from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.generated import GeneratedText
@@ -66,6 +66,7 @@ def fit_model(
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
+    prose: Preset = "prose",
     comparisons: Comparisons | None = None,
     is_reference: Callable[[Problem], bool] = lambda problem: True,
     description: str = "one-author documents of the model's training set",
@@ -82,6 +83,7 @@ def fit_model(
         seed: The same seed and problems give the same model.
         progress: Takes the items and the title of each long loop and yields the items, as
             `tqdm.tqdm` does.
+        prose: The prose model whose comparison and scorers the new one builds on.
         comparisons: By group, a learned comparison that has not seen it, and under None the one
             that the model keeps. By default, that of `prose` serves throughout.
         is_reference: Whether an honest problem may be in the reference for verdicts.
@@ -124,7 +126,7 @@ def fit_model(
         problems = [replace(problem, task="diarization") for problem in problems]
     generated = None
     if not comparisons:
-        shipped = load_model("prose")
+        shipped = load_model(prose)
         assert shipped.comparison is not None
         comparisons = {None: shipped.comparison}
         generated = shipped.generated if like == "prose" else None
@@ -147,7 +149,7 @@ def fit_model(
     )
     if not examples:
         raise InputError("no training document has two sentences or more")
-    pretrained = load_model("prose").scorers if like == "patchwork" else None
+    pretrained = load_model(prose).scorers if like == "patchwork" else None
     scorers = fit_scorers(
         examples, HYPERPARAMETERS[like], pretrained=pretrained, seed=seed, progress=progress
     )
