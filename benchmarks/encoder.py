@@ -70,7 +70,8 @@ def row(title, model, problems):
         for name, problem in problems
     ]
     of = {n: [r for r in records if r["set"] == n and r.get("p_value", 1)] for n in COUNTS}
-    cut = np.quantile([record["p_value"] for record in of["honest"]], 0.05)
+    # A model from a sliver has too few reference documents to give any p-value.
+    cut = np.quantile([record["p_value"] for record in of["honest"]] or [0], 0.05)
     shares = [
         share([bool(r["p_value"] <= cut) for r in of[name]], [r["by"] for r in of[name]])
         for name in ("honest", "classmate", "own passage")
