@@ -16,12 +16,14 @@ from diarize.classes.whole_class import WholeClass
 TESTS = tuple(
     module.TEST for module in (own_style, language_model, shared_wording, earlier_work, same_writer)
 )
+# A real class differs from the references in style, so the tests of style keep a margin.
+_SPENT = 0.8
 _TOO_FINE = "Its reference texts are too few to flag anyone at this false-alarm rate."
 
 
 def thresholds(ran: list[ClassTest], false_alarm_rate: float) -> dict[ClassTest, float]:
     """The part of a test that did not run goes to the others, but for those that are fixed."""
-    free = 1 - sum(test.weight for test in ran if test.is_fixed)
+    free = _SPENT * (1 - sum(test.weight for test in ran if test.is_fixed))
     total = sum(test.weight for test in ran if not test.is_fixed)
     weights = {test: test.weight * (1 if test.is_fixed else free / total) for test in ran}
     return {test: part_of_rate(false_alarm_rate, weight) for test, weight in weights.items()}

@@ -19,7 +19,7 @@ def test_any_set_of_tests_keeps_to_the_rate_and_uses_it():
     for size in range(2, len(TESTS) + 1):
         for ran in combinations(TESTS, size):
             limits = thresholds(list(ran), 0.05)
-            assert 1 - np.prod([1 - limit for limit in limits.values()]) == pytest.approx(0.05)
+            assert 0.04 <= 1 - np.prod([1 - limit for limit in limits.values()]) <= 0.05
 
 
 def test_both_sides_of_a_shared_passage_have_one_threshold():
@@ -48,6 +48,16 @@ def test_p_values_follow_the_distribution_also_past_its_last_quantile():
     for statistic in (0.5, 3, 5, 8):
         assert np.log(found.p_value(statistic)) == pytest.approx(-statistic, rel=0.06)
     assert Distribution.of([0] * 90 + [*range(10)]).p_value(0) == 1
+
+
+def test_in_an_uneven_class_an_essay_must_be_odder_to_stand_out():
+    def first_p_values(usual, size):
+        checks = [drawn.check(p_value=p) for p in (0.01, 1 / 1201, *[usual] * (size - 2))]
+        whole = WholeClass([Essay("", check, 0) for check in checks], None, 0.05, None)
+        return [own.p_value for own in own_style.TEST.run(whole)[:2]]
+
+    assert first_p_values(0.6, 30) == first_p_values(0.1, 5) == [0.01, 1 / 1201]
+    assert first_p_values(0.1, 30) == [pytest.approx(0.034, abs=0.001), 1 / 1201]
 
 
 def language_model_flags(scores):

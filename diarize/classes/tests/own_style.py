@@ -1,9 +1,18 @@
 """A passage in another style than the rest of its essay."""
 
+from dataclasses import replace
+from statistics import NormalDist, median
+
 from diarize.classes.essays import Essay
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, passages_kind
+
+
+_LEAST_ESSAYS_TO_CONTRAST = 10
+# In standard deviations. A larger shift would hide a class in which many essays have intrusions.
+_MAX_SHIFT = 0.5
+_NORMAL = NormalDist()
 
 
 def measure(essay: Essay) -> Measurement | NotRun:
@@ -25,8 +34,24 @@ def measure(essay: Essay) -> Measurement | NotRun:
     )
 
 
+def _z_score(p_value: float) -> float:
+    return -_NORMAL.inv_cdf(min(p_value, 0.999))
+
+
+def _shifted(result: Measurement | NotRun, shift: float) -> Measurement | NotRun:
+    # A text that is odder than every reference text may be so by any margin.
+    if isinstance(result, NotRun) or result.p_value <= 1.01 * result.finest:
+        return result
+    p_value = round(_NORMAL.cdf(shift - _z_score(result.p_value)), 6)
+    return replace(result, p_value=max(p_value, result.p_value))
+
+
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
-    return list(map(measure, whole.essays))
+    """Some assignments make every essay uneven, so the class's middle essay is the background."""
+    results = list(map(measure, whole.essays))
+    scores = [_z_score(own.p_value) for own in results if isinstance(own, Measurement)]
+    shift = min(median(scores), _MAX_SHIFT) if len(scores) >= _LEAST_ESSAYS_TO_CONTRAST else 0
+    return [_shifted(own, shift) for own in results] if shift > 0 else results
 
 
 TEST = ClassTest(
