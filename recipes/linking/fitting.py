@@ -61,7 +61,8 @@ def assemble(
 ) -> FittedLinking:
     """Put the fitted parts together."""
     trials = people.trials | collections.trials
-    trials |= {f"novelty, {code}": _novelty_trials(pools, code) for code in cohorts}
+    pooled = {pool.language for pool in pools if pool.corpus in POOLS}
+    trials |= {f"novelty, {c}": _novelty_trials(pools, c) for c in cohorts if c in pooled}
     model = LinkingModel(
         comparison,
         cohorts,

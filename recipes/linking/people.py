@@ -24,6 +24,7 @@ from recipes.linking.rows import (
     with_genre_shift,
 )
 from recipes.linking.sources import ANONYMOUS, MIXTURE, POOLS, Pool
+from recipes.sliver import sized
 
 _LINEUPS_OF_A_POOL = 30
 _ALONE = {"units": 16, "decay": 1.0, "epochs": 14, "batch": 256, "members": 2, "rate": 2e-3}
@@ -96,7 +97,8 @@ def _attribution_weights(cases: _Cases, networks: FoldNetworks) -> NDArray[np.fl
 def draw_lineups(pools: Sequence[Pool], rng: np.random.Generator) -> _Cases:
     """Lineups from the pools whose writers have ids."""
     named = [pool for pool in pools if pool.corpus not in (*ANONYMOUS, MIXTURE)]
-    return _with_tables(draw_lineup(pool, rng) for pool in named for _ in range(_LINEUPS_OF_A_POOL))
+    count = sized(_LINEUPS_OF_A_POOL, 4)
+    return _with_tables(draw_lineup(pool, rng) for pool in named for _ in range(count))
 
 
 def fit_people(pools: Sequence[Pool]) -> PeopleParts:

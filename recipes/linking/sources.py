@@ -137,7 +137,8 @@ def _samples(
             own = [writing for writing in own if writing.topic in topics]
         elif corpus.endswith("-en"):
             mixture += _drawn(own, _SMALL_POOL // 3, rng)
-        for cut in cuts if own else ():
+        has_strangers = len({writing.author for writing in own}) > 1
+        for cut in cuts if has_strangers else ():
             is_small = cut == "paragraphs" or corpus in ANONYMOUS
             yield corpus, cut, _drawn(own, _SMALL_POOL if is_small else _POOL_SIZE, rng)
     for cut in ("whole", "mixed") if mixture else ():
