@@ -72,8 +72,8 @@ def split_writings(writings: Sequence[Writing], n_folds: int, seed: int) -> list
 @cache
 def held_out_split() -> tuple[list[Writing], dict[str, list[Writing]]]:
     """The writings to train on, and by corpus those to measure on."""
-    unseen, *others = split_writings(prose_writings(), 4, _HELD_OUT_SEED)
-    others = [writing for fold in others for writing in fold]
+    unseen, *folds = split_writings(prose_writings(), 4, _HELD_OUT_SEED)
+    others = [writing for fold in folds for writing in fold]
     measured = defaultdict(list)
     for writing in [*unseen, *(w for w in others if w.corpus in LEFT_OUT)]:
         measured[writing.corpus].append(writing)
