@@ -9,6 +9,7 @@ __all__ = ["main"]
 _COMMANDS = {
     "segment": "tell who wrote which part of a document",
     "class": "put a class's essays through every test, in one report",
+    "serve": "check a class or one text in a browser, on this machine",
     "check": "check files, folders and zips for passages in another style",
     "breaches": "find where the style of a document changes",
     "calibrate": "set the false-alarm rate on your own one-author documents",

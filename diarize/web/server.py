@@ -1,0 +1,115 @@
+"""Starting and stopping the server."""
+
+import errno
+import logging
+import secrets
+import signal
+import socket
+import sys
+import webbrowser
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+from waitress import create_server
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.utilities import Error
+
+from diarize.errors import InputError
+from diarize.files import write_whole
+from diarize.web.app import create_app
+from diarize.web.guard import LOOPBACK, Guard
+from diarize.web.limits import MAX_REQUEST_BYTES
+from diarize.web.private_folder import private_folder
+from diarize.web.runs import Runs
+
+_THREADS = 8
+# SIGHUP and SIGBREAK come when the terminal's window is closed.
+_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        is_busy = error.errno == errno.EADDRINUSE
+        cause = "is already in use by another program" if is_busy else "is not open to this user"
+        raise InputError(
+            f"port {port} {cause}; choose another with --port, or a free one with --port 0"
+        ) from error
+
+
+def _guarded_channel(guard: Guard) -> type[HTTPChannel]:
+    """Waitress stores a whole body before it calls the application, so it must ask the guard."""
+
+    class GuardedParser(HTTPRequestParser):
+        def received(self, data: bytes) -> int:
+            was_in_head = not self.headers_finished
+            consumed = super().received(data)
+            # A short body stays in memory. Closing on it unread could cost the client the answer.
+            is_long = self.chunked or self.content_length > self.adj.inbuf_overflow
+            if was_in_head and is_long:
+                host, origin = self.headers.get("HOST"), self.headers.get("ORIGIN")
+                if refusal := guard.refusal(self.path, host, origin, self.content_length):
+                    self.error = Error(refusal.sentence)
+                    self.error.code, self.error.reason = refusal.status, refusal.status.phrase
+                    self.completed, self.expect_continue = True, False
+            return consumed
+
+    class GuardedChannel(HTTPChannel):
+        parser_class = GuardedParser
+
+    return GuardedChannel
+
+
+def _open_browser(address: str, folder: Path) -> None:
+    """By way of a private file, since other users can read a browser's command line."""
+    page = folder / "open.html"
+    write_whole(
+        page,
+        f'<!DOCTYPE html><meta http-equiv="refresh" content="0; url={address}">'
+        f'<title>diarize</title><a href="{address}">Open diarize</a>',
+    )
+    # The call does not return while some browsers run.
+    Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+
+
+def _handle_stopping(handler: Any) -> None:
+    for name in _STOPPING:
+        number = getattr(signal, name, None)
+        is_nohup = name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
+        if number and not is_nohup:
+            signal.signal(number, handler)
+
+
+def _stop(*_: object) -> None:
+    # A second Ctrl-C must not interrupt the deleting.
+    _handle_stopping(signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def serve(port: int, seconds: float, *, opens_browser: bool) -> None:
+    """Serve on the loopback address until a signal ends it. A file is given up after `seconds`."""
+    # Its messages quote addresses, which hold the secret and students' names.
+    logging.getLogger("waitress").setLevel(logging.CRITICAL)
+    with _listen(port) as listener, private_folder() as folder:
+        guard, runs = Guard(secrets.token_hex(16), listener.getsockname()[1]), Runs(folder, seconds)
+        server = create_server(
+            guard.around(create_app(runs)),
+            sockets=[listener],
+            threads=_THREADS,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            recv_bytes=256 * 1024,
+        )
+        server.channel_class = _guarded_channel(guard)
+        try:
+            _handle_stopping(_stop)
+            print("Open this address in your browser, and keep it to yourself:", file=sys.stderr)
+            print(guard.address, flush=True)
+            print("Leave this window open. Ctrl-C stops, and deletes all uploads.", file=sys.stderr)
+            if opens_browser:
+                _open_browser(guard.address, folder)
+            server.run()
+        finally:
+            runs.delete_all()

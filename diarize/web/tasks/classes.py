@@ -1,0 +1,119 @@
+"""Finding a class's students, and checking them."""
+
+import os
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from diarize.batch import zips
+from diarize.batch.inputs import InputFile, collect
+from diarize.batch.journal import Batch
+from diarize.batch.students import Roster, Student
+from diarize.batch.work import Options
+from diarize.batch.workers import on_this_machine
+from diarize.classes.inputs import read_roster
+from diarize.web.messages import for_teachers
+from diarize.web.tasks.progress import ProgressFile
+
+if TYPE_CHECKING:
+    from diarize.classes.results import Submission
+
+# The names of the form's fields, and of their folders in a run's.
+SUBMISSIONS, EARLIER, ASSIGNMENT = "submissions", "earlier", "assignment"
+REPORT_FOLDER = "report"
+
+_FALSE_ALARM_RATE = 0.05
+# A further process takes as long to load the models as this many essays take to check.
+_STUDENTS_FOR_A_PROCESS, _MOST_PROCESSES = 50, 4
+_STEPS = {
+    "Reading": "Reading the files",
+    "Indexing": "Looking for shared wording",
+    "Comparing wording": "Comparing shared wording",
+    "Checking": "Checking each student's style",
+}
+_LAST_STEP = "Comparing the writers"
+
+
+def is_container(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() == ".zip"
+
+
+def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
+    """The zips and folders that yield no document, with the cause.
+
+    One among loose documents may be a student's, and is left to get a row in the report.
+    """
+    if not all(map(is_container, paths)):
+        return {}
+    try:
+        found = [file for path in paths for file in collect([path])]
+    finally:
+        zips._archive.cache_clear()
+    return {Path(f.name): f.problem for f in found if f.problem and Path(f.name) in paths}
+
+
+def find_roster(folder: Path, _: Options) -> Roster:
+    """The roster of a run's folder, whose own name appears in no file's."""
+
+    def shown(files: tuple[InputFile, ...]) -> tuple[InputFile, ...]:
+        return tuple(replace(f, name=f.name.removeprefix(f"{folder}{os.sep}")) for f in files)
+
+    def with_shown_files(own: Student) -> Student:
+        files, earlier, superseded = map(shown, (own.files, own.earlier, own.superseded))
+        return replace(own, files=files, earlier=earlier, superseded=superseded)
+
+    known = folder / EARLIER
+    try:
+        roster = read_roster(folder / SUBMISSIONS, known if any(known.glob("*")) else None)
+    finally:
+        zips._archive.cache_clear()
+    students, unmatched = roster.students, roster.unmatched
+    return Roster(tuple(map(with_shown_files, students)), tuple(map(with_shown_files, unmatched)))
+
+
+@dataclass(frozen=True)
+class ClassTask:
+    """A file is given up after `seconds`."""
+
+    roster: Roster
+    assignment: str | None
+    title: str
+    seconds: float
+    progress: ProgressFile
+
+
+def _reworded(submission: "Submission") -> "Submission":
+    return replace(
+        submission,
+        error=submission.error and for_teachers(submission.error),
+        notes=tuple(map(for_teachers, submission.notes)),
+        not_run={test: for_teachers(reason) for test, reason in submission.not_run.items()},
+    )
+
+
+def check(task: ClassTask, _: Options) -> str:
+    """Write the report and its zip into the job's folder, and give the hash of its script.
+
+    The files are read in further processes, so one that hangs or crashes costs its own row only.
+    """
+    from diarize.classes.report.pages import SCRIPT_HASH
+    from diarize.classes.running import run_class
+
+    def progress(step: str, done: int, total: int) -> None:
+        task.progress.write(_STEPS.get(step, _LAST_STEP), done, total)
+
+    options = {"false_alarm_rate": _FALSE_ALARM_RATE, "template": task.assignment}
+    processes = min(1 + len(task.roster.students) // _STUDENTS_FOR_A_PROCESS, _MOST_PROCESSES)
+    try:
+        with on_this_machine(processes, task.seconds, task.progress.raise_if_cancelled) as workers:
+            report = run_class(task.roster, options, Batch(workers), progress, title=task.title)
+        task.progress.write("Writing the report")
+        submissions = tuple(map(_reworded, report.submissions))
+        notes, folder = tuple(map(for_teachers, report.notes)), task.progress.folder / REPORT_FOLDER
+        replace(report, submissions=submissions, notes=notes).save(folder)
+    finally:
+        # An open zip would keep its space on disk after the run is deleted.
+        zips._archive.cache_clear()
+    shutil.make_archive(str(folder), "zip", folder)
+    return SCRIPT_HASH

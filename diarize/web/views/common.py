@@ -1,0 +1,61 @@
+"""What the routes share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+from flask import abort, current_app, redirect, request, url_for
+from werkzeug.wrappers import Response
+
+from diarize.report.pages import render
+from diarize.web import limits
+from diarize.web.runs import Run, Runs
+from diarize.web.uploads import Upload, UploadRequest, stored
+
+_Run = TypeVar("_Run", bound=Run)
+
+
+def all_runs() -> Runs:
+    runs: Runs = current_app.extensions["runs"]
+    return runs
+
+
+@contextmanager
+def opened(number: int, kind: type[_Run]) -> Iterator[_Run]:
+    """The run, locked. Answers 404 if there is none."""
+    if not isinstance(run := all_runs().get(number), kind):
+        abort(404)
+    with run.lock:
+        if all_runs().get(number) is None:
+            abort(404)
+        yield run
+
+
+@contextmanager
+def to_change(number: int | None, kind: type[_Run]) -> Iterator[_Run]:
+    """Like `opened`, with a new run for no `number`. One that is running answers with progress."""
+    # Parsing may refuse the form, which must then leave no run behind.
+    request.files  # noqa: B018
+    with opened(number or all_runs().add(kind).number, kind) as run:
+        if run.is_running:
+            abort(go("runs.show", run))
+        yield run
+
+
+def go(endpoint: str, run: Run | None = None, **values: Any) -> Response:
+    """Every form is answered by a redirection, so that reloading sends nothing twice."""
+    return redirect(url_for(endpoint, number=run.number if run else None, **values), 303)
+
+
+def page(template: str, **values: Any) -> str:
+    common = {"url_for": url_for, "limits": limits.FOR_SCRIPT, "stored": stored}
+    return render(template, package="diarize.web", **common, **values)
+
+
+def uploads(field: str) -> list[Upload]:
+    return cast(UploadRequest, request).uploads(field)
+
+
+def typed(field: str) -> str:
+    """A browser sends each line break of a text area as two characters."""
+    return request.form.get(field, "").replace("\r\n", "\n")

@@ -1,0 +1,96 @@
+"""A run's progress, its report and downloads, and its deletion."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from flask import Blueprint, abort, send_file
+from werkzeug.wrappers import Response
+
+from diarize.report.pages import INDEX_PAGE
+from diarize.web.guard import protective_headers
+from diarize.web.runs import ClassRun, Run
+from diarize.web.views.common import all_runs, go, opened, page
+
+routes = Blueprint("runs", __name__, url_prefix="/checks/<int:number>")
+
+# Windows would take these from its registry, where they are often wrong.
+_TYPES = {
+    ".html": "text/html",
+    ".csv": "text/csv",
+    ".json": "application/json",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".zip": "application/zip",
+}
+_TITLE_CHARACTERS = 60
+
+
+def _to_form(run: Run) -> Response:
+    return go("class.students" if isinstance(run, ClassRun) else "text.form", run)
+
+
+@routes.get("/")
+def show(number: int) -> str | Response:
+    """Leads to wherever the run has got to."""
+    with opened(number, Run) as run:
+        if run.is_running:
+            return page("progress.html", run=run, step=run.jobs[-1].step())
+        if run.report and not run.problems:
+            return go(".report", run, name=INDEX_PAGE)
+        return _to_form(run)
+
+
+@routes.get("/progress")
+def progress(number: int) -> dict[str, Any]:
+    with opened(number, Run) as run:
+        if not run.is_running:
+            return {"running": False}
+        step = run.jobs[-1].step()
+        return {"running": True, "words": step.words, "done": step.done, "total": step.total}
+
+
+@routes.post("/cancel")
+def cancel(number: int) -> Response:
+    with opened(number, Run) as run:
+        if not run.is_running:
+            return go(".show", run)
+        run.cancel()
+        return _to_form(run)
+
+
+@routes.post("/delete")
+def delete(number: int) -> Response:
+    if run := all_runs().get(number):
+        all_runs().delete(run)
+    return go("class.home", deleted=1)
+
+
+def _download(run: Run, path: Path) -> Response:
+    stem = re.sub(r"\W+", " ", run.title)[:_TITLE_CHARACTERS].strip()
+    name = f"{stem} report{path.suffix}".strip()
+    return send_file(path, _TYPES[path.suffix], as_attachment=True, download_name=name)
+
+
+@routes.get("/report/<name>")
+def report(number: int, name: str) -> Response:
+    """A file of the report. Its pages get a bar that leads back to the server's."""
+    with opened(number, Run) as run:
+        files = {path.name: path for path in run.report.folder.iterdir()} if run.report else {}
+        if not run.report or name not in files or files[name].suffix not in _TYPES:
+            abort(404)
+        if files[name].suffix != ".html":
+            return _download(run, files[name])
+        bar = page("report_bar.html", run=run)
+        html = files[name].read_text(encoding="utf-8").replace("<body>", f"<body>\n{bar}", 1)
+        headers = protective_headers(run.report.script_hash or "'none'")
+        return Response(html, headers=headers, mimetype="text/html")
+
+
+@routes.get("/download")
+def download(number: int) -> Response:
+    """The whole report: a zip for a class, and the page for a text."""
+    with opened(number, Run) as run:
+        if not run.report:
+            abort(404)
+        folder, is_class = run.report.folder, isinstance(run, ClassRun)
+        return _download(run, folder.with_suffix(".zip") if is_class else folder / INDEX_PAGE)
