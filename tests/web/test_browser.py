@@ -24,7 +24,7 @@ PATIENCE = 120_000
 
 @pytest.fixture
 def open_page(browser, server):  # noqa: F811
-    """Fails the test if a page asks another address for anything, or a script fails or is barred."""
+    """Fails the test if a page asks another address for anything, or logs an error."""
     contexts, events = [], []
 
     def opened(**options):
@@ -64,7 +64,9 @@ def follow(page, name):
 
 
 def wait_for_report(page):
-    page.get_by_role("link", name="Download the report").wait_for()
+    link = page.get_by_role("link", name="Download the report")
+    link.or_(page.get_by_role("button", name=re.compile("^Check th"))).wait_for()
+    assert link.count(), page.inner_text("main")
     page.wait_for_load_state()
     assert not TERMINAL_WORDS.search(page.inner_text("body"))
 
@@ -131,7 +133,7 @@ def test_a_class_from_its_zip_to_its_deletion(page, server):
 
     wait_for_report(page)
     expect(page.get_by_role("heading", level=1)).to_have_text("Year 9")
-    expect(page.get_by_role("row", name="Student C")).to_contain_text("Student H")
+    expect(page.get_by_role("row", name=re.compile("^Student C"))).to_contain_text("Student H")
     expect(page.get_by_role("rowheader", name=MARKUP)).to_be_visible()
     page.get_by_label("Find").fill("Student B")
     expect(page.get_by_role("rowheader")).to_have_count(1)
@@ -169,7 +171,7 @@ def test_the_sample_class_takes_one_key(page):
     page.keyboard.press("Enter")
     wait_for_report(page)
     expect(page.get_by_role("rowheader")).to_have_count(12)
-    expect(page.get_by_role("row", name="Student H").first).to_contain_text("flagged")
+    expect(page.get_by_role("row", name=re.compile("^Student H flagged"))).to_be_visible()
     expect_usable(page)
 
 
