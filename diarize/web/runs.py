@@ -53,6 +53,9 @@ class Run:
         error = self.jobs[-1].error if self.jobs else None
         return self.errors | ({error.field: str(error)} if error else {})
 
+    def add_error(self, field: str, sentence: str) -> None:
+        self.errors[field] = f"{self.errors.get(field, '')} {sentence}".strip()
+
     def clear_messages(self) -> None:
         self.errors, self.notice = {}, ""
         if self.jobs:

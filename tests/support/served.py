@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import time
@@ -88,7 +89,8 @@ class Served:
         connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
         connection.request(method, path, body, dict(headers))
         response = connection.getresponse()
-        text = unescape(response.read().decode(errors="replace"))
+        # The sentences for the script are on every page, and are not shown.
+        text = unescape(re.sub("data-limits='[^']*'", "", response.read().decode(errors="replace")))
         connection.close()
         if response.status == 303:
             return self.request("GET", response.headers["Location"])

@@ -19,7 +19,7 @@ expect = sync_api.expect
 WORK, FOLDER = "Students' work as a zip or files", "Students' work as a folder"
 MARKUP = "<img src=x onerror=alert(1)>"
 TERMINAL_WORDS = re.compile(r"`| --\w|Traceback|Error\(|timeout|diarize-\w{8}")
-PATIENCE = 120_000
+PATIENCE = 60_000
 
 
 @pytest.fixture

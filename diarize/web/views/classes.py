@@ -65,7 +65,7 @@ def _drop_unusable(run: ClassRun, field: str) -> None:
     causes = in_child(classes.unusable, paths, all_runs().seconds) if paths else {}
     remove(causes)
     for path, cause in causes.items():
-        run.errors[field] = f"{run.errors.get(field, '')} {sentence(cause, path.name)}".strip()
+        run.add_error(field, sentence(cause, path.name))
 
 
 def _read_assignment(run: ClassRun) -> None:
@@ -100,10 +100,10 @@ def _find_students(run: ClassRun) -> None:
         else:
             run.errors.setdefault(SUBMISSIONS, _NOTHING_CHOSEN)
     except InputError as error:
-        run.errors[SUBMISSIONS] = f"{sentence(str(error))} Remove these files, and add one class."
+        run.add_error(SUBMISSIONS, f"{sentence(str(error))} Remove these files, and add one class.")
     if roster and not any(file.problem is None for own in roster.students for file in own.files):
         file, roster = roster.students[0].files[0], None
-        run.errors[SUBMISSIONS] = sentence(file.problem or "", PurePath(file.name).name)
+        run.add_error(SUBMISSIONS, sentence(file.problem or "", PurePath(file.name).name))
     run.set_roster(roster)
     run.title = _title(run)
 
