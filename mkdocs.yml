@@ -14,6 +14,7 @@ nav:
   - tutorial.md
   - For teachers and editors:
       - teachers.md
+      - serve.md
       - books.md
       - archives.md
   - For programmers:

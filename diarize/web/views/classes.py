@@ -1,5 +1,6 @@
 """Check a class: its files, then its students, then the run."""
 
+import os
 import shutil
 from collections import defaultdict
 from functools import partial
@@ -9,6 +10,7 @@ from flask import Blueprint, request
 from werkzeug.wrappers import Response
 
 from diarize.batch.inputs import InputFile
+from diarize.batch.names import short_names
 from diarize.batch.students import Roster
 from diarize.classes.inputs import sample_folder, title_of
 from diarize.errors import InputError
@@ -131,7 +133,8 @@ def students(number: int) -> str | Response:
             "students.html",
             run=run,
             students=run.roster.students,
-            has_earlier=bool(earlier),
+            earlier_names=[own.file.name.partition(os.sep)[2] for own in earlier],
+            short_names=short_names,
             by_owner=by_owner,
             lists_all=len(earlier) * len(run.roster.students) <= _MOST_OPTIONS,
         )
