@@ -41,7 +41,7 @@ CORPORA = (
 CLASSES_OF_A_CORPUS, _SOURCE_CLASSES = 8, 27
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
-_MOST_EARLIER = 2
+_MOST_EARLIER, _FEW = 2, 10
 _WORDS = range(150, 4_000)
 
 Statistics = dict[str, list[float]]
@@ -145,9 +145,11 @@ class ClassScorer:
             )
             for number, (text, earlier) in enumerate(zip(drawn.texts, drawn.earlier, strict=True))
         ]
-        options = {"false_alarm_rate": RATE, "language": drawn.language}
-        writers = compare_writers(essays, options, self.linking, _quiet)
-        return ScoredClass(drawn, essays, self.overlaps(drawn), writers)
+        return ScoredClass(drawn, essays, self.overlaps(drawn), self.compare(essays))
+
+    def compare(self, essays: Sequence[Essay]) -> Writers:
+        options = {"false_alarm_rate": RATE, "language": essays[0].check.language}
+        return compare_writers(essays, options, self.linking, _quiet)
 
 
 def class_statistics(scored: ScoredClass) -> Statistics:
@@ -163,15 +165,25 @@ def class_statistics(scored: ScoredClass) -> Statistics:
         if (count := int(np.isfinite(part).sum())) >= language_model.LEAST_ESSAYS:
             values = language_model.statistics(part)
             found[language_model.statistic_name(count)] += values[np.isfinite(values)].tolist()
-    links, ratios = scored.writers.links, scored.writers.own_ratios
-    for has_earlier in (False, True):
-        groupings = same_writer.groupings(links, ratios if has_earlier else ratios * np.nan)
-        found[same_writer.statistic_name(has_earlier)] += [
-            grouping.statistic
-            for grouping, ratio in zip(groupings, ratios, strict=True)
-            if grouping and (np.isfinite(ratio) or not has_earlier)
-        ]
+    return found | _same_writer_statistics(scored.writers)
+
+
+def _same_writer_statistics(writers: Writers) -> Statistics:
+    """As if nobody had earlier work, and then for those who have some."""
+    found: Statistics = defaultdict(list)
+    for uses_earlier in (False, True):
+        ratios = writers.own_ratios if uses_earlier else np.full(len(writers.links), np.nan)
+        groupings = same_writer.groupings(writers.links, ratios)
+        for grouping, links, ratio in zip(groupings, writers.links, ratios, strict=True):
+            if grouping and np.isfinite(ratio) == uses_earlier:
+                found[same_writer.statistic_name(links, ratio)].append(grouping.statistic)
     return found
+
+
+def small_class_statistics(scored: ScoredClass, scorer: ClassScorer) -> Iterator[Statistics]:
+    """The same-writer test in two small parts of a class."""
+    for part in (scored.essays[:_FEW], scored.essays[-_FEW:]):
+        yield _same_writer_statistics(scorer.compare(part))
 
 
 def source_statistics(writings: Iterable[Writing], scorer: ClassScorer, count: int) -> Statistics:
@@ -227,4 +239,5 @@ def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
 
 def build(path: Path) -> None:
     sample = honest_sample()
-    fit_reference([*sample.statistics, sample.of_sources]).save(path)
+    small = [own for one in sample.classes for own in small_class_statistics(one, sample.scorer)]
+    fit_reference([*sample.statistics, sample.of_sources, *small]).save(path)

@@ -17,6 +17,12 @@ SHIPPED_FILE = SHIPPED / "classes.json"
 _LEVELS = np.geomspace(1, 0.005, 32)
 _TAIL_SHARE = 0.02
 _LEAST_P_VALUE = 1e-6
+_LEAST_IN_A_LARGE_CLASS = 20
+
+
+def for_class_size(name: str, essays: int) -> str:
+    """The name of a statistic that has a distribution of its own in small classes."""
+    return name if essays >= _LEAST_IN_A_LARGE_CLASS else f"{name}, small class"
 
 
 @dataclass(frozen=True)

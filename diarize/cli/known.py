@@ -17,7 +17,7 @@ _MAX_FILES, _MAX_CHARACTERS = 10_000, 200_000_000
 
 
 @dataclass(frozen=True)
-class Folder:
+class KnownFolder:
     """Each person's files, and those that lie in nobody's subfolder."""
 
     files: dict[str, list[InputFile]]
@@ -51,7 +51,7 @@ class People:
             raise InputError(f"{len(self.unread):,} of the known files could not be read")
 
 
-def find_people(folder: str, questioned: str, outputs: Sequence[Output]) -> Folder:
+def find_people(folder: str, questioned: str, outputs: Sequence[Output]) -> KnownFolder:
     """The `questioned` file is passed over, since it may well lie in its author's folder."""
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is no folder: give one with a subfolder for each person")
@@ -66,14 +66,14 @@ def find_people(folder: str, questioned: str, outputs: Sequence[Output]) -> Fold
         raise InputError(f"{folder} needs a subfolder of documents for each person, and has none")
     if (count := sum(map(len, files.values()))) > _MAX_FILES:
         raise InputError(f"{folder} holds {count:,} files, and the limit is {_MAX_FILES:,}")
-    return Folder(dict(files), loose)
+    return KnownFolder(dict(files), loose)
 
 
 def _read(file: InputFile, _: object) -> str:
     return file.read()
 
 
-def read_people(folder: Folder) -> People:
+def read_people(folder: KnownFolder) -> People:
     files = [(person, file) for person, own in folder.files.items() for file in own]
     results = Workers().results(Work.of(_read, {}), enumerate(file for _, file in files))
     found, size = {}, 0

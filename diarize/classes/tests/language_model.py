@@ -4,16 +4,19 @@ Polished writers score high too, so no verdict rests on a score by itself.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from diarize.classes.essays import Essay
+from diarize.classes.reference import for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, percent
 from diarize.results import Evidence, IntrusionCheck
+from diarize.spans import Span
 
 LEAST_ESSAYS = 10
 _LEAST_CHARACTERS = 600
@@ -29,9 +32,11 @@ _PART_FOR_WHOLE_ESSAYS = 0.6
 _CLIP = 0.01
 
 
-def essay_score(check: IntrusionCheck) -> float:
+def essay_score(check: IntrusionCheck, without: Sequence[Span] = ()) -> float:
     """The mean log odds of the judged sentences, by length. NaN where there are too few."""
     lengths = np.array([end - start for start, end in check.sentences]) * (check.model_scores > 0)
+    for start, end in without:
+        lengths[[start < own.end and own.start < end for own in check.sentences]] = 0
     if lengths.sum() < _LEAST_CHARACTERS:
         return np.nan
     return float(np.average(logit(check.model_scores.clip(_CLIP, 1 - _CLIP)), weights=lengths))
@@ -39,7 +44,7 @@ def essay_score(check: IntrusionCheck) -> float:
 
 def statistic_name(essays: int) -> str:
     """In a small class the baseline varies more."""
-    return "language model, small class" if essays < 20 else "language model"
+    return for_class_size("language model", essays)
 
 
 def statistics(scores: Sequence[float]) -> NDArray[np.float64]:
@@ -78,6 +83,15 @@ def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measure
     )
 
 
+def _passage_or_whole(essay: Essay, as_whole: Measurement) -> Measurement:
+    """A long passage raises the essay's score, but must not put the student's part in doubt."""
+    if (passage := _passage(essay)) is None:
+        return as_whole
+    is_rest_a_models = essay_score(essay.check, passage.spans) > _LEAST_SCORE
+    chosen = as_whole if is_rest_a_models and as_whole.p_value < passage.p_value else passage
+    return replace(chosen, p_value=min(passage.p_value, as_whole.p_value))
+
+
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
     scores = [essay_score(essay.check) for essay in whole.essays]
     scored = int(np.isfinite(scores).sum())
@@ -92,8 +106,7 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
             found.append(NotRun(f"It needs {LEAST_ESSAYS} essays to contrast, and has {scored}."))
         else:
             p_value = whole.reference.p_value(statistic_name(scored), contrast)
-            both = filter(None, [_passage(essay), _whole(essay, p_value, score, median)])
-            found.append(min(both, key=lambda own: own.p_value))
+            found.append(_passage_or_whole(essay, _whole(essay, p_value, score, median)))
     return found
 
 

@@ -8,7 +8,6 @@ from diarize.classes.tests.base import ClassTest, Measurement, NotRun
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, passages_kind
 
-
 _LEAST_ESSAYS_TO_CONTRAST = 10
 # In standard deviations. A larger shift would hide a class in which many essays have intrusions.
 _MAX_SHIFT = 0.5

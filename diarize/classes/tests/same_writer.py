@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
+from diarize.classes.reference import for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import listed
@@ -33,8 +34,10 @@ class Grouping(NamedTuple):
     partners: list[int]
 
 
-def statistic_name(has_earlier: bool) -> str:
-    return "same writer, with earlier work" if has_earlier else "same writer"
+def statistic_name(links: NDArray[np.float64], own_ratio: float) -> str:
+    """The reference for one essay's row of links. Few classmates are a poorer background."""
+    name = "same writer, with earlier work" if np.isfinite(own_ratio) else "same writer"
+    return for_class_size(name, int(np.isfinite(links).sum()) + 1)
 
 
 def _grouping(own: int, links: NDArray, doubts: NDArray) -> Grouping | None:
@@ -68,13 +71,13 @@ def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> li
 
 
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
-    writers = whole.writers
+    writers, ratios = whole.writers, whole.writers.own_ratios
     found: list[Measurement | NotRun] = []
-    for own, grouping in enumerate(groupings(writers.links, writers.own_ratios)):
+    for own, grouping in enumerate(groupings(writers.links, ratios)):
         if grouping is None:
             found.append(NotRun(writers.obstacles[own]))
             continue
-        name = statistic_name(bool(np.isfinite(writers.own_ratios[own])))
+        name = statistic_name(writers.links[own], ratios[own])
         p_value = whole.reference.p_value(name, grouping.statistic)
         others = [whole.essays[partner].name for partner in grouping.partners]
         may_flag = p_value <= whole.false_alarm_rate
