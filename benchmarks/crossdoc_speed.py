@@ -1,25 +1,25 @@
-"""Time and memory of `crossdoc`, and what the neighbour search loses. Needs the corpora.
+"""Time and memory of `crossdoc`, and what the search for neighbours loses."""
 
-python -m benchmarks.crossdoc_speed essays | recall | large [COUNT]
-"""
-
+import argparse
 import resource
-import sys
-from collections import defaultdict
-from time import perf_counter, process_time
+from time import process_time
 
 import numpy as np
 
 import crossdoc
 from benchmarks.forum_writings import read_forum
+from benchmarks.reporting import start
 from diarize.datasets.corpus import read_corpus
 from diarize.datasets.loading import data_folder
+from diarize.evaluation.tables import Grid
 from diarize.text.document import prepare
+from diarize.writers import load_model, profile
 from diarize.writers.links import MAX_EXACT, score_pairs
-from diarize.writers.model import load_model
-from diarize.writers.profiles import profile
+from diarize.writers.model import SHIPPED
+from recipes.sliver import sized
 
-SHORT, LARGE = 70, 50_000
+# A short text ends with the first sentence that takes it to so many words.
+SHORT_WORDS = 60
 
 
 def english_texts():
@@ -27,58 +27,72 @@ def english_texts():
 
 
 def short_texts(texts, count):
-    """Pieces of about SHORT words that end with a sentence."""
     pieces = []
     for text in texts:
         piece = []
         for word in text.split():
             piece.append(word)
-            if len(piece) >= SHORT - 10 and word.endswith("."):
+            if len(piece) >= SHORT_WORDS and word.endswith("."):
                 pieces.append(" ".join(piece))
                 piece = []
-    return [pieces[i] for i in np.random.default_rng(0).choice(len(pieces), count, replace=False)]
+    return [pieces[index] for index in np.random.default_rng(0).permutation(len(pieces))[:count]]
 
 
 def timed(texts):
-    steps, last = defaultdict(float), [process_time()]
+    """The processor time of `cluster`, and the peak memory of the process so far."""
+    steps, started = {}, process_time()
 
     def progress(step, done, total):
-        steps[step] += process_time() - last[0]
-        last[0] = process_time()
+        steps[step] = process_time()
 
-    started = perf_counter(), process_time()
-    result = crossdoc.cluster(texts, progress=progress)
-    wall, cpu = perf_counter() - started[0], process_time() - started[1]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    crossdoc.cluster(texts, progress=progress)
+    steps["Grouping"] = process_time()
+    seconds = np.diff([started, *steps.values()])
+    print(", ".join(f"{step} {own:.1f} s" for step, own in zip(steps, seconds, strict=True)))
     words = sum(len(text.split()) for text in texts) / len(texts)
-    print(f"{len(texts):,} texts of {words:.0f} words, {result.n_authors:,} authors found")
-    print(f"{wall:.1f} s, of which {cpu:.1f} s on the processor; peak memory {peak:.2f} GB")
-    print(", ".join(f"{step} {seconds:.1f} s" for step, seconds in steps.items()))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    row = [f"{len(texts):,} of {words:.0f} words", f"{seconds.sum():.1f} s", f"{peak:.1f} GB"]
+    return Grid(["Texts", "Processor time", "Peak memory"], [row])
 
 
-def essays():
-    timed([w.text for w in read_corpus([data_folder() / "authors" / "students-en.jsonl"])[:200]])
+def essays(_):
+    writings = read_corpus([data_folder() / "authors" / "students-en.jsonl"])
+    return {"Essays": timed([writing.text for writing in writings[:200]])}
 
 
-def large(count=LARGE):
+def short(args):
     posts = [writing.text for writing in read_forum(data_folder() / "forum")]
-    timed(short_texts(english_texts() + posts, int(count)))
+    return {"Short texts": timed(short_texts(english_texts() + posts, sized(args.count, 30)))}
 
 
-def recall():
-    model, texts = load_model(), short_texts(english_texts(), MAX_EXACT)
+def neighbours(_):
+    """How many of the best links of the exact method the search for neighbours keeps."""
+    model, texts = load_model(), short_texts(english_texts(), sized(MAX_EXACT, 60))
     prose = (prepare(text, language="en").prose for text in texts)
-    profiles, ranked = profile([own for own in prose if own], "en", model.comparison), []
+    profiles, rankings = profile([own for own in prose if own], "en", model.comparison), []
     for limit in (MAX_EXACT, 0):
-        pairs = score_pairs(profiles, "en", model, lambda *_: None, max_exact=limit).pairs
-        best = pairs.where(np.argsort(-pairs.scores))
-        ranked.append(list(map(frozenset, zip(best.first, best.second, strict=True))))
-    exact, near = ranked
-    for top in (100, 500, 1000):
-        wanted = set(exact[:top])
-        kept, in_top = len(wanted & set(near)) / top, len(wanted & set(near[:top])) / top
-        print(f"of the exact top {top}: {kept:.1%} kept, {in_top:.1%} within the top {top}")
+        pairs = score_pairs(profiles, "en", model, lambda *_: None, max_exact=limit).pairs.ranked()
+        rankings.append(list(map(frozenset, zip(pairs.first, pairs.second, strict=True))))
+    exact, near = rankings
+    rows = [
+        [
+            f"{top:,}",
+            *(f"{len(set(exact[:top]) & set(own)) / top:.0%}" for own in (near, near[:top])),
+        ]
+        for top in (100, 500, 1000)
+    ]
+    return {"Neighbours": Grid(["Best links", "Kept", "Again among so many best"], rows)}
+
+
+def main():
+    parts = {part.__name__: part for part in (essays, short, neighbours)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--count", type=int, default=50_000, help="the number of short texts")
+    run = start(__file__, parser)
+    for name in run.args.only:
+        run.save(parts[name](run.args), models=[SHIPPED], timed=name != "neighbours")
 
 
 if __name__ == "__main__":
-    {"essays": essays, "recall": recall, "large": large}[sys.argv[1]](*sys.argv[2:])
+    main()

@@ -19,7 +19,6 @@ from diarize.writers import (
     Profiler,
     group,
     members_of,
-    profile,
 )
 
 # So many of the likeliest links get evidence.
@@ -145,7 +144,7 @@ def analyse(
     method: str,
     bounds: tuple[int, int],
     progress: Progress,
-    profiler: Profiler = profile,
+    profiler: Profiler | None = None,
 ) -> CollectionAnalysis:
     """Run a method on a collection. `bounds` are the fewest and the most authors."""
     if method == "default":

@@ -10,7 +10,7 @@ from diarize.errors import InputError as InputError
 from diarize.files import PathLike
 from diarize.options import Progress, check_count, check_counts, check_progress, checked_rate
 from diarize.text.document import Quotations
-from diarize.writers import Profiler, listed_texts, load_model, prepare_collection, profile
+from diarize.writers import Profiler, listed_texts, load_model, prepare_collection
 from diarize.writers import attribute as attribute
 from diarize.writers import verify as verify
 
@@ -47,7 +47,7 @@ def analyse_texts(
     names: Iterable[str] | None = None,
     ignore: Iterable[Spans] | None = None,
     progress: Progress | None = None,
-    profiler: Profiler = profile,
+    profiler: Profiler | None = None,
     **options: Any,
 ) -> CollectionAnalysis:
     """Prepare and score a collection, with the options of `cluster`."""

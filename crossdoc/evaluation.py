@@ -125,10 +125,15 @@ def score(truth: Sequence[int], answer: Answer) -> dict[str, float]:
 
 
 def solve(problem: ClusteringProblem, **options: Any) -> Answer:
-    """The links of `rank_links`, and the best guess at the groups. PAN scores a missed group like a
-    false one, so groups are not tested as those of `cluster` are."""
+    """The links of `rank_links`, and the best guess at the groups.
+
+    PAN scores a missed group like a false one, so groups are not tested as those of `cluster` are.
+    Its truth credits all of a text to one author, so the default method reads quotations too.
+    """
     bounds = 1, len(problem.texts)
     options["language"] = options.get("language") or problem.language
+    if options.get("method", "default") == "default":
+        options.setdefault("quotations", "keep")
     analysis = analyse_texts(problem.texts, bounds, names=problem.documents, **options)
     links = [(link.first, link.second, link.probability) for link in analysis.ranking().links]
     return Answer(analysis.clustering(*bounds, None).labels, links)

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import diarize
-from benchmarks.crossdoc_accuracy import model as held_out_linking
+from benchmarks.crossdoc_sets import held_out_linking
 from benchmarks.prose_sets import held_out_model, split
 from diarize.batch.inputs import InputFile
 from diarize.classes.essays import Essay

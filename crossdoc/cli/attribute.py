@@ -5,16 +5,25 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from crossdoc.cli.shared import add_model_options
-from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.known import find_people, read_people
-from diarize.cli.listing import say_notes
-from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
-from diarize.cli.terminal import print_json, say
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.toolkit import (
+    Output,
+    Wildcards,
+    add_force,
+    add_options,
+    check_outputs,
+    chosen_options,
+    find_people,
+    option_files,
+    print_json,
+    read,
+    read_people,
+    say,
+    say_notes,
+    share,
+)
 from diarize.files import write_whole
 from diarize.report import wording
 from diarize.report.pages import PageKind
-from diarize.text.reading import read
 from diarize.writers import ATTRIBUTION_METHODS, Attribution, attribute
 
 

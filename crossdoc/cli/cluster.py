@@ -7,8 +7,7 @@ from crossdoc.api import cluster
 from crossdoc.cli.shared import Cells, Files, add_collection_arguments, answer
 from crossdoc.report import wording
 from crossdoc.results import Clustering
-from diarize.cli.options import positive_integer, share
-from diarize.cli.terminal import say
+from diarize.cli.toolkit import positive_integer, say, share
 
 COLUMNS = ("file", "author", "group", "group_probability", "judged", "copy_with", "error")
 

@@ -7,10 +7,8 @@ from contextlib import redirect_stdout
 from crossdoc.cli.evaluate import add_data
 from crossdoc.evaluation import compare, load
 from crossdoc.methods import METHODS
-from diarize.batch.outputs import check_outputs
 from diarize.cli.compare import labelled, print_table, table_outputs
-from diarize.cli.options import add_force
-from diarize.cli.terminal import progress_bar
+from diarize.cli.toolkit import add_force, check_outputs, progress_bar
 from diarize.evaluation.saving import FILES
 
 

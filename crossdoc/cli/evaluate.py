@@ -6,7 +6,7 @@ from pathlib import Path
 
 from crossdoc.evaluation import NAMES, compare
 from diarize.cli.runner import ERROR
-from diarize.cli.terminal import print_json, say, warn
+from diarize.cli.toolkit import print_json, say, warn
 from diarize.errors import InputError
 
 

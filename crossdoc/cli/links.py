@@ -11,8 +11,7 @@ from crossdoc.api import analyse_texts
 from crossdoc.cli.shared import Cells, Files, add_collection_arguments, answer
 from crossdoc.report import wording
 from crossdoc.results import Ranking
-from diarize.cli.options import positive_integer
-from diarize.cli.terminal import say
+from diarize.cli.toolkit import positive_integer, say
 
 COLUMNS = ("first", "second", "probability", "evidence", "copy_overlap", "error")
 _PRINTED, _EXPLAINED = 20, 3

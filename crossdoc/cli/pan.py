@@ -6,9 +6,16 @@ from pathlib import Path
 
 from crossdoc.cli.shared import add_model_options
 from crossdoc.evaluation import solve
-from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.options import add_force, add_options, chosen_options, option_files
-from diarize.cli.terminal import progress, say
+from diarize.cli.toolkit import (
+    Output,
+    add_force,
+    add_options,
+    check_outputs,
+    chosen_options,
+    option_files,
+    progress,
+    say,
+)
 from diarize.datasets.pan import is_list_of, read_json
 from diarize.datasets.pan_clustering import read_problems, write_answer
 

@@ -12,17 +12,31 @@ from crossdoc.methods import METHODS, check
 from crossdoc.report import wording
 from crossdoc.report.collection import page
 from crossdoc.results import Ranking
-from diarize.batch.inputs import InputFile, collect
-from diarize.batch.names import short_names
-from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.spreadsheet import write_csv
-from diarize.batch.work import Failure, Work
-from diarize.batch.workers import Workers
-from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
-from diarize.cli.listing import say_notes
-from diarize.cli.options import add_force, add_options, chosen_options, option_files
-from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.toolkit import (
+    Failure,
+    InputFile,
+    Output,
+    Wildcards,
+    Work,
+    Workers,
+    add_batch_arguments,
+    add_force,
+    add_options,
+    check_outputs,
+    chosen_options,
+    collect,
+    open_batch,
+    option_files,
+    print_json,
+    progress,
+    progress_bar,
+    say,
+    say_notes,
+    short_names,
+    try_scheduler,
+    warn,
+    write_csv,
+)
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report.pages import PageKind

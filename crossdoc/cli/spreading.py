@@ -4,15 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
-from diarize.batch.inputs import InputFile
-from diarize.batch.journal import Batch, digest
-from diarize.batch.work import Failure, Options, Work
-from diarize.batch.workers import Workers
+from diarize.cli.toolkit import Batch, Failure, InputFile, Options, SetAside, Work, Workers, digest
 from diarize.errors import InputError
-from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
-from diarize.spans import SetAside
 from diarize.writers import (
+    LinkingModel,
     PreparedText,
     Profiles,
     Prose,
@@ -24,7 +20,7 @@ from diarize.writers import (
     reading_notes,
 )
 
-# Only these bear on what is stored of a file, so progress outlasts a change of the others.
+# Only these bear on what is stored of a file, so a run resumes after a change of the others.
 _FOR_READING = ("language", "quotations", "template")
 
 
@@ -63,13 +59,13 @@ def profile_on(
     workers: Workers,
     texts: Sequence[Prose],
     language: str,
-    comparison: ComparisonModel,
+    model: LinkingModel,
     progress: Progress,
 ) -> Profiles:
-    """What `profile` gives."""
-    if comparison is not load_model().comparison:
+    """What `profile` gives, with the batches counted by the workers."""
+    if model is not load_model():
         # Workers have the shipped models only.
-        return profile(texts, language, comparison, progress)
+        return profile(texts, language, model.comparison, progress)
     parts, done = {}, 0
     work = Work.of(_count, {"language": language})
     for position, part in workers.results(work, enumerate(batches(texts))):

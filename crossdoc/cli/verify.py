@@ -8,17 +8,25 @@ import os
 from pathlib import PurePath
 
 from crossdoc.cli.shared import Files, add_model_options, read_files
-from diarize.batch.inputs import collect
-from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.listing import say_notes
-from diarize.cli.options import add_force, add_options, chosen_options, option_files, share
-from diarize.cli.terminal import print_json, say
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.toolkit import (
+    Output,
+    Wildcards,
+    add_force,
+    add_options,
+    check_outputs,
+    chosen_options,
+    collect,
+    option_files,
+    print_json,
+    read,
+    say,
+    say_notes,
+    share,
+)
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report import wording
 from diarize.report.pages import PageKind
-from diarize.text.reading import read
 from diarize.writers import MAX_KNOWN, verify
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress
 from diarize.pipeline.offsets import by_first_appearance
 from diarize.results import Evidence
@@ -23,7 +22,7 @@ from diarize.writers.trials import COMPARABLE
 # Two sets of texts are joined only at this mean probability.
 _MIN_PROBABILITY = 0.5
 
-Profiler = Callable[[Sequence[Prose], str, ComparisonModel, Progress], Profiles]
+Profiler = Callable[[Sequence[Prose], str, LinkingModel, Progress], Profiles]
 
 
 class _Language(NamedTuple):
@@ -65,15 +64,18 @@ class CollectionLinks:
         texts: PreparedCollection,
         model: LinkingModel,
         progress: Progress,
-        profiler: Profiler = profile,
+        profiler: Profiler | None = None,
     ) -> "CollectionLinks":
-        """Score the pairs within each language. `profiler` does the work of `profile`."""
+        """Score the pairs within each language. A `profiler` counts in place of `profile`."""
         parts, languages, notes = [Pairs.empty()], {}, []
         for language in sorted(set(texts.languages)):
             members = [index for index, own in enumerate(texts.languages) if own == language]
             if len(members) > 1:
                 prose = [texts.prose[index] for index in members]
-                profiles = profiler(prose, language, model.comparison, progress)
+                if profiler is None:
+                    profiles = profile(prose, language, model.comparison, progress)
+                else:
+                    profiles = profiler(prose, language, model, progress)
                 links = score_pairs(profiles, language, model, progress)
                 first, second, scores = links.pairs
                 parts.append(Pairs(np.take(members, first), np.take(members, second), scores))

@@ -13,8 +13,15 @@ from diarize.writers.profiles import Indices
 
 
 def trials_name(language: str) -> str:
-    """The name of the model's trials of collections by strangers. English has its own."""
-    return "strangers' collections, English" if language == "en" else "strangers' collections"
+    """The name of the model's trials of collections by strangers, for a language.
+
+    Strangers look more alike in the languages that the comparison saw least of, or not at all.
+    """
+    if language == "en":
+        return "strangers' collections, English"
+    if language in ("es", "de", "fr", "pt"):
+        return "strangers' collections"
+    return "strangers' collections, Dutch and Greek"
 
 
 def trial_sizes(graph: LinkGraph) -> tuple[float, float, float]:

@@ -119,14 +119,11 @@ def _link_pairs(drawn: _Drawn, graph: LinkGraph, rng: np.random.Generator) -> La
 
 
 def stranger_trials(
-    pools: Sequence[Pool], likeness: FoldNetworks, links: FoldNetworks
+    pools: Sequence[Pool], likeness: FoldNetworks, links: FoldNetworks, seed: int
 ) -> dict[str, Trials]:
-    """The best link of each of many collections in which nobody shares a writer.
-
-    PAN's pools are left out, so that its writers can check the false-alarm rate.
-    """
-    rng, records = np.random.default_rng(1), defaultdict(list)
-    for drawn in _draw([p for p in pools if p.corpus not in _SHARES], _CLASSES, rng, "class"):
+    """The best link of each of many collections in which nobody shares a writer."""
+    rng, records = np.random.default_rng(seed), defaultdict(list)
+    for drawn in _draw(pools, _CLASSES, rng, "class"):
         graph = drawn.graph(likeness, rng)
         best = links.without[drawn.pool.fold].log_odds(graph.table(slice(None))).max()
         records[trials_name(drawn.pool.language)].append((best, trial_sizes(graph)))
@@ -142,4 +139,8 @@ def fit_collections(pools: Sequence[Pool]) -> CollectionParts:
     classic = FoldNetworks.fit([_classic_pairs(part) for part in parts], **_CLASSIC)
     parts = [_link_pairs(drawn, drawn.graph(likeness, rng), rng) for drawn in collections]
     links = FoldNetworks.fit(parts, **_LINKS)
-    return CollectionParts(likeness, links, classic, stranger_trials(pools, likeness, links))
+    trials = stranger_trials([p for p in pools if p.corpus not in _SHARES], likeness, links, 1)
+    # Only PAN has Dutch and Greek. Its English writers are kept for checking the false-alarm rate.
+    of_pan = [p for p in pools if p.corpus == PAN_2016 and p.language != "en"]
+    trials |= stranger_trials(of_pan, likeness, links, 2)
+    return CollectionParts(likeness, links, classic, trials)

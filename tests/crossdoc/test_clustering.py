@@ -166,6 +166,14 @@ def test_a_copy_is_a_copy_and_no_shared_author(change):
     assert not any((link.first, link.second) == (1, 5) for link in found.links)
 
 
+def test_a_passage_from_a_left_out_copy_does_not_link_the_text_that_took_it():
+    taker = f"{ESSAYS['cycling']}\n{ESSAYS['markets']}"
+    others = [ESSAYS[name] for name in ("libraries", "railways", "flooding", "park", "allotments")]
+    found = crossdoc.rank_links([taker, *others, ESSAYS["markets"]])
+    assert found.unjudged == (6,)
+    assert found.links == crossdoc.rank_links([ESSAYS["cycling"], *others]).links
+
+
 def test_a_copy_does_not_use_up_a_given_author():
     found = crossdoc.cluster([*TEXTS, TEXTS[0]], n_authors=5)
     assert found.labels == (0, 1, 2, 3, 3, 4, 3, 4, 0)

@@ -7,12 +7,14 @@ from scipy.special import logit
 import diarize
 from crossdoc import Attribution, InputError, Verification, attribute, verify
 from diarize.features.comparison import Parts, WholeTexts
+from diarize.features.habits import Habits
 from diarize.features.table import Table
 from diarize.models.archive import read_archive, write_archive
 from diarize.pipeline.hmm import fit_hmm
 from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
+from diarize.writers.evidence import shared_habits
 from diarize.writers.known import UNFAMILIAR
 from diarize.writers.lineup import Lineup
 from diarize.writers.measures import MEASURES
@@ -123,6 +125,17 @@ def test_a_text_is_attributed_with_evidence_and_survives_json():
     assert Attribution.from_dict(json.loads(json.dumps(result.to_dict()))) == result
     assert "&lt;b&gt;Lively" in result.to_html()
     assert attribute(OTHER, dict(reversed(PEOPLE.items()))) == result
+
+
+def test_a_habit_that_is_nearer_a_rivals_is_no_evidence():
+    counts = np.array([[30.0, 30.0], [60.0, 31.0]])
+    pair = Habits(("commas", "semicolons"), counts, np.full((2, 2), 1000.0))
+    usual, rival = np.array([0.005, 0.005]), np.array([0.029, 0.005])
+
+    def shown(rivals):
+        return {e.feature for e in shared_habits(pair, usual, ("here", "there"), "", rivals)}
+
+    assert (shown([]), shown([rival])) == ({"commas", "semicolons"}, {"semicolons"})
 
 
 def test_an_outsiders_text_gets_no_name():
