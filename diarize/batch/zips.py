@@ -83,3 +83,8 @@ def read_member(path: str, position: int) -> bytes:
         check_size(member.file_size)
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
+
+
+def close_zips() -> None:
+    """Let go of the zips that were read last, so that a deleted one is gone."""
+    _archive.cache_clear()

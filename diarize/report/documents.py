@@ -23,9 +23,9 @@ def page(result: Result, title: str, **values: Any) -> str:
     """`values` go to the template: `index` is the address of the batch's index page,
     `comparison` a check's `Verification` against earlier work, and `shared` its shared passages."""
     if isinstance(result, IntrusionCheck):
-        template, own = "check.html", _check(result)
+        template, own = "check.html", check_values(result)
     elif isinstance(result, Segmentation):
-        template, own = "segment.html", _segmentation(result)
+        template, own = "segment.html", segmentation_values(result)
     else:
         template, own = "breaches.html", _breaches(result)
     return render(template, result=result, title=title, **{**_UNLESS_GIVEN, **own, **values})
@@ -49,7 +49,7 @@ def _extents(result: IntrusionCheck, found: list[Excerpt]) -> list[tuple[float, 
     return [strip.extent(result.sentences, e.pieces[0].start, e.pieces[-1].end) for e in found]
 
 
-def _check(check: IntrusionCheck) -> dict[str, Any]:
+def check_values(check: IntrusionCheck) -> dict[str, Any]:
     found = excerpts.flagged(check)
     return {
         "excerpts": found,
@@ -59,7 +59,7 @@ def _check(check: IntrusionCheck) -> dict[str, Any]:
     }
 
 
-def _segmentation(result: Segmentation) -> dict[str, Any]:
+def segmentation_values(result: Segmentation) -> dict[str, Any]:
     parts = excerpts.segments(result)
     sizes: Counter[int] = Counter()
     for segment in result.segments:

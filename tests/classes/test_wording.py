@@ -1,6 +1,8 @@
 """The assignment's wording and shared passages."""
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from diarize.classes.reference import load_reference
 from diarize.classes.tests.shared_wording import sharing
@@ -94,6 +96,22 @@ def test_the_pairs_grow_with_the_texts_and_never_join_one_students_files():
     assert {text for pair in pairs for text in pair} == set(range(200))
     assert len(pairs) <= 12 * 200
     assert all(first // 2 != second // 2 for first, second in pairs)
+
+
+PIECES = st.sampled_from(["Yes.", PROMPT, SHARED, f'He said, "{SHARED}"', "好的。", filler(0, 30)])
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(st.lists(st.lists(PIECES, min_size=1, max_size=3).map("\n\n".join), min_size=1, max_size=12))
+@example([*with_passage(PROMPT, 4, 4), "Too short."])
+def test_any_mix_of_texts_gives_passages_that_both_sides_have(texts):
+    _, passages = examine(texts)
+    for student, own in enumerate(passages):
+        for passage in own:
+            other = int(passage.other)
+            assert str(student) in {mirrored.other for mirrored in passages[other]}
+            here, there = passage.pieces[0].start, passage.other_pieces[0].start
+            assert texts[student][here].lower() == texts[other][there].lower()
 
 
 def test_texts_without_a_run_of_words_have_no_overlap():

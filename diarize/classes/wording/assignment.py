@@ -47,7 +47,7 @@ def find_assignment(
     candidates: dict[bytes, tuple[str, NDArray[np.uint64]]] = {}
     for text, own in zip(texts, words, strict=True) if len(common) else ():
         runs = own.runs(_RUN)
-        for first, last in true_runs(np.isin(runs, common)):
+        for first, last in true_runs(np.isin(runs, common)) if len(runs) else ():
             start, end = own.span(first, last + _RUN - 1)
             closing = _CLOSING.match(text, end)
             passage = text[start : closing.end() if closing else end]

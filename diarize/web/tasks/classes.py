@@ -49,7 +49,7 @@ def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
     try:
         found = [file for path in paths for file in collect([path])]
     finally:
-        zips._archive.cache_clear()
+        zips.close_zips()
     return {Path(f.name): f.problem for f in found if f.problem and Path(f.name) in paths}
 
 
@@ -67,7 +67,7 @@ def find_roster(folder: Path, _: Options) -> Roster:
     try:
         roster = read_roster(folder / SUBMISSIONS, known if any(known.glob("*")) else None)
     finally:
-        zips._archive.cache_clear()
+        zips.close_zips()
     students, unmatched = roster.students, roster.unmatched
     return Roster(tuple(map(with_shown_files, students)), tuple(map(with_shown_files, unmatched)))
 
@@ -114,6 +114,6 @@ def check(task: ClassTask, _: Options) -> str:
         replace(report, submissions=submissions, notes=notes).save(folder)
     finally:
         # An open zip would keep its space on disk after the run is deleted.
-        zips._archive.cache_clear()
+        zips.close_zips()
     shutil.make_archive(str(folder), "zip", folder)
     return SCRIPT_HASH

@@ -76,7 +76,7 @@ def draw(task: TextTask, _: Options) -> str:
     task.progress.write("Checking the style")
     check = diarize.find_intrusions(task.text)
     check = replace(check, notes=tuple(map(for_teachers, check.notes)))
-    values = documents._check(check)
+    values = documents.check_values(check)
     overlaps = _overlaps(authors, task.text, values["excerpts"])
     marked = [Excerpt((overlap.span,), 0, (), "", "", None) for overlap in overlaps]
     return render(
@@ -89,7 +89,7 @@ def draw(task: TextTask, _: Options) -> str:
         comparison=None,
         shared=(),
         segmentation=authors,
-        division=documents._segmentation(authors),
+        division=documents.segmentation_values(authors),
         is_number_given=task.n_authors is not None,
         overlaps=overlaps,
         further_notes=[n for n in map(for_teachers, authors.notes) if n not in check.notes],
