@@ -14,7 +14,9 @@ from markdown_it import MarkdownIt
 
 import crossdoc.cli
 import diarize.cli
+from diarize.datasets import loading
 from diarize.datasets.pan import write_problem
+from diarize.datasets.sample import sample_problems
 from tests.support.made_problems import made_set
 
 ROOT = Path(__file__).parents[1]
@@ -95,6 +97,8 @@ def test_the_code_of_a_guide_runs(guide, furnished, tmp_path, monkeypatch, capsy
     monkeypatch.chdir(shutil.copytree(furnished, tmp_path / "home"))
     monkeypatch.setenv("DIARIZE_DATA", str(furnished / "data"))
     monkeypatch.setattr(sys, "path", [*sys.path])
+    # On the whole sample, training the default in each fold takes too long for a test.
+    monkeypatch.setattr(loading, "sample_problems", lambda *asked: sample_problems(*asked)[:18:2])
     texts = [diarize.read(path) for path in sorted(Path("examples/crossdoc-class").iterdir())]
     names, ran = {"text": two_voices, "texts": texts, "known_texts": texts[:2]}, 0
     folders = {"PROBLEMS": "collections", "ANSWERS": "answers"}

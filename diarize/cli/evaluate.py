@@ -78,7 +78,8 @@ def run(args: argparse.Namespace) -> int:
     parts, failed = defaultdict(list), False
     for problem in problems:
         parts[problem.task, problem.name.rpartition("/")[0]].append(problem)
-    methods = {args.answers: Entrant(partial(read_answer, args.answers), timed=False)}
+    stored: Entrant[Any, Any] = Entrant(partial(read_answer, args.answers), timed=False)
+    methods = {args.answers: stored}
     for (task, folder), own in parts.items():
         options = {"task": task, "folder": folder} if folder else {"task": task}
         table = run_bench(methods, own, scoring_for(task, chosen_metrics(args)), options=options)

@@ -85,7 +85,8 @@ def compare(
     with suppress(InputError):
         tuner.inputs_for(cases[0])
     resolver = Resolver(cases, folds, tuner, tagger, encoder)
-    options = {"task": task, "preset": tuner.preset, "annotator": tagger and tagger.name}
+    options: dict[str, Any] = {"task": task, "preset": tuner.preset}
+    options |= {"annotator": tagger and tagger.name}
     options |= {"metrics": [measure.key for measure in scoring.measures], "budget": int(budget)}
     options |= {} if encoder is None else {"encoder": os.fspath(encoder)}
     return run_bench(

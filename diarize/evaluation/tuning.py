@@ -81,12 +81,16 @@ class ParameterSearch(Generic[Case, Answer]):
         if not self._is_one_number:
             drawn = np.random.default_rng(self._seed).choice(size, self._budget, replace=False)
             return sorted(drawn.tolist())
-        # Half the budget covers the whole range, and the rest goes near the best of those.
-        coarse = _spread(range(size), (self._budget + 1) // 2)
-        at = int(self._merits(cases, coarse).argmax())
-        around = range(coarse[max(at - 1, 0)], coarse[min(at + 1, len(coarse) - 1)])
-        near = [number for number in around if number not in coarse]
-        return sorted(coarse + _spread(near, self._budget - len(coarse)))
+        # Half the budget covers the range. Then half of what is left goes near the best, in turn.
+        tried = np.linspace(0, size - 1, max(self._budget // 2, 2)).round().astype(int).tolist()
+        while left := self._budget - len(tried):
+            at = int(self._merits(cases, tried).argmax())
+            around = range(tried[max(at - 1, 0)], tried[min(at + 1, len(tried) - 1)])
+            if not (near := [number for number in around if number not in tried]):
+                break
+            parts = np.array_split(near, min((left + 1) // 2, len(near)))
+            tried = sorted(tried + [int(part[len(part) // 2]) for part in parts])
+        return tried
 
     def _merits(self, cases: Sequence[Case], numbers: list[int]) -> NDArray[np.float64]:
         for case in cases:
@@ -124,12 +128,6 @@ class ParameterSearch(Generic[Case, Answer]):
         if answer is None:
             return failure_score(self._measure, case)
         return self._scoring.score([self._measure], case, answer)[self._measure.key]
-
-
-def _spread(numbers: Sequence[int], count: int) -> list[int]:
-    """Up to `count` of the numbers, evenly spaced."""
-    places = np.linspace(0, len(numbers) - 1, min(count, len(numbers))).round()
-    return [numbers[int(place)] for place in places]
 
 
 def with_tuning(

@@ -1,4 +1,4 @@
-"""The formats and measures of PAN 2018 to 2025."""
+"""The formats and measures of PAN 2018, and 2022 and later."""
 
 import json
 from dataclasses import replace

@@ -69,7 +69,7 @@ def test_no_method_tries_more_settings_than_the_budget(parameters):
 
 def test_a_long_range_is_searched_finely_near_its_best():
     table = compare({"m": Entrant(shifted, parameters={"shift": range(-190, 190)})}, PROBLEMS)
-    assert all(abs(values["shift"]) < 8 for values in tuned_values(table, "m"))
+    assert all(abs(values["shift"]) < 4 for values in tuned_values(table, "m"))
 
 
 def test_values_are_chosen_on_the_other_folds_alone():
