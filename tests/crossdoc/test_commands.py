@@ -150,7 +150,7 @@ def test_pan_keeps_the_truth_and_stays_in_its_folders(pan):
 def test_compare_ranks_every_method_with_breakdowns(pan):
     code, out, _ = pan("compare pan -o tables")
     assert code == 0
-    assert out.splitlines()[2].startswith("| default")
+    assert {row["method"] for row in rows_of("tables/table.csv")} > {"default", "vartapetiance"}
     assert all(f"by {name}" in out for name in ("language", "genre", "share of singletons"))
     assert {row["failures"] for row in rows_of("tables/table.csv")} == {"0"}
 

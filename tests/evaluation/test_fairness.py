@@ -139,7 +139,8 @@ def test_a_method_that_has_seen_the_texts_is_not_ranked(with_seen_row):
 
 def test_an_own_model_is_recognised_on_its_training_texts_once_saved(tmp_path):
     shipped = load_model("patchwork")
-    unrecorded = replace(shipped, settings=replace(shipped.settings, name="own"))
+    settings = replace(shipped.settings, name="own")
+    unrecorded = replace(shipped, settings=settings, training_digests=None)
     digests = training_digests((problem.text, problem.group) for problem in PROBLEMS[:2])
     replace(unrecorded, training_digests=digests).save(tmp_path / "own.model")
     assert Model.load(tmp_path / "own.model").identity == unrecorded.identity
