@@ -37,7 +37,7 @@ _META_STRINGS = ("language", "group", "kind", "corpus", "host")
 _ANSWER_KEYS = (("authors",), ("borders",), ("changes",), ("changes", "positions"))
 SPLITS = ("train", "validation", "test")
 # Some years put a prefix before these names, as in "pan23-multi-author-analysis-dataset1-train".
-_LEVEL = re.compile(r"(?:^|-)(easy|medium|hard|dataset[1-3])(?:-|$)")
+_LEVEL = re.compile(rf"(?:^|-)(easy|medium|hard|dataset[1-3])(?:-(?:{'|'.join(SPLITS)}))?$")
 _SPLIT = re.compile(rf"(?:^|-)({'|'.join(SPLITS)})$")
 
 

@@ -41,14 +41,14 @@ def read_set(
 
 
 def _has_problems(folder: Folder) -> bool:
-    return any(name.startswith("problem-") and name.endswith(".txt") for name in folder.names)
+    """A README.txt is no problem, but a text of any name beside truths is."""
+    texts = [name for name in folder.names if name.endswith(".txt")]
+    return any(name.startswith("problem-") for name in texts) or bool(texts and has_truths(folder))
 
 
 def _problem_folders(folders: Iterator[Folder]) -> list[Folder]:
     top = next(folders)
-    if _has_problems(top) or has_truths(top):
-        return [top]
-    return [folder for folder in folders if _has_problems(folder) or has_truths(folder)] or [top]
+    return [top] if _has_problems(top) else list(filter(_has_problems, folders)) or [top]
 
 
 def _prefixes(folders: Sequence[Folder], source: Path) -> list[str]:

@@ -73,8 +73,8 @@ def test_a_level_given_itself_implies_the_task():
 
 
 def test_where_nothing_tells_the_task_it_is_asked_for(capsys):
-    lay_out("posts", truth=False)
-    assert (pan("-i", "in/posts"), Path("out").exists()) == (2, False)
+    lay_out("hard-cases", truth=False)
+    assert (pan("-i", "in/hard-cases"), Path("out").exists()) == (2, False)
     assert "--task" in capsys.readouterr().err
 
 
