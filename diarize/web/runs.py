@@ -1,5 +1,6 @@
 """What the server keeps of each class or text, until it is deleted."""
 
+import gc
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -127,6 +128,8 @@ class Runs:
             for job in run.jobs:
                 job.join()
             shutil.rmtree(run.folder, ignore_errors=True)
+        # The command line collects rarely, and each request leaves some cycles behind.
+        gc.collect()
 
     def delete_all(self) -> None:
         runs = list(self._runs.values())

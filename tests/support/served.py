@@ -41,6 +41,14 @@ def wait_until(condition, seconds=120):
         time.sleep(0.05)
 
 
+def is_running(identifier):
+    """A process that has ended may stay listed until it is reaped."""
+    try:
+        return Path(f"/proc/{identifier}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
 class Served:
     """Its temporary folder is `temporary`. A text that starts with "Hold" is never read to its end,
     and one that starts with "Crash" kills its reader."""

@@ -13,7 +13,7 @@ from diarize.report import wording
 from diarize.web import limits
 from tests.support.browsers import browser, sync_api  # noqa: F401
 from tests.support.sample_class import EARLIER, ESSAYS, PROMPT
-from tests.support.served import wait_until, zipped
+from tests.support.served import is_running, wait_until, zipped
 
 expect = sync_api.expect
 WORK, FOLDER = "Students' work as a zip or files", "Students' work as a folder"
@@ -330,6 +330,7 @@ def test_a_run_is_cancelled_and_a_hang_or_a_crash_costs_one_row(page, server):
     press(page, "Cancel")
     expect(page.get_by_text("The check was cancelled")).to_be_visible()
     assert student_names(page) == list(work)
+    wait_until(lambda: not is_running(server.held_readers()[-1]))
     press(page, "Check the class")
 
     second = page.context.new_page()

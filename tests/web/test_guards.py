@@ -12,18 +12,10 @@ import pytest
 from diarize.cli import main
 from diarize.web import limits
 from diarize.web.uploads import safe_parts
-from tests.support.served import Served, wait_until, zipped
+from tests.support.served import Served, is_running, wait_until, zipped
 
 ESSAY = b"A few words."
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
-
-
-def is_running(identifier):
-    """A process that has ended may stay listed until it is reaped."""
-    try:
-        return Path(f"/proc/{identifier}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="needs Linux's table of sockets")
