@@ -34,6 +34,7 @@ __all__ = ["Answer", "ClusteringProblem", "compare", "load", "score"]
 
 NAMES = ("pan16-clustering", "pan17-clustering")
 _RANDOM_DRAWS = 50
+_SHORT_WORDS = 200
 _MEASURES = (
     Measure("bcubed_f", title="BCubed F"),
     Measure("bcubed_precision", title="Precision"),
@@ -128,11 +129,12 @@ def solve(problem: ClusteringProblem, **options: Any) -> Answer:
     """The links of `rank_links`, and the best guess at the groups.
 
     PAN scores a missed group like a false one, so groups are not tested as those of `cluster` are.
-    Its truth credits all of a text to one author, so the default method reads quotations too.
+    Short texts have no words to spare, so in those the default method reads quotations too.
     """
     bounds = 1, len(problem.texts)
     options["language"] = options.get("language") or problem.language
-    if options.get("method", "default") == "default":
+    words = np.median([len(text.split()) for text in problem.texts])
+    if options.get("method", "default") == "default" and words < _SHORT_WORDS:
         options.setdefault("quotations", "keep")
     analysis = analyse_texts(problem.texts, bounds, names=problem.documents, **options)
     links = [(link.first, link.second, link.probability) for link in analysis.ranking().links]
