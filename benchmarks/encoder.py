@@ -33,7 +33,7 @@ from recipes.sliver import sized
 from recipes.tiny_transformer import sized_transformer
 
 BASE, LAYERS = "FacebookAI/roberta-base", 6
-TEXTS = {"university-uk-en": 200, "school-en": 400, "learners-en": 200}
+TEXTS = {"university-uk-en": 100, "school-en": 300, "learners-en": 150}
 COUNTS = {"honest": 400, "classmate": 150, "own passage": 80, "report": 40}
 
 

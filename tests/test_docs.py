@@ -35,7 +35,7 @@ GUIDES = [
 ]
 PROGRAMS = {"diarize": diarize.cli.main, "crossdoc": crossdoc.cli.main}
 # These need a cluster, the trained folds or a transformer. Other tests run them.
-NEEDS_MORE = re.compile(r"--scheduler|--models|--encoder|encoder=")
+NEEDS_MORE = re.compile(r"^serve|diarize serve|--scheduler|--models|--encoder|encoder=")
 
 
 def blocks(page):

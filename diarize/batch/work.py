@@ -35,7 +35,7 @@ def _contents(top: Path) -> list[tuple[str, str]]:
     found = []
     for path in filter(Path.is_file, [top, *top.rglob("*")]):
         inside = path.relative_to(top)
-        if not any(part.startswith(".") for part in inside.parts):
+        if not any(part.startswith((".", "__pycache__")) for part in inside.parts):
             with open(path, "rb") as file:
                 found.append((inside.as_posix(), file_digest(file, "sha256").hexdigest()))
     return sorted(found)

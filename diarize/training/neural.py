@@ -17,6 +17,7 @@ from diarize.models.blend import blend_terms
 from diarize.models.encoders import ANY, CHANGES, NEURAL, Encoders
 from diarize.models.model import Model
 from diarize.models.presets import load_model, shipped_encoders
+from diarize.models.seen import training_digests
 from diarize.neural.transformer import Transformer
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
 from diarize.training.fitting import fit_model
@@ -121,10 +122,12 @@ def fit_with_encoder(
     )
     if encoder == NEURAL and steps:
         raise InputError("the shipped adapters are used as they are: leave --steps out")
+    digests = training_digests((p.text, p.group or p.name) for p in problems)
     if like == "forum":
         if annotator is not None:
             raise InputError("a model like forum takes no annotator")
-        return _fit_like_forum(problems, encoder, steps, name, seed, progress)
+        model = _fit_like_forum(problems, encoder, steps, name, seed, progress)
+        return replace(model, training_digests=digests)
     if encoder == NEURAL:
         encoders = shipped_encoders()
     else:
@@ -146,7 +149,7 @@ def fit_with_encoder(
         else:
             adapter = fit_frozen_adapter(transformer, samples, progress)
         encoders = Encoders({ANY: adapter})
-    return fit_model(
+    model = fit_model(
         problems,
         like=like,
         name=name,
@@ -155,3 +158,4 @@ def fit_with_encoder(
         seed=seed,
         progress=progress,
     )
+    return replace(model, training_digests=digests)
