@@ -8,9 +8,11 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+import crossdoc
 import diarize
 from diarize.models.archive import SHIPPED
 from diarize.models.model import Model
+from diarize.models.presets import SUPERSEDED
 from tests.support.stored_samples import KINDS, STORED, sample
 
 # Mean differences of scores: what rounding may cause, and what a mended pattern may.
@@ -58,6 +60,14 @@ def test_a_stored_result_loads_whole_and_is_drawn(release, kind):
     result = KINDS[kind].from_dict(stored)
     assert holds(result.to_dict(), stored)
     assert "An old result" in result.to_html("An old result")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("attribution", crossdoc.Attribution), ("class_report", diarize.ClassReport)]
+)
+def test_a_result_of_a_kind_that_0_2_added_loads_whole(name, kind):
+    stored = sample("0.2.0", name)
+    assert holds(kind.from_dict(stored).to_dict(), stored)
 
 
 @each_release
@@ -122,7 +132,7 @@ def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_
     assert (now.model, now.verdict, now.p_value) == (then.model, then.verdict, then.p_value)
     assert now.sentences == then.sentences
     assert np.abs(now.sentence_scores - then.sentence_scores).mean() < NEAR
-    assert ("better model has shipped" in str(now.notes)) == (preset != "forum")
+    assert ("better model has shipped" in str(now.notes)) == (now.model in SUPERSEDED)
 
 
 @each_release

@@ -6,6 +6,7 @@ english.txt avoids the words that a habit's pattern has been mended for, so its 
 
 import hashlib
 import json
+import os
 import re
 import sys
 from dataclasses import replace
@@ -19,6 +20,8 @@ from recipes.comparison import fit_comparisons
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
+# Relative, since a class report names its files.
+CLASS = Path("examples", "class")
 # The files of the models that a new calibration can name, and the options that select them.
 SHIPPED = {
     "prose-2": {"preset": "prose"},
@@ -83,6 +86,7 @@ def write_answers(folder, name):
 
 
 def main(folder):
+    os.chdir(ROOT)
     folder.mkdir()
     model = tiny_model()
     model.save(folder / "tiny.model")
@@ -97,6 +101,8 @@ def main(folder):
         "clustering": crossdoc.cluster([*texts, texts[0]]),
         "ranking": crossdoc.rank_links(texts, top=3),
         "verification": crossdoc.verify(texts[0], essays()[:1]),
+        "attribution": crossdoc.attribute(texts[0], {"A": essays()[:1], "B": texts[1:3]}),
+        "class_report": diarize.check_class(CLASS / "submissions", known=CLASS / "earlier"),
         "tiny_check": diarize.find_intrusions(
             text, 0.25, preset=model, calibration=folder / "calibration.json"
         ),
