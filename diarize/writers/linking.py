@@ -16,7 +16,7 @@ from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
 from diarize.writers.model import LinkingModel
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Profiles, Prose, profile
-from diarize.writers.significance import in_significant_group
+from diarize.writers.significance import UNTESTABLE_LANGUAGES, in_significant_group
 from diarize.writers.trials import COMPARABLE
 
 # Two sets of texts are joined only at this mean probability.
@@ -32,6 +32,11 @@ class _Language(NamedTuple):
 
 
 def _limit_notes(language: str, size: int, model: LinkingModel) -> Iterator[str]:
+    if language in UNTESTABLE_LANGUAGES:
+        yield (
+            f"In this language ({language}) strangers can look like one writer, so the links are "
+            "uncalibrated, and groups are formed only for a given number of authors."
+        )
     if language not in model.comparison.backgrounds:
         yield f"The model does not know {language}, so its probabilities are uncalibrated."
     if size > MAX_EXACT:

@@ -11,6 +11,9 @@ from diarize.writers.link_graph import LinkGraph
 from diarize.writers.links import ScoredLinks
 from diarize.writers.profiles import Indices
 
+# Strangers who all leave out accents look like one writer, so no false-alarm rate holds here.
+UNTESTABLE_LANGUAGES = ("el",)
+
 
 def trials_name(language: str) -> str:
     """The name of the model's trials of collections by strangers, for a language.
@@ -46,6 +49,8 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     Real groups make every link likelier. So a group is tested without the stronger ones, of
     which one text each stays. The strongest that fails is dropped, with all that are weaker.
     """
+    if links.language in UNTESTABLE_LANGUAGES:
+        return np.zeros(len(labels), dtype=bool)
     first, second, scores = links.pairs
     best = np.zeros(labels.max() + 1)
     np.maximum.at(best, labels[first], scores * (labels[first] == labels[second]))

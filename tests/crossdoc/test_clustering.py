@@ -300,3 +300,14 @@ def test_the_example(capsys):
     output = capsys.readouterr().out
     assert "libraries.txt, markets.txt, railways.txt" in output
     assert "allotments.txt against one-voice.txt: same, 0.9" in output
+
+
+def test_greek_strangers_who_leave_out_accents_form_no_group():
+    path = data_folder() / "authors" / "reviews-el.jsonl"
+    if not path.exists():
+        pytest.skip("needs the corpora")
+    texts = [own[0].text for own in by_author(read_corpus(path)).values()]
+    result = crossdoc.cluster(texts, language="el")
+    assert not result.groups
+    assert any("given number of authors" in note for note in result.notes)
+    assert crossdoc.cluster(texts, 20, language="el").groups
