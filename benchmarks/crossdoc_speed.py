@@ -40,18 +40,12 @@ def short_texts(texts, count):
 
 def timed(texts):
     """The processor time of `cluster`, and the peak memory of the process so far."""
-    steps, started = {}, process_time()
-
-    def progress(step, done, total):
-        steps[step] = process_time()
-
-    crossdoc.cluster(texts, progress=progress)
-    steps["Grouping"] = process_time()
-    seconds = np.diff([started, *steps.values()])
-    print(", ".join(f"{step} {own:.1f} s" for step, own in zip(steps, seconds, strict=True)))
+    started = process_time()
+    crossdoc.cluster(texts)
+    seconds = process_time() - started
     words = sum(len(text.split()) for text in texts) / len(texts)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    row = [f"{len(texts):,} of {words:.0f} words", f"{seconds.sum():.1f} s", f"{peak:.1f} GB"]
+    row = [f"{len(texts):,} of {words:.0f} words", f"{seconds:.1f} s", f"{peak:.1f} GB"]
     return Grid(["Texts", "Processor time", "Peak memory"], [row])
 
 

@@ -15,6 +15,7 @@ from diarize.files import PathLike
 MAX_STUDENTS = 1_000
 
 Texts = PathLike | Iterable[PathLike] | Mapping[str, str | Iterable[str]]
+_LONGEST_PATH = 400
 
 
 def _given(texts: Mapping[Any, Any], argument: str) -> list[InputFile]:
@@ -52,7 +53,9 @@ def files_in(texts: Texts | None, argument: str, outputs: Sequence[Output] = ())
     paths, are_submissions = paths_in(texts, argument), argument == "submissions"
     missing = [path for path in paths if not os.path.exists(path)]
     if missing and (len(missing) == len(paths) or not are_submissions):
-        raise InputError(f"{argument}: {missing[0][:300]} does not exist")
+        is_text = "\n" in missing[0] or len(missing[0]) > _LONGEST_PATH
+        cause = "pass texts as {student: text}" if is_text else f"{missing[0]} does not exist"
+        raise InputError(f"{argument}: {cause}")
     return collect(paths, outputs=outputs, empty_attempts=are_submissions)
 
 

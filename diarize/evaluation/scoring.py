@@ -46,6 +46,8 @@ def score(problem: Problem, answer: Any, metrics: Metrics | None = None) -> dict
         {'win_f': 1.0, 'covering': 1.0, 'pk': 0.0}
     """
     problem = checked_problem(problem)
+    if getattr(answer, "text", None) not in (None, problem.text):
+        raise InputError(f"the result was made from another text than that of {problem.name}")
     return _scores(measures_for(problem.task, metrics), problem, as_turns(answer, problem))
 
 

@@ -34,7 +34,9 @@ def _word_evidence(
     if here <= elsewhere:
         return []
     used = sorted({word for index in np.flatnonzero(sides[0]) for word in favoured[index]})
-    examples = sorted(used, key=lambda word: -weights[word])[:_MOST_EXAMPLES]
+    # A word that the rest of the text has too is likelier its subject than a manner.
+    in_rest = {word for index in np.flatnonzero(sides[1]) for word in favoured[index]}
+    examples = sorted(used, key=lambda word: (word in in_rest, -weights[word]))[:_MOST_EXAMPLES]
     description = (
         f"words that language models favour, such as {', '.join(map(repr, examples))}: "
         f"{here:.0f} per 1,000 words here, {elsewhere:.0f} elsewhere"

@@ -41,7 +41,7 @@ def test_the_table_is_filtered_and_sorted_by_keyboard(page):
     page.select_option("#show", label="flagged by shared wording")
     assert shown(page) == "CH"
     page.select_option("#show", label="everyone")
-    page.focus("#show")
+    page.focus("nav a:last-child")
     page.keyboard.press("Tab")
     for order in ("ABCDEFGHIJKL", "LKJIHGFEDCBA"):
         page.keyboard.press("Enter")

@@ -18,13 +18,17 @@ def test_the_heat_map_is_in_cluster_order_with_each_group_framed(show):
     assert page.locator("svg .row").all_text_contents()[:5] == grouped
     assert page.locator("#groups li").all_inner_texts() == grouped
     frames = [frame.bounding_box() for frame in page.locator(".frame").all()]
-    dark = [c for c in page.locator(".cell").all() if float(c.get_attribute("fill-opacity")) > 0.5]
-    assert len(dark) == 8
-    for cell in map(type(dark[0]).bounding_box, dark):
-        assert any(
-            0 <= cell["x"] + 5 - f["x"] < f["width"] and 0 <= cell["y"] + 5 - f["y"] < f["height"]
+
+    def is_framed(cell):
+        box = cell.bounding_box()
+        return any(
+            0 <= box["x"] + 5 - f["x"] < f["width"] and 0 <= box["y"] + 5 - f["y"] < f["height"]
             for f in frames
         )
+
+    framed = list(filter(is_framed, page.locator(".cell").all()))
+    assert len(framed) == 8
+    assert all(float(cell.get_attribute("fill-opacity")) > 0.5 for cell in framed)
     assert "per 1,000 words in one of these two" in page.inner_text("#links")
 
 
@@ -41,5 +45,5 @@ def test_the_verification_page(show):
     result = crossdoc.verify(FORMAL, [BEES, ""], false_alarm_rate=0.15, names=["bees", HOSTILE])
     page = show(result, HOSTILE)
     assert page.locator("script, img").count() == 0
-    assert "Worth a closer look" in page.inner_text(".answer")
+    assert "Different: this reads less like" in page.inner_text(".answer")
     assert str(result.evidence[0]) in page.inner_text("main")

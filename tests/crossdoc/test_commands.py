@@ -79,7 +79,7 @@ def test_verify_exits_by_its_verdict_and_skips_the_document_itself(run):
         "different",
         ["bees.txt"],
     )
-    assert "Worth a closer look" in Path("v.html").read_text(encoding="utf-8")
+    assert "Different: this reads less like" in Path("v.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
+import diarize
 from diarize.datasets.problem import Problem
 from diarize.datasets.turns import turns_between
 from diarize.errors import InputError
@@ -203,3 +204,9 @@ def test_calibration_error_and_brier_by_hand():
 def test_bad_forecasts_are_refused(measure, arguments):
     with pytest.raises(InputError):
         measure(*arguments)
+
+
+def test_a_result_of_another_text_is_not_scored():
+    problem = diarize.evaluation.load("sample")[0]
+    with pytest.raises(diarize.InputError, match="another text"):
+        diarize.evaluation.score(problem, diarize.find_breaches(problem.text[:1500]))

@@ -134,6 +134,8 @@ def test_an_old_tab_cannot_correct_a_roster_that_has_changed(server):
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_the_private_folder_goes_when_the_server_stops(tmp_path, name):
+    # Under nohup the server would inherit that SIGHUP is ignored, and rightly stay up.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     with Served(tmp_path, "--no-browser") as server:
         server.post("text", file={"a.txt": b"Hold on. " * 100_000})
         wait_until(server.held_readers)
@@ -145,7 +147,7 @@ def test_the_private_folder_goes_when_the_server_stops(tmp_path, name):
             wait_until(lambda: not folder.exists())
             (tmp_path / "hold").unlink()
         else:
-            assert server.process.wait() == 0
+            assert server.process.wait(60) == 0
             assert not any(map(is_running, server.held_readers()))
         assert not list(server.temporary.iterdir())
         assert "Traceback" not in server.log()

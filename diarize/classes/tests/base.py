@@ -1,5 +1,6 @@
 """What a test is, and what it gives for one submission."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -66,6 +67,13 @@ class ClassTest:
 def part_of_rate(false_alarm_rate: float, weight: float) -> float:
     """Šidák's threshold: independent tests whose weights sum to 1 flag this rate together."""
     return 1 - (1 - false_alarm_rate) ** weight
+
+
+def odds_evidence(log_ratio: float, likelier: str, other: str) -> Evidence:
+    """A likelihood ratio in words, for a test whose countable habits may be few or none."""
+    times = f"{float(f'{math.exp(min(log_ratio, 7)):.1g}'):,.0f}"
+    description = f"the style as a whole is about {times} times as likely {likelier} as {other}"
+    return Evidence("style", "log likelihood ratio", round(log_ratio, 2), 0.0, description)
 
 
 def whole_text(check: IntrusionCheck) -> tuple[Span, ...]:

@@ -1,7 +1,9 @@
 """An essay against its student's earlier work."""
 
+import math
+
 from diarize.classes.essays import Essay
-from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, odds_evidence, whole_text
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count
 from diarize.writers import Verification
@@ -15,11 +17,15 @@ def measure(essay: Essay, comparison: Verification | None) -> Measurement | NotR
     if comparison.p_value is None or comparison.probability is None:
         return NotRun(f"The texts could not be compared: {comparison.notes[0]}")
     known = f"{count(comparison.known_words, 'word')} in {count(comparison.known_texts, 'text')}"
+    unlike = math.log((1 - comparison.probability) / comparison.probability)
     return Measurement(
         comparison.p_value,
         f"Reads unlike the student's earlier work ({known}).",
         whole_text(essay.check),
-        evidence=comparison.evidence,
+        evidence=(
+            *comparison.evidence,
+            odds_evidence(unlike, "from someone else", "from this student"),
+        ),
         is_whole=True,
         finest=1 / (comparison.reference.documents + 1) if comparison.reference else 0,
         can_flag=comparison.verdict == "different",

@@ -23,6 +23,8 @@ def measure(essay: Essay) -> Measurement | NotRun:
         words = count(sum(excerpt.words or 0 for excerpt in excerpts), "word")
         places = ", ".join(excerpt.place for excerpt in excerpts)
         summary = f"{words} differ in style from the rest ({places})."
+        if passages_kind(excerpts) == "language model":
+            summary += " They read like a language model's."
     return Measurement(
         check.p_value,
         summary,

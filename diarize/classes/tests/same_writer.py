@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from diarize.classes.reference import for_class_size
-from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, odds_evidence, whole_text
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import listed
+from diarize.results import Evidence
 
 # The prior odds that someone else wrote an essay, for this student alone.
 _ALONE = 0.03
@@ -80,16 +81,19 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
         name = statistic_name(writers.links[own], ratios[own])
         p_value = whole.reference.p_value(name, grouping.statistic)
         others = [whole.essays[partner].name for partner in grouping.partners]
-        may_flag = p_value <= whole.false_alarm_rate
+        link, evidence = float(writers.links[own, grouping.partners[0]]), list[Evidence]()
+        if p_value <= whole.false_alarm_rate:
+            evidence += writers.evidence(own, grouping.partners[0])
+            evidence.append(odds_evidence(link, f"from one writer with {others[0]}", "from two"))
         found.append(
             Measurement(
                 p_value,
                 f"May share a writer with {listed(others, 3)}.",
                 whole_text(whole.essays[own].check),
                 tuple(others),
-                writers.evidence(own, grouping.partners[0]) if may_flag else (),
+                tuple(evidence),
                 is_whole=True,
-                can_flag=writers.links[own, grouping.partners[0]] > 0,
+                can_flag=link > 0,
             )
         )
     return found

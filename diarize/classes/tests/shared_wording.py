@@ -70,6 +70,8 @@ TEST = ClassTest(
     (
         "Read the passages side by side. They do not show who copied: both may have used one "
         "source or shared notes, or one text may have been taken without its writer's knowledge.",
+        "If the passage is the assignment's own wording, nobody is at fault. Check the class again "
+        "and give the assignment's text too, as its template, so that it is set aside.",
     ),
     _run,
     weight=0.15,
