@@ -54,8 +54,9 @@ def files_in(texts: Texts | None, argument: str, outputs: Sequence[Output] = ())
     missing = [path for path in paths if not os.path.exists(path)]
     if missing and (len(missing) == len(paths) or not are_submissions):
         is_text = "\n" in missing[0] or len(missing[0]) > _LONGEST_PATH
-        cause = "pass texts as {student: text}" if is_text else f"{missing[0]} does not exist"
-        raise InputError(f"{argument}: {cause}")
+        if is_text:
+            raise InputError(f"{argument}: this path does not exist. Pass texts as {{name: text}}")
+        raise InputError(f"{argument}: {missing[0]} does not exist")
     return collect(paths, outputs=outputs, empty_attempts=are_submissions)
 
 
