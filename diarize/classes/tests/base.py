@@ -10,6 +10,9 @@ from diarize.classes.whole_class import WholeClass
 from diarize.results import AuthorKind, Evidence, IntrusionCheck
 from diarize.spans import Span
 
+# The trials behind the ratios are too few to support longer odds than 400 to 1.
+_MAX_LOG_RATIO = 6
+
 
 class NotRun(NamedTuple):
     """`reason` is a sentence. A summary quotes it up to its first colon."""
@@ -71,7 +74,7 @@ def part_of_rate(false_alarm_rate: float, weight: float) -> float:
 
 def odds_evidence(log_ratio: float, likelier: str, other: str) -> Evidence:
     """A likelihood ratio in words, for a test whose countable habits may be few or none."""
-    times = f"{float(f'{math.exp(min(log_ratio, 7)):.1g}'):,.0f}"
+    times = f"{float(f'{math.exp(min(log_ratio, _MAX_LOG_RATIO)):.1g}'):,.0f}"
     description = f"the style as a whole is about {times} times as likely {likelier} as {other}"
     return Evidence("style", "log likelihood ratio", round(log_ratio, 2), 0.0, description)
 
