@@ -10,7 +10,7 @@ from diarize.batch.inputs import InputFile
 from diarize.batch.labels import is_generic, may_be_student, name_key
 from diarize.batch.matching import folders_of
 from diarize.batch.names import shared_depth
-from diarize.batch.platforms import Upload, find_uploads, last_attempts
+from diarize.batch.platforms import PlatformFile, find_uploads, last_attempts
 
 # A folder with more files is taken for a section.
 _MOST_FILES = 5
@@ -35,7 +35,7 @@ class FileGroup:
     files: tuple[InputFile, ...]
     name: str
     stand_in: InputFile
-    upload: Upload | None = None
+    upload: PlatformFile | None = None
     superseded: tuple[InputFile, ...] = ()
 
 
@@ -99,7 +99,7 @@ def _by_folder(files: Sequence[InputFile]) -> list[FileGroup]:
     return found
 
 
-def _uploaded(own: Sequence[tuple[InputFile, Upload]]) -> FileGroup:
+def _uploaded(own: Sequence[tuple[InputFile, PlatformFile]]) -> FileGroup:
     is_last = last_attempts([upload for _, upload in own])
     files = tuple(file for (file, _), counts in zip(own, is_last, strict=True) if counts)
     superseded = tuple(file for (file, _), counts in zip(own, is_last, strict=True) if not counts)
@@ -110,7 +110,7 @@ def _uploaded(own: Sequence[tuple[InputFile, Upload]]) -> FileGroup:
 
 def group_files(files: Sequence[InputFile], *, are_earlier: bool = False) -> list[FileGroup]:
     """The groups, in the order of their first files. `are_earlier` is as in `find_uploads`."""
-    uploaded: defaultdict[Hashable, list[tuple[InputFile, Upload]]] = defaultdict(list)
+    uploaded: defaultdict[Hashable, list[tuple[InputFile, PlatformFile]]] = defaultdict(list)
     plain = []
     for file, upload in zip(files, find_uploads(files, are_earlier=are_earlier), strict=True):
         if upload:

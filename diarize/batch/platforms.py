@@ -23,7 +23,7 @@ _REUPLOAD = re.compile(r"-\d+(?=\.\w+$)")
 _TWIN = re.compile(r" ?\((\d+)\)$")
 
 
-class Upload(NamedTuple):
+class PlatformFile(NamedTuple):
     """What a platform's name for a file says.
 
     Attributes:
@@ -50,7 +50,7 @@ class Upload(NamedTuple):
         return self.platform, name_key(self.student), self.number, self.account
 
 
-_Found = Iterator[tuple[int, Upload]]
+_Found = Iterator[tuple[int, PlatformFile]]
 
 
 def _matching(files: Sequence[InputFile], pattern: re.Pattern[str]) -> dict[str, dict]:
@@ -68,7 +68,7 @@ def _matching(files: Sequence[InputFile], pattern: re.Pattern[str]) -> dict[str,
 def _moodle(files: Sequence[InputFile]) -> _Found:
     for download, matches in _matching(files, _MOODLE).items():
         for position, match in matches.items():
-            yield position, Upload("Moodle", match["name"], download, match["number"])
+            yield position, PlatformFile("Moodle", match["name"], download, match["number"])
 
 
 def _canvas(files: Sequence[InputFile]) -> _Found:
@@ -83,7 +83,10 @@ def _canvas(files: Sequence[InputFile]) -> _Found:
                 continue
             if (user, original := _REUPLOAD.sub("", file)) in originals:
                 file = original
-            yield position, Upload("Canvas", name, download, user, user, int(upload or 0), file)
+            yield (
+                position,
+                PlatformFile("Canvas", name, download, user, user, int(upload or 0), file),
+            )
 
 
 def _blackboard(files: Sequence[InputFile]) -> _Found:
@@ -95,7 +98,7 @@ def _blackboard(files: Sequence[InputFile]) -> _Found:
             parts = match["start"].split("_")
             user = files[position].owner or "_".join(parts[title_parts or -1 :])
             title, time = match["start"].removesuffix(f"_{user}"), match["time"].replace("-", "")
-            yield position, Upload("Blackboard", user, download, title, user, int(time))
+            yield position, PlatformFile("Blackboard", user, download, title, user, int(time))
 
 
 def _classroom(files: Sequence[InputFile], are_earlier: bool) -> _Found:
@@ -124,10 +127,12 @@ def _classroom(files: Sequence[InputFile], are_earlier: bool) -> _Found:
             else is_titled and has_several
         ):
             number = twin_number if is_one_folder else f"{folder} {twin_number}"
-            yield position, Upload("Google Classroom", name, folder, number)
+            yield position, PlatformFile("Google Classroom", name, folder, number)
 
 
-def find_uploads(files: Sequence[InputFile], *, are_earlier: bool = False) -> list[Upload | None]:
+def find_uploads(
+    files: Sequence[InputFile], *, are_earlier: bool = False
+) -> list[PlatformFile | None]:
     """For each file, what its name says, or None if no platform named it.
 
     Files that `are_earlier` work may come from several assignments.
@@ -137,11 +142,11 @@ def find_uploads(files: Sequence[InputFile], *, are_earlier: bool = False) -> li
         found.update(platform(files))
     for position, file in enumerate(files):
         if file.owner and file.text is not None:
-            found[position] = Upload("", file.owner, "", account=file.owner)
+            found[position] = PlatformFile("", file.owner, "", account=file.owner)
     return [found.get(position) for position in range(len(files))]
 
 
-def last_attempts(uploads: Sequence[Upload]) -> list[bool]:
+def last_attempts(uploads: Sequence[PlatformFile]) -> list[bool]:
     """For the files of one submission, whether each belongs to the last attempt."""
     last: defaultdict[str, int] = defaultdict(int)
     for upload in uploads:

@@ -60,7 +60,7 @@ def _without_penalties(setting: Setting) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
-class Adapter(Labeller):
+class SearchLabeller(Labeller):
     search: Any
     signal: SignalSource
     returns: Returns
@@ -118,7 +118,7 @@ class Adapter(Labeller):
         return answers
 
 
-class FunctionAdapter(Adapter):
+class FunctionAdapter(SearchLabeller):
     """`search(signal, n_breaks, **parameters)`."""
 
     def accepted(self) -> Collection[str] | None:
@@ -143,7 +143,7 @@ class FunctionAdapter(Adapter):
         return search
 
 
-class DetectorAdapter(Adapter):
+class DetectorAdapter(SearchLabeller):
     """An object in scikit-learn's style, with `fit_predict(X)`, or `fit(X)` and `predict(X)`."""
 
     def _own_values(self) -> dict[str, Any]:
@@ -182,7 +182,7 @@ class DetectorAdapter(Adapter):
         return search
 
 
-class RupturesAdapter(Adapter):
+class RupturesAdapter(SearchLabeller):
     """An estimator with `fit(signal)`, and `predict` that takes `pen` or `n_bkps`."""
 
     def _copy(self, options: Setting) -> Any:

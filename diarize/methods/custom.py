@@ -9,10 +9,10 @@ from typing import Any, get_args
 from diarize.errors import InputError
 from diarize.methods.adapters import (
     PENALTY_NAMES,
-    Adapter,
     DetectorAdapter,
     FunctionAdapter,
     RupturesAdapter,
+    SearchLabeller,
     arguments_of,
 )
 from diarize.methods.base import Labeller
@@ -86,7 +86,7 @@ def from_changepoints(
     return replace(adapter, fixed=fixed, to_tune=to_tune)
 
 
-def _adapter_for(search: Any) -> type[Adapter]:
+def _adapter_for(search: Any) -> type[SearchLabeller]:
     if not is_estimator(search):
         if not callable(search):
             raise InputError(f"{search!r:.60} is neither a function, an estimator nor a detector")
@@ -97,7 +97,7 @@ def _adapter_for(search: Any) -> type[Adapter]:
     return RupturesAdapter if "pen" in takes or "n_bkps" in takes else DetectorAdapter
 
 
-def _penalty_name(adapter: Adapter, penalty: object, declared: Mapping[str, object]) -> str:
+def _penalty_name(adapter: SearchLabeller, penalty: object, declared: Mapping[str, object]) -> str:
     if not (isinstance(penalty, Real) and 0 < float(penalty) < math.inf):
         raise InputError(f"penalty must be a number above 0, not {penalty!r}")
     accepted = adapter.accepted()

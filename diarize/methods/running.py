@@ -13,9 +13,9 @@ from diarize.pipeline.method import (
     AuthorsAnswer,
     BreachesAnswer,
     Change,
+    FlaggedRun,
     IntrusionsAnswer,
     Request,
-    Run,
 )
 from diarize.pipeline.offsets import by_first_appearance, passage_spans, run_edges, true_runs
 from diarize.pipeline.verdict import Judgement
@@ -82,7 +82,7 @@ class LabellerMethod:
         flags, rates, description, notes = self._run(request, "intrusions")
         return IntrusionsAnswer(
             scores=np.where(flags, rates.found, rates.other),
-            candidates=[Run(first, last, rates.found) for first, last in true_runs(flags)],
+            candidates=[FlaggedRun(first, last, rates.found) for first, last in true_runs(flags)],
             judgement=Judgement(),
             model=description,
             notes=(_NO_VERDICT, *notes),

@@ -6,14 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.pipeline.method import Answer, AuthorsAnswer, BreachesAnswer, IntrusionsAnswer, Run
+from diarize.pipeline.method import (
+    AuthorsAnswer,
+    BreachesAnswer,
+    FlaggedRun,
+    IntrusionsAnswer,
+    MethodAnswer,
+)
 from diarize.pipeline.offsets import passage_spans, spread, tile
 from diarize.pipeline.units import by_units
 from diarize.results import Breach, Breaches, IntrusionCheck, Passage, Segmentation
 from diarize.text.document import Document
 
 
-def _common_fields(document: Document, answer: Answer) -> dict[str, Any]:
+def _common_fields(document: Document, answer: MethodAnswer) -> dict[str, Any]:
     return {
         "model": answer.model,
         "language": document.language,
@@ -38,7 +44,7 @@ def build_segmentation(document: Document, answer: AuthorsAnswer) -> Segmentatio
     )
 
 
-def _passages(document: Document, runs: Sequence[Run]) -> tuple[Passage, ...]:
+def _passages(document: Document, runs: Sequence[FlaggedRun]) -> tuple[Passage, ...]:
     return tuple(
         Passage(*span, run.probability, run.evidence, run.kind)
         for run in runs

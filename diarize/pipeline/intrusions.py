@@ -12,7 +12,7 @@ from diarize.pipeline.applicability import kind_notes, language_notes, seems_ano
 from diarize.pipeline.evidence import Explainer
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.generated_evidence import generated_evidence
-from diarize.pipeline.method import IntrusionsAnswer, Request, Run
+from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
 from diarize.pipeline.verdict import Judgement, judge, too_short
 from diarize.pipeline.windows import equal_parts, reported, window
@@ -47,7 +47,7 @@ def _contributions(analysis: Analysis, here: NDArray[np.bool_]) -> Table:
     return analysis.scorers["candidates"].contributions(candidates.table.rows(best))
 
 
-def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Run]:
+def _candidates(section: Document, analysis: Analysis, offset: int) -> list[FlaggedRun]:
     """`offset` is the number of judged sentences before the section."""
     flagged, runs = analysis.flagged[analysis.blocks.of_sentence], []
     explainer = Explainer(section, analysis)
@@ -62,7 +62,7 @@ def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Run]
             evidence = (*generated_evidence(section, analysis.generated, here, rest), *evidence[:3])
         scores, words = analysis.outlier_scores[here], analysis.features.words[here]
         probability = float(np.average(scores, weights=words))
-        runs.append(Run(offset + first, offset + last, probability, evidence, kind))
+        runs.append(FlaggedRun(offset + first, offset + last, probability, evidence, kind))
     return runs
 
 

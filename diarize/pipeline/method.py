@@ -33,13 +33,13 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Answer:
+class MethodAnswer:
     model: str
     notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class AuthorsAnswer(Answer):
+class AuthorsAnswer(MethodAnswer):
     labels: NDArray[np.int64]
     confidences: NDArray[np.float64]
     # Sentences by authors.
@@ -49,7 +49,7 @@ class AuthorsAnswer(Answer):
     kinds: tuple[AuthorKind, ...] = ()
 
 
-class Run(NamedTuple):
+class FlaggedRun(NamedTuple):
     """The judged sentences from `first` up to `last`, as a possible intrusion."""
 
     first: int
@@ -60,11 +60,11 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class IntrusionsAnswer(Answer):
+class IntrusionsAnswer(MethodAnswer):
     scores: NDArray[np.float64]
-    candidates: Sequence[Run]
+    candidates: Sequence[FlaggedRun]
     judgement: Judgement
-    passages: Sequence[Run] = ()
+    passages: Sequence[FlaggedRun] = ()
     # None where the method cannot tell a language model's sentences.
     model_scores: NDArray[np.float64] | None = None
 
@@ -78,7 +78,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class BreachesAnswer(Answer):
+class BreachesAnswer(MethodAnswer):
     changes: Sequence[Change]
 
 

@@ -61,7 +61,7 @@ def in_child(
     return result
 
 
-class Job:
+class BackgroundJob:
     """Runs `task` in a thread of its own. A failure that names no field is shown beside `field`.
 
     Attributes:
@@ -70,7 +70,7 @@ class Job:
         error: Why it gave nothing.
     """
 
-    def __init__(self, folder: Path, task: Callable[["Job"], Report], field: str) -> None:
+    def __init__(self, folder: Path, task: Callable[["BackgroundJob"], Report], field: str) -> None:
         folder.mkdir(parents=True)
         self.folder, self.progress = folder, ProgressFile(folder)
         self.report: Report | None = None
@@ -111,7 +111,7 @@ class Job:
         if self._cancelled_at is not None and time.monotonic() >= self._cancelled_at + grace:
             raise _Cancelled
 
-    def _in_turn(self, task: Callable[["Job"], Report]) -> Report:
+    def _in_turn(self, task: Callable[["BackgroundJob"], Report]) -> Report:
         while not _SLOTS.acquire(timeout=_SECONDS_BETWEEN_LOOKS):
             self._is_waiting = True
             self._raise_if_cancelled()
@@ -121,7 +121,7 @@ class Job:
         finally:
             _SLOTS.release()
 
-    def _run(self, task: Callable[["Job"], Report], field: str) -> None:
+    def _run(self, task: Callable[["BackgroundJob"], Report], field: str) -> None:
         try:
             report = self._in_turn(task)
             self._raise_if_cancelled()

@@ -11,7 +11,7 @@ from threading import RLock
 from typing import ClassVar, TypeVar
 
 from diarize.batch.students import Roster
-from diarize.web.jobs import Job, Report
+from diarize.web.jobs import BackgroundJob, Report
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Run:
     entered: dict[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     notice: str = ""
-    jobs: list[Job] = field(default_factory=list)
+    jobs: list[BackgroundJob] = field(default_factory=list)
     lock: RLock = field(default_factory=RLock)
 
     @property
@@ -62,8 +62,8 @@ class Run:
         if self.jobs:
             self.jobs[-1].error = None
 
-    def start(self, task: Callable[[Job], Report], error_field: str) -> None:
-        self.jobs.append(Job(self.folder / f"job-{len(self.jobs)}", task, error_field))
+    def start(self, task: Callable[[BackgroundJob], Report], error_field: str) -> None:
+        self.jobs.append(BackgroundJob(self.folder / f"job-{len(self.jobs)}", task, error_field))
 
     def cancel(self) -> None:
         if self.is_running:

@@ -34,7 +34,7 @@ class TextTask:
     progress: ProgressFile
 
 
-class Overlap(NamedTuple):
+class MarkedSpan(NamedTuple):
     """A span within one segment, and within one flagged passage or none. Both are indices."""
 
     span: Span
@@ -45,7 +45,7 @@ class Overlap(NamedTuple):
     closes_passage: bool
 
 
-def _overlaps(result: "Segmentation", text: str, passages: list[Excerpt]) -> list[Overlap]:
+def _overlaps(result: "Segmentation", text: str, passages: list[Excerpt]) -> list[MarkedSpan]:
     pieces = [(piece, index) for index, own in enumerate(passages) for piece in own.pieces]
     edges = {len(text), *(segment.start for segment in result.segments)}
     edges |= {edge for piece, _ in pieces for edge in piece}
@@ -53,7 +53,7 @@ def _overlaps(result: "Segmentation", text: str, passages: list[Excerpt]) -> lis
     segments = [sum(own.start <= start for own in result.segments) - 1 for start, _ in spans]
     flagged = [next((n for (a, b), n in pieces if a <= start < b), None) for start, _ in spans]
     return [
-        Overlap(
+        MarkedSpan(
             span,
             segment,
             passage,

@@ -16,7 +16,7 @@ from diarize.classes.inputs import sample_folder, title_of
 from diarize.errors import InputError
 from diarize.text.source import MAX_CHARACTERS
 from diarize.web import corrections, limits
-from diarize.web.jobs import Job, Report, in_child
+from diarize.web.jobs import BackgroundJob, Report, in_child
 from diarize.web.messages import sentence
 from diarize.web.runs import ClassRun
 from diarize.web.tasks import classes, texts
@@ -155,7 +155,9 @@ def save_corrections(number: int) -> tuple[str, int]:
         return "", 204 if _take_corrections(run) else 409
 
 
-def _check(roster: Roster, assignment: str | None, title: str, seconds: float, job: Job) -> Report:
+def _check(
+    roster: Roster, assignment: str | None, title: str, seconds: float, job: BackgroundJob
+) -> Report:
     task = classes.ClassTask(roster, assignment, title, seconds, job.progress)
     script_hash = job.call(classes.check, task, _SECONDS_FOR_A_CLASS, _SECONDS_TO_STOP)
     return Report(job.folder / classes.REPORT_FOLDER, script_hash)

@@ -16,7 +16,7 @@ from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.report.pages import INDEX_PAGE
 from diarize.text.source import MAX_CHARACTERS
 from diarize.web import limits
-from diarize.web.jobs import FieldError, Job, Report
+from diarize.web.jobs import BackgroundJob, FieldError, Report
 from diarize.web.messages import sentence
 from diarize.web.runs import TextRun
 from diarize.web.tasks import texts
@@ -45,7 +45,7 @@ def form(number: int) -> str:
         return page("text_form.html", run=run, most_authors=MAX_AUTHORS)
 
 
-def _read(path: Path, seconds: float, job: Job) -> str:
+def _read(path: Path, seconds: float, job: BackgroundJob) -> str:
     job.progress.write("Reading the file")
     try:
         text: str = job.call(texts.read, InputFile(path.name, str(path)), seconds)
@@ -56,7 +56,9 @@ def _read(path: Path, seconds: float, job: Job) -> str:
     return text
 
 
-def _look(source: str | Path, authors: int | None, title: str, seconds: float, job: Job) -> Report:
+def _look(
+    source: str | Path, authors: int | None, title: str, seconds: float, job: BackgroundJob
+) -> Report:
     text = _read(source, seconds, job) if isinstance(source, Path) else source
     task = texts.TextTask(text, authors, title, job.progress)
     try:
