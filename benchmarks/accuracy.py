@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import accuracy_tables
 from benchmarks.measuring import measure
-from benchmarks.prose_sets import held_out_model, problems_of, split, work_folder
+from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.loading import NAMES, data_folder, load
@@ -24,6 +24,11 @@ from diarize.models.model import Model
 from diarize.models.presets import load_model
 from diarize.spans import Turn
 from recipes import presets as recipes
+from recipes.held_out import (
+    held_out_model,
+    work_folder,
+)
+from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized
 
 SEED = 2016
@@ -71,7 +76,7 @@ def keep_for_bench(problem, record):
 
 
 def prose_records(corpus):
-    model, writings = held_out_model(), split()[1][corpus]
+    model, writings = held_out_model(), held_out_split()[1][corpus]
     counts = {name: sized(count, 1) for name, count in COUNTS.get(corpus, OTHER_SETS).items()}
     for name, problem in problems_of(writings, counts):
         tasks = TASKS.get(name, ["A", "C"]) + ["breaches"] * (corpus == "essays-en")
@@ -130,7 +135,7 @@ def main():
         prose(run.args.corpora)
         return
     if run.args.preset != "patchwork":
-        tables = accuracy_tables.prose(prose(split()[1]))
+        tables = accuracy_tables.prose(prose(held_out_split()[1]))
         run.save(tables, models=[recipe_of(load_model("prose"))])
     if run.args.preset != "prose":
         tables = accuracy_tables.patchwork(patchwork())

@@ -16,7 +16,6 @@ import diarize
 from benchmarks import reporting
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
-from benchmarks.prose_sets import held_out_model, split
 from benchmarks.reporting import recipe_of
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
@@ -34,6 +33,10 @@ from diarize.spans import Turn
 from diarize.text.document import prepare
 from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings
 from recipes.books.splicing import read_novels, splice_long
+from recipes.held_out import (
+    held_out_model,
+)
+from recipes.prose_corpora import held_out_split
 from recipes.sliver import is_tiny, sized
 
 # The novelists in a text, its words, the words of a turn, and the number of texts.
@@ -180,7 +183,7 @@ def long_papers():
             replace(novel, paragraphs=tuple(p.replace('"', "") for p in novel.paragraphs))
             for novel in read_novels(data_folder() / "novels")
         ]
-    papers = [*split()[1]["university-uk-en"], *split()[1]["university-us-en"]]
+    papers = [*held_out_split()[1]["university-uk-en"], *held_out_split()[1]["university-us-en"]]
     assert set(papers) <= set(unseen_writings())
     return papers
 

@@ -12,7 +12,6 @@ import crossdoc
 from benchmarks.crossdoc_sets import (
     UNIVERSITY,
     corpus,
-    held_out_linking,
     measured_models,
     other_work,
     sample,
@@ -23,6 +22,9 @@ from crossdoc.evaluation import Answer, load, score, solve
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.tables import Grid
 from diarize.training.stages import N_FOLDS
+from recipes.held_out import (
+    held_out_linking,
+)
 from recipes.linking.sources import PAN_2016, PAN_2017, pan_fold
 from recipes.sliver import sized
 

@@ -14,13 +14,11 @@ from benchmarks.crossdoc_sets import (
     NOVELS,
     UNIVERSITY,
     corpus,
-    held_out_linking,
     measured_models,
     one_of,
     other_work,
     sample,
 )
-from benchmarks.prose_sets import held_out_model
 from benchmarks.reporting import start
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
@@ -36,6 +34,10 @@ from diarize.writers.attribution import person_probabilities
 from diarize.writers.delta import delta_distances
 from diarize.writers.known import KnownWriting, default_prior
 from diarize.writers.results import NAMING_THRESHOLD
+from recipes.held_out import (
+    held_out_linking,
+    held_out_model,
+)
 from recipes.linking.sources import prose_of, stretch
 from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized

@@ -1,16 +1,13 @@
-"""The texts that `crossdoc` is measured on, and linking models that have not seen their writers."""
+"""The texts that `crossdoc` is measured on."""
 
 from functools import cache
 
 import diarize
 from benchmarks.novels import stretches
-from benchmarks.prose_sets import work_folder
 from benchmarks.reporting import recipe_of
 from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import data_folder
-from diarize.training.stages import N_FOLDS
-from diarize.writers.model import SHIPPED, load_model
-from recipes.linking.fitting import fit_linking, pan_problems
+from diarize.writers.model import SHIPPED
 from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized
 
@@ -22,21 +19,6 @@ NOVELS = {"novels, 1,500 words": (1_500, 4), "novels, 6,000 words": (6_000, 2)}
 def measured_models():
     """How the results name the models."""
     return [recipe_of(SHIPPED)]
-
-
-def held_out_linking(pan_fold=None):
-    """The recipe of the shipped model, beside a comparison that lacks the held-out writers.
-
-    With `pan_fold`, its networks have not seen that fold of PAN's problems either.
-    """
-    path = work_folder() / "linking.model"
-    without = [path.with_stem(f"linking-without-pan-{fold}") for fold in range(N_FOLDS)]
-    if not all(own.exists() for own in (path, *without)):
-        fitted = fit_linking(held_out_split()[0], pan_problems())
-        fitted.model.save(path)
-        for model, own in zip(fitted.without_pan_fold, without, strict=True):
-            model.save(own)
-    return load_model(path if pan_fold is None else without[pan_fold])
 
 
 @cache

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
-from benchmarks.prose_sets import SEED, held_out_model, problems_of, split, work_folder
+from benchmarks.prose_sets import SEED, problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.statistics import interval
@@ -27,8 +27,12 @@ from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.progress import no_progress_bar
 from diarize.training.samples import writing_sample
 from diarize.training.stages import N_FOLDS
+from recipes.held_out import (
+    held_out_model,
+    work_folder,
+)
 from recipes.presets import is_reference, prose_problems
-from recipes.prose_corpora import split_writings
+from recipes.prose_corpora import held_out_split, split_writings
 from recipes.sliver import sized
 from recipes.tiny_transformer import sized_transformer
 
@@ -87,7 +91,7 @@ def row(title, model, problems):
 @threadpool_limits.wrap(1)
 def main():
     run = start(__file__, argparse.ArgumentParser(description=__doc__))
-    seen, unseen = split()
+    seen, unseen = held_out_split()
     encoders, base, (training, measured) = students_encoders(seen), held_out_model(), halves(unseen)
     # A sliver has too few unseen students to train on.
     folds = split_writings(sized(training, sample(seen)), N_FOLDS, SEED)

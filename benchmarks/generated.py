@@ -7,14 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.accuracy_tables import share
 from benchmarks.generated_splices import as_writing, checked, mostly_model, spliced
-from benchmarks.prose_sets import (
-    SEED,
-    generated_split,
-    held_out_model,
-    problems_of,
-    split,
-    style_model,
-)
+from benchmarks.prose_sets import SEED, problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.evaluation.metrics import calibration_error
 from diarize.evaluation.tables import Grid
@@ -22,6 +15,12 @@ from diarize.models.generated import best_set
 from diarize.models.presets import load_model
 from recipes.generated.corpus import MOST_KEPT, predates_chat
 from recipes.generated.documents import score_texts
+from recipes.held_out import (
+    generated_split,
+    held_out_model,
+    style_model,
+)
+from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized
 
 GROUPS = {
@@ -86,7 +85,9 @@ def _judged(cases, model):
 
 
 def _hosts(corpora):
-    return [w for corpus in corpora for w in split()[1].get(corpus, ()) if predates_chat(w)]
+    return [
+        w for corpus in corpora for w in held_out_split()[1].get(corpus, ()) if predates_chat(w)
+    ]
 
 
 def _passage_row(title, records):
@@ -130,7 +131,7 @@ def honest():
 def classmates():
     rows = []
     for title, corpus in list(GROUPS.items())[:4]:
-        made = problems_of(split()[1][corpus], {"honest": 1, "classmate": sized(130, 2)})
+        made = problems_of(held_out_split()[1][corpus], {"honest": 1, "classmate": sized(130, 2)})
         cases = [
             (problem.text, None, problem.host) for name, problem in made if name == "classmate"
         ]

@@ -25,6 +25,8 @@ COMMANDS = {
     "--methods pelt pelt+relational kuznetsov sittar pqplaginn equal-parts last-fifth",
     "clustering": "crossdoc compare pan16-clustering "
     "--methods kocher sari mansoorizadeh vartapetiance singleton",
+    "clustering-2017": "crossdoc compare pan17-clustering "
+    "--methods karas kocher sari cosine random singleton",
 }
 TRAINED = "the default pipeline, trained in each fold"
 

@@ -13,8 +13,6 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import diarize
-from benchmarks.crossdoc_sets import held_out_linking
-from benchmarks.prose_sets import held_out_model, split
 from diarize.batch.inputs import InputFile
 from diarize.classes.essays import Essay
 from diarize.classes.reference import Distribution, HonestClasses
@@ -25,7 +23,11 @@ from diarize.datasets.corpus import Writing, by_author
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
 from recipes.generated.corpus import predates_chat
-from recipes.prose_corpora import prose_writings
+from recipes.held_out import (
+    held_out_linking,
+    held_out_model,
+)
+from recipes.prose_corpora import held_out_split, prose_writings
 from recipes.sliver import is_tiny, sized
 
 SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
@@ -218,11 +220,11 @@ def draw_sample(
 
 
 def honest_sample() -> HonestSample:
-    """Scored by the benchmarks' held-out models, which are trained if they are not there yet."""
+    """Scored by the held-out models, which are trained if they are not there yet."""
     if is_tiny():
         everyone = {name: [w for w in prose_writings() if w.corpus == name] for name in CORPORA[:2]}
         return draw_sample(prose_writings(), everyone, ClassScorer("prose", "prose"))
-    seen, unseen = split()
+    seen, unseen = held_out_split()
     unseen = {name: list(filter(predates_chat, own)) for name, own in unseen.items()}
     return draw_sample(seen, unseen, ClassScorer(held_out_model(), held_out_linking()))
 

@@ -69,10 +69,15 @@ def split_writings(writings: Sequence[Writing], n_folds: int, seed: int) -> list
     return folds
 
 
+def held_out_quarters() -> list[list[Writing]]:
+    """All writings in four folds. The benchmarks measure on the first."""
+    return split_writings(prose_writings(), 4, _HELD_OUT_SEED)
+
+
 @cache
 def held_out_split() -> tuple[list[Writing], dict[str, list[Writing]]]:
     """The writings to train on, and by corpus those to measure on."""
-    unseen, *folds = split_writings(prose_writings(), 4, _HELD_OUT_SEED)
+    unseen, *folds = held_out_quarters()
     others = [writing for fold in folds for writing in fold]
     measured = defaultdict(list)
     for writing in [*unseen, *(w for w in others if w.corpus in LEFT_OUT)]:

@@ -16,7 +16,7 @@ _MAX_COMPONENT = 2_000
 
 
 class Pairs(NamedTuple):
-    """ScoredLinks pairs of texts, each once. A pair that is not listed has a probability of 0."""
+    """Scored pairs of texts, each once. A pair that is not listed has a probability of 0."""
 
     first: Indices
     second: Indices

@@ -18,12 +18,11 @@ from recipes.books.scorers import BookExample, fit_book_scorers
 from recipes.books.splicing import LongText, read_novels, splice_long
 from recipes.catalogue import latest
 from recipes.presets import prose_comparisons
-from recipes.prose_corpora import prose_writings, split_writings
+from recipes.prose_corpora import held_out_quarters, prose_writings, split_writings
 from recipes.sliver import sized
 
-# The benchmarks measure on these novelists, and on the quarter of the writers that this seed picks.
+# The benchmarks measure on these novelists.
 UNSEEN_NOVELISTS = ("Burnett", "Haggard", "Stevenson")
-_MEASURING_SEED = 2026
 _TURNS = ((400, 1000), (1000, 2000), (2000, 3500), (2000, 3500), (3500, 6000))
 _NEAREST = (3, 10, 40, ANY_TOPIC)
 _LONG_PAPER, _PAPER, _PROLIFIC = 4500, 1800, 6000
@@ -34,7 +33,7 @@ _Item = TypeVar("_Item")
 
 
 def unseen_writings() -> list[Writing]:
-    return split_writings(prose_writings(), 4, _MEASURING_SEED)[0]
+    return held_out_quarters()[0]
 
 
 def _words(*writings: Writing) -> int:
