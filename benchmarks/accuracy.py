@@ -8,7 +8,6 @@ without that option saves the tables. Delete that folder after a change to the c
 
 import argparse
 import json
-from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
@@ -17,12 +16,10 @@ from benchmarks.measuring import measure
 from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.datasets.folds import grouped_folds
-from diarize.datasets.loading import NAMES, data_folder, load
-from diarize.datasets.pan import write_answer, write_problem
+from diarize.datasets.loading import NAMES, load
 from diarize.files import write_whole
 from diarize.models.model import Model
 from diarize.models.presets import load_model
-from diarize.spans import Turn
 from recipes import presets as recipes
 from recipes.held_out import (
     held_out_model,
@@ -53,26 +50,6 @@ TASKS = {
     "own two": ["C"],
     "mixed": ["A", "B", "C"],
 }
-# The folders that `methods.py` compares the default on: the kind of document, and the answer.
-ESSAY_SETS = {
-    "essays-intruded": ("intruded", "A"),
-    "essays-mixed-b": ("mixed", "B"),
-    "essays-mixed-c": ("mixed", "C"),
-    "essays-breaches": ("mixed", "breaches"),
-}
-
-
-def keep_for_bench(problem, record):
-    for name, (kind, task) in ESSAY_SETS.items():
-        if problem.kind == kind:
-            asked = replace(
-                problem,
-                task="breaches" if task == "breaches" else problem.task,
-                n_authors=record["n_authors"] if task == "B" else None,
-            )
-            write_problem(data_folder() / "splices" / name, asked)
-            turns = [Turn(*turn) for turn in record["answers"][task]]
-            write_answer(data_folder() / "answers" / name, asked, turns)
 
 
 def prose_records(corpus):
@@ -80,10 +57,7 @@ def prose_records(corpus):
     counts = {name: sized(count, 1) for name, count in COUNTS.get(corpus, OTHER_SETS).items()}
     for name, problem in problems_of(writings, counts):
         tasks = TASKS.get(name, ["A", "C"]) + ["breaches"] * (corpus == "essays-en")
-        record = measure(problem, model, tasks)
-        if corpus == "essays-en":
-            keep_for_bench(replace(problem, group=problem.host), record)
-        yield record | {"kind": name, "group": problem.host}
+        yield measure(problem, model, tasks) | {"kind": name, "group": problem.host}
 
 
 def patchwork_folds():
@@ -101,10 +75,7 @@ def patchwork_records(fold):
     for (name, problem), own in zip(named, folds, strict=True):
         if own == fold:
             task = dict(zip(NAMES, ("A", "B", "C", "breaches"), strict=True))[name]
-            record = measure(problem, model, [task])
-            turns = [Turn(*turn) for turn in record["answers"][task]]
-            write_answer(data_folder() / "answers" / name, problem, turns)
-            yield record | {"corpus": name}
+            yield measure(problem, model, [task]) | {"corpus": name}
 
 
 def cached(name, records):

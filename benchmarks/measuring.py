@@ -58,7 +58,7 @@ def measure(problem, model, tasks):
     """A record of JSON types. `tasks` has any of PAN's "A", "B" and "C", and "breaches"."""
     n_authors, length = len({turn.author for turn in problem.truth}), len(problem.text)
     record = {name: getattr(problem, name) for name in ("kind", "corpus", "language", "group")}
-    record |= {"n_authors": n_authors, "words": len(problem.text.split()), "answers": {}}
+    record |= {"n_authors": n_authors, "words": len(problem.text.split())}
     for task in tasks:
         if task == "A":
             result = diarize.find_intrusions(problem.text, preset=model)
@@ -78,7 +78,7 @@ def measure(problem, model, tasks):
             if task == "C":
                 record |= {"found": result.n_authors, "k": result.n_authors_probabilities}
             asked, blind = "diarization", _equal_parts(length, n_authors if task == "B" else 3)
-        turns = record["answers"][task] = as_turns(result, problem)
+        turns = as_turns(result, problem)
         record[task] = score(replace(problem, task=asked), turns)
         record[f"{task} blind"] = score(replace(problem, task=asked), blind)
     return record
