@@ -20,8 +20,6 @@ def source_note(source: dict) -> str:
         note += f", on {'; '.join(source['models'])}"
     if "hardware" in source:
         note += f". Hardware: {source['hardware']}"
-    if "carried_over" in source:
-        note += f". Not measured again since an earlier run {source['carried_over']}"
     lines = textwrap.wrap(f"Source: {note}.", 98, break_long_words=False, break_on_hyphens=False)
     return "".join(f"> {line}\n" for line in lines)
 
