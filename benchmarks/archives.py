@@ -60,8 +60,8 @@ def measure(texts):
     if len({path.read_bytes() for path in [*Path().glob("jobs-*.csv"), Path("cluster.csv")]}) > 1:
         sys.exit("The tables differ.")
     rows = {
-        "`diarize --help`": f"{cold_start('--help'):.2f} s",
-        f"`check` on {lengths[essay]:,} words, from a cold start": (
+        "diarize --help": f"{cold_start('--help'):.2f} s",
+        f"check on {lengths[essay]:,} words, from a cold start": (
             f"{cold_start(f'check all/student{essay}.txt'):.1f} s"
         ),
         f"{count:,} essays of {sum(lengths) / count:,.0f} words, one job": f"{one.seconds:.0f} s",

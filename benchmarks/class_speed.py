@@ -47,10 +47,10 @@ def classes():
     for name, own in (("small", texts[:small]), ("large", texts[:large]), ("old", texts[large:])):
         write_texts(name, own)
     first = cost_of("class small")
-    rows = [_row(f"`class`, {small} essays", first, first)]
+    rows = [_row(f"class, {small} essays", first, first)]
     further = {
         "The same, each with an earlier essay": "class small --known old",
-        f"`class`, {large} essays": "class large",
+        f"class, {large} essays": "class large",
     }
     rows += [_row(title, cost_of(line), first) for title, line in sized(further, {}).items()]
     return Grid(HEADER, rows)
@@ -62,7 +62,7 @@ def archive():
     cost = cost_of("check archive --csv out.csv --method last-fifth --language en")
     if len(Path("out.csv").read_bytes().splitlines()) != count + 1:
         raise SystemExit("Rows are missing.")
-    row = _row(f"`check --method last-fifth`, {count:,} essays", cost)
+    row = _row(f"check --method last-fifth, {count:,} essays", cost)
     return Grid([*HEADER[:2], HEADER[3]], [[*row[:2], row[3]]])
 
 
