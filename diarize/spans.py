@@ -28,7 +28,7 @@ class SetAside(NamedTuple):
         end: The offset after the last character.
         kind: "quotation", "citation", "caption", "footnote", "references", "heading",
             "title page", "contents", "table", "code", "formula", "page header", "line number",
-            "template" or "ignored".
+            "declaration", "acknowledgements", "glossary", "template" or "ignored".
 
     Examples:
         >>> text = "The river rose in the night (Vos, 2001)."

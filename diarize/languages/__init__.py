@@ -115,6 +115,31 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class FrontMatter:
+    """The wording of declarations of authorship, acknowledgements and glossaries.
+
+    Case is ignored and accents may be missing, so no accented letter may stand between square
+    brackets. A title matches a whole line, and any other entry from the start of a word.
+    """
+
+    declaration_titles: Entries = ()
+    # Plain words in lower case. `declaring` is searched only in paragraphs that hold one.
+    declaration_keys: Entries = ()
+    # The formula that opens a declaration: "I hereby declare".
+    declaring: Entries = ()
+    # What shows that it is about authorship: "my own work".
+    claims: Entries = ()
+    # What its further sentences speak of: "regulations", "consent".
+    declaration_terms: Entries = ()
+    thanks_titles: Entries = ()
+    # What gives thanks, and what names those who helped or their help: "supervisor", "patience".
+    thanking: Entries = ()
+    helping: Entries = ()
+    # The titles of glossaries and of lists of abbreviations or symbols.
+    glossary_titles: Entries = ()
+
+
+@dataclass(frozen=True)
 class FileNames:
     """Plain lower-case words which show that a file or folder is not named after a student."""
 
@@ -140,6 +165,7 @@ class Language:
     word_habits: Mapping[str, WordHabit]
     citations: Citations
     layout: Layout
+    front_matter: FrontMatter
     file_names: FileNames
     # A word processor's style names by kind: plain, without accents, spaces or digits.
     styles: Mapping[str, Entries]
@@ -166,6 +192,7 @@ def _read(code: str) -> Language:
         word_habits={name: WordHabit(**own) for name, own in data.pop("word_habits", {}).items()},
         citations=Citations(**data.pop("citations", {})),
         layout=Layout(**data.pop("layout", {})),
+        front_matter=FrontMatter(**data.pop("front_matter", {})),
         file_names=FileNames(**data.pop("file_names", {})),
         styles=data.pop("styles", {}),
         # A misspelt table remains in `data`, and raises a TypeError here.

@@ -40,7 +40,7 @@ def test_a_language_file_is_well_formed(code):
     assert len(words) == len({word.lower() for word in words}) > 200
     assert {*language.phrase_habits, *language.word_habits} <= {*PATTERN_HABITS}
     assert not language.phrase_habits.keys() & language.word_habits.keys()
-    for table in (language.citations, language.layout):
+    for table in (language.citations, language.layout, language.front_matter):
         for field in fields(table):
             # The rules that join these number their own groups.
             assert not any(re.compile(entry).groups for entry in getattr(table, field.name))

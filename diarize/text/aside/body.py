@@ -1,6 +1,6 @@
 """Reducing a text to its body, by rules on lines, then on paragraphs, then on running text."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_citations, cut_whole
 from diarize.text.aside.displays import find_displays
 from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
+from diarize.text.aside.front_matter import find_front_matter
 from diarize.text.aside.headings import find_headings, find_keywords
 from diarize.text.aside.links import find_link_lists
 from diarize.text.aside.overlap import joined, outside
@@ -23,6 +24,8 @@ from diarize.text.paragraphs import Line, read_layout, split_lines
 
 # These may stand between a table and its note.
 _BESIDE_TABLE = ("caption", "footnote", "page header")
+# A heading may have been taken for a line of the title page or of a list.
+_MAY_BE_TITLE = ("heading", "title page", "table")
 
 
 @dataclass(frozen=True)
@@ -71,19 +74,22 @@ class _Remainder:
     """A text from which spans are removed in steps. Each step sees only what is left."""
 
     def __init__(self, copy: Normalised) -> None:
-        self.copy = copy
+        self.whole = self.copy = copy
         self.removed: list[SetAside] = []
+        self._split: tuple[str, list[Line]] = "", []
 
     def lines(self) -> list[Line]:
-        return split_lines(self.copy.text)
+        # Most steps remove nothing, and leave the lines as they were.
+        if self._split[0] is not self.copy.text:
+            self._split = self.copy.text, split_lines(self.copy.text)
+        return self._split[1]
 
-    def remove(self, found: Iterable[SetAside]) -> bool:
-        """Take spans of `copy` out of it, and return whether there were any."""
+    def remove(self, found: Iterable[SetAside]) -> None:
+        """Take spans of `copy` out of it."""
         if spans := joined(self.copy.text, found):
             # Neighbours in the copy may enclose a span removed earlier, which keeps its own kind.
             self.removed += list(outside(_in_original(self.copy, spans), self.removed))
             self.copy = cut_whole(self.copy, spans)
-        return bool(spans)
 
     def remove_declared(
         self, declared: list[SetAside], is_whole: Callable[[str, int, int], bool], detect: bool
@@ -99,13 +105,10 @@ class _Remainder:
 
 def _remove_by_line(rest: _Remainder, quotations: bool) -> None:
     """Apply the rules that need the text's own line breaks and indents."""
-    lines = rest.lines()
-    if rest.remove(find_line_numbers(lines)):
-        lines = rest.lines()
-    if rest.remove([*find_displays(lines), *find_page_headers(lines)]):
-        lines = rest.lines()
+    rest.remove(find_line_numbers(rest.lines()))
+    rest.remove([*find_displays(rest.lines()), *find_page_headers(rest.lines())])
     if quotations:
-        rest.remove(find_block_quotations(lines))
+        rest.remove(find_block_quotations(rest.lines()))
 
 
 def _table_notes(rest: _Remainder, paragraphs: list[Line]) -> Iterator[SetAside]:
@@ -133,6 +136,19 @@ def _introduced_quotations(rest: _Remainder) -> Iterator[SetAside]:
             yield span
 
 
+def _titles(rest: _Remainder, paragraphs: list[Line]) -> dict[int, list[str]]:
+    """The lines of the headings that were removed directly before a paragraph, by its index."""
+    titles: dict[int, list[str]] = {}
+    for start, end, kind in sorted(rest.removed):
+        if kind in _MAY_BE_TITLE:
+            position = rest.copy.from_original(start, end).start
+            index = bisect_right(paragraphs, position, key=lambda paragraph: paragraph.end)
+            first, last = rest.whole.from_original(start, end)
+            lines = split_lines(rest.whole.text[first:last])
+            titles.setdefault(index, []).extend(line.text for line in lines)
+    return titles
+
+
 def _remove_by_paragraph(rest: _Remainder, quotations: bool) -> None:
     """Apply the rules that need one paragraph a line."""
     paragraphs = rest.lines()
@@ -149,6 +165,8 @@ def _remove_by_paragraph(rest: _Remainder, quotations: bool) -> None:
     if quotations:
         rest.remove(_introduced_quotations(rest))
     rest.remove(find_headings(rest.lines()))
+    paragraphs = rest.lines()
+    rest.remove(find_front_matter(paragraphs, _titles(rest, paragraphs)))
 
 
 def find_body(

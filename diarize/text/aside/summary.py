@@ -18,6 +18,8 @@ _NAMES = {
     "line number": "line numbers",
     "caption": "captions",
     "contents": "the table of contents",
+    "declaration": "the declaration of authorship",
+    "glossary": "glossaries and lists of abbreviations",
     "template": "the assignment's text",
     "ignored": "passages ignored on request",
 }
@@ -29,6 +31,7 @@ _NOT_RUNNING_TEXT = (
     "page header",
     "line number",
     "contents",
+    "declaration",
 )
 _LARGE_SHARE = 0.3
 
