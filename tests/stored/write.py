@@ -7,6 +7,7 @@ english.txt avoids the words that a habit's pattern has been mended for, so its 
 import hashlib
 import json
 import os
+import random
 import re
 import sys
 from dataclasses import replace
@@ -15,8 +16,16 @@ from pathlib import Path
 import crossdoc
 import diarize
 from diarize.datasets.corpus import Writing, split_by_author
+from diarize.datasets.problem import Problem
+from diarize.evaluation import compare
+from diarize.models.model import Model
+from diarize.spans import Turn
 from diarize.training import fit_model, splice
+from diarize.writers import load_model
+from diarize.writers.trials import Trials
 from recipes.comparison import fit_comparisons
+from tests.stored.answers import essays, linking_answers, long_answers, model_answers
+from tests.support.made_problems import made_set
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -31,24 +40,48 @@ SHIPPED = {
 }
 
 
-def essays():
-    paths = sorted((ROOT / "tests" / "essays").glob("*.txt"))
-    return [re.sub(r"⟦[^|]*\||⟧", "", path.read_text(encoding="utf-8")) for path in paths]
-
-
-def tiny_model():
-    """Each essay stands for an author. The comparison is its own, so no corpus has a part."""
+def essay_writings():
+    """Each essay stands for an author."""
     writings = []
     for author, essay in enumerate(essays()):
         prose = tuple(line for line in essay.splitlines() if len(line.split()) > 30)
         for paragraphs in (prose, prose[::-1], prose[1:]):
             writings.append(Writing("essays", str(author), "en", paragraphs))
-    comparison = fit_comparisons(split_by_author(writings, 2, 0), {"essays": 1}, 100)[None]
-    problems = [
+    return writings
+
+
+def spliced(writings, count):
+    return [
         replace(problem, group=str(number % 3))
-        for number, problem in enumerate(splice(writings, 90, folds=1))
+        for number, problem in enumerate(splice(writings, count, folds=1))
     ]
-    return fit_model(problems, name="tiny", comparisons={None: comparison})
+
+
+def tiny_model():
+    """The comparison is its own, so no corpus has a part."""
+    writings = essay_writings()
+    comparison = fit_comparisons(split_by_author(writings, 2, 0), {"essays": 1}, 100)[None]
+    return fit_model(spliced(writings, 90), name="tiny", comparisons={None: comparison})
+
+
+def threads():
+    """Posts of two sentences, a line each, from the essays in turn."""
+    sentences = [writing.text.replace("\n", " ").split(". ") for writing in essay_writings()[::3]]
+    for seed in range(60):
+        rng, text, truth = random.Random(seed), "", []
+        for author in rng.sample(range(3), rng.randint(1, 3)):
+            start = len(text)
+            for _ in range(rng.randint(2, 3)):
+                text += ". ".join(rng.sample(sentences[author], 2)) + ".\n"
+            truth.append(Turn(start, len(text), len(truth)))
+        yield Problem(f"thread-{seed}", text, "diarization", tuple(truth), "en", group=str(seed))
+
+
+def tiny_linking_model():
+    """The shipped one, cut down to one language's cohort and a tenth of the trials."""
+    model = load_model()
+    trials = {name: Trials(t.scores[::10], t.sizes[::10]) for name, t in model.trials.items()}
+    return replace(model, cohorts={"en": model.cohorts["en"]}, trials=trials)
 
 
 def write_json(path, value):
@@ -85,6 +118,32 @@ def write_answers(folder, name):
     write_json(folder / f"{name}_answers.json", answers)
 
 
+def write_models(folder):
+    """The other kinds of model that a user can store, and what every model answers."""
+    tiny = Model.load(folder / "tiny.model")
+    problems = spliced(essay_writings(), 18)
+    trained = {
+        "tiny-patchwork": fit_model(problems, like="patchwork", name="tiny-patchwork", prose=tiny),
+        "tiny-forum": fit_model(list(threads()), like="forum", name="tiny-forum"),
+    }
+    for name, model in trained.items():
+        model.save(folder / f"{name}.model")
+        diarize.calibrate(essays(), preset=model).save(folder / f"{name}.calibration.json")
+    tiny_linking_model().save(folder / "linking.model")
+    write_json(folder / "linking_answers.json", linking_answers(folder / "linking.model"))
+    compare(["equal-parts", "random"], made_set("diarization")).save(folder / "comparison")
+
+
+def write_model_answers(folder):
+    """For the files of this release and of earlier ones, by their paths in the repository."""
+    shipped = sorted((ROOT / "diarize" / "models").glob("*.model"))
+    paths = [path for path in shipped if re.fullmatch(r"(prose|patchwork|forum)(-\d+)?", path.stem)]
+    paths = [path.relative_to(ROOT) for path in [*paths, *sorted(HERE.glob("*/tiny*.model"))]]
+    write_json(folder / "model_answers.json", {p.as_posix(): model_answers(p) for p in paths})
+    long = [path for path in paths if path.stem.startswith("prose") or path.stem == "tiny"]
+    write_json(folder / "long_answers.json", {p.as_posix(): long_answers(p) for p in long})
+
+
 def main(folder):
     os.chdir(ROOT)
     folder.mkdir()
@@ -112,6 +171,8 @@ def main(folder):
     write_shipped(folder / "shipped")
     for path in HERE.glob("*.txt"):
         write_answers(folder, path.stem)
+    write_models(folder)
+    write_model_answers(folder)
 
 
 if __name__ == "__main__":
