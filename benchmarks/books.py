@@ -26,9 +26,9 @@ from diarize.evaluation.metrics import brier, calibration_error
 from diarize.evaluation.scoring import score
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
+from diarize.legacy.books.answers import is_book
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
-from diarize.pipeline.books.answers import is_book
 from diarize.spans import Turn
 from diarize.text.document import prepare
 from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings

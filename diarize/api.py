@@ -80,7 +80,7 @@ def segment(
     document = prepare(text, ignore=ignore, units=units, prose_only=prose_only, **reading)
     fewest, most = _author_range(document, n_authors, min_authors, max_authors)
     request = Request(document, model, annotator, progress)
-    # For the default's steps, from features to the choice of k, see `pipeline/authors.py`.
+    # For the default's steps, from features to the choice of k, see `pipeline/default.py`.
     if known is None:
         answer = solver.authors(request, fewest, most)
     else:

@@ -12,9 +12,9 @@ from diarize.datasets.corpus import Writing
 from diarize.datasets.partners import ANY_TOPIC, Partners
 from diarize.features.background import Background
 from diarize.features.comparison import Counts, Parts
+from diarize.features.habits import document_habits
 from diarize.features.items import Units
 from diarize.features.membership import members_between
-from diarize.features.sentences import document_habits
 from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.items import VIEWS, Occurrences, Units, buckets
-from diarize.features.style import sum_occurrences
+from diarize.features.items import VIEWS, Occurrences, Units, buckets, sum_occurrences
 
 # Items are hashed to 2**BITS buckets.
 BITS = 22

@@ -79,7 +79,7 @@ def _unpacked(path: Path, names: Iterable[str]) -> dict[str, bytes]:
         return {name: archive.read(name) for name in names}
 
 
-def _checked_parts(path: Path, kind: str) -> dict[str, bytes]:
+def _checked_parts(path: Path, kind: str, folder: str) -> dict[str, bytes]:
     manifest = json.loads(_unpacked(path, [_MANIFEST])[_MANIFEST])
     if manifest["type"] != kind:
         raise InputError(f"it is a {manifest['type']}")
@@ -89,6 +89,7 @@ def _checked_parts(path: Path, kind: str) -> dict[str, bytes]:
             f"version {FORMAT_VERSION}: upgrade author-diarize"
         )
     homes = dict.fromkeys(manifest["sha256"], path.name) | dict(manifest.get("borrowed", {}))
+    homes = {name: home for name, home in homes.items() if name.startswith(folder)}
     parts: dict[str, bytes] = {}
     for home in dict.fromkeys(homes.values()):
         if not path.with_name(home).exists():
@@ -100,9 +101,10 @@ def _checked_parts(path: Path, kind: str) -> dict[str, bytes]:
     return parts
 
 
-def read_archive(path: str | Path, kind: str) -> dict[str, bytes]:
+def read_archive(path: str | Path, kind: str, folder: str = "") -> dict[str, bytes]:
+    """The parts of a model file, or only those whose names start with `folder`."""
     try:
-        return _checked_parts(Path(path), kind)
+        return _checked_parts(Path(path), kind, folder)
     except InputError as error:
         cause = str(error)
     except OSError as error:
@@ -121,9 +123,9 @@ def read_archive(path: str | Path, kind: str) -> dict[str, bytes]:
     raise InputError(f"{path} cannot be loaded as a {kind}: {cause}")
 
 
-@lru_cache(maxsize=8)
-def _load(path: Path, kind: str, from_parts: Callable, _version: object) -> Any:
-    parts = read_archive(path, kind)
+@lru_cache(maxsize=12)
+def _load(path: Path, kind: str, from_parts: Callable, folder: str, _version: object) -> Any:
+    parts = read_archive(path, kind, folder)
     try:
         return from_parts(parts)
     except InputError as error:
@@ -133,12 +135,17 @@ def _load(path: Path, kind: str, from_parts: Callable, _version: object) -> Any:
 
 
 def load_archive(
-    path: str | Path, kind: str, from_parts: Callable[[dict[str, bytes]], _Loaded]
+    path: str | Path, kind: str, from_parts: Callable[[dict[str, bytes]], _Loaded], folder: str = ""
 ) -> _Loaded:
-    """What `from_parts` makes of a model file, which is read again only if it has changed."""
+    """What `from_parts` makes of a model file, which is read again only if it has changed.
+
+    With a `folder`, such as "encoders/", only the parts in it are read.
+    """
     path = Path(path)
     if not path.is_file():
         remedy = ": install author-diarize again" if path.parent == SHIPPED else ""
         raise InputError(f"{path} cannot be loaded as a {kind}: it is missing{remedy}")
     status = path.stat()
-    return _load(path, kind, from_parts, (path.resolve(), status.st_mtime_ns, status.st_size))
+    return _load(
+        path, kind, from_parts, folder, (path.resolve(), status.st_mtime_ns, status.st_size)
+    )

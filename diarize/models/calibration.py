@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diarize.errors import InputError
 from diarize.files import write_whole
@@ -19,9 +19,6 @@ FORMAT_VERSION = 1
 _MAX_BYTES = 100_000_000
 # Where the reference is all of one length, the text alone would set the trend and hide in it.
 _RIDGE = 4
-# Models of release 0.1.0 also hold one-author documents with a change of subject, which may be
-# accused this many times the rate. Every later reference is of honest documents in one corpus.
-_ALLOWANCES = {"honest": 1, "shifted": 2, "patched": 2}
 
 
 class ReferenceDocument(NamedTuple):
@@ -44,10 +41,6 @@ class Rank(NamedTuple):
     honest: tuple[ReferenceDocument, ...]
 
 
-def _nearest(known: Sequence[ReferenceDocument], words: int, count: int) -> list[ReferenceDocument]:
-    return sorted(known, key=lambda one: abs(math.log(one.words / words)))[:count]
-
-
 def _at_length(
     known: Sequence[ReferenceDocument], score: float, words: int
 ) -> list[ReferenceDocument]:
@@ -60,14 +53,6 @@ def _at_length(
     slope = centred @ [*(one.score for one in known), score] / (centred @ centred + _RIDGE)
     moved = zip(known, (slope * lengths[:-1]).tolist(), strict=True)
     return [one._replace(score=one.score - shift) for one, shift in moved]
-
-
-def _p_values(documents: Sequence[ReferenceDocument], score: float) -> tuple[float, float]:
-    """The p-value of `score`, and the least that any score could get."""
-    sizes = Counter(one.corpus for one in documents)
-    weights = np.array([sizes[one.corpus] ** -0.5 for one in documents])
-    scores = [one.score for one in documents]
-    return conformal_p_value(score, scores, weights), conformal_p_value(math.inf, scores, weights)
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,25 +89,34 @@ class Calibration:
 
         With `by_trend`, a reference too small to choose from by length is adjusted for length.
         """
-        nearest = {
-            kind: _nearest(
-                [one for one in self.known if one.kind == kind and one.language == language],
-                words,
-                self.neighbours * sections,
-            )
-            for kind in _ALLOWANCES
-        }
-        if not nearest["honest"]:
+        honest = self._nearest("honest", words, language, sections)
+        if not honest:
             return None
-        if by_trend and len(nearest["honest"]) < self.neighbours:
-            nearest["honest"] = _at_length(nearest["honest"], score, words)
-        shares = [
-            np.divide(_p_values(known, score), _ALLOWANCES[kind])
-            for kind, known in nearest.items()
-            if kind == "honest" or len(known) >= len(nearest["honest"]) / 3
-        ]
-        p_value, finest = np.minimum(np.max(shares, axis=0) * sections, 1).round(12).tolist()
-        return Rank(p_value, finest, tuple(nearest["honest"]))
+        if by_trend and len(honest) < self.neighbours:
+            honest = _at_length(honest, score, words)
+        shares = self._p_values(score, honest, words, language, sections)
+        p_value, finest = np.minimum(shares * sections, 1).round(12).tolist()
+        return Rank(p_value, finest, tuple(honest))
+
+    def _nearest(
+        self, kind: str, words: int, language: str, sections: int
+    ) -> list[ReferenceDocument]:
+        """The documents of a kind and language that are nearest in length."""
+        known = [one for one in self.known if one.kind == kind and one.language == language]
+        known.sort(key=lambda one: abs(math.log(one.words / words)))
+        return known[: self.neighbours * sections]
+
+    def _p_values(
+        self,
+        score: float,
+        honest: list[ReferenceDocument],
+        words: int,
+        language: str,
+        sections: int,
+    ) -> NDArray[np.float64]:
+        """The p-value of `score` among `honest`, and the least that any score could get."""
+        scores = [one.score for one in honest]
+        return np.array([conformal_p_value(own, scores) for own in (score, math.inf)])
 
     def to_bytes(self) -> bytes:
         stored = {

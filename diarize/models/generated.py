@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,8 +21,35 @@ from diarize.features.scorer_tables.generated import (
 )
 from diarize.models.archive import array_bytes, array_from, json_bytes
 from diarize.models.scorer import Scorer
+from diarize.stored import plain, restore
 
 _FOLDER = "generated"
+THRESHOLDS_PART = f"{_FOLDER}/thresholds.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thresholds:
+    """How log odds become findings. A model stores every field; the defaults serve training."""
+
+    # Steps in the log odds of the best set. From the first on, a model may have written most of
+    # the text, so the rest is not accused. From the second, the set is a passage. From the third
+    # it is called a language model's, which a skilled writer's conclusion seldom reaches.
+    possible_odds: float = -3.0
+    found_odds: float = -0.3
+    naming_odds: float = 0.8
+    # The set's log odds on the scale of those by style: a found set passes a verdict at 1%.
+    slope: float = 3.0
+    odds_when_found: float = 2.2
+    # A kind is named for text that has this share of its words in the model's sentences.
+    least_share: float = 0.6
+    # Text of so many tokens is called a person's if its sentences' mean log odds are below this.
+    person_odds: float = -1.0
+    least_tokens: int = 45
+    # Keeps a border possible where no seam is seen.
+    least_seam: float = 0.004
+
+    def to_bytes(self) -> bytes:
+        return json_bytes(plain(self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +114,7 @@ class GeneratedTextModel:
     ngrams: NgramModel
     sets: Scorer
     sentences: Scorer
+    thresholds: Thresholds = field(default_factory=Thresholds)
 
     def sentence_probabilities(self, odds: SentenceOdds, best: BestSet) -> NDArray[np.float64]:
         return self.sentences.probabilities(sentence_table(odds, best.probabilities))
@@ -95,6 +123,7 @@ class GeneratedTextModel:
         return {
             f"{_FOLDER}/weights.npy": array_bytes(self.ngrams.weights),
             f"{_FOLDER}/language.json": json_bytes(self.ngrams.language),
+            THRESHOLDS_PART: self.thresholds.to_bytes(),
             **self.sets.to_parts(f"{_FOLDER}/sets"),
             **self.sentences.to_parts(f"{_FOLDER}/sentences"),
         }
@@ -108,4 +137,5 @@ class GeneratedTextModel:
             NgramModel(weights, json.loads(parts[f"{_FOLDER}/language.json"])),
             Scorer.from_parts(parts, f"{_FOLDER}/sets"),
             Scorer.from_parts(parts, f"{_FOLDER}/sentences"),
+            restore(Thresholds, json.loads(parts[THRESHOLDS_PART])),
         )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from diarize.errors import InputError
-from diarize.models.archive import SHIPPED
+from diarize.models.archive import SHIPPED, load_archive
 from diarize.models.encoders import NEURAL, EncoderChoice, Encoders, folder_of, require_extra
 from diarize.models.model import Model
 
@@ -14,14 +14,28 @@ Preset = str | os.PathLike[str] | Model
 
 _FILES = {"prose": "prose-2.model", "patchwork": "patchwork-2.model", "forum": "forum.model"}
 _NEURAL_FILES = {"forum": "forum-neural.model"}
-PRESETS = tuple(_FILES)
-# Released models that no preset stands for now. Calibrations name them, so they stay unchanged.
-SUPERSEDED = {
+# Every released model, by its identity. Calibrations name them, so they stay unchanged.
+_RELEASED = {
     "prose-1fc2ac4744a2": "prose.model",
     "prose-neural-11be3b82d020": "prose-neural.model",
     "patchwork-8bd0695c934a": "patchwork.model",
     "patchwork-neural-86e8da0d405a": "patchwork-neural.model",
+    "prose-ae7579d332f3": "prose-2.model",
+    "patchwork-104233b6454f": "patchwork-2.model",
+    "forum-65ccbe42799d": "forum.model",
+    "forum-neural-f89b919bee17": "forum-neural.model",
 }
+
+PRESETS = tuple(_FILES)
+# The released models that no preset stands for now.
+SUPERSEDED = {
+    identity: file
+    for identity, file in _RELEASED.items()
+    if file not in (*_FILES.values(), *_NEURAL_FILES.values())
+}
+# Stored linking models, and stored models that read a long text, borrow this file's comparison.
+PROSE_OF_0_2 = SHIPPED / "prose-2.model"
+_WITH_ADAPTERS = SHIPPED / "prose-neural.model"
 
 
 def _shipped(name: str) -> Model:
@@ -76,13 +90,16 @@ def load_model(
 def preset_of(model: Model) -> str:
     """The preset that stands or stood for `model`, or "" for a model of the user's own."""
     name = model.settings.name.removesuffix(f"-{NEURAL}")
+    if model.identity in _RELEASED:
+        return name
     file = (_NEURAL_FILES if model.encoders else _FILES).get(name)
-    is_present = file is not None and _shipped(file).identity == model.identity
-    return name if is_present or model.identity in SUPERSEDED else ""
+    return name if file is not None and _shipped(file).identity == model.identity else ""
 
 
 def shipped_encoders(encoder: EncoderChoice = NEURAL) -> Encoders:
     """The adapters that give sentences their style vectors."""
-    encoders = load_model(SHIPPED / "prose-neural.model", encoder).encoders
+    folder = folder_of(encoder)
+    require_extra()
+    encoders = load_archive(_WITH_ADAPTERS, "model", Encoders.from_parts, "encoders/")
     assert encoders is not None
-    return encoders
+    return replace(encoders, folder=folder) if folder else encoders

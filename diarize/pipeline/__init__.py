@@ -1,4 +1,4 @@
 """From a prepared document to an answer, and from any method's answer to a result.
 
-`authors.find_authors` shows the steps of the default method in order.
+`default.method_of` chooses how a model is run.
 """

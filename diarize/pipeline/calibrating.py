@@ -6,11 +6,10 @@ from typing import Any
 from diarize.errors import InputError
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.model import Model
-from diarize.pipeline.analysis import analyse
-from diarize.pipeline.applicability import annotator_for
-from diarize.pipeline.intrusions import sections_of
+from diarize.pipeline.default import DefaultMethod
+from diarize.pipeline.method import Request
 from diarize.pipeline.verdict import too_short
-from diarize.pipeline.windows import window
+from diarize.pipeline.windows import sections_of, window
 from diarize.text.document import Document
 
 _NEEDED_FOR_DEFAULT_RATE = 19
@@ -37,9 +36,9 @@ def calibration_from(
             continue
         seen.add(hash(document.prose))
         language = document.language
-        for start, end in sections_of(document):
+        for start, end in sections_of(document, model.settings.section_words):
             section = window(document, start, end)
-            score = analyse(section, model, annotator_for(model, annotator, language)).statistic
+            score = DefaultMethod().statistic(Request(section, model, annotator))
             scored.append(
                 ReferenceDocument(score, section.words, language, "honest", "own", number)
             )

@@ -1,13 +1,37 @@
-"""The default method: a trained model's scorers, and an HMM."""
+"""The default method: the one that the request's model was trained for."""
 
 from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
+from diarize.errors import InputError
 from diarize.models.calibration import Calibration
+from diarize.models.model import Model
+from diarize.models.presets import SUPERSEDED
 from diarize.pipeline.applicability import annotator_for
-from diarize.pipeline.authors import find_authors
-from diarize.pipeline.breaches import find_changes
-from diarize.pipeline.intrusions import find_passages
-from diarize.pipeline.method import AuthorsAnswer, BreachesAnswer, IntrusionsAnswer, Request
+from diarize.pipeline.method import (
+    AuthorsAnswer,
+    BreachesAnswer,
+    IntrusionsAnswer,
+    ModelMethod,
+    Request,
+)
+
+_BETTER_MODEL = (
+    "The calibration was made with the earlier model {}, which this check therefore used. A better "
+    "model has shipped since: calibrate again to use it."
+)
+
+
+@runtime_checkable
+class _HasOwnMethod(Protocol):
+    def method(self) -> ModelMethod: ...
+
+
+def method_of(model: Model) -> ModelMethod:
+    """A model of an earlier release brings its own method."""
+    if isinstance(model, _HasOwnMethod):
+        return model.method()
+    raise InputError(f"the model {model.identity} is incomplete: it has nothing to score text with")
 
 
 def _with_annotator(request: Request) -> Request:
@@ -17,12 +41,19 @@ def _with_annotator(request: Request) -> Request:
 
 class DefaultMethod:
     def authors(self, request: Request, fewest: int, most: int) -> AuthorsAnswer:
-        return find_authors(_with_annotator(request), fewest, most)
+        return method_of(request.model).authors(_with_annotator(request), fewest, most)
 
     def intrusions(
         self, request: Request, false_alarm_rate: float, calibration: Calibration | None
     ) -> IntrusionsAnswer:
-        return find_passages(_with_annotator(request), false_alarm_rate, calibration)
+        method = method_of(request.model)
+        answer = method.intrusions(_with_annotator(request), false_alarm_rate, calibration)
+        if calibration and answer.model in SUPERSEDED:
+            return replace(answer, notes=(*answer.notes, _BETTER_MODEL.format(answer.model)))
+        return answer
 
     def breaches(self, request: Request) -> BreachesAnswer:
-        return find_changes(_with_annotator(request))
+        return method_of(request.model).breaches(_with_annotator(request))
+
+    def statistic(self, request: Request) -> float:
+        return method_of(request.model).statistic(_with_annotator(request))

@@ -2,19 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.comparison import ODDS, Parts
-from diarize.features.habits import Habits
-from diarize.features.items import token_pattern
-from diarize.features.scorer_tables.outliers import HABIT_SUFFIX
+from diarize.features.habits import Habits, document_habits
+from diarize.features.items import Units, token_pattern
 from diarize.features.table import Table
 from diarize.features.word_lists import word_classes
-from diarize.pipeline.analysis import Analysis
 from diarize.results import Evidence
 from diarize.text.document import Document
 
@@ -46,23 +44,38 @@ def _as_written(word: str) -> str:
     return word.capitalize() if word.partition("'")[0] == "i" else word
 
 
+@dataclass(frozen=True, eq=False)
 class Explainer:
-    """Turns a scorer's contributions for one document into differences that a reader can count."""
+    """Turns a scorer's contributions for one document into differences that a reader can count.
 
-    def __init__(self, document: Document, analysis: Analysis) -> None:
-        self._document, self._profile = document, analysis.features
-        self._scorers = analysis.scorers
+    Attributes:
+        document: The text. The other fields have a row for each of its judged sentences.
+        habits: The counts of habits.
+        words: The number of words.
+        content_words: The counts of stems.
+    """
+
+    document: Document
+    habits: Habits
+    words: NDArray[np.float64]
+    content_words: sparse.csr_array
+
+    @classmethod
+    def of(cls, document: Document, units: Units) -> "Explainer":
+        """`units` are the document's judged sentences."""
+        habits = document_habits(document, units)
+        return cls(document, habits, units.words, units.counts("content words"))
 
     @cached_property
     def _function_words(self) -> tuple[list[str], NDArray[np.float64]]:
         """The commonest function words, and sentences by their counts."""
         known, tokens = (
-            word_classes(self._document.language),
-            token_pattern(self._document.language),
+            word_classes(self.document.language),
+            token_pattern(self.document.language),
         )
         found = [
             [word for word in tokens.findall(sentence.lower()) if word in known]
-            for sentence in self._document.prose
+            for sentence in self.document.prose
         ]
         common = [word for word, _ in Counter(w for s in found for w in s).most_common(100)]
         counts = np.zeros((len(found), len(common)))
@@ -78,7 +91,7 @@ class Explainer:
 
     def _habits(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
         """A habit gets its own credit, and a part of what the measures over all habits got."""
-        habits = self._profile.habits
+        habits = self.habits
         rates, scores = self._differences(habits, sides)
         for index in np.flatnonzero(scores >= _NOTICEABLE).tolist():
             shared = credit["habit"] * scores[index] ** 2 / (scores @ scores)
@@ -89,7 +102,7 @@ class Explainer:
 
     def _words(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
         words, counts = self._function_words
-        bases = np.broadcast_to(self._profile.words[:, None], counts.shape)
+        bases = np.broadcast_to(self.words[:, None], counts.shape)
         habits = Habits(tuple(f"the word '{_as_written(word)}'" for word in words), counts, bases)
         rates, scores = self._differences(habits, sides)
         for index in np.argsort(-scores, kind="stable")[:2]:
@@ -100,7 +113,7 @@ class Explainer:
                 yield shared, habit_evidence(habits, index, rates[:, index], places)
 
     def _topic(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
-        uses = self._profile.content_words
+        uses = self.content_words
         here, there = sides @ uses
         found_there = 100 * (here @ (there > 0)) / max(here.sum(), 1)
         # The same measure for the other side's own stretches, of about the same size.
@@ -122,26 +135,10 @@ class Explainer:
         credit: dict[str, float] = defaultdict(float)
         for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
             family, _, detail = name.partition(": ")
-            habit = detail.removesuffix(HABIT_SUFFIX).split(", ")[0]
-            is_one_habit = family == "habit" and habit in self._profile.habits.names
+            habit = detail.split(", ")[0]
+            is_one_habit = family == "habit" and habit in self.habits.names
             credit[habit if is_one_habit else family] += max(float(value), 0)
         return credit
-
-    def _behind_comparison(self, sides: NDArray) -> Table:
-        """What each measure added to the learned comparison's odds, a row for each of the two."""
-        counts, comparer = self._profile.counts, self._profile.comparer
-        assert counts is not None
-        assert comparer is not None
-        parts = Parts(counts.merged(sparse.csr_array(sides, dtype="f4")), comparer.background)
-        measures = parts.compare(np.eye(2), np.array([0]), np.array([1]))
-        return Table.stacked([comparer.scorer.contributions(measures, n) for n in range(len(ODDS))])
-
-    def explain_change(
-        self, pair: Table, after: NDArray[np.bool_], before: NDArray[np.bool_]
-    ) -> tuple[Evidence, ...]:
-        """`pair` is the pair scorer's row for the two blocks. The masks pick sentences."""
-        together = self._scorers["pairs"].contributions(pair)
-        return self.explain(Table(together.names, -together.values), after, before, "before")
 
     def explain(
         self,
@@ -149,8 +146,21 @@ class Explainer:
         here: NDArray[np.bool_],
         there: NDArray[np.bool_],
         there_is: str = "elsewhere",
+        behind_comparison: Table | None = None,
     ) -> tuple[Evidence, ...]:
-        """`contributions` are log odds of another author; the masks pick sentences."""
+        """Give the evidence that the sentences `here` are not by the author of those `there`.
+
+        Args:
+            contributions: What each feature added to the log odds of another author, averaged
+                over the rows. "habit: NAME" is credited to that habit, and any other feature to
+                its family. The families "habit", "style", "space", "voice", "phrasing" and
+                "style vector" count as style; "topic", "vocabulary" and "relational" as topic.
+            here: Picks the sentences in question.
+            there: Picks the sentences that they are compared with.
+            there_is: What the wording calls the place of those.
+            behind_comparison: The contributions to the features of the family "comparison",
+                among which the credit of that family is shared out.
+        """
         if not here.any() or not there.any():
             return ()
         sides, places = (
@@ -158,8 +168,9 @@ class Explainer:
             {"here": "here", "there": there_is},
         )
         credit = self._credit(contributions)
-        if through_comparison := credit.pop("comparison", 0):
-            behind = self._credit(self._behind_comparison(sides))
+        through_comparison = credit.pop("comparison", 0)
+        if behind_comparison is not None:
+            behind = self._credit(behind_comparison)
             for name, value in behind.items():
                 credit[name] += through_comparison * value / (sum(behind.values()) or 1)
         finders: tuple[Callable[..., Iterator[Weighted]], ...] = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,34 @@ from diarize.pipeline.verdict import Judgement
 from diarize.results import AuthorKind, Evidence
 from diarize.text.document import Document
 
-if TYPE_CHECKING:
-    from diarize.pipeline.analysis import Analysis
+
+class Divisions(Protocol):
+    """A document's blocks and their division among k authors, as known writing may revise them."""
+
+    @property
+    def block_of_sentence(self) -> NDArray[np.int64]:
+        """The block of each judged sentence. Blocks are numbered in order, from 0."""
+
+    @property
+    def block_shares(self) -> NDArray[np.float64]:
+        """Each block's share of the words."""
+
+    @property
+    def same_author(self) -> NDArray[np.float64]:
+        """Blocks by blocks: the probability of one author."""
+
+    def guide(self, start: NDArray[np.int64], evidence: NDArray[np.float64]) -> None:
+        """Fit the HMM anew from the labels `start`, for as many authors as they have.
+
+        `evidence` is blocks by those labels: log likelihood ratios to add to the emissions.
+        """
+
+    def labels(self, k: int) -> NDArray[np.int64]:
+        """Each block's author among `k`."""
+
 
 # Brings known writing into the HMM's fits, and revises the probability of each number of authors.
-Guide = Callable[["Analysis", dict[int, float]], dict[int, float]]
+Guide = Callable[[Divisions, dict[int, float]], dict[int, float]]
 
 
 @dataclass(frozen=True)
@@ -93,3 +116,10 @@ class Method(Protocol):
 
     def breaches(self, request: Request) -> BreachesAnswer:
         """Where the author changes."""
+
+
+class ModelMethod(Method, Protocol):
+    """How a trained model is run. A request's annotator is loaded, and suits the model."""
+
+    def statistic(self, request: Request) -> float:
+        """The verdict's statistic, from 0 to 1, for a document that is one section."""

@@ -37,3 +37,8 @@ def equal_parts(document: Document, words: int) -> list[tuple[int, int]]:
     before, total = np.cumsum([count_words(text) for text in document.prose]), document.words
     inner = before.searchsorted(np.linspace(0, total, math.ceil(total / words) + 1)[1:-1])
     return [(a, b) for a, b in pairwise([0, *inner.tolist(), len(before)]) if a < b]
+
+
+def sections_of(document: Document, words: int) -> list[tuple[int, int]]:
+    """The runs of judged sentences that are checked one by one, of about `words` words at most."""
+    return [(start, end) for start, end in equal_parts(document, words) if end - start > 1]

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 from diarize.features.membership import one_hot
+from diarize.legacy.analysis import Analysis
+from diarize.legacy.settings import LegacySettings
 from diarize.models.scorer import Scorer
-from diarize.models.settings import Settings
-from diarize.pipeline.analysis import Analysis
 from diarize.text.document import Document
 
 
@@ -33,7 +33,7 @@ class Example:
     problem: Problem
     document: Document
     analyse: Callable[[], Analysis]
-    settings: Settings
+    settings: LegacySettings
     fold: int
     weight: float
     scorers: dict[str, Scorer] = field(default_factory=dict)

@@ -10,13 +10,14 @@ from diarize.datasets.problem import Problem
 from diarize.datasets.variations import with_variations
 from diarize.errors import InputError
 from diarize.languages import LANGUAGES
+from diarize.legacy.model import LegacyModel, as_legacy
+from diarize.legacy.settings import PRESET_SETTINGS, LegacySettings
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, Preset, load_model
 from diarize.models.seen import training_digests
-from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.pipeline.verdict import too_short
@@ -126,13 +127,13 @@ def fit_model(
         problems = [replace(problem, task="diarization") for problem in problems]
     generated = None
     if not comparisons:
-        shipped = load_model(prose)
+        shipped = as_legacy(load_model(prose))
         assert shipped.comparison is not None
         comparisons = {None: shipped.comparison}
         generated = shipped.generated if like == "prose" else None
-    settings = Settings(
-        name,
-        (),
+    settings = LegacySettings(
+        name=name,
+        languages=(),
         **PRESET_SETTINGS[like],
         word_lists=LANGUAGES,
         verdict_words=_VERDICT_WORDS,
@@ -149,7 +150,7 @@ def fit_model(
     )
     if not examples:
         raise InputError("no training document has two sentences or more")
-    pretrained = load_model(prose).scorers if like == "patchwork" else None
+    pretrained = as_legacy(load_model(prose)).scorers if like == "patchwork" else None
     scorers = fit_scorers(
         examples, HYPERPARAMETERS[like], pretrained=pretrained, seed=seed, progress=progress
     )
@@ -158,11 +159,14 @@ def fit_model(
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
     reference = [e for e in examples if like == "prose" and is_reference(e.problem)]
     annotator_name, prior = tagger.name if tagger else None, _count_prior(examples)
-    model = Model(
-        replace(settings, languages=languages, annotator=annotator_name, count_prior=prior),
-        scorers,
-        {},
-        Calibration("", description, _reference(reference, generated), neighbours=_NEIGHBOURS),
+    model = LegacyModel(
+        settings=replace(
+            settings, languages=languages, annotator=annotator_name, count_prior=prior
+        ),
+        scorers=scorers,
+        calibration=Calibration(
+            "", description, _reference(reference, generated), neighbours=_NEIGHBOURS
+        ),
         encoders=encoders,
         comparison=comparisons[None].only(languages),
         training_digests=digests,

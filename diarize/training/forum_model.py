@@ -10,9 +10,10 @@ from diarize.datasets.lines import changes_of, lines_of
 from diarize.datasets.problem import Problem
 from diarize.datasets.threads import Thread
 from diarize.errors import InputError
+from diarize.legacy.model import LegacyModel
+from diarize.legacy.settings import PRESET_SETTINGS, LegacySettings
 from diarize.models.calibration import Calibration
 from diarize.models.model import Model
-from diarize.models.settings import PRESET_SETTINGS, Settings
 from diarize.pipeline.posts import post_seams
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
@@ -101,17 +102,18 @@ def fit_forum_model(
     fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
     changes, held_out_scorer = fit_change_scorer(folds, held_out, seed, progress)
-    settings = Settings(name, ("en",), **PRESET_SETTINGS[_SETTINGS_OF], in_digest=True)
+    settings = LegacySettings(
+        name=name, languages=("en",), **PRESET_SETTINGS[_SETTINGS_OF], in_digest=True
+    )
     examples = make_examples(
         _problems(held_out, seed), settings=settings, seed=seed, progress=progress
     )
     for example in progress(examples, "Finding seams"):
         example.analysis.given_seams = post_seams(example.document, held_out_scorer)
-    model = Model(
-        settings,
-        fit_scorers(examples, HYPERPARAMETERS["forum"], seed=seed, progress=progress),
-        {},
-        Calibration("", "", ()),
-        changes,
+    model = LegacyModel(
+        settings=settings,
+        scorers=fit_scorers(examples, HYPERPARAMETERS["forum"], seed=seed, progress=progress),
+        calibration=Calibration("", "", ()),
+        changes=changes,
     )
     return model.with_own_calibration()

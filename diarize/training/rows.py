@@ -10,9 +10,8 @@ from scipy.optimize import linear_sum_assignment
 from diarize.features.comparison import OTHER_TEXT
 from diarize.features.membership import one_hot
 from diarize.features.table import Table
-from diarize.pipeline.author_count import choose_count, count_probabilities, count_table
-from diarize.pipeline.breaches import breach_table
-from diarize.pipeline.confidence import confidence_table
+from diarize.legacy.authors import choose_count, confidence_table, count_probabilities, count_table
+from diarize.legacy.breaches import breach_table
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.training.examples import Example
 

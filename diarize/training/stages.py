@@ -12,12 +12,12 @@ import numpy as np
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.features.sentences import sentence_features
+from diarize.legacy.analysis import Analysis
+from diarize.legacy.sentences import sentence_features
+from diarize.legacy.settings import LegacySettings
 from diarize.models.comparison import ComparisonModel
 from diarize.models.encoders import Encoders
 from diarize.models.scorer import Scorer
-from diarize.models.settings import Settings
-from diarize.pipeline.analysis import Analysis
 from diarize.text.annotation import resolve_annotator
 from diarize.text.document import Document, prepare
 from diarize.training.embedding_cache import with_disk_cache
@@ -71,7 +71,7 @@ def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
 def make_examples(
     problems: Sequence[Problem],
     *,
-    settings: Settings,
+    settings: LegacySettings,
     comparisons: Comparisons | None = None,
     annotator: Any = None,
     encoders: Encoders | None = None,

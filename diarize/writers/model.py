@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from diarize.errors import InputError
 from diarize.features.comparison import PairScorer
 from diarize.files import PathLike
-from diarize.models import presets
 from diarize.models.archive import (
     array_bytes,
     array_from,
@@ -23,6 +22,7 @@ from diarize.models.archive import (
 )
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network
+from diarize.models.presets import PROSE_OF_0_2
 from diarize.writers.cohort import Cohort
 from diarize.writers.profiles import Profiles
 from diarize.writers.trials import Trials
@@ -41,7 +41,7 @@ class LinkingModel:
     """Networks over the measures of a comparison, and the trials that calibrate them.
 
     Attributes:
-        comparison: The comparison of two spans, by default that of the preset "prose".
+        comparison: The comparison of two spans, by default that of prose-2.model.
         cohorts: The cohort of each language that has one.
         alone: The log likelihood ratio of one writer, for a text and known writing.
         among: The same, where there is a background.
@@ -85,7 +85,7 @@ class LinkingModel:
         return is_novel.any(axis=1)
 
     def save(self, path: PathLike) -> None:
-        """The comparison is stored only if it is not that of the preset "prose"."""
+        """The comparison is stored only if it is not that of prose-2.model."""
         digest = _digest(self.comparison)
         contents = {
             "comparison": digest,
@@ -94,7 +94,7 @@ class LinkingModel:
             "attribution": self.attribution.tolist(),
         }
         parts = {_CONTENTS: json_bytes(contents)}
-        if digest != _digest(_prose_comparison()):
+        if digest != _digest(_borrowed_comparison()):
             parts |= self.comparison.to_parts()
         for name in _NETWORKS:
             parts |= getattr(self, name).to_parts(name)
@@ -105,9 +105,9 @@ class LinkingModel:
         write_archive(Path(path), _KIND, parts)
 
 
-def _prose_comparison() -> ComparisonModel:
-    """The comparison of the preset "prose"."""
-    comparison = presets.load_model("prose").comparison
+def _borrowed_comparison() -> ComparisonModel:
+    """The comparison of a linking model whose file holds none."""
+    comparison = load_archive(PROSE_OF_0_2, "model", ComparisonModel.from_parts, "comparison/")
     assert comparison is not None
     return comparison
 
@@ -120,7 +120,7 @@ def _from_parts(parts: dict[str, bytes]) -> LinkingModel:
     if _CONTENTS not in parts:
         raise InputError(f"it is of version 0.1.0, which compared texts in another way: {_REMEDY}")
     contents = json.loads(parts[_CONTENTS])
-    comparison = ComparisonModel.from_parts(parts) or _prose_comparison()
+    comparison = ComparisonModel.from_parts(parts) or _borrowed_comparison()
     if _digest(comparison) != contents["comparison"]:
         raise InputError(f"it was trained beside another prose model: {_REMEDY}")
     networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}

@@ -11,8 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import expit, logit, logsumexp, softmax
 
 from diarize.files import PathLike
-from diarize.pipeline.analysis import Analysis
-from diarize.pipeline.method import AuthorsAnswer, Guide, Method, Request
+from diarize.pipeline.method import AuthorsAnswer, Divisions, Guide, Method, Request
 from diarize.pipeline.partitions import agglomerate
 from diarize.text.document import Document
 from diarize.writers.attribution import person_probabilities
@@ -108,29 +107,26 @@ class Namer:
             odds[read] = self.writing.log_odds(texts, prior)
         return odds
 
-    def _guide(self, analysis: Analysis, probabilities: dict[int, float]) -> dict[int, float]:
+    def _guide(self, divisions: Divisions, probabilities: dict[int, float]) -> dict[int, float]:
         """Fit the HMM for each number of authors with the known writing among its emissions, and
         weigh the `probabilities` of those numbers by how well the authors fit distinct people."""
-        blocks, prior = analysis.blocks, self._log_odds([()])
-        of_blocks = self._log_odds(self._parts(blocks.of_sentence, len(blocks)))
+        block, shares = divisions.block_of_sentence, divisions.block_shares
+        prior = self._log_odds([()])
+        of_blocks = self._log_odds(self._parts(block, len(shares)))
         ratios = np.pad(of_blocks - prior, [(0, 0), (0, 1)])
         # Two blocks are likelier to share a writer if they are like the same person.
         before, after = (softmax(np.pad(o, [(0, 0), (0, 1)]), axis=1) for o in (prior, of_blocks))
         same = expit(
-            logit(analysis.same_author.clip(1e-6, 1 - 1e-6)) + np.log(after / before @ after.T)
+            logit(divisions.same_author.clip(1e-6, 1 - 1e-6)) + np.log(after / before @ after.T)
         )
-        starts = agglomerate((same + same.T) / 2, blocks.shares)
+        starts = agglomerate((same + same.T) / 2, shares)
         likeliest = max(probabilities, key=probabilities.__getitem__)
         most = max(likeliest, min(len(self.names), 4)) + _SPARE_AUTHORS
         counts = [k for k in sorted(probabilities) if k <= most and k in starts]
         for k in counts:
             sums = np.eye(k)[starts[k]].T @ ratios[:, :-1]
-            analysis.guide(starts[k], ratios[:, _assignment(sums + prior)[0]])
-        parts = [
-            part
-            for k in counts
-            for part in self._parts(analysis.fit(k).labels[blocks.of_sentence], k)
-        ]
+            divisions.guide(starts[k], ratios[:, _assignment(sums + prior)[0]])
+        parts = [part for k in counts for part in self._parts(divisions.labels(k)[block], k)]
         odds, edges = self._log_odds(parts), np.cumsum([0, *counts])
         # Relative to the prior alone, so that a larger number of authors is not favoured.
         gains = [

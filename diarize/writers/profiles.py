@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import Counts
-from diarize.features.habits import Habits
+from diarize.features.habits import Habits, document_habits
 from diarize.features.items import Units
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
 from diarize.features.membership import members_between
-from diarize.features.sentences import document_habits
 from diarize.languages import lists_for
 from diarize.models.comparison import ComparisonModel
 from diarize.options import Progress

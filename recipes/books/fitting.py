@@ -11,8 +11,9 @@ import numpy as np
 from diarize.datasets.corpus import Writing, by_author
 from diarize.datasets.loading import data_folder
 from diarize.datasets.partners import ANY_TOPIC, Partners
+from diarize.legacy.books.answers import save_scorers
+from diarize.legacy.model import LegacyModel, as_legacy
 from diarize.models.model import Model
-from diarize.pipeline.books.model import save_scorers
 from diarize.training.stages import N_FOLDS
 from recipes.books.scorers import BookExample, fit_book_scorers
 from recipes.books.splicing import LongText, read_novels, splice_long
@@ -111,7 +112,7 @@ def student_texts(writings: Sequence[Writing], rng: Rng) -> Iterator[LongText]:
         yield splice_long(own_papers, 6000 * count, (1500, 4000), rng)
 
 
-def examples(model: Model, seed: int = 0) -> Iterator[BookExample]:
+def examples(model: LegacyModel, seed: int = 0) -> Iterator[BookExample]:
     """Each text is read with a comparison that has not seen its writers, as in use."""
     rng, step = np.random.default_rng(seed), sized(1, 16)
     novels = [w for w in read_novels(data_folder() / "novels") if w.author not in UNSEEN_NOVELISTS]
@@ -130,5 +131,5 @@ def examples(model: Model, seed: int = 0) -> Iterator[BookExample]:
 
 
 def build(path: Path) -> None:
-    prose = Model.load(latest("prose", path.parent))
+    prose = as_legacy(Model.load(latest("prose", path.parent)))
     save_scorers(fit_book_scorers(list(examples(prose))), path)

@@ -11,13 +11,17 @@ from scipy.optimize import linear_sum_assignment
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.membership import one_hot
 from diarize.features.table import Table
-from diarize.models.model import Model
+from diarize.legacy.authors import choose_count
+from diarize.legacy.books.authors import (
+    breach_table,
+    confidence_table,
+    count_probabilities,
+    division_table,
+)
+from diarize.legacy.books.blocks import BookBlocks, read_blocks
+from diarize.legacy.books.book import Book
+from diarize.legacy.model import LegacyModel
 from diarize.models.scorer import Scorer
-from diarize.pipeline.author_count import choose_count
-from diarize.pipeline.books import confidence
-from diarize.pipeline.books.author_count import count_probabilities, division_table
-from diarize.pipeline.books.blocks import BookBlocks, read_blocks
-from diarize.pipeline.books.book import Book
 from diarize.spans import Turn
 from diarize.text.document import prepare
 from recipes.books.splicing import LongText
@@ -96,7 +100,7 @@ class BookExample:
     author_changes: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, text: LongText, model: Model) -> "BookExample":
+    def of(cls, text: LongText, model: LegacyModel) -> "BookExample":
         document = prepare(text.text, language=text.language)
         blocks = read_blocks(document, model)
         starts = [document.sentences[index].start for index in document.judged]
@@ -151,7 +155,7 @@ def _confidences(book: Book, example: BookExample, k: int, k_probability: float 
     matched[found, true] = 1
     right = (held * matched[labels]).sum(axis=1) / held.sum(axis=1)
     weights = example.weight * held.sum(axis=1) / held.sum()
-    return confidence.confidence_table(book, k, k_probability), right, weights
+    return confidence_table(book, k, k_probability), right, weights
 
 
 def fit_book_scorers(examples: Sequence[BookExample]) -> dict[str, Scorer]:
@@ -197,9 +201,7 @@ def fit_book_scorers(examples: Sequence[BookExample]) -> dict[str, Scorer]:
         if k > 1:
             changes = example.author_changes[book.cuts[1:-1] - 1]
             breaches.append(
-                _evenly_weighted(
-                    confidence.breach_table(book, k, 1 - chances[1]), changes, example.weight
-                )
+                _evenly_weighted(breach_table(book, k, 1 - chances[1]), changes, example.weight)
             )
     fit("confidence", confidences)
     fit("breaches", breaches)

@@ -9,7 +9,7 @@ from scipy.special import logit
 from diarize.datasets.problem import Problem
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
-from diarize.pipeline.generated import STATISTIC_SCALE, GeneratedText, joint_statistic
+from diarize.pipeline.generated import GeneratedText, joint_statistic
 from diarize.text.document import prepare
 
 # Mended text rules may change a few documents' words.
@@ -27,11 +27,11 @@ def attach(
         (problem, prepare(problem.text, language=problem.language)) for problem in reference
     )
     numbered = [(problem, document) for problem, document in prepared if len(document.prose) > 1]
-    known, matches = [], []
+    known, matches, scale = [], [], model.settings.statistic_scale
     for one in model.calibration.known:
         problem, document = numbered[one.document]
         generated = GeneratedText.of(document, scorers[int(problem.group.removeprefix("fold-"))])
-        score = joint_statistic(STATISTIC_SCALE * logit(one.score), generated)
+        score = joint_statistic(scale * logit(one.score), generated, scale)
         known.append(one._replace(score=round(score, 6)))
         matches.append(document.words == one.words)
     if np.mean(matches) < _LEAST_MATCHING:

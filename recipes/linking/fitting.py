@@ -15,6 +15,7 @@ import numpy as np
 from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import data_folder
 from diarize.datasets.pan_clustering import ClusteringProblem, read_problems
+from diarize.legacy.model import as_legacy
 from diarize.models.comparison import ComparisonModel
 from diarize.models.model import Model
 from diarize.training.stages import N_FOLDS
@@ -114,7 +115,7 @@ def with_comparison(
 def build(path: Path) -> None:
     """Write the shipped model."""
     training = held_out_split()[0]
-    comparison = Model.load(latest("prose", path.parent)).comparison
+    comparison = as_legacy(Model.load(latest("prose", path.parent))).comparison
     assert comparison is not None
     model = fit_linking(training, pan_problems()).model
     by_fold = [writing for fold in split_writings(training, N_FOLDS, 0) for writing in fold]

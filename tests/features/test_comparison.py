@@ -9,13 +9,12 @@ from scipy import sparse
 from diarize.datasets.corpus import Writing, split_by_author
 from diarize.features.background import Background
 from diarize.features.comparison import Counts, Parts
-from diarize.features.habits import count_habits
+from diarize.features.habits import count_habits, document_habits
 from diarize.features.items import Units, item_hash
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, item_occurrences
-from diarize.features.sentences import sentence_features
 from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
-from diarize.models.presets import load_model
+from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.text.document import prepare
 from recipes.comparison import fit_comparisons
 from recipes.prose_corpora import split_writings
@@ -36,7 +35,7 @@ def keys_of(text, view, common=NO_WORDS):
 
 @pytest.fixture(scope="module")
 def comparer():
-    return load_model("prose").comparison.for_language("en")
+    return load_model(PROSE_OF_0_2).comparison.for_language("en")
 
 
 def test_uncommon_words_are_masked_to_their_endings_and_common_ones_are_kept():
@@ -92,8 +91,13 @@ def test_a_fitted_comparison_tells_unseen_writers_apart_and_is_stored_whole():
     assert stored.to_parts() == fitted.to_parts()
     background, judge = stored.for_language("en")
     documents = [prepare(writing.text, language="en") for writing in unseen]
-    profiles = [sentence_features(d, comparer=stored.for_language("en")) for d in documents]
-    wholes = [p.counts.merged(sparse.csr_array(np.ones((1, len(p)), "f4"))) for p in profiles]
+    wholes = [
+        Counts.of(units, document_habits(document, units), background.common_words).merged(
+            sparse.csr_array(np.ones((1, len(units)), "f4"))
+        )
+        for document in documents
+        for units in [Units(document.prose, "en")]
+    ]
     first, second = np.triu_indices(len(unseen), 1)
     table = Parts(Counts.joined(wholes), background).compare(np.eye(len(unseen)), first, second)
     odds, styles = judge.log_odds(table)[:, 1], np.array([int(w.author) % 3 for w in unseen])

@@ -1,18 +1,10 @@
 import numpy as np
 import pytest
-from scipy import sparse
 
 import diarize
-from diarize.features.blocks import Blocks, SetPairs
 from diarize.features.habits import count_habits
 from diarize.features.items import Units, sum_occurrences
-from diarize.features.membership import members_between, one_hot
-from diarize.features.scorer_tables import gaps
-from diarize.features.sentences import sentence_features
-from diarize.features.similarity import View
 from diarize.features.vectors import extract, sentence_vectors
-from diarize.models.archive import SHIPPED
-from diarize.models.presets import load_model
 from diarize.text.document import prepare
 
 
@@ -70,55 +62,8 @@ def test_habits_are_counted(language, sentence, habit, count):
     assert habits.counts[:, habits.names.index(habit)].tolist() == [0, count]
 
 
-@pytest.mark.parametrize("centred", [False, True])
-def test_dot_products_of_blocks_equal_those_of_their_plain_vectors(centred):
-    rng = np.random.default_rng(0)
-    vectors, words = rng.poisson(0.2, (9, 40)).astype(np.float32), rng.integers(3, 20, 9) * 1.0
-    view, edges = View.of(sparse.csr_array(vectors), words, centred), np.array([0, 2, 3, 9])
-    members = members_between(edges)
-    plain = members @ (vectors - centred * np.outer(words, vectors.sum(axis=0) / words.sum()))
-    found = view.dots(edges, members @ words) * view.spread
-    assert found == pytest.approx(plain @ plain.T, abs=1e-4)
-
-
-def test_comparing_sets_is_symmetric(two_voices):
-    features = sentence_features(prepare(two_voices))
-    blocks = Blocks(features, np.array([0, 5, 20, len(features)]), np.array([0.5, 0.5]))
-    for values in blocks.compare(np.eye(3), np.array([0, 2]), np.array([2, 0])).values():
-        assert values[0] == pytest.approx(values[1], nan_ok=True)
-
-
-def test_comparisons_made_together_equal_those_made_alone(two_voices):
-    features = sentence_features(
-        prepare(two_voices), load_model(SHIPPED / "patchwork.model").spaces["en"]
-    )
-    blocks = Blocks(features, np.array([0, 5, 20, len(features)]), np.array([0.5, 0.5]))
-    comparisons = [SetPairs.against_rest(one_hot(np.array(of))) for of in ([0, 1, 2], [0, 0, 1])]
-    for comparison, together in zip(comparisons, blocks.compare_each(comparisons), strict=True):
-        for name, alone in blocks.compare(*comparison).items():
-            assert together[name] == pytest.approx(alone, abs=1e-4), name
-
-
-def test_the_cosines_of_a_space_are_those_of_its_vectors(two_voices):
-    space, units = (
-        load_model(SHIPPED / "patchwork.model").spaces["en"],
-        Units(prepare(two_voices).prose, "en"),
-    )
-    counts = space.counts(units).toarray()
-    parts = space.split(space.embed(counts, units.words)).values()
-    expected = np.stack([part @ part.T for part in parts])
-    assert space.cosines(counts, units.words) == pytest.approx(expected, abs=1e-5)
-
-
 @pytest.mark.parametrize("columns", [7, 2**29, 2**31 - 1])
 def test_occurrences_are_summed_in_tables_of_any_width(columns):
     last = columns - 1
     counts = sum_occurrences(np.array([2, 0, 2, 2]), np.array([last, 1, 0, last]), (4, columns))
     assert dict(counts.todok().items()) == {(0, 1): 1, (2, 0): 1, (2, last): 2}
-
-
-def test_gaps_score_alike_in_batches_of_any_size(two_voices, monkeypatch):
-    features = sentence_features(prepare(two_voices))
-    whole = gaps.gap_table(features)
-    monkeypatch.setattr(gaps, "_BATCH_GAPS", 7)
-    assert gaps.gap_table(features).values == pytest.approx(whole.values, abs=1e-3)

@@ -10,6 +10,7 @@ import pytest
 
 import crossdoc
 import diarize
+from diarize.models import presets
 from diarize.models.archive import SHIPPED
 from diarize.models.model import Model
 from diarize.models.presets import SUPERSEDED
@@ -169,3 +170,9 @@ def test_a_model_counts_with_the_word_lists_that_its_settings_name(tmp_path):
     without = diarize.find_intrusions(text, preset=old).sentence_scores
     with_lists = diarize.find_intrusions(text, preset=tmp_path / "new.model").sentence_scores
     assert np.abs(with_lists - without).mean() > EXACT
+
+
+@each_shipped_model
+def test_every_released_model_is_known_by_its_identity(release, name):
+    identity = sample(release, "shipped/digests")[name]["identity"]
+    assert presets._RELEASED[identity] == f"{name}.model"

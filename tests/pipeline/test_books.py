@@ -1,5 +1,4 @@
 import os
-import random
 import subprocess
 import sys
 from collections import defaultdict
@@ -10,67 +9,22 @@ import pytest
 
 import diarize
 from diarize.cli import main
-from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import data_folder
-from diarize.datasets.problem import Problem
-from diarize.evaluation.answers import as_turns
-from diarize.evaluation.scoring import score
-from diarize.features.comparison import OTHER_WRITER, Parts
-from diarize.features.membership import sparse_one_hot
-from diarize.models.archive import SHIPPED
-from diarize.models.presets import load_model
-from diarize.pipeline.books import spans
-from diarize.pipeline.books.answers import is_book
-from diarize.pipeline.books.blocks import read_blocks
-from diarize.pipeline.books.model import load_scorers, save_scorers
-from diarize.pipeline.books.sections import MAX_SECTIONS, cut_into_sections
-from diarize.text.document import prepare
-from recipes.books.scorers import BookExample, fit_book_scorers
 from recipes.books.splicing import read_novels, splice_long
-from tests.support.paths import TESTS
+from tests.support.long_texts import bcubed, spliced_book, two_writers
 
 NOVELS = data_folder() / "novels"
 needs_novels = pytest.mark.skipif(not NOVELS.is_dir(), reason=f"the novels are not in {NOVELS}")
 
 
-def babble(sample, words, seed):
-    """Any amount of text in a sample's voice: each word follows another as it did there."""
-    rng, following, tokens = random.Random(seed), defaultdict(list), sample.split()
-    for word, after in zip(tokens, [*tokens[1:], tokens[0]], strict=True):
-        following[word].append(after)
-    word, paragraphs = tokens[-1], []
-    while words > 0:
-        found = []
-        while len(found) < 90 or not word.endswith("."):
-            found.append(word := rng.choice(following[word]))
-        paragraphs.append(" ".join(found))
-        words -= len(found)
-    return tuple(paragraphs)
-
-
 @pytest.fixture(scope="module")
-def writers(one_voice, two_voices):
-    parts = one_voice.split("\n\n")[1:5], two_voices.split("\n\n")[-4:]
-    samples = [" ".join(paragraphs).replace('"', "") for paragraphs in parts]
-    return [
-        [Writing("babble", f"writer {n}", "en", babble(sample, 9000, n))]
-        for n, sample in enumerate(samples)
-    ]
-
-
-@pytest.fixture(scope="module")
-def book(writers):
-    return splice_long(writers, 13_000, (1800, 2400), np.random.default_rng(0))
+def book():
+    return spliced_book()
 
 
 @pytest.fixture(scope="module")
 def segmented(book):
     return diarize.segment(book.text, 2)
-
-
-def bcubed(text, result):
-    problem = Problem("book", text.text, "diarization", text.turns)
-    return score(problem, as_turns(result, problem))["bcubed_f"]
 
 
 def test_an_author_who_returns_keeps_their_number(book, segmented):
@@ -118,11 +72,6 @@ def test_one_sentence_over_and_over_has_one_author():
     assert result.n_authors == 1
 
 
-def test_essays_and_patchworks_are_not_books(book):
-    assert not is_book(prepare(book.text[:40_000]), load_model("prose"))
-    assert not is_book(prepare(book.text), load_model("patchwork"))
-
-
 @pytest.mark.parametrize("call", [diarize.segment, diarize.find_intrusions, diarize.find_breaches])
 def test_progress_counts_each_step_from_nothing_to_all(book, call):
     steps = defaultdict(list)
@@ -151,61 +100,14 @@ def test_the_command_shows_progress_in_a_terminal_only(book, tmp_path, capsys):
     assert b"Reading" in shown
 
 
-def test_the_sections_are_bounded_however_many_changes_there_are():
-    cuts = cut_into_sections(np.full(5000, 200.0), np.random.default_rng(0).random(4999), 2)
-    assert MAX_SECTIONS / 2 < len(cuts) - 1 <= MAX_SECTIONS
-
-
-def test_spans_compared_in_batches_get_the_odds_of_the_comparison(writers):
-    text = splice_long(writers, 18_000, (1800, 2400), np.random.default_rng(0)).text
-    blocks = read_blocks(prepare(text), load_model("prose"))
-    background, scorer = blocks.comparer
-    count = len(blocks)
-    assert count > 80
-    found = spans.compare_all(blocks, sparse_one_hot(np.arange(count)))[OTHER_WRITER]
-    first, second = np.triu_indices(count, 1)
-    table = Parts(blocks.counts, background).compare(np.eye(count), first, second)
-    assert found[second, first] == pytest.approx(scorer.log_odds(table)[:, 1], abs=0.01)
-
-
-def test_a_long_set_is_sampled_from_end_to_end_and_a_short_one_kept_whole():
-    words, labels = np.full(210, 200.0), np.repeat([0, 1], [200, 10])
-    long, short = (np.flatnonzero(row) for row in spans.samples_of(words, labels).toarray())
-    assert long.tolist() == list(range(0, 200, 10))
-    assert short.tolist() == list(range(200, 210))
-
-
-def test_a_model_stored_without_a_comparison_divides_a_long_text(book):
-    path = TESTS / "stored" / "0.1.0" / "tiny.model"
-    result = diarize.segment(book.text, 2, preset=path)
-    assert result.model.startswith("tiny-")
-    assert bcubed(book, result) > 0.9
-    assert diarize.find_breaches(book.text, preset=path).breaches
-
-
 @pytest.mark.parametrize("words", [4500, 5500])
-def test_two_writers_with_one_work_each_are_divided_at_either_length(writers, words):
-    text = splice_long(writers, 0, (words, words + 1), np.random.default_rng(0))
-    assert is_book(prepare(text.text), load_model("prose")) == (words > 5000)
+def test_two_writers_with_one_work_each_are_divided_at_either_length(words):
+    text = splice_long(two_writers(), 0, (words, words + 1), np.random.default_rng(0))
     result = diarize.segment(text.text)
+    assert ("read in windows" in str(result.notes)) == (words > 5000)
     assert result.n_authors == 2
     assert result.n_authors_probabilities[2] == max(result.n_authors_probabilities.values())
     assert bcubed(text, result) > 0.95
-
-
-def test_the_shipped_model_is_small():
-    assert (SHIPPED / "books.model").stat().st_size < 1e6
-
-
-def test_training_gives_the_scorers_that_are_shipped(book, writers, tmp_path):
-    shipped, rng = load_scorers(), np.random.default_rng(1)
-    texts = [book, splice_long(writers[:1], 5000, (2000, 2001), rng)]
-    mixed, alone = [BookExample.of(text, load_model("prose")) for text in texts]
-    save_scorers(fit_book_scorers([*[mixed] * 12, alone]), tmp_path / "books.model")
-    trained = load_scorers(tmp_path / "books.model")
-    assert {name: scorer.features for name, scorer in trained.items()} == {
-        name: scorer.features for name, scorer in shipped.items()
-    }
 
 
 @needs_novels

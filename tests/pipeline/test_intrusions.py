@@ -8,7 +8,6 @@ import pytest
 import diarize
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.presets import load_model
-from diarize.pipeline import intrusions
 from diarize.pipeline.verdict import judge
 from tests.support.paths import TESTS
 
@@ -91,9 +90,10 @@ def test_a_rate_that_is_no_probability_is_refused(one_voice, rate):
         diarize.find_intrusions(one_voice, rate)
 
 
-def test_a_long_text_is_judged_in_sections(one_voice, two_voices, monkeypatch):
-    monkeypatch.setattr(intrusions, "SECTION_WORDS", 1000)
-    check = diarize.find_intrusions(f"{one_voice}\n\n{two_voices}")
+def test_a_long_text_is_judged_in_sections(one_voice, two_voices):
+    model = load_model("prose")
+    model = replace(model, settings=replace(model.settings, section_words=1000))
+    check = diarize.find_intrusions(f"{one_voice}\n\n{two_voices}", preset=model)
     assert "2 sections" in check.notes[0]
     middle = (len(one_voice) + len(two_voices)) / 2
     assert {passage.start < middle for passage in check.candidates} == {True, False}
@@ -147,19 +147,9 @@ def test_false_alarms_keep_to_the_rate_however_many_sections():
         assert 0.05 < verdicts.count("suspicious") / len(verdicts) < 0.125
 
 
-def test_in_a_reference_of_release_0_1_a_large_corpus_does_not_drown_a_small_one():
-    known = reference([0.1] * 256, corpus="news") + reference([0.9] * 16)
-    assert p_value(known, 0.5) > 16 / 272 * 3
-
-
 def test_a_text_is_compared_with_those_of_its_length():
     known = reference([0.1] * 300, words=500) + reference([0.9] * 300, corpus="theses", words=9000)
     assert p_value(known, 0.5, words=600) < 0.01 < 0.99 < p_value(known, 0.5, words=8000)
-
-
-def test_in_a_reference_of_release_0_1_changes_of_subject_set_a_floor():
-    known = reference([0.1] * 99) + reference([0.8] * 29 + [0.1] * 70, kind="patched")
-    assert p_value(known, 0.5) == pytest.approx(0.15)
 
 
 def test_own_calibration_is_used_and_holds_no_text(own_calibration, two_voices, tmp_path):

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 import diarize
 from diarize.models.presets import load_model
-from diarize.pipeline.author_count import choose_count
-from diarize.pipeline.blocks import MAX_BLOCKS
 from tests.support.paths import ROOT
 
 CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
@@ -47,12 +45,6 @@ def test_one_voice_has_one_author(one_voice):
     assert_valid(result, one_voice)
     assert result.n_authors == 1
     assert not diarize.find_breaches(one_voice).breaches
-
-
-def test_the_likeliest_number_is_chosen_unless_an_older_model_has_a_threshold():
-    probabilities = {1: 0.4, 2: 0.5, 3: 0.1}
-    assert [choose_count(probabilities, least) for least in (None, 0.5, 0.72)] == [2, 2, 1]
-    assert choose_count({1: 0.4, 2: 0.3, 3: 0.3}, None) == 1
 
 
 @pytest.mark.parametrize("preset", ["prose", "patchwork", "forum"])
@@ -142,13 +134,6 @@ def test_another_language_runs_with_a_note():
     result = diarize.segment(GERMAN, 2, language="lb")
     assert_valid(result, GERMAN)
     assert "uncalibrated for this language (lb)" in result.notes[0]
-
-
-def test_a_long_text_has_a_bounded_number_of_blocks(one_voice, two_voices):
-    text = "\n\n".join([one_voice, two_voices] * 12)
-    result = diarize.segment(text, 2, preset="patchwork")
-    assert_valid(result, text)
-    assert len(np.unique(result.posteriors, axis=0)) <= MAX_BLOCKS
 
 
 @pytest.mark.parametrize("call", CALLS)

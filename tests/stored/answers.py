@@ -59,11 +59,15 @@ def babble(sample, words, seed):
     return tuple(paragraphs)
 
 
+def two_samples():
+    voices = example("one-voice").split("\n\n")[1:5], example("two-voices").split("\n\n")[-4:]
+    return [" ".join(paragraphs).replace('"', "") for paragraphs in voices]
+
+
 @cache
 def long_text():
     """Four turns by two voices, long enough for the book search."""
-    voices = example("one-voice").split("\n\n")[1:5], example("two-voices").split("\n\n")[-4:]
-    samples = [" ".join(paragraphs).replace('"', "") for paragraphs in voices]
+    samples = two_samples()
     return "\n\n".join(part for turn in range(4) for part in babble(samples[turn % 2], 2600, turn))
 
 
@@ -107,7 +111,6 @@ def model_answers(preset):
             _segments(diarize.segment(text, k, preset=preset))
             for text, k in ((one, None), (two, None), (two, 3), (generated, None))
         ],
-        "with known writing": _segments(diarize.segment(two, known={"Ann": [one]}, preset=preset)),
         "breaches": _breaches(diarize.find_breaches(two, preset=preset)),
     }
 

@@ -67,7 +67,7 @@ def tiny_model():
 def threads():
     """Posts of two sentences, a line each, from the essays in turn."""
     sentences = [writing.text.replace("\n", " ").split(". ") for writing in essay_writings()[::3]]
-    for seed in range(60):
+    for seed in range(320):
         rng, text, truth = random.Random(seed), "", []
         for author in rng.sample(range(3), rng.randint(1, 3)):
             start = len(text)
@@ -121,7 +121,7 @@ def write_answers(folder, name):
 def write_models(folder):
     """The other kinds of model that a user can store, and what every model answers."""
     tiny = Model.load(folder / "tiny.model")
-    problems = spliced(essay_writings(), 18)
+    problems = spliced(essay_writings(), 60)
     trained = {
         "tiny-patchwork": fit_model(problems, like="patchwork", name="tiny-patchwork", prose=tiny),
         "tiny-forum": fit_model(list(threads()), like="forum", name="tiny-forum"),

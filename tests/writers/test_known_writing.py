@@ -10,7 +10,6 @@ from diarize.features.comparison import Parts, WholeTexts
 from diarize.features.habits import Habits
 from diarize.features.table import Table
 from diarize.models.archive import read_archive, write_archive
-from diarize.pipeline.hmm import fit_hmm
 from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
@@ -209,17 +208,6 @@ def test_known_authors_are_named_and_a_stranger_is_not():
     result = diarize.segment(text, 3, known=KNOWN)
     assert names_at(result, text, parts) == ["Formal", "Plain", None]
     assert "Formal" in result.to_html()
-
-
-def test_evidence_among_the_emissions_moves_a_block_that_the_style_leaves_open():
-    points, start = (
-        np.array([[1.0, 0], [1, 0], [0.5, 0.5], [0, 1], [0, 1]]),
-        np.array([0, 0, 0, 1, 1]),
-    )
-    evidence = np.zeros((5, 2))
-    evidence[2, 1] = 12
-    labels = [fit_hmm(points, np.full(5, 0.2), start, own).labels[2] for own in (0.0, evidence)]
-    assert labels == [0, 1]
 
 
 def test_known_writing_makes_two_known_writers_likelier():

@@ -1,1 +1,1 @@
-"""The table of features that each scorer reads."""
+"""The features of the scorers of generated text and of forum lines."""

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from diarize.features.item_tables import CUE_UNITS, ItemTable, shared_items
 from diarize.features.lines import BITS, Lines
-from diarize.features.similarity import cosine
+from diarize.features.style import cosine
 from diarize.features.table import Table
 from diarize.features.typing_habits import CHOICES, typing_habits
 

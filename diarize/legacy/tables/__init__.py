@@ -1,0 +1,1 @@
+"""The table of features that each scorer of the stack reads."""
