@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import signal
+import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,6 +15,13 @@ from diarize.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+# SIGHUP and SIGBREAK come when the terminal's window is closed.
+STOP_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    if hasattr(signal, name)
+]
+
 
 def make_private_folder(folder: Path) -> None:
     """Create `folder` and its missing parents for the owner only: file names may name students."""
@@ -20,19 +29,38 @@ def make_private_folder(folder: Path) -> None:
         missing.mkdir(0o700, exist_ok=True)
 
 
+def is_special(path: PathLike) -> bool:
+    """Whether something other than a file is there, such as a pipe or a device."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
 @contextmanager
-def replacing(path: PathLike, *, private: bool = True) -> Iterator[BinaryIO]:
+def explained(path: PathLike) -> Iterator[None]:
+    """Turn a failure to write `path` into an `InputError`."""
+    try:
+        yield
+    except FileExistsError as error:
+        raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def replacing(
+    path: PathLike, *, private: bool = True, shown: PathLike | None = None
+) -> Iterator[BinaryIO]:
     """Open a binary file that replaces `path` only if the block ends without an error.
 
     Args:
         path: The file to write. Missing folders are created.
         private: Whether only the owner may read it. If not, a file keeps the permissions it had.
+        shown: What errors call the file, if not `path`.
 
     Raises:
         InputError: The file cannot be written.
     """
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):
+    with explained(shown or path):
+        if is_special(path):
             # A pipe or a device is written to, never replaced; a folder fails here.
             with open(path, "wb") as file:
                 yield file
@@ -52,10 +80,6 @@ def replacing(path: PathLike, *, private: bool = True) -> Iterator[BinaryIO]:
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
-    except FileExistsError as error:
-        raise InputError(f"cannot write {path}: {error.filename} is not a folder") from error
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def write_whole(path: PathLike, data: str | bytes, *, private: bool = True) -> None:
@@ -66,6 +90,34 @@ def write_whole(path: PathLike, data: str | bytes, *, private: bool = True) -> N
         raise InputError(f"cannot write {path}: the text holds a lone surrogate") from error
     with replacing(path, private=private) as file:
         file.write(content)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and the other `STOP_SIGNALS` until the block has ended."""
+    held: list[int] = []
+    # Only the main thread is interrupted. A handler that Python did not set cannot be put back.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [own for own in STOP_SIGNALS if is_main and signal.getsignal(own) is not None]
+    handlers = {own: signal.signal(own, lambda number, _: held.append(number)) for own in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in held:
+            signal.raise_signal(number)
+
+
+def rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
+    """Move each file to its new place, which must be free. If one fails, move the others back."""
+    for done, (source, target) in enumerate(moves):
+        try:
+            source.replace(target)
+        except BaseException:
+            for earlier_source, earlier_target in reversed(moves[:done]):
+                earlier_target.replace(earlier_source)
+            raise
 
 
 def refuse_overwrite(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:

@@ -27,6 +27,8 @@ _SYSTEM_FILE = re.compile(
     | .*[:\uf03a]Zone\.Identifier | @eaDir | lost\+found
     # Word's lock and temporary files, and editors' backups.
     | ~\$.* | ~.*\.tmp | .*\.\w+~
+    # The hidden files beside our outputs.
+    | \.diarize-.*
     """,
     re.IGNORECASE | re.VERBOSE,
 )

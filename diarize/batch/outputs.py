@@ -4,13 +4,17 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
+from diarize.batch.checksums import Checksums
 from diarize.batch.spreadsheet import is_table
 from diarize.errors import InputError
-from diarize.files import PathLike, refuse_overwrite
+from diarize.files import PathLike, explained, is_special, refuse_overwrite
 from diarize.report.pages import PageKind, read_head
+
+_STAGED_PAGES = PageKind.CHECK, PageKind.INDEX, PageKind.STUDENT, PageKind.CLASS
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,19 +22,24 @@ class Output:
     """A file that a command will write.
 
     `recognise` tells an earlier output of this kind by its content. It may raise `ValueError`.
+    One that `is_staged` is written through a `Staging`, which records its checksum.
     """
 
     path: PathLike
     noun: str
     recognise: Callable[[Path], object]
+    is_staged: bool = False
 
     @classmethod
     def page(cls, path: PathLike, kind: PageKind) -> Self:
-        return cls(path, "report", lambda file: (head := read_head(file)) and head.kind is kind)
+        def is_of_kind(file: Path) -> bool:
+            return (head := read_head(file)) is not None and head.kind is kind
+
+        return cls(path, "report", is_of_kind, kind in _STAGED_PAGES)
 
     @classmethod
     def table(cls, path: PathLike, *headers: Sequence[str]) -> Self:
-        return cls(path, "table", lambda file: is_table(file, headers))
+        return cls(path, "table", lambda file: is_table(file, headers), is_staged=True)
 
     def is_ours(self) -> bool:
         """Whether an earlier output of this kind lies at the path."""
@@ -44,11 +53,14 @@ class Output:
 def check_outputs(outputs: Sequence[Output], inputs: Iterable[PathLike], *, force: bool) -> None:
     """Raise `InputError` unless every output can be written and nothing is lost by it.
 
-    `force` allows replacing a file that is not ours. Nothing allows replacing an input.
+    `force` allows replacing a file that is not ours, or was edited. Nothing allows replacing an
+    input.
     """
     paths = [output.path for output in outputs]
     refuse_overwrite(paths, inputs)
     _check_writable(paths)
+    if not force:
+        refuse_edited(output.path for output in outputs if output.is_staged)
     for output in outputs:
         # "new/../marks.csv" names a file, although "new" does not exist yet.
         if os.path.isfile(target := os.path.realpath(output.path)):
@@ -59,6 +71,20 @@ def check_outputs(outputs: Sequence[Output], inputs: Iterable[PathLike], *, forc
                     "name another output, or add --force to replace it"
                 )
             _check_unlocked(target)
+
+
+def refuse_edited(paths: Iterable[PathLike]) -> None:
+    """Raise `InputError` if one of these was changed after a `Staging` had written it."""
+    checksums = cache(Checksums)
+    for path in paths:
+        target = Path(os.path.realpath(path))
+        with explained(path):
+            has_content = target.is_file() and target.stat().st_size
+            if has_content and checksums(target.parent).is_edited(target.name):
+                raise InputError(
+                    f"{path} was changed after it was written; rename it to keep the changes, "
+                    "name another output, or add --force to lose them"
+                )
 
 
 def _check_unlocked(path: str) -> None:
@@ -79,7 +105,7 @@ def _check_writable(outputs: Sequence[PathLike]) -> None:
             raise InputError(f"cannot write {output}: it is a folder; name a file")
         if uses[target] > 1:
             raise InputError(f"two outputs would be written to {output}")
-        if os.path.exists(output) and not os.path.isfile(output):
+        if is_special(output):
             continue  # A pipe or a device needs no folder.
         folder = next(parent for parent in Path(target).parents if parent.exists())
         if not folder.is_dir():

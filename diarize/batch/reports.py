@@ -10,9 +10,10 @@ from pathlib import Path
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
 from diarize.batch.names import page_names, without_suffix
-from diarize.batch.outputs import Output
+from diarize.batch.outputs import Output, refuse_edited
+from diarize.batch.staging import Staging
 from diarize.errors import InputError
-from diarize.files import identity, refuse_overwrite, write_whole
+from diarize.files import identity, refuse_overwrite
 from diarize.printable import printable
 from diarize.report.pages import INDEX_PAGE, Head, PageKind, Source, read_head, with_source
 from diarize.report.wording import count, listed
@@ -76,7 +77,8 @@ def class_page(folder: Path) -> Output:
 class Reports:
     """A page for each of `titles`, on some of the `files`. `target` is as for `front_page`.
 
-    For a class, `target` is a folder, and the titles are students' names.
+    For a class, `target` is a folder, and the titles are students' names. The pages are written to
+    `staging`, so the folder stays as it was until that is committed.
     """
 
     def __init__(
@@ -102,22 +104,19 @@ class Reports:
                 f"own; name a folder, without {target.suffix}"
             )
         self._documents = _Documents(files, frozenset(map(printable, titles)))
-        self._outdated: list[Path] = []
+        self.staging = Staging(self.front_page)
 
     def outputs(self) -> list[Output]:
         pages = [Output.page(page, self._kind) for page in self.pages]
         return [*pages, self._front] if self.has_index else pages
 
     def claim_folder(self, inputs: Sequence[str], *, force: bool) -> None:
-        """Raise `InputError` if the folder has pages of other documents, unless with `force`.
-
-        Nothing is removed before the first result, since a bad option must lose nothing.
-        """
+        """Raise `InputError` if the folder has pages of other documents, unless with `force`."""
         folder = Path(os.path.realpath(self.front_page.parent))
         if not self.has_index or not folder.is_dir():
             return
         rewritten = set(map(identity, self.pages))
-        others, overviews = {}, []
+        others, overviews, outdated = {}, [], []
         for path in sorted(folder.iterdir()):
             if not _PAGE_NAME.fullmatch(path.name) or not (head := read_head(path)):
                 continue
@@ -126,7 +125,7 @@ class Reports:
             elif head not in self._documents:
                 others[path] = head.title
             elif head.kind is self._kind and identity(path) not in rewritten:
-                self._outdated.append(path)
+                outdated.append(path)
         if others and not force:
             raise InputError(
                 f"{self.front_page.parent} holds {count(len(others), 'report')} on documents "
@@ -134,36 +133,36 @@ class Reports:
                 "name another folder, or add --force to delete those reports"
             )
         if others:
-            self._outdated += [*others, *overviews]
-        refuse_overwrite(self._outdated, inputs)
-
-    def clear(self) -> None:
-        """Remove the pages that `claim_folder` found to be outdated."""
-        while self._outdated:
-            self._outdated.pop().unlink(missing_ok=True)
+            outdated += [*others, *overviews]
+        refuse_overwrite(outdated, inputs)
+        if not force:
+            refuse_edited(outdated)
+        for path in outdated:
+            self.staging.remove(path)
 
     def write(self, position: int, file: InputFile, page: str) -> str:
         """Write the page of the loaded file at this position, and give its checksum."""
-        self.clear()
-        write_whole(self.pages[position], with_source(page, Source(_place(file), _content(file))))
+        source = Source(_place(file), _content(file))
+        self.staging.write(self.pages[position], with_source(page, source))
         return digest(page.encode()).hex()
 
     def keep(self, position: int, file: InputFile, checksum: str) -> bool:
-        """Whether the page that was given to `write` still stands. It follows a moved file."""
-        try:
-            stored = Path(self.pages[position]).read_bytes().decode()
-        except (OSError, UnicodeError):
-            return False
-        page = with_source(stored, None)
-        if digest(page.encode()).hex() != checksum:
-            return False
-        head = read_head(self.pages[position])
-        if not head or not head.source or head.source.place != _place(file):
-            self.write(position, file, page)
-        return True
+        """Whether the page that was given to `write` is still there. It follows a moved file."""
+        target = self.pages[position]
+        for path in Path(target), self.staging.pending(target):
+            try:
+                page = with_source(path.read_bytes().decode(), None)
+            except (OSError, UnicodeError):
+                continue
+            if digest(page.encode()).hex() == checksum:
+                head = read_head(target) if path == Path(target) else None
+                if not head or not head.source or head.source.place != _place(file):
+                    self.write(position, file, page)
+                return True
+        return False
 
     def remove(self, position: int) -> None:
         """A file that now fails must not keep its old verdict."""
         head = read_head(page := self.pages[position])
         if head and head.kind is self._kind and head in self._documents:
-            os.remove(os.path.realpath(page))
+            self.staging.remove(os.path.realpath(page))

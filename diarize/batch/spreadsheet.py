@@ -4,16 +4,27 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 
+from diarize.batch.staging import Staging
 from diarize.evaluation.tables import csv_cell
-from diarize.files import PathLike, replacing
+from diarize.files import PathLike
 
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def write_csv(path: PathLike, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    """Write all rows or none. A missing value or None is an empty cell; numbers stay numbers."""
-    with replacing(path) as file:
+def write_csv(
+    path: PathLike,
+    columns: Sequence[str],
+    rows: Iterable[Mapping[str, object]],
+    staging: Staging | None = None,
+) -> None:
+    """Write all rows or none. A missing value or None is an empty cell; numbers stay numbers.
+
+    With a `staging`, the table takes its place only with the other outputs in that.
+    """
+    own = staging or Staging(path)
+    with nullcontext() if staging else own.committing(), own.open(path, is_table=True) as file:
         # Excel takes a file for UTF-8 only by its byte order mark.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
         writer.writerow(map(csv_cell, columns))

@@ -193,8 +193,8 @@ class ClassReport:
 
         Args:
             folder: Where they go. It is made if it is missing, for its owner only.
-            force: Replace files that this package did not write, and delete the pages of other
-                classes.
+            force: Replace files that this package did not write or that were edited since, and
+                delete the pages of other classes.
 
         Raises:
             InputError: Something would be lost, or a file cannot be written.

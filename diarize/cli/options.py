@@ -126,7 +126,7 @@ def checking_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_force(parser: argparse.ArgumentParser, more: str = "") -> None:
     """`more` ends the help, for a command where the flag does more."""
-    summary = f"replace an existing file that this command did not write{more}"
+    summary = f"replace a file that this command did not write, or that was edited since{more}"
     parser.add_argument("--force", action="store_true", help=summary)
 
 

@@ -17,7 +17,7 @@ from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
 from diarize.errors import InputError
-from diarize.files import write_whole
+from diarize.files import STOP_SIGNALS, write_whole
 from diarize.web.app import create_app
 from diarize.web.guard import LOOPBACK, Guard
 from diarize.web.limits import MAX_REQUEST_BYTES
@@ -25,8 +25,6 @@ from diarize.web.private_folder import private_folder
 from diarize.web.runs import Runs
 
 _THREADS = 8
-# SIGHUP and SIGBREAK come when the terminal's window is closed.
-_STOPPING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def _listen(port: int) -> socket.socket:
@@ -76,10 +74,9 @@ def _open_browser(address: str, folder: Path) -> None:
 
 
 def _handle_stopping(handler: Any) -> None:
-    for name in _STOPPING:
-        number = getattr(signal, name, None)
-        is_nohup = name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
-        if number and not is_nohup:
+    for number in STOP_SIGNALS:
+        is_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
+        if not is_nohup:
             signal.signal(number, handler)
 
 

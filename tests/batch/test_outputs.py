@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import zipfile
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 
 import crossdoc.cli
 import diarize.cli
+from diarize.batch.checksums import CHECKSUMS_FILE
+from diarize.batch.reports import Reports
 from diarize.datasets.pan import write_problem
 from tests.support.crossdoc_samples import CLASS
 from tests.support.drawn_results import ESSAYS
@@ -201,7 +204,7 @@ def test_another_class_is_refused_and_force_clears_our_pages_only(run):
     assert "nothing" in run(f"{line} --force --preset nothing")
     assert contents() == before
     assert run(f"{line} --force") == ""
-    assert sorted(os.listdir("out")) == ["index.html", "mine.html", "park.html"]
+    assert sorted(os.listdir("out")) == [CHECKSUMS_FILE, "index.html", "mine.html", "park.html"]
 
 
 @pytest.mark.parametrize("suffix", ["", ".zip"])
@@ -262,3 +265,122 @@ def test_new_splices_leave_none_of_the_old(run):
         assert run(f"diarize splice corpus.jsonl -o out --count {count}") == ""
     assert len(os.listdir("out")) == 2 * 3
     assert "in use" in run("diarize splice corpus.jsonl -o data")
+
+
+CLASS_RUN, CHECK_RUN = "diarize class essays -o out", "diarize check essays --html out --csv out/x"
+
+
+def edit(name, old, new):
+    assert old in Path(name).read_bytes()
+    put(name, Path(name).read_bytes().replace(old, new, 1))
+
+
+def shown(folder="out"):
+    return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
+
+
+def swap_essays():
+    """Changes every page and table of the next run."""
+    one, two = (Path(f"essays/{name}.txt") for name in ("one-voice", "two-voices"))
+    first, second = one.read_bytes(), two.read_bytes()
+    put(one, second)
+    put(two, first)
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "old"),
+    [
+        (CLASS_RUN, "class.csv", b",,"),
+        (CLASS_RUN, "class.json", b'"notes": ['),
+        (CLASS_RUN, "one-voice.html", b"<main>"),
+        (CHECK_RUN, "x", b",,"),
+        (CHECK_RUN, "index.html", b"<main>"),
+        ("crossdoc links class --csv out/x", "x", b".txt"),
+    ],
+)
+def test_an_output_with_notes_typed_into_it_is_replaced_only_by_force(run, line, name, old):
+    run(line)
+    clean = shown()
+    edit(f"out/{name}", old, old[:-1] + b"Spoke to her" + old[-1:])
+    before = contents()
+    assert f"{name} was changed after it was written" in run(line)
+    assert contents() == before
+    assert run(f"{line} --force") == run(line) == ""
+    assert shown() == clean
+
+
+def test_an_edited_page_is_not_deleted_as_outdated(run):
+    run(CHECK_RUN)
+    edit("out/one-voice.html", b"<main>", b"<main>Spoke to her")
+    os.rename("essays/one-voice.txt", "essays/renamed.txt")
+    assert "one-voice.html was changed" in run(CHECK_RUN)
+
+
+def test_a_table_without_a_checksum_is_kept_beside_the_new_one(run):
+    line, edited = "diarize check essays --csv essays/x.csv", {}
+    for backup in "x.csv~", "x.csv.1~":
+        assert run(line) == ""
+        edit("essays/x.csv", b",,", b",Spoke to her,")
+        edited[backup] = Path("essays/x.csv").read_bytes()
+        os.remove(f"essays/{CHECKSUMS_FILE}")
+    assert run(line) == run(line) == ""
+    assert {path.name: path.read_bytes() for path in Path("essays").glob("*~")} == edited
+
+
+@pytest.mark.parametrize(("line", "name"), [(CLASS_RUN, "class.csv"), (CHECK_RUN, "x")])
+def test_notes_typed_during_a_run_are_not_lost(run, monkeypatch, line, name):
+    def write_and_edit(*arguments):
+        edit(f"out/{name}", b",,", b",Spoke to her,")
+        return write(*arguments)
+
+    run(line)
+    write = Reports.write
+    monkeypatch.setattr(Reports, "write", write_and_edit)
+    assert "was changed" in run(line)
+    assert b"Spoke to her" in Path("out", name).read_bytes()
+
+
+@pytest.mark.parametrize("line", [CLASS_RUN, CHECK_RUN])
+def test_a_run_that_is_stopped_among_its_pages_leaves_the_old_report_whole(run, monkeypatch, line):
+    def write_and_stop(*arguments):
+        if written:
+            raise KeyboardInterrupt
+        written.append(write(*arguments))
+        return written[0]
+
+    run(line)
+    old, write, written = shown(), Reports.write, []
+    swap_essays()
+    with monkeypatch.context() as patch:
+        patch.setattr(Reports, "write", write_and_stop)
+        run(line)
+    assert written
+    assert shown() == old
+    run(f"{line} --resume")
+    run(line.replace("out", "plain"))
+    assert shown() == shown("plain") != old
+    assert not list(Path("out").glob(".diarize-pending*"))
+
+
+@pytest.mark.parametrize("fault", ["Ctrl-C", "locked"])
+def test_files_are_put_in_place_all_or_none(run, monkeypatch, fault):
+    def faulty_replace(source, target):
+        if source.suffix == ".new" and Path(target).name == "class.csv":
+            if fault == "locked":
+                raise PermissionError(13, "In use")
+            signal.raise_signal(signal.SIGINT)
+        return replace(source, target)
+
+    run(CLASS_RUN)
+    old, replace = shown(), Path.replace
+    swap_essays()
+    run(CLASS_RUN.replace("out", "plain"))
+    monkeypatch.setattr(Path, "replace", faulty_replace)
+    # A shell's background would pass on that SIGINT is ignored.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        code = diarize.cli.main(CLASS_RUN.split()[1:])
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert (code, shown()) == ((2, old) if fault == "locked" else (130, shown("plain")))
+    assert not list(Path("out").glob(".diarize-pending*"))

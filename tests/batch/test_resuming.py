@@ -13,6 +13,7 @@ import pytest
 import crossdoc.cli
 import diarize
 import diarize.cli
+from diarize.batch.checksums import CHECKSUMS_FILE
 from diarize.batch.work import Work
 from diarize.batch.workers import on_this_machine
 from diarize.models.archive import SHIPPED
@@ -39,6 +40,11 @@ def run(archive, capsys):
         return capsys.readouterr().err
 
     return run
+
+
+def hidden():
+    """The hidden files, less the outputs' checksums."""
+    return [path for path in Path().glob(".*") if path.name != CHECKSUMS_FILE]
 
 
 def test_a_hang_and_a_crash_cost_their_own_rows_only(archive, run):
@@ -123,10 +129,10 @@ def test_resume_redoes_other_options_and_pages_that_were_lost_or_replaced(run):
 def test_progress_is_left_behind_only_when_asked_for_and_never_thrown_away(run):
     line, progress = "diarize check essays/0.txt --csv out.csv", Path(".out.csv.progress")
     run(line)
-    assert not list(Path().glob(".*"))
+    assert not hidden()
     assert f"kept in {progress}" in run(f"{line} --resume")
     assert f"kept in {progress}" in run(line)
-    assert list(Path().glob(".*")) == [progress]
+    assert hidden() == [progress]
     assert progress.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(progress)) as other:
         other.execute("BEGIN EXCLUSIVE")
@@ -160,12 +166,12 @@ def test_links_are_the_same_with_jobs_a_crash_and_resume(archive, run):
     assert rows == table("plain.csv")
     assert "crashed its reader" in crashed["error"]
     assert (done.returncode, done.stderr.startswith("0 of")) == (2, False)
-    assert not list(Path().glob(".*"))
+    assert not hidden()
 
 
 def test_crossdoc_leaves_no_texts_behind_after_a_bad_option(run):
     assert "50 authors" in run("crossdoc cluster essays --csv out.csv --authors 50")
-    assert not list(Path().glob(".*"))
+    assert not hidden()
 
 
 def test_no_whole_text_outlasts_a_finished_run(run):

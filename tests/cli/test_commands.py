@@ -136,6 +136,7 @@ def test_a_class_in_a_zip_is_ranked_with_a_report_each(run):
     assert float(rows[0]["p_value"]) < float(rows[1]["p_value"])
     assert ".pages files are not supported" in rows[3]["error"]
     assert {path.name for path in Path("reports").iterdir()} == {
+        ".diarize-checksums",
         "index.html",
         *(row["report"] for row in rows[:3]),
     }

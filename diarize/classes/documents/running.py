@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
 
@@ -12,6 +13,7 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.batch.platforms import find_uploads
 from diarize.batch.reports import Reports, front_page
 from diarize.batch.spreadsheet import write_csv
+from diarize.batch.staging import Staging
 from diarize.batch.students import Roster, find_students
 from diarize.batch.work import Failure, Options
 from diarize.classes.documents.ranking import RankedRows
@@ -20,7 +22,6 @@ from diarize.classes.documents.summary import assignment_summary, roster_summary
 from diarize.classes.examining import Examination, Job
 from diarize.classes.inputs import files_in
 from diarize.classes.reading import MAX_TEXTS, TooMuchText
-from diarize.files import write_whole
 from diarize.options import Progress
 from diarize.report.pages import INDEX_TITLE, render
 
@@ -61,7 +62,7 @@ class DocumentsRun:
         table: Where the CSV goes.
         pages: The folder for the pages, or the page of a single document.
         option_files: Further inputs, which no output may replace.
-        force: Replace files that are not ours, and delete the pages of other documents.
+        force: Replace files that are not ours or were edited, and delete other documents' pages.
     """
 
     def __init__(
@@ -85,7 +86,8 @@ class DocumentsRun:
         inputs = [*{file.path for file in (*files, *earlier)}, *option_files]
         self.reports = Reports(pages, files, [job.title for job in self.jobs]) if pages else None
         page_outputs = self.reports.outputs() if self.reports else []
-        check_outputs([*tables, *page_outputs], inputs, force=force)
+        self._check_outputs = partial(check_outputs, [*tables, *page_outputs], inputs, force=force)
+        self._check_outputs()
         if self.reports:
             self.reports.claim_folder(inputs, force=force)
 
@@ -93,8 +95,6 @@ class DocumentsRun:
         reports = self.reports
         for position, found in examination.essays(compare_each=True, reports=reports):
             job = self.jobs[position]
-            if reports:
-                reports.clear()
             if isinstance(found, Failure):
                 if reports:
                     reports.remove(position)
@@ -130,15 +130,25 @@ class DocumentsRun:
             sentences += roster_summary(self._roster, alone)
         if options.get("encoder") is not None:
             sentences.append("The documents were checked with the neural encoder.")
-        if self._table is not None:
-            write_csv(self._table, header(bool(self._roster)), (row.cells() for row in rows))
-        if self.reports and self.reports.has_index:
-            _write_index(self.reports.front_page, rows, sentences)
+        if self.outputs:
+            self._write(rows, sentences)
         return rows, sentences
 
+    def _write(self, rows: RankedRows, sentences: list[str]) -> None:
+        """The table and the index, which replace the old ones together with the pages."""
+        staging = self.reports.staging if self.reports else Staging(self.outputs[0].path)
+        with staging.committing():
+            if self._table is not None:
+                cells = (row.cells() for row in rows)
+                write_csv(self._table, header(bool(self._roster)), cells, staging)
+            if self.reports and self.reports.has_index:
+                staging.write(self.reports.front_page, _index(rows, sentences))
+            # The table may have been opened or edited while the files were checked.
+            self._check_outputs()
 
-def _write_index(path: Path, rows: RankedRows, sentences: list[str]) -> None:
+
+def _index(rows: RankedRows, sentences: list[str]) -> str:
     if len(rows) > _ROWS_IN_INDEX:
         sentences = [*sentences, f"The first {_ROWS_IN_INDEX:,} are listed; --csv lists all."]
     first = list(islice(rows, _ROWS_IN_INDEX))
-    write_whole(path, render("index.html", title=INDEX_TITLE, rows=first, summary=sentences))
+    return render("index.html", title=INDEX_TITLE, rows=first, summary=sentences)

@@ -1,6 +1,7 @@
 """The folder of one class's report."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from diarize.batch.outputs import Output, check_outputs
@@ -10,7 +11,7 @@ from diarize.batch.students import Roster
 from diarize.classes.report import tables
 from diarize.classes.report.pages import ClassPages
 from diarize.classes.results import ClassReport
-from diarize.files import PathLike, write_whole
+from diarize.files import PathLike
 from diarize.report.pages import CLASS_CSV, CLASS_JSON, CLASS_XLSX
 
 
@@ -19,8 +20,8 @@ def main_outputs(folder: Path) -> list[Output]:
     return [
         class_page(folder),
         Output.table(folder / CLASS_CSV, tables.COLUMNS),
-        Output(folder / CLASS_JSON, "table", tables.is_our_json),
-        Output(folder / CLASS_XLSX, "table", tables.is_our_xlsx),
+        Output(folder / CLASS_JSON, "table", tables.is_our_json, is_staged=True),
+        Output(folder / CLASS_XLSX, "table", tables.is_our_xlsx, is_staged=True),
     ]
 
 
@@ -28,7 +29,7 @@ class ReportFolder:
     """Making one raises `InputError` unless the report can be written and nothing is lost by it.
 
     No output may replace a file of the `roster` or one of the `inputs`. `force` allows replacing
-    files that are not ours, and deleting the pages of another class.
+    files that are not ours or were edited, and deleting the pages of another class.
     """
 
     def __init__(
@@ -42,18 +43,22 @@ class ReportFolder:
         paths = [*{file.path for file in (*files, *earlier)}, *inputs]
         names = [student.name for student in self._students]
         self._reports = Reports(self._folder, files, names, is_class=True)
-        check_outputs(
-            [*self._reports.outputs(), *main_outputs(self._folder)[1:]], paths, force=force
-        )
+        outputs = [*self._reports.outputs(), *main_outputs(self._folder)[1:]]
+        self._check_outputs = partial(check_outputs, outputs, paths, force=force)
+        self._check_outputs()
         self._reports.claim_folder(paths, force=force)
         self.front_page = self._reports.front_page
 
     def write(self, report: ClassReport) -> None:
-        pages = ClassPages(report)
+        """Replace the whole report, or nothing of it."""
+        pages, staging = ClassPages(report), self._reports.staging
         positions = {own.student: position for position, own in enumerate(report.submissions)}
-        for number, student in enumerate(self._students):
-            self._reports.write(number, student.files[0], pages.student(positions[student.name]))
-        write_whole(self.front_page, pages.index())
-        write_csv(self._folder / CLASS_CSV, tables.COLUMNS, tables.rows(report))
-        write_whole(self._folder / CLASS_JSON, tables.to_json(report))
-        write_whole(self._folder / CLASS_XLSX, tables.to_xlsx(report))
+        with staging.committing():
+            for number, own in enumerate(self._students):
+                self._reports.write(number, own.files[0], pages.student(positions[own.name]))
+            staging.write(self.front_page, pages.index())
+            write_csv(self._folder / CLASS_CSV, tables.COLUMNS, tables.rows(report), staging)
+            staging.write(self._folder / CLASS_JSON, tables.to_json(report))
+            staging.write(self._folder / CLASS_XLSX, tables.to_xlsx(report))
+            # A table may have been opened or edited while the class was checked.
+            self._check_outputs()
