@@ -16,6 +16,7 @@ from diarize.errors import InputError
 from diarize.frozen import frozen
 from diarize.spans import SetAside, Span
 from diarize.stored import plain, restore
+from diarize.text.arguments import check_string
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -179,6 +180,8 @@ class StoredResult:
                 f"the result has format version {stored.get('format_version')!r}, and this "
                 f"release reads version {FORMAT_VERSION}: upgrade author-diarize"
             )
+        if text is not None:
+            check_string(text, "the text")
         try:
             result = restore(cls, {**stored, "text": text})
         except ValueError as error:

@@ -11,6 +11,7 @@ from diarize.batch.outputs import Output
 from diarize.batch.students import Roster, find_students
 from diarize.errors import InputError
 from diarize.files import PathLike
+from diarize.text.arguments import check_string
 
 MAX_STUDENTS = 1_000
 
@@ -24,11 +25,8 @@ def _given(texts: Mapping[Any, Any], argument: str) -> list[InputFile]:
         if not isinstance(student, str) or not student.strip():
             raise InputError(f"the keys of {argument} must be names, not {student!r}")
         listed = list(own) if isinstance(own, Iterable) and not isinstance(own, str) else [own]
-        if not all(isinstance(text, str) for text in listed):
-            raise InputError(
-                f"{argument}[{student!r}] must be a string or a list of strings; for a file, "
-                "pass diarize.read(path)"
-            )
+        for text in listed:
+            check_string(text, f"each text of {argument}[{student!r}]")
         for number, text in enumerate(listed or [""] * (argument == "submissions"), 1):
             name = student if isinstance(own, str) else f"{student}, text {number}"
             # The path tells a submission from earlier work with the same name.

@@ -7,13 +7,25 @@ from itertools import pairwise
 
 from diarize.errors import InputError
 from diarize.spans import Span
-from diarize.text.source import MAX_CHARACTERS, MAX_LINES
+from diarize.text.source import MAX_CHARACTERS, MAX_LINES, SourceText
+
+_LONGEST_PATH = 4096
+
+
+def _names_a_file(value: object) -> bool:
+    """What was read from a file is a text, whatever it says."""
+    if not isinstance(value, str) or isinstance(value, SourceText) or len(value) > _LONGEST_PATH:
+        return False
+    return os.path.isfile(value.strip())
 
 
 def check_string(value: object, name: str) -> None:
-    """Raise `InputError` unless `value` is a string. The message calls it `name`."""
-    if isinstance(value, os.PathLike):
-        path = os.fspath(value)
+    """Raise `InputError` unless `value` is a string, and more than the path of an existing file.
+
+    The message calls it `name`.
+    """
+    if isinstance(value, os.PathLike) or _names_a_file(value):
+        path = os.fspath(value) if isinstance(value, os.PathLike) else str(value).strip()
         raise InputError(f"{name} must be a string, not a path: pass diarize.read({path!r})")
     if not isinstance(value, str):
         raise InputError(f"{name} must be a string, not {type(value).__name__}")
@@ -36,8 +48,6 @@ def check_template(template: str) -> None:
     """Raise `InputError` unless `template` is a string within the limit, and not a file's name."""
     check_string(template, "the template")
     _check_length(template, "the template")
-    if os.path.isfile(template):
-        raise InputError(f"the template is a text, not a path: pass diarize.read({template!r})")
 
 
 def checked_spans(pairs: Iterable[tuple[int, int]], length: int, name: str) -> list[Span]:
