@@ -10,10 +10,10 @@ from crossdoc.methods import METHODS, ClusteringInput
 from crossdoc.results import Clustering, Group, Link, Ranking
 from diarize.options import Progress
 from diarize.writers import (
+    AnyLinkingModel,
     CollectionLinks,
     Copy,
     Indices,
-    LinkingModel,
     Pairs,
     PreparedCollection,
     Profiler,
@@ -91,7 +91,8 @@ class CollectionAnalysis:
         labels = self.links.labels(rate) if self.links else self.labels
         assert labels is not None
         if fewest <= (count := len(set(labels))) <= most:
-            return _by_first_appearance(labels), rate if self.links else None
+            is_tested = self.links is not None and self.links.lowest_rate is not None
+            return _by_first_appearance(labels), rate if is_tested else None
         if self.links:
             fewest = most = min(max(count, fewest), most)
         return group(size, self.pairs, fewest, most), None
@@ -125,7 +126,7 @@ class CollectionAnalysis:
             bounds = _judged_bounds(self.texts, fewest, most)
             labels, rate = self._judged_labels(*bounds, false_alarm_rate)
         labels = self._with_unjudged(labels, most)
-        if self.links and rate and rate < (lowest := self.links.lowest_rate):
+        if self.links and rate and rate < (lowest := self.links.lowest_rate or 0):
             notes.append(f"No group can be shown at a false-alarm rate below {lowest:.2g}.")
         if most < len(labels):
             notes.append("The number of authors was imposed, so a group may have no evidence.")
@@ -140,7 +141,7 @@ class CollectionAnalysis:
 
 def analyse(
     texts: PreparedCollection,
-    model: LinkingModel,
+    model: AnyLinkingModel,
     method: str,
     bounds: tuple[int, int],
     progress: Progress,

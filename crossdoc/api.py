@@ -10,7 +10,7 @@ from diarize.errors import InputError as InputError
 from diarize.files import PathLike
 from diarize.options import Progress, check_count, check_counts, check_progress, checked_rate
 from diarize.text.document import Quotations
-from diarize.writers import Profiler, listed_texts, load_model, prepare_collection
+from diarize.writers import Profiler, listed_texts, load_any_model, prepare_collection
 from diarize.writers import attribute as attribute
 from diarize.writers import verify as verify
 
@@ -53,7 +53,7 @@ def analyse_texts(
     """Prepare and score a collection, with the options of `cluster`."""
     methods.check(method, len(texts))
     check_progress(progress)
-    model, report = load_model(preset, encoder), progress or (lambda *_: None)
+    model, report = load_any_model(preset, encoder), progress or (lambda *_: None)
     prepared = prepare_collection(texts, names, ignore, report, **options)
     return analyse(prepared, model, method, bounds, report, profiler)
 

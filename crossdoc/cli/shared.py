@@ -40,7 +40,7 @@ from diarize.cli.toolkit import (
 from diarize.errors import InputError
 from diarize.files import write_whole
 from diarize.report.pages import PageKind
-from diarize.writers import MAX_TOTAL_CHARACTERS, load_model, reading_notes
+from diarize.writers import MAX_TOTAL_CHARACTERS, load_any_model, reading_notes
 
 _Result = TypeVar("_Result", bound=Ranking)
 Cells = Iterable[Mapping[str, object]]
@@ -153,7 +153,7 @@ def answer(
     options = chosen_options(args)
     # These would fail only once every file had been read.
     check(args.method, len(inputs))
-    load_model(args.preset, args.encoder)
+    load_any_model(args.preset, args.encoder)
     # The progress file holds whole texts, so it never outlasts the job.
     with open_batch(args, len(inputs), outputs, may_keep=False) as batch:
         files = _gathered(inputs, prepare_files(inputs, options, batch))

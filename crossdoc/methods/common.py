@@ -14,7 +14,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 
 from diarize.features.items import Units
 from diarize.languages import lists_for
-from diarize.writers import Indices, LinkingModel, Pairs, Prose
+from diarize.writers import AnyLinkingModel, Indices, Pairs, Prose
 
 LabelsAndLinks = tuple[Indices, Pairs]
 
@@ -29,7 +29,7 @@ class ClusteringInput:
     language: str
     fewest: int
     most: int
-    model: LinkingModel
+    model: AnyLinkingModel
 
     def __len__(self) -> int:
         return len(self.prose)

@@ -208,6 +208,8 @@ class Comparison:
     def load(cls, path: PathLike) -> "Comparison":
         """Read a saved comparison, which gives the same tables, breakdowns and plots.
 
+        One of release 0.1.0 holds no borders, so it cannot be plotted.
+
         Args:
             path: The folder that `save` wrote, or a file with the JSON of `to_dict`.
 

@@ -49,6 +49,8 @@ def plot(comparison: Comparison, documents: Sequence[str] | None = None) -> Figu
     require_matplotlib()
     if not isinstance(comparison, Comparison) or "preset" not in comparison.manifest["options"]:
         raise InputError("plot takes what diarize's compare returns; for sets, use plot_ranks")
+    if comparison.cases[0].truth is None:
+        raise InputError("release 0.1.0 saved no borders to draw: compare again")
     chosen = chosen_documents([case.name for case in comparison.cases], documents)
     from matplotlib.figure import Figure
 

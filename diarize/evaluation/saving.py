@@ -1,5 +1,6 @@
 """The files of a saved comparison: their names, recognising them, and reading them."""
 
+import csv
 import json
 import os
 import re
@@ -31,6 +32,8 @@ _OF_SEVERAL_SETS = {
 }
 FILES, RANK_FILES = tuple(_OF_ONE_SET), tuple(_OF_SEVERAL_SETS)
 
+_DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, csv.Error)
+
 _Loaded = TypeVar("_Loaded")
 
 
@@ -49,16 +52,38 @@ def to_json(content: Mapping[str, Any], indent: int | None = None) -> str:
     return json.dumps(content, indent=indent, allow_nan=False) + "\n"
 
 
+def _has_tables_of_0_1(folder: Path) -> bool:
+    """Release 0.1.0 saved no comparison.json, and its table.csv ends with the failures."""
+    table = folder / "table.csv"
+    if not table.is_file():
+        return False
+    with open(table, "rb") as file:
+        return file.readline().rstrip().endswith(b",failures")
+
+
+def _in_todays_format(file: Path) -> dict[str, Any]:
+    """The JSON in `file`, or what release 0.1.0 saved in its place."""
+    is_absent = file.name in FILES and not file.exists()
+    stored = None if is_absent and _has_tables_of_0_1(file.parent) else read_json(file, dict)
+    if stored is not None:
+        is_first_format = (stored.get("type"), stored.get("format_version")) == ("comparison", 1)
+        if not is_first_format or "cases" in stored or "measures" in stored:
+            return stored
+    from diarize.legacy.comparison import migrated, read_folder
+
+    try:
+        return migrated(stored or read_folder(file.parent))
+    except _DAMAGE as error:
+        raise InputError("it is damaged") from error
+
+
 def load_saved(
     path: PathLike, name: str, kind: str, from_dict: Callable[[dict[str, Any]], _Loaded]
 ) -> _Loaded:
     """From the JSON file at `path`, or from the one called `name` in that folder."""
     file = Path(path, name) if os.path.isdir(path) else Path(path)
-    old = "it was saved by release 0.1.0, which kept only the tables: compare again"
-    if name in FILES and not file.exists() and Path(path, "manifest.json").exists():
-        raise InputError(f"{path} has no {name}. If {old}")
     with naming_errors(file):
-        stored = read_json(file, dict)
+        stored = _in_todays_format(file)
         if stored.get("type") != kind:
             raise InputError(f"it is no saved {kind}")
         if stored.get("format_version") != FORMAT_VERSION:
@@ -67,6 +92,6 @@ def load_saved(
             loaded = from_dict(stored)
             # Printing reads the fields, so that damage shows now and not later.
             repr(loaded)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-            raise InputError(f"it is damaged, or {old}") from error
+        except _DAMAGE as error:
+            raise InputError("it is damaged") from error
     return loaded

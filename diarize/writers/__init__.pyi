@@ -12,7 +12,9 @@ from .known import MAX_KNOWN as MAX_KNOWN
 from .linking import CollectionLinks as CollectionLinks
 from .linking import Profiler as Profiler
 from .links import baseline_links as baseline_links
+from .model import AnyLinkingModel as AnyLinkingModel
 from .model import LinkingModel as LinkingModel
+from .model import load_any_model as load_any_model
 from .model import load_model as load_model
 from .naming import Namer as Namer
 from .preparing import PreparedCollection as PreparedCollection

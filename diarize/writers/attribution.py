@@ -171,7 +171,9 @@ def attribute(
     )
     if method == "delta" and writing and result.words >= MIN_WORDS:
         return _by_delta(result, usable.text, writing)
-    if (reason := reason_not_to_judge(result.words, result.language, model)) or not writing:
+    if (
+        reason := reason_not_to_judge(result.words, result.language, model.languages)
+    ) or not writing:
         return replace(result, notes=(reason or "Nobody could be compared with.", *result.notes))
     compared = KnownWriting.of([*writing.values()], usable.background, result.language, model)
     return _with_probabilities(result, usable.text, list(writing), compared)

@@ -135,7 +135,7 @@ class Classmates:
         results, pieces = [], {}
         for student, own in enumerate(usable):
             words, known_words = word_count(self.submissions[student]), sum(map(word_count, own))
-            reason = reason_not_to_judge(words, self.language, self.model)
+            reason = reason_not_to_judge(words, self.language, self.model.languages)
             if not (reason := reason or lacking_known_words(known_words)):
                 pieces[student] = known_pieces(own)
             notes = [reason] if reason else []

@@ -1,6 +1,6 @@
 """People's known writing: what of it is usable, and how other texts compare with it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -110,12 +110,12 @@ def people_with_enough_words(
     ]
 
 
-def reason_not_to_judge(words: int, language: str, model: LinkingModel) -> str | None:
-    """Why a text cannot be compared with any known writing."""
+def reason_not_to_judge(words: int, language: str, languages: Collection[str]) -> str | None:
+    """Why a text cannot be compared with any known writing, by a model that knows `languages`."""
     if words < MIN_WORDS:
         return f"The text has {words} words to judge, and {MIN_WORDS} are needed."
-    if language not in model.comparison.backgrounds:
-        known = ", ".join(model.comparison.backgrounds)
+    if language not in languages:
+        known = ", ".join(languages)
         return f"The model knows the languages {known}, and the text is in {language}."
     return None
 

@@ -13,7 +13,7 @@ from diarize.writers.evidence import link_evidence
 from diarize.writers.grouping import Pairs, group
 from diarize.writers.link_graph import MAX_TRAINED_SIZE
 from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
-from diarize.writers.model import LinkingModel
+from diarize.writers.model import AnyLinkingModel, LinkingModel
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Profiles, Prose, profile
 from diarize.writers.significance import UNTESTABLE_LANGUAGES, in_significant_group
@@ -67,11 +67,13 @@ class CollectionLinks:
     def of(
         cls,
         texts: PreparedCollection,
-        model: LinkingModel,
+        model: AnyLinkingModel,
         progress: Progress,
         profiler: Profiler | None = None,
     ) -> "CollectionLinks":
         """Score the pairs within each language. A `profiler` counts in place of `profile`."""
+        if not isinstance(model, LinkingModel):
+            return model.link(texts, progress)
         parts, languages, notes = [Pairs.empty()], {}, []
         for language in sorted(set(texts.languages)):
             members = [index for index, own in enumerate(texts.languages) if own == language]
@@ -90,8 +92,8 @@ class CollectionLinks:
         return cls(texts, model, pairs.ranked(), languages, notes)
 
     @property
-    def lowest_rate(self) -> float:
-        """The lowest false-alarm rate at which a group can pass its test."""
+    def lowest_rate(self) -> float | None:
+        """The lowest false-alarm rate at which a group can pass. None where there is no test."""
         return len(self.languages) / (COMPARABLE + 1)
 
     def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:

@@ -15,7 +15,7 @@ from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.known import UNFAMILIAR
 from diarize.writers.link_graph import LinkGraph
 from diarize.writers.measures import BATCH_SIZE, measure_against, measure_pairs
-from diarize.writers.model import LinkingModel
+from diarize.writers.model import AnyLinkingModel, LinkingModel
 from diarize.writers.neighbours import candidate_pairs, sketch
 from diarize.writers.normalisation import background_sample, plain_table, size_columns
 from diarize.writers.profiles import Indices, Profiles, Prose, profile
@@ -123,8 +123,10 @@ def score_pairs(
     return ScoredLinks(model, language, graph, [])
 
 
-def baseline_links(texts: Sequence[Prose], language: str, model: LinkingModel) -> Pairs:
+def baseline_links(texts: Sequence[Prose], language: str, model: AnyLinkingModel) -> Pairs:
     """Every pair of two texts or more, in row order, scored by the model's plain classifier."""
+    if not isinstance(model, LinkingModel):
+        return model.baseline_links(texts, language)
     indices, profiles = np.arange(len(texts)), profile(texts, language, model.comparison)
     measures = measure_against(profiles, indices, indices, *model.for_language(language))
     collection, scores = Collection.whole(profiles.words, measures), []

@@ -2,9 +2,10 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,12 @@ from diarize.models.archive import (
 from diarize.models.comparison import ComparisonModel
 from diarize.models.network import Network
 from diarize.models.presets import PROSE_OF_0_2
+from diarize.options import Progress
 from diarize.writers.cohort import Cohort
-from diarize.writers.profiles import Profiles
+from diarize.writers.grouping import Pairs
+from diarize.writers.preparing import PreparedCollection
+from diarize.writers.profiles import Profiles, Prose
+from diarize.writers.results import Verification
 from diarize.writers.trials import Trials
 
 SHIPPED = Path(__file__).parents[1] / "models" / "linking.model"
@@ -63,6 +68,11 @@ class LinkingModel:
     attribution: NDArray[np.float64]
     trials: Mapping[str, Trials]
     name: str = "linking"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The languages that its comparison has a background for."""
+        return tuple(self.comparison.backgrounds)
 
     def for_language(self, language: str) -> tuple[Cohort, PairScorer]:
         """What `measure_pairs` needs for texts in this language."""
@@ -105,6 +115,26 @@ class LinkingModel:
         write_archive(Path(path), _KIND, parts)
 
 
+class EarlierLinkingModel(Protocol):
+    """A linking model of an earlier release, which answers the calls by its own methods."""
+
+    @property
+    def name(self) -> str:
+        """What results call the model."""
+
+    def verify(self, result: Verification, text: Prose, known: Sequence[Prose]) -> Verification:
+        """Fill in an inconclusive `result`, from the usable sentences of the texts."""
+
+    def link(self, texts: PreparedCollection, progress: Progress) -> Any:
+        """The links of a collection, with the members of `CollectionLinks` that results read."""
+
+    def baseline_links(self, texts: Sequence[Prose], language: str) -> Pairs:
+        """As the function `baseline_links`."""
+
+
+AnyLinkingModel = LinkingModel | EarlierLinkingModel
+
+
 def _borrowed_comparison() -> ComparisonModel:
     """The comparison of a linking model whose file holds none."""
     comparison = load_archive(PROSE_OF_0_2, "model", ComparisonModel.from_parts, "comparison/")
@@ -116,9 +146,11 @@ def _digest(comparison: ComparisonModel) -> str:
     return fingerprint(comparison.to_parts())
 
 
-def _from_parts(parts: dict[str, bytes]) -> LinkingModel:
+def _from_parts(parts: dict[str, bytes]) -> AnyLinkingModel:
     if _CONTENTS not in parts:
-        raise InputError(f"it is of version 0.1.0, which compared texts in another way: {_REMEDY}")
+        from diarize.legacy.linking.model import LegacyLinkingModel
+
+        return LegacyLinkingModel.from_parts(parts)
     contents = json.loads(parts[_CONTENTS])
     comparison = ComparisonModel.from_parts(parts) or _borrowed_comparison()
     if _digest(comparison) != contents["comparison"]:
@@ -140,8 +172,10 @@ def _from_parts(parts: dict[str, bytes]) -> LinkingModel:
     )
 
 
-def load_model(preset: "PathLike | LinkingModel" = "prose", encoder: object = None) -> LinkingModel:
-    """The shipped model, or the one at a path. An `encoder` is refused."""
+def load_any_model(
+    preset: "PathLike | LinkingModel" = "prose", encoder: object = None
+) -> AnyLinkingModel:
+    """The shipped model, or the one at a path, of any release. An `encoder` is refused."""
     if encoder is not None:
         raise InputError(
             "whole texts are compared without an encoder, as it does no better: leave the "
@@ -154,3 +188,14 @@ def load_model(preset: "PathLike | LinkingModel" = "prose", encoder: object = No
     if not isinstance(preset, str | os.PathLike) or not os.path.isfile(preset):
         raise InputError(f"preset must be 'prose' or the path of a linking model, not {preset!r}")
     return load_archive(Path(preset), _KIND, _from_parts)
+
+
+def load_model(preset: "PathLike | LinkingModel" = "prose") -> LinkingModel:
+    """As `load_any_model`, for the calls that came after release 0.1.0."""
+    model = load_any_model(preset)
+    if not isinstance(model, LinkingModel):
+        raise InputError(
+            f"{preset} is a linking model of release 0.1.0, which only verifies, clusters and "
+            f"ranks links: {_REMEDY}"
+        )
+    return model

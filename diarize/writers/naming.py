@@ -80,7 +80,9 @@ class Namer:
         usable = usable_writing(document, named, **options)
         enough, notes = people_with_enough_words(people, usable.people)
         writing = None
-        if reason := reason_not_to_judge(word_count(usable.text), document.language, model):
+        if reason := reason_not_to_judge(
+            word_count(usable.text), document.language, model.languages
+        ):
             notes.append(f"Nobody can be named. {reason}")
         elif enough:
             writing = KnownWriting.of([*enough.values()], (), document.language, model)

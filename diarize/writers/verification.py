@@ -22,7 +22,7 @@ from diarize.writers.known import (
     reason_not_to_judge,
     usable_writing,
 )
-from diarize.writers.model import load_model
+from diarize.writers.model import LinkingModel, load_any_model
 from diarize.writers.profiles import Profiles, word_count
 from diarize.writers.results import Verification
 
@@ -145,7 +145,7 @@ def verify(
     if not (listed := listed_texts(known_texts, "known_texts", MAX_KNOWN)):
         raise InputError("known_texts is empty: give at least one text by the author")
     others = listed_texts(background, "background", MAX_KNOWN)
-    model = load_model(preset, encoder)
+    model = load_any_model(preset, encoder)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
     document = prepare(text, ignore=ignore, **options)
     usable = usable_writing(
@@ -167,7 +167,9 @@ def verify(
         notes=(*document.notes, *usable.notes),
         set_aside=document.set_aside,
     )
-    reason = reason_not_to_judge(result.words, result.language, model)
+    if not isinstance(model, LinkingModel):
+        return model.verify(result, usable.text, usable.people[0])
+    reason = reason_not_to_judge(result.words, result.language, model.languages)
     if reason := reason or lacking_known_words(result.known_words):
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)

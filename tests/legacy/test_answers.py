@@ -11,6 +11,7 @@ from diarize.models import presets
 from diarize.models.archive import SHIPPED
 from diarize.models.model import Model
 from diarize.models.settings import Settings
+from tests.models.test_stored import NEAR
 from tests.stored.answers import linking_answers, long_answers, model_answers
 from tests.support.stored_samples import STORED, sample
 
@@ -25,13 +26,13 @@ def _without_presets(monkeypatch):
         monkeypatch.setitem(presets._FILES, preset, "absent.model")
 
 
-def approximately(value):
+def approximately(value, tolerance=0.005):
     """Rounding on another processor may tip a value over a tree's threshold."""
     if isinstance(value, dict):
-        return {key: approximately(item) for key, item in value.items()}
+        return {key: approximately(item, tolerance) for key, item in value.items()}
     if isinstance(value, list):
-        return [approximately(item) for item in value]
-    return pytest.approx(value, abs=0.005) if isinstance(value, float) else value
+        return [approximately(item, tolerance) for item in value]
+    return pytest.approx(value, abs=tolerance) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize("path", ANSWERS)
@@ -44,10 +45,11 @@ def test_a_model_divides_a_long_text_as_it_did(path):
     assert long_answers(ROOT / path) == approximately(LONG_ANSWERS[path])
 
 
-@pytest.mark.parametrize("release", ["0.2.0"])
-def test_a_linking_model_answers_as_it_did(release):
+@pytest.mark.parametrize(("release", "tolerance"), [("0.1.0", NEAR), ("0.2.0", 0.005)])
+def test_a_linking_model_answers_as_it_did(release, tolerance):
+    """The patterns of some habits were mended after 0.1.0."""
     then = sample(release, "linking_answers")
-    assert linking_answers(STORED / release / "linking.model") == approximately(then)
+    assert linking_answers(STORED / release / "linking.model") == approximately(then, tolerance)
 
 
 @pytest.mark.parametrize("name", ["tiny-patchwork", "tiny-forum"])

@@ -266,9 +266,7 @@ def test_many_whole_texts_are_measured_as_parts_are():
     np.testing.assert_allclose(fast.values, slow.values, atol=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("contents", "message"), [(None, "version 0.1.0"), (b'{"comparison": "0"}', "another prose")]
-)
+@pytest.mark.parametrize(("contents", "message"), [(b'{"comparison": "0"}', "another prose")])
 def test_a_model_of_another_comparison_says_what_to_do(tmp_path, contents, message):
     parts = read_archive(SHIPPED, "linking model") | {"contents.json": contents}
     write_archive(tmp_path / "old", "linking model", {k: v for k, v in parts.items() if v})

@@ -1,0 +1,136 @@
+"""A linking model of release 0.1.0: its file, and its answers to the calls that it served."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from diarize.errors import InputError
+from diarize.legacy.linking.collection import LARGEST_LEARNED, Collection
+from diarize.legacy.linking.links import MAX_EXACT, score_pairs
+from diarize.legacy.linking.profiles import HabitSpace, Norms, profile
+from diarize.legacy.linking.verification import with_verdict
+from diarize.legacy.spaces import StyleSpace
+from diarize.models.archive import array_from, fingerprint
+from diarize.models.network import Network
+from diarize.options import Progress
+from diarize.results import Evidence
+from diarize.writers.grouping import Pairs, group
+from diarize.writers.known import lacking_known_words, reason_not_to_judge
+from diarize.writers.preparing import PreparedCollection
+from diarize.writers.profiles import Indices, Prose
+from diarize.writers.results import Verification
+
+# Nobody is grouped unless one link is this sure, or a text expects so many partners. Without
+# this, the likeliest of a class's many unlikely links would too often make a false group.
+_SURE_LINK, _MANY_PARTNERS = 0.75, 2
+_UNTESTED = (
+    "The linking model is of release 0.1.0, so groups are not tested at a false-alarm rate, and "
+    "links have no evidence. Leave the preset out for both."
+)
+
+
+def _norms(parts: Mapping[str, bytes], language: str) -> Norms:
+    def arrays(folder: str) -> dict:
+        start = f"{language}/{folder}/"
+        return {Path(k).stem: array_from(v) for k, v in parts.items() if k.startswith(start)}
+
+    style, habits, cohort = arrays("style"), arrays("habits"), arrays("cohort")
+    style["nuisance"] = style["nuisance"].astype(np.float32)
+    habits["names"] = tuple(habits["names"].tolist())
+    return Norms(StyleSpace(**style), HabitSpace(**habits), cohort["counts"], cohort["words"])
+
+
+@dataclass(frozen=True, eq=False)
+class LegacyLinks:
+    """What `CollectionLinks` is to a later model. Texts are numbered as in the collection."""
+
+    model: "LegacyLinkingModel"
+    size: int
+    pairs: Pairs
+    notes: list[str]
+    # The model has no trials of strangers' collections, so no rate holds.
+    lowest_rate: None = None
+
+    def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
+        return ()
+
+    def labels(self, false_alarm_rate: float | None) -> Indices:
+        scores, size = self.pairs.scores, self.size
+        is_linked = scores.max(initial=0) >= _SURE_LINK or 2 * scores.sum() >= _MANY_PARTNERS * size
+        return group(size, self.pairs, 1 if is_linked else size, size)
+
+
+@dataclass(frozen=True, eq=False)
+class LegacyLinkingModel:
+    """The `EarlierLinkingModel` that a file of release 0.1.0 holds.
+
+    Attributes:
+        name: What results call the model.
+        norms: What is usual in each language.
+        trials: For each language, the scores of texts against their own author's other writing.
+        likeness: Scores a pair of a collection.
+        links: Makes that score a probability, in view of the other pairs.
+        verifier: The log likelihood ratio of one writer, for a text and known writing.
+        classic: A plain classifier of pairs, for the published method that needs one.
+    """
+
+    name: str
+    norms: Mapping[str, Norms]
+    trials: Mapping[str, NDArray[np.void]]
+    likeness: Network
+    links: Network
+    verifier: Network
+    classic: Network
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes]) -> "LegacyLinkingModel":
+        languages = json.loads(parts["languages.json"])
+        return cls(
+            f"linking-{fingerprint(parts)}",
+            {language: _norms(parts, language) for language in languages},
+            {language: array_from(parts[f"{language}/trials.npy"]) for language in languages},
+            *(Network.from_parts(parts, n) for n in ("likeness", "links", "verifier", "classic")),
+        )
+
+    def verify(self, result: Verification, text: Prose, known: Sequence[Prose]) -> Verification:
+        if result.background_texts:
+            raise InputError(
+                "a linking model of release 0.1.0 takes no background: leave one of the two out"
+            )
+        language = result.language
+        reason = reason_not_to_judge(result.words, language, self.norms)
+        if reason := reason or lacking_known_words(result.known_words):
+            return replace(result, notes=(reason, *result.notes))
+        norms, trials = self.norms[language], self.trials[language]
+        return with_verdict(result, text, known, norms, self.verifier, trials)
+
+    def _limit_notes(self, language: str, size: int) -> Iterator[str]:
+        if language not in self.norms:
+            yield f"The model does not know {language}, so its probabilities are uncalibrated."
+        if size > LARGEST_LEARNED:
+            yield f"Past {LARGEST_LEARNED} texts, the probabilities are uncalibrated."
+        if size > MAX_EXACT:
+            yield f"Past {MAX_EXACT:,} texts, each is compared with its nearest neighbours only."
+
+    def link(self, texts: PreparedCollection, progress: Progress) -> LegacyLinks:
+        parts, notes = [Pairs.empty()], [_UNTESTED]
+        for language in sorted(set(texts.languages)):
+            members = np.flatnonzero([own == language for own in texts.languages])
+            if len(members) > 1:
+                profiles = profile([texts.prose[index] for index in members], language)
+                norms = self.norms.get(language)
+                found = score_pairs(profiles, norms, self.likeness, self.links, progress)
+                parts.append(Pairs(members[found.first], members[found.second], found.scores))
+                notes += self._limit_notes(language, len(members))
+        pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+        return LegacyLinks(self, len(texts.prose), pairs.ranked(), notes)
+
+    def baseline_links(self, texts: Sequence[Prose], language: str) -> Pairs:
+        first, second = np.triu_indices(len(texts), 1)
+        table = Collection(profile(texts, language), None).table(first, second)
+        return Pairs(first, second, expit(self.classic.log_odds(table)))
