@@ -116,7 +116,9 @@ def model_answers(preset):
 
 
 def long_answers(preset):
+    sections = diarize.calibrate([long_text()], preset=preset).known
     return {
+        "sections": [[section.words, section.score] for section in sections],
         "segmentation": _segments(diarize.segment(long_text(), preset=preset)),
         "breaches": _breaches(diarize.find_breaches(long_text(), preset=preset)),
     }
