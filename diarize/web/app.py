@@ -11,7 +11,7 @@ from diarize.web.guard import protective_headers
 from diarize.web.jobs import log_fault
 from diarize.web.runs import Runs
 from diarize.web.uploads import UploadRequest
-from diarize.web.views import classes, runs, texts
+from diarize.web.views import class_files, runs, students, texts
 from diarize.web.views.common import page
 
 _GONE = "Nothing is here", "This check was deleted, or the address is incomplete."
@@ -51,7 +51,7 @@ def create_app(all_runs: Runs) -> Flask:
         MAX_FORM_MEMORY_SIZE=limits.MAX_FIELD_BYTES, MAX_FORM_PARTS=limits.MAX_FORM_PARTS
     )
     app.extensions["runs"] = all_runs
-    for views in (classes, texts, runs):
+    for views in (class_files, students, texts, runs):
         app.register_blueprint(views.routes)
     app.add_url_rule("/page.js", "script", _script)
     app.register_error_handler(Exception, _explain)

@@ -1,123 +1,211 @@
-"""A teacher's corrections to a roster, from the fields of the students' form.
+"""A teacher's corrections to a roster, and the rows of the students' form that come of them.
 
-The fields are `name-N`, `split-N` and `omit-N` for the student at position N, and `owner-N` for the
-earlier file at position N. An owner is a student's position, or empty for nobody.
+A part is a student as found, or one file of a student who was split: "3" or "3.7", by their
+numbers. The parts with one name make a row, whose key is theirs joined by "+". The form has the
+fields `name-ROW`, `omit-ROW` and `split-ROW`, and `owner-FILE`, whose value is a row or empty.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import NamedTuple
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.names import short_names
 from diarize.batch.students import Roster, Student
-from diarize.printable import one_line
+from diarize.web.messages import tidied
+from diarize.web.numbering import NumberedRoster, earlier_work
 
-Fields = Mapping[str, str]
+_TICKED = "on"
 
-MOST_NAME_CHARACTERS = 300
+
+class Row(NamedTuple):
+    """`heading` is the name as it was found, unless several were joined."""
+
+    key: str
+    heading: str
+    student: Student
+    is_omitted: bool
+    can_be_split: bool
 
 
 class EarlierFile(NamedTuple):
-    """`matched` and `owner` are students' positions: as it was found, and as corrected."""
+    """`signed` is the name that its path gives. `owner` is the key of a row."""
 
-    position: int
+    number: int
     file: InputFile
-    found_under: str
-    matched: int | None
-    owner: int | None
+    signed: str
+    owner: str | None
 
 
-def earlier_files(roster: Roster, fields: Fields) -> list[EarlierFile]:
-    found: list[tuple[InputFile, str, int | None]] = [
-        (file, own.name, n) for n, own in enumerate(roster.students) for file in own.earlier
-    ]
-    found += [(file, own.name, None) for own in roster.unmatched for file in own.files]
-    owners = {str(position): position for position in range(len(roster.students))}
-    return [
-        EarlierFile(n, file, name, matched, owners.get(fields.get(f"owner-{n}", str(matched))))
-        for n, (file, name, matched) in enumerate(found)
-    ]
+@dataclass(frozen=True)
+class Corrected:
+    """The rows, and the roster to check. That lacks those who are left out, and their work."""
+
+    rows: list[Row]
+    earlier: list[EarlierFile]
+    roster: Roster
+
+    @property
+    def omitted(self) -> tuple[Student, ...]:
+        return tuple(row.student for row in self.rows if row.is_omitted)
+
+    def errors(self) -> dict[str, str]:
+        """By the form's field."""
+        unnamed = [row for row in self.rows if not row.student.name]
+        errors = {f"name-{row.key}": "Type a name for this student." for row in unnamed}
+        if not self.roster.students:
+            errors["students"] = "Every student is left out. Keep at least one."
+        return errors
 
 
-def _names(roster: Roster, fields: Fields) -> list[str]:
-    names = []
-    for position, student in enumerate(roster.students):
-        typed = fields.get(f"name-{position}", student.name)
-        tidied = " ".join(one_line(typed).split())[:MOST_NAME_CHARACTERS]
-        names.append(student.name if typed == student.name else tidied)
-    return names
+def _student_of(part: str) -> str:
+    return part.partition(".")[0]
 
 
-def errors_in(roster: Roster, fields: Fields) -> dict[str, str]:
-    names = _names(roster, fields)
-    errors = {
-        f"name-{n}": "Type a name for this student." for n, own in enumerate(names) if not own
-    }
-    if all(f"omit-{n}" in fields for n in range(len(names))):
-        errors["students"] = "Every student is left out. Keep at least one."
-    return errors
+def _separate_works(numbered: NumberedRoster, student: Student) -> list[list[InputFile]]:
+    """Each file by itself, but for a replaced one that is a mere copy of another."""
+    works, digests = [[file] for file in student.files], numbered.found.digests
+    by_digest = {digests[work[0]]: work for work in works}
+    for file in student.superseded:
+        if digests[file] not in by_digest:
+            works.append(by_digest.setdefault(digests[file], []))
+        by_digest[digests[file]].append(file)
+    return works
 
 
-def _split(student: Student, taken: set[str]) -> list[Student]:
-    found = []
-    for file, path in zip(student.files, short_names([f.name for f in student.files]), strict=True):
-        name, number = PurePath(path).stem, 1
+def _split(numbered: NumberedRoster, number: int, taken: set[str]) -> Iterator[tuple[str, Student]]:
+    works = _separate_works(numbered, numbered.students[number])
+    for (file, *copies), path in zip(works, short_names([w[0].name for w in works]), strict=True):
+        name, uses = PurePath(path).stem, 1
         while name in taken:
-            name = f"{PurePath(path).stem} ({(number := number + 1)})"
+            name = f"{PurePath(path).stem} ({(uses := uses + 1)})"
         taken.add(name)
-        found.append(Student(name, (file,)))
-    return found
+        yield f"{number}.{numbered.files[file]}", Student(name, (file,), superseded=tuple(copies))
 
 
-def _joined(first: Student, second: Student) -> Student:
-    return Student(
-        first.name,
-        first.files + second.files,
-        first.earlier + second.earlier,
-        superseded=first.superseded + second.superseded,
+def _joined(parts: list[Student], name: str) -> Student:
+    return replace(
+        parts[0],
+        name=name,
+        files=tuple(file for part in parts for file in part.files),
+        superseded=tuple(file for part in parts for file in part.superseded),
+        has_namesake=len(parts) == 1 and parts[0].has_namesake and name == parts[0].name,
     )
 
 
-class Corrected(NamedTuple):
-    """`omitted` are those who are left out. `is_regrouped` tells that some were joined or split."""
+@dataclass
+class Corrections:
+    """What the teacher has changed. It holds for any later roster that keeps the numbers.
 
-    roster: Roster
-    omitted: tuple[Student, ...]
-    is_regrouped: bool
+    Attributes:
+        names: By part.
+        omitted: The parts that are left out.
+        split: The found students whose files are by different students.
+        to_split: The rows that are ticked for `split_ticked`.
+        owners: By the number of an earlier file, a row, or "" for nobody.
+    """
 
+    names: dict[str, str] = field(default_factory=dict)
+    omitted: set[str] = field(default_factory=set)
+    split: set[str] = field(default_factory=set)
+    to_split: set[str] = field(default_factory=set)
+    owners: dict[str, str] = field(default_factory=dict)
 
-def corrected(roster: Roster, fields: Fields) -> Corrected:
-    """Rows with one name become one student. A row that is split loses its earlier work."""
-    names = _names(roster, fields)
-    work: defaultdict[int, list[InputFile]] = defaultdict(list)
-    unmatched: defaultdict[str, list[InputFile]] = defaultdict(list)
-    for _, file, found_under, matched, owner in earlier_files(roster, fields):
-        if owner is not None and (f"split-{owner}" not in fields or f"omit-{owner}" in fields):
-            work[owner].append(file)
-        else:
-            # The report must not call it a student's after the teacher said that it is not.
-            unmatched[found_under if matched is None else PurePath(file.name).name].append(file)
-    students: dict[str, Student] = {}
-    omitted, taken, is_regrouped = [], set(names), False
-    for position, (found, name) in enumerate(zip(roster.students, names, strict=True)):
-        student = replace(
-            found,
-            name=name,
-            earlier=tuple(work[position]),
-            doubt=None if work[position] else found.doubt,
-            has_namesake=found.has_namesake and name == found.name,
+    def take(self, changes: Mapping[str, str]) -> None:
+        """`changes` are fields of the form. A box that is no longer ticked is empty."""
+        for name, value in changes.items():
+            kind, _, key = name.partition("-")
+            parts = set(key.split("+"))
+            if kind == "name":
+                self.names |= dict.fromkeys(parts, tidied(value))
+            elif kind == "omit":
+                self.omitted = self.omitted | parts if value else self.omitted - parts
+            elif kind == "split":
+                self.to_split = self.to_split | {key} if value else self.to_split - {key}
+            elif kind == "owner":
+                self.owners[key] = value
+
+    def split_ticked(self) -> None:
+        """A joined row falls into its parts, under their found names. Others fall into files."""
+        for key in self.to_split:
+            if "+" in key:
+                self.names = {p: name for p, name in self.names.items() if p not in key.split("+")}
+            else:
+                self.split.add(key)
+        self.to_split = set()
+
+    def concern(self, number: int) -> bool:
+        """Whether anything was corrected about the found student with this number."""
+        owners = [part for row in self.owners.values() for part in row.split("+")]
+        return str(number) in map(_student_of, [*self.names, *self.omitted, *self.split, *owners])
+
+    def fields(self, corrected: Corrected) -> dict[str, str]:
+        """The values that the form shows."""
+        fields = {f"owner-{own.number}": own.owner or "" for own in corrected.earlier}
+        for row in corrected.rows:
+            fields[f"name-{row.key}"] = row.student.name
+            fields[f"omit-{row.key}"] = _TICKED * row.is_omitted
+            fields[f"split-{row.key}"] = _TICKED * (row.key in self.to_split)
+        return fields
+
+    def _parts(self, numbered: NumberedRoster) -> dict[str, Student]:
+        whole = {str(n): own for n, own in numbered.students.items() if str(n) not in self.split}
+        taken = {self.names.get(part, own.name) for part, own in whole.items()}
+        parts = {}
+        for number, student in numbered.students.items():
+            if str(number) in whole:
+                parts[str(number)] = student
+            else:
+                parts |= dict(_split(numbered, number, taken))
+        return parts
+
+    def _rows(self, numbered: NumberedRoster) -> Iterator[Row]:
+        groups: defaultdict[tuple[str, bool, str], dict[str, Student]] = defaultdict(dict)
+        for part, student in self._parts(numbered).items():
+            name = self.names.get(part, student.name)
+            # Rows without a name are not thereby one student's.
+            groups[name, part in self.omitted, "" if name else part][part] = student
+        for (name, is_omitted, _), group in groups.items():
+            first, *others = group.values()
+            can_be_split = bool(others) or len(_separate_works(numbered, first)) > 1
+            student, heading = _joined([first, *others], name), name if others else first.name
+            yield Row("+".join(group), heading, student, is_omitted, can_be_split)
+
+    def applied_to(self, numbered: NumberedRoster) -> Corrected:
+        """Earlier work is nobody's once its owner is gone, or lies in several rows."""
+        rows, found = list(self._rows(numbered)), numbered.found
+        rows_of: defaultdict[str, set[str]] = defaultdict(set)
+        for row in rows:
+            for part in row.key.split("+"):
+                rows_of[part].add(row.key)
+                rows_of[_student_of(part)].add(row.key)
+        matched = {file: str(n) for n, own in numbered.students.items() for file in own.earlier}
+        found_under = {file: own.name for own in found.roster.unmatched for file in own.files}
+        earlier = []
+        work: defaultdict[str, list[InputFile]] = defaultdict(list)
+        unmatched: defaultdict[str, list[InputFile]] = defaultdict(list)
+        for file in earlier_work(found.roster):
+            number = numbered.files[file]
+            parts = self.owners.get(str(number), matched.get(file, "")).split("+")
+            keys = {key for part in parts for key in rows_of.get(part, {""})}
+            owner = keys.pop() if len(keys) == 1 else ""
+            earlier.append(EarlierFile(number, file, found.owners[file], owner or None))
+            if owner:
+                work[owner].append(file)
+            else:
+                # The report must not call it a student's after the teacher said that it is not.
+                unmatched[found_under.get(file, PurePath(file.name).name)].append(file)
+        rows = [_with_earlier_work(row, tuple(work[row.key])) for row in rows]
+        roster = replace(
+            found.roster,
+            students=tuple(row.student for row in rows if not row.is_omitted),
+            unmatched=tuple(Student(name, tuple(files)) for name, files in unmatched.items()),
         )
-        if f"omit-{position}" in fields:
-            omitted.append(replace(student, name=found.name))
-        elif f"split-{position}" in fields:
-            students |= {own.name: own for own in _split(student, taken)}
-            is_regrouped = True
-        elif name in students:
-            students[name], is_regrouped = _joined(students[name], student), True
-        else:
-            students[name] = student
-    nobodys = tuple(Student(name, tuple(files)) for name, files in unmatched.items())
-    return Corrected(Roster(tuple(students.values()), nobodys), tuple(omitted), is_regrouped)
+        return Corrected(rows, earlier, roster)
+
+
+def _with_earlier_work(row: Row, work: tuple[InputFile, ...]) -> Row:
+    doubt = None if work else row.student.doubt
+    return row._replace(student=replace(row.student, earlier=work, doubt=doubt))

@@ -35,10 +35,15 @@ class FieldError(Exception):
 
 @dataclass(frozen=True)
 class Report:
-    """The pages and tables in `folder`. `script_hash` names their script, if they have one."""
+    """The pages and tables in `folder`. `script_hash` names their script, if they have one.
+
+    `title` and `inputs` are those that its run had when the job began.
+    """
 
     folder: Path
     script_hash: str | None = None
+    title: str = ""
+    inputs: object = None
 
 
 def log_fault(error: BaseException) -> None:

@@ -1,7 +1,10 @@
-"""The library's messages, without the advice that needs a terminal."""
+"""Text for the pages: the library's messages without advice for a terminal, and typed names."""
 
 import re
 
+from diarize.printable import one_line
+
+_MOST_NAME_CHARACTERS = 300
 FAULT = "diarize itself failed on this, which says nothing about the work; please report it"
 
 _REWRITES = (
@@ -31,3 +34,7 @@ def sentence(cause: str, file_name: str | None = None) -> str:
     """An error's message as a sentence, which starts with the file's name if there is one."""
     cause = for_teachers(cause).rstrip(".")
     return f"{file_name}: {cause}." if file_name else f"{cause[:1].upper()}{cause[1:]}."
+
+
+def tidied(name: str) -> str:
+    return " ".join(one_line(name).split())[:_MOST_NAME_CHARACTERS]

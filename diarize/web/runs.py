@@ -3,15 +3,19 @@
 import gc
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from threading import RLock
-from typing import ClassVar, TypeVar
+from threading import Lock, RLock
+from typing import ClassVar
 
-from diarize.batch.students import Roster
+from diarize.report import wording
+from diarize.web.corrections import Corrected, Corrections
 from diarize.web.jobs import BackgroundJob, Report
+from diarize.web.messages import tidied
+from diarize.web.numbering import NumberedRoster
+from diarize.web.trial_reading import TrialReading
 
 
 @dataclass
@@ -22,9 +26,12 @@ class Run:
         number: Its part of an address.
         folder: Holds a folder for each of the form's file fields, and one for each job.
         title: Empty while nothing has been given.
+        is_renamed: Whether the teacher chose the title.
         entered: The form's text fields, as they were sent.
         errors: A sentence for each field that needs mending.
         notice: A sentence for the top of its form.
+        started_with: The `inputs` of the last job.
+        requests: The keys of the forms that it has taken, by which a double click is told.
         lock: Held by a request that reads or changes it.
     """
 
@@ -32,12 +39,29 @@ class Run:
     number: int
     folder: Path
     title: str = ""
+    is_renamed: bool = False
     created: datetime = field(default_factory=datetime.now)
     entered: dict[str, str] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
     notice: str = ""
     jobs: list[BackgroundJob] = field(default_factory=list)
+    started_with: object = None
+    requests: set[str] = field(default_factory=set)
     lock: RLock = field(default_factory=RLock)
+
+    def inputs(self) -> object:
+        """A value that changes with all that decides the report."""
+        raise NotImplementedError
+
+    @property
+    def size(self) -> str:
+        """What it holds, in words."""
+        raise NotImplementedError
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it has a report that was made from other inputs than its present ones."""
+        return self.report is not None and self.report.inputs != self.inputs()
 
     @property
     def is_running(self) -> bool:
@@ -57,23 +81,59 @@ class Run:
     def add_error(self, field: str, sentence: str) -> None:
         self.errors[field] = f"{self.errors.get(field, '')} {sentence}".strip()
 
+    def add_notice(self, sentence: str) -> None:
+        self.notice = f"{self.notice} {sentence}".strip()
+
+    def rename(self, typed: str) -> None:
+        if title := tidied(typed):
+            self.title, self.is_renamed = title, True
+
     def clear_messages(self) -> None:
         self.errors, self.notice = {}, ""
         if self.jobs:
             self.jobs[-1].error = None
 
     def start(self, task: Callable[[BackgroundJob], Report], error_field: str) -> None:
-        self.jobs.append(BackgroundJob(self.folder / f"job-{len(self.jobs)}", task, error_field))
+        """A job that is under way goes on if it has the same inputs, and is cancelled if not."""
+        title, inputs = self.title, self.inputs()
+        if self.is_running and inputs == self.started_with:
+            return
 
-    def cancel(self) -> None:
+        def labelled(job: BackgroundJob) -> Report:
+            return replace(task(job), title=title, inputs=inputs)
+
+        self.cancel()
+        self.started_with = inputs
+        self.jobs.append(
+            BackgroundJob(self.folder / f"job-{len(self.jobs)}", labelled, error_field)
+        )
+
+    def cancel(self, notice: str = "") -> None:
         if self.is_running:
             self.jobs[-1].cancel()
-            self.notice = "The check was cancelled. What you gave is still here."
+            self.add_notice(notice)
+
+    def close(self) -> None:
+        """End all its work."""
+        self.cancel()
+        for job in self.jobs:
+            job.join()
 
 
 @dataclass
 class TextRun(Run):
+    """`version` counts the times that its form was sent. `file` is the document's digest."""
+
     kind = "text"
+    version: int = 0
+    file: str | None = None
+
+    def inputs(self) -> object:
+        return dict(self.entered), self.file
+
+    @property
+    def size(self) -> str:
+        return "One text"
 
 
 @dataclass
@@ -81,24 +141,37 @@ class ClassRun(Run):
     """The run of a class.
 
     Attributes:
-        roster: The students, once the files have been accepted.
-        version: Counts the rosters, so that an old tab cannot correct the wrong students.
-        corrections: The fields of the students' form, as they were last sent.
+        has_students: Whether its present files were accepted.
+        numbered: The students of the last files that were.
         assignment: Its text, from the file and from what was pasted.
     """
 
     kind = "class"
-    roster: Roster | None = None
-    version: int = 0
-    corrections: dict[str, str] = field(default_factory=dict)
+    has_students: bool = False
+    numbered: NumberedRoster = field(default_factory=NumberedRoster)
+    corrections: Corrections = field(default_factory=Corrections)
     assignment: str | None = None
+    reading: TrialReading = field(default_factory=TrialReading)
 
-    def set_roster(self, roster: Roster | None) -> None:
-        if roster != self.roster:
-            self.roster, self.version, self.corrections = roster, self.version + 1, {}
+    def corrected(self) -> Corrected:
+        return self.corrections.applied_to(self.numbered)
 
+    def inputs(self) -> object:
+        if not self.has_students:
+            return None
+        corrected, ticked = self.corrected(), set(self.corrections.to_split)
+        digests = self.numbered.found.digests
+        return corrected.roster, corrected.omitted, ticked, digests, self.assignment
 
-_Run = TypeVar("_Run", bound=Run)
+    @property
+    def size(self) -> str:
+        students = self.corrected().roster.students if self.has_students else ()
+        return wording.count(len(students), "student")
+
+    def close(self) -> None:
+        self.reading.stop()
+        super().close()
+        self.reading.join()
 
 
 class Runs:
@@ -108,11 +181,27 @@ class Runs:
         self.seconds = seconds
         self._folder, self._numbers = folder, count(1)
         self._runs: dict[int, Run] = {}
+        self._numbers_by_request: dict[str, int] = {}
+        self._lock = Lock()
 
-    def add(self, kind: type[_Run]) -> _Run:
-        number = next(self._numbers)
-        run = self._runs[number] = kind(number, self._folder / f"run-{number}")
-        return run
+    def add(self, kind: type[Run], request: str | None) -> int:
+        """The number of a new run, or of the one that a request with this key has made already."""
+        with self._lock:
+            number = self._numbers_by_request.get(request or "", 0)
+            if number not in self._runs:
+                number = next(self._numbers)
+                self._runs[number] = kind(number, self._folder / f"run-{number}")
+            if request:
+                self._numbers_by_request[request] = number
+            return number
+
+    def suggest_title(self, run: Run, title: str) -> None:
+        """Unless the teacher chose one. It is numbered if another run has it."""
+        with self._lock:
+            taken = {own.title for own in list(self._runs.values()) if own is not run} - {""}
+            names = (title if n == 1 else f"{title} ({n})" for n in count(1))
+            if not run.is_renamed:
+                run.title = next(name for name in names if name not in taken)
 
     def get(self, number: int) -> Run | None:
         return self._runs.get(number)
@@ -124,9 +213,7 @@ class Runs:
     def delete(self, run: Run) -> None:
         with run.lock:
             self._runs.pop(run.number, None)
-            run.cancel()
-            for job in run.jobs:
-                job.join()
+            run.close()
             shutil.rmtree(run.folder, ignore_errors=True)
         # The command line collects rarely, and each request leaves some cycles behind.
         gc.collect()

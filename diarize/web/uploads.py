@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ class Upload:
         self.parts, self._room = safe_parts(name), limits.most_bytes(name)
         descriptor, path = tempfile.mkstemp()
         os.close(descriptor)
-        self.path = Path(path)
+        self.path, self.hash = Path(path), sha256()
 
     @property
     def is_too_large(self) -> bool:
@@ -59,6 +59,7 @@ class Upload:
 
     def write(self, data: bytes) -> None:
         self._room -= len(data)
+        self.hash.update(data)
         if self.is_too_large:
             self.close()
         else:
@@ -114,7 +115,7 @@ def _place(upload: Upload, folder: Path) -> Path:
             if depth < len(upload.parts):
                 fits = place.is_dir()
             else:
-                fits = place.is_file() and _digest(place) == _digest(upload.path)
+                fits = place.is_file() and _digest(place) == upload.hash.digest()
             if fits or not place.exists():
                 path = place
                 break
@@ -147,3 +148,9 @@ def remove(paths: Iterable[Path]) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+
+
+def remove_empty_folders(top: Path) -> None:
+    for folder, _, _ in os.walk(top, topdown=False):
+        if not os.listdir(folder):
+            os.rmdir(folder)

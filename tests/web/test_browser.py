@@ -94,7 +94,8 @@ def expect_usable(page):
 
 
 def student_names(page):
-    expect(page.get_by_role("heading", level=1)).to_have_text("Are these your students?")
+    heading = page.get_by_role("heading", level=1)
+    expect(heading).to_have_text("Are these your students?", timeout=PATIENCE)
     return page.get_by_role("rowheader").all_inner_texts()
 
 
@@ -157,7 +158,9 @@ def test_a_class_from_its_zip_to_its_deletion(page, server):
     second.goto(server.address)
     follow(second, "Year 9")
     report = second.url
-    press(second, "Delete this check")
+    follow(second, "Delete the whole class…")
+    expect_usable(second)
+    press(second, "Delete Year 9")
     expect(second.get_by_text("The check was deleted")).to_be_visible()
     assert server.files() == before
     assert page.goto(report).status == 404
@@ -234,7 +237,41 @@ def test_a_folder_is_chosen_or_dropped_and_its_students_are_regrouped(page, tmp_
     assert student_names(page) == ["Student A"]
     page.get_by_label("These are by different students").check()
     press(page, "Check the class")
-    assert len(student_names(page)) == 3
+    assert student_names(page) == ["Student A", "Student B"]
+    page.get_by_label("These are by different students").check()
+    press(page, "Check the class")
+    assert student_names(page) == ["essay", "notes", "Student B"]
+
+
+def test_nothing_is_lost_between_drops_choices_clicks_and_tabs(page, tmp_path):
+    work = {"Zoë Student.txt": ESSAYS["A"], "Student B.txt": ESSAYS["B"]}
+    (tmp_path / "Year 7.zip").write_bytes(zipped(work))
+    drop(page, page.get_by_role("group", name="Students' work"), [tmp_path / "Year 7.zip"])
+    expect(page.get_by_text("1 file chosen")).to_be_visible()
+    page.get_by_label(WORK).set_input_files(file("Student D.txt", ""))
+    # As when the dialogue is cancelled.
+    page.get_by_label(WORK).set_input_files([])
+    page.get_by_label("Earlier work as a zip").set_input_files(file("zoe_student.txt", "Words."))
+    page.get_by_role("button", name="Continue").dblclick()
+    assert set(student_names(page)) == {"Student B", "Student D", "Zoë Student"}
+    expect(page.get_by_role("row", name="Student D")).to_contain_text("empty", timeout=PATIENCE)
+
+    second = page.context.new_page()
+    second.goto(page.url)
+    second.get_by_label("Correct the name of Student B").press_sequentially("The ")
+    follow(second, "Check a class")
+    expect(second.get_by_role("rowheader", name="Year 7")).to_have_count(1)
+    expect_usable(second)
+    page.get_by_role("button", name="Yes, it is by Zoë Student").click()
+    press(page, "Add or remove files")
+    page.get_by_text("Remove single files").click()
+    expect_usable(page)
+    page.get_by_label("File to replace").select_option(label="Student D: Student D.txt")
+    page.get_by_label("New file").set_input_files(file("mended.txt", ESSAYS["D"]))
+    press(page, "Continue")
+    expect(page.get_by_label("Correct the name of Student B")).to_have_value("The Student B")
+    expect(page.get_by_role("row", name=re.compile("^Zoë"))).to_contain_text("zoe_student.txt")
+    expect(page.get_by_role("row", name=re.compile("^Student D"))).not_to_contain_text("empty")
 
 
 def test_earlier_work_is_corrected_in_a_large_class(page):
@@ -268,7 +305,7 @@ def test_a_classs_errors_stand_beside_their_causes_and_lose_nothing(page):
     expect(page.get_by_label("Assignment as pasted text")).to_have_value(PROMPT)
     press(page, "Continue")
     assert student_names(page) == ["Student A"]
-    follow(page, "Add or remove files")
+    press(page, "Add or remove files")
     page.get_by_label("Remove it").check()
     page.get_by_label(WORK).set_input_files(file("Student B.txt", ESSAYS["B"]))
     press(page, "Continue")
@@ -320,10 +357,13 @@ def test_a_file_past_the_limit_is_never_sent(page, tmp_path):
 def test_a_run_is_cancelled_and_a_hang_or_a_crash_costs_one_row(page, server):
     work = {"Student A": ESSAYS["A"], "Student X": "Crash now.", "Student Y": "Hold on."}
     page.get_by_label(WORK).set_input_files([file(f"{n}.txt", text) for n, text in work.items()])
-    press(page, "Continue")
     held = len(server.held_readers())
-    press(page, "Check the class")
+    press(page, "Continue")
+    crashed = page.get_by_role("row", name="Student X")
+    expect(crashed).to_contain_text("could not be read", timeout=PATIENCE)
     wait_until(lambda: len(server.held_readers()) > held)
+    press(page, "Check the class")
+    wait_until(lambda: len(server.held_readers()) > held + 1)
     page.reload()
     expect(page.get_by_role("status")).to_contain_text("Reading the files")
     expect_usable(page)

@@ -123,12 +123,12 @@ def test_deleting_leaves_no_file_and_none_open(server):
     assert not [name for name in held if name.startswith(str(path))]
 
 
-def test_an_old_tab_cannot_correct_a_roster_that_has_changed(server):
+def test_an_old_tab_corrects_the_student_whom_it_showed(server):
     answer = server.post("class", submissions={"Student B.txt": ESSAY})
     server.post(answer.path.replace("students", "files"), submissions={"Student A.txt": ESSAY})
     again = server.post(answer.path, {"version": "1", "name-0": "Student C"})
     assert "had changed since you opened that page" in again.text
-    assert "Student C" not in again.text
+    assert re.findall('value="Student C"[^>]*name of (.*?)"', again.text) == ["Student B"]
 
 
 @posix_only

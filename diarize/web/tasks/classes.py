@@ -3,17 +3,19 @@
 import os
 import shutil
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from diarize.batch import zips
+from diarize.batch.grouping import group_files
 from diarize.batch.inputs import InputFile, collect
-from diarize.batch.journal import Batch
+from diarize.batch.journal import Batch, digest
 from diarize.batch.students import Roster, Student
 from diarize.batch.work import Options
 from diarize.batch.workers import on_this_machine
 from diarize.classes.inputs import read_roster
 from diarize.web.messages import for_teachers
+from diarize.web.numbering import FoundRoster, earlier_work, handed_in
 from diarize.web.tasks.progress import ProgressFile
 
 if TYPE_CHECKING:
@@ -53,7 +55,16 @@ def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
     return {Path(f.name): f.problem for f in found if f.problem and Path(f.name) in paths}
 
 
-def find_roster(folder: Path, _: Options) -> Roster:
+def try_reading(file: InputFile, _: Options) -> None:
+    file.read()
+
+
+def _digest(file: InputFile) -> str:
+    loaded = file.loaded()
+    return digest(loaded.data, loaded.problem).hex()
+
+
+def find_roster(folder: Path, _: Options) -> FoundRoster:
     """The roster of a run's folder, whose own name appears in no file's."""
 
     def shown(files: tuple[InputFile, ...]) -> tuple[InputFile, ...]:
@@ -66,17 +77,28 @@ def find_roster(folder: Path, _: Options) -> Roster:
     known = folder / EARLIER
     try:
         roster = read_roster(folder / SUBMISSIONS, known if any(known.glob("*")) else None)
+        groups = group_files(earlier_work(roster), are_earlier=True)
+        owners = {file: own.name for own in groups for file in (*own.files, *own.superseded)}
+        owners = {file: owners[file] for file in earlier_work(roster)}
+        owners |= {file: own.name for own in roster.students for file in handed_in(own)}
+        digests = list(map(_digest, owners))
     finally:
         zips.close_zips()
-    students, unmatched = roster.students, roster.unmatched
-    return Roster(tuple(map(with_shown_files, students)), tuple(map(with_shown_files, unmatched)))
+    students = tuple(map(with_shown_files, roster.students))
+    unmatched, files = tuple(map(with_shown_files, roster.unmatched)), shown(tuple(owners))
+    return FoundRoster(
+        replace(roster, students=students, unmatched=unmatched),
+        dict(zip(files, digests, strict=True)),
+        dict(zip(files, owners.values(), strict=True)),
+    )
 
 
 @dataclass(frozen=True)
 class ClassTask:
-    """A file is given up after `seconds`."""
+    """`omitted` are those whom the teacher left out. A file is given up after `seconds`."""
 
     roster: Roster
+    omitted: tuple[Student, ...]
     assignment: str | None
     title: str
     seconds: float
@@ -90,6 +112,15 @@ def _reworded(submission: "Submission") -> "Submission":
         notes=tuple(map(for_teachers, submission.notes)),
         not_run={test: for_teachers(reason) for test, reason in submission.not_run.items()},
     )
+
+
+def _left_out(students: tuple[Student, ...]) -> list[str]:
+    """Every file that was handed in is accounted for, also one that is not checked."""
+    names = [
+        f"{own.name} ({', '.join(PurePath(file.name).name for file in handed_in(own))})"
+        for own in students
+    ]
+    return [f"Left out as you asked, and not checked: {'; '.join(names)}."] if names else []
 
 
 def check(task: ClassTask, _: Options) -> str:
@@ -110,7 +141,8 @@ def check(task: ClassTask, _: Options) -> str:
             report = run_class(task.roster, options, Batch(workers), progress, title=task.title)
         task.progress.write("Writing the report")
         submissions = tuple(map(_reworded, report.submissions))
-        notes, folder = tuple(map(for_teachers, report.notes)), task.progress.folder / REPORT_FOLDER
+        notes = (*map(for_teachers, report.notes), *_left_out(task.omitted))
+        folder = task.progress.folder / REPORT_FOLDER
         replace(report, submissions=submissions, notes=notes).save(folder)
     finally:
         # An open zip would keep its space on disk after the run is deleted.

@@ -3,6 +3,7 @@
 
 const limits = JSON.parse(document.currentScript.dataset.limits);
 const STOPPED = "diarize does not answer. Start it again, and open the new address that it prints.";
+const NOT_SAVED = "Your last change was not saved. Reload this page.";
 
 function showProblem(input, sentence) {
   document.getElementById(input.getAttribute("aria-describedby")).textContent = sentence;
@@ -17,6 +18,18 @@ function setFiles(input, files) {
   input.files = transfer.files;
 }
 
+// What each input held at its last review. The browser's own choosing replaces that.
+const held = new WeakMap();
+
+function addFiles(input, files) {
+  const identity = (file) => [file.name, file.size, file.lastModified].join("/");
+  // A chosen folder's files would lose their paths.
+  const added = files.map((file) => withPath(file, file.webkitRelativePath || file.name));
+  const before = input.multiple || !added.length ? (held.get(input) ?? []) : [];
+  const known = new Set(before.map(identity));
+  setFiles(input, [...before, ...added.filter((file) => !known.has(identity(file)))]);
+}
+
 // Takes out what is over the limits, so that it is never sent, and says what is left.
 function review(zone, input) {
   const isTooLarge = (file) => file.size > limits.fileBytes && !(input.multiple && /\.zip$/i.test(file.name));
@@ -24,14 +37,14 @@ function review(zone, input) {
   let problem = "";
   if (chosen.some(isTooLarge)) {
     problem = `${chosen.filter(isTooLarge).map((file) => file.name).join(", ")} ${limits.fileTooLarge}`;
-    // A chosen folder's files would lose their paths.
-    setFiles(input, chosen.filter((file) => !isTooLarge(file)).map((file) => withPath(file, file.webkitRelativePath || file.name)));
+    setFiles(input, chosen.filter((file) => !isTooLarge(file)));
   }
   const bytes = filesIn(input.form).reduce((sum, file) => sum + file.size, 0);
   if (filesIn(zone).length > limits.files || bytes > 0.99 * limits.requestBytes) {
     problem = filesIn(zone).length > limits.files ? limits.tooManyFiles : limits.requestTooLarge;
-    input.value = "";
+    setFiles(input, held.get(input) ?? []);
   }
+  held.set(input, [...input.files]);
   showProblem(input, problem);
   showChosen(zone);
 }
@@ -41,11 +54,14 @@ function showChosen(zone) {
   const status = zone.querySelector(".chosen");
   status.replaceChildren();
   if (!files.length) return;
-  const names = [...new Set(files.map((file) => (file.webkitRelativePath || file.name).split("/")[0]))];
+  const names = [...new Set(files.map((file) => file.name.split("/")[0]))];
   const rest = names.length > 3 ? ` and ${names.length - 3} more` : "";
   const clear = Object.assign(document.createElement("button"), { type: "button", textContent: "Clear" });
   clear.addEventListener("click", () => {
-    for (const input of zone.querySelectorAll("[type=file]")) input.value = "";
+    for (const input of zone.querySelectorAll("[type=file]")) {
+      input.value = "";
+      held.delete(input);
+    }
     status.replaceChildren();
     zone.querySelector("[type=file]").focus();
   });
@@ -77,7 +93,7 @@ async function takeDrop(zone, transfer) {
   const files = await Promise.all(dropped).then((lists) => lists.flat(), () => []);
   if (!files.length) return showProblem(input, "No file could be read in that. Choose it with the button instead.");
   if (files.length > 1 && !input.multiple) return showProblem(input, "Drop one file here, not several.");
-  setFiles(input, input.multiple ? [...input.files, ...files] : files);
+  addFiles(input, files);
   review(zone, input);
 }
 
@@ -99,17 +115,30 @@ function allowDrops(zones) {
     takeDrop(zoneOf(event), event.dataTransfer);
   });
   for (const zone of zones) {
-    zone.addEventListener("change", (event) => event.target.type === "file" && review(zone, event.target));
-    addEventListener("pageshow", () => showChosen(zone));
+    zone.addEventListener("change", ({ target }) => {
+      if (target.type !== "file") return;
+      addFiles(target, [...target.files]);
+      review(zone, target);
+    });
+    addEventListener("pageshow", () => {
+      // The browser may have put back what was chosen before the page was left.
+      for (const input of zone.querySelectorAll("[type=file]")) held.set(input, [...input.files]);
+      showChosen(zone);
+    });
   }
 }
 
 // What is typed is kept with this page's entry in the history, which survives a reload.
 function keepTyping(form) {
-  const fields = [...form.querySelectorAll("textarea, [type=number]")];
+  // With `shown`, the server can tell that the typing is older than another tab's.
+  const fields = [...form.querySelectorAll("textarea, [type=number], [name=shown]")];
   for (const field of fields) field.value = history.state?.[field.name] ?? field.value;
   form.addEventListener("input", () => {
     history.replaceState(Object.fromEntries(fields.map((field) => [field.name, field.value])), "");
+  });
+  // Once sent, it is the server that has the latest.
+  addEventListener("submit", (event) => {
+    if (form.elements.shown && !event.defaultPrevented) history.replaceState(null, "");
   });
 }
 
@@ -131,33 +160,72 @@ function checkBeforeSending(form) {
 }
 
 function saveChanges(form) {
+  const problem = document.getElementById("students-problem");
   // One at a time, so that an older state never overtakes a newer.
-  let isSending = false;
+  let saving = null;
   let isChanged = false;
-  form.addEventListener("input", async () => {
-    isChanged = true;
-    if (isSending) return;
-    isSending = true;
+  async function save() {
     while (isChanged) {
       isChanged = false;
-      await fetch(form.dataset.save, { method: "POST", body: new URLSearchParams(new FormData(form)) }).catch(() => {
-        document.getElementById("students-problem").textContent = STOPPED;
-      });
+      try {
+        const response = await fetch(form.dataset.save, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+        // The server takes only what differs from `shown`, so a saved change is not made again.
+        if (response.ok) form.elements.shown.value = await response.text();
+        else problem.textContent = NOT_SAVED;
+      } catch {
+        problem.textContent = STOPPED;
+      }
     }
-    isSending = false;
+    saving = null;
+  }
+  form.addEventListener("input", () => {
+    isChanged = true;
+    saving ??= save();
+  });
+  // Leaving the page waits for the last change.
+  function afterSaving(event, leave) {
+    if (!saving) return;
+    event.preventDefault();
+    saving.then(leave);
+  }
+  form.addEventListener("submit", (event) => afterSaving(event, () => form.requestSubmit(event.submitter)));
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (link) afterSaving(event, () => link.click());
   });
 }
 
 // A large class's page lists the students once, and each list is filled when it is used.
 function fillListsOnUse(template) {
+  const filled = new WeakSet();
   const fill = ({ target }) => {
-    if (target.tagName !== "SELECT" || target.length > 2) return;
-    const value = target.value;
-    target.replaceChildren(template.content.cloneNode(true));
-    target.value = value;
+    if (target.tagName !== "SELECT" || filled.has(target)) return;
+    filled.add(target);
+    const present = new Set([...target.options].map((option) => option.value));
+    target.append(...[...template.content.cloneNode(true).children].filter((option) => !present.has(option.value)));
   };
   document.addEventListener("focusin", fill);
   document.addEventListener("pointerdown", fill);
+}
+
+function offerSuggestion(button) {
+  const list = document.getElementById(button.dataset.list);
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    list.value = button.value;
+    list.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+}
+
+async function followReading(status) {
+  const state = await fetch(status.dataset.reading).then((response) => response.json()).catch(() => null);
+  if (!state) return;
+  if (status.textContent !== state.words) status.textContent = state.words;
+  for (const [number, cause] of Object.entries(state.causes)) {
+    const place = document.getElementById(`cause-${number}`);
+    if (place) place.textContent = cause;
+  }
+  if (state.running) setTimeout(followReading, 1000, status);
 }
 
 async function followProgress(box) {
@@ -183,4 +251,6 @@ document.querySelectorAll("[data-entry]").forEach(keepTyping);
 document.querySelectorAll("[data-entry]").forEach(checkBeforeSending);
 document.querySelectorAll("[data-save]").forEach(saveChanges);
 document.querySelectorAll("#owners").forEach(fillListsOnUse);
+document.querySelectorAll("[data-list]").forEach(offerSuggestion);
+document.querySelectorAll("[data-reading]").forEach(followReading);
 document.querySelectorAll("[data-progress]").forEach(followProgress);

@@ -1,5 +1,6 @@
 """What the routes share."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
@@ -7,9 +8,11 @@ from typing import Any, TypeVar, cast
 from flask import abort, current_app, redirect, request, url_for
 from werkzeug.wrappers import Response
 
+from diarize.batch.journal import digest
 from diarize.report.pages import render
 from diarize.web import limits
 from diarize.web.runs import Run, Runs
+from diarize.web.tasks.classes import is_container
 from diarize.web.uploads import Upload, UploadRequest, stored
 
 _Run = TypeVar("_Run", bound=Run)
@@ -31,15 +34,27 @@ def opened(number: int, kind: type[_Run]) -> Iterator[_Run]:
         yield run
 
 
+def request_key() -> str | None:
+    """The same for one showing of a form that is sent twice unchanged, as by a double click."""
+    # Parsing may refuse the form, which must then leave no run behind.
+    if "token" not in request.form:
+        return None
+    files = [
+        (name, own.parts, own.hash.digest()) for name in request.files for own in uploads(name)
+    ]
+    return digest(request.path, repr([*request.form.lists()]), repr(files)).hex()
+
+
 @contextmanager
 def to_change(number: int | None, kind: type[_Run]) -> Iterator[_Run]:
-    """Like `opened`, with a new run for no `number`. One that is running answers with progress."""
-    # Parsing may refuse the form, which must then leave no run behind.
-    request.files  # noqa: B018
-    with opened(number or all_runs().add(kind).number, kind) as run:
-        if run.is_running:
-            abort(go("runs.show", run))
+    """Like `opened`, with a new run for no `number`. A form that comes twice is taken once."""
+    key = request_key()
+    with opened(number or all_runs().add(kind, key), kind) as run:
+        if key in run.requests:
+            abort(go("runs.resume", run))
         yield run
+        if key:
+            run.requests.add(key)
 
 
 def go(endpoint: str, run: Run | None = None, **values: Any) -> Response:
@@ -48,7 +63,9 @@ def go(endpoint: str, run: Run | None = None, **values: Any) -> Response:
 
 
 def page(template: str, **values: Any) -> str:
-    common = {"url_for": url_for, "limits": limits.FOR_SCRIPT, "stored": stored}
+    common: dict[str, Any] = {"url_for": url_for, "limits": limits.FOR_SCRIPT, "stored": stored}
+    common |= {"token": secrets.token_hex(8), "text_digest": text_digest}
+    common["is_container"] = is_container
     return render(template, package="diarize.web", **common, **values)
 
 
@@ -59,3 +76,7 @@ def uploads(field: str) -> list[Upload]:
 def typed(field: str) -> str:
     """A browser sends each line break of a text area as two characters."""
     return request.form.get(field, "").replace("\r\n", "\n")
+
+
+def text_digest(text: str) -> str:
+    return digest(text.encode(errors="replace")).hex()

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, abort, send_file
+from flask import Blueprint, abort, request, send_file
 from werkzeug.wrappers import Response
 
 from diarize.report.pages import INDEX_PAGE
@@ -23,10 +23,14 @@ _TYPES = {
     ".zip": "application/zip",
 }
 _TITLE_CHARACTERS = 60
+_CANCELLED = "The check was cancelled. What you gave is still here."
 
 
 def _to_form(run: Run) -> Response:
-    return go("class.students" if isinstance(run, ClassRun) else "text.form", run)
+    if not isinstance(run, ClassRun):
+        return go("text.form", run)
+    has_file_error = any(not name.startswith(("name-", "students")) for name in run.errors)
+    return go("class.files" if has_file_error else "students.show", run)
 
 
 @routes.get("/")
@@ -35,9 +39,16 @@ def show(number: int) -> str | Response:
     with opened(number, Run) as run:
         if run.is_running:
             return page("progress.html", run=run, step=run.jobs[-1].step())
-        if run.report and not run.problems:
+        if run.report and not run.problems and not run.is_outdated:
             return go(".report", run, name=INDEX_PAGE)
         return _to_form(run)
+
+
+@routes.get("/resume")
+def resume(number: int) -> Response:
+    """Where a form leads that was sent twice. A class's files lead to its students."""
+    with opened(number, Run) as run:
+        return go(".show", run) if run.is_running or run.kind == "text" else _to_form(run)
 
 
 @routes.get("/progress")
@@ -54,8 +65,21 @@ def cancel(number: int) -> Response:
     with opened(number, Run) as run:
         if not run.is_running:
             return go(".show", run)
-        run.cancel()
+        run.cancel(_CANCELLED)
         return _to_form(run)
+
+
+@routes.post("/rename")
+def rename(number: int) -> Response:
+    with opened(number, Run) as run:
+        run.rename(request.form.get("title", ""))
+        return go("class.home", _anchor="checks")
+
+
+@routes.get("/delete")
+def ask_to_delete(number: int) -> str:
+    with opened(number, Run) as run:
+        return page("delete.html", run=run)
 
 
 @routes.post("/delete")
@@ -66,8 +90,10 @@ def delete(number: int) -> Response:
 
 
 def _download(run: Run, path: Path) -> Response:
-    stem = re.sub(r"\W+", " ", run.title)[:_TITLE_CHARACTERS].strip()
-    name = f"{stem} report{path.suffix}".strip()
+    assert run.report
+    title, mark = (run.report.title, " (out of date)") if run.is_outdated else (run.title, "")
+    stem = re.sub(r"\W+", " ", title)[:_TITLE_CHARACTERS].strip()
+    name = f"{stem} report{mark}{path.suffix}".strip()
     return send_file(path, _TYPES[path.suffix], as_attachment=True, download_name=name)
 
 

@@ -1,5 +1,6 @@
 """Look at one text."""
 
+import shutil
 import textwrap
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,17 @@ from diarize.web.jobs import BackgroundJob, FieldError, Report
 from diarize.web.messages import sentence
 from diarize.web.runs import TextRun
 from diarize.web.tasks import texts
-from diarize.web.uploads import remove, store
-from diarize.web.views.common import all_runs, go, opened, page, to_change, typed, uploads
+from diarize.web.uploads import remove, store, stored
+from diarize.web.views.common import (
+    all_runs,
+    go,
+    opened,
+    page,
+    request_key,
+    to_change,
+    typed,
+    uploads,
+)
 
 routes = Blueprint("text", __name__)
 
@@ -75,6 +85,7 @@ def _receive_file(run: TextRun) -> Path | None:
     folder, files = run.folder / _FILE, uploads(_FILE)
     if files or f"remove-{_FILE}" in request.form:
         remove([folder])
+        run.file = files[0].hash.hexdigest() if files else None
     for file in files:
         del file.parts[:-1]
     if files[1:] or any(file.parts[-1].lower().endswith(".zip") for file in files):
@@ -91,11 +102,26 @@ def _start(run: TextRun, source: str | Path) -> Response:
     return go("runs.show", run)
 
 
+def _overtaken(number: int) -> TextRun | None:
+    """The run, if another tab has changed it since this form was shown. The form starts its own."""
+    key = request_key()
+    with opened(number, TextRun) as run:
+        is_current = request.form.get("shown", str(run.version)) == str(run.version)
+        return None if is_current or key in run.requests else run
+
+
 @routes.post("/text")
 @routes.post("/text/<int:number>")
 def look(number: int | None = None) -> Response:
-    with to_change(number, TextRun) as run:
+    overtaken = _overtaken(number) if number else None
+    with to_change(None if overtaken else number, TextRun) as run:
+        is_file_shown = overtaken and overtaken.file == request.form.get("kept")
+        if overtaken and is_file_shown and stored(overtaken.folder / _FILE):
+            shutil.copytree(overtaken.folder / _FILE, run.folder / _FILE)
+            run.file = overtaken.file
+        run.cancel()
         run.clear_messages()
+        run.version += 1
         run.entered = {_TEXT: typed(_TEXT), _AUTHORS: typed(_AUTHORS).strip()}
         path, text = _receive_file(run), run.entered[_TEXT]
         if run.entered[_AUTHORS] not in _NUMBERS:
@@ -107,7 +133,8 @@ def look(number: int | None = None) -> Response:
         elif not path and not text.strip() and _FILE not in run.errors:
             run.errors[_TEXT] = _NOTHING
         opening = textwrap.shorten(text.lstrip()[:500], _TITLE_WIDTH, placeholder=" …")
-        run.title = path.name if path else opening or run.title
+        if title := path.name if path else opening:
+            all_runs().suggest_title(run, title)
         return go(".form", run) if run.errors else _start(run, path or text)
 
 
@@ -115,5 +142,6 @@ def look(number: int | None = None) -> Response:
 def sample() -> Response:
     with to_change(None, TextRun) as run:
         text = (sample_folder() / "submissions" / "Student E.txt").read_text(encoding="utf-8")
-        run.title, run.entered = "Sample text", {_TEXT: text, _AUTHORS: ""}
+        run.entered = {_TEXT: text, _AUTHORS: ""}
+        all_runs().suggest_title(run, "Sample text")
         return _start(run, text)
