@@ -7,10 +7,9 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from diarize.batch import zips
-from diarize.batch.grouping import group_files
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch, digest
-from diarize.batch.students import Roster, Student
+from diarize.batch.students import Roster, Student, find_students
 from diarize.batch.work import Options
 from diarize.batch.workers import on_this_machine
 from diarize.classes.inputs import read_roster
@@ -77,9 +76,10 @@ def find_roster(folder: Path, _: Options) -> FoundRoster:
     known = folder / EARLIER
     try:
         roster = read_roster(folder / SUBMISSIONS, known if any(known.glob("*")) else None)
-        groups = group_files(earlier_work(roster), are_earlier=True)
-        owners = {file: own.name for own in groups for file in (*own.files, *own.superseded)}
-        owners = {file: owners[file] for file in earlier_work(roster)}
+        # With no students to match, all earlier work comes back under the names in its paths.
+        signed = find_students((), earlier_work(roster)).unmatched
+        owners = {file: own.name for own in signed for file in own.files}
+        owners = {file: owners.get(file, PurePath(file.name).stem) for file in earlier_work(roster)}
         owners |= {file: own.name for own in roster.students for file in handed_in(own)}
         digests = list(map(_digest, owners))
     finally:
