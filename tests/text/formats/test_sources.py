@@ -6,6 +6,8 @@ from diarize.errors import InputError
 from diarize.text.reading import read_bytes
 from tests.support.office_files import marks
 
+SENTENCE = "The river rose in the night and nobody left."
+
 
 @pytest.mark.parametrize(
     ("source", "text", "marked"),
@@ -52,7 +54,37 @@ def test_rich_text(source, text, marked):
         ("\\begin{lstlisting}\nx = a % b\n\\end{lstlisting}", "x = a % b", [("code", "x = a % b")]),
         (r"\river{} rose\aside{Mend this.} \twice{high}", "Rhine rose high high", []),
         (r"A \iffalse b \fi c\begin{comment}d\end{comment}", "A c", []),
-        (r"\href{http://a/b%20c}{A} \unknown{b}", "A b", []),
+        (r"\href{http://a/b%20c}{A} \unknown[c=d]{b}", "A b", [("code", "b")]),
+        (rf"\answer{{{SENTENCE}}}", SENTENCE, []),
+        (r"\noindent{A} \hl{b} \small{c}\ldots{} \lettrine{D}{e}", "A b c… De", []),
+        (r"A \autocites(see)()[1]{a} [2]{b}.", "A [a,b].", [("citation", "[a,b]")]),
+        (r"A \Footcitetext[1]{a}.", "A [a].", [("citation", "[a]")]),
+        (r"A \foreigntextcquote{dutch}[3]{vos}{b}", "A “b”", []),
+        (r"A \hyphenblockquote{dutch}[Vos]{B}", "A\n\nB", [("quotation", "B")]),
+        (r"\begin{displaycquote}[3]{vos}B\end{displaycquote}", "B", [("quotation", "B")]),
+        (r"\epigraph{B}{Vos} A", "B\n\nVos\n\nA", [("quotation", "B\n\nVos")]),
+        (r"\begin{tcolorbox}[colback=red, title={B}]A\end{tcolorbox}", "A", []),
+        (r"\parindent=0pt \vskip 1.5cm \tcbset{a=b}\lstdefinestyle{a}{b=c}A", "A", []),
+        (r"\def\by#1#2{#2 #1}\by{a}{B} \renewcommand{\river}{Po\xspace}\river c", "B a Po c", []),
+        (r"\NewDocumentCommand{\w}{O{a} m}{#1 #2}\w{b} \w[c]{d}", "a b c d", []),
+        (r"\newcommand{\too}{\twice}\too{a} \let\it\emph\let\e\emph\e{b}", "a a b", []),
+        (r"\let\old\emph\renewcommand{\emph}[1]{\old{#1}}\emph{A}", "A", []),
+        (r"\newcommand{\todo}[1]{#1}\todo{A}", "A", []),
+        (r"\def\bq{\begin{quote}}\def\eq{\end{quote}}\bq B\eq A", "B\n\nA", [("quotation", "B")]),
+        (
+            r"\newenvironment{said}[1]{\quotation#1: }{\endquotation}\begin{said}{B}c\end{said} A",
+            "B: c\n\nA",
+            [("quotation", "B: c")],
+        ),
+        (
+            r"\lstnewenvironment{py}{}{}\begin{py}\river % b\end{py} A",
+            "\\river % b\n\nA",
+            [("code", "\\river % b")],
+        ),
+        ("% \\def\\river{Po}\n\\river{} \\verb|\\river|", "Rhine \\river", [("code", "\\river")]),
+        (r"\begin{description}\item[A] b\end{description}", "A\n\nb", [("heading", "A")]),
+        ("A\n\\aside{b}\n\\def\\c{d}\n\\twice{\ne\n}\nf", "A e e f", []),
+        (r"\begin{dedication}A\end{dedication}", "Dedication\n\nA", [("heading", "Dedication")]),
     ],
 )
 def test_latex(body, text, marked):
@@ -73,8 +105,14 @@ def test_a_fragment_of_latex_is_known_by_its_commands():
     assert read_bytes(plain.encode(), "a.txt") == plain
 
 
-def test_latex_in_other_files_is_named():
-    (note,) = read_bytes(rb"\section{A} B \input{chapters/two}", "a.txt").notes
+@pytest.mark.parametrize(
+    "command",
+    [r"\input{chapters/two}", r"\input chapters/two ", r"\subimport*{chapters/}{two}"],
+)
+def test_latex_in_other_files_is_named(command):
+    text = read_bytes(rf"\section{{A}} B {command}".encode(), "a.txt")
+    assert text == "A\n\nB"
+    (note,) = text.notes
     assert "chapters/two" in note
     with pytest.raises(InputError, match="other files"):
         read_bytes(rb"\include{one}", "a.tex")
@@ -94,3 +132,14 @@ def test_latex_in_other_files_is_named():
 def test_a_bad_source_names_its_cause(name, data, cause):
     with pytest.raises(InputError, match=cause):
         read_bytes(data, name)
+
+
+@pytest.mark.parametrize(
+    "end", ["", r" \emph{and", r" \begin{quote}", "\n% \\end{document}", " \\"]
+)
+def test_latex_that_is_cut_off_gets_a_note(end):
+    source = rf"\documentclass{{article}}\begin{{document}}{SENTENCE}"
+    text = read_bytes((source + end).encode(), "a.tex")
+    assert text.startswith(SENTENCE)
+    assert "cut off" in text.notes[0]
+    assert read_bytes(rf"{source} 5\% \end{{document}}".encode(), "a.tex").notes == ()

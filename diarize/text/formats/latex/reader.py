@@ -3,18 +3,20 @@
 import logging
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pylatexenc import latexwalker
 from pylatexenc.latex2text import LatexNodes2Text
 from pylatexenc.latexwalker import LatexNode, LatexWalker
-from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
+from pylatexenc.macrospec import EnvironmentSpec, MacroSpec, ParsedMacroArgs
 
+from diarize.text.aside.prose import prose_words
 from diarize.text.formats import plain
 from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.styles import points
 from diarize.text.formats.common.visibility import WHITE, Colour, hex_colour, why_invisible
 from diarize.text.formats.latex import commands
+from diarize.text.formats.latex.macros import expand_macros
 from diarize.text.formats.limits import check_latex
 from diarize.text.places import listed
 from diarize.text.source import SourceText
@@ -25,16 +27,17 @@ logging.getLogger("pylatexenc").addHandler(logging.NullHandler())
 _LINE_END = re.compile(r"\r\n?")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n\s*")
 _BEGIN = re.compile(r"^[^%\n]*?(\\begin\s*\{document\})", re.MULTILINE)
-_PARAMETER = re.compile(r"#([1-9])")
-# What TeX does not read by its usual rules, in a form that pylatexenc parses.
-_REWRITTEN = {
-    re.compile(r"\\(begin|end)\{(?:lstlisting|minted|Verbatim|verbatim\*)\}"): r"\\\1{verbatim}",
-    re.compile(r"\\(?:lstinline|mintinline\{\w+\})(?=[|!+])"): r"\\verb",
-    re.compile(r"\\def\s*(\\[a-zA-Z]+)(?=\{)"): r"\\newcommand{\1}",
-}
-_ADDRESS = re.compile(r"\\(?:url|href)\{[^{}\n]*\}")
-# Starting on an expansion takes as long as parsing this many characters.
-_OVERHEAD = 20
+_END = re.compile(r"^(?:[^%\n\\]|\\.)*?\\end\{document\}", re.MULTILINE)
+_SPACE = re.compile(r"[ \t]*\n?[ \t]*")
+_OPENS_ARGUMENT = re.compile(r"\{|\[(?=(?:[^\]\n]|\n(?!\n)){0,2000}\])")
+# The notes that stand before the first of several citations.
+_COMMON_NOTES = re.compile(r"(?<=cites)(?:\([^()]{0,200}\)){1,2}")
+_MARKUP = re.compile(r"\$[^$]*\$|\\[a-zA-Z]+|\\.|[{}`]")
+_LEAST_PROSE = 8  # words
+_CUT_OFF = (
+    "The file stops before \\end{document}, so it may be cut off. Only the text that is there was "
+    "read; ask for a new copy."
+)
 
 
 class _LatexFormat(NamedTuple):
@@ -46,6 +49,7 @@ class _LatexFormat(NamedTuple):
     colour: Colour | None = None
     background: Colour | None = WHITE
     in_list: bool = False
+    has_terms: bool = False
 
     @property
     def appearance(self) -> Appearance:
@@ -66,6 +70,34 @@ def _source(argument: LatexNode | None) -> str:
     return text[1:-1] if isinstance(argument, latexwalker.LatexGroupNode) else text
 
 
+def _is_optional(argument: LatexNode | None) -> bool:
+    return getattr(argument, "delimiters", "{")[0] == "["
+
+
+class _AdjoiningArguments:
+    """Takes the groups that directly follow an unknown command for its arguments."""
+
+    def parse_args(
+        self, w: LatexWalker, pos: int, parsing_state: Any = None
+    ) -> tuple[ParsedMacroArgs, int, int]:
+        groups: list[LatexNode] = []
+        end = pos
+        if (w.s[pos - 1].isalpha() or w.s[pos - 1] == "}") and not parsing_state.in_math_mode:
+            notes = _COMMON_NOTES.match(w.s, pos)
+            start = notes.end() if notes else pos + w.s.startswith("*", pos)
+            while _OPENS_ARGUMENT.match(w.s, start):
+                group, _, length = w.get_latex_braced_group(start, w.s[start], parsing_state)
+                groups.append(group)
+                end = start + length
+                space = _SPACE.match(w.s, end)
+                start = space.end() if space else end
+        return ParsedMacroArgs(groups, "{" * len(groups)), pos, end - pos
+
+
+_UNKNOWN_COMMAND = MacroSpec("", _AdjoiningArguments())
+_UNKNOWN_ENVIRONMENT = EnvironmentSpec("", _AdjoiningArguments())
+
+
 class _LatexReader:
     def __init__(self) -> None:
         self.text = TextBuilder()
@@ -78,41 +110,27 @@ class _LatexReader:
             [EnvironmentSpec(*item) for item in commands.ENVIRONMENT_ARGUMENTS.items()],
             prepend=True,
         )
+        self._context.set_unknown_macro_spec(_UNKNOWN_COMMAND)
+        self._context.set_unknown_environment_spec(_UNKNOWN_ENVIRONMENT)
         self._signs = LatexNodes2Text()
-        self._definitions: dict[str, tuple[str, str]] = {}
         self._colours: dict[str, Colour | None] = {"white": WHITE, "black": (0, 0, 0)}
-        self._parsed = 0
         self._in_iffalse = False
         self.page: Colour | None = WHITE
 
+    def is_known(self, name: str) -> bool:
+        return self._context.get_macro_spec(name) is not _UNKNOWN_COMMAND
+
     def parse(self, source: str) -> list[LatexNode]:
-        self._parsed += len(source) + _OVERHEAD
-        check_latex(self._parsed)
         return list(LatexWalker(source, self._context).get_latex_nodes()[0])
 
     def declare(self, nodes: Iterable[LatexNode]) -> None:
-        """Take the commands and colours that a preamble defines."""
+        """Take the colours that `nodes` define."""
         for node in nodes:
-            name, arguments = getattr(node, "macroname", ""), []
-            if name in (*commands.DEFINING, "definecolor", "pagecolor"):
-                arguments = list(map(_source, _arguments(node)))
-            if name in commands.DEFINING and arguments:
-                self._define(node)
-            elif name == "definecolor" and arguments:
+            name = getattr(node, "macroname", "")
+            if name == "definecolor" and (arguments := list(map(_source, _arguments(node)))):
                 self._colours[arguments[1]] = self._colour(*arguments[2:])
-            elif name == "pagecolor" and arguments:
-                self.page = self._colour(*arguments)
-
-    def _define(self, node: LatexNode) -> None:
-        _, name, count, default, body = map(_source, _arguments(node))
-        has_default = _arguments(node)[3] is not None
-        name = name.strip().lstrip("\\")
-        if name in self._definitions or not self._context.get_macro_spec(name):
-            number = int(count) if count in tuple("123456789") else 0
-            spec = MacroSpec(name, "[" * has_default + "{" * (number - has_default))
-            if name not in self._definitions:
-                self._context.add_context_category("\\" + name, [spec], prepend=True)
-            self._definitions[name] = body, default
+            elif name == "pagecolor" and _arguments(node):
+                self.page = self._colour(*map(_source, _arguments(node)))
 
     def _colour(self, model: str, value: str) -> Colour | None:
         if not model:
@@ -171,7 +189,7 @@ class _LatexReader:
 
     def _environment(self, node: LatexNode, outer: _LatexFormat) -> None:
         name = node.environmentname.rstrip("*")
-        kind = commands.ENVIRONMENT_KINDS.get(name)
+        kind = commands.kind_of_environment(name)
         if name == "verbatim":
             self.end_paragraph(outer)
             for piece in _BLANK_LINE.split(getattr(node.nodeargd, "verbatim_text", "")):
@@ -185,30 +203,39 @@ class _LatexReader:
             own = outer.within(kind)._replace(in_list=name in commands.LISTS)
             # A table's row colours are not followed, so that no white heading is lost.
             own = own._replace(background=None) if kind == "table" else own
-            self._block(node.nodelist, own, outer)
+            if name in commands.TITLED:
+                self._heading(name.capitalize(), outer)
+            if self._context.get_environment_spec(node.environmentname) is _UNKNOWN_ENVIRONMENT:
+                self.end_paragraph(outer)
+                self._unknown_arguments(node, own)
+            self._block(node.nodelist, own._replace(has_terms=name == "description"), outer)
+
+    def _heading(self, text: str, outer: _LatexFormat) -> None:
+        self.end_paragraph(outer)
+        self._characters(text, outer.within("heading"))
+        self.end_paragraph(outer)
 
     def _command(self, node: LatexNode, own: _LatexFormat) -> _LatexFormat:
         """Write a command's text, and return the format for what follows it."""
         name, arguments = node.macroname, _arguments(node)
         last, sources = arguments[-1:], list(map(_source, arguments))
-        if name in self._definitions:
-            body, default = self._definitions[name]
-            values = dict(enumerate((source or default for source in sources), 1))
-            check_latex(self._parsed + body.count("#") * max(map(len, sources), default=0))
-            self.nodes(self.parse(_PARAMETER.sub(lambda n: values.get(int(n[1]), ""), body)), own)
+        if not self.is_known(name):
+            self._unknown_command(node, own)
         elif name in ("\\", "newline") and own.kind in (None, "quotation"):
             self.text.write("\n", own.appearance)
         elif name in ("\\", "tabularnewline") and own.kind == "table":
             self.text.end_cell()
         elif name in commands.BREAKS:
             self.end_paragraph(own)
+            if name == "item" and own.has_terms:
+                self._block(last, own.within("heading"), own)
         elif not arguments:
             self._characters(commands.SIGNS.get(name) or self._signs.node_to_text(node), own)
         elif name in commands.BLOCK_KINDS:
-            self._block(last, own._replace(kind=commands.BLOCK_KINDS[name]), own)
+            for shown in arguments if name == "epigraph" else last:
+                self._block([shown], own._replace(kind=commands.BLOCK_KINDS[name]), own)
         elif name in commands.CITATIONS:
-            shown = sources[-1] if name.lower() in commands.NAMING else f"[{sources[-1]}]"
-            self.text.write_collapsed(shown, own._replace(cited=True).appearance)
+            self._citation(name, sources[-1], own)
         elif name == "url":
             self.text.write_collapsed(sources[-1].replace("\\", ""), own.appearance)
         elif name in commands.NOTES:
@@ -216,8 +243,12 @@ class _LatexReader:
             self.text.mark_note()
         elif name in commands.REFERENCES:
             self.text.write("1", own.appearance)
-        elif name in ("input", "include", "subfile"):
-            self.inputs.append(sources[-1][:60])
+        elif name in commands.INPUTS:
+            self.inputs.append("".join(sources[1:])[-60:])
+        elif name == "lettrine":
+            self.nodes(arguments[1:], own)
+        elif name == "definecolor":
+            self.declare([node])
         elif name == "verb":
             self.text.write(node.nodeargd.verbatim_text, own.within("code").appearance)
         elif name == "ensuremath":
@@ -229,6 +260,33 @@ class _LatexReader:
         elif name not in commands.UNREAD:
             self._inline(node, own)
         return own
+
+    def _citation(self, name: str, keys: str, own: _LatexFormat) -> None:
+        shown = keys if name.lower() in commands.NAMING else f"[{keys}]"
+        self.text.write_collapsed(shown, own._replace(cited=True).appearance)
+
+    def _unknown_command(self, node: LatexNode, own: _LatexFormat) -> None:
+        name, arguments = node.macroname, _arguments(node)
+        if "cite" in name.lower() and arguments:
+            keys = (_source(argument) for argument in arguments if not _is_optional(argument))
+            self._citation(name, ",".join(keys), own)
+            return
+        bare = latexwalker.LatexMacroNode(macroname=name, nodeargd=ParsedMacroArgs())
+        if sign := commands.SIGNS.get(name) or self._signs.node_to_text(bare):
+            # A sign such as \ldots takes no arguments, so the groups are text.
+            self._characters(sign, own)
+            self.nodes(arguments, own)
+        else:
+            self._unknown_arguments(node, own)
+
+    def _unknown_arguments(self, node: LatexNode, own: _LatexFormat) -> None:
+        """Write sentences as prose, other arguments as code, and no options."""
+        for argument in _arguments(node):
+            if prose_words(_MARKUP.sub("", _source(argument)).replace("~", " ")) >= _LEAST_PROSE:
+                self.nodes([argument], own)
+                self._characters(" " * (argument is not _arguments(node)[-1]), own)
+            elif not _is_optional(argument):
+                self.nodes([argument], own.within("code"))
 
     def _inline(self, node: LatexNode, own: _LatexFormat) -> None:
         name, arguments = node.macroname, _arguments(node)
@@ -249,11 +307,9 @@ class _LatexReader:
 def parse(data: bytes) -> SourceText:
     source = _LINE_END.sub("\n", plain.decode(data))
     check_latex(len(source))
-    for pattern, replacement in _REWRITTEN.items():
-        source = pattern.sub(replacement, source)
-    source = _ADDRESS.sub(lambda match: re.sub(r"(?<!\\)([%$])", r"\\\1", match[0]), source)
-    start = begin.start(1) if (begin := _BEGIN.search(source)) else 0
     reader = _LatexReader()
+    source = expand_macros(source, reader.is_known, has_preamble=bool(_BEGIN.search(source)))
+    start = begin.start(1) if (begin := _BEGIN.search(source)) else 0
     reader.declare(reader.parse(source[:start]))
     body = reader.parse(source[start:])
     # TeX stops at the end of the document.
@@ -264,4 +320,6 @@ def parse(data: bytes) -> SourceText:
         reader.text.end_paragraph()
     if reader.inputs:
         reader.text.notes.append(f"Text in other files was not read: {listed(reader.inputs)}.")
+    if begin and not _END.search(source):
+        reader.text.notes.append(_CUT_OFF)
     return reader.text.finish()
