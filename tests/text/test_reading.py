@@ -90,6 +90,6 @@ def test_format_libraries_load_only_when_needed():
     assert {".txt", ".md", ".docx", ".odt", ".pdf", ".html"} <= set(SUFFIXES)
     script = (
         "import sys; from diarize.text.reading import read_bytes; read_bytes(b'Words', 'a.txt');"
-        "print({'pylatexenc', 'odfdo', 'pdfminer', 'inscriptis', 'lxml'} & set(sys.modules))"
+        "print({'pylatexenc', 'pdfminer', 'lxml'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

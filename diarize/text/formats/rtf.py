@@ -1,15 +1,10 @@
-"""Rich text (.rtf).
-
-striprtf supplies the tables of the format. Its converter keeps no styles, colours or footnotes.
-"""
+"""Rich text (.rtf), with its styles, colours and footnotes."""
 
 import codecs
 import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-
-from striprtf.striprtf import charset_map, destinations, specialchars
 
 from diarize.errors import InputError
 from diarize.text.formats.common.builder import Appearance, TextBuilder
@@ -31,7 +26,35 @@ _TOKEN = re.compile(
 )
 _ESCAPED_BYTE = re.compile(rb"\\'(..)")
 _ENDS_PARAGRAPH = {"par", "\n", "\r", "sect", "cell", "nestcell"}
-_CHARACTERS = {**specialchars, "page": " ", "row": "", "-": ""}
+_CHARACTERS = {
+    **{"line": "\n", "tab": "\t", "page": " ", "row": "", "-": "", "~": "\xa0", "_": "\u2011"},
+    **{"emdash": "—", "endash": "–", "emspace": "\u2003", "enspace": "\u2002", "qmspace": "\u2005"},
+    **{"bullet": "•", "lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"},
+    **{sign: sign for sign in "{}\\"},
+}
+# Groups that hold no text of the body, and that may lack the "\*" which says so.
+_UNREAD = re.compile(
+    r"(?:header|footer)[flr]?|a?ftn(?:cn|sepc?)|info|pict|nonshppict|object|obj(?:data|class|name)"
+    r"|annotation|atn(?:author|id|date|ref)|bkmk(?:start|end)|(?:file|rev|rsid)tbl|xe|tc|txe|rxe"
+    r"|list(?:override)?table|pn|pntxt[ab]|pnseclvl|template|generator|nonesttables|shprslt|do"
+    r"|sp|sn|sv|formfield|datafield|docvar|userprops|private|keycode|mmath|moMath(?:Para)?|upr"
+    r"|falt|panose|fname|fontemb|fontfile|themedata|datastore|latentstyles|NeXTGraphic"
+)
+# Code pages by a font's \fcharset.
+_CODE_PAGES = {
+    **{0: 1252, 128: 932, 129: 949, 130: 1361, 134: 936, 136: 950, 161: 1253, 162: 1254},
+    **{163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250, 254: 437},
+    **{77: 10000, 78: 10001, 79: 10003, 80: 10008, 81: 10002, 83: 10005, 84: 10004, 85: 10006},
+    **{86: 10081, 87: 10021, 88: 10029, 89: 10007, 255: 850},
+}
+# Python lacks the Mac's East Asian, Hebrew and Thai pages, whose letters lie as in these.
+_MAC_CODECS = {
+    **{10000: "mac_roman", 10004: "mac_arabic", 10006: "mac_greek", 10007: "mac_cyrillic"},
+    **{10010: "mac_romanian", 10017: "mac_cyrillic", 10029: "mac_latin2", 10079: "mac_iceland"},
+    **{10081: "mac_turkish", 10082: "mac_croatian", 10001: "shift_jis", 10002: "big5"},
+    **{10003: "euc_kr", 10005: "iso8859_8", 10008: "gb2312", 10021: "tis_620"},
+}
+_DOCUMENT_CODE_PAGES = {"mac": 10000, "pc": 437, "pca": 850}
 # Groups that are read in a way of their own, and not into the body.
 _COLLECTED = {"fonttbl", "colortbl", "stylesheet", "fldinst", "footnote", "shptxt"}
 # Groups that only wrap something that may be read.
@@ -159,7 +182,7 @@ class _RtfReader:
             group.target, self._has_label = None, True
         elif word in _WRAPPERS:
             pass
-        elif word in destinations or (is_optional and word != "cs"):
+        elif _UNREAD.fullmatch(word) or (is_optional and word != "cs"):
             group.target = None
         elif word in _ENDS_PARAGRAPH:
             self._end_paragraph(group)
@@ -215,9 +238,11 @@ class _RtfReader:
                 group.fallback = amount
             case "deff":
                 self._default_font = number
-            case "mac" | "ansicpg":
-                self._encoding = _codec(f"cp{number}" if number else "mac_roman") or "cp1252"
-            case "fcharset" if encoding := _codec(charset_map.get(amount, "")):
+            case "mac" | "pc" | "pca" | "ansicpg":
+                self._encoding = _codec(_DOCUMENT_CODE_PAGES.get(word, amount)) or self._encoding
+            case "fcharset" if encoding := _codec(_CODE_PAGES.get(amount, 0)):
+                self._encodings[characters.font] = encoding
+            case "cpg" if encoding := _codec(amount):
                 self._encodings[characters.font] = encoding
             case "red" | "green" | "blue":
                 self._channels[word] = amount / 255
@@ -300,9 +325,9 @@ def _add_to_name(names: dict[int | None, str], number: int | None, text: str) ->
     names[number] = (names.get(number, "") + text).strip("; ")[:100]
 
 
-def _codec(name: str) -> str | None:
+def _codec(code_page: int) -> str | None:
     try:
-        return codecs.lookup(name).name
+        return codecs.lookup(_MAC_CODECS.get(code_page, f"cp{code_page}")).name
     except LookupError:
         return None
 

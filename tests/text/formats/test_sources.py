@@ -84,6 +84,7 @@ def test_rich_text(source, text, marked):
         ("% \\def\\river{Po}\n\\river{} \\verb|\\river|", "Rhine \\river", [("code", "\\river")]),
         (r"\begin{description}\item[A] b\end{description}", "A\n\nb", [("heading", "A")]),
         ("A\n\\aside{b}\n\\def\\c{d}\n\\twice{\ne\n}\nf", "A e e f", []),
+        (r"\def\each#1{\ifx#1.\else\each\fi}A \each{b}", "A b", [("code", "b")]),
         (r"\begin{dedication}A\end{dedication}", "Dedication\n\nA", [("heading", "Dedication")]),
     ],
 )
@@ -143,3 +144,27 @@ def test_latex_that_is_cut_off_gets_a_note(end):
     assert text.startswith(SENTENCE)
     assert "cut off" in text.notes[0]
     assert read_bytes(rf"{source} 5\% \end{{document}}".encode(), "a.tex").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("charset", "code_page", "codec", "word"),
+    [
+        (77, 10000, "mac_roman", "rivière"),
+        (78, 10001, "shift_jis", "川の水"),
+        (79, 10003, "euc_kr", "강물"),
+        (80, 10008, "gb2312", "河水"),
+        (81, 10002, "big5", "河灣"),
+        (83, 10005, "iso8859_8", "נהר"),
+        (84, 10004, "mac_arabic", "نهر"),
+        (85, 10006, "mac_greek", "ποτάμι"),
+        (86, 10081, "mac_turkish", "ırmağı"),
+        (87, 10021, "tis_620", "คลอง"),
+        (88, 10029, "mac_latin2", "řeka"),
+        (89, 10007, "mac_cyrillic", "река"),
+    ],
+)
+def test_rich_text_in_a_mac_character_set(charset, code_page, codec, word):
+    escaped = "".join(f"\\'{byte:02x}" for byte in word.encode(codec))
+    by_font = rf"\mac{{\fonttbl\f0\fcharset{charset} Geneva;}}\f0"
+    for header in (by_font, rf"\mac\ansicpg{code_page}"):
+        assert read_bytes(rf"{{\rtf1{header} {escaped}}}".encode(), "a.rtf") == word

@@ -3,10 +3,6 @@
 import re
 from typing import NamedTuple
 
-from inscriptis.css_profiles import CSS_PROFILES
-from inscriptis.html_properties import Display, WhiteSpace
-from inscriptis.model.css import CssParse
-from inscriptis.model.html_element import HtmlElement
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
@@ -19,14 +15,21 @@ from diarize.text.formats.limits import check_markup, count_markup
 from diarize.text.formats.plain import NOT_TEXT, check_decoded
 from diarize.text.source import SourceText
 
-_BLOCKS = "caption center dd details dl dt form hr section summary table td th tr"
-_UNREAD = "annotation annotation-xml button del iframe noscript rp rt select svg template"
-_LAYOUTS = {
-    **CSS_PROFILES["strict"],
-    **dict.fromkeys(_BLOCKS.split(), HtmlElement(display=Display.block)),
-    **dict.fromkeys(_UNREAD.split(), HtmlElement(display=Display.none)),
+_PREFORMATTED = frozenset(("pre", "xmp", "listing", "plaintext"))
+_BLOCKS = (
+    "address article aside blockquote caption center dd details div dl dt figcaption figure footer "
+    "form h1 h2 h3 h4 h5 h6 header hgroup hr layer li main nav ol p section summary table td th tr "
+    "ul"
+)
+_UNREAD = (
+    "annotation annotation-xml button del head iframe link meta noscript rp rt script select style "
+    "svg template title"
+)
+# The CSS `display` of each tag that is not inline.
+_DISPLAYS = {
+    **dict.fromkeys((*_BLOCKS.split(), *_PREFORMATTED), "block"),
+    **dict.fromkeys(_UNREAD.split(), "none"),
 }
-_INLINE = HtmlElement(display=Display.inline)
 _TAG_KINDS = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "heading"),
     **dict.fromkeys(("blockquote", "q"), "quotation"),
@@ -89,30 +92,28 @@ def _format(
 ) -> _HtmlFormat | None:
     """An element's format, or None if it holds no text of the page, as a script does not."""
     labels = " ".join(element.get(name, "") for name in ("class", "role", "id")).lower().split()
-    layout = _LAYOUTS.get(element.tag, _INLINE)
+    display = _DISPLAYS.get(element.tag, "inline")
     if (
-        layout.display == Display.none
+        display == "none"
         or declared.get("mso-list") == "ignore"
         or any(map(_NOTE_LINK.fullmatch, labels))
     ):
         return None
-    if declared:
-        layout = HtmlElement(display=layout.display, whitespace=layout.whitespace)
-        CssParse.attr_white_space(declared.get("white-space", ""), layout)
-        if declared.get("display") in ("none", "block", "inline"):
-            CssParse.attr_display(declared["display"], layout)
-    is_block = layout.display == Display.block
+    if declared.get("display") in ("none", "block", "inline"):
+        display = declared["display"]
+    white_space = declared.get("white-space", "pre" if element.tag in _PREFORMATTED else "normal")
+    is_block = display == "block"
     indent = outer.indent
     if points(declared.get("text-indent")) < 0:
         indent = None
     elif indent is not None and is_block:
         indent += points(declared.get("margin-left")) + points(declared.get("padding-left"))
-    is_hidden = layout.display == Display.none or element.get("hidden") is not None
+    is_hidden = display == "none" or element.get("hidden") is not None
     return _HtmlFormat(
         outer.kind or _kind(element, labels),
         outer.raised or element.tag == "sup" or declared.get("vertical-align") == "super",
         outer.cited or (element.tag in ("span", "a") and any(map(_CITATION.fullmatch, labels))),
-        outer.preformatted or layout.whitespace == WhiteSpace.pre,
+        outer.preformatted or white_space in ("pre", "pre-line", "pre-wrap"),
         indent,
         outer.is_item or element.tag in ("li", "dd"),
         is_block,
@@ -151,7 +152,6 @@ def write(markup: str, text: TextBuilder) -> None:
     # A style sheet that is not fetched may colour the page.
     is_linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
     open_formats = [_HtmlFormat(background=None if is_linked else WHITE)]
-    # inscriptis's own renderer draws bullets and table grids, and keeps no indents.
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         outer = open_formats[-1]

@@ -29,6 +29,8 @@ _SPACE = re.compile(r"[ \t]*(?:%[^\n]*\n[ \t]*)*(?:\n(?![ \t]*\n)[ \t]*)?")
 _PARAMETER = re.compile(r"#([1-9#])")
 _PARAMETER_TEXT = re.compile(r"[^{}]{0,100}")
 _FILE_NAME = re.compile(r'"[^"\n]*"|[^\s\\{}%]+')
+# A command that tests or loops cannot be followed here, and stays unknown.
+_PROGRAM = re.compile(r"\\(?:if|expandafter|csname|futurelet|loop|[a-zA-Z]*@[a-zA-Z])")
 _EQUALS = re.compile(r" *=? *")
 _OPEN_COMMAND = re.compile(rf"\\{_NAME}(?=#|\Z)")
 _XPARSE_ARGUMENT = re.compile(r"([mos])|O\{([^{}]*)\}")
@@ -231,7 +233,9 @@ class _Expander:
     def _add_command(self, definer: str, name: str, definition: _Definition) -> None:
         """A known command that is only restyled keeps its meaning, as `\\section` must."""
         is_new = definer.lower().startswith("new") and name not in commands.BLOCK_KINDS
-        if is_new or name in self._commands or not self._is_known(name):
+        if _PROGRAM.search(definition.body):
+            self._commands.pop(name, None)
+        elif is_new or name in self._commands or not self._is_known(name):
             self._commands[name] = definition
 
     def _add_environment(

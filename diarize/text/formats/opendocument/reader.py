@@ -1,13 +1,11 @@
 """Walking the body and the notes of an OpenDocument text."""
 
 import io
+import zipfile
 from functools import cache
 
 from lxml.etree import _Element
-from odfdo import Container
-from odfdo.security import SecurityError
 
-from diarize.errors import InputError
 from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.fields import kind_of_bookmark, kind_of_field
 from diarize.text.formats.common.package import Budget, check_package, local_name, parse_xml
@@ -33,11 +31,12 @@ _CHARACTERS = {"tab": "\t", "line-break": "\n"}
 
 
 class _OdtReader:
-    def __init__(self, container: Container, content: _Element) -> None:
+    def __init__(self, package: zipfile.ZipFile) -> None:
         self.text = TextBuilder()
         self.notes: list[_Element] = []
-        self._container = container
-        self._parts = set(container.parts)
+        self._package = package
+        self._parts = set(package.namelist())
+        self.content = content = self._part("content.xml")
         roots = [self._part("styles.xml"), content] if "styles.xml" in self._parts else [content]
         self.styles = OdtStyles(roots)
         self._citation_mark: str | None = None
@@ -147,7 +146,7 @@ class _OdtReader:
             self.text.write_collapsed(with_symbols(text, own.font), appearance)
 
     def _part(self, path: str) -> _Element:
-        return _parse_part(self._container, path)
+        return parse_xml(self._package.read(path))
 
 
 def _is_citation_field(mark: _Element) -> bool:
@@ -161,24 +160,12 @@ def _formula(root: _Element) -> str:
     return "".join(token.text or "" for token in tokens)
 
 
-def _parse_part(container: Container, path: str) -> _Element:
-    part = container.get_part(path) or b""
-    return parse_xml(part.encode() if isinstance(part, str) else part)
-
-
 def parse(data: bytes) -> SourceText:
     check_package(data, Budget())
-    try:
-        container = Container(io.BytesIO(data))
-    except SecurityError as error:
-        raise InputError(
-            "the file is over the limit of 10,000 parts, or of 200-fold compression; "
-            "save it as .docx or .pdf"
-        ) from error
-    content = _parse_part(container, "content.xml")
-    reader = _OdtReader(container, content)
-    (body,) = content.findall(f"{OFFICE}body/{OFFICE}text")
-    reader.blocks(body, reader.styles.page)
-    for note in reader.notes:
-        reader.blocks(note, reader.styles.page._replace(kind="footnote"))
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        reader = _OdtReader(package)
+        (body,) = reader.content.findall(f"{OFFICE}body/{OFFICE}text")
+        reader.blocks(body, reader.styles.page)
+        for note in reader.notes:
+            reader.blocks(note, reader.styles.page._replace(kind="footnote"))
     return reader.text.finish()
