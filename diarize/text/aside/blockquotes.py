@@ -16,6 +16,7 @@ from diarize.text.aside.quotation_cues import (
     leads_in,
     source_start,
 )
+from diarize.text.aside.verse import find_poems, quoted_lines
 from diarize.text.paragraphs import Line
 
 _CITED = re.compile(r"[.?!\"] ?(?:\([^()]*\d[a-z]?\)|\[\d+\])\.?$")
@@ -126,3 +127,14 @@ def find_introduced_quotations(paragraphs: list[Line]) -> Iterator[SetAside]:
             if length := _introduced_length(following):
                 yield SetAside(following[0].start, following[length - 1].end, "quotation")
                 index += length
+
+
+def find_quoted_verse(paragraphs: list[Line]) -> Iterator[SetAside]:
+    """Verse that a paragraph of prose introduces with a colon, with or without a source."""
+    texts = [paragraph.text for paragraph in paragraphs]
+    for poem in find_poems(texts) if any(text[-1] == ":" for text in texts) else ():
+        lines = quoted_lines(texts, poem)
+        if lines and lines[0] and len(lines) <= _MOST_VERSES:
+            before = texts[lines[0] - 1]
+            if before.endswith(":") and not is_label(before):
+                yield SetAside(paragraphs[lines[0]].start, paragraphs[lines[-1]].end, "quotation")

@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from diarize.spans import SetAside
-from diarize.text.aside.blockquotes import find_block_quotations, find_introduced_quotations
+from diarize.text.aside.blockquotes import (
+    find_block_quotations,
+    find_introduced_quotations,
+    find_quoted_verse,
+)
 from diarize.text.aside.captions import find_captions, has_table_note_label
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_citations, cut_whole
@@ -130,7 +134,8 @@ def _table_notes(rest: _Remainder, paragraphs: list[Line]) -> Iterator[SetAside]
 def _introduced_quotations(rest: _Remainder) -> Iterator[SetAside]:
     """A colon whose quotation was removed already does not introduce the paragraph after that."""
     starts = sorted(span.start for span in rest.removed if span.kind != "page header")
-    for span in find_introduced_quotations(rest.lines()):
+    paragraphs = rest.lines()
+    for span in (*find_introduced_quotations(paragraphs), *find_quoted_verse(paragraphs)):
         colon, first_letter = rest.copy.to_original(span.start - 2, span.start + 1)
         if bisect_left(starts, colon) == bisect_left(starts, first_letter):
             yield span

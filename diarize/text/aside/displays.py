@@ -40,12 +40,17 @@ def _is_formula(text: str) -> bool:
     return len(words) <= 1 or (len(words) <= 4 and sum(map(len, words)) < 0.35 * len(text))
 
 
+def is_statement(text: str) -> bool:
+    """Whether a line is shaped like a statement of a program."""
+    return len(text) <= _LONGEST_LINE and bool(_CODE.fullmatch(text))
+
+
 def _kind(line: Line) -> str:
     if len(line.text) > _LONGEST_LINE:
         return ""
     if _is_row(line.text) or _RULE.fullmatch(line.text):
         return "table"
-    return "code" if _CODE.fullmatch(line.text) else ""
+    return "code" if is_statement(line.text) else ""
 
 
 def find_displays(lines: list[Line]) -> Iterator[SetAside]:

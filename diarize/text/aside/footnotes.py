@@ -19,6 +19,11 @@ _SOURCE = re.compile(
 )
 
 
+def cites_source(text: str) -> bool:
+    """Whether the start of a note holds a page, a publisher, an address or an "ibid"."""
+    return bool(_SOURCE.search(text, 0, 400))
+
+
 def _first_marks(text: str) -> dict[str, int]:
     """The offset at which each note number is first referred to."""
     marks = [*find_footnote_marks(text), *re.finditer(r"\[(?<!\n\[)(\d{1,3})\]", text)]
@@ -37,7 +42,7 @@ def find_footnotes(text: str, paragraphs: list[Line]) -> Iterator[SetAside]:
             marks = _first_marks(text) if marks is None else marks
             number = note[1] or note[2]
             pointed_at = marks.get(number, len(text)) < paragraph.start
-            cites = bool(_SOURCE.search(paragraph.text, 0, 400))
+            cites = cites_source(paragraph.text)
             is_item = bool(note[3] and note[3].strip())
             continues = paragraph.text[note.end() :].lstrip()[:1].islower()
             is_sentence = paragraph.ends_sentence and not continues

@@ -44,6 +44,8 @@ _LABEL = re.compile(r"[^:.]{5,40}+[:.]")
 _TERM = r"[^\s:=]+(?: [^\s:=]+){0,5}?"
 _LABELLED = re.compile(rf"{_TERM}(?: ?[:=] | -)\S|[^\s:=-]+(?: [^\s:=-]+){{0,2}}-[A-Z]")
 _ABBREVIATED = regex.compile(r"(?:[\w&/.-]*\p{Lu}[\w&/.-]*\p{Lu}[\w&/.-]*|\p{L}\d?) (?=\p{Lu})")
+# Only its type sets the term apart: "Crop rotation The practice of".
+_RUN_IN_TERM = regex.compile(r"\p{Lu}\S*(?: \S+){0,3}? \p{Lu}\p{Ll}* \p{Ll}")
 _NEXT_ENTRY = regex.compile(r"[:=] | -|\b\p{Lu}{2,}s? \p{Lu}")
 
 
@@ -223,7 +225,7 @@ def _labelled_entries(text: str) -> int:
 
 
 def _glossary(paragraphs: list[Line], titles: Titles, first: int) -> range:
-    """The indices of the entries from `first` on: labelled, under a term each, or alphabetical."""
+    """The indices of the entries from `first` on: each with its term, or in alphabetical order."""
 
     def is_under_term(index: int) -> bool:
         is_term = index in titles and _words(titles[index][-1]) <= _LONGEST_TERM
@@ -231,6 +233,11 @@ def _glossary(paragraphs: list[Line], titles: Titles, first: int) -> range:
 
     def is_labelled(index: int) -> bool:
         return bool(_labelled_entries(paragraphs[index].text))
+
+    def is_after_term(index: int) -> bool:
+        text = paragraphs[index].text
+        is_apart = index > first and index in titles
+        return not is_apart and bool(_RUN_IN_TERM.match(text)) and _is_definition(text)
 
     def is_in_order(index: int) -> bool:
         texts = [paragraph.text for paragraph in paragraphs[max(first, index - 1) : index + 1]]
@@ -240,17 +247,18 @@ def _glossary(paragraphs: list[Line], titles: Titles, first: int) -> range:
             not is_apart and _is_definition(texts[-1]) and all(a < b for a, b in pairwise(starts))
         )
 
-    labelled, under_terms, in_order = (
+    labelled, under_terms, after_terms, in_order = (
         range(first, first + len(list(takewhile(test, range(first, len(paragraphs))))))
-        for test in (is_labelled, is_under_term, is_in_order)
+        for test in (is_labelled, is_under_term, is_after_term, is_in_order)
     )
     # Short entries have been removed as headings already, so one may be all that is left.
     listed = len(titles.get(first, ())) + len(titles.get(labelled.stop, ()))
     if labelled and listed + sum(_labelled_entries(paragraphs[i].text) for i in labelled) > 2:
         return labelled
-    if len(under_terms) >= _FEWEST_ENTRIES:
-        return under_terms
-    return in_order if len(in_order) >= _FEWEST_BY_ORDER else range(0)
+    found = max(under_terms, after_terms, key=len)
+    if len(in_order) >= max(_FEWEST_BY_ORDER, len(found)):
+        return in_order
+    return found if len(found) >= _FEWEST_ENTRIES else range(0)
 
 
 def _glossaries(paragraphs: list[Line], titles: Titles, titled: set[int]) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from diarize.languages import in_any_language
 from diarize.spans import SetAside
+from diarize.text.aside.verse import find_poems
 from diarize.text.paragraphs import Line, is_title_case
 
 LIST_MARK = re.compile(r"(?:[-*•·▪◦]|\(?(?:\d{1,2}|[a-z])[.)]) ")
@@ -56,11 +57,16 @@ def find_headings(paragraphs: list[Line]) -> Iterator[SetAside]:
     """The headings, the lines of the title page, and list items that are not sentences."""
     found: list[Line] = []
     on_top = 0
+    verse = {index for poem in find_poems([p.text for p in paragraphs]) for index in poem}
     for index, paragraph in enumerate(paragraphs):
-        if len(paragraph.text) < 300 and _is_heading(paragraph.text, index == on_top):
+        if (
+            index not in verse
+            and len(paragraph.text) < 300
+            and _is_heading(paragraph.text, index == on_top)
+        ):
             found.append(paragraph)
             on_top += index == on_top
-    # If every paragraph looks like a heading, as in verse, none is one.
+    # If every paragraph looks like a heading, none is one.
     if len(found) == len(paragraphs):
         return
     # Three in a row without numbers are a list saved without its bullets.

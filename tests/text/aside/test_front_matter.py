@@ -112,6 +112,11 @@ def test_forms_of_a_glossary(entry):
     assert_only_the_essay_is_judged(f"Glossary\n\n{entries}", "glossary")
 
 
+def test_terms_that_only_their_type_sets_apart_need_no_order():
+    entries = "\n\n".join(" ".join(item) for item in reversed(TERMS.items()))
+    assert_only_the_essay_is_judged(f"Glossary\n\n{entries}", "glossary")
+
+
 def test_titles_that_a_file_marks_as_headings_count():
     thanks = SAMPLES["en"][1]
     text = read_bytes(f"# Floods\n\n{ESSAY}\n\n## 7. {thanks}".encode(), "a.md")

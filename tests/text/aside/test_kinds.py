@@ -275,3 +275,15 @@ def test_notes_warn_of_a_large_share():
     assert 'quotations="keep"' in quoted
     assert "large share" in ignored
     assert "keep" not in ignored
+
+
+@pytest.mark.parametrize("between", [" - ", " ", ":\n", "\n\n"])
+def test_addresses_with_a_long_label_before_each(between):
+    label = "The water board's report on the flood and on what it cost the towns along the river"
+    listed = "\n\n".join(f"{label}{between}https://example.org/{name}" for name in "abc")
+    assert prepare(f"{BEFORE}\n\n{listed}\n\n{AFTER}").prose == (BEFORE, AFTER)
+
+
+def test_sentences_that_end_in_an_address_stay():
+    text = "\n\n".join(f"{BEFORE} It is told at https://example.org/{name}" for name in "abc")
+    assert aside(text) == []

@@ -228,3 +228,42 @@ def test_library_warnings_stay_off_stderr(tmp_path):
     script = "import sys; from diarize.text.reading import read; print(read(sys.argv[1]))"
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("It rose.\n", "")
+
+
+LISTING = [
+    "# Add up the rain of all the days in the week",
+    "total = 0",
+    "for day in week:",
+    "    total += rain[day]  # in millimetres",
+    "print\\(total\\)",
+]
+
+
+def test_a_listing_in_the_type_of_the_prose_is_code():
+    page = lines(*FULL, "to come.", "", *LISTING, "", *FULL, "to come.")
+    document = prepare(read_bytes(pdf(page), "a.pdf"))
+    assert document.prose == (PARAGRAPH, PARAGRAPH)
+
+
+def test_typed_prose_with_signs_is_no_listing():
+    typed = [
+        "The level rose by a metre in the first night (n = 12) and it",
+        "rose by half as much in the second night (n = 9), and so the",
+        "gauge(s) at the lower bridge stood under water for some days",
+    ]
+    assert read_bytes(pdf(lines(*typed, *FULL, "to come.")), "a.pdf").marked == ()
+
+
+@pytest.mark.parametrize(
+    ("note", "size", "rule"),
+    [
+        ("The rolls are kept in the town hall.", 9, b"72 115 140 0.5 re f "),
+        ("A. Vos, The Low Town, Leeds, 1997.", 9, b""),
+        ("See Vos, p. 12.", 12, b"72 115 140 0.5 re f "),
+    ],
+)
+def test_a_note_at_the_foot_needs_no_mark(note, size, rule):
+    first = lines(*FULL, "to come.", *FULL[:2]) + rule + lines(note, y=100, size=size)
+    text = read_bytes(pdf(first, lines(FULL[2], "to come.")), "a.pdf")
+    assert text == f"{PARAGRAPH}\n\n{PARAGRAPH}\n\n{note}"
+    assert marks(text) == [("footnote", note)]

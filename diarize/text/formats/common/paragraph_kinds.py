@@ -15,6 +15,7 @@ from diarize.text.aside.quotation_cues import (
     leads_in,
 )
 from diarize.text.aside.references import is_not_entry
+from diarize.text.aside.verse import find_poems
 
 _QUOTATION_INDENT = 14  # points
 _MOST_INDENTED_SHARE = 0.4
@@ -95,6 +96,14 @@ def _prose_in_references(paragraphs: list[StyledParagraph]) -> Iterator[int]:
             yield from run
 
 
+def _verse_in_headings(paragraphs: list[StyledParagraph]) -> Iterator[int]:
+    """Verse that is centred or bold, as a PDF's headings are."""
+    for poem in find_poems([paragraph.text for paragraph in paragraphs]):
+        headed = [index for index in poem if paragraphs[index].kind == "heading"]
+        if 3 * len(headed) > len(poem):
+            yield from headed
+
+
 def _has_wrong_style(paragraph: StyledParagraph) -> bool:
     """Whether prose has a heading's or caption's style, as when it was reformatted by hand."""
     text = paragraph.text
@@ -117,6 +126,7 @@ def find_prose(paragraphs: list[StyledParagraph]) -> set[int]:
     )
     return {
         *wrongly_styled,
+        *_verse_in_headings(paragraphs),
         *_prose_in_code(paragraphs),
         *_prose_in_tables(paragraphs),
         *_prose_in_references(paragraphs),

@@ -7,6 +7,8 @@ from itertools import pairwise, takewhile
 
 import regex
 
+from diarize.text.aside.footnotes import cites_source
+from diarize.text.aside.prose import prose_words
 from diarize.text.formats.common.builder import NOTE_MARK
 from diarize.text.formats.pdf.headers import is_footer
 from diarize.text.formats.pdf.lines import Page, PdfLine, Rule
@@ -19,11 +21,13 @@ _FLAT_MARK = regex.compile(
     r"| ?\[(\d{1,3})\])"
 )
 _OPENS_NOTE = regex.compile(r"(?:\d{1,3}\.?|[*†‡]+) ?[\"“‘\p{Lu}]")
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _SMALL_TYPE = 0.94
 _FEW_LINES = 6
 # Notes in the body's type that have no rule above them lie below this share of the page.
 _BOTTOM_SHARE = 0.35
 _TABLE_RULES = 3
+_LONGEST_REMARK = 25  # words
 
 
 def _columns(lines: list[PdfLine]) -> list[list[PdfLine]]:
@@ -57,6 +61,28 @@ def _separator(rules: list[Rule], above: PdfLine, line: PdfLine) -> int | None:
 def _mark(line: PdfLine) -> str | None:
     lead = _LEADING_MARK.match(line.pieces[0].text)
     return lead[1] if lead else None
+
+
+def _names_source(lines: list[PdfLine]) -> bool:
+    """Whether a few lines name a source, and are not a paragraph of prose that cites one."""
+    text = " ".join(line.text for line in lines)
+    if len(lines) > _FEW_LINES or prose_words(text) > _LONGEST_REMARK:
+        return False
+    return cites_source(text) or (bool(_YEAR.search(text)) and not prose_words(text))
+
+
+def _is_note(column: list[PdfLine], index: int, rule: int | None) -> bool:
+    """Whether the small type that ends a column is a note, although it has no mark."""
+    above, line = column[index - 1], column[index]
+    if above.bold or above.kind:
+        return False
+    if rule:
+        return True
+    is_apart = above.y - line.y > 2 * above.size
+    # A sentence that breaks off in a full line goes on overleaf, and not in the small type.
+    is_full = above.width > 0.85 * max(other.width for other in column)
+    breaks_off = is_full and above.text[-1:].isalpha() and not line.text[:1].islower()
+    return is_apart and (breaks_off or _names_source(column[index:]))
 
 
 class _FootnoteFinder:
@@ -103,10 +129,13 @@ class _FootnoteFinder:
         if index >= small_from:
             is_apart = bool(rule) or (is_at_foot and index == small_from)
             is_numbered = is_apart and bool(_OPENS_NOTE.match(line.text))
-            return rest * (opens or is_numbered or self._runs_over(line, rule, index == small_from))
+            is_unmarked = is_at_foot and index == small_from and _is_note(column, index, rule)
+            runs_over = self._runs_over(line, rule, index == small_from)
+            return rest * (opens or is_numbered or is_unmarked or runs_over)
         if self._is_small(line):
             # Under a table, where the body goes on below.
             return len(list(takewhile(self._is_small, column[index:]))) if opens and rule else 0
+        opens = opens or bool(rule and is_at_foot and _names_source(column[index:]))
         if rule and (opens or (rule in self._lengths and self._runs_over(line, rule, False))):
             is_short = rule < 0.6 * max(other.width for other in column)
             return rest if is_short or self._is_list(column[index:]) else 0
@@ -157,6 +186,7 @@ def mark_footnotes(pages: list[Page], size: float) -> None:
     """Set the kind of the lines that are footnotes. `size` is the body's font size.
 
     Notes open with a mark, and are in small type, under a rule or apart at the bottom of the page.
+    At the bottom, small type under a rule and lines that name a source need no mark.
     """
     finder = _FootnoteFinder(size)
     for page in pages:

@@ -21,14 +21,20 @@ from diarize.text.formats.pdf.letters import in_line_order, with_accents, withou
 from diarize.text.formats.pdf.line_numbers import LineNumbers
 
 _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi$", re.IGNORECASE)
-_MONOSPACED = re.compile(r"mono(?!type)|nimbusmon|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
+_MONOSPACED = re.compile(
+    r"mono(?!type)|nimbusmon|courier|consol|menlo|monaco|cmtt|cmitt|sftt|txtt"
+    r"|typewriter|lucidaconsole|cascadia|(?:source|fira) ?code",
+    re.IGNORECASE,
+)
 _BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff]")
 _ITEM_LABEL = regex.compile(r"[-–*o]|\(?(?:\d{1,2}|\p{Ll}|[ivx]{1,4})[.)]")
 INITIAL = regex.compile(r"[\"'“‘«]?\p{Lu} ?")
 DROP_CAPITAL = 1.7  # times the size of the text beside it
 _MOST_DOTS_BESIDE = 20
+_LETTERS_MEASURED = 30
 _PAGE_OF_OUTLINES = 2000  # curves
 # Distances in ems.
+_LETTER_GAP = 0.02
 _WORD_GAP = 0.15
 _TAB_GAP = 0.35
 _CELL_GAP = 1.5
@@ -65,6 +71,7 @@ class PdfLine:
     bold: bool
     ends_in_space: bool
     opens_item: bool
+    letters_apart: bool
     kind: str | None = None
     # From the margins of the line's column, once those are known.
     indent: float = 0
@@ -105,6 +112,13 @@ def _is_label(word: list[Glyph], gap: float, usual_gap: float) -> bool:
     return bool(_BULLET.fullmatch(text) or (is_tabbed and _ITEM_LABEL.fullmatch(text)))
 
 
+def _has_letters_apart(glyphs: list[Glyph]) -> bool:
+    """Whether few letters touch, as when LaTeX's listings set the text's type in fixed columns."""
+    pairs = list(pairwise(glyphs[:_LETTERS_MEASURED]))
+    apart = sum(abs(b.left - a.right) > _LETTER_GAP * a.size for a, b in pairs)
+    return apart > 0.75 * len(pairs) > 0
+
+
 def _line(glyphs: list[Glyph], page: int) -> PdfLine | None:
     words = _words(glyphs)
     if not words:
@@ -139,6 +153,7 @@ def _line(glyphs: list[Glyph], page: int) -> PdfLine | None:
         bold=all(map(_BOLD.search, fonts)),
         ends_in_space=glyphs[-1].text.isspace(),
         opens_item=opens_item,
+        letters_apart=_has_letters_apart(printed),
     )
 
 
@@ -207,9 +222,9 @@ def read_pages(visible_pages: Iterable[VisiblePage]) -> list[Page]:
 
 
 def body_size(pages: list[Page]) -> float:
-    """The font size of most of the text, or 0 if there is none."""
+    """The font size of most of the text beside any listings, or 0 if there is no text."""
     sizes: Counter[float] = Counter()
     for page in pages:
         for line in page.lines:
-            sizes[line.size] += len(line.text)
+            sizes[line.size] += len(line.text) * (line.kind != "code")
     return max(sizes, key=sizes.__getitem__, default=0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
 from diarize.text.formats.pdf.lines import PdfLine
+from diarize.text.paragraphs import ADDRESS
 
 _SENTENCE_END = re.compile(r"[.!?;:…。！？\u037e][\"'”’»)\]]*$")
 _WIDER_GAP = 1.12
@@ -26,7 +27,8 @@ def _ends_sentence(line: PdfLine) -> bool:
 
 
 def _inside_sentence(before: PdfLine, after: PdfLine) -> bool:
-    return not _ends_sentence(before) and after.text[:1].islower()
+    # The lower case of a web address shows nothing.
+    return not _ends_sentence(before) and after.text[:1].islower() and not ADDRESS.match(after.text)
 
 
 def _drop(before: PdfLine, after: PdfLine) -> float | None:
@@ -85,7 +87,7 @@ class _ParagraphBreaks:
         """Whether line `index` starts a paragraph. The current one started at line `first`."""
         before, after = self.lines[index - 1], self.lines[index]
         em = before.size
-        if before.kind != after.kind or after.opens_item or after.kind == "contents":
+        if before.kind != after.kind or after.opens_item or after.kind in ("contents", "code"):
             return True
         if before.page == after.page and abs(before.y - after.y) < em / 2:
             return after.kind == "table"
@@ -164,7 +166,8 @@ def find_paragraphs(lines: list[PdfLine], body_size: float) -> list[PdfParagraph
         for group in groups
         if len(group) > 1 and group[0].indent > group[1].indent + 2
     )
-    body_is_bold = 2 * sum(line.bold for line in lines) > len(lines)
+    bold = [line.bold for line in lines if line.kind != "code"]
+    body_is_bold = 2 * sum(bold) > len(bold)
     return [
         PdfParagraph(
             group, _kind(group, body_size, body_is_bold), _indent(group, first_line_indents)

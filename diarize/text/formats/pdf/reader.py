@@ -19,6 +19,7 @@ from diarize.text.formats.pdf.headers import drop_running_headers
 from diarize.text.formats.pdf.hyphens import Hyphenation
 from diarize.text.formats.pdf.limits import BoundedParser, check_pages
 from diarize.text.formats.pdf.lines import Page, PdfLine, body_size, read_pages
+from diarize.text.formats.pdf.listings import mark_listings
 from diarize.text.formats.pdf.margins import measure_margins
 from diarize.text.formats.pdf.painting import paint_pages
 from diarize.text.formats.pdf.paragraphs import PdfParagraph, find_paragraphs
@@ -94,7 +95,7 @@ class _ParagraphWriter:
         self.text = TextBuilder()
         self._hyphenation = Hyphenation([line.text for line in lines])
         self._draws_spaces = 2 * sum(line.ends_in_space for line in lines) > len(lines)
-        pieces = [piece for line in lines for piece in line.pieces]
+        pieces = [piece for line in lines if line.kind != "code" for piece in line.pieces]
         monospaced = sum(len(piece.text) for piece in pieces if piece.monospaced)
         self._monospaced_is_code = 4 * monospaced < sum(len(piece.text) for piece in pieces)
 
@@ -129,6 +130,7 @@ def parse(data: bytes) -> SourceText:
     pages = _load(data)
     _check_readable(pages)
     join_drop_capitals(pages)
+    mark_listings(pages)
     size = body_size(pages)
     if not size:
         return SourceText("", notes=_notes(pages))
