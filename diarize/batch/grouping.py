@@ -1,23 +1,27 @@
 """Which files make up one submission."""
 
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from statistics import median_low
 
+from diarize.batch.contents import Contents
+from diarize.batch.folders import students_folders
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import is_generic, may_be_student, name_key
-from diarize.batch.matching import folders_of
-from diarize.batch.names import shared_depth
-from diarize.batch.platforms import PlatformFile, find_uploads, last_attempts
+from diarize.batch.labels import is_generic, is_part, is_section, name_key, without_version
+from diarize.batch.matching import folders_of, found_by, is_title, owner_by, people_in
+from diarize.batch.platforms import PlatformFile, find_uploads
+from diarize.batch.versions import Version, find_places, first_place, latest
 
-# A folder with more files is taken for a section.
-_MOST_FILES = 5
-# A file name that stands in so many folders is a title, and not a student's.
-_LEAST_FOLDERS_OF_A_TITLE = 3
+# More different essays than this are not one student's, in a class where others have one.
+_MOST_ESSAYS, _MOST_IN_A_FOLDER = 5, 2
+# More submissions under one name than this are not revisions: the name is a title.
+_MOST_REVISIONS = 5
 
-_Folder = tuple[str, ...]
+_Uploads = dict[InputFile, PlatformFile]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +31,10 @@ class FileGroup:
     Attributes:
         files: Those that count.
         name: The student's name on the platform, or else the folder's or the file's.
-        upload: What the platform's names say.
-        superseded: The files of earlier attempts.
         stand_in: One file whose path stands for the group when earlier work is matched.
+        upload: What the platform's names say.
+        superseded: The files that a later version replaces.
+        has_several_names: Whether a pattern joined files that are named as different students'.
     """
 
     files: tuple[InputFile, ...]
@@ -37,88 +42,222 @@ class FileGroup:
     stand_in: InputFile
     upload: PlatformFile | None = None
     superseded: tuple[InputFile, ...] = ()
+    has_several_names: bool = False
 
 
 def _stem(file: InputFile) -> str:
     return PurePath(file.name).stem
 
 
-def _homes(files: Sequence[InputFile]) -> list[_Folder | None]:
-    """For each file, the innermost folder that may be a student's, unless all files lie in it."""
-    folders = list(map(folders_of, files))
-    shared, homes = shared_depth(folders), []
-    for path in folders:
-        depths = [depth for depth in range(shared, len(path)) if may_be_student(path[depth])]
-        homes.append(path[: depths[-1] + 1] if depths else None)
-    return homes
-
-
-def _students_folders(files: Sequence[InputFile], homes: Sequence[_Folder | None]) -> set[_Folder]:
-    """The folders that hold one student's files, unlike a section's with a file for each."""
-    stems: defaultdict[_Folder, list[str]] = defaultdict(list)
-    for file, home in zip(files, homes, strict=True):
-        if home:
-            stems[home].append(name_key(_stem(file)))
-    uses = Counter(stem for own in stems.values() for stem in set(own))
-    least_uses = min(_LEAST_FOLDERS_OF_A_TITLE, max(len(stems), 2))
-    names = {}
-    for home, own in stems.items():
-        named = {stem for stem in own if not is_generic(stem) and name_key(home[-1]) not in stem}
-        is_titles = all(uses[stem] >= least_uses for stem in named)
-        names[home] = 0 if is_titles else len(named)
-    # Folders with no name inside show that their neighbours are students' too.
-    votes: Counter[_Folder] = Counter()
-    for home, count in names.items():
-        votes[home[:-1]] += {0: 3, 1: 1}.get(count, -2)
-    return {
-        home
-        for home, own in stems.items()
-        if len(own) <= _MOST_FILES and (names[home] <= 1 or votes[home[:-1]] > 0)
-    }
-
-
-def _by_folder(files: Sequence[InputFile]) -> list[FileGroup]:
-    homes = _homes(files)
-    own_folders = _students_folders(files, homes)
-    folder_sizes = Counter(map(folders_of, files))
-    groups: defaultdict[Hashable, list[InputFile]] = defaultdict(list)
-    for file, home in zip(files, homes, strict=True):
-        # One name with two suffixes is one student's, but a zip may hold namesakes.
-        groups[home if home in own_folders else os.path.splitext(file.name)[0]].append(file)
-    found = []
-    for key, own in groups.items():
-        first, folders = own[0], folders_of(own[0])
-        if isinstance(key, tuple):
-            stand_in = replace(first, name=os.path.join(*key, "essay")) if own[1:] else first
-            found.append(FileGroup(tuple(own), key[-1], stand_in))
-        elif len({file.name for file in own}) < len(own) or is_generic(_stem(first)):
-            is_alone = folder_sizes[folders] == 1 and len(folder_sizes) > 1
-            found += [FileGroup((f,), folders[-1] if is_alone else _stem(f), f) for f in own]
+def _doubted(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
+    """The files of one download where this reading makes one student of many essays."""
+    students = defaultdict(list)
+    for file, upload in uploads.items():
+        students[upload.submission].append(file)
+    usual = median_low(map(len, students.values()))
+    # As in "HIST_101_5550101_essay.txt": few students, with more files each.
+    is_crowded = usual > len(students)
+    for files in students.values():
+        if uploads[files[0]].is_certain:
+            is_doubted = len(students) == 1 and contents.hold_essays(files, _MOST_ESSAYS + 1)
+        elif is_crowded:
+            is_doubted = len(files) > 3 or contents.hold_essays(files, 2)
         else:
-            found.append(FileGroup(tuple(own), _stem(first), first))
+            is_doubted = len(files) > 3 * usual and contents.hold_essays(files, _MOST_ESSAYS + 1)
+        yield from files if is_doubted else ()
+
+
+def _trusted(uploads: _Uploads, contents: Contents) -> _Uploads:
+    downloads: defaultdict[Hashable, _Uploads] = defaultdict(dict)
+    for file, upload in uploads.items():
+        if upload.platform:
+            downloads[upload.platform, upload.download][file] = upload
+    doubted = {file for own in downloads.values() for file in _doubted(own, contents)}
+    return {file: upload for file, upload in uploads.items() if file not in doubted}
+
+
+def _overridden(uploads: _Uploads, pattern: re.Pattern[str]) -> _Uploads:
+    """With the students that the pattern finds, or without the files that it reads otherwise.
+
+    A pattern may be meant for the earlier work alone. So it is not used on a download of which it
+    makes one student, and in the part of a name that a student chose it must find a number.
+    """
+    downloads: defaultdict[str, dict[InputFile, str]] = defaultdict(dict)
+    for file, upload in uploads.items():
+        name = found_by(pattern, upload.label) if upload.is_certain else ""
+        if not name and (not upload.is_certain or re.search(r"\d{3}", owner_by(pattern, file))):
+            name = owner_by(pattern, file)
+        if upload.platform and not is_title(name):
+            downloads[upload.download][file] = name
+    found = dict(uploads)
+    for names in downloads.values():
+        if len(set(names.values())) == 1 and len({uploads[f].submission for f in names}) > 1:
+            continue
+        for file, name in names.items():
+            if name != uploads[file].student:
+                found[file] = uploads[file]._replace(student=name, number="", account=name)
     return found
 
 
-def _uploaded(own: Sequence[tuple[InputFile, PlatformFile]]) -> FileGroup:
-    is_last = last_attempts([upload for _, upload in own])
-    files = tuple(file for (file, _), counts in zip(own, is_last, strict=True) if counts)
-    superseded = tuple(file for (file, _), counts in zip(own, is_last, strict=True) if not counts)
-    upload = own[0][1]
-    stand_in = replace(files[0], name=os.path.join(upload.download, upload.student, "essay"))
-    return FileGroup(files, upload.student, stand_in, upload, superseded)
+def _by_platform(uploads: _Uploads, are_earlier: bool) -> Iterator[FileGroup]:
+    groups: defaultdict[Hashable, list[InputFile]] = defaultdict(list)
+    for file, upload in uploads.items():
+        groups[upload.submission, upload.download if are_earlier else ""].append(file)
+    for files in groups.values():
+        upload = uploads[files[0]]
+        stand_in = replace(files[0], name=os.path.join(upload.download, upload.student, "essay"))
+        yield FileGroup(tuple(files), upload.student, stand_in, upload)
 
 
-def group_files(files: Sequence[InputFile], *, are_earlier: bool = False) -> list[FileGroup]:
-    """The groups, in the order of their first files. `are_earlier` is as in `find_uploads`."""
-    uploaded: defaultdict[Hashable, list[tuple[InputFile, PlatformFile]]] = defaultdict(list)
-    plain = []
-    for file, upload in zip(files, find_uploads(files, are_earlier=are_earlier), strict=True):
-        if upload:
-            uploaded[upload.submission, upload.download if are_earlier else ""].append(
-                (file, upload)
-            )
+def _by_pattern(files: Sequence[InputFile], pattern: re.Pattern[str]) -> Iterator[FileGroup]:
+    groups = defaultdict(list)
+    for file in files:
+        if not is_title(name := owner_by(pattern, file)):
+            groups[name_key(name)].append(file)
+    for key, own in groups.items():
+        # As "lee" and "roy" are, where the pattern takes "ann" from "ann_lee" and "ann_roy".
+        rests = {without_version(name_key(_stem(file)).replace(key, " ")) for file in own}
+        names = [rest for rest in rests if not is_generic(rest) and not is_part(rest)]
+        name = owner_by(pattern, own[0])
+        yield FileGroup(tuple(own), name, own[0], has_several_names=len(names) > 1)
+
+
+def _by_folder(
+    files: Sequence[InputFile], people: Collection[str], contents: Contents | None
+) -> Iterator[FileGroup]:
+    """With `contents`, a folder that holds several essays under several names is a section's."""
+    homes, folder_sizes = students_folders(files, people), Counter(map(folders_of, files))
+    in_home = defaultdict(list)
+    for file, home in homes.items():
+        in_home[home].append(file)
+    usual = median_low(map(len, in_home.values())) if in_home else 0
+    for home, own in in_home.items():
+        named = [f for f in own if not is_generic(_stem(f)) and not is_part(_stem(f))]
+        named = [f for f in named if name_key(home[-1]) not in name_key(_stem(f))]
+        if contents and usual == 1 and contents.hold_essays(named, _MOST_IN_A_FOLDER + 1):
+            homes = {file: other for file, other in homes.items() if other != home}
+            continue
+        stand_in = replace(own[0], name=os.path.join(*home, "essay")) if own[1:] else own[0]
+        yield FileGroup(tuple(own), home[-1], stand_in)
+    loose = defaultdict(list)
+    for file in files:
+        if file not in homes:
+            loose[os.path.splitext(file.name)[0]].append(file)
+    for own in loose.values():
+        first, folders = own[0], folders_of(own[0])
+        # One name with two suffixes is one student's, but a zip may hold namesakes.
+        is_shared = len({file.name for file in own}) < len(own)
+        is_alone = folder_sizes[folders] == 1 and len(folder_sizes) > 1
+        if is_shared or is_generic(_stem(first), people):
+            if not is_shared and own[1:] and _stem(first).isdecimal():
+                yield FileGroup(tuple(own), _stem(first), first)
+            else:
+                yield from (FileGroup((f,), folders[-1] if is_alone else _stem(f), f) for f in own)
         else:
-            plain.append(file)
+            yield FileGroup(tuple(own), _stem(first), first)
+
+
+def _may_be_revisions(groups: Sequence[FileGroup]) -> bool:
+    """Unless a platform or their sections show that groups of one name are different students."""
+    numbered = Counter(
+        own.upload.platform and (own.upload.platform, own.upload.download)
+        for own in groups
+        if own.upload and own.upload.platform != "Google Classroom"
+    )
+    sections = {tuple(filter(is_section, folders_of(own.files[0]))) for own in groups} - {()}
+    is_apart = len(sections) > 1 or max(numbered.values(), default=0) > 1
+    return len(groups) <= _MOST_REVISIONS and not is_apart
+
+
+def _with_revisions(
+    groups: Sequence[FileGroup], people: Collection[str], contents: Contents
+) -> list[FileGroup]:
+    """Groups with one name and one text are one student's, as "Ann.docx" and "Ann (1).docx" are."""
+    by_name = defaultdict(list)
+    for group in groups:
+        if not is_generic(name := without_version(group.name), people):
+            by_name[name].append(group)
+    # Two folders in which most of the common names have different texts do not name students.
+    votes: Counter[frozenset[tuple[str, ...]]] = Counter()
+    revised = []
+    for own in by_name.values():
+        if len(own) > 1 and _may_be_revisions(own):
+            is_one = all(
+                any(contents.same_text(a, b) for a in own[0].files for b in other.files)
+                for other in own[1:]
+            )
+            folders = frozenset(folders_of(group.stand_in) for group in own)
+            votes[folders] += 1 if is_one else -(len(folders) > 1)
+            revised += [(folders, own)] * is_one
+    found = dict.fromkeys(groups)
+    for folders, own in revised:
+        if votes[folders] >= 0:
+            first = min(own, key=lambda group: (not group.upload, len(group.name)))
+            for group in own:
+                del found[group]
+            found[replace(first, files=tuple(f for group in own for f in group.files))] = None
+    return list(found)
+
+
+def _version(file: InputFile, edition: tuple[int, ...], upload: PlatformFile | None) -> Version:
+    """`file` is at its place in the first download."""
+    if upload is None:
+        return Version(PurePath(file.name).name, "", edition)
+    series, numbers = first_place(f"{upload.download}/")
+    # Attempts are numbered across downloads.
+    series = "" if upload.attempt else series
+    attempt = upload.attempt, *numbers, *edition
+    return Version(upload.file, (series, upload.assignment), attempt, upload.upload)
+
+
+def group_files(
+    files: Sequence[InputFile],
+    pattern: re.Pattern[str] | None,
+    contents: Contents,
+    *,
+    are_earlier: bool = False,
+) -> list[FileGroup]:
+    """The groups, in the order of their first files. `are_earlier` is as in `find_uploads`."""
+    places = {} if are_earlier else find_places(files, contents)
+    editions: defaultdict[str, list[InputFile]] = defaultdict(list)
+    for file in files:
+        editions[places[file].name if places else file.name].append(file)
+    # One file stands for those of its name in all downloads.
+    originals: dict[InputFile, list[InputFile]] = {}
+    for name, own in editions.items():
+        is_series = bool(places) and len({places[file].edition for file in own}) == len(own)
+        for same in [own] if is_series else [[file] for file in own]:
+            originals[replace(same[0], name=name)] = same
+    groups, uploads = _named_groups(list(originals), pattern, contents, are_earlier)
+    found = []
+    for group in groups:
+        versions = {
+            file: _version(placed, places[file].edition if places else (), uploads.get(placed))
+            for placed in group.files
+            for file in originals[placed]
+        }
+        is_settled = not group.upload.platform if group.upload else are_earlier
+        kept, superseded = (tuple(versions), ()) if is_settled else latest(versions, contents)
+        found.append(replace(group, files=kept, superseded=superseded))
     order = {file: position for position, file in enumerate(files)}
-    groups = [*map(_uploaded, uploaded.values()), *_by_folder(plain)]
-    return sorted(groups, key=lambda group: order[group.files[0]])
+    return sorted(found, key=lambda own: min(map(order.__getitem__, own.files + own.superseded)))
+
+
+def _named_groups(
+    files: Sequence[InputFile],
+    pattern: re.Pattern[str] | None,
+    contents: Contents,
+    are_earlier: bool,
+) -> tuple[list[FileGroup], Mapping[InputFile, PlatformFile]]:
+    """By the pattern, else by a platform's names, else by folders and files."""
+    uploads = _trusted(find_uploads(files, are_earlier=are_earlier), contents)
+    uploads = _overridden(uploads, pattern) if pattern else uploads
+    named = list(_by_platform(uploads, are_earlier))
+    plain = [file for file in files if file not in uploads]
+    people = people_in(plain)
+    if are_earlier:
+        return [*named, *_by_folder(plain, people, None)], uploads
+    by_pattern = list(_by_pattern(plain, pattern)) if pattern else []
+    taken = {file for group in by_pattern for file in group.files}
+    named += _by_folder([file for file in plain if file not in taken], people, contents)
+    return [*by_pattern, *_with_revisions(named, people, contents)], uploads

@@ -10,8 +10,18 @@ from typing import Self
 
 from diarize.batch.journal import digest
 from diarize.batch.outputs import Output
-from diarize.batch.receipts import Receipt, attempt_of, is_receipt, parse_receipt
-from diarize.batch.zips import list_members, read_member
+from diarize.batch.platform_files import (
+    BRIGHTSPACE,
+    BRIGHTSPACE_INDEX,
+    GRADESCOPE_METADATA,
+    MOODLE,
+    Receipt,
+    attempt_of,
+    is_receipt,
+    parse_receipt,
+    parse_submitters,
+)
+from diarize.batch.zips import list_members, member_time, read_member
 from diarize.errors import InputError
 from diarize.files import PathLike
 from diarize.report.pages import is_report_file
@@ -32,6 +42,13 @@ _SYSTEM_FILE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# Hidden, but a student's: a name that starts with a full stop, or a word processor's file.
+_HIDDEN_WORK = re.compile(
+    rf"(?!\.[_~#])(?:\.+ |{MOODLE}|.*\.(?:docx?|odt|pdf|rtf|pages|icloud)$)"
+    r"|\._\d+_assignsubmission_",
+    re.IGNORECASE,
+)
+_IN_ICLOUD = "is in iCloud and not on this computer; download it"
 _EMPTY = "holds no documents"
 _ONLY_RECEIPT = "is a receipt, with no file beside it and no essay typed into it"
 
@@ -47,7 +64,9 @@ class InputFile:
         problem: Why it cannot be read.
         data: Its bytes, once they are loaded.
         text: Its text, if it has been read already or was given as a string.
-        owner: Whose it is, if a receipt or the caller says so.
+        owner: Whose it is, if a platform's record or the caller says so.
+        account: The owner's number in that record.
+        replaced_by: The name of the later version that counts instead of it.
     """
 
     name: str
@@ -57,6 +76,8 @@ class InputFile:
     data: bytes | None = field(default=None, repr=False, compare=False)
     text: str | None = field(default=None, repr=False, compare=False)
     owner: str | None = None
+    account: str | None = None
+    replaced_by: str | None = field(default=None, compare=False)
 
     def loaded(self) -> Self:
         """With its `data` or its `problem`, so that it can be read on any machine."""
@@ -78,6 +99,14 @@ class InputFile:
             raise InputError(f"{self.name}: {file.problem}")
         return read_bytes(file.data, self.name)
 
+    def modified(self) -> float:
+        """When it was last saved, in seconds, or 0 if that is not known."""
+        with suppress(InputError, OSError):
+            if self.member is None:
+                return os.path.getmtime(self.path)
+            return member_time(self.path, self.member)
+        return 0
+
     def content(self) -> bytes:
         """A digest of all that decides what a loaded file reads as."""
         marks = repr(getattr(self.text, "__dict__", None))
@@ -97,8 +126,8 @@ def collect(
     when it is read. Folders and zips are searched to any depth, less hidden, system and lock
     files. In a folder, our own reports are left out, and so are `outputs` that are no documents.
     System files and earlier `outputs` are also left out where a wildcard took them in.
-    Blackboard's receipts are left out, unless an essay was typed into one. With `empty_attempts`,
-    the receipt of an attempt without any work is listed with that problem.
+    A platform's own lists and receipts are left out, unless an essay was typed into one. With
+    `empty_attempts`, the receipt of an attempt without any work is listed with that problem.
     """
     earlier = {os.path.realpath(output.path) for output in outputs if output.is_ours()}
     tables = earlier | {os.path.realpath(o.path) for o in outputs if not _may_be_input(o.path)}
@@ -115,25 +144,52 @@ def collect(
                 seen.add(identity)
                 is_zip = file.path.lower().endswith(".zip") and not file.problem
                 found += _in_zip(file.path) if is_zip else [file]
-    kept = list(_without_receipts(found, empty_attempts))
+    kept = list(_without_receipts(_without_lists(found), empty_attempts))
     return kept or [replace(file, problem=_ONLY_RECEIPT) for file in found]
 
 
+def _without_lists(files: Sequence[InputFile]) -> list[InputFile]:
+    """Less Brightspace's index, and Gradescope's metadata, which gives the files their owners."""
+    lists, owners = set(), {}
+    paths = {file: file.name.replace(os.sep, "/") for file in files}
+    brightspace = {
+        path[: found.start()]
+        for path in paths.values()
+        if (found := re.search(rf"(?<![^/]){BRIGHTSPACE}", path))
+    }
+    for file, path in paths.items():
+        name = path.rpartition("/")[2]
+        folder = path.removesuffix(name)
+        if name == BRIGHTSPACE_INDEX and folder in brightspace:
+            lists.add(file)
+        elif name == GRADESCOPE_METADATA:
+            for key, owner, account in parse_submitters(file.loaded().data or b""):
+                owners[folder + key] = owner, account
+                lists.add(file)
+
+    def owned(file: InputFile) -> InputFile:
+        path = paths[file] if owners else ""
+        while path and path not in owners:
+            path = path.rpartition("/")[0]
+        return replace(file, owner=owners[path][0], account=owners[path][1]) if path else file
+
+    return [owned(file) for file in files if file not in lists] or list(files)
+
+
 def _without_receipts(files: Sequence[InputFile], empty_attempts: bool) -> Iterator[InputFile]:
-    receipts: dict[str | None, Receipt] = {}
+    receipts: dict[InputFile, Receipt] = {}
     for file in filter(lambda file: is_receipt(file.name), files):
         with suppress(InputError):
-            receipts[attempt_of(file.name)] = parse_receipt(file.read())
-    with_work = {attempt_of(file.name) for file in files if not is_receipt(file.name)}
+            if receipt := parse_receipt(file.read()):
+                receipts[file] = receipt
+    users = {attempt_of(file.name): receipt.user for file, receipt in receipts.items()}
+    with_work = {attempt_of(file.name) for file in files if file not in receipts}
     for file in files:
-        attempt = attempt_of(file.name)
-        user, essay = receipts.get(attempt, Receipt())
-        if not is_receipt(file.name):
+        user = users.get(attempt := attempt_of(file.name))
+        if file not in receipts:
             yield replace(file, owner=user) if user else file
-        elif essay:
+        elif essay := receipts[file].essay:
             yield replace(file, owner=user, data=essay)
-        elif attempt not in with_work and attempt not in receipts:
-            yield file
         elif attempt not in with_work and empty_attempts:
             yield replace(file, owner=user, problem=_ONLY_RECEIPT)
 
@@ -142,9 +198,14 @@ def _may_be_input(path: PathLike) -> bool:
     return PurePath(path).suffix.lower() in ("", ".zip", *SUFFIXES)
 
 
-def _is_clutter(name: str) -> bool:
-    hidden = name.startswith(".") and name not in (".", "..")
-    return hidden or bool(_SYSTEM_FILE.fullmatch(name))
+def _is_clutter(name: str, folder: str) -> bool:
+    """`folder` is the name of the one that holds it."""
+    if _SYSTEM_FILE.fullmatch(name):
+        return True
+    if not name.startswith(".") or name in (".", "..") or _HIDDEN_WORK.match(name):
+        return False
+    is_document = name[1] not in "_~#" and name.lower().endswith(SUFFIXES)
+    return not (is_document and re.match(MOODLE, folder))
 
 
 def _is_caught(path: str, earlier: set[str]) -> bool:
@@ -163,10 +224,14 @@ def _in_folder(top: str, tables: set[str]) -> Iterator[InputFile]:
             folders.clear()
             continue
         visited.add(identity)
-        folders[:] = sorted(name for name in folders if not _is_clutter(name))
-        for name in sorted(name for name in names if not _is_clutter(name)):
+        parent = os.path.basename(folder)
+        folders[:] = sorted(name for name in folders if not _is_clutter(name, parent))
+        for name in sorted(name for name in names if not _is_clutter(name, parent)):
             path = os.path.join(folder, name)
-            if os.path.exists(path) and not os.path.isfile(path):
+            if name.startswith(".") and name.endswith(".icloud"):
+                shown = os.path.join(folder, name[1:].removesuffix(".icloud"))
+                yield InputFile(shown, path, problem=_IN_ICLOUD)
+            elif os.path.exists(path) and not os.path.isfile(path):
                 # Reading a pipe would wait for ever.
                 yield InputFile(path, path, problem="is no ordinary file; leave it out")
             elif os.path.realpath(path) not in tables and not is_report_file(path):
@@ -183,6 +248,6 @@ def _in_zip(path: str) -> list[InputFile]:
     files = [
         InputFile(f"{path}/{name}", path, position)
         for position, name in members.items()
-        if not any(map(_is_clutter, name.split("/")))
+        if not any(map(_is_clutter, name.split("/"), ["", *name.split("/")]))
     ]
     return sorted(files, key=lambda file: file.name) or [InputFile(path, path, problem=_EMPTY)]

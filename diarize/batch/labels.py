@@ -1,24 +1,49 @@
-"""Whether the name of a file or a folder can be a student's."""
+"""What the name of a file or a folder says: whether it can be a student's, and of which version."""
 
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 _WORK = (
     "answer appendix archive assignment autumn bibliography body chapter conclusion copy course "
     "cover current doc document draft earlier essay exam fall file final first homework "
-    "introduction known last main my new note old one outline page paper part past previous "
-    "project quarter reference reflection report second semester source spring submission summer "
-    "task term test text thesis this three two untitled version week winter work year "
+    "introduction known last late main my new note old one outline page paper part past previous "
+    "project quarter reference reflection report resubmission revised rough second semester source "
+    "spring submission summer task term test text thesis this three two untitled version week "
+    "winter work year "
     "bijlage eerder jaar nieuw opdracht opstel oud periode scriptie verslag werkstuk "
     "δοκίμιο έκθεση εξάμηνο εργασία"
 )
-_SECTION = "block class cohort grade group period section set team groep klas ομάδα τάξη τμήμα"
+_SECTION = "block class cohort grade group period section team groep klas ομάδα τάξη τμήμα"
+_DAYS = (
+    "monday tuesday wednesday thursday friday saturday sunday morning afternoon evening "
+    "maandag dinsdag woensdag donderdag vrijdag δευτέρα τρίτη τετάρτη πέμπτη"
+)
 # Such as "essay 2", "2024" and "term1". Five digits or more may be a student's number.
 _GENERIC = re.compile(rf"(?!\d{{5,}}$)(?:(?:{_WORK.replace(' ', '|')})s?|[\W\d_])*")
-# Such as "groupA" and "3b".
+# Such as "groupA", "3b" and "Monday 2pm". Sets are lettered from A, and Seth is a name.
 _IS_SECTION = re.compile(
-    rf"(?:{_SECTION.replace(' ', '|')})(?:[\W\d_].*|\w\d*)?|(?:year\W*)?\d\d?\W?[^\W\d_]"
+    rf"(?:{_SECTION.replace(' ', '|')})(?:[\W\d_].*|\w\d*)?|set(?:[\W\d_].*|[a-g]\d*)?"
+    rf"|(?:year\W*)?\d\d?\W?[^\W\d_]|(?:{_DAYS.replace(' ', '|')})s?(?:[\W_]*\d.*)?"
 )
+# Words for a term, a section or a part that people are called too.
+NAMES_LIKE_WORDS = frozenset(
+    {"autumn", "fall", "spring", "summer", "summers", "winter", "winters", "weeks", "olds"}
+    | {"block", "klas", "klass", "page", "seta", "monday", "friday", "sunday", "wednesday"}
+)
+_PART = re.compile(
+    r"(?<![^\W\d_])(?:part|pt|p|chapter|ch|page|scan|img|q|question|task|appendix|bibliography"
+    r"|references|cover|deel|hoofdstuk|bijlage|teil|partie|parte|μέρος)(?![^\W\d_])"
+)
+_DRAFT = r"draft|rough|old|outline|concept|klad|entwurf|brouillon|borrador|rascunho|πρόχειρο"
+_FINAL = r"final|revised|revision|corrected|updated|resubmitted|resubmission|new|definitief|τελικό"
+_VERSION = re.compile(
+    rf"(?<![^\W_])(?:(?P<draft>{_DRAFT})|(?P<final>{_FINAL})|copy|print|version|v(?=\d))"
+    r"[ _-]?\d*(?![^\W_])|\(\d{1,3}\)$"
+)
+# A browser numbers a second download in brackets, and Google Drive adds the time to each.
+_COPY_NUMBER = re.compile(r" ?\((\d{1,3})\)$|-(\d{8})T(\d{6})Z-\d+(?:-\d+)?$")
 
 
 def name_key(name: str) -> str:
@@ -26,10 +51,53 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
-def is_generic(name: str) -> bool:
-    """Whether anybody's work could have this name."""
-    return bool(_GENERIC.fullmatch(name_key(name)))
+def is_generic(name: str, people: Collection[str] = ()) -> bool:
+    """Whether anybody's work could have this name. `people` are from `people_among`."""
+    return name_key(name) not in people and bool(_GENERIC.fullmatch(name_key(name)))
 
 
-def may_be_student(name: str) -> bool:
-    return not is_generic(name) and not _IS_SECTION.fullmatch(name_key(name))
+def is_section(name: str, people: Collection[str] = ()) -> bool:
+    return name_key(name) not in people and bool(_IS_SECTION.fullmatch(name_key(name)))
+
+
+def may_be_student(name: str, people: Collection[str] = ()) -> bool:
+    return not is_generic(name, people) and not is_section(name, people)
+
+
+def people_among(paths: Iterable[Sequence[str]]) -> frozenset[str]:
+    """Those of `NAMES_LIKE_WORDS` that stand among students' names, and not among terms.
+
+    Each path is a file's folders and its stem.
+    """
+    siblings: defaultdict[tuple[object, ...], set[str]] = defaultdict(set)
+    for path in paths:
+        for depth, name in enumerate(path):
+            siblings[*path[:depth], depth + 1 == len(path)].add(name_key(name))
+    people: set[str] = set()
+    for names in siblings.values():
+        if doubtful := names & NAMES_LIKE_WORDS:
+            students = sum(map(may_be_student, names - doubtful))
+            people |= doubtful if 2 * students > len(names - doubtful) else set()
+    return frozenset(people)
+
+
+def is_part(stem: str) -> bool:
+    """Whether a file is named as one part of a work, as "chapter 2" is."""
+    return bool(_PART.search(name_key(stem)))
+
+
+def without_version(stem: str) -> str:
+    """Equal for "Ann draft", "ann_v2" and "Ann (1)"."""
+    return " ".join(re.findall(r"[^\W_]+", _VERSION.sub(" ", name_key(stem))))
+
+
+def finality(stem: str) -> int:
+    """1 for a name such as "final draft", -1 for one such as "rough draft", and else 0."""
+    kinds = {found.lastgroup for found in _VERSION.finditer(name_key(stem))}
+    return 1 if "final" in kinds else -("draft" in kinds)
+
+
+def split_copy_number(name: str) -> tuple[str, int]:
+    """The name that a download or a file had at first, and a number that grows with each copy."""
+    found = _COPY_NUMBER.search(name)
+    return (name[: found.start()], int("".join(found.groups("")))) if found else (name, 0)

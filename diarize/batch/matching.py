@@ -8,11 +8,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import is_generic, may_be_student, name_key
+from diarize.batch.labels import (
+    NAMES_LIKE_WORDS,
+    is_generic,
+    may_be_student,
+    name_key,
+    people_among,
+)
 from diarize.batch.names import shared_depth
 
 SEVERAL = "several submissions would fall to the student {!r}"
@@ -29,15 +36,28 @@ class Match(NamedTuple):
     doubt: str | None = None
 
 
+def found_by(pattern: re.Pattern[str], *places: str) -> str:
+    """The pattern's first group, or all of it, in the first of the `places` that has it."""
+    found = next(filter(None, map(pattern.search, places)), None)
+    return (found and found[min(pattern.groups, 1)]) or ""
+
+
+def owner_by(pattern: re.Pattern[str], file: InputFile) -> str:
+    """What the pattern finds in the file's name, or else in its path."""
+    path = file.name.replace(os.sep, "/")
+    return found_by(pattern, path.rpartition("/")[2], path)
+
+
+def is_title(found: str) -> bool:
+    """Whether what a pattern found could be anybody's, unlike a name or a number."""
+    return not found.strip().isdecimal() and is_generic(found, NAMES_LIKE_WORDS)
+
+
 def match_by_pattern(
     files: Sequence[InputFile], earlier: Sequence[InputFile], pattern: re.Pattern[str]
 ) -> list[Match]:
-    """The student is the pattern's first group, or all of it, in the file's name or its path."""
-
-    def owner(file: InputFile) -> str:
-        path = file.name.replace(os.sep, "/")
-        found = pattern.search(path.rpartition("/")[2]) or pattern.search(path)
-        return (found and found[min(pattern.groups, 1)]) or ""
+    """Each of `files` stands for one submission."""
+    owner = partial(owner_by, pattern)
 
     def folder(file: InputFile) -> str:
         return name_key(PurePath(file.name).parent.name)
@@ -54,7 +74,7 @@ def match_by_pattern(
             return Match(name or None)
         if submitted[key] > 1:
             return Match(name, doubt=SEVERAL.format(name))
-        if not key.isdecimal() and is_generic(key):
+        if is_title(key):
             return Match(name, doubt=_NO_NAME.format(name))
         # The pattern may have found a title, in a file that lies in another student's folder.
         if any(folder(own) in homes and folder(own) != folder(file) for own in work[key]):
@@ -81,6 +101,7 @@ class _Side:
     """The submissions or the earlier work, less the `skipped` folders that both lie in."""
 
     def __init__(self, files: Sequence[InputFile], skipped: int) -> None:
+        self.people = people_in(files)
         self.entries: list[_Entry] = []
         self.spelling: dict[str, str] = {}
         self.labelled: defaultdict[str, list[_Entry]] = defaultdict(list)
@@ -98,12 +119,17 @@ class _Side:
 
     def _label(self, name: str) -> str | None:
         self.spelling.setdefault(key := name_key(name), name)
-        return None if is_generic(key) else key
+        return None if is_generic(key, self.people) else key
 
 
 def folders_of(file: InputFile) -> tuple[str, ...]:
     *folders, _ = PurePath(os.path.abspath(file.name)).parts
     return tuple(name[:-4] if name.lower().endswith(".zip") else name for name in folders)
+
+
+def people_in(files: Sequence[InputFile]) -> frozenset[str]:
+    """The names like "Summer" that are students' in these paths."""
+    return people_among((*folders_of(file), PurePath(file.name).stem) for file in files)
 
 
 class _Layout:
@@ -129,7 +155,8 @@ class _Layout:
     def _home(self, entry: _Entry) -> str | None:
         """The innermost folder, if it may be this student's own."""
         alone = entry.folders and len(self.new.inside[entry.folders]) == 1
-        return entry.folders[-1] if alone and may_be_student(entry.folders[-1]) else None
+        is_own = alone and may_be_student(entry.folders[-1], self.new.people)
+        return entry.folders[-1] if is_own else None
 
     def _place(self, work: _Entry, label: str) -> frozenset[str]:
         """The folders that tell this student from others of the same name."""
@@ -149,7 +176,7 @@ class _Layout:
         return Match(name, doubt=(SEVERAL if own else NAMESAKES).format(name))
 
     def _by_name(self, entry: _Entry) -> Match:
-        if not entry.stem or not may_be_student(entry.stem):
+        if not entry.stem or not may_be_student(entry.stem, self.new.people):
             return Match(None)
         works, home = self.old.labelled[entry.stem], self._home(entry)
         if home and home not in self.new.roots:

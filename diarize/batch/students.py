@@ -6,10 +6,19 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from diarize.batch.contents import Contents
 from diarize.batch.grouping import FileGroup, group_files
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import name_key
-from diarize.batch.matching import NAMESAKES, SEVERAL, Match, match_by_layout, match_by_pattern
+from diarize.batch.matching import (
+    NAMESAKES,
+    SEVERAL,
+    Match,
+    found_by,
+    match_by_layout,
+    match_by_pattern,
+    owner_by,
+)
 from diarize.batch.names import short_names
 
 # Where both a class and an earlier download are this large, one common name is likely a namesake.
@@ -26,7 +35,7 @@ class Student:
         files: The files of the submission.
         earlier: The student's earlier work, which may be none.
         doubt: Why earlier work that might be the student's is not used.
-        superseded: The files of earlier attempts at this assignment, which are not read.
+        superseded: The files that a later version replaces, which are not judged.
         has_namesake: Whether `name` was extended to tell two students apart.
     """
 
@@ -86,22 +95,25 @@ class _Downloads:
         return Match(name, tuple(files), None if files else doubt)
 
 
+def _for_pattern(group: FileGroup, pattern: re.Pattern[str]) -> InputFile:
+    """Where a platform names the student, the file's own name may be a title."""
+    file = group.files[0]
+    if group.upload and name_key(owner_by(pattern, file)) != name_key(group.name):
+        is_named = name_key(found_by(pattern, group.upload.label)) == name_key(group.name)
+        return replace(file, name=group.upload.label if is_named else f"{group.name}_")
+    return file
+
+
 def _matches(
     groups: Sequence[FileGroup], earlier: Sequence[FileGroup], pattern: re.Pattern[str] | None
 ) -> list[Match]:
     plain = [file for group in earlier if not group.upload for file in group.files]
     if pattern:
-        # Moodle puts the student in the folder's name, and a title in the file's.
-        is_moodle = [bool(group.upload and group.upload.platform == "Moodle") for group in groups]
-        files = [
-            replace(group.files[0], name=group.name + "_") if moodle else group.files[0]
-            for group, moodle in zip(groups, is_moodle, strict=True)
-        ]
-        found = match_by_pattern(files, plain, pattern)
+        found = match_by_pattern([_for_pattern(own, pattern) for own in groups], plain, pattern)
     else:
         found = match_by_layout([group.stand_in for group in groups], plain)
     names = [
-        group.name if group.upload or not (pattern or match.earlier) else match.name or group.name
+        group.name if group.upload or pattern or not match.earlier else match.name or group.name
         for group, match in zip(groups, found, strict=True)
     ]
     downloads = _Downloads([own for own in earlier if own.upload], Counter(map(name_key, names)))
@@ -109,6 +121,8 @@ def _matches(
     for group, name, match in zip(groups, names, found, strict=True):
         named = downloads.match(group, name)
         work, doubt = (*match.earlier, *named.earlier), match.doubt or named.doubt
+        if work and group.has_several_names:
+            work, doubt = (), SEVERAL.format(name)
         if not doubt and earlier and not group.upload and not match.name:
             doubt = _NO_NAME
         matches.append(Match(name, work, None if work else doubt))
@@ -135,15 +149,19 @@ def find_students(
     files: Sequence[InputFile],
     known: Sequence[InputFile] = (),
     pattern: re.Pattern[str] | None = None,
+    contents: Contents | None = None,
 ) -> Roster:
     """Group `files` into submissions, and match each with its student's work among `known`.
 
-    With a `pattern`, files that no platform named are matched by what it finds in their names.
+    What a `pattern` finds in a name is the student. `contents` reads the files whose names leave
+    a doubt.
     """
     # The earlier work may lie beside the submissions, but a submission is not earlier work.
     submitted = {(os.path.realpath(file.path), file.member) for file in files}
     known = [file for file in known if (os.path.realpath(file.path), file.member) not in submitted]
-    groups, earlier = group_files(files), group_files(known, are_earlier=True)
+    contents = contents or Contents()
+    groups = group_files(files, pattern, contents)
+    earlier = group_files(known, pattern, contents, are_earlier=True)
     matches = _matches(groups, earlier, pattern)
     names = _distinct_names(groups, [match.name or "" for match in matches])
     students = [

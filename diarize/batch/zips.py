@@ -2,6 +2,7 @@
 
 import io
 import os
+import time
 import weakref
 import zipfile
 import zlib
@@ -83,6 +84,12 @@ def read_member(path: str, position: int) -> bytes:
         check_size(member.file_size)
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
+
+
+def member_time(path: str, position: int) -> float:
+    """When the file was last saved, in seconds."""
+    with _opened(path) as archive:
+        return time.mktime((*archive.infolist()[position].date_time, 0, 0, -1))
 
 
 def close_zips() -> None:

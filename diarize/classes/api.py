@@ -47,14 +47,15 @@ def check_class(
 
     Args:
         submissions: A folder, a zip, a list of paths, or `{student: text}`. Downloads from Moodle,
-            Canvas, Blackboard and Google Classroom are read as they are.
+            Canvas, Blackboard, Brightspace, Teams, Gradescope and Google Classroom are read as
+            they are.
         known: The students' earlier work: paths as for `submissions`, or `{student: [texts]}`.
         false_alarm_rate: The share of honest students who may be flagged, by all tests together.
-        template: The assignment's text. Without it, text that a third of the class has, and four
-            students at least, is taken for the assignment's.
+        template: The assignment's text. Without it, text that could be a prompt or a cover sheet
+            is taken for it, if a third of the class has it and four students at least.
         sources: Texts that students may have copied from: paths, or `{name: text}`.
-        student_pattern: A regular expression whose first group is the student, for file names
-            that no platform made.
+        student_pattern: A regular expression whose first group is the student. It overrides what
+            the names would be taken to say.
         language: An ISO 639 code or a language's name. Detected for each text when left out.
         preset: "prose", or the path of a trained model, for the check of each essay's own style.
         calibration: From `calibrate`, or its path, for that same check.
@@ -91,7 +92,8 @@ def check_class(
         options["calibration"] = Calibration.load(os.fspath(calibration))
     if isinstance(submissions, Iterator):
         submissions = list(submissions)
-    roster = read_roster(submissions, known, _compiled(student_pattern))
+    seconds = SECONDS_FOR_A_FILE if jobs else None
+    roster = read_roster(submissions, known, _compiled(student_pattern), seconds=seconds)
     further, title = files_in(sources, "sources"), title_of(paths_in(submissions, "submissions"))
     with on_this_machine(jobs, SECONDS_FOR_A_FILE) if jobs else nullcontext(Workers()) as workers:
         batch = Batch(workers)

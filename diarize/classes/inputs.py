@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
+from diarize.batch.contents import open_contents
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.outputs import Output
 from diarize.batch.students import Roster, find_students
@@ -63,14 +64,16 @@ def read_roster(
     known: Texts | None = None,
     pattern: re.Pattern[str] | None = None,
     outputs: Sequence[Output] = (),
+    seconds: float | None = None,
 ) -> Roster:
-    """The students and their earlier work, by the files' names. No test is run.
+    """The students and their earlier work. A file is read only where its name leaves a doubt.
 
-    Earlier `outputs` that lie among the files are left out.
+    Earlier `outputs` that lie among the files are left out. `seconds` is as in `open_contents`.
     """
     if not (files := files_in(submissions, "submissions", outputs)):
         raise InputError("there are no submissions")
-    roster = find_students(files, files_in(known, "known", outputs), pattern)
+    with open_contents(seconds) as contents:
+        roster = find_students(files, files_in(known, "known", outputs), pattern, contents)
     if len(roster.students) > MAX_STUDENTS:
         raise InputError(
             f"there are {len(roster.students):,} students, and the limit for a class is "

@@ -10,8 +10,8 @@ import numpy as np
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch
 from diarize.batch.properties import read_properties
+from diarize.batch.word_runs import Words
 from diarize.batch.work import Failure, Options, Work
-from diarize.classes.wording.words import Words
 from diarize.errors import InputError
 from diarize.options import Progress
 from diarize.spans import SetAside

@@ -46,8 +46,12 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def seconds_for_a_file(args: argparse.Namespace) -> int:
+    return min(args.timeout or SECONDS_FOR_A_FILE, _MOST_SECONDS)
+
+
 def _workers(args: argparse.Namespace, files: int) -> AbstractContextManager[Workers]:
-    seconds = min(args.timeout or SECONDS_FOR_A_FILE, _MOST_SECONDS)
+    seconds = seconds_for_a_file(args)
     if args.scheduler:
         from diarize.batch.cluster import on_cluster
 

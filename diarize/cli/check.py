@@ -13,7 +13,7 @@ from pathlib import Path
 from diarize.classes.documents.ranking import RankedRows
 from diarize.classes.documents.rows import DocumentRow
 from diarize.classes.documents.running import DocumentsRun
-from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
+from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
 from diarize.cli.listing import say_evidence, say_notes
 from diarize.cli.options import (
     add_force,
@@ -55,7 +55,9 @@ def run(args: argparse.Namespace) -> int:
     try_scheduler(args)
     options = checking_options(args)
     places = args.paths, args.known, args.student_pattern, args.csv, args.html
-    documents = DocumentsRun(*places, option_files(args), force=args.force)
+    documents = DocumentsRun(
+        *places, option_files(args), seconds_for_a_file(args), force=args.force
+    )
     with (
         open_batch(args, len(documents.jobs), documents.outputs, may_keep=True) as batch,
         progress_steps("Checking") as progress,

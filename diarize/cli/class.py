@@ -1,6 +1,6 @@
 """Put the answers to one assignment through every test, and write one report.
 
-Give it the download from Moodle, Canvas, Blackboard or Google Classroom as it is, or any folder.
+Give it your learning platform's download as it is, or any folder.
 Exits with 2 if a submission could not be checked, else with 1 if a student is flagged, else with 0.
 """
 
@@ -11,7 +11,7 @@ from diarize.classes.inputs import files_in, read_roster, title_of
 from diarize.classes.report.folder import ReportFolder, main_outputs
 from diarize.classes.results import ClassReport
 from diarize.classes.running import run_class
-from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
+from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
 from diarize.cli.options import (
     add_force,
     add_options,
@@ -55,7 +55,9 @@ def run(args: argparse.Namespace) -> int:
     options, title = checking_options(args), title_of(args.paths)
     target = args.output or Path("class-report" if title == "Class" else f"{title}-report")
     outputs = main_outputs(target)
-    roster = read_roster(args.paths, args.known, args.student_pattern, outputs)
+    roster = read_roster(
+        args.paths, args.known, args.student_pattern, outputs, seconds_for_a_file(args)
+    )
     sources = files_in(args.sources, "--sources", outputs)
     inputs = [*(file.path for file in sources), *option_files(args)]
     folder = ReportFolder(target, roster, inputs, force=args.force)

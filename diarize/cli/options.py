@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from diarize.cli.wildcards import Wildcards
-from diarize.errors import InputError
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
@@ -116,8 +115,6 @@ def checking_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords for `find_intrusions`, from a parser that `add_test_arguments` has filled."""
     from diarize.models.calibration import Calibration
 
-    if args.student_pattern and args.known is None:
-        raise InputError("--student-pattern needs --known, the students' earlier work")
     options = {**chosen_options(args), "false_alarm_rate": args.false_alarm_rate}
     if args.calibration is not None:
         options["calibration"] = Calibration.load(args.calibration)

@@ -69,7 +69,7 @@ def test_canvas():
     ]
     old = ["o/roybo_340902_100_x.docx", "o/leeann_LATE_340900_101_x.pdf", "o/leeann_77_102_x.pdf"]
     assert roster(new, old) == {
-        "leeann": ([1], [1]),
+        "leeann": ([0, 1], [1]),
         "roybo (340901)": ([2, 3], []),
         "roybo (340902)": ([4], [0]),
     }
@@ -215,7 +215,7 @@ def test_of_a_receipt_only_a_typed_essay_is_read(tmp_path, headings, field):
         ("n/groupA/ann n/groupB/ann", "o/ann", None, ["", ""]),
         ("n/groupA/ann n/groupB/bo", "o/groupB/ann", None, ["", ""]),
         ("n/ann n/bo", "o/groupA/ann o/groupB/ann", None, ["", ""]),
-        ("n/ann_lee n/ann_roy", "o/ann_lee", "^([^_]+)_", ["", ""]),
+        ("n/ann_lee n/ann_roy", "o/ann_lee", "^([^_]+)_", [""]),
         ("n/essay_ann", "o/essay_bo", "^([^_]+)_", [""]),
     ],
 )

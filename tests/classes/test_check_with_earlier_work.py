@@ -105,7 +105,6 @@ def test_json_holds_the_comparison(run):
     ("options", "message"),
     [
         ("--known nowhere", "does not exist"),
-        ("--student-pattern x", "needs --known"),
         ("--known old --student-pattern (", "no regular expression"),
         ("--known old --csv old/b/first.txt", "overwrite the input"),
     ],

@@ -1,16 +1,17 @@
 """One run of `check`, from paths to ranked rows, a table and pages."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
 
+from diarize.batch.contents import open_contents
+from diarize.batch.grouping import FileGroup, group_files
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch
 from diarize.batch.names import short_names
 from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.platforms import find_uploads
 from diarize.batch.reports import Reports, front_page
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.staging import Staging
@@ -31,13 +32,13 @@ _ROWS_IN_INDEX = 10_000
 _HEADERS = COLUMNS, COLUMNS + EARLIER_COLUMNS, header(False), header(True)
 
 
-def _jobs_by_file(files: Sequence[InputFile]) -> list[Job]:
-    """Only a platform's names show that two files are one student's."""
-    uploads = find_uploads(files) if len(files) <= MAX_TEXTS else [None] * len(files)
-    titles, owners = short_names([file.name for file in files]), dict[Hashable, int]()
+def _jobs_by_file(files: Sequence[InputFile], groups: Sequence[FileGroup]) -> list[Job]:
+    """Every file gets a row, and those in one of the `groups` are not compared with each other."""
+    owners = {file: n for n, own in enumerate(groups) for file in own.files + own.superseded}
+    titles = short_names([file.name for file in files])
     return [
-        Job(title, (file,), owners.setdefault(upload.submission, number) if upload else number)
-        for number, (file, title, upload) in enumerate(zip(files, titles, uploads, strict=True))
+        Job(title, (file,), owners.get(file, number))
+        for number, (file, title) in enumerate(zip(files, titles, strict=True))
     ]
 
 
@@ -62,6 +63,7 @@ class DocumentsRun:
         table: Where the CSV goes.
         pages: The folder for the pages, or the page of a single document.
         option_files: Further inputs, which no output may replace.
+        seconds: How long a file may take that is read to tell whose it is.
         force: Replace files that are not ours or were edited, and delete other documents' pages.
     """
 
@@ -73,6 +75,7 @@ class DocumentsRun:
         table: str | None,
         pages: Path | None,
         option_files: Sequence[str],
+        seconds: float,
         *,
         force: bool,
     ) -> None:
@@ -81,8 +84,13 @@ class DocumentsRun:
         self.outputs = [*tables, front_page(pages)] if pages else tables
         files = collect(paths, outputs=self.outputs)
         earlier = files_in(known, "--known", self.outputs)
-        self._roster = find_students(files, earlier, pattern) if earlier else None
-        self.jobs = _jobs_by_student(files, self._roster) if self._roster else _jobs_by_file(files)
+        with open_contents(seconds) as contents:
+            self._roster = find_students(files, earlier, pattern, contents) if earlier else None
+            if self._roster:
+                self.jobs = _jobs_by_student(files, self._roster)
+            else:
+                groups = group_files(files, pattern, contents) if len(files) <= MAX_TEXTS else []
+                self.jobs = _jobs_by_file(files, groups)
         inputs = [*{file.path for file in (*files, *earlier)}, *option_files]
         self.reports = Reports(pages, files, [job.title for job in self.jobs]) if pages else None
         page_outputs = self.reports.outputs() if self.reports else []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diarize.classes.wording.words import Words
+from diarize.batch.word_runs import Words
 
 _RUN = 3
 # In words: the longest gap inside a passage, and how much longer it may be in one of the texts.

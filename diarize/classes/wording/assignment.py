@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.classes.wording.words import Words
+from diarize.batch.word_runs import Words
 from diarize.pipeline.offsets import true_runs
 
 LEAST_STUDENTS, LEAST_SHARE = 4, 1 / 3

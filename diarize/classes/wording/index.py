@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.classes.wording.words import Words
+from diarize.batch.word_runs import Words
 
 _RUN = 5
 _LEAST_RUNS = 4

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
 
+from diarize.batch.word_runs import Words
 from diarize.classes.results import Relation, SharedPassage
 from diarize.classes.wording.alignment import Chain, Identical, align, matched_words
 from diarize.classes.wording.assignment import find_assignment, template_runs, without_template
 from diarize.classes.wording.index import candidate_pairs
-from diarize.classes.wording.words import Words
 from diarize.options import Progress
 from diarize.spans import SetAside
 

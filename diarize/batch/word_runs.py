@@ -14,6 +14,7 @@ from diarize.text.normalise import normalise
 _WORD = regex.compile(r"\w+(?:'\w+)*")
 # An odd 64-bit multiplier, for a polynomial hash.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
+_VERSION_RUN, _VERSION_SHARE = 5, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +63,14 @@ class Words:
     def span(self, first: int, end: int) -> Span:
         """The characters of the words from `first` up to `end`."""
         return Span(int(self.starts[first]), int(self.ends[end - 1]))
+
+
+def found_in(one: Words, other: Words) -> NDArray[np.bool_]:
+    """For each word of `one`, whether it lies in a run that `other` has too."""
+    return one.covered(np.unique(other.runs(_VERSION_RUN)), _VERSION_RUN)
+
+
+def are_versions(one: Words, other: Words) -> bool:
+    """Whether the longer text has half of the shorter one's wording."""
+    shorter, longer = sorted((one, other), key=len)
+    return len(shorter) > 0 and bool(found_in(shorter, longer).mean() >= _VERSION_SHARE)

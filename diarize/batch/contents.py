@@ -1,0 +1,73 @@
+"""What files hold, for the few questions of a roster that their names leave open."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import lru_cache
+
+from diarize.batch.inputs import InputFile
+from diarize.batch.journal import digest
+from diarize.batch.word_runs import Words, are_versions
+from diarize.batch.work import Failure, Options, Work
+from diarize.batch.workers import Workers, on_this_machine
+
+# A shorter text is a note or a cover sheet.
+LEAST_ESSAY_WORDS = 50
+_TEXTS_KEPT = 64
+
+
+def _words(file: InputFile, _: Options) -> Words:
+    return Words.of(file.read())
+
+
+class Contents:
+    """Reads a file only when it is asked about, by the `workers` or else in this process."""
+
+    def __init__(self, workers: Workers | None = None) -> None:
+        self._workers = workers or Workers()
+        self._words = lru_cache(_TEXTS_KEPT)(self._read)
+
+    def _read(self, file: InputFile) -> Words | None:
+        if (file := file.loaded()).problem:
+            return None
+        ((_, words),) = self._workers.results(Work.of(_words, {}), [(None, file)])
+        return None if isinstance(words, Failure) else words
+
+    def length(self, file: InputFile) -> int | None:
+        """In words, or None if the file cannot be read."""
+        words = self._words(file)
+        return None if words is None else len(words)
+
+    def same_text(self, one: InputFile, other: InputFile) -> bool:
+        """Whether they are copies, or versions of one text."""
+        if are_copies(one, other):
+            return True
+        ours, theirs = self._words(one), self._words(other)
+        return ours is not None and theirs is not None and are_versions(ours, theirs)
+
+    def hold_essays(self, files: Sequence[InputFile], count: int) -> bool:
+        """Whether there are `count` different essays among the files, or more."""
+        essays: list[InputFile] = []
+        for file in files if len(files) >= count else ():
+            is_essay = (self.length(file) or 0) >= LEAST_ESSAY_WORDS
+            if is_essay and not any(self.same_text(file, other) for other in essays):
+                essays.append(file)
+            if len(essays) == count:
+                return True
+        return False
+
+
+def checksum(file: InputFile) -> bytes | None:
+    """Of its bytes, or None if it has none."""
+    data = file.loaded().data
+    return digest(data) if data else None
+
+
+def are_copies(one: InputFile, other: InputFile) -> bool:
+    return (own := checksum(one)) is not None and own == checksum(other)
+
+
+@contextmanager
+def open_contents(seconds: float | None) -> Iterator[Contents]:
+    """With `seconds`, files are read in another process, which gives one up after that long."""
+    with on_this_machine(1, seconds) if seconds else nullcontext() as workers:
+        yield Contents(workers)

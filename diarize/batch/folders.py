@@ -1,0 +1,89 @@
+"""Which folders hold one student's files, unlike a section's with a file for each student."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import PurePath
+
+from diarize.batch.inputs import InputFile
+from diarize.batch.labels import is_generic, is_part, may_be_student, name_key, without_version
+from diarize.batch.matching import folders_of
+from diarize.batch.names import shared_depth
+
+Folder = tuple[str, ...]
+
+# A folder with more files is taken for a section.
+_MOST_FILES = 5
+# A file name that stands in so many folders is a title, and not a student's.
+_LEAST_FOLDERS_OF_A_TITLE = 3
+# Names in one folder, or files in one numbered series, that are too many for one student.
+_MANY = 3
+
+
+def _homes(files: Sequence[InputFile], people: Collection[str]) -> dict[Folder, list[InputFile]]:
+    """The files by the innermost folder that may be a student's, unless all files lie in it."""
+    folders = list(map(folders_of, files))
+    shared, homes = shared_depth(folders), defaultdict(list)
+    for file, path in zip(files, folders, strict=True):
+        if depths := [n for n in range(shared, len(path)) if may_be_student(path[n], people)]:
+            homes[path[: depths[-1] + 1]].append(file)
+    return homes
+
+
+def _series(stems: Collection[str]) -> set[str]:
+    """The most names that differ only in a number, as "1" and "2" do, but for parts of a work."""
+    found = defaultdict(set)
+    for stem in stems:
+        if re.search(r"\d", stem) and not is_part(stem):
+            found[re.sub(r"\d+", "", stem)].add(stem)
+    return max(found.values(), key=len, default=set())
+
+
+def _numbered_sections(stems: dict[Folder, set[str]]) -> set[Folder]:
+    """The folders whose files are numbered by student, as in "Smith/1" and "Smith/2"."""
+    siblings: defaultdict[Folder, dict[Folder, set[str]]] = defaultdict(dict)
+    for home, own in stems.items():
+        siblings[home[:-1]][home] = _series({s for s in own if name_key(home[-1]) not in s})
+    found = set()
+    for series in siblings.values():
+        several = [own for own in series.values() if len(own) > 1]
+        # Many folders that each hold the same two numbers are students with two answers.
+        are_pairs = len(several) > _MANY and len(set().union(*several)) <= _MANY
+        are_pairs = are_pairs and 2 * sum(len(own) < _MANY for own in several) > len(several)
+        if 2 * len(several) > len(series) and not are_pairs:
+            found |= {home for home, own in series.items() if own}
+        elif len(series) <= _MANY:
+            found |= {home for home, own in series.items() if len(own) >= _MANY}
+    return found
+
+
+def students_folders(
+    files: Sequence[InputFile], people: Collection[str]
+) -> dict[InputFile, Folder]:
+    """For each file in a student's own folder, that folder. `people` are from `people_in`."""
+    homes = _homes(files, people)
+    stems = {
+        home: {without_version(PurePath(file.name).stem) for file in own}
+        for home, own in homes.items()
+    }
+    uses = Counter(stem for own in stems.values() for stem in own)
+    least_uses = min(_LEAST_FOLDERS_OF_A_TITLE, max(len(stems), 2))
+    names = {}
+    for home, own in stems.items():
+        student = without_version(home[-1])
+        named = {s for s in own if not (is_generic(s) or is_part(s) or student in s)}
+        is_titles = all(uses[stem] >= least_uses for stem in named)
+        names[home] = 0 if is_titles else len(named)
+    # Folders with no name inside show that their neighbours are students' too.
+    votes: Counter[Folder] = Counter()
+    for home, count in names.items():
+        votes[home[:-1]] += {0: 3, 1: 1}.get(count, -2)
+    sections = _numbered_sections(stems)
+    return {
+        file: home
+        for home, own in homes.items()
+        if home not in sections
+        and sum(not is_part(stem) for stem in stems[home]) <= _MOST_FILES
+        and (names[home] <= 1 or votes[home[:-1]] > 0)
+        for file in own
+    }
