@@ -5,27 +5,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-_WORK = (
-    "answer appendix archive assignment autumn bibliography body chapter conclusion copy course "
-    "cover current doc document draft earlier essay exam fall file final first homework "
-    "introduction known last late main my new note old one outline page paper part past previous "
-    "project quarter reference reflection report resubmission revised rough second semester source "
-    "spring submission summer task term test text thesis this three two untitled version week "
-    "winter work year "
-    "bijlage eerder jaar nieuw opdracht opstel oud periode scriptie verslag werkstuk "
-    "δοκίμιο έκθεση εξάμηνο εργασία"
-)
-_SECTION = "block class cohort grade group period section team groep klas ομάδα τάξη τμήμα"
-_DAYS = (
-    "monday tuesday wednesday thursday friday saturday sunday morning afternoon evening "
-    "maandag dinsdag woensdag donderdag vrijdag δευτέρα τρίτη τετάρτη πέμπτη"
-)
+from diarize.languages import in_any_language
+
+_WORK = in_any_language(lambda one: one.file_names.generic_words)
+_SECTION = in_any_language(lambda one: one.file_names.group_words)
+_DAY = in_any_language(lambda one: one.file_names.day_words)
+_DRAFT = in_any_language(lambda one: one.file_names.draft_words)
+_FINAL = in_any_language(lambda one: one.file_names.final_words)
 # Such as "essay 2", "2024" and "term1". Five digits or more may be a student's number.
-_GENERIC = re.compile(rf"(?!\d{{5,}}$)(?:(?:{_WORK.replace(' ', '|')})s?|[\W\d_])*")
+_GENERIC = re.compile(rf"(?!\d{{5,}}$)(?:{_WORK}s?|[\W\d_])*")
 # Such as "groupA", "3b" and "Monday 2pm". Sets are lettered from A, and Seth is a name.
 _IS_SECTION = re.compile(
-    rf"(?:{_SECTION.replace(' ', '|')})(?:[\W\d_].*|\w\d*)?|set(?:[\W\d_].*|[a-g]\d*)?"
-    rf"|(?:year\W*)?\d\d?\W?[^\W\d_]|(?:{_DAYS.replace(' ', '|')})s?(?:[\W_]*\d.*)?"
+    rf"{_SECTION}(?:[\W\d_].*|\w\d*)?|set(?:[\W\d_].*|[a-g]\d*)?"
+    rf"|(?:year\W*)?\d\d?\W?[^\W\d_]|{_DAY}s?(?:[\W_]*\d.*)?"
 )
 # Words for a term, a section or a part that people are called too.
 NAMES_LIKE_WORDS = frozenset(
@@ -33,11 +25,8 @@ NAMES_LIKE_WORDS = frozenset(
     | {"block", "klas", "klass", "page", "seta", "monday", "friday", "sunday", "wednesday"}
 )
 _PART = re.compile(
-    r"(?<![^\W\d_])(?:part|pt|p|chapter|ch|page|scan|img|q|question|task|appendix|bibliography"
-    r"|references|cover|deel|hoofdstuk|bijlage|teil|partie|parte|μέρος)(?![^\W\d_])"
+    rf"(?<![^\W\d_]){in_any_language(lambda one: one.file_names.part_words)}(?![^\W\d_])"
 )
-_DRAFT = r"draft|rough|old|outline|concept|klad|entwurf|brouillon|borrador|rascunho|πρόχειρο"
-_FINAL = r"final|revised|revision|corrected|updated|resubmitted|resubmission|new|definitief|τελικό"
 _VERSION = re.compile(
     rf"(?<![^\W_])(?:(?P<draft>{_DRAFT})|(?P<final>{_FINAL})|copy|print|version|v(?=\d))"
     r"[ _-]?\d*(?![^\W_])|\(\d{1,3}\)$"
@@ -54,6 +43,11 @@ def name_key(name: str) -> str:
 def is_generic(name: str, people: Collection[str] = ()) -> bool:
     """Whether anybody's work could have this name. `people` are from `people_among`."""
     return name_key(name) not in people and bool(_GENERIC.fullmatch(name_key(name)))
+
+
+def is_title(name: str) -> bool:
+    """Whether a name could be anybody's, unlike a person's or a number."""
+    return not name.strip().isdecimal() and is_generic(name, NAMES_LIKE_WORDS)
 
 
 def is_section(name: str, people: Collection[str] = ()) -> bool:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import (
-    NAMES_LIKE_WORDS,
     is_generic,
+    is_title,
     may_be_student,
     name_key,
     people_among,
@@ -46,11 +46,6 @@ def owner_by(pattern: re.Pattern[str], file: InputFile) -> str:
     """What the pattern finds in the file's name, or else in its path."""
     path = file.name.replace(os.sep, "/")
     return found_by(pattern, path.rpartition("/")[2], path)
-
-
-def is_title(found: str) -> bool:
-    """Whether what a pattern found could be anybody's, unlike a name or a number."""
-    return not found.strip().isdecimal() and is_generic(found, NAMES_LIKE_WORDS)
 
 
 def match_by_pattern(

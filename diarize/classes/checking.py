@@ -1,7 +1,7 @@
 """The step that takes one submission at a time: its own style, its earlier work and its page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from diarize.batch.journal import Batch, digest
 from diarize.batch.reports import Reports
 from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers
+from diarize.classes.coverage import why_not_cleared
 from diarize.classes.earlier import compare
 from diarize.classes.results import SharedPassage
 from diarize.report.documents import page
@@ -62,6 +63,8 @@ class Checked:
 def _check(task: Task, options: Options) -> _Stored:
     text, options = task.file.read(), {**options, "template": task.template}
     check = diarize.find_intrusions(text, **options)
+    if (obstacle := why_not_cleared(text, check.set_aside)) and check.verdict == "consistent":
+        check = replace(check, verdict="inconclusive", notes=(obstacle, *check.notes))
     comparison = compare(text, task.earlier, options) if task.earlier else None
     extras = {"index": task.index, "comparison": comparison, "shared": task.shared}
     return {

@@ -33,6 +33,7 @@ class Essay:
         comparison: With the earlier work, if a worker was asked for it.
         properties: What its files say of themselves.
         notes: Which of its files were used.
+        unread: By file name, why a file or most of it is missing from the text.
     """
 
     name: str
@@ -46,3 +47,4 @@ class Essay:
     comparison: Verification | None = None
     properties: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    unread: dict[str, str] = field(default_factory=dict)

@@ -6,19 +6,23 @@ from pathlib import PurePath
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch
+from diarize.batch.names import short_names
 from diarize.batch.reports import Reports
 from diarize.batch.students import Student
 from diarize.batch.work import Failure, Options
 from diarize.classes.checking import Task, check_all, checking_work
 from diarize.classes.earlier import loaded_work
+from diarize.classes.earlier_copies import Work, find_copies
 from diarize.classes.essays import Essay, Sharing
-from diarize.classes.reading import Reading, as_one, read_all
+from diarize.classes.joining import as_one
+from diarize.classes.reading import Reading, read_all
 from diarize.classes.reference import load_reference
 from diarize.classes.results import Relation
 from diarize.classes.tests import shared_wording
 from diarize.classes.wording.sharing import NamedText, find_overlaps
 from diarize.options import Progress
 from diarize.report.pages import INDEX_PAGE
+from diarize.report.wording import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +44,8 @@ class Examination:
 
     Attributes:
         assignment: The passages that were taken for the assignment's.
-        template: Those passages, after the template among the options.
+        template: The one among the options, or else those passages.
+        copies: The earlier work and sources that are these very submissions, and are not used.
     """
 
     def __init__(
@@ -52,6 +57,7 @@ class Examination:
         self._readings: dict[int, Reading | Failure] = {}
         self._sharings: dict[int, Sharing] = {}
         self.assignment: list[str] = []
+        self.copies: set[InputFile] = set()
         self.template: str | None = options.get("template")
 
     def compare_wording(self, unmatched: Sequence[Student], sources: Sequence[InputFile]) -> None:
@@ -65,6 +71,7 @@ class Examination:
         files = list(dict.fromkeys([*(file for job in self._jobs for file in job.files), *others]))
         self._files = read_all(files, self._work, self._batch, self._progress)
         self._readings = {n: as_one(job.files, self._files) for n, job in enumerate(self._jobs)}
+        self.copies = self._find_copies([*others])
         submitted = {
             position: NamedText(job.title, "submission", own.text, own.set_aside, job.owner)
             for position, job in enumerate(self._jobs)
@@ -73,27 +80,43 @@ class Examination:
         further = [
             NamedText(name, relation, own.text, own.set_aside, owner, PurePath(file.name).name)
             for file, (name, relation, owner) in others.items()
-            if isinstance(own := self._files[file], Reading)
+            if isinstance(own := self._files[file], Reading) and file not in self.copies
         ]
         if submitted and (further or len({text.owner for text in submitted.values()}) > 1):
             self.assignment, overlaps = find_overlaps(
-                [*submitted.values()], further, self._progress
+                [*submitted.values()], further, self._progress, has_template=bool(self.template)
             )
             rate, reference = self._work.options["false_alarm_rate"], load_reference()
             for position, own_overlaps in zip(submitted, overlaps, strict=True):
                 self._sharings[position] = shared_wording.sharing(own_overlaps, rate, reference)
         if self.assignment:
-            self.template = "\n\n".join(filter(None, [self.template, *self.assignment]))
+            self.template = "\n\n".join(self.assignment)
 
-    def unread(self, files: Sequence[InputFile]) -> list[str]:
-        """The name and the cause of each of these that `compare_wording` could not read."""
+    def _find_copies(self, others: Sequence[InputFile]) -> set[InputFile]:
+        students: dict[int, Work] = {}
+        for job in self._jobs if others else ():
+            files = students[job.owner].files if job.owner in students else ()
+            students[job.owner] = Work((*files, *job.files), job.earlier)
+        texts = {file: own.text for file, own in self._files.items() if isinstance(own, Reading)}
+        return find_copies([*students.values()], others, texts)
+
+    def copies_summary(self) -> list[str]:
+        if not (names := sorted(file.name for file in self.copies)):
+            return []
+        return [
+            "These very submissions are among the earlier work or the sources, where they were "
+            f"not used: {listed(short_names(names), 3)}."
+        ]
+
+    def unread(self, files: Sequence[InputFile]) -> dict[str, str]:
+        """By name, the cause for each of these that `compare_wording` could not read."""
         found = ((file, self._files.get(file)) for file in files)
-        return [f"{file.name}: {own.cause}" for file, own in found if isinstance(own, Failure)]
+        return {file.name: own.cause for file, own in found if isinstance(own, Failure)}
 
     def _earlier(self, job: Job) -> tuple[InputFile, ...]:
         if not self._files:
             return loaded_work(job.earlier)
-        return tuple(_as_read(file, self._files[file]) for file in job.earlier)
+        return tuple(_as_read(f, self._files[f]) for f in job.earlier if f not in self.copies)
 
     def _tasks(
         self, compare_each: bool, reports: Reports | None
@@ -138,7 +161,11 @@ class Examination:
             )
             if isinstance(reading, Reading):
                 essay = replace(
-                    essay, text=reading.text, properties=reading.properties, notes=reading.notes
+                    essay,
+                    text=reading.text,
+                    properties=reading.properties,
+                    notes=reading.notes,
+                    unread=reading.unread,
                 )
             yield position, essay
 

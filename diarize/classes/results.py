@@ -86,7 +86,7 @@ class Submission:
     Attributes:
         student: The name on the platform, or else the folder's or the file's. Where two students
             have one name, a number or a path follows it in brackets.
-        files: The files that were handed in, less those of earlier attempts.
+        files: The files that were handed in, less those that are `replaced`.
         flagged: Whether any test flags the student.
         findings: One for each test that ran, flagged or not.
         error: Why the submission could not be checked, or None.
@@ -100,6 +100,9 @@ class Submission:
         set_aside: The spans that were not judged, each with its kind.
         text: The text that spans point into. Several files are joined by a blank line. It is not
             stored.
+        replaced: For each further file that was handed in, the later version that counts instead.
+        unread: For each of `files` that could not be read, or mostly not, why and what to do.
+        incomplete: Why the work cannot be called "not flagged" although tests ran, or None.
     """
 
     student: str
@@ -116,16 +119,20 @@ class Submission:
     notes: tuple[str, ...] = ()
     set_aside: tuple[SetAside, ...] = field(default=(), repr=False)
     text: str | None = field(default=None, repr=False, compare=False)
+    replaced: Mapping[str, str] = field(default_factory=dict)
+    unread: Mapping[str, str] = field(default_factory=dict)
+    incomplete: str | None = None
 
     def __post_init__(self) -> None:
-        vars(self).update(not_run=frozen(self.not_run), properties=frozen(self.properties))
+        for name in ("not_run", "properties", "replaced", "unread"):
+            vars(self)[name] = frozen(getattr(self, name))
 
     @property
     def verdict(self) -> str:
-        """One of "flagged", "not flagged", "inconclusive" where no test ran, and "error"."""
+        """One of "flagged", "not flagged", "inconclusive" (not judged in full) and "error"."""
         if self.error:
             return "error"
-        if not self.findings:
+        if not self.findings or (self.incomplete and not self.flagged):
             return "inconclusive"
         return "flagged" if self.flagged else "not flagged"
 
@@ -145,8 +152,8 @@ class ClassReport:
             then the rest by name, with errors last.
         false_alarm_rate: The share of honest students who may be flagged, by all tests together.
         expected_false_alarms: That rate, times the number of students for whom a test ran.
-        assignment: The passages that so many students have that they were taken for the
-            assignment's, and set aside.
+        assignment: Without a template, the passages that many students have and that could be a
+            prompt or a cover sheet. They were set aside.
         notes: How many are flagged, how many false alarms to expect, and which tests could not
             run and why.
         title: What the pages call the class.

@@ -9,6 +9,7 @@ from diarize.batch.journal import Batch
 from diarize.batch.labels import name_key
 from diarize.batch.students import Roster, Student
 from diarize.batch.work import Failure, Options
+from diarize.classes.coverage import why_not_cleared
 from diarize.classes.essays import Essay
 from diarize.classes.examining import Examination, Job
 from diarize.classes.judging import judge_all
@@ -25,15 +26,19 @@ _NAMESAKE = "Another submission has the same name. They were taken for two stude
 
 def _submission(student: Student) -> Submission:
     """As far as the roster tells."""
-    notes = [_NAMESAKE] if student.has_namesake else []
-    if names := [PurePath(file.name).name for file in student.superseded]:
-        notes.append(f"Only the last attempt was read. Left out: {listed(names, 10)}.")
+    replaced = {file.name: file.replaced_by or "" for file in student.superseded}
     return Submission(
         student.name,
         tuple(file.name for file in student.files),
         earlier_files=tuple(file.name for file in student.earlier),
-        notes=tuple(notes),
+        notes=(_NAMESAKE,) if student.has_namesake else (),
+        replaced=replaced,
     )
+
+
+def _incomplete(essay: Essay) -> str | None:
+    unread = [f"Not read: {PurePath(name).name}: {cause}." for name, cause in essay.unread.items()]
+    return " ".join(unread) or why_not_cleared(essay.text or "", essay.check.set_aside)
 
 
 def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
@@ -41,7 +46,8 @@ def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
     for row, essay, (findings, not_run), comparison in zip(
         rows, whole.essays, judge_all(whole), whole.writers.comparisons, strict=True
     ):
-        notes = (*row.notes, *essay.notes, *essay.check.notes)
+        incomplete = _incomplete(essay)
+        notes = (*row.notes, *filter(None, [incomplete]), *essay.notes, *essay.check.notes)
         notes += comparison.notes if comparison else ()
         said = " ".join(not_run.values())
         found.append(
@@ -57,6 +63,9 @@ def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
                 notes=tuple(note for note in dict.fromkeys(notes) if note not in said),
                 set_aside=essay.check.set_aside,
                 text=essay.text,
+                earlier_files=tuple(file.name for file in essay.earlier),
+                unread=essay.unread,
+                incomplete=incomplete,
             )
         )
     return found
@@ -87,7 +96,9 @@ def run_class(
     rows, essays, failed = [], list[Essay](), []
     for position, row in enumerate(map(_submission, students)):
         if isinstance(result := results[position], Failure):
-            failed.append(replace(row, error=result.cause))
+            causes = examination.unread(students[position].files)
+            unread = {name: causes.get(name, result.cause) for name in row.files}
+            failed.append(replace(row, error=result.cause, unread=unread))
         else:
             rows.append(row)
             essays.append(result)
@@ -96,10 +107,11 @@ def run_class(
     )
     whole = WholeClass(essays, writers, rate, load_reference())
     submissions = sorted([*_judged(rows, whole), *failed], key=_rank)
-    notes = summarise(submissions, rate, roster.unmatched)
+    unmatched = [own for own in roster.unmatched if not examination.copies.issuperset(own.files)]
+    notes = [*summarise(submissions, rate, unmatched), *examination.copies_summary()]
     others = [*sources, *(file for student in roster.unmatched for file in student.files)]
-    if unread := examination.unread(others):
-        notes.append(f"Not read: {listed(unread, 5)}.")
+    if failures := [f"{name}: {cause}" for name, cause in examination.unread(others).items()]:
+        notes.append(f"Not read: {listed(failures, 5)}.")
     models = [*sorted({essay.check.model for essay in essays}), whole.writers.model]
     return ClassReport(
         submissions=tuple(submissions),

@@ -25,6 +25,19 @@ def _not_run(test: str, checked: Sequence[Submission]) -> str | None:
     return f'"{test.capitalize()}" was not run{whom}. {sentences}'
 
 
+def _files(submissions: Sequence[Submission]) -> list[str]:
+    """Nothing where every file was judged."""
+    unread = sum(len(own.unread) for own in submissions)
+    sizes = {
+        "judged": sum(len(set(own.files)) for own in submissions) - unread,
+        "replaced by a later version": sum(len(own.replaced) for own in submissions),
+        "not read": unread,
+    }
+    counts = ", ".join(f"{size:,} {fate}" for fate, size in sizes.items() if size)
+    total = sum(sizes.values())
+    return [f"{count(total, 'file')}: {counts}."] if total > sizes["judged"] else []
+
+
 def summarise(
     submissions: Sequence[Submission], false_alarm_rate: float, unmatched: Sequence[Student]
 ) -> list[str]:
@@ -32,11 +45,12 @@ def summarise(
     verdicts = Counter(submission.verdict for submission in submissions)
     counts = ", ".join(f"{verdicts[word]:,} {word}" for word in VERDICTS if verdicts[word])
     sentences = [f"{count(len(submissions), 'student')}: {counts}."]
-    if judged := verdicts["flagged"] + verdicts["not flagged"]:
+    if judged := sum(bool(submission.findings) for submission in submissions):
         sentences.append(
             f"The tests together flag up to {rate(false_alarm_rate)} of honest students, so expect "
             f"up to {amount(judged * false_alarm_rate, 'false alarm')} here, on average."
         )
+    sentences += _files(submissions)
     checked = [submission for submission in submissions if not submission.error]
     sentences += filter(None, (_not_run(test.name, checked) for test in TESTS))
     if names := list(dict.fromkeys(student.name for student in unmatched)):

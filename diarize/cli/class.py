@@ -1,7 +1,7 @@
 """Put the answers to one assignment through every test, and write one report.
 
 Give it your learning platform's download as it is, or any folder.
-Exits with 2 if a submission could not be checked, else with 1 if a student is flagged, else with 0.
+Exits with 2 if a file could not be checked, else with 1 if a student is flagged, else with 0.
 """
 
 import argparse
@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
     for sentence in (*report.notes, wording.FLAG_CAUTION) if is_flagged else report.notes:
         say(sentence, stderr=args.json)
     say(f"Report: {folder.front_page}", stderr=args.json)
-    if failures := sum(bool(submission.error) for submission in report.submissions):
+    if failures := sum(bool(own.unread) for own in report.submissions):
         raise InputError(f"{failures:,} of {size:,} submissions could not be checked")
     return int(is_flagged)
 
@@ -84,8 +84,8 @@ def _show(report: ClassReport) -> None:
     shown = [own for own in report.submissions if own.verdict in _STYLES]
     for submission in shown:
         say((f"{submission.verdict:<14}", _STYLES[submission.verdict]), submission.student)
-        if submission.error:
-            say("    ", submission.error)
+        if problem := submission.error or submission.incomplete:
+            say("    ", problem)
         for finding in submission.findings:
             if finding.flagged:
                 say("    ", (f"{finding.test}: ", "dim"), finding.summary)

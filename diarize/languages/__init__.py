@@ -147,6 +147,25 @@ class FileNames:
     generic_words: Entries = ()
     # What a class or a part of one is called: "group".
     group_words: Entries = ()
+    # When a class meets: "monday".
+    day_words: Entries = ()
+    # What a part of a work is called: "chapter".
+    part_words: Entries = ()
+    # What marks an early version of a work, and the last: "rough", "revised".
+    draft_words: Entries = ()
+    final_words: Entries = ()
+
+
+@dataclass(frozen=True)
+class Prompts:
+    """The wording of what a teacher hands out. Case is ignored, and entries match whole words."""
+
+    # The imperatives that open an instruction: "discuss".
+    verbs: Entries = ()
+    # What only a prompt or a cover sheet speaks of: "your essay", "student number".
+    terms: Entries = ()
+    # How a form speaks of the one who signs it: "I", "the undersigned".
+    signatories: Entries = ()
 
 
 @dataclass(frozen=True)
@@ -167,6 +186,7 @@ class Language:
     layout: Layout
     front_matter: FrontMatter
     file_names: FileNames
+    prompts: Prompts
     # A word processor's style names by kind: plain, without accents, spaces or digits.
     styles: Mapping[str, Entries]
 
@@ -194,6 +214,7 @@ def _read(code: str) -> Language:
         layout=Layout(**data.pop("layout", {})),
         front_matter=FrontMatter(**data.pop("front_matter", {})),
         file_names=FileNames(**data.pop("file_names", {})),
+        prompts=Prompts(**data.pop("prompts", {})),
         styles=data.pop("styles", {}),
         # A misspelt table remains in `data`, and raises a TypeError here.
         **data,

@@ -33,9 +33,84 @@ def with_passage(passage, holders, size):
     return [f"{filler(n)}\n\n{passage * (n < holders)}" for n in range(size)]
 
 
+LONG = "\n\n".join(ESSAYS[own].split("\n\n")[n] for own in "BG" for n in (1, 2, 3))
+COVER = (
+    "Faculty of Arts cover sheet for all written work. Student number: {0}\n\nWork that comes in "
+    "after noon on the due date loses five marks for each day, unless the office has agreed to an "
+    "extension beforehand. Keep a copy of everything that you hand in. Marked work can be picked "
+    "up from the office on the second floor until the end of the following term."
+)
+QUESTIONS = (
+    "Why did the town first set the start of the school day at eight, and who took part in that "
+    "decision? What has changed since then for families, for the bus company and for the clubs "
+    "that use the building in the afternoon? Who would gain most from a later start, and who "
+    "would have to pay for it in money or in time?"
+)
+POLISH = (
+    "Rada szkoły chce przesunąć początek lekcji z ósmej na wpół do dziesiątej. Wielu rodziców "
+    "obawia się, że młodsze dzieci zostaną rano same w domu, a trenerzy twierdzą, że na zajęcia "
+    "sportowe zabraknie czasu przed zmrokiem. Lekarze podkreślają jednak, że nastolatki śpią za "
+    "krótko i przez to gorzej się uczą. Napisz list do rady, w którym przedstawisz swoje zdanie, "
+    "podasz dwa argumenty i odpowiesz na jeden argument strony przeciwnej."
+)
+
+
 @pytest.mark.parametrize(("holders", "size"), [(4, 12), (10, 30), (4, 4)])
-def test_what_a_third_has_and_four_at_least_is_the_assignments(holders, size):
-    assert examine(with_passage(SHARED, holders, size)) == ([SHARED], [()] * size)
+def test_a_prompt_that_a_third_has_and_four_at_least_is_the_assignments(holders, size):
+    assert examine(with_passage(PROMPT, holders, size)) == ([PROMPT], [()] * size)
+
+
+@pytest.mark.parametrize(
+    ("opening", "holders"),
+    [
+        (f"{SHARED}\n\nDiscuss this view in 500 words.", 4),
+        (f"{PROMPT} {SHARED}", 4),
+        (f"Read this letter and answer it.\n\n{LONG}", 6),
+        (COVER, 4),
+        (QUESTIONS, 4),
+        (POLISH, 4),
+    ],
+    ids=["scene first", "scene last", "reading", "cover sheet", "questions", "no cues"],
+)
+def test_a_long_prompt_or_a_cover_sheet_flags_nobody(opening, holders):
+    texts = [f"{opening.format(n) * (n < holders)}\n\n{filler(n)}" for n in range(6)]
+    assignment, passages = examine(texts)
+    assert assignment
+    assert not any(passages)
+
+
+@pytest.mark.parametrize(
+    ("layout", "holders", "size"),
+    [
+        ("{own}\n\n{long}", 10, 30),
+        ("{long}\n\n{own}", 4, 12),
+        ("{long}\n\n{own}", 5, 5),
+        ("{prompt}\n\n{long}\n\n{own}", 4, 12),
+        ("{short}\n\n{own}", 4, 12),
+    ],
+)
+def test_an_essay_is_not_the_assignment_however_many_have_it(layout, holders, size):
+    parts = {"long": LONG, "short": SHARED, "prompt": PROMPT}
+    texts = [layout.format(own=filler(n), **parts) for n in range(holders)]
+    assignment, passages = examine(texts + list(map(filler, range(holders, size))))
+    assert assignment == [PROMPT] * ("prompt" in layout)
+    assert list(map(bool, passages)) == [n < holders for n in range(size)]
+
+
+def test_a_declaration_without_a_formula_flags_nobody_and_hides_no_copy():
+    form = (
+        "Every source that I used is cited in the text and listed at the end. Nothing here was "
+        "copied from another student, and all of it is in my own words. The department may send "
+        "an electronic copy to a service that looks for plagiarism and may keep it there. Breaking "
+        "these regulations can lead to disciplinary steps, including the loss of all credit."
+    )
+    assert examine(with_passage(form, 3, 6)) == ([], [()] * 6)
+    assert sum(map(bool, examine(with_passage(f"{form} {SHARED}", 3, 6))[1])) == 3
+
+
+def test_quoting_what_a_classmate_pasted_is_no_copy_of_their_essay():
+    texts = [f'{ESSAYS["B"]}\nOne parent wrote, "{SHARED}"', ESSAYS["C"]]
+    assert examine(texts) == ([], [(), ()])
 
 
 @pytest.mark.parametrize(("holders", "size"), [(2, 2), (3, 3), (4, 13), (9, 30)])

@@ -123,7 +123,7 @@ class DocumentsRun:
             examination.compare_wording(self._roster.unmatched if self._roster else (), ())
         except TooMuchText as error:
             return [f"Shared wording and the assignment's text were not looked for: {error}."]
-        return assignment_summary(examination.assignment)
+        return [*assignment_summary(examination.assignment), *examination.copies_summary()]
 
     def run(
         self, options: Options, batch: Batch, progress: Progress

@@ -64,9 +64,13 @@ def assignment_summary(passages: Sequence[str]) -> list[str]:
 def roster_summary(roster: Roster, alone: Sequence[str]) -> list[str]:
     """`alone` are the titles of the submissions without earlier work."""
     unmatched = [file.name for student in roster.unmatched for file in student.files]
-    superseded = [file.name for student in roster.students for file in student.superseded]
+    superseded = [
+        f"{file.name} (by {file.replaced_by})"
+        for student in roster.students
+        for file in student.superseded
+    ]
     lists = {
-        "Left out for a later attempt": superseded,
+        "Replaced by a later version": superseded,
         "No earlier work was found for": alone,
         "No submission was found for": unmatched,
     }

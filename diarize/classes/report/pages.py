@@ -51,7 +51,18 @@ def why(submission: Submission) -> str:
     # A test that flags the same passage as a later one says less about it.
     distinct = {(own.spans, own.is_whole and own.test): own.summary for own in flagged}
     reason = submission.not_run.get(own_style.TEST.name)
-    return " ".join(distinct.values()) or (in_short(reason) if reason else "")
+    said = " ".join(filter(None, [*distinct.values(), submission.incomplete]))
+    return said or (in_short(reason) if reason else "")
+
+
+def fates(submission: Submission) -> dict[str, str]:
+    """What became of each file that the student handed in."""
+    found = dict.fromkeys(submission.files, "judged")
+    if submission.verdict == "inconclusive" and not submission.unread:
+        found = dict.fromkeys(found, "read, but too little of it was judged")
+    found |= {name: f"not read: {cause}" for name, cause in submission.unread.items()}
+    later = submission.replaced.items()
+    return found | {name: f"replaced by {own}" for name, own in later if name not in found}
 
 
 def _shown_paths(names: Sequence[str]) -> dict[str, str]:
@@ -72,12 +83,13 @@ class ClassPages:
     def __init__(self, report: ClassReport) -> None:
         self._report = report
         self.names = student_pages(own.student for own in report.submissions)
-        files = [file for own in report.submissions for file in own.files]
+        files = [file for own in report.submissions for file in fates(own)]
         earlier = [file for own in report.submissions for file in own.earlier_files]
         self._paths = _shown_paths(files) | _shown_paths(earlier)
 
     def _render(self, template: str, **values: Any) -> str:
         common = {"report": self._report, "names": self.names, "results_of": results_of}
+        common |= {"paths": self._paths, "fates": fates}
         return pages.render(
             template, package=__package__, index=pages.INDEX_PAGE, **common, **values
         )
@@ -102,7 +114,6 @@ class ClassPages:
             "student.html",
             title=submission.student,
             submission=submission,
-            paths=self._paths,
             following=later[0] if later else None,
             marked=marked_text(submission, submission.text) if submission.text else None,
         )

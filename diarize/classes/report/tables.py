@@ -5,7 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import xlsxwriter
 
@@ -34,6 +34,10 @@ def rows(report: ClassReport) -> Iterator[dict[str, object]]:
         flagged = [finding for finding in own.findings if finding.flagged]
         kinds = {finding.author_kind for finding in flagged} - {"unknown"}
         reasons = [f"{test.capitalize()} was not run. {why}" for test, why in own.not_run.items()]
+        reasons += [
+            f"{PurePath(name).name} was replaced by {later}."
+            for name, later in own.replaced.items()
+        ]
         row: dict[str, object] = {
             "student": own.student,
             "verdict": own.verdict,

@@ -1,15 +1,24 @@
 """The assignment's wording, and then the passages that each submission shares with another text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from diarize.batch.word_runs import Words
+from diarize.classes.coverage import NOT_THE_WORK
 from diarize.classes.results import Relation, SharedPassage
 from diarize.classes.wording.alignment import Chain, Identical, align, matched_words
-from diarize.classes.wording.assignment import find_assignment, template_runs, without_template
+from diarize.classes.wording.assignment import (
+    find_assignment,
+    is_declaration,
+    template_runs,
+    without_template,
+)
 from diarize.classes.wording.index import candidate_pairs
 from diarize.options import Progress
 from diarize.spans import SetAside
@@ -19,6 +28,9 @@ _NOT_ASSIGNMENT = ("template", "references", "citation", "footnote", "page heade
 _LEAST_STUDENTS_TO_CONTRAST = 10
 # In words. Students who draw on one source share shorter passages than this.
 _LONGEST_ECHO = 80
+# Shares of a submission: the least that may hide a classmate's essay, and the most that may be
+# quoted from one source.
+_LEAST_HIDDEN, _MOST_FROM_A_SOURCE = 0.25, 0.8
 
 
 class NamedText(NamedTuple):
@@ -72,10 +84,64 @@ def _discount(sizes: dict[tuple[int, int], float], submissions: int) -> float:
     return 1 + sum(text < submissions for text in echoing) / submissions
 
 
+def _swapped(chains: list[Chain]) -> list[Chain]:
+    return sorted([Identical(b, a, length) for a, b, length in chain] for chain in chains)
+
+
+def _shared(text: str, own: Words, other: Words) -> list[Chain]:
+    """`own` are the words of `text`."""
+    return [
+        chain
+        for chain in align(own, other)
+        if not is_declaration(text, own, chain[0].first, chain[-1].first + chain[-1].length)
+    ]
+
+
+def _hidden_copies(
+    texts: Sequence[NamedText], words: Sequence[Words], submissions: int, runs: NDArray[np.uint64]
+) -> Iterator[tuple[tuple[int, int], Words, list[Chain]]]:
+    """The submissions that have another's essay in what is set aside, as in quotation marks.
+
+    Gives the two positions, all words of the first, and the passages. `words` are without what is
+    set aside, so two students who quote the same source are no such pair. `runs` are the
+    assignment's.
+    """
+    wholes = {}
+    for position, text in enumerate(texts[:submissions]):
+        spans = [span for span in text.set_aside if span.kind not in NOT_THE_WORK]
+        if sum(end - start for start, end, _ in spans) >= _LEAST_HIDDEN * len(text.text):
+            kept = Words.of(text.text).outside(s for s in text.set_aside if s.kind in NOT_THE_WORK)
+            wholes[position] = without_template(kept, runs)
+    if not wholes:
+        return
+    positions = list(wholes)
+    owners = [texts[position].owner or 0 for position in positions]
+    for first, second in sorted(set(candidate_pairs([*wholes.values(), *words], owners))):
+        here, there = positions[first], second - len(wholes)
+        if there < 0 or (there < submissions and texts[here].owner == texts[there].owner):
+            continue
+        chains = _shared(texts[here].text, wholes[here], words[there])
+        size = sum(map(matched_words, chains))
+        share = size / len(wholes[here])
+        if texts[there].relation == "source":
+            is_copy = share >= _MOST_FROM_A_SOURCE
+        else:
+            is_copy = share >= 0.5 or (share >= _LEAST_HIDDEN and 2 * size >= len(words[there]))
+        if is_copy:
+            yield (here, there), wholes[here], chains
+
+
 def find_overlaps(
-    submissions: Sequence[NamedText], others: Sequence[NamedText], progress: Progress
+    submissions: Sequence[NamedText],
+    others: Sequence[NamedText],
+    progress: Progress,
+    *,
+    has_template: bool = False,
 ) -> tuple[list[str], list[list[Overlap]]]:
-    """The assignment's passages, and for each submission its overlaps, the largest first."""
+    """The assignment's passages, and for each submission its overlaps, the largest first.
+
+    If the class `has_template`, that is set aside already, and nothing else is the assignment's.
+    """
     texts = [*submissions, *others]
     owners = [text.owner or 0 for text in submissions]
     words = []
@@ -84,25 +150,32 @@ def find_overlaps(
             Words.of(text.text).outside(s for s in text.set_aside if s.kind in _NOT_ASSIGNMENT)
         )
         progress("Indexing", len(words), len(texts))
-    assignment = find_assignment([own.text for own in submissions], words[: len(owners)], owners)
+    submitted = [own.text for own in submissions], words[: len(owners)], owners
+    assignment = [] if has_template else find_assignment(*submitted)
     runs = template_runs(assignment)
     for position, text in enumerate(texts):
         words[position] = without_template(words[position], runs).outside(text.set_aside)
     pairs, chains = sorted(set(candidate_pairs(words, owners))), {}
-    for done, pair in enumerate(pairs, 1):
-        if found := align(words[pair[0]], words[pair[1]]):
-            chains[pair] = found
+    for done, (first, second) in enumerate(pairs, 1):
+        if found := _shared(texts[first].text, words[first], words[second]):
+            chains[first, second] = found
         progress("Comparing wording", done, len(pairs))
+    sides = {pair: (words[pair[0]], words[pair[1]]) for pair in chains}
+    for (here, there), whole, found in _hidden_copies(texts, words, len(owners), runs):
+        if here < there:
+            chains[here, there], sides[here, there] = found, (whole, words[there])
+        else:
+            chains[there, here], sides[there, here] = _swapped(found), (words[there], whole)
     # One long passage weighs more than several short ones with as many words.
     sizes = {pair: hypot(*map(matched_words, own)) for pair, own in chains.items()}
     discount = _discount(sizes, len(submissions))
     overlaps: defaultdict[int, list[Overlap]] = defaultdict(list)
     for (first, second), own in chains.items():
-        swapped = sorted([Identical(b, a, length) for a, b, length in chain] for chain in own)
-        for here, there, seen in ((first, second, own), (second, first, swapped)):
+        both = sides[first, second]
+        views = (first, second, own, both), (second, first, _swapped(own), both[::-1])
+        for here, there, seen, two in views:
             if here < len(submissions):
-                sides = words[here], words[there]
-                passages = (_passage(chain, sides, texts[here], texts[there]) for chain in seen)
+                passages = (_passage(chain, two, texts[here], texts[there]) for chain in seen)
                 overlaps[here].append(Overlap(sizes[first, second] / discount, tuple(passages)))
     return assignment, [
         sorted(overlaps[position], key=lambda overlap: -overlap.statistic)

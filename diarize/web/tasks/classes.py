@@ -109,6 +109,8 @@ def _reworded(submission: "Submission") -> "Submission":
     return replace(
         submission,
         error=submission.error and for_teachers(submission.error),
+        incomplete=submission.incomplete and for_teachers(submission.incomplete),
+        unread={name: for_teachers(cause) for name, cause in submission.unread.items()},
         notes=tuple(map(for_teachers, submission.notes)),
         not_run={test: for_teachers(reason) for test, reason in submission.not_run.items()},
     )
