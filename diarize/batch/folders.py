@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
+from statistics import median_low
 
+from diarize.batch.contents import Contents
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import is_generic, is_part, may_be_student, name_key, without_version
 from diarize.batch.matching import folders_of
@@ -40,7 +42,7 @@ def _series(stems: Collection[str]) -> set[str]:
 
 
 def _numbered_sections(stems: dict[Folder, set[str]]) -> set[Folder]:
-    """The folders whose files are numbered by student, as in "Smith/1" and "Smith/2"."""
+    """The folders whose files may be numbered by student, as in "Smith/1" and "Smith/2"."""
     siblings: defaultdict[Folder, dict[Folder, set[str]]] = defaultdict(dict)
     for home, own in stems.items():
         siblings[home[:-1]][home] = _series({s for s in own if name_key(home[-1]) not in s})
@@ -57,10 +59,26 @@ def _numbered_sections(stems: dict[Folder, set[str]]) -> set[Folder]:
     return found
 
 
+def _holds_drafts(files: Sequence[InputFile], contents: Contents) -> bool:
+    return all(contents.same_text(files[0], other) for other in files[1:])
+
+
+def _holds_strangers(home: Folder, files: Sequence[InputFile], contents: Contents) -> bool:
+    """Whether it has many essays under names of their own, as a folder of late work has."""
+    stems = {file: name_key(PurePath(file.name).stem) for file in files}
+    named = [
+        f for f, s in stems.items() if not (is_generic(s) or is_part(s) or name_key(home[-1]) in s)
+    ]
+    return contents.hold_essays(named, _MANY)
+
+
 def students_folders(
-    files: Sequence[InputFile], people: Collection[str]
+    files: Sequence[InputFile], people: Collection[str], contents: Contents | None
 ) -> dict[InputFile, Folder]:
-    """For each file in a student's own folder, that folder. `people` are from `people_in`."""
+    """For each file in a student's own folder, that folder.
+
+    `people` are from `people_in`. Without `contents`, the names alone decide.
+    """
     homes = _homes(files, people)
     stems = {
         home: {without_version(PurePath(file.name).stem) for file in own}
@@ -79,6 +97,14 @@ def students_folders(
     for home, count in names.items():
         votes[home[:-1]] += {0: 3, 1: 1}.get(count, -2)
     sections = _numbered_sections(stems)
+    if contents and homes:
+        # Numbered drafts are no sections. One folder of copies among sections is still a section.
+        several = [homes[home] for home in sorted(sections) if homes[home][1:]][:_MOST_FILES]
+        if 2 * sum(_holds_drafts(own, contents) for own in several) > len(several):
+            sections.clear()
+        if median_low(map(len, homes.values())) == 1:
+            few = (home for home, own in homes.items() if len(own) <= _MOST_FILES)
+            sections |= {home for home in few if _holds_strangers(home, homes[home], contents)}
     return {
         file: home
         for home, own in homes.items()

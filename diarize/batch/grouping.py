@@ -24,7 +24,7 @@ from diarize.batch.platforms import PlatformFile, find_uploads
 from diarize.batch.versions import Version, find_places, first_place, latest
 
 # More different essays than this are not one student's, in a class where others have one.
-_MOST_ESSAYS, _MOST_IN_A_FOLDER = 5, 2
+_MOST_ESSAYS = 5
 # More submissions under one name than this are not revisions: the name is a title.
 _MOST_REVISIONS = 5
 
@@ -56,6 +56,11 @@ def _stem(file: InputFile) -> str:
     return PurePath(file.name).stem
 
 
+def _of_one_name(files: Sequence[InputFile], uploads: _Uploads) -> list[InputFile]:
+    ((name, _),) = Counter(uploads[file].file for file in files).most_common(1)
+    return [file for file in files if uploads[file].file == name]
+
+
 def _doubted(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
     """The files of one download where this reading makes one student of many essays."""
     students = defaultdict(list)
@@ -64,11 +69,16 @@ def _doubted(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
     usual = median_low(map(len, students.values()))
     # As in "HIST_101_5550101_essay.txt": few students, with more files each.
     is_crowded = usual > len(students)
-    for files in students.values():
+    # Canvas gives no student two files of one name, though two downloads together may.
+    repeated = [_of_one_name(files, uploads) for files in students.values()]
+    are_repeated = 2 * sum(len(own) > 1 for own in repeated) > len(students)
+    for files, of_one_name in zip(students.values(), repeated, strict=True):
         if uploads[files[0]].is_certain:
             is_doubted = len(students) == 1 and contents.hold_essays(files, _MOST_ESSAYS + 1)
         elif is_crowded:
             is_doubted = len(files) > 3 or contents.hold_essays(files, 2)
+        elif are_repeated and uploads[files[0]].upload:
+            is_doubted = contents.hold_essays(of_one_name, 2)
         else:
             is_doubted = len(files) > 3 * usual and contents.hold_essays(files, _MOST_ESSAYS + 1)
         yield from files if is_doubted else ()
@@ -132,18 +142,11 @@ def _by_pattern(files: Sequence[InputFile], pattern: re.Pattern[str]) -> Iterato
 def _by_folder(
     files: Sequence[InputFile], people: Collection[str], contents: Contents | None
 ) -> Iterator[FileGroup]:
-    """With `contents`, a folder that holds several essays under several names is a section's."""
-    homes, folder_sizes = students_folders(files, people), Counter(map(folders_of, files))
+    homes, folder_sizes = students_folders(files, people, contents), Counter(map(folders_of, files))
     in_home = defaultdict(list)
     for file, home in homes.items():
         in_home[home].append(file)
-    usual = median_low(map(len, in_home.values())) if in_home else 0
     for home, own in in_home.items():
-        named = [f for f in own if not is_generic(_stem(f)) and not is_part(_stem(f))]
-        named = [f for f in named if name_key(home[-1]) not in name_key(_stem(f))]
-        if contents and usual == 1 and contents.hold_essays(named, _MOST_IN_A_FOLDER + 1):
-            homes = {file: other for file, other in homes.items() if other != home}
-            continue
         stand_in = replace(own[0], name=os.path.join(*home, "essay")) if own[1:] else own[0]
         yield FileGroup(tuple(own), home[-1], stand_in)
     loose = defaultdict(list)

@@ -27,12 +27,16 @@ from diarize.report.wording import listed
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    """One submission. Jobs with the same `owner` are one student's, and are not compared."""
+    """One submission. Jobs with the same `owner` are one student's, and are not compared.
+
+    The wording of one that `is_replaced` by a later version is compared with nothing.
+    """
 
     title: str
     files: tuple[InputFile, ...]
     owner: int
     student: Student | None = None
+    is_replaced: bool = False
 
     @property
     def earlier(self) -> tuple[InputFile, ...]:
@@ -75,7 +79,7 @@ class Examination:
         submitted = {
             position: NamedText(job.title, "submission", own.text, own.set_aside, job.owner)
             for position, job in enumerate(self._jobs)
-            if isinstance(own := self._readings[position], Reading)
+            if isinstance(own := self._readings[position], Reading) and not job.is_replaced
         }
         further = [
             NamedText(name, relation, own.text, own.set_aside, owner, PurePath(file.name).name)

@@ -94,7 +94,7 @@ def add_test_arguments(parser: argparse.ArgumentParser, rate_help: str) -> None:
         "--student-pattern",
         type=_pattern,
         metavar="REGEX",
-        help='finds the student in a name of your own, as "^([^_]+)_" does in ann_essay.docx',
+        help='finds the student in each name, as "^([^_]+)_" does in ann_essay.docx',
     )
     add(
         "--false-alarm-rate",

@@ -41,6 +41,7 @@ def test_each_file_of_a_made_up_class_goes_to_its_student_once(tmp_path, seed):
         [f"hist_10{n % 4}_55501{n:02}_essay.txt" for n in range(12)],
         [f"{course}_2026_55{n}_work.txt" for course in ("bio", "art") for n in range(5)],
         [f"HIST_101_upload_2026-02-0{n}-10-07-30_essay.txt" for n in range(1, 9)],
+        [f"{own}_55{n}_essay.txt" for own in ("bio_11", "art_12", "law_13") for n in range(3)],
         [f"HIST_101_upload_2026-02-0{n}-10-07-30.txt" for n in range(1, 9)],
         [f"{day}/{n}.txt" for day in ("Monday", "Friday") for n in (1, 2)],
         ["Monday/1.txt", "Monday/2.txt", "Friday/1.txt"],
@@ -109,6 +110,11 @@ def test_a_revised_file_replaces_the_first(tmp_path, old, new):
         str(tmp_path / name) for name in (new, old)
     ]
     assert new.endswith(ann.superseded[0].replaced_by)
+
+
+def test_numbered_drafts_are_no_section(tmp_path):
+    files = {f"{name}/essay{n}.txt": essay(name) for name in ("Ann", "Bo") for n in (1, 2, 3)}
+    assert sizes(students(tmp_path, files)) == {"Ann": (3, 0), "Bo": (3, 0)}
 
 
 def test_versions_in_no_known_order_both_count(tmp_path):

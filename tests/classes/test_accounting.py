@@ -77,7 +77,7 @@ def test_an_essay_that_was_not_read_is_never_cleared(tmp_path, capsys):
     assert "3 students: 1 not flagged, 2 inconclusive." in out
     assert "Not read: essay.docx: this is no .docx file" in out
     assert "4 files: 3 judged, 1 not read." in out
-    assert "Not flagged." not in (tmp_path / "out/Ann.html").read_text(encoding="utf-8")
+    assert "not flagged" not in (tmp_path / "out/Ann.html").read_text(encoding="utf-8").lower()
 
 
 def test_a_scan_behind_a_typed_cover_is_unread_and_one_figure_is_not():
@@ -117,7 +117,11 @@ def test_this_terms_zip_among_the_earlier_work_flags_nobody(tmp_path, downloaded
 def test_check_does_not_flag_one_students_files_or_this_terms_zip(tmp_path, capsys):
     now = shutil.copy(ORDINARY_FILES / "moodle_groups.zip", tmp_path)
     others = {"Seth/final.txt": essay(0), "Seth/rough draft.txt": essay(0), "Bo/a.txt": essay(1)}
+    # Only the version that was replaced is a copy.
+    others |= {"Cy.txt": essay(2) + essay(1), "Cy (1).txt": essay(2)}
     main(["check", str(write_files(tmp_path, others)), "--json"])
     main(["check", now, "--known", str(ORDINARY_FILES / "moodle_groups.zip"), "--json"])
-    rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
-    assert [row["shared"] for row in rows] == [[]] * 15
+    out, err = capsys.readouterr()
+    assert [json.loads(line)["shared"] for line in out.splitlines()] == [[]] * 17
+    assert "Cy.txt (by Cy (1).txt)" in err
+    assert "Seth (2 files)" in err

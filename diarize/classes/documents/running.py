@@ -19,7 +19,12 @@ from diarize.batch.students import Roster, find_students
 from diarize.batch.work import Failure, Options
 from diarize.classes.documents.ranking import RankedRows
 from diarize.classes.documents.rows import COLUMNS, EARLIER_COLUMNS, DocumentRow, header
-from diarize.classes.documents.summary import assignment_summary, roster_summary, summary
+from diarize.classes.documents.summary import (
+    assignment_summary,
+    groups_summary,
+    roster_summary,
+    summary,
+)
 from diarize.classes.examining import Examination, Job
 from diarize.classes.inputs import files_in
 from diarize.classes.reading import MAX_TEXTS, TooMuchText
@@ -36,8 +41,9 @@ def _jobs_by_file(files: Sequence[InputFile], groups: Sequence[FileGroup]) -> li
     """Every file gets a row, and those in one of the `groups` are not compared with each other."""
     owners = {file: n for n, own in enumerate(groups) for file in own.files + own.superseded}
     titles = short_names([file.name for file in files])
+    replaced = {file for own in groups for file in own.superseded}
     return [
-        Job(title, (file,), owners.get(file, number))
+        Job(title, (file,), owners.get(file, number), is_replaced=file in replaced)
         for number, (file, title) in enumerate(zip(files, titles, strict=True))
     ]
 
@@ -84,13 +90,15 @@ class DocumentsRun:
         self.outputs = [*tables, front_page(pages)] if pages else tables
         files = collect(paths, outputs=self.outputs)
         earlier = files_in(known, "--known", self.outputs)
+        self._groups: list[FileGroup] = []
         with open_contents(seconds) as contents:
             self._roster = find_students(files, earlier, pattern, contents) if earlier else None
             if self._roster:
                 self.jobs = _jobs_by_student(files, self._roster)
             else:
-                groups = group_files(files, pattern, contents) if len(files) <= MAX_TEXTS else []
-                self.jobs = _jobs_by_file(files, groups)
+                if len(files) <= MAX_TEXTS:
+                    self._groups = group_files(files, pattern, contents)
+                self.jobs = _jobs_by_file(files, self._groups)
         inputs = [*{file.path for file in (*files, *earlier)}, *option_files]
         self.reports = Reports(pages, files, [job.title for job in self.jobs]) if pages else None
         page_outputs = self.reports.outputs() if self.reports else []
@@ -123,7 +131,11 @@ class DocumentsRun:
             examination.compare_wording(self._roster.unmatched if self._roster else (), ())
         except TooMuchText as error:
             return [f"Shared wording and the assignment's text were not looked for: {error}."]
-        return [*assignment_summary(examination.assignment), *examination.copies_summary()]
+        return [
+            *assignment_summary(examination.assignment),
+            *groups_summary(self._groups),
+            *examination.copies_summary(),
+        ]
 
     def run(
         self, options: Options, batch: Batch, progress: Progress

@@ -4,7 +4,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from diarize.batch.students import Roster
+from diarize.batch.grouping import FileGroup
+from diarize.batch.students import Roster, Student
 from diarize.classes.documents.rows import Tally
 from diarize.classes.tests import shared_wording
 from diarize.report.wording import amount, count, listed, rate
@@ -61,14 +62,24 @@ def assignment_summary(passages: Sequence[str]) -> list[str]:
     ]
 
 
+def _replaced(students: Sequence[Student | FileGroup]) -> list[str]:
+    return [f"{file.name} (by {file.replaced_by})" for own in students for file in own.superseded]
+
+
+def groups_summary(groups: Sequence[FileGroup]) -> list[str]:
+    """For a run without earlier work, in which every file has a row."""
+    several = [f"{own.name} ({len(own.files)} files)" for own in groups if own.files[1:]]
+    lists = {
+        "Taken for one writer's, and not compared with each other": several,
+        "Replaced by a later version, and not searched for shared wording": _replaced(groups),
+    }
+    return [f"{what}: {listed(own, _MOST_NAMES)}." for what, own in lists.items() if own]
+
+
 def roster_summary(roster: Roster, alone: Sequence[str]) -> list[str]:
     """`alone` are the titles of the submissions without earlier work."""
     unmatched = [file.name for student in roster.unmatched for file in student.files]
-    superseded = [
-        f"{file.name} (by {file.replaced_by})"
-        for student in roster.students
-        for file in student.superseded
-    ]
+    superseded = _replaced(roster.students)
     lists = {
         "Replaced by a later version": superseded,
         "No earlier work was found for": alone,

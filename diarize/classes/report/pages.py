@@ -24,7 +24,7 @@ SCRIPT_HASH = f"'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'
 
 
 class Cell(NamedTuple):
-    """One test for one student. `reason` says why it has no `finding`."""
+    """One test for one student. `reason` says why it has no `finding`, or had too little text."""
 
     test: ClassTest
     finding: Finding | None
@@ -34,13 +34,16 @@ class Cell(NamedTuple):
     def verdict(self) -> str:
         if self.finding is None:
             return "not run"
-        return "flagged" if self.finding.flagged else "not flagged"
+        if self.finding.flagged:
+            return "flagged"
+        return "inconclusive" if self.reason else "not flagged"
 
 
 def results_of(submission: Submission) -> list[Cell]:
     """For every test, in the order of the report's columns."""
     findings = {finding.test: finding for finding in submission.findings}
-    return [Cell(t, findings.get(t.name), submission.not_run.get(t.name, "")) for t in TESTS]
+    reasons = dict.fromkeys(findings, submission.incomplete or "") | dict(submission.not_run)
+    return [Cell(test, findings.get(test.name), reasons.get(test.name, "")) for test in TESTS]
 
 
 def why(submission: Submission) -> str:
