@@ -71,7 +71,7 @@ def groups_summary(groups: Sequence[FileGroup]) -> list[str]:
     several = [f"{own.name} ({len(own.files)} files)" for own in groups if own.files[1:]]
     lists = {
         "Taken for one writer's, and not compared with each other": several,
-        "Replaced by a later version, and not searched for shared wording": _replaced(groups),
+        "Replaced by a later version, and compared with no other file": _replaced(groups),
     }
     return [f"{what}: {listed(own, _MOST_NAMES)}." for what, own in lists.items() if own]
 
