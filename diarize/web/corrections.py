@@ -82,7 +82,8 @@ def _split(numbered: NumberedRoster, number: int, taken: set[str]) -> Iterator[t
         while name in taken:
             name = f"{PurePath(path).stem} ({(uses := uses + 1)})"
         taken.add(name)
-        yield f"{number}.{numbered.files[file]}", Student(name, (file,), superseded=tuple(copies))
+        replaced = tuple(replace(copy, replaced_by=path) for copy in copies)
+        yield f"{number}.{numbered.files[file]}", Student(name, (file,), superseded=replaced)
 
 
 def _joined(parts: list[Student], name: str) -> Student:

@@ -96,6 +96,22 @@ def test_a_new_download_keeps_the_corrections_of_unchanged_students_only(correct
     assert corrected.field("name of Student A").value == "Renamed"
 
 
+def test_every_file_of_two_downloads_is_accounted_for_before_and_after_the_run(corrected):
+    revised = {moodle("Student A", ord("A")): f"{ESSAYS['A']} One more sentence."}
+    damaged = {moodle("Student B", ord("B"), "part two.docx"): b"No Word file."}
+    corrected.press("Add or remove").attach(
+        WORK, {"Year 9.zip": zipped(DOWNLOAD | revised | damaged)}
+    )
+    assert_corrections_stand(corrected.press("Continue").wait())
+    assert "essay.txt is replaced by Year 9 (2).zip/" in corrected.rows["Student A"]
+    assert "part two.docxCannot be read" in corrected.rows["Student B"]
+    report = corrected.press("Check the class").wait()
+    fates = [own.split(", ")[1].split()[0] for own in report.texts("//*[@id='files']//li")]
+    assert fates == ["judged", "replaced", "judged", "not", "replaced"]
+    assert "Student D (essay.txt, essay.txt)" in report.text
+    assert table(report)["Student B"]["verdict"] == "inconclusive"
+
+
 @pytest.mark.parametrize("packed", [True, False], ids=["zip", "folder"])
 def test_one_file_is_removed_and_one_replaced(home, packed):
     files = DOWNLOAD | {moodle("Student B", ord("B")): b"", moodle("Zoë", 7): ESSAYS["E"]}

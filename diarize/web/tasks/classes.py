@@ -7,12 +7,15 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from diarize.batch import zips
+from diarize.batch.contents import open_contents
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch, digest
 from diarize.batch.students import Roster, Student, find_students
 from diarize.batch.work import Options
 from diarize.batch.workers import on_this_machine
+from diarize.classes.coverage import unread_pages
 from diarize.classes.inputs import read_roster
+from diarize.errors import InputError
 from diarize.web.messages import for_teachers
 from diarize.web.numbering import FoundRoster, earlier_work, handed_in
 from diarize.web.tasks.progress import ProgressFile
@@ -55,7 +58,9 @@ def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
 
 
 def try_reading(file: InputFile, _: Options) -> None:
-    file.read()
+    """Raises `InputError` for what the report would call unread."""
+    if cause := unread_pages(file.read()):
+        raise InputError(cause)
 
 
 def _digest(file: InputFile) -> str:
@@ -63,8 +68,12 @@ def _digest(file: InputFile) -> str:
     return digest(loaded.data, loaded.problem).hex()
 
 
-def find_roster(folder: Path, _: Options) -> FoundRoster:
-    """The roster of a run's folder, whose own name appears in no file's."""
+def find_roster(task: tuple[Path, float], _: Options) -> FoundRoster:
+    """The roster of a run's folder, whose own name appears in no file's.
+
+    `task` is that folder, and the seconds after which a file is given up.
+    """
+    folder, seconds = task
 
     def shown(files: tuple[InputFile, ...]) -> tuple[InputFile, ...]:
         return tuple(replace(f, name=f.name.removeprefix(f"{folder}{os.sep}")) for f in files)
@@ -73,11 +82,12 @@ def find_roster(folder: Path, _: Options) -> FoundRoster:
         files, earlier, superseded = map(shown, (own.files, own.earlier, own.superseded))
         return replace(own, files=files, earlier=earlier, superseded=superseded)
 
-    known = folder / EARLIER
+    known = folder / EARLIER if any((folder / EARLIER).glob("*")) else None
     try:
-        roster = read_roster(folder / SUBMISSIONS, known if any(known.glob("*")) else None)
+        roster = read_roster(folder / SUBMISSIONS, known, seconds=seconds)
         # With no students to match, all earlier work comes back under the names in its paths.
-        signed = find_students((), earlier_work(roster)).unmatched
+        with open_contents(seconds) as contents:
+            signed = find_students((), earlier_work(roster), contents=contents).unmatched
         owners = {file: own.name for own in signed for file in own.files}
         owners = {file: owners.get(file, PurePath(file.name).stem) for file in earlier_work(roster)}
         owners |= {file: own.name for own in roster.students for file in handed_in(own)}

@@ -40,6 +40,8 @@ _HALF_REPLACED = "Choose both the file to replace, and one document to take its 
 _STOPPED = "The check was stopped, since its files have changed."
 _BOTH_TEXTS = "The assignment's text was also changed in another tab. Both texts were kept."
 _DROPPED = "The files of {} have changed or gone, so your corrections to them no longer apply."
+# Finding the students reads some files, and must outlast a few that hang.
+_ROSTER_TIMEOUTS = 10
 
 
 @routes.get("/")
@@ -163,12 +165,12 @@ def _found_title(run: ClassRun) -> str:
 
 
 def _find_roster(run: ClassRun) -> FoundRoster | None:
-    found = None
+    found, seconds = None, all_runs().seconds
     try:
         _drop_unusable(run, SUBMISSIONS)
         _drop_unusable(run, EARLIER)
         if stored(run.folder / SUBMISSIONS):
-            found = in_child(classes.find_roster, run.folder, all_runs().seconds)
+            found = in_child(classes.find_roster, (run.folder, seconds), _ROSTER_TIMEOUTS * seconds)
         else:
             run.errors.setdefault(SUBMISSIONS, _NOTHING_CHOSEN)
     except InputError as error:
