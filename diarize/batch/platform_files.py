@@ -17,8 +17,8 @@ BRIGHTSPACE = (
 BRIGHTSPACE_INDEX, GRADESCOPE_METADATA = "index.html", "submission_metadata.yml"
 
 _ATTEMPT = re.compile(BLACKBOARD_ATTEMPT)
-_USER = re.compile(r"\(([^()]+)\)\s*$")
-_HEADING = re.compile(r"[^\s:][^:]{0,39}:\s*")
+_USER = re.compile(r"[(（]([^()（）]+)[)）]\s*$")
+_HEADING = re.compile(r"[^\s:：][^:：]{0,39}[:：]\s*")
 _MARKUP = re.compile(r"</(?:p|div|span)>|<br\b", re.IGNORECASE)
 # An empty field holds a sentence that says so, in the language of the site.
 _LEAST_WORDS = 40
@@ -55,7 +55,7 @@ def parse_receipt(text: str) -> Receipt | None:
     """None for a text that only has the name of a receipt."""
     lines = text.splitlines() or [""]
     user, field = _USER.search(lines[0]), _submission_field(lines).strip()
-    if ":" not in lines[0] or not (user or field):
+    if not re.search("[:：]", lines[0]) or not (user or field):
         return None
     if _MARKUP.search(field):
         field = f'<html><meta charset="utf-8">{field}'

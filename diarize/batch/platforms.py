@@ -131,7 +131,8 @@ def _canvas_assignment(named: Sequence[_Named]) -> _Found:
     for file, own in found:
         is_one_of_few = 2 * len(users[own.student]) <= max(students, 4)
         # A group may be called "project1".
-        is_name = not is_generic(own.student, NAMES_LIKE_WORDS) or len(users) > 2
+        is_group = len(users) > (1 if own.student[-1].isdigit() else 2)
+        is_name = is_group or not is_generic(own.student, NAMES_LIKE_WORDS)
         is_distinct = len(names[own.account]) <= 2 and len(uploads[own.account, own.upload]) == 1
         if is_name and is_one_of_few and is_distinct:
             yield file, own._replace(is_certain=False)
@@ -170,14 +171,15 @@ def _brightspace(named: Sequence[_Named]) -> _Found:
 
 def _teams(named: Sequence[_Named]) -> _Found:
     """A teacher's own "class/Ann/Version 2" has the student where Teams has the assignment."""
-    pairs = {(own.match["name"], own.match["assignment"]) for own in named}
-    is_library = any(own.match["library"] for own in named)
-    if not is_library and len({inner for _, inner in pairs}) == len(pairs):
+    students, assignments = ({own.match[part] for own in named} for part in ("name", "assignment"))
+    if len(assignments) >= max(len(students), 2) and not any(own.match["library"] for own in named):
         return
     for own in named:
         attempt, assignment = int(own.match["version"] or 0), own.match["assignment"]
-        upload = own.upload(own.match["name"])._replace(attempt=attempt, assignment=assignment)
-        yield own.file, upload._replace(is_certain=is_library)
+        yield (
+            own.file,
+            own.upload(own.match["name"])._replace(attempt=attempt, assignment=assignment),
+        )
 
 
 def _gradescope(named: Sequence[_Named]) -> _Found:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+import numpy as np
+
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import finality
 from diarize.batch.word_runs import Words, are_versions, found_in
@@ -22,7 +24,7 @@ _LEAST_NEW_WORDS = 5
 
 def _new_wording(reading: Reading, words: Words, known: Sequence[Words]) -> Iterator[Span]:
     """The runs of paragraphs with wording that none of the `known` texts has."""
-    is_new = ~sum((found_in(words, own) for own in known), False).astype(bool)
+    is_new = ~np.any([found_in(words, own) for own in known], axis=0)
     places, span = words.starts[is_new], None
     for paragraph in _PARAGRAPH.finditer(reading.text):
         first, end = places.searchsorted(paragraph.span())

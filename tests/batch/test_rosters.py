@@ -155,6 +155,19 @@ def test_a_later_attempt_with_only_a_note_or_a_part_replaces_no_essay(
     assert ann.files[0].name.endswith(name)
 
 
+def test_teams_without_its_top_folder_counts_the_last_of_many_versions(tmp_path):
+    names = [f"{name}/Lear/Version {n}/a.txt" for name in ("Ann", "Bo") for n in (1, 2, 3, 10)]
+    found = students(tmp_path, names)
+    assert sizes(found) == {"Ann": (1, 3), "Bo": (1, 3)}
+    assert "Version 10" in found[0].files[0].name
+
+
+def test_a_receipt_with_full_width_marks_is_no_essay(tmp_path):
+    start = "作文_s_1_尝试_2026-02-09-10-07-30"
+    files = {f"{start}_a.txt": essay(0), f"{start}.txt": "姓名：王（s_1）\n\n文件：\n a.txt"}
+    assert sizes(students(tmp_path, files)) == {"s_1": (1, 0)}
+
+
 def test_work_under_a_hidden_name_is_not_lost(tmp_path):
     names = [". Dewi_1_assignsubmission_file/a.txt", "Bo_2_assignsubmission_file/.a.txt"]
     found = students(tmp_path, [*names, ".Cy.docx", ".Di.pdf.icloud", "._Cy.docx", ".notes.txt"])
