@@ -123,7 +123,7 @@ class FrontMatter:
     """
 
     declaration_titles: Entries = ()
-    # Plain words in lower case. `declaring` is searched only in paragraphs that hold one.
+    # Plain words in lower case. `declaring` is searched only where one of them stands.
     declaration_keys: Entries = ()
     # The formula that opens a declaration: "I hereby declare".
     declaring: Entries = ()

@@ -36,7 +36,9 @@ _FEWEST_BY_ORDER = 5
 _MOST_OPENINGS = 3  # tried in one paragraph
 _MOST_DECLARING_SENTENCES = 40
 _MOST_THANKING_PARAGRAPHS = 20
-_LONGEST_TITLE = 100  # characters
+# In characters.
+_LONGEST_TITLE = 100
+_OPENING = 250
 
 # The stop after an initial or a short title, as in "Dr. Vos", ends no sentence.
 _SENTENCE_BREAK = regex.compile(r"(?<=[.?!][\"')]?)(?<!\b\p{Lu}\p{Ll}{0,3}\.|^\d+\.) (?!\p{Ll})")
@@ -154,12 +156,15 @@ def _declarations(paragraphs: list[Line], titled: set[int]) -> Iterator[_Sentenc
     """The sentences of each declaration, which opens under its title or with a formula."""
     position = 0
     for index, paragraph in enumerate(paragraphs):
-        keys = _ALL_KEYS.intersection(paragraph.text.lower().split())
+        # A formula opens its paragraph, or is a pledge at the end of the text.
+        is_last = index == len(paragraphs) - 1
+        edges = paragraph.text[:_OPENING] + (f" {paragraph.text[-_OPENING:]}" if is_last else "")
+        keys = _ALL_KEYS.intersection(edges.lower().split())
         if not keys and index not in titled:
             continue
         for code in LANGUAGES:
             openings = [paragraph.start] * (index in titled)
-            if keys & _KEYS[code] and _cues(code, "declaring").search(paragraph.text):
+            if keys & _KEYS[code] and _cues(code, "declaring").search(edges):
                 own = _sentences(paragraphs, index, index + 1)
                 openings += [s.start for s in own if _opens_declaration(s.text, code)]
             for start in openings[:_MOST_OPENINGS]:

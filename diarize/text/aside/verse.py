@@ -51,7 +51,7 @@ def _is_verse(texts: Sequence[str]) -> bool:
         return False
     pauses = sum(bool(_PAUSE.search(line[-3:])) for line in lines)
     opened = sum(word[0].lower() in _OPENERS for line in lines if (word := _WORD.search(line)))
-    if pauses and 8 * pauses >= len(lines) and opened:
+    if 8 * pauses >= len(lines) and 5 * opened >= len(lines):
         return True
     return 3 * opened >= len(lines) >= (_FEWEST_LINES if pauses else _FEWEST_UNPUNCTUATED)
 
@@ -59,10 +59,10 @@ def _is_verse(texts: Sequence[str]) -> bool:
 def find_poems(texts: Sequence[str]) -> Iterator[list[int]]:
     """For each run of verse among some paragraphs, the indices of its lines without its titles."""
 
-    def is_short(index: int) -> bool:
-        return len(texts[index]) <= _LONGEST_LINE
-
-    for short, group in groupby(range(len(texts)), is_short):
+    is_short = [len(text) <= _LONGEST_LINE for text in texts]
+    if sum(is_short) < _FEWEST_LINES:
+        return
+    for short, group in groupby(range(len(texts)), is_short.__getitem__):
         run = [index for index in group if not _NUMBERED.match(texts[index])] if short else []
         if len(run) >= _FEWEST_LINES and _is_verse([texts[index] for index in run]):
             lines: list[int] = []
