@@ -9,7 +9,6 @@ from typing import NamedTuple
 from diarize.text.normalise import Normalised
 
 ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
-_LINE = re.compile(r"^( *+)([^\n]*[^ \n])", re.MULTILINE)
 _SENTENCE_END = re.compile(r"[.!?;:。][\"')\]」』]*$")
 _LONG_WORD = re.compile(r"[^\W\d_][\w'-]{3,}")
 _SPACES = re.compile(r"  +")
@@ -41,7 +40,13 @@ class Line(NamedTuple):
 
 def split_lines(text: str) -> list[Line]:
     """The lines that are not blank, without the space around them."""
-    return [Line(*match.span(2), len(match[1]), match[2]) for match in _LINE.finditer(text)]
+    lines, start = [], 0
+    for raw in text.split("\n"):
+        if inner := raw.strip(" "):
+            indent = raw.index(inner[0])
+            lines.append(Line(start + indent, start + indent + len(inner), indent, inner))
+        start += len(raw) + 1
+    return lines
 
 
 def is_title_case(text: str) -> bool:
