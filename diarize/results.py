@@ -57,6 +57,10 @@ class Evidence:
         here: Its value in the passage, in the unit that `description` names.
         elsewhere: Its value in the text that the passage is compared with.
         description: The difference in words, with both numbers.
+        count: How often the thing occurs in the passage, outside what is set aside. None for what
+            is no count, such as an average.
+        spans: Where each of those occurrences lies in the text. A passage that is cut in pieces
+            has the same count and spans in each.
     """
 
     kind: Literal["style", "topic", "language model", "wording"]
@@ -64,6 +68,8 @@ class Evidence:
     here: float
     elsewhere: float
     description: str
+    count: int | None = None
+    spans: tuple[Span, ...] = field(default=(), repr=False)
 
     def __str__(self) -> str:
         return self.description
@@ -77,7 +83,8 @@ class Passage:
         start: The offset of its first character.
         end: The offset after its last character.
         probability: The probability that it is someone else's.
-        evidence: How it differs from the rest, the weightiest first.
+        evidence: How it differs from the rest beyond chance, the weightiest first. Empty where
+            the difference lies in many small things.
         author_kind: "person", "language model", or "unknown" where the evidence or the contrast
             with the rest of the text is lacking.
     """

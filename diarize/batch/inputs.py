@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from pathlib import PurePath
 from typing import Self
 
@@ -111,6 +112,14 @@ class InputFile:
         """A digest of all that decides what a loaded file reads as."""
         marks = repr(getattr(self.text, "__dict__", None))
         return digest(PurePath(self.name).name, self.data, self.text, marks, self.problem)
+
+    def checksum(self) -> str | None:
+        """The SHA-256 of the file as it was handed in, or None if it cannot be opened."""
+        if self.text is not None:
+            return sha256(self.text.encode(errors="surrogatepass")).hexdigest()
+        # The `data` of a receipt is only the essay that was typed into it.
+        data = replace(self, data=None).loaded().data
+        return None if data is None else sha256(data).hexdigest()
 
     def cause(self, error: Exception | str) -> str:
         """The error's message without the name, for a row that shows the name already."""

@@ -9,6 +9,8 @@ from itertools import takewhile
 
 from diarize.report.pages import INDEX_PAGE
 
+CASE_FILE_SUFFIX = ".case.html"
+
 _NAME_BYTES = 150
 _SUFFIX = re.compile(r"\.\w+$")
 _UNSAFE = re.compile(r"\W+")
@@ -46,3 +48,8 @@ def page_names(titles: Iterable[str]) -> list[str]:
         taken.add(name.casefold())
         names.append(f"{name}.html")
     return names
+
+
+def case_file_name(page: str) -> str:
+    """For a student's page. No name from `page_names` has a second full stop, so none is taken."""
+    return page.removesuffix(".html") + CASE_FILE_SUFFIX

@@ -1,11 +1,13 @@
-"""What a file says of its own author, dates and editing time."""
+"""What a file says of its own author, dates and editing time, and of who revised it."""
 
 import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
+from diarize.report.wording import listed
 from diarize.text.formats.common.package import local_name, parse_xml
 from diarize.text.formats.signatures import true_suffix
 
@@ -39,7 +41,15 @@ _PARTS = {
 _PDF_KEYS = {"Author": _AUTHOR, "CreationDate": _CREATED, "ModDate": _SAVED, "Creator": _PROGRAM}
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)T?(\d\d):?(\d\d)[\d:.]*(Z|[+-]\d\d[':]\d\d)?")
 _DURATION = re.compile(r"P(?:(\d{1,6})D)?T?(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:[\d.]+S)?")
-_MAX_PART_BYTES, _MAX_CHARACTERS = 1_000_000, 200
+_MAX_PART_BYTES, _MAX_CHARACTERS, _MOST_NAMES = 1_000_000, 200, 10
+_CHANGES, _COMMENTS = "Tracked changes by", "Comments by"
+# Word names the maker in an attribute, and OpenDocument in a child. The last ones change a format.
+_REVISIONS_BY_ELEMENT = {
+    **dict.fromkeys(("comment", "annotation"), _COMMENTS),
+    **dict.fromkeys(("change-info", "ins", "del", "moveFrom", "moveTo"), _CHANGES),
+    **dict.fromkeys(("rPrChange", "pPrChange", "sectPrChange", "tblPrChange"), _CHANGES),
+}
+_TEXT_PART = re.compile(r"word/[^/]+\.xml|content\.xml")
 
 
 def _in_package(data: bytes, parts: dict[str, dict[str, str]]) -> Iterator[tuple[str, str]]:
@@ -50,6 +60,24 @@ def _in_package(data: bytes, parts: dict[str, dict[str, str]]) -> Iterator[tuple
             for element in root.iter():
                 if label := parts[part].get(local_name(element)):
                     yield label, element.text or ""
+
+
+def _revisers(data: bytes) -> dict[str, str]:
+    """Who made a package's tracked changes and its comments, each with how many."""
+    found: dict[str, Counter[str]] = {_CHANGES: Counter(), _COMMENTS: Counter()}
+    with zipfile.ZipFile(io.BytesIO(data)) as package:
+        for part in filter(_TEXT_PART.fullmatch, package.namelist()):
+            root = parse_xml(package.read(part))
+            for element in root.iter(*(f"{{*}}{name}" for name in _REVISIONS_BY_ELEMENT)):
+                authors = (own for key, own in element.items() if str(key).endswith("}author"))
+                name = str(next(authors, None) or element.findtext("{*}creator") or "").strip()
+                label = _REVISIONS_BY_ELEMENT[local_name(element)]
+                found[label][name[:_MAX_CHARACTERS] or "someone unnamed"] += 1
+    return {
+        label: listed([f"{name} ({size:,})" for name, size in names.most_common()], _MOST_NAMES)
+        for label, names in found.items()
+        if names
+    }
 
 
 def _in_pdf(data: bytes) -> Iterator[tuple[str, str]]:
@@ -87,4 +115,7 @@ def read_properties(data: bytes) -> dict[str, str]:
         elif suffix in _PARTS:
             found.update(_in_package(data, _PARTS[suffix]))
     values = {label: found.get(label, "").strip()[:_MAX_CHARACTERS] for label in _ORDER}
-    return {label: _in_words(label, value) for label, value in values.items() if value}
+    found = {label: _in_words(label, value) for label, value in values.items() if value}
+    with suppress(Exception):
+        found |= _revisers(data) if true_suffix(data) in _PARTS else {}
+    return found

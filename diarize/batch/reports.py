@@ -9,7 +9,7 @@ from pathlib import Path
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.names import page_names, without_suffix
+from diarize.batch.names import case_file_name, page_names, without_suffix
 from diarize.batch.outputs import Output, refuse_edited
 from diarize.batch.staging import Staging
 from diarize.errors import InputError
@@ -103,11 +103,13 @@ class Reports:
                 f"--html {target} names one page, but each of the {len(titles):,} files gets its "
                 f"own; name a folder, without {target.suffix}"
             )
+        self._case_files = list(map(case_file_name, self.pages)) if is_class else []
         self._documents = _Documents(files, frozenset(map(printable, titles)))
         self.staging = Staging(self.front_page)
 
     def outputs(self) -> list[Output]:
         pages = [Output.page(page, self._kind) for page in self.pages]
+        pages += [Output.page(page, PageKind.CASE_FILE) for page in self._case_files]
         return [*pages, self._front] if self.has_index else pages
 
     def claim_folder(self, inputs: Sequence[str], *, force: bool) -> None:
@@ -115,7 +117,8 @@ class Reports:
         folder = Path(os.path.realpath(self.front_page.parent))
         if not self.has_index or not folder.is_dir():
             return
-        rewritten = set(map(identity, self.pages))
+        rewritten = set(map(identity, [*self.pages, *self._case_files]))
+        kinds = (self._kind, PageKind.CASE_FILE) if self._case_files else (self._kind,)
         others, overviews, outdated = {}, [], []
         for path in sorted(folder.iterdir()):
             if not _PAGE_NAME.fullmatch(path.name) or not (head := read_head(path)):
@@ -124,12 +127,13 @@ class Reports:
                 overviews.append(path)
             elif head not in self._documents:
                 others[path] = head.title
-            elif head.kind is self._kind and identity(path) not in rewritten:
+            elif head.kind in kinds and identity(path) not in rewritten:
                 outdated.append(path)
         if others and not force:
+            titles = [*dict.fromkeys(others.values())]
             raise InputError(
                 f"{self.front_page.parent} holds {count(len(others), 'report')} on documents "
-                f"outside this run, or on their namesakes ({listed([*others.values()], 3)}); "
+                f"outside this run, or on their namesakes ({listed(titles, 3)}); "
                 "name another folder, or add --force to delete those reports"
             )
         if others:
@@ -140,10 +144,15 @@ class Reports:
         for path in outdated:
             self.staging.remove(path)
 
-    def write(self, position: int, file: InputFile, page: str) -> str:
-        """Write the page of the loaded file at this position, and give its checksum."""
+    def write(self, position: int, file: InputFile, page: str, case_file: str = "") -> str:
+        """Write the page of the loaded file at this position, and give its checksum.
+
+        A student's page comes with a `case_file`.
+        """
         source = Source(_place(file), _content(file))
         self.staging.write(self.pages[position], with_source(page, source))
+        if case_file:
+            self.staging.write(self._case_files[position], with_source(case_file, source))
         return digest(page.encode()).hex()
 
     def keep(self, position: int, file: InputFile, checksum: str) -> bool:

@@ -1,7 +1,7 @@
 """The step that takes one submission at a time: its own style, its earlier work and its page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,8 +16,8 @@ from diarize.classes.earlier import compare
 from diarize.classes.results import SharedPassage
 from diarize.report.documents import page
 from diarize.report.excerpts import Excerpt, flagged
-from diarize.results import Evidence, IntrusionCheck
-from diarize.spans import Span
+from diarize.results import IntrusionCheck
+from diarize.stored import plain, restore
 from diarize.writers import Verification
 
 _Stored = dict[str, Any]
@@ -71,21 +71,16 @@ def _check(task: Task, options: Options) -> _Stored:
         "check": check.to_dict(),
         "comparison": comparison.to_dict() if comparison else None,
         "words": len(text.split()),
-        "flagged": [asdict(excerpt) for excerpt in flagged(check)],
+        "flagged": [plain(excerpt) for excerpt in flagged(check)],
         "page": task.title and page(check, task.title, **extras),
     }
-
-
-def _excerpt(pieces: list[list[int]], evidence: list[_Stored], **rest: Any) -> Excerpt:
-    spans = tuple(Span(*piece) for piece in pieces)
-    return Excerpt(pieces=spans, evidence=tuple(Evidence(**one) for one in evidence), **rest)
 
 
 def _restored(stored: _Stored) -> Checked:
     return Checked(
         IntrusionCheck.from_dict(stored["check"]),
         stored["words"],
-        tuple(_excerpt(**one) for one in stored["flagged"]),
+        tuple(restore(Excerpt, one) for one in stored["flagged"]),
         stored["comparison"] and Verification.from_dict(stored["comparison"]),
     )
 

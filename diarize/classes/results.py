@@ -16,6 +16,50 @@ from diarize.stored import plain, restore
 Relation = Literal["submission", "earlier work", "own earlier work", "source"]
 # In the order in which a report lists them.
 VERDICTS = ("flagged", "not flagged", "inconclusive", "error")
+_WITHOUT_TEXTS = "a loaded report has no texts for its pages: check the class again"
+
+
+@dataclass(frozen=True)
+class FlaggedPassage:
+    """One passage of a finding, with its own reasons.
+
+    Attributes:
+        spans: Its pieces. They are several where something that is set aside cuts it.
+        place: Where it stands, such as "paragraphs 3-4".
+        evidence: How it differs from the rest of the text. Empty where the difference lies in many
+            small things.
+    """
+
+    spans: tuple[Span, ...]
+    place: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class ExcerptPair:
+    """A few sentences of a submission, and a few of a text that it was compared with as a whole.
+
+    Attributes:
+        other: The classmate, or the name of the file with the earlier work.
+        feature: The habit that they were chosen to show, as `Evidence` names it, or None.
+        span: The sentences of the submission.
+        other_span: Those of the other text.
+        marked: The occurrences of the habit in `span`.
+        other_marked: Those in `other_span`.
+        other_text: The whole of the other text. It is not stored.
+    """
+
+    other: str
+    feature: str | None
+    span: Span
+    other_span: Span
+    marked: tuple[Span, ...] = ()
+    other_marked: tuple[Span, ...] = ()
+    other_text: str | None = field(default=None, repr=False, compare=False)
+
+
+def _without_other_text(record: ExcerptPair | SharedPassage) -> dict[str, Any]:
+    return {name: value for name, value in plain(record).items() if name != "other_text"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +77,9 @@ class Finding:
         summary: The finding in one sentence. Empty unless flagged.
         is_whole: Whether it concerns the submission as a whole, and no passage.
         author_kind: "person", "language model" or "unknown", for the writer of the spans.
+        passages: For "own style" and "language model", each flagged passage with its own part of
+            `evidence`.
+        excerpts: For "earlier work" and "same writer", sentences from both sides.
     """
 
     test: str
@@ -45,6 +92,12 @@ class Finding:
     summary: str = ""
     is_whole: bool = False
     author_kind: AuthorKind = "unknown"
+    passages: tuple[FlaggedPassage, ...] = field(default=(), repr=False)
+    excerpts: tuple[ExcerptPair, ...] = field(default=(), repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the other texts, in types that `json.dumps` takes."""
+        return plain(self) | {"excerpts": list(map(_without_other_text, self.excerpts))}
 
 
 @dataclass(frozen=True)
@@ -74,9 +127,14 @@ class SharedPassage:
         """From the passage's first shared word to its last."""
         return Span(self.pieces[0].start, self.pieces[-1].end)
 
+    @property
+    def other_span(self) -> Span:
+        """The same in the other text."""
+        return Span(self.other_pieces[0].start, self.other_pieces[-1].end)
+
     def to_dict(self) -> dict[str, Any]:
         """Everything but the other text, in types that `json.dumps` takes."""
-        return {name: value for name, value in plain(self).items() if name != "other_text"}
+        return _without_other_text(self)
 
 
 @dataclass(frozen=True)
@@ -93,7 +151,8 @@ class Submission:
         not_run: The reason for each test that did not run.
         shared: The passages behind a flag for shared wording.
         earlier_files: The files that were taken for this student's earlier work.
-        properties: For each file, what it says of its author, dates and editing time.
+        properties: For each file, what it says of its author, dates and editing time, and who
+            made its tracked changes and comments.
         words: The length of the text, with what was set aside.
         language: The ISO 639 code that the text was read in.
         notes: What was left out or set aside, and what limits the result.
@@ -103,6 +162,8 @@ class Submission:
         replaced: For each further file that was handed in, the later version that counts instead.
         unread: For each of `files` that could not be read, or mostly not, why and what to do.
         incomplete: Why the work cannot be called "not flagged" although tests ran, or None.
+        sha256: For each file that could be opened, also a replaced or an earlier one, the SHA-256
+            of its bytes in hexadecimal. For a text that was given as a string, that of its UTF-8.
     """
 
     student: str
@@ -122,9 +183,10 @@ class Submission:
     replaced: Mapping[str, str] = field(default_factory=dict)
     unread: Mapping[str, str] = field(default_factory=dict)
     incomplete: str | None = None
+    sha256: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("not_run", "properties", "replaced", "unread"):
+        for name in ("not_run", "properties", "replaced", "unread", "sha256"):
             vars(self)[name] = frozen(getattr(self, name))
 
     @property
@@ -139,6 +201,7 @@ class Submission:
     def to_dict(self) -> dict[str, Any]:
         """Everything but the texts, in types that `json.dumps` takes."""
         stored = plain(self) | {"shared": [passage.to_dict() for passage in self.shared]}
+        stored["findings"] = [finding.to_dict() for finding in self.findings]
         del stored["text"]
         return stored
 
@@ -195,8 +258,30 @@ class ClassReport:
         except ValueError as error:
             raise InputError(f"the stored result is damaged: {error}") from error
 
+    def case_file(self, student: str) -> str:
+        """One self-contained, printable page of HTML, to hand to a student or a panel.
+
+        It has the findings and their counts, the marked text, today's date, each file's SHA-256
+        and the versions. It has no classmate's name or file name, and of their work only the
+        words that this student's has too.
+
+        Args:
+            student: The `student` of one of the submissions.
+
+        Raises:
+            InputError: There is no such student, or the report was loaded and so has no texts.
+        """
+        from diarize.classes.report.case_file import CaseFiles
+
+        submission = next((own for own in self.submissions if own.student == student), None)
+        if submission is None:
+            raise InputError(f"the report has no student named {student!r}")
+        if self._roster is None:
+            raise InputError(_WITHOUT_TEXTS)
+        return CaseFiles(self).page(submission)
+
     def save(self, folder: PathLike, *, force: bool = False) -> None:
-        """Write `index.html`, a page for each student, and the table as CSV, JSON and Excel.
+        """Write `index.html`, each student's page and case file, and the table in three formats.
 
         Args:
             folder: Where they go. It is made if it is missing, for its owner only.
@@ -209,5 +294,5 @@ class ClassReport:
         from diarize.classes.report.folder import ReportFolder
 
         if self._roster is None:
-            raise InputError("a loaded report has no texts for its pages: check the class again")
+            raise InputError(_WITHOUT_TEXTS)
         ReportFolder(folder, self._roster, force=force).write(self)

@@ -27,12 +27,14 @@ _NAMESAKE = "Another submission has the same name. They were taken for two stude
 def _submission(student: Student) -> Submission:
     """As far as the roster tells."""
     replaced = {file.name: file.replaced_by or "" for file in student.superseded}
+    files = (*student.files, *student.superseded, *student.earlier)
     return Submission(
         student.name,
         tuple(file.name for file in student.files),
         earlier_files=tuple(file.name for file in student.earlier),
         notes=(_NAMESAKE,) if student.has_namesake else (),
         replaced=replaced,
+        sha256={file.name: checksum for file in files if (checksum := file.checksum())},
     )
 
 

@@ -12,6 +12,7 @@ from scipy.special import logit
 from diarize.batch.work import Options
 from diarize.classes.essays import Essay
 from diarize.errors import InputError
+from diarize.languages import language_name
 from diarize.options import Progress
 from diarize.results import Evidence
 from diarize.writers import (
@@ -105,7 +106,7 @@ def compare_writers(
         found.languages.append((members, classmates))
         obstacle = "The text has too few words of its own, or too few classmates have enough."
         if language not in model.comparison.backgrounds:
-            obstacle = f"It is not measured for this language ({language})."
+            obstacle = f"It is not measured for this language ({language_name(language)})."
         elif len(members) < _LEAST_TO_LINK:
             obstacle = f"It needs {_LEAST_TO_LINK} essays in one language."
         elif np.isfinite(classmates.log_ratios).any(axis=1).sum() >= _LEAST_TO_LINK:

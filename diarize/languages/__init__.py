@@ -244,3 +244,14 @@ def all_entries(field: Callable[[Language], Entries]) -> Entries:
 def in_any_language(field: Callable[[Language], Entries]) -> str:
     """`all_entries` as one regular expression, for rules that run before the language is known."""
     return either(all_entries(field))
+
+
+def language_name(code: str) -> str:
+    """The language's name in English, for a reader."""
+    # Slow to load, and most calls of the library name no language.
+    import langcodes
+
+    # The detector answers "zxx" for text in no language, such as a table of numbers.
+    if code in (UNKNOWN, "zxx") or not langcodes.tag_is_valid(code):
+        return "not recognised"
+    return langcodes.Language.get(code).display_name()

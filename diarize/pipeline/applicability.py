@@ -4,6 +4,7 @@ from typing import Any
 
 from diarize.errors import InputError
 from diarize.features.word_lists import word_classes
+from diarize.languages import language_name
 from diarize.models.model import Model
 from diarize.text.annotation import Annotator, resolve_annotator
 from diarize.text.document import Document
@@ -29,14 +30,16 @@ def seems_another_language(document: Document) -> bool:
 
 def language_notes(document: Document, model: Model) -> tuple[str, ...]:
     if document.language not in model.languages:
+        name = language_name(document.language)
         return (
-            f"The model is uncalibrated for this language ({document.language}): "
-            f"its probabilities hold for {', '.join(model.languages)} only.",
+            f"The model is uncalibrated for this language ({name}): "
+            f"its probabilities hold for {', '.join(map(language_name, model.languages))} only.",
         )
     if seems_another_language(document):
+        name = language_name(document.language)
         return (
-            f"The text does not read like prose in its language ({document.language}), so the "
-            "result is uncalibrated. Check the language that was given.",
+            f"The text does not read like prose in its language ({name}), "
+            "so the result is uncalibrated. Check the language that was given.",
         )
     return ()
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from diarize.languages import language_name
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.results import Reference, Verdict
 from diarize.text.document import Document
@@ -67,8 +68,9 @@ def judge(
     ranks = [rank for rank in found if rank]
     if not ranks:
         return _inconclusive(
-            f"There are no one-author documents in this language ({language}) to compare with, "
-            "so a verdict would be uncalibrated. `diarize calibrate` makes a reference of your own."
+            f"There are no one-author documents in this language ({language_name(language)}) to "
+            "compare with, so a verdict would be uncalibrated. `diarize calibrate` makes a "
+            "reference of your own."
         )
     lowest = min(ranks, key=lambda rank: rank.p_value)
     reference = _reference(lowest.honest, calibration)

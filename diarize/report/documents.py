@@ -1,7 +1,6 @@
 """The page for one document's result."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from itertools import pairwise
@@ -39,10 +38,13 @@ def frame(html: str) -> str:
     return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
 
 
-def _text(result: Result, marked: list[Excerpt]) -> Iterator[marking.MarkedParagraph] | None:
+def _text(result: Result, marked: list[Excerpt]) -> dict[str, Any]:
+    """The values for the marked text, in which the evidence of `marked` can be shown."""
     if result.text is None:
-        return None
-    return marking.paragraphs(result.text, marked, result.set_aside)
+        return {"paragraphs": None, "reasons": marking.Reasons()}
+    reasons = marking.Reasons(piece for excerpt in marked for piece in excerpt.evidence)
+    paragraphs = marking.paragraphs(result.text, marked, result.set_aside, reasons)
+    return {"paragraphs": paragraphs, "reasons": reasons}
 
 
 def _extents(result: IntrusionCheck, found: list[Excerpt]) -> list[tuple[float, float]]:
@@ -55,7 +57,7 @@ def check_values(check: IntrusionCheck) -> dict[str, Any]:
         "excerpts": found,
         "extents": _extents(check, found),
         "outline": strip.outline(check.sentences, check.sentence_scores),
-        "paragraphs": _text(check, found),
+        **_text(check, found),
     }
 
 
@@ -83,7 +85,7 @@ def segmentation_values(result: Segmentation) -> dict[str, Any]:
         "excerpts": parts,
         "authors": authors,
         "other_counts": others,
-        "paragraphs": _text(result, parts),
+        **_text(result, parts),
     }
 
 
@@ -94,4 +96,4 @@ def _breaches(result: Breaches) -> dict[str, Any]:
         replace(excerpt, pieces=(Span(start, max(end, start + 1)),))
         for excerpt, (start, end) in zip(found, pairwise(edges), strict=True)
     ]
-    return {"excerpts": found, "paragraphs": _text(result, stretches)}
+    return {"excerpts": found, **_text(result, stretches)}

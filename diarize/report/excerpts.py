@@ -34,7 +34,8 @@ class Excerpt:
 _Part = tuple[Sequence[Span], float, tuple[Evidence, ...]]
 
 
-def _from_to(first: str, last: str) -> str:
+def from_to(first: str, last: str) -> str:
+    """Two places as one, such as "paragraphs 2-4"."""
     unit, _, number = first.partition(" ")
     return first if first == last else f"{unit}s {number}-{last.partition(' ')[2]}"
 
@@ -62,7 +63,7 @@ def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[
         labels = placer(text, [offset for ends in ranges for offset in _ends(text, *ends)])
     excerpts = []
     for index, (pieces, probability, evidence) in enumerate(parts):
-        place = _from_to(*labels[2 * index : 2 * index + 2])
+        place = from_to(*labels[2 * index : 2 * index + 2])
         opening, words = "", None
         if text is not None:
             opening = _opening(text, *ranges[index])
@@ -71,11 +72,19 @@ def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[
     return excerpts
 
 
+def _continues(check: IntrusionCheck, before: Passage, piece: Passage) -> bool:
+    """The pieces of one passage have the same evidence, and something set aside between them."""
+    if before.evidence or piece.evidence:
+        return before.evidence == piece.evidence
+    is_cut = any(before.end < own.end and own.start < piece.start for own in check.set_aside)
+    return is_cut and before.probability == piece.probability
+
+
 def flagged(check: IntrusionCheck, placer: Placer = places) -> list[Excerpt]:
     """The passages behind a "suspicious", with the pieces of one passage joined."""
     groups: list[list[Passage]] = []
     for passage in check.passages:
-        if groups and passage.evidence and passage.evidence == groups[-1][-1].evidence:
+        if groups and _continues(check, groups[-1][-1], passage):
             groups[-1].append(passage)
         else:
             groups.append([passage])

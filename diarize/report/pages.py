@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from diarize.files import PathLike
+from diarize.languages import language_name
 from diarize.printable import printable
-from diarize.report import wording
-from diarize.text.places import places
+from diarize.report import marking, wording
 
 INDEX_TITLE, INDEX_PAGE = "All documents", "index.html"
 # The files that lie beside the index page of a class.
@@ -35,6 +35,7 @@ class PageKind(Enum):
     COLLECTION = "Shared writers"
     CLASS = "Class report"
     STUDENT = "Student in a class report"
+    CASE_FILE = "Case file"
     # Its page says "Style check", under `INDEX_TITLE`.
     INDEX = "index"
 
@@ -61,8 +62,10 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=wording.percent, counted=wording.count)
-    environment.globals.update(wording=wording, places=places)
+    environment.filters.update(
+        percent=wording.percent, counted=wording.count, language=language_name
+    )
+    environment.globals.update(wording=wording, marking=marking)
     return environment
 
 
@@ -70,8 +73,8 @@ def render(template: str, /, *, package: str = "diarize.report", **values: Any) 
     """A self-contained page, from a template in `package`'s `templates` folder.
 
     Templates extend "base.html", which needs `title` and has the blocks `kind`, `content`,
-    `footer`, `style` and `script_policy`. Every value is escaped. There are the filters `percent`
-    and `counted`.
+    `footer`, `style` and `script_policy`. Every value is escaped. There are the filters `percent`,
+    `counted` and `language`.
     """
     return printable(_environment(package).get_template(template).render(values))
 

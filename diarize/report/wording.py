@@ -13,6 +13,7 @@ FLAG_CAUTION = "A flag is a reason to look, not proof."
 MODEL_CAUTION = (
     "A grammar checker, a translator or permitted help can also leave a language model's manner."
 )
+SMALL_THINGS = "No single habit differs beyond chance: the difference lies in many small things."
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

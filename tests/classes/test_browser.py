@@ -59,6 +59,45 @@ def test_the_picture_leads_to_the_passages_side_by_side_and_back(page):
     expect(page.locator("#students")).to_be_visible()
 
 
+def test_the_view_is_kept_on_the_way_back_and_a_printed_table_names_its_filter(page):
+    page.select_option("#show", label="flagged by shared wording")
+    for _ in range(2):
+        page.click("thead >> text=Student")
+    for go_back in (page.go_back, lambda: page.click("text=The whole class")):
+        page.click("tbody >> text=Student H >> nth=0")
+        expect(page.locator("h1")).to_have_text("Student H")
+        go_back()
+        expect(page.locator("#shown")).to_have_text("2 of 12 shown")
+        assert shown(page) == "HC"
+    expect(page.locator("#filtered")).to_be_hidden()
+    page.emulate_media(media="print")
+    expect(page.locator("#filtered")).to_be_visible()
+    assert page.inner_text("#filtered") == "Filtered: 2 of 12 students, flagged by shared wording."
+
+
+def test_why_is_shown_whole_at_any_width_and_the_focus_moves_no_row(page):
+    why, last = page.locator("tr.flagged .why").first, page.locator("tbody tr").last
+    for width in (1366, 1200, 850, 360):
+        page.set_viewport_size({"width": width, "height": 2000})
+        assert 300 <= why.bounding_box()["width"] <= width - why.bounding_box()["x"]
+        assert why.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+        before = last.bounding_box()
+        page.focus("tbody a")
+        assert last.bounding_box() == before
+        page.focus("#search")
+
+
+def test_the_picture_has_room_for_a_large_number(visit):
+    report = sample_report()
+    rows = tuple(
+        replace(own, shared=tuple(replace(passage, words=22_155) for passage in own.shared))
+        for own in report.submissions
+    )
+    label = visit(ClassPages(replace(report, submissions=rows)).index()).locator("svg .words")
+    assert label.text_content() == "22,155 words"
+    assert label.evaluate("text => text.getBBox().x") >= 0
+
+
 def test_in_print_and_without_colour_every_mark_is_a_shape_and_a_word(page):
     page.emulate_media(media="print", forced_colors="active")
     expect(page.locator("#controls")).to_be_hidden()

@@ -48,7 +48,13 @@ def test_one_command_writes_pages_and_three_tables_that_agree(run):
     rows = table("essays-report/class.csv")
     stored = json.loads(Path("essays-report/class.json").read_text())["submissions"]
     header, *cells = openpyxl.load_workbook("essays-report/class.xlsx")["Students"].rows
-    assert [cell.value for cell in header] == list(rows[0])
+    headings = dict(zip(rows[0], (cell.value for cell in header), strict=True))
+    assert (headings["flagged_by"], headings["author_kind"]) == ("Flagged by", "Reads like")
+    assert "_" not in "".join(headings.values())
+    assert (rows[0]["language"], cells[0][list(headings).index("language")].value) == (
+        "en",
+        "English",
+    )
     assert [row[0].value for row in cells] == [own["student"] for own in stored]
     assert [row["student"] for row in rows] == ["C", "H", "'=1+1", "A", "D", "F"]
     assert {cell.data_type for row in cells for cell in row} == {"s", "n"}
@@ -84,6 +90,7 @@ def test_marks_in_the_spreadsheet_and_another_class_are_not_replaced(run):
     assert "--force" in run("class essays -o out")[2]
     run("class other -o out --force")
     assert sorted(contents("out")) == [
+        "A.case.html",
         "A.html",
         "class.csv",
         "class.json",

@@ -133,7 +133,7 @@ def test_ignored_text_joins_its_neighbour_and_shapes_nothing(one_voice, two_voic
 def test_another_language_runs_with_a_note():
     result = diarize.segment(GERMAN, 2, language="lb")
     assert_valid(result, GERMAN)
-    assert "uncalibrated for this language (lb)" in result.notes[0]
+    assert "uncalibrated for this language (Luxembourgish)" in result.notes[0]
 
 
 @pytest.mark.parametrize("call", CALLS)

@@ -9,6 +9,7 @@ from diarize.batch.reports import Reports, class_page
 from diarize.batch.spreadsheet import write_csv
 from diarize.batch.students import Roster
 from diarize.classes.report import tables
+from diarize.classes.report.case_file import CaseFiles
 from diarize.classes.report.pages import ClassPages
 from diarize.classes.results import ClassReport
 from diarize.files import PathLike
@@ -53,9 +54,12 @@ class ReportFolder:
         """Replace the whole report, or nothing of it."""
         pages, staging = ClassPages(report), self._reports.staging
         positions = {own.student: position for position, own in enumerate(report.submissions)}
+        case_files = CaseFiles(report)
         with staging.committing():
             for number, own in enumerate(self._students):
-                self._reports.write(number, own.files[0], pages.student(positions[own.name]))
+                position = positions[own.name]
+                case_file = case_files.page(report.submissions[position])
+                self._reports.write(number, own.files[0], pages.student(position), case_file)
             staging.write(self.front_page, pages.index())
             write_csv(self._folder / CLASS_CSV, tables.COLUMNS, tables.rows(report), staging)
             staging.write(self._folder / CLASS_JSON, tables.to_json(report))

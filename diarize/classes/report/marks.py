@@ -25,7 +25,17 @@ def _past_stop(text: str, offset: int) -> int:
     return stop.end() if stop else offset
 
 
-def marked_text(submission: Submission, text: str) -> MarkedText:
+def reasons_of(submission: Submission) -> marking.Reasons:
+    """The evidence that a student's page lists."""
+    return marking.Reasons(
+        piece
+        for finding in submission.findings
+        for holder in finding.passages or [finding]
+        for piece in holder.evidence
+    )
+
+
+def marked_text(submission: Submission, text: str, reasons: marking.Reasons) -> MarkedText:
     """Where the passages of two tests overlap, the more specific test marks them."""
     findings = [own for own in reversed(submission.findings) if own.flagged and not own.is_whole]
     findings.sort(key=lambda finding: finding.test == own_style.TEST.name)
@@ -38,5 +48,5 @@ def marked_text(submission: Submission, text: str) -> MarkedText:
     # What is left of a passage beside another test's may be a full stop.
     marks = [own for own in joined(text, marks) if any(map(str.isalnum, text[own.start : own.end]))]
     found = excerpts.of_spans(text, [Span(start, end) for start, end, _ in marks])
-    paragraphs = marking.paragraphs(text, found, submission.set_aside)
+    paragraphs = marking.paragraphs(text, found, submission.set_aside, reasons)
     return MarkedText(paragraphs, [mark.kind for mark in marks])

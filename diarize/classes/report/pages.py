@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from diarize.batch.names import page_names, shared_depth
+from diarize.batch.names import case_file_name, page_names, shared_depth
 from diarize.classes.judging import TESTS
 from diarize.classes.report import picture
-from diarize.classes.report.marks import marked_text
+from diarize.classes.report.marks import marked_text, reasons_of
 from diarize.classes.results import ClassReport, Finding, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import own_style
@@ -113,10 +113,15 @@ class ClassPages:
     def student(self, position: int) -> str:
         """The page of the report's submission at this position."""
         submission, *later = self._report.submissions[position : position + 2]
+        reasons, text = reasons_of(submission), submission.text
         return self._render(
             "student.html",
             title=submission.student,
             submission=submission,
+            cells=results_of(submission),
+            false_alarm_rate=self._report.false_alarm_rate,
             following=later[0] if later else None,
-            marked=marked_text(submission, submission.text) if submission.text else None,
+            reasons=reasons,
+            marked=marked_text(submission, text, reasons) if text else None,
+            case_file=case_file_name(self.names[submission.student]),
         )

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from diarize.classes.results import Submission
 
 # In the picture's units. The names start right of the arcs.
-ARC_SPACE = 76
+ARC_SPACE = 104
 _ROW, _BETWEEN_GROUPS, _MARGIN = 22, 12, 12
 _MOST_NAMES, _LONGEST_NAME = 60, 34
 

@@ -12,6 +12,7 @@ import xlsxwriter
 from diarize.classes.judging import TESTS
 from diarize.classes.report.pages import results_of, student_pages, why
 from diarize.classes.results import ClassReport
+from diarize.languages import language_name
 from diarize.printable import one_line
 
 _KEYS = [test.name.replace(" ", "_") for test in TESTS]
@@ -21,6 +22,18 @@ COLUMNS = (
     *(f"{key}_p_value" for key in _KEYS),
     *("author_kind", "words", "language", "files", "earlier_files", "notes", "error", "report"),
 )
+# The spreadsheet's headings, where they are not the column's name as words.
+_HEADINGS = {
+    "others": "Other students concerned",
+    "author_kind": "Reads like",
+    "earlier_files": "Files of earlier work",
+    "error": "Why it was not checked",
+    "report": "Student's page",
+    **{
+        f"{key}_p_value": f"{test.name.capitalize()}: share of honest students with as much"
+        for key, test in zip(_KEYS, TESTS, strict=True)
+    },
+}
 _WIDTHS = {"student": 24, "flagged_by": 28, "why": 70, "others": 24, "files": 40, "notes": 70}
 # A fixed date makes equal reports equal files, and any program that saves the file changes it.
 _AUTHOR, _DATE = "author-diarize", datetime(2000, 1, 1)
@@ -63,12 +76,15 @@ def to_xlsx(report: ClassReport) -> bytes:
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"author": _AUTHOR, "created": _DATE})
-        sheet, bold = book.add_worksheet("Students"), book.add_format({"bold": True})
+        sheet = book.add_worksheet("Students")
+        bold = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
         shaded = book.add_format({"bold": True, "bg_color": "#FFF0D4"})
         for column, name in enumerate(COLUMNS):
-            sheet.write_string(0, column, name, bold)
+            heading = _HEADINGS.get(name, name.replace("_", " ").capitalize())
+            sheet.write_string(0, column, heading, bold)
             sheet.set_column(column, column, _WIDTHS.get(name, max(len(name) + 4, 13)))
         for number, row in enumerate(rows(report), 1):
+            row["language"] = row["language"] and language_name(str(row["language"]))
             for column, value in enumerate(map(row.get, COLUMNS)):
                 if isinstance(value, int | float):
                     sheet.write_number(number, column, value)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from diarize.classes.results import Finding
+from diarize.classes.results import ExcerptPair, Finding, FlaggedPassage
 from diarize.classes.whole_class import WholeClass
+from diarize.report.excerpts import Excerpt
 from diarize.results import AuthorKind, Evidence, IntrusionCheck
 from diarize.spans import Span
 
@@ -38,12 +39,15 @@ class Measurement:
     author_kind: AuthorKind = "unknown"
     finest: float = 0.0
     can_flag: bool = True
+    passages: tuple[FlaggedPassage, ...] = ()
+    excerpts: tuple[ExcerptPair, ...] = ()
 
     def finding(self, test: str, threshold: float) -> Finding:
         if self.p_value > threshold or not self.can_flag:
             return Finding(test, False, self.p_value, threshold=threshold)
         details = self.spans, self.others, self.evidence, threshold, self.summary
-        return Finding(test, True, self.p_value, *details, self.is_whole, self.author_kind)
+        shown = self.is_whole, self.author_kind, self.passages, self.excerpts
+        return Finding(test, True, self.p_value, *details, *shown)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class ClassTest:
         advice: What to do about a flag, and the innocent explanations.
         run: Gives a result for each essay of a class.
         weight: Its part of the false-alarm rate. The weights of all tests sum to 1.
+        limits: What else can raise its flag, for the student or a panel.
         is_fixed: Whether it keeps that part when other tests do not run, and gains none of theirs.
     """
 
@@ -64,6 +69,7 @@ class ClassTest:
     advice: tuple[str, ...]
     run: Callable[[WholeClass], Sequence[Measurement | NotRun]]
     weight: float
+    limits: str
     is_fixed: bool = False
 
 
@@ -77,6 +83,21 @@ def odds_evidence(log_ratio: float, likelier: str, other: str) -> Evidence:
     times = f"{float(f'{math.exp(min(log_ratio, _MAX_LOG_RATIO)):.1g}'):,.0f}"
     description = f"the style as a whole is about {times} times as likely {likelier} as {other}"
     return Evidence("style", "log likelihood ratio", round(log_ratio, 2), 0.0, description)
+
+
+def in_passages(measurement: Measurement, excerpts: Sequence[Excerpt]) -> Measurement:
+    """With these passages. Where they are several, each reason in `evidence` names its own."""
+    evidence = (
+        replace(piece, description=f"{own.place}: {piece}") if len(excerpts) > 1 else piece
+        for own in excerpts
+        for piece in own.evidence
+    )
+    return replace(
+        measurement,
+        spans=tuple(piece for own in excerpts for piece in own.pieces),
+        evidence=tuple(evidence),
+        passages=tuple(FlaggedPassage(own.pieces, own.place, own.evidence) for own in excerpts),
+    )
 
 
 def whole_text(check: IntrusionCheck) -> tuple[Span, ...]:

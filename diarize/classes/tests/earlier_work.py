@@ -45,4 +45,6 @@ TEST = ClassTest(
     ),
     _run,
     weight=0.22,
+    limits="Another kind of assignment, time, teaching or editing can change a style, and the "
+    "earlier files may have been matched wrongly.",
 )

@@ -12,8 +12,9 @@ from scipy.special import expit, logit
 
 from diarize.classes.essays import Essay
 from diarize.classes.reference import for_class_size
-from diarize.classes.tests.base import ClassTest, Measurement, NotRun, whole_text
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages, whole_text
 from diarize.classes.whole_class import WholeClass
+from diarize.languages import language_name
 from diarize.report.wording import count, percent
 from diarize.results import Evidence, IntrusionCheck
 from diarize.spans import Span
@@ -58,12 +59,14 @@ def _passage(essay: Essay) -> Measurement | None:
         return None
     words = count(sum(excerpt.words or 0 for excerpt in excerpts), "word")
     places = ", ".join(excerpt.place for excerpt in excerpts)
-    return Measurement(
+    found = Measurement(
         round(essay.check.p_value * _SHARE_CALLED_A_MODELS, 8),
         f"{words} read like a language model's, unlike the rest ({places}).",
-        tuple(piece for excerpt in excerpts for piece in excerpt.pieces),
-        evidence=tuple(e for own in excerpts for e in own.evidence if e.kind == "language model"),
         author_kind="language model",
+    )
+    reasons = [tuple(e for e in own.evidence if e.kind == "language model") for own in excerpts]
+    return in_passages(
+        found, [replace(own, evidence=kept) for own, kept in zip(excerpts, reasons, strict=True)]
     )
 
 
@@ -99,7 +102,8 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
     contrasts, median = (statistics(scores), np.nanmedian(scores)) if scored else (scores, 0.0)
     for essay, score, contrast in zip(whole.essays, scores, contrasts, strict=True):
         if np.isnan(essay.check.model_scores).any():
-            found.append(NotRun(f"It is not measured for this language ({essay.check.language})."))
+            language = language_name(essay.check.language)
+            found.append(NotRun(f"It is not measured for this language ({language})."))
         elif np.isnan(score):
             found.append(NotRun("The text is too short to judge."))
         elif scored < LEAST_ESSAYS:
@@ -119,4 +123,6 @@ TEST = ClassTest(
     ),
     _run,
     weight=0.13,
+    limits="A grammar checker, a translator, permitted help or much practice in writing can each "
+    "leave this manner.",
 )

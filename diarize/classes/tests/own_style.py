@@ -4,7 +4,7 @@ from dataclasses import replace
 from statistics import NormalDist, median
 
 from diarize.classes.essays import Essay
-from diarize.classes.tests.base import ClassTest, Measurement, NotRun
+from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages
 from diarize.classes.whole_class import WholeClass
 from diarize.report.wording import count, passages_kind
 
@@ -25,14 +25,13 @@ def measure(essay: Essay) -> Measurement | NotRun:
         summary = f"{words} differ in style from the rest ({places})."
         if passages_kind(excerpts) == "language model":
             summary += " They read like a language model's."
-    return Measurement(
+    found = Measurement(
         check.p_value,
         summary,
-        tuple(piece for excerpt in excerpts for piece in excerpt.pieces),
-        evidence=tuple(piece for excerpt in excerpts for piece in excerpt.evidence),
         author_kind=passages_kind(excerpts),
         finest=min(check.p_value, 1 / (check.reference.documents + 1)),
     )
+    return in_passages(found, excerpts)
 
 
 def _z_score(p_value: float) -> float:
@@ -65,4 +64,6 @@ TEST = ClassTest(
     ),
     _run,
     weight=0.32,
+    limits="A quotation without marks, a change of subject, a part written on another day or help "
+    "with editing can each change the style.",
 )

@@ -84,7 +84,7 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
         link, evidence = float(writers.links[own, grouping.partners[0]]), list[Evidence]()
         if p_value <= whole.false_alarm_rate:
             evidence += writers.evidence(own, grouping.partners[0])
-            evidence.append(odds_evidence(link, f"from one writer with {others[0]}", "from two"))
+            evidence.append(odds_evidence(link, "from one writer with the other essay", "from two"))
         found.append(
             Measurement(
                 p_value,
@@ -108,4 +108,6 @@ TEST = ClassTest(
     ),
     _run,
     weight=0.18,
+    limits="One tutor, one first language, one model answer or one writing tool can make people "
+    "write alike.",
 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from diarize.classes.essays import Essay, Sharing
 from diarize.classes.reference import HonestClasses
+from diarize.classes.results import SharedPassage
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
 from diarize.classes.whole_class import WholeClass
 from diarize.classes.wording.sharing import Overlap
@@ -37,10 +38,8 @@ def _merged(spans: Sequence[Span]) -> tuple[Span, ...]:
     return tuple(merged)
 
 
-def measure(essay: Essay) -> Measurement | NotRun:
-    if essay.sharing is None:
-        return NotRun("There is no other text to compare with.")
-    passages = essay.sharing.passages
+def described(passages: Sequence[SharedPassage]) -> tuple[str, tuple[Evidence, ...]]:
+    """A summary, and the evidence for each other text."""
     words, numbers = Counter[str](), Counter(passage.description for passage in passages)
     for passage in passages:
         words[passage.description] += passage.words
@@ -49,14 +48,22 @@ def measure(essay: Essay) -> Measurement | NotRun:
         amount = f"{count(size, 'word')} in {count(numbers[other], 'passage')}"
         description = f"{amount} in common with {other}"
         evidence.append(Evidence("wording", "shared words", size, size, description))
-    students = (own.other for own in passages if own.relation in ("submission", "earlier work"))
     amounts = [f"{count(size, 'word')} with {other}" for other, size in words.items()]
+    return f"Shares {listed(amounts, 3)}.", tuple(evidence)
+
+
+def measure(essay: Essay) -> Measurement | NotRun:
+    if essay.sharing is None:
+        return NotRun("There is no other text to compare with.")
+    passages = essay.sharing.passages
+    summary, evidence = described(passages)
+    students = (own.other for own in passages if own.relation in ("submission", "earlier work"))
     return Measurement(
         essay.sharing.p_value,
-        f"Shares {listed(amounts, 3)}.",
+        summary,
         _merged([passage.span for passage in passages]),
         tuple(dict.fromkeys(students)),
-        tuple(evidence),
+        evidence,
     )
 
 
@@ -75,6 +82,8 @@ TEST = ClassTest(
     ),
     _run,
     weight=0.15,
+    limits="Both writers may have used one source or shared notes, or one text may have been "
+    "taken without its writer's knowledge.",
     # So that both sides of a passage are flagged, or neither.
     is_fixed=True,
 )

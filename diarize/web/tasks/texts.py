@@ -79,10 +79,11 @@ def draw(task: TextTask, _: Options) -> str:
     values = documents.check_values(check)
     overlaps = _overlaps(authors, task.text, values["excerpts"])
     marked = [Excerpt((overlap.span,), 0, (), "", "", None) for overlap in overlaps]
+    paragraphs = marking.paragraphs(task.text, marked, check.set_aside, values["reasons"])
     return render(
         "text_report.html",
         package="diarize.web",
-        **values | {"paragraphs": marking.paragraphs(task.text, marked, check.set_aside)},
+        **values | {"paragraphs": paragraphs},
         result=check,
         title=task.title,
         index=None,

@@ -7,6 +7,7 @@ from typing import Any
 from flask import Blueprint, abort, request, send_file
 from werkzeug.wrappers import Response
 
+from diarize.batch.names import CASE_FILE_SUFFIX
 from diarize.report.pages import INDEX_PAGE
 from diarize.web.guard import protective_headers
 from diarize.web.runs import ClassRun, Run
@@ -91,9 +92,12 @@ def delete(number: int) -> Response:
 
 def _download(run: Run, path: Path) -> Response:
     assert run.report
+    kind = "report"
     title, mark = (run.report.title, " (out of date)") if run.is_outdated else (run.title, "")
+    if path.name.endswith(CASE_FILE_SUFFIX):
+        title, kind = path.name.removesuffix(CASE_FILE_SUFFIX), "case file"
     stem = re.sub(r"\W+", " ", title)[:_TITLE_CHARACTERS].strip()
-    name = f"{stem} report{mark}{path.suffix}".strip()
+    name = f"{stem} {kind}{mark}{path.suffix}".strip()
     return send_file(path, _TYPES[path.suffix], as_attachment=True, download_name=name)
 
 
@@ -104,7 +108,8 @@ def report(number: int, name: str) -> Response:
         files = {path.name: path for path in run.report.folder.iterdir()} if run.report else {}
         if not run.report or name not in files or files[name].suffix not in _TYPES:
             abort(404)
-        if files[name].suffix != ".html":
+        # A case file is handed on, so it must not get the bar, whose links hold the secret.
+        if files[name].suffix != ".html" or name.endswith(CASE_FILE_SUFFIX):
             return _download(run, files[name])
         bar = page("report_bar.html", run=run)
         html = files[name].read_text(encoding="utf-8").replace("<body>", f"<body>\n{bar}", 1)

@@ -1,0 +1,107 @@
+"""Blacking out classmates' names where a student's own text, or a file's name, has them."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from pathlib import PurePath
+
+from diarize.classes.results import ClassReport, Submission
+
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+# What a roster adds to tell namesakes apart.
+_SUFFIX = re.compile(r" \(.*\)$")
+_BLACK = "█"
+# A shorter name, such as "A" or "12", cannot be told from the rest of a text.
+_LEAST_LETTERS = 2
+# A name in so many essays, and in over half of them, is the assignment's subject: "King Lear".
+_LEAST_FOR_SUBJECT = 3
+
+# The words of a name, in lower case and without accents.
+_Name = tuple[str, ...]
+
+
+@lru_cache(maxsize=50_000)
+def _folded(word: str) -> str:
+    parts = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+def _words(name: str) -> _Name:
+    return tuple(map(_folded, _WORD.findall(name)))
+
+
+def _forms(student: str) -> set[_Name]:
+    """A student's name, also with the family name first or last."""
+    words = _words(_SUFFIX.sub("", student))
+    if len(words) > 1 and min(map(len, words)) >= _LEAST_LETTERS:
+        return {words, (*words[1:], words[0]), (words[-1], *words[:-1])}
+    return {words}
+
+
+def _names(submission: Submission) -> set[_Name]:
+    files = (*submission.files, *submission.replaced, *submission.earlier_files)
+    return _forms(submission.student) | {_words(PurePath(file).name) for file in files}
+
+
+class Redactor:
+    """Knows the names and file names of one class."""
+
+    def __init__(self, report: ClassReport) -> None:
+        self._texts = [own.text for own in report.submissions if own.text]
+        self._by_first_word: defaultdict[str, set[_Name]] = defaultdict(set)
+        for name in {name for own in report.submissions for name in _names(own) if name}:
+            self._by_first_word[name[0]].add(name)
+        self._is_telling = lru_cache(None)(self._tells_who)
+
+    @cached_property
+    def _wordings(self) -> list[str]:
+        return [f" {' '.join(_words(text))} " for text in self._texts]
+
+    @cached_property
+    def _in_lower_case(self) -> Counter[str]:
+        """For each word, how many essays have it in lower case."""
+        words = (set(filter(str.islower, _WORD.findall(text))) for text in self._texts)
+        return Counter(_folded(word) for own in words for word in own)
+
+    def _tells_who(self, name: _Name) -> bool:
+        if sum(map(str.isalpha, "".join(name))) < _LEAST_LETTERS:
+            return False
+        essays = sum(f" {' '.join(name)} " in wording for wording in self._wordings)
+        return essays < _LEAST_FOR_SUBJECT or 2 * essays <= len(self._texts)
+
+    def _is_meant(self, name: _Name, first_word: str) -> bool:
+        """Not where it is a word that several essays have in lower case, such as "will"."""
+        if len(name) == 1 and first_word.islower() and self._in_lower_case[name[0]] > 1:
+            return False
+        return self._is_telling(name)
+
+    def for_student(self, submission: Submission) -> Callable[[str], str]:
+        """A function that blacks out all others' names in a text, and keeps its offsets.
+
+        Of the students whom a finding concerns, each word of the name is enough.
+        """
+        own = _names(submission) | {(word,) for word in _words(submission.student)}
+        concerned = {name for finding in submission.findings for name in finding.others}
+        further = {form for name in concerned for form in _forms(name)}
+        further |= {(word,) for name in further for word in name}
+
+        def found(text: str) -> Iterator[tuple[int, int]]:
+            matches = list(_WORD.finditer(text))
+            words = tuple(_folded(match[0]) for match in matches)
+            for index, word in enumerate(words):
+                names = [*self._by_first_word.get(word, ()), *(n for n in further if word in n[:1])]
+                for name in names:
+                    end = index + len(name)
+                    is_there = words[index:end] == name and name not in own
+                    if is_there and self._is_meant(name, matches[index][0]):
+                        yield from (match.span() for match in matches[index:end])
+
+        def redacted(text: str) -> str:
+            characters = list(text)
+            for start, end in found(text):
+                characters[start:end] = _BLACK * (end - start)
+            return "".join(characters)
+
+        return redacted
