@@ -142,7 +142,9 @@ def test_a_class_from_its_zip_to_its_deletion(page, server):
     expect(page.get_by_role("main")).to_contain_text("unsigned.txt")
     assert str(server.temporary) not in page.content()
     with zipfile.ZipFile(download(page, "Download the report").path()) as archive:
-        assert {"index.html", "Student-B.html", "class.xlsx"} <= set(archive.namelist())
+        assert {"index.html", "Student-B.html", "Student-B.case.html", "class.xlsx"} <= set(
+            archive.namelist()
+        )
         for data in map(archive.read, archive.namelist()):
             assert server.root.encode() not in data
             assert bytes(server.temporary) not in data
