@@ -40,7 +40,7 @@ def relational_percentiles(counts: Mapping[str, sparse.csr_array]) -> dict[str, 
     """Summarise how frequent each unit's items are in the other units.
 
     Args:
-        counts: For each of RELATIONAL_VIEWS, units by items.
+        counts: For each view, units by items.
 
     Returns:
         By feature name, a value for each unit: the PERCENTILES of its items' relative
@@ -48,6 +48,6 @@ def relational_percentiles(counts: Mapping[str, sparse.csr_array]) -> dict[str, 
     """
     return {
         f"relational: {view}, {name}": values
-        for view in RELATIONAL_VIEWS
-        for name, values in _summaries(counts[view]).items()
+        for view, own in counts.items()
+        for name, values in _summaries(own).items()
     }

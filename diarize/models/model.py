@@ -13,6 +13,7 @@ from diarize.models import archive
 from diarize.models.blend import BlendedScorer, LineScorer
 from diarize.models.calibration import Calibration
 from diarize.models.changes import ChangeScorer
+from diarize.models.core import Core
 from diarize.models.encoders import Encoders
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.settings import Settings
@@ -28,6 +29,8 @@ class Model:
 
     settings: Settings
     calibration: Calibration
+    # Only the models of releases 0.1.0 and 0.2.0 lack it.
+    core: Core | None = None
     # In a model like "forum", this finds the seams between lines.
     changes: ChangeScorer | None = None
     encoders: Encoders | None = None
@@ -51,7 +54,8 @@ class Model:
         return self.changes
 
     def _scoring_parts(self) -> dict[str, bytes]:
-        parts = self.changes.to_parts() if self.changes else {}
+        parts = self.core.to_parts() if self.core else {}
+        parts |= self.changes.to_parts() if self.changes else {}
         parts |= self.encoders.to_parts() if self.encoders else {}
         parts |= {"blend.json": archive.json_bytes(self.blend)} if self.blend else {}
         parts |= self.generated.to_parts() if self.generated else {}
@@ -103,7 +107,7 @@ class Model:
 
             return LegacyModel.from_parts(parts)
         settings = restore(Settings, json.loads(parts["settings.json"]))
-        return cls(settings=settings, **cls._shared_fields(parts))
+        return cls(settings=settings, core=Core.from_parts(parts), **cls._shared_fields(parts))
 
     @staticmethod
     def load(path: str | Path) -> "Model":

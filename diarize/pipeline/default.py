@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
-from diarize.errors import InputError
 from diarize.models.calibration import Calibration
 from diarize.models.model import Model
 from diarize.models.presets import SUPERSEDED
+from diarize.pipeline.analysis import analyse
 from diarize.pipeline.applicability import annotator_for
+from diarize.pipeline.authors import find_authors, find_changes
+from diarize.pipeline.intrusions import find_passages, statistic
 from diarize.pipeline.method import (
     AuthorsAnswer,
     BreachesAnswer,
@@ -27,11 +29,20 @@ class _HasOwnMethod(Protocol):
     def method(self) -> ModelMethod: ...
 
 
+class _CoreMethod:
+    """The three calls on `analysis.Analysis`, which holds the scorer, the HMM and the loop over k."""
+
+    authors = staticmethod(find_authors)
+    intrusions = staticmethod(find_passages)
+    breaches = staticmethod(find_changes)
+
+    def statistic(self, request: Request) -> float:
+        return statistic(analyse(request), request.model.settings.statistic_scale)
+
+
 def method_of(model: Model) -> ModelMethod:
     """A model of an earlier release brings its own method."""
-    if isinstance(model, _HasOwnMethod):
-        return model.method()
-    raise InputError(f"the model {model.identity} is incomplete: it has nothing to score text with")
+    return model.method() if isinstance(model, _HasOwnMethod) else _CoreMethod()
 
 
 def _with_annotator(request: Request) -> Request:

@@ -108,7 +108,7 @@ class Explainer:
         for index in np.argsort(-scores, kind="stable")[:2]:
             if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
                 learned = credit["style"] + credit["space"] + credit["voice"]
-                learned += credit["phrasing"] + credit["style vector"]
+                learned += credit["phrasing"] + credit["style vector"] + credit["embedding"]
                 shared = learned * scores[index] ** 2 / (scores @ scores)
                 yield shared, habit_evidence(habits, index, rates[:, index], places)
 
@@ -153,8 +153,8 @@ class Explainer:
         Args:
             contributions: What each feature added to the log odds of another author, averaged
                 over the rows. "habit: NAME" is credited to that habit, and any other feature to
-                its family. The families "habit", "style", "space", "voice", "phrasing" and
-                "style vector" count as style; "topic", "vocabulary" and "relational" as topic.
+                its family. The families "habit", "style", "space", "voice", "phrasing", "style vector"
+                and "embedding" count as style; "topic", "vocabulary" and "relational" as topic.
             here: Picks the sentences in question.
             there: Picks the sentences that they are compared with.
             there_is: What the wording calls the place of those.

@@ -1,19 +1,32 @@
-"""A labelled document during training, with its truth mapped to sentences and blocks."""
+"""Labelled documents during training, with their truth mapped to sentences and blocks."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.datasets.folds import grouped_folds
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
 from diarize.features.membership import one_hot
-from diarize.legacy.analysis import Analysis
-from diarize.legacy.settings import LegacySettings
-from diarize.models.scorer import Scorer
-from diarize.text.document import Document
+from diarize.models.core import Core
+from diarize.models.encoders import Encoders
+from diarize.network.model import Network
+from diarize.pipeline.analysis import Analysis, encoded_analysis
+from diarize.text.annotation import resolve_annotator
+from diarize.text.document import Document, prepare
+from diarize.training.embedding_cache import with_disk_cache
+from diarize.training.progress import ProgressBar, no_progress_bar
+
+N_FOLDS = 3
+# The mix of documents for which probabilities are calibrated: seven in ten have one author.
+KIND_PRIORS = {"honest": 0.59, "shifted": 0.09, "patched": 0.02, "intruded": 0.05, "mixed": 0.25}
+# One document in this many is read as of unknown language, so that the scorer handles those too.
+_UNKNOWN_LANGUAGE_EVERY = 32
 
 
 @dataclass(eq=False)
@@ -23,50 +36,21 @@ class Example:
     Attributes:
         problem: The text and its truth.
         document: The prepared text.
-        analyse: Computes the features, when they are first needed.
-        settings: Those of the model in training.
+        analysis: Its scores, by the model in training.
         fold: Its cross-validation fold.
-        weight: The weight of its rows.
-        scorers: The scorers fitted so far, without its fold.
+        weight: Its weight under KIND_PRIORS.
     """
 
     problem: Problem
     document: Document
-    analyse: Callable[[], Analysis]
-    settings: LegacySettings
+    analysis: Analysis
     fold: int
     weight: float
-    scorers: dict[str, Scorer] = field(default_factory=dict)
-
-    @cached_property
-    def analysis(self) -> Analysis:
-        """The document's analysis by `scorers`."""
-        analysis = self.analyse()
-        analysis.scorers = self.scorers
-        return analysis
-
-    def score_with(self, scorers: dict[str, Scorer]) -> None:
-        """Use `scorers` from now on. The dict is shared, and grows as training goes on."""
-        self.scorers = scorers
-        if "analysis" in vars(self):
-            self.analysis.scorers = scorers
 
     def release(self) -> None:
-        """Free the tables that have been scored, and the counts once the last of them is built."""
-        analysis = self.analysis
-        steps = vars(analysis)
-        for table, result in (
-            ("gap_table", "seams"),
-            ("pair_table", "same_author"),
-            ("outlier_table", "outlier_scores"),
-        ):
-            if result in steps:
-                steps.pop(table, None)
-        if "blocks" in steps:
-            vars(analysis.blocks).pop("parts", None)
-        if "candidates" in steps and analysis.features.views:
-            analysis.features = replace(analysis.features, views={}, counts=None, embeddings=None)
-            analysis.blocks = replace(analysis.blocks, features=analysis.features)
+        """Free the arrays that the comparison of blocks keeps, which are the largest."""
+        if "blocks" in vars(self.analysis):
+            vars(self.analysis.blocks).pop("encoded", None)
 
     def _intervals(self, borders: list[int]) -> NDArray[np.int64]:
         middles = [sum(self.document.sentences[index]) / 2 for index in self.document.judged]
@@ -83,6 +67,11 @@ class Example:
     def n_authors(self) -> int:
         """The number of authors with a judged sentence."""
         return int(self.authors.max()) + 1
+
+    @property
+    def is_foreign(self) -> NDArray[np.bool_]:
+        """Whether each sentence is by someone other than the main author."""
+        return self.authors != np.bincount(self.authors, self.analysis.sentences.words).argmax()
 
     @property
     def labels_returning_authors(self) -> bool:
@@ -111,3 +100,78 @@ def require_truth(problems: Sequence[Problem]) -> None:
     """Raise `InputError` if one of `problems` is unlabelled."""
     if missing := [problem.name for problem in problems if not problem.truth]:
         raise InputError(f"training needs the truth of every document, and {missing[0]} has none")
+
+
+def _weights(problems: Sequence[Problem]) -> list[float]:
+    """Weight each corpus by its texts with several authors, and each kind in it by KIND_PRIORS."""
+    sizes = Counter((problem.kind, problem.corpus) for problem in problems)
+    spliced = Counter(p.corpus for p in problems if p.kind in ("intruded", "mixed"))
+    return [
+        KIND_PRIORS.get(p.kind, 1) * (spliced[p.corpus] + 1) / sizes[p.kind, p.corpus]
+        if p.kind
+        else 1
+        for p in problems
+    ]
+
+
+def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
+    """Assign each problem a fold, keeping groups together. Raise `InputError` for one group."""
+    groups = [problem.group or problem.name for problem in problems]
+    if len(set(groups)) < 2:
+        raise InputError(
+            "training needs two or more groups that share no author, as `splice --folds 2` makes"
+        )
+    return grouped_folds(groups, min(N_FOLDS, len(set(groups))), seed=seed).tolist()
+
+
+def make_examples(
+    problems: Sequence[Problem],
+    core: Core,
+    *,
+    prose_only: bool,
+    networks: Mapping[str, Network] | None = None,
+    annotator: Any = None,
+    encoders: Encoders | None = None,
+    seed: int = 0,
+    progress: ProgressBar = no_progress_bar,
+) -> list[Example]:
+    """Prepare and encode labelled documents. Those of under two sentences are left out.
+
+    Args:
+        problems: The documents with their truth.
+        core: The parts in training, which every example's analysis shares.
+        prose_only: Whether headings, quotations and the like are set aside.
+        networks: By group, a network to encode it with whose backgrounds have not seen it.
+        annotator: "stanza" or a folder of its models, for features of syntax.
+        encoders: Adapters whose embeddings become features.
+        seed: Seeds the folds.
+        progress: Wraps the loop over the documents.
+
+    Raises:
+        InputError: A document has no truth or cannot be read, or there is only one group.
+    """
+    require_truth(problems)
+    annotator_for = cache(lambda language: resolve_annotator(annotator, language))
+    entries = list(zip(problems, folds_of(problems, seed), _weights(problems), strict=True))
+    examples = []
+    for index, (problem, fold, weight) in enumerate(progress(entries, "Reading"), 1):
+        try:
+            document = prepare(problem.text, language=problem.language, prose_only=prose_only)
+        except InputError as error:
+            raise InputError(f"{problem.name}: {error}") from error
+        if len(document.prose) < 2:
+            continue
+        language = document.language
+        embeddings = with_disk_cache(encoders).embed(document.prose, language) if encoders else None
+        if index % _UNKNOWN_LANGUAGE_EVERY == 0 and annotator is None:
+            document = replace(document, language="und")
+        own = replace(core, network=(networks or {}).get(problem.group, core.network))
+        analysis = encoded_analysis(document, own, annotator_for(language), embeddings)
+        analysis.core = core
+        # The tokens are the largest part of an analysis, and training has no further use for them.
+        del vars(analysis.units)["tokens"]
+        vars(analysis.units).pop("characters", None)
+        examples.append(Example(problem, document, analysis, fold, weight))
+    if not examples:
+        raise InputError("no training document has two sentences or more")
+    return examples

@@ -1,61 +1,55 @@
 """From labelled problems to a model, with its reference of one-author documents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from diarize.datasets.problem import Problem
 from diarize.datasets.variations import with_variations
 from diarize.errors import InputError
-from diarize.languages import LANGUAGES
-from diarize.legacy.model import LegacyModel, as_legacy
-from diarize.legacy.settings import PRESET_SETTINGS, LegacySettings
 from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
-from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, Preset, load_model
 from diarize.models.seen import training_digests
 from diarize.pipeline.generated import GeneratedText
-from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.pipeline.intrusions import statistic
 from diarize.pipeline.verdict import too_short
 from diarize.text.annotation import resolve_annotator
-from diarize.training.examples import Example
+from diarize.training.examples import Example, make_examples
 from diarize.training.forum_model import fit_forum_model, threads_of
-from diarize.training.hyperparameters import HYPERPARAMETERS
 from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.stages import Comparisons, fit_scorers, make_examples
+from diarize.training.stages import fit_core, settings_like, starting_core
 
-_VERDICT_WORDS = 200
-_NEIGHBOURS = 500
+_NEIGHBOURS = 1000
 
 
-def _reference(
-    examples: Sequence[Example], generated: GeneratedTextModel | None
-) -> tuple[ReferenceDocument, ...]:
-    """Score the honest documents. Of those that share a sentence, only the first is kept."""
-    documents, seen = [], set[str]()
+def with_reference(model: Model, examples: Iterable[Example], description: str) -> Model:
+    """Give `model` the honest `examples` as its reference, which a check calls `description`.
+
+    Of documents that share a sentence, only the first is kept.
+    """
+    documents, seen, settings = [], set[str](), model.settings
     for number, example in enumerate(examples):
-        document = example.document
-        is_honest = example.problem.kind in ("", "honest") and example.n_authors == 1
-        if not is_honest or too_short(document, _VERDICT_WORDS) or document.language == "und":
+        document, problem = example.document, example.problem
+        is_honest = problem.kind in ("", "honest") and example.n_authors == 1
+        if not is_honest or too_short(document, settings.verdict_words):
             continue
         sentences = {sentence for sentence in document.prose if len(sentence) > 80}
-        if seen.isdisjoint(sentences):
+        if seen.isdisjoint(sentences) and document.language != "und":
             seen |= sentences
-            example.analysis.generated = GeneratedText.of(document, generated)
-            score = round(example.analysis.statistic, 6)
+            analysis = example.analysis
+            analysis.generated = GeneratedText.of(document, model.generated)
+            vars(analysis).pop("several_odds", None)
+            score = round(statistic(analysis, settings.statistic_scale), 6)
+            example.release()
             documents.append(
-                ReferenceDocument(score, document.words, document.language, "honest", "", number)
+                ReferenceDocument(
+                    score, document.words, document.language, "honest", problem.corpus, number
+                )
             )
-    return tuple(documents)
-
-
-def _count_prior(examples: Sequence[Example]) -> tuple[float, ...]:
-    weights = np.bincount([e.n_authors - 1 for e in examples], [e.weight for e in examples])
-    return tuple(np.maximum(weights / weights.sum(), 1e-4).round(4).tolist()[:MAX_AUTHORS])
+    calibration = Calibration("", description, tuple(documents), neighbours=_NEIGHBOURS)
+    return replace(model, calibration=calibration).with_own_calibration()
 
 
 def fit_model(
@@ -68,9 +62,6 @@ def fit_model(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
     prose: Preset = "prose",
-    comparisons: Comparisons | None = None,
-    is_reference: Callable[[Problem], bool] = lambda problem: True,
-    description: str = "one-author documents of the model's training set",
 ) -> Model:
     """Train a model on labelled documents, for use as a `preset`.
 
@@ -84,11 +75,7 @@ def fit_model(
         seed: The same seed and problems give the same model.
         progress: Takes the items and the title of each long loop and yields the items, as
             `tqdm.tqdm` does.
-        prose: The prose model whose comparison and scorers the new one builds on.
-        comparisons: By group, a learned comparison that has not seen it, and under None the one
-            that the model keeps. By default, that of `prose` serves throughout.
-        is_reference: Whether an honest problem may be in the reference for verdicts.
-        description: What a check calls that reference.
+        prose: The model whose network the new one keeps, and from whose other parts it starts.
 
     Returns:
         The model. Its `save(path)` writes it to a file. Only a model like "prose" has a
@@ -117,7 +104,8 @@ def fit_model(
     if like == "forum":
         if annotator is not None or encoders is not None:
             raise InputError("a model like forum takes no annotator or style encoder")
-        model = fit_forum_model(threads_of(problems), name=name, seed=seed, progress=progress)
+        threads = threads_of(problems)
+        model = fit_forum_model(threads, name=name, prose=prose, seed=seed, progress=progress)
         return replace(model, training_digests=digests)
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
@@ -125,51 +113,27 @@ def fit_model(
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
         # No truth tells all authors apart. Count each turn as an author, and all intruders as one.
         problems = [replace(problem, task="diarization") for problem in problems]
-    generated = None
-    if not comparisons:
-        shipped = as_legacy(load_model(prose))
-        assert shipped.comparison is not None
-        comparisons = {None: shipped.comparison}
-        generated = shipped.generated if like == "prose" else None
-    settings = LegacySettings(
-        name=name,
-        languages=(),
-        **PRESET_SETTINGS[like],
-        word_lists=LANGUAGES,
-        verdict_words=_VERDICT_WORDS,
-        in_digest=True,
-    )
+    core = starting_core(prose)
     examples = make_examples(
         problems,
-        settings=settings,
-        comparisons=comparisons,
+        core,
+        prose_only=like == "prose",
         annotator=annotator,
         encoders=encoders,
         seed=seed,
         progress=progress,
     )
-    if not examples:
-        raise InputError("no training document has two sentences or more")
-    pretrained = as_legacy(load_model(prose)).scorers if like == "patchwork" else None
-    scorers = fit_scorers(
-        examples, HYPERPARAMETERS[like], pretrained=pretrained, seed=seed, progress=progress
-    )
-    languages = tuple(sorted({example.document.language for example in examples} - {"und"}))
-    tagger = resolve_annotator(annotator, languages[0])
-    # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
-    reference = [e for e in examples if like == "prose" and is_reference(e.problem)]
-    annotator_name, prior = tagger.name if tagger else None, _count_prior(examples)
-    model = LegacyModel(
-        settings=replace(
-            settings, languages=languages, annotator=annotator_name, count_prior=prior
-        ),
-        scorers=scorers,
-        calibration=Calibration(
-            "", description, _reference(reference, generated), neighbours=_NEIGHBOURS
-        ),
+    fit_core(examples, core, seed=seed, progress=progress)
+    settings = settings_like(like, name, examples)
+    tagger = resolve_annotator(annotator, settings.languages[0])
+    model = Model(
+        settings=replace(settings, annotator=tagger.name if tagger else None),
+        core=replace(core, network=core.network.only(settings.languages)),
+        calibration=Calibration("", "", ()),
         encoders=encoders,
-        comparison=comparisons[None].only(languages),
         training_digests=digests,
-        generated=generated,
+        generated=load_model(prose).generated if like == "prose" else None,
     )
-    return model.with_own_calibration()
+    # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
+    reference = examples if like == "prose" else []
+    return with_reference(model, reference, "one-author documents of the model's training set")

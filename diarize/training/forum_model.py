@@ -10,17 +10,16 @@ from diarize.datasets.lines import changes_of, lines_of
 from diarize.datasets.problem import Problem
 from diarize.datasets.threads import Thread
 from diarize.errors import InputError
-from diarize.legacy.model import LegacyModel
-from diarize.legacy.settings import PRESET_SETTINGS, LegacySettings
 from diarize.models.calibration import Calibration
+from diarize.models.changes import ChangeScorer
 from diarize.models.model import Model
+from diarize.models.presets import Preset
 from diarize.pipeline.posts import post_seams
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
-from diarize.training.examples import require_truth
-from diarize.training.hyperparameters import HYPERPARAMETERS
+from diarize.training.examples import make_examples, require_truth
 from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.stages import fit_scorers, make_examples
+from diarize.training.stages import fit_core, settings_like, starting_core
 
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.
@@ -76,13 +75,19 @@ def _problems(threads: Sequence[Thread], seed: int) -> list[Problem]:
 
 
 def fit_forum_model(
-    threads: Sequence[Thread], *, name: str, seed: int = 0, progress: ProgressBar = no_progress_bar
+    threads: Sequence[Thread],
+    *,
+    name: str,
+    prose: Preset = "prose",
+    seed: int = 0,
+    progress: ProgressBar = no_progress_bar,
 ) -> Model:
     """Train a model like `forum`.
 
     Args:
         threads: Labelled threads. Those with under two lines of words are left out.
         name: What results call the model.
+        prose: The model whose network the new one builds on.
         seed: The same seed and threads give the same model.
         progress: Wraps each long loop.
 
@@ -102,18 +107,26 @@ def fit_forum_model(
     fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
     changes, held_out_scorer = fit_change_scorer(folds, held_out, seed, progress)
-    settings = LegacySettings(
-        name=name, languages=("en",), **PRESET_SETTINGS[_SETTINGS_OF], in_digest=True
-    )
+    return with_line_scorer(changes, held_out_scorer, held_out, name, prose, seed, progress)
+
+
+def with_line_scorer(
+    changes: ChangeScorer,
+    stand_in: ChangeScorer,
+    threads: Sequence[Thread],
+    name: str,
+    prose: Preset,
+    seed: int,
+    progress: ProgressBar,
+) -> Model:
+    """Fit the core of a model that holds `changes`, on `threads` that `stand_in` has not seen."""
+    core = starting_core(prose, ["en"])
     examples = make_examples(
-        _problems(held_out, seed), settings=settings, seed=seed, progress=progress
+        _problems(threads, seed), core, prose_only=False, seed=seed, progress=progress
     )
     for example in progress(examples, "Finding seams"):
-        example.analysis.given_seams = post_seams(example.document, held_out_scorer)
-    model = LegacyModel(
-        settings=settings,
-        scorers=fit_scorers(examples, HYPERPARAMETERS["forum"], seed=seed, progress=progress),
-        calibration=Calibration("", "", ()),
-        changes=changes,
-    )
+        example.analysis.given_seams = post_seams(example.document, stand_in)
+    fit_core(examples, core, seed=seed, progress=progress)
+    settings, no_reference = settings_like(_SETTINGS_OF, name, examples), Calibration("", "", ())
+    model = Model(settings=settings, core=core, calibration=no_reference, changes=changes)
     return model.with_own_calibration()

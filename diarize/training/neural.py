@@ -20,12 +20,12 @@ from diarize.models.presets import load_model, shipped_encoders
 from diarize.models.seen import training_digests
 from diarize.neural.transformer import Transformer
 from diarize.training.adapters import fit_change_adapter, fit_style_adapter
+from diarize.training.examples import folds_of
 from diarize.training.fitting import fit_model
 from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.samples import problem_samples
-from diarize.training.stages import folds_of
 
 # The middle layers tell authors apart about as well as the last, in half the time.
 LAYERS = 6

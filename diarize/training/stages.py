@@ -1,173 +1,243 @@
-"""Fit a model's scorers in order, each on the out-of-fold outputs of the earlier ones."""
+"""Fit a core's regressions and its outlier scorer in order, each on the earlier ones' outputs."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
-from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment, minimize
+from scipy.special import expit
 
-from diarize.datasets.folds import grouped_folds
-from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.legacy.analysis import Analysis
-from diarize.legacy.sentences import sentence_features
-from diarize.legacy.settings import LegacySettings
-from diarize.models.comparison import ComparisonModel
-from diarize.models.encoders import Encoders
-from diarize.models.scorer import Scorer
-from diarize.text.annotation import resolve_annotator
-from diarize.text.document import Document, prepare
-from diarize.training.embedding_cache import with_disk_cache
-from diarize.training.examples import Example, require_truth
-from diarize.training.hyperparameters import PRETRAINED_WEIGHTS
+from diarize.features.membership import one_hot
+from diarize.features.table import Table
+from diarize.languages import LANGUAGES
+from diarize.models.core import Core, Regression
+from diarize.models.presets import Preset, load_model
+from diarize.models.settings import Settings
+from diarize.pipeline.authors import choose_count
+from diarize.pipeline.partitions import MAX_AUTHORS
+from diarize.training.examples import Example
+from diarize.training.outliers import fit_outliers
 from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.rows import ROW_SOURCES, TrainingRows, joined
 
-Comparisons = Mapping[str | None, ComparisonModel]
+# More documents than these add nothing to a regression, and their rows are slow to make.
+_MAX_DOCUMENTS = 3000
+# A passage is harder to find than a turn, so it weighs more where parts are located.
+_INTRUDED_WEIGHT = 3
 
-N_FOLDS = 3
-# The mix of documents for which probabilities are calibrated: seven in ten have one author.
-KIND_PRIORS = {"honest": 0.59, "shifted": 0.09, "patched": 0.02, "intruded": 0.05, "mixed": 0.25}
-# More documents than these add little to a scorer, and their rows are slow to make.
-_MAX_DOCUMENTS = {
-    "gaps": 6000,
-    "pairs": 5000,
-    "outliers": 6000,
-    "count": 5000,
-    "confidence": 9000,
-    "breaches": 8000,
+
+class Rows(NamedTuple):
+    """Features, with a target from 0 to 1 and a weight for each row."""
+
+    table: Table
+    targets: NDArray
+    weights: NDArray
+
+
+def fit_regression(rows: Sequence[Rows], prior: Regression | None, ridge: float) -> Regression:
+    """Logistic regression, with the z-scores' coefficients drawn by `ridge` to those of `prior`."""
+    table = Table.stacked([own.table for own in rows])
+    targets, weights = (np.concatenate([own[field] for own in rows]) for field in (1, 2))
+    means, deviations = table.values.mean(axis=0), table.values.std(axis=0) + 1e-3
+    inputs = np.column_stack([(table.values - means) / deviations, np.ones(len(table), "f4")])
+    offsets = prior.values(table) if prior else 0
+
+    def loss(change: NDArray) -> tuple[float, NDArray]:
+        odds = offsets + (inputs @ change.astype("f4")).astype("f8")
+        errors = weights * (expit(odds) - targets)
+        value = weights @ (np.logaddexp(0, odds) - targets * odds) + ridge / 2 * change @ change
+        return value, errors.astype("f4") @ inputs + ridge * change
+
+    fitted = minimize(loss, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B", tol=1e-7).x
+    slopes = fitted[:-1] / deviations
+    found = np.append(slopes, fitted[-1] - slopes @ means)
+    if prior:
+        own = dict(zip(prior.features, prior.coefficients, strict=True))
+        found += [*(own.get(name, 0) for name in table.names), prior.intercept]
+    *coefficients, intercept = (float(f"{value:.6g}") for value in found)
+    return Regression(table.names, tuple(coefficients), intercept)
+
+
+def _locating(example: Example) -> float:
+    return _INTRUDED_WEIGHT if example.problem.kind == "intruded" else 1
+
+
+def _seam_rows(example: Example) -> Iterator[Rows]:
+    if example.seams.any() and example.analysis.given_seams is None:
+        yield Rows(example.analysis.seams_table(), example.seams, np.ones(len(example.seams)))
+
+
+def _pair_rows(example: Example) -> Iterator[Rows]:
+    if example.n_authors == 1:
+        return
+    blocks, mixture = example.analysis.blocks, example.mixture
+    first, second = np.triu_indices(len(blocks), 1)
+    weights = np.sqrt(blocks.shares[first] * blocks.shares[second])
+    weights *= len(blocks) / weights.sum()
+    if not example.labels_returning_authors:
+        turns = mixture.argmax(axis=1)
+        weights *= turns[second] - turns[first] <= 1
+    elif not example.labels_all_authors:
+        intrudes = blocks.mean(example.is_foreign) > 0.5
+        hosts_between = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
+        weights *= ~(intrudes[first] & intrudes[second] & (hosts_between > 0))
+    yield Rows(blocks.pair_table, (mixture @ mixture.T)[first, second], weights)
+
+
+def _several_rows(example: Example) -> Iterator[Rows]:
+    yield Rows(example.analysis.several_table(), np.array([example.n_authors > 1]), np.ones(1))
+
+
+def _foreign_rows(example: Example) -> Iterator[Rows]:
+    # PAN's texts for Tasks B and C have no main author.
+    if example.n_authors > 1 and (example.problem.kind or example.problem.task == "intrusions"):
+        blocks = example.analysis.blocks
+        weights = blocks.shares * 10 * _locating(example)
+        yield Rows(example.analysis.foreign_table(), blocks.mean(example.is_foreign), weights)
+
+
+def _can_divide(example: Example) -> bool:
+    return example.labels_all_authors and 1 < example.n_authors <= len(example.analysis.partitions)
+
+
+def _emission_rows(example: Example) -> Iterator[Rows]:
+    if _can_divide(example):
+        analysis, mixture = example.analysis, example.mixture
+        start, shares = analysis.start(example.n_authors), analysis.blocks.shares
+        others = one_hot(start) * shares * (1 - np.eye(len(start)))[:, None]
+        together = np.einsum("bao,ot,bt->ba", others, mixture, mixture)
+        sizes = others.sum(axis=2)
+        # An author with no other block is right if nobody else has much of the block's writer.
+        alone = (shares / (mixture @ mixture.T @ shares) > 0.5)[:, None]
+        targets = np.where(sizes > 0, together / np.maximum(sizes, 1e-9), alone).ravel()
+        yield Rows(analysis.emissions_table(start), targets, np.ones(len(targets)))
+
+
+def _another_rows(example: Example) -> Iterator[Rows]:
+    if example.labels_all_authors:
+        for k in range(3, min(example.n_authors + 1, len(example.analysis.partitions)) + 1):
+            table = example.analysis.another_table(k)
+            yield Rows(table, np.array([example.n_authors >= k]), np.ones(1))
+
+
+def _answers(example: Example) -> Iterator[tuple[int, dict[int, float]]]:
+    """The divisions that `segment` gives without and with the number of authors."""
+    probabilities = example.analysis.count_probabilities(1, MAX_AUTHORS)
+    if (k := choose_count(probabilities)) > 1:
+        yield k, probabilities
+    if _can_divide(example):
+        yield example.n_authors, {example.n_authors: 1.0}
+
+
+def _confidence_rows(example: Example) -> Iterator[Rows]:
+    analysis = example.analysis
+    for k, probabilities in _answers(example) if example.labels_all_authors else ():
+        labels, shares = analysis.labels(k), analysis.blocks.shares
+        overlaps = (one_hot(labels) * shares) @ example.mixture
+        matched = np.zeros_like(overlaps)
+        matched[linear_sum_assignment(overlaps, maximize=True)] = 1
+        right = (matched[labels] * example.mixture).sum(axis=1)
+        yield Rows(analysis.confidence_table(k, probabilities), right, shares * 10)
+
+
+def _breach_rows(example: Example) -> Iterator[Rows]:
+    analysis = example.analysis
+    for k, probabilities in _answers(example):
+        if len(probabilities) > 1:
+            starts = analysis.blocks.edges[1:-1][np.diff(analysis.labels(k)) != 0]
+            changes = np.diff(example.authors)[starts - 1] != 0
+            yield Rows(analysis.breaches_table(k, probabilities), changes, np.ones(len(starts)))
+
+
+class _Stage(NamedTuple):
+    rows: Callable[[Example], Iterator[Rows]]
+    ridge: float = 1
+    max_documents: int = _MAX_DOCUMENTS
+
+
+_BEFORE_THE_SCORER = {"seams": _Stage(_seam_rows, 100), "pairs": _Stage(_pair_rows, 3)}
+_AFTER_THE_SCORER = {
+    "several": _Stage(_several_rows, max_documents=10**6),
+    "foreign": _Stage(_foreign_rows),
+    "emissions": _Stage(_emission_rows, 3),
+    "another": _Stage(_another_rows),
+    "confidence": _Stage(_confidence_rows, max_documents=2 * _MAX_DOCUMENTS),
+    "breaches": _Stage(_breach_rows),
 }
-# With fewer documents than this, a larger share of each one's rows is kept.
-_FEW_DOCUMENTS = 2500
-# One document in this many is read as of unknown language, so that the scorers handle those too.
-_UNKNOWN_LANGUAGE_EVERY = 32
 
 
-def _weights(problems: Sequence[Problem]) -> list[float]:
-    """Weight each corpus by its texts with several authors, and each kind in it by KIND_PRIORS."""
-    sizes = Counter((problem.kind, problem.corpus) for problem in problems)
-    spliced = Counter(
-        problem.corpus for problem in problems if problem.kind in ("intruded", "mixed")
-    )
-    return [
-        KIND_PRIORS.get(p.kind, 1) * (spliced[p.corpus] + 1) / sizes[p.kind, p.corpus]
-        for p in problems
-    ]
+def _fit_stage(
+    name: str, stage: _Stage, examples: Sequence[Example], core: Core, progress: ProgressBar
+) -> None:
+    rows, weights = [], []
+    for example in progress(examples, f"Rows for {name}"):
+        own = list(stage.rows(example))
+        example.release()
+        rows += [one._replace(weights=one.weights * example.weight) for one in own]
+        weights += [example.weight] * bool(own)
+        if len(weights) >= stage.max_documents:
+            break
+    prior = core.regressions.get(name)
+    if rows:
+        ridge = stage.ridge * float(np.mean(weights))
+        core.regressions[name] = fit_regression(rows, prior, ridge)
+    elif prior is None:
+        raise InputError(f"there is too little to fit the regression for {name}")
 
 
-def folds_of(problems: Sequence[Problem], seed: int) -> list[int]:
-    """Assign each problem a fold, keeping groups together. Raise `InputError` for one group."""
-    groups = [problem.group or problem.name for problem in problems]
-    if len(set(groups)) < 2:
+def starting_core(prose: Preset, languages: Collection[str] | None = None) -> Core:
+    """A copy of the core of `prose` to train on from, with the backgrounds of `languages`."""
+    model = load_model(prose)
+    if model.core is None:
         raise InputError(
-            "training needs two or more groups that share no author, as `splice --folds 2` makes"
+            f"the model {model.identity} is of an earlier release and has no network to build on: "
+            "leave `prose` out, or train that model again"
         )
-    return grouped_folds(groups, min(N_FOLDS, len(set(groups))), seed=seed).tolist()
+    network = model.core.network if languages is None else model.core.network.only(languages)
+    return replace(model.core, network=network, regressions=dict(model.core.regressions))
 
 
-def make_examples(
-    problems: Sequence[Problem],
+def settings_like(like: str, name: str, examples: Sequence[Example]) -> Settings:
+    """The settings of a model that follows "prose" or "patchwork", and learned from `examples`."""
+    counts = np.bincount([e.n_authors - 1 for e in examples], [e.weight for e in examples])
+    return Settings(
+        name=name,
+        languages=tuple(sorted({example.document.language for example in examples} - {"und"})),
+        # In a patchwork every heading and quotation has its source.
+        prose_only=like == "prose",
+        tuning_corpus=like,
+        word_lists=LANGUAGES,
+        count_prior=tuple(np.maximum(counts / counts.sum(), 1e-4).round(4).tolist()[:MAX_AUTHORS]),
+        verdict_words=200,
+        statistic_scale=4,
+        section_words=10_000,
+    )
+
+
+def fit_core(
+    examples: Sequence[Example],
+    core: Core,
     *,
-    settings: LegacySettings,
-    comparisons: Comparisons | None = None,
-    annotator: Any = None,
-    encoders: Encoders | None = None,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
-) -> list[Example]:
-    """Prepare labelled documents for training. Those of under two sentences are left out.
+) -> None:
+    """Fit all but the network, and leave each example with odds by trees that never saw its fold.
 
     Args:
-        problems: The documents with their truth.
-        settings: Those of the model to train.
-        comparisons: By group, a comparison that has not seen it, and under None one for the rest.
-        annotator: "stanza" or a folder of its models, for features of syntax.
-        encoders: Adapters whose embeddings become features.
-        seed: Seeds the folds.
-        progress: Wraps the loop over the documents.
+        examples: The labelled documents, whose analyses share `core`.
+        core: Changed in place. What it holds already is the prior, which counts for less the more
+            examples there are.
+        seed: Seeds the sampling of documents and the trees.
+        progress: Wraps each long loop.
 
     Raises:
-        InputError: A document has no truth or cannot be read, or there is only one group.
+        InputError: A fold's complement has no document by several authors.
     """
-    require_truth(problems)
-    annotator_for = cache(lambda language: resolve_annotator(annotator, language))
-
-    def analyse(problem: Problem, document: Document, language: str) -> Analysis:
-        embeddings = with_disk_cache(encoders).embed(document.prose, language) if encoders else None
-        comparison = comparisons and comparisons.get(problem.group, comparisons[None])
-        comparer = comparison.for_language(document.language) if comparison else None
-        return Analysis(
-            sentence_features(document, None, annotator_for(language), embeddings, comparer), {}
-        )
-
-    entries = list(zip(problems, folds_of(problems, seed), _weights(problems), strict=True))
-    examples = []
-    for index, (problem, fold, weight) in enumerate(progress(entries, "Reading"), 1):
-        try:
-            document = prepare(
-                problem.text, language=problem.language, prose_only=settings.prose_only
-            )
-        except InputError as error:
-            raise InputError(f"{problem.name}: {error}") from error
-        if len(document.prose) < 2:
-            continue
-        language = document.language
-        if index % _UNKNOWN_LANGUAGE_EVERY == 0 and annotator is None:
-            document = replace(document, language="und")
-        lazily = partial(analyse, problem, document, language)
-        examples.append(Example(problem, document, lazily, settings, fold, weight))
-    return examples
-
-
-def _fit(
-    name: str, rows: list[TrainingRows], hyperparameters: Mapping[str, Any], seed: int
-) -> Scorer:
-    if not sum(len(row.table) for row in rows):
-        raise InputError(
-            f"there is too little to train the {name} scorer: every fold needs documents by "
-            "several authors, such as `diarize splice` makes"
-        )
-    table, targets, weights = joined(rows)
-    return Scorer.fit(table, np.clip(targets, 0, 1), weights, seed=seed, **hyperparameters)
-
-
-def fit_scorers(
-    examples: Sequence[Example],
-    hyperparameters: Mapping[str, Mapping[str, Any]],
-    *,
-    pretrained: Mapping[str, Scorer] | None = None,
-    seed: int = 0,
-    progress: ProgressBar = no_progress_bar,
-) -> dict[str, Scorer]:
-    """Fit scorers on all examples, and leave each example with ones that never saw its fold.
-
-    Args:
-        examples: The labelled documents.
-        hyperparameters: LightGBM's, for each scorer to fit, in order.
-        pretrained: Another model's scorers. Those in PRETRAINED_WEIGHTS are averaged in.
-        seed: Seeds the sampling of rows and the trees.
-        progress: Wraps each long loop.
-    """
-    rng, keep = np.random.default_rng(seed), max(_FEW_DOCUMENTS / len(examples), 1)
-    scorers: dict[int | None, dict[str, Scorer]] = {None: {}}
-    for example in examples:
-        example.score_with(scorers.setdefault(example.fold, example.scorers))
-    shuffled = [examples[index] for index in rng.permutation(len(examples))]
-    for name in hyperparameters:
-        source, found, rng = ROW_SOURCES[name], [], np.random.default_rng([seed, len(name)])
-        chosen = list(islice(filter(source.applies_to, shuffled), _MAX_DOCUMENTS.get(name)))
-        for example in progress(chosen, f"Rows for {name}"):
-            rows = source.rows(example, rng, keep)
-            weight = example.weight * source.kind_weights.get(example.problem.kind, 1)
-            found.append((example.fold, rows._replace(weights=rows.weights * weight)))
-            example.release()
-        for held_out in progress(list(scorers), f"Fitting {name}"):
-            seen = [rows for fold, rows in found if fold != held_out]
-            scorer = _fit(name, seen, hyperparameters[name], seed)
-            if pretrained and (weight := PRETRAINED_WEIGHTS.get(name)):
-                scorer = replace(scorer, pretrained=pretrained[name], pretrained_weight=weight)
-            scorers[held_out][name] = scorer
-    return scorers[None]
+    shuffled = [examples[i] for i in np.random.default_rng(seed).permutation(len(examples))]
+    for name, stage in _BEFORE_THE_SCORER.items():
+        _fit_stage(name, stage, shuffled, core, progress)
+    core.outliers = fit_outliers(examples, core.outliers, seed, progress)
+    for name, stage in _AFTER_THE_SCORER.items():
+        _fit_stage(name, stage, shuffled, core, progress)

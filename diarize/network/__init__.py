@@ -1,0 +1,1 @@
+"""The network that encodes sentences, finds seams, and compares any two sets of sentences."""

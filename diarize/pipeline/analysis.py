@@ -1,0 +1,354 @@
+"""The one pipeline: from sentence vectors to the outlier scorer, the HMM and the loop over k.
+
+Each step runs when it is first needed. A `*_table` holds the inputs of the regression of that name.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import squareform
+from scipy.special import expit, logit, logsumexp, softmax
+
+from diarize.features.comparison import ODDS
+from diarize.features.items import Units
+from diarize.features.membership import one_hot
+from diarize.features.syntax import syntax_rates
+from diarize.features.table import Table
+from diarize.models.core import Core
+from diarize.network.encoding import Encoded
+from diarize.pipeline.blocks import Blocks, block_edges
+from diarize.pipeline.generated import GeneratedText
+from diarize.pipeline.hmm import HmmFit, fit_hmm
+from diarize.pipeline.method import Request
+from diarize.pipeline.outliers import candidate_sets, outlier_table
+from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
+from diarize.pipeline.posts import post_seams
+from diarize.results import AuthorKind
+from diarize.text.annotation import Annotator
+from diarize.text.document import Document
+
+# The loop over k stops once more authors are less likely than this.
+_NEGLIGIBLE = 0.02
+# Beyond the last k that was fitted, each further author is this likely, given the one before.
+_UNTRIED = 0.3
+
+
+def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
+    """The logit, kept finite."""
+    return logit(np.clip(probabilities, limit, 1 - limit))
+
+
+@dataclass(eq=False)
+class Analysis:
+    """Cached scores of one document of two or more sentences.
+
+    Attributes:
+        units: The tokens of the sentences.
+        sentences: The encoded sentences.
+        opens_paragraph: Whether each starts a paragraph.
+        core: The model's learned parts.
+        added: By family, what an annotator or an encoder adds to each sentence's vector.
+        generated: The odds that a language model wrote each sentence, where the model has them.
+        given_seams: The probability of a seam at each gap, in place of the network's.
+        allowed_gaps: The gaps at which the author may change. None allows all.
+        min_blocks: The fewest blocks, where many authors are asked for.
+    """
+
+    units: Units
+    sentences: Encoded
+    opens_paragraph: NDArray[np.bool_]
+    core: Core
+    added: Mapping[str, Table] = field(default_factory=dict)
+    generated: GeneratedText | None = None
+    given_seams: NDArray[np.float64] | None = None
+    allowed_gaps: NDArray[np.bool_] | None = None
+    min_blocks: int = 0
+    _fits: dict[int, HmmFit] = field(default_factory=dict, init=False)
+
+    def _values(self, name: str, table: Table) -> NDArray[np.float64]:
+        return self.core.regressions[name].values(table)
+
+    # Seams and blocks
+
+    def seams_table(self) -> Table:
+        measures = self.sentences.gap_measures(self.opens_paragraph)
+        odds = {"seam: log odds": self.sentences.network.seam_log_odds(measures)}
+        return Table.side_by_side([Table.of(odds, len(measures)), measures])
+
+    @cached_property
+    def _seams_by_style(self) -> NDArray[np.float64]:
+        if self.given_seams is not None:
+            return self.given_seams
+        return expit(self._values("seams", self.seams_table()))
+
+    @cached_property
+    def is_generated(self) -> NDArray[np.bool_]:
+        """The sentences that are taken for a language model's. In most texts there are none."""
+        if self.generated and (self.generated.is_found or self.generated.may_be_most):
+            return self.generated.located(self._seams_by_style)
+        return np.zeros(len(self.sentences), dtype=bool)
+
+    @property
+    def _p_generated(self) -> float:
+        return self.generated.probability if self.generated and self.is_generated.any() else 0.0
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        borders = np.diff(self.is_generated) * max(self._p_generated, 0.5)
+        seams, words = np.maximum(self._seams_by_style, borders), self.sentences.words
+        edges = block_edges(
+            seams, words, self.opens_paragraph, self.core.search, self.min_blocks, self.allowed_gaps
+        )
+        return Blocks(self.sentences, edges, seams, self.core.search)
+
+    @cached_property
+    def generated_blocks(self) -> NDArray[np.bool_]:
+        found = self.blocks.mean(self.is_generated) > 0.5
+        return found & ~found.all()
+
+    @cached_property
+    def same_author(self) -> NDArray[np.float64]:
+        """Blocks by blocks: the probability of one author, if the text has several."""
+        same = squareform(expit(self._values("pairs", self.blocks.pair_table)))
+        same += np.eye(len(same))
+        own, p = self.generated_blocks, self._p_generated
+        return np.where(own[:, None] | own, p * (own[:, None] & own) + (1 - p) * same, same)
+
+    @cached_property
+    def partitions(self) -> dict[int, NDArray[np.int64]]:
+        return agglomerate(self.same_author, self.blocks.shares)
+
+    # Task A
+
+    @cached_property
+    def candidates(self) -> NDArray[np.bool_]:
+        """The sets of blocks that may be foreign."""
+        return candidate_sets(self.blocks, self.same_author, self.partitions)
+
+    @cached_property
+    def outlier_table(self) -> Table:
+        return outlier_table(self.blocks, self.candidates, self.added)
+
+    @cached_property
+    def candidate_odds(self) -> NDArray[np.float64]:
+        """For each candidate, the log odds that it is the foreign part, up to a constant."""
+        assert self.core.outliers is not None
+        return self.core.outliers.log_odds(self.outlier_table)
+
+    def several_table(self) -> Table:
+        odds, size = logsumexp(self.candidate_odds), np.log(self.blocks.words.sum() / 1000)
+        return Table.of({"outliers: all together": odds, "size: words, log": size}, 1)
+
+    @cached_property
+    def _odds_by_style(self) -> float:
+        return float(self._values("several", self.several_table())[0])
+
+    @cached_property
+    def several_odds(self) -> float:
+        """The log odds of more than one author, on which both the verdict and k rest."""
+        if self.generated is None:
+            return self._odds_by_style
+        return float(np.logaddexp(self._odds_by_style, self.generated.odds_beside_style))
+
+    @property
+    def p_several(self) -> float:
+        return float(expit(self.several_odds))
+
+    def foreign_table(self) -> Table:
+        blocks, sets, odds = self.blocks, self.candidates, self.candidate_odds
+        shares = softmax(odds) @ sets
+        main = (1.001 - shares) * blocks.shares
+        others = main * (1 - np.eye(len(blocks)))
+        best = np.where(sets, odds[:, None], odds.min() - 1).max(axis=0)
+        columns = {
+            "outliers: share of the odds": log_odds(shares),
+            "outliers: share of the odds, plain": shares,
+            "outliers: the best that holds it": best,
+            "outliers: all together": logsumexp(odds),
+            "pair: with the main author": log_odds(
+                (self.same_author * others).sum(axis=1) / others.sum(axis=1)
+            ),
+        }
+        to_main = blocks.mean_odds(np.eye(len(blocks)), 1.001 - shares[None])[:, :, 0]
+        return Table.of(columns | dict(zip(ODDS, to_main, strict=True)), len(blocks))
+
+    @cached_property
+    def foreign(self) -> NDArray[np.float64]:
+        """For each block, the probability that it is not the main author's, if there are several.
+
+        Beside a language model, the main author is the person, however little they wrote.
+        """
+        by_style, own = expit(self._values("foreign", self.foreign_table())), self.generated_blocks
+        if own @ self.blocks.shares > 0.5:
+            return own * max(self._p_generated, 0.5)
+        return by_style + own * self._p_generated * (1 - by_style)
+
+    # Task B
+
+    def start(self, k: int) -> NDArray[np.int64]:
+        """A first division among `k`. For two it is the outlier scorer's, so Tasks A and B agree."""
+        if k == 2 and not self.generated_blocks.any():
+            return self.candidates[self.candidate_odds.argmax()].astype(np.int64)
+        return self.partitions[k]
+
+    def emissions_table(self, labels: NDArray[np.int64]) -> Table:
+        """A row for each block and author: the block against that author's other blocks."""
+        blocks, authors = self.blocks, one_hot(labels)
+        size, alone = len(blocks), np.eye(len(blocks), dtype=bool)
+        without = authors[labels] & ~alone
+        sets = np.concatenate([alone, without, authors])
+        second = np.where(authors.T, np.arange(size)[:, None], size + np.arange(len(authors))) + size
+        first, second = np.repeat(np.arange(size), len(authors)), second.ravel()
+        is_known = sets[second].any(axis=1)
+        odds = blocks.compare(sets, first, second) * is_known[:, None]
+        columns = dict(zip(ODDS, odds.T, strict=True))
+        for name, own in zip(ODDS, blocks.mean_odds(alone, authors), strict=True):
+            columns[f"{name}, blocks"] = own.ravel()
+        columns["size: the author has no other block"] = ~is_known
+        columns["size: the author's other words, log"] = np.log1p(sets[second] @ blocks.words)
+        return Table.of(columns, len(first))
+
+    def _fitted(self, start: NDArray[np.int64], added: NDArray | float = 0) -> HmmFit:
+        k = int(start.max()) + 1
+        evidence = self._values("emissions", self.emissions_table(start)).reshape(-1, k) + added
+        if (own := self.generated_blocks).any():
+            is_generated = np.bincount(start, self.blocks.shares * (own - 0.5)) > 0
+            evidence += (own[:, None] == is_generated) * -np.log(1.001 - self._p_generated)
+        points = embed(self.same_author, self.blocks.shares)[:, :k]
+        return fit_hmm(points, evidence, self.blocks.strengths, start)
+
+    def fit(self, k: int) -> HmmFit:
+        """The HMM for `k` authors, from 2 up to the number of blocks."""
+        if k not in self._fits:
+            self._fits[k] = self._fitted(self.start(k))
+        return self._fits[k]
+
+    # Task C
+
+    def another_table(self, k: int) -> Table:
+        """One row: how well the fit for `k` authors parts them, beside the fit for one fewer."""
+        blocks, labels, same = self.blocks, self.fit(k).labels, self.same_author
+        authors, (first, second) = one_hot(labels), np.triu_indices(k, 1)
+        odds, weights = blocks.compare(authors, first, second), authors * blocks.shares
+        links = (weights @ same @ weights.T / np.outer(*[weights.sum(axis=1)] * 2))[first, second]
+        fewer = expected_bcubed(same, blocks.shares, self.labels(k - 1))
+        borders = log_odds(blocks.strengths[np.diff(labels) != 0])
+        columns = dict(zip(ODDS, odds.min(axis=0), strict=True)) | {
+            "comparison: both": odds.sum(axis=1).min(),
+            "pair: closest two authors": log_odds(links.max()),
+            "pair: gain in expected BCubed": expected_bcubed(same, blocks.shares, labels) - fewer,
+            "seam: weakest border": borders.min(),
+            "seam: expected for an author, log": np.log((blocks.strengths.sum() + 1) / k),
+            "size: words of the least author, log": np.log((authors @ blocks.words).min()),
+            "size: words, log": np.log(blocks.words.sum()),
+            "count: k, log": np.log(k),
+        }
+        return Table.of(columns, 1)
+
+    def count_probabilities(self, fewest: int, most: int) -> dict[int, float]:
+        """The loop over k. Each step gives the probability of k or more, given k - 1 or more."""
+        found, more = {}, 1.0
+        for k in range(fewest, min(most, len(self.blocks))):
+            if k == 1:
+                another = self.p_several
+            elif more > _NEGLIGIBLE:
+                another = expit(self._values("another", self.another_table(k + 1))[0])
+            else:
+                another = _UNTRIED
+            found[k], more = float(more * (1 - another)), more * another
+        return found | {fewest + len(found): float(more)}
+
+    # What the posterior is worth
+
+    def confidence_table(self, k: int, probabilities: Mapping[int, float]) -> Table:
+        """A row for each block, under the fit for `k` authors, whose `probabilities` are given."""
+        fit, blocks = self.fit(k), self.blocks
+        own, together = (np.arange(len(blocks)), fit.labels), fit.labels[:, None] == fit.labels
+        with_author = (self.same_author * together) @ blocks.shares
+        columns = {
+            "hmm: posterior": log_odds(fit.posteriors[own]),
+            "hmm: posterior, plain": fit.posteriors[own],
+            "pair: with its author": log_odds(with_author / (together @ blocks.shares)),
+            "pair: share that its author holds": log_odds(
+                with_author / (self.same_author @ blocks.shares)
+            ),
+            "size: its author's share, log": np.log(together @ blocks.shares),
+            "count: probability of fewer": sum(p for n, p in probabilities.items() if n < k),
+            "count: probability of more": sum(p for n, p in probabilities.items() if n > k),
+            "count: k, log": np.log(k),
+            "outliers: several authors": self.p_several,
+        }
+        return Table.of(columns, len(blocks))
+
+    def breaches_table(self, k: int, probabilities: Mapping[int, float]) -> Table:
+        """A row for each border of the fit for `k` authors, whose `probabilities` are given."""
+        edges = np.flatnonzero(np.diff(self.labels(k)))
+        columns = {
+            "hmm: posterior": log_odds(self.fit(k).changes[edges]),
+            "seam: at this very gap": log_odds(self.blocks.seams[self.blocks.edges[edges + 1] - 1]),
+            "count: probability of fewer": sum(p for n, p in probabilities.items() if n < k),
+        }
+        return Table.of(columns, len(edges))
+
+    def kind_of(self, sentences: NDArray[np.bool_]) -> AuthorKind:
+        """Whether a person or a language model wrote `sentences`."""
+        return self.generated.kind_of(sentences, self.is_generated) if self.generated else "unknown"
+
+    def contributions(self, here: NDArray[np.bool_], there: NDArray[np.bool_]) -> Table:
+        """What each measure adds to the odds that two sets of blocks are by strangers."""
+        pair = self.blocks.measures(np.stack([here, there]), np.array([0]), np.array([1]))
+        return self.sentences.network.contributions(pair)
+
+    # The protocol `Divisions`, by which known writing revises the fits
+
+    @property
+    def block_of_sentence(self) -> NDArray[np.int64]:
+        return self.blocks.of_sentence
+
+    @property
+    def block_shares(self) -> NDArray[np.float64]:
+        return self.blocks.shares
+
+    def guide(self, start: NDArray[np.int64], evidence: NDArray[np.float64]) -> None:
+        if start.any():
+            self._fits[evidence.shape[1]] = self._fitted(start, evidence)
+
+    def labels(self, k: int) -> NDArray[np.int64]:
+        return self.fit(k).labels if k > 1 else np.zeros(len(self.blocks), np.int64)
+
+
+def encoded_analysis(
+    document: Document, core: Core, annotator: Annotator | None, embeddings: NDArray | None
+) -> Analysis:
+    """Encode `document`. `embeddings` are a transformer's, with a row for each sentence."""
+    units = core.network.tokenised(document.prose, document.language)
+    added, size = {}, len(units)
+    if annotator is not None:
+        counts = syntax_rates(annotator.annotate(document.prose))
+        added["syntax"] = Table.of({name: own / units.words for name, own in counts.items()}, size)
+    if embeddings is not None:
+        added["transformer"] = Table(tuple(map(str, range(embeddings.shape[1]))), embeddings)
+    return Analysis(
+        units,
+        core.network.encode(units, document.language),
+        np.array(document.opens_paragraph),
+        core,
+        added,
+        allowed_gaps=np.diff(document.unit_numbers) > 0 if document.units else None,
+    )
+
+
+def analyse(request: Request) -> Analysis:
+    """The analysis of the request's document, with all that its model holds."""
+    document, model = request.document, request.model
+    assert model.core is not None
+    encoders = None if model.changes else model.encoders
+    embeddings = encoders.embed(document.prose, document.language) if encoders else None
+    analysis = encoded_analysis(document, model.core, request.annotator, embeddings)
+    analysis.generated = GeneratedText.of(document, model.generated)
+    if model.line_scorer:
+        analysis.given_seams = post_seams(document, model.line_scorer)
+    return analysis

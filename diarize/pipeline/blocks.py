@@ -1,0 +1,176 @@
+"""A text cut into blocks at every gap that may be a seam, any sets of which can be compared."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from diarize.features.comparison import ODDS
+from diarize.features.membership import members_between
+from diarize.features.table import Table
+from diarize.models.core import Search
+from diarize.network.encoding import Encoded
+
+# A gap beside a likelier one is cut only if it is this likely itself, or opens a paragraph.
+_LIKELY = 0.15
+# A text is cut at least once in each stretch of this many words, or of a half of its blocks.
+_STRETCH_WORDS = 500
+# No block is shorter than the text's words divided by this.
+_FINEST = 400
+
+
+def _cuts(priority: NDArray, before: NDArray, total: float, count: int, most: int) -> list[int]:
+    """The best gap of each stretch, and then the best of the rest until there are `count`."""
+    order = np.argsort(-priority, kind="stable")
+    stretches = (before[order] // max(_STRETCH_WORDS, 2 * total / most)).astype(int)
+    best = order[np.sort(np.unique(stretches, return_index=True)[1])]
+    cuts, places = [], [0.0, total]
+    for tried, gap in enumerate([*best.tolist(), *order.tolist()]):
+        if len(cuts) >= count and tried >= len(best):
+            break
+        index = bisect_left(places, place := before[gap])
+        if min(place - places[index - 1], places[index] - place) > total / _FINEST:
+            cuts.append(gap)
+            places.insert(index, place)
+    # Where nearly all the words are in one sentence, the other blocks cannot keep their distance.
+    spare = order[~np.isin(order, cuts)][: max(count - len(cuts), 0)]
+    return sorted([*cuts, *spare.tolist()])
+
+
+def block_edges(
+    seams: NDArray[np.float64],
+    words: NDArray[np.float64],
+    opens_paragraph: NDArray[np.bool_],
+    search: Search,
+    min_blocks: int,
+    allowed: NDArray[np.bool_] | None = None,
+) -> NDArray[np.int64]:
+    """The sentence at which each block starts, and where the last one ends.
+
+    Args:
+        seams: The probability of a seam at each gap.
+        words: The number of words in each sentence.
+        opens_paragraph: Whether each sentence starts a paragraph.
+        search: The model's limits.
+        min_blocks: The fewest blocks, if that is more than `search` asks for.
+        allowed: If given, these gaps are cut, as far as the limit allows, and no others.
+    """
+    padded = np.pad(seams, 1)
+    is_peak = (seams >= padded[:-2]) & (seams > padded[2:])
+    priority = seams * np.where(is_peak | opens_paragraph[1:] | (seams > _LIKELY), 1, 0.1)
+    gaps = np.arange(len(seams)) if allowed is None else np.flatnonzero(allowed)
+    count = np.count_nonzero(priority > search.least_seam) if allowed is None else len(gaps)
+    count = min(max(count, search.min_blocks - 1, min_blocks - 1), search.max_blocks - 1)
+    before = words.cumsum()
+    cuts = _cuts(priority[gaps], before[gaps], before[-1], count, search.max_blocks)
+    return np.concatenate([[0], gaps[cuts] + 1, [len(words)]])
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """The runs of sentences between a document's likely seams.
+
+    Attributes:
+        sentences: The encoded sentences.
+        edges: Block i runs from sentence `edges[i]` up to `edges[i + 1]`.
+        seams: The probability of a seam at each gap between sentences.
+        search: The model's limits.
+    """
+
+    sentences: Encoded
+    edges: NDArray[np.int64]
+    seams: NDArray[np.float64]
+    search: Search
+
+    def __len__(self) -> int:
+        return len(self.edges) - 1
+
+    @cached_property
+    def members(self) -> sparse.csr_array:
+        """The membership matrix, blocks by sentences."""
+        return members_between(self.edges)
+
+    @cached_property
+    def of_sentence(self) -> NDArray[np.int64]:
+        """The block of each sentence."""
+        return np.repeat(np.arange(len(self)), np.diff(self.edges))
+
+    @cached_property
+    def words(self) -> NDArray[np.float64]:
+        """The number of words in each block."""
+        return np.add.reduceat(self.sentences.words, self.edges[:-1])
+
+    @cached_property
+    def shares(self) -> NDArray[np.float64]:
+        """Each block's share of the words."""
+        return self.words / self.words.sum()
+
+    @cached_property
+    def strengths(self) -> NDArray[np.float64]:
+        """For each inner edge, the probability of a seam at it or at an uncut gap beside it."""
+        cuts, uncut = self.edges[1:-1], np.pad(self.seams, 1)
+        uncut[cuts] = 0
+        return (self.seams[cuts - 1] + uncut[cuts - 1] + uncut[cuts + 1]).clip(1e-4, 0.999)
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        """A part for each block."""
+        return self.sentences.merged(self.members)
+
+    def mean(self, per_sentence: NDArray) -> NDArray[np.float64]:
+        """Average a value of each sentence over each block, weighted by words."""
+        return np.add.reduceat(per_sentence * self.sentences.words, self.edges[:-1]) / self.words
+
+    def _thinned(self, sets: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The network knows no longer spans, so a large set keeps blocks from all along it."""
+        most = self.search.compared_words
+        if self.words.sum() <= most:
+            return sets
+        # Multiples of the golden ratio spread evenly, however many of them are taken.
+        order = np.argsort(np.arange(len(self)) * 0.618034 % 1)
+        words = sets[:, order] * self.words[order]
+        return sets & (words.cumsum(axis=1) - words < most)[:, order.argsort()]
+
+    def measures(self, sets: NDArray[np.bool_], first: NDArray, second: NDArray) -> Table:
+        """The comparison's inputs for each pair of rows `first` and `second` of `sets`."""
+        return self.encoded.pair_measures(self._thinned(sets), first, second)
+
+    def compare(self, sets: NDArray[np.bool_], first: NDArray, second: NDArray) -> NDArray:
+        """Pairs by `ODDS`, for pairs as in `measures`."""
+        return self.sentences.network.log_odds(self.measures(sets, first, second))
+
+    @cached_property
+    def pair_odds(self) -> NDArray[np.float64]:
+        """`ODDS` by blocks by blocks, with 0 for a block against itself."""
+        first, second = np.triu_indices(len(self), 1)
+        odds = np.zeros((2, len(self), len(self)))
+        odds[:, first, second] = self.compare(np.eye(len(self), dtype=bool), first, second).T
+        return odds + odds.mT
+
+    def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """`ODDS` by rows by rows: the mean `pair_odds` between two arrays of weights by blocks."""
+        first, second = (side * np.sqrt(self.words) for side in (first, second))
+        pairs = first.sum(axis=1)[:, None] * second.sum(axis=1) - first @ second.T
+        return first @ self.pair_odds @ second.T / np.maximum(pairs, 1e-6)
+
+    @cached_property
+    def pair_table(self) -> Table:
+        """For each pair of blocks in the order of `triu_indices`, the signs of one author."""
+        first, second = np.triu_indices(len(self), 1)
+        before = np.append(0, np.log1p(-self.strengths).cumsum())
+        unbroken = np.exp(-np.abs(before[:, None] - before))
+        sections = self.mean_odds(unbroken, unbroken)
+        usual = self.mean_odds(*[np.ones((1, len(self)))] * 2)
+        joined = unbroken[first, second].clip(1e-3, 0.999)
+        columns = {"seam: none between": joined, "seam: none between, log": np.log(joined)}
+        columns["seam: one between, log"] = np.log1p(-joined)
+        for name, own, wide, mean in zip(ODDS, self.pair_odds, sections, usual, strict=True):
+            inner = (wide.diagonal()[first] + wide.diagonal()[second]) / 2
+            columns[name] = own[first, second]
+            columns[f"{name}, sections"] = wide[first, second]
+            columns[f"{name}, within the sections"] = inner
+            columns[f"{name}, usual"] = np.full(len(first), mean[0, 0])
+        return Table.of(columns, len(first))

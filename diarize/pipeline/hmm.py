@@ -1,0 +1,86 @@
+"""A Gaussian HMM over the blocks of one document, with two states for each author.
+
+hmmlearn's transitions are the same at every step. So an author has one state for a block that
+opens their turn and one for a block that goes on with it, and the seam before a block is observed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from hmmlearn.hmm import GaussianHMM
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from diarize.pipeline.offsets import by_first_appearance
+
+# Pseudo-counts: of the steps out of each state, and of the blocks at each author's first mean.
+_STEPS, _MEAN_WEIGHT = 30, 4
+# The weight of a mean that is not fitted.
+_FIXED = 1e9
+# What the comparison of pairs cannot know about a block's place in the embedding.
+_MIN_VARIANCE = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class HmmFit:
+    """Authors are numbered by first appearance, and each has a block.
+
+    Attributes:
+        labels: The author of each block.
+        posteriors: Blocks by authors.
+        changes: For each inner edge, the posterior probability that the author changes there.
+    """
+
+    labels: NDArray[np.int64]
+    posteriors: NDArray[np.float64]
+    changes: NDArray[np.float64]
+
+
+class _AuthorHMM(GaussianHMM):
+    def _init(self, X: NDArray, lengths: object = None) -> None:
+        """All parameters are set from the start, and the base class would log that they are many."""
+        self._check_and_set_n_features(X)
+
+
+def fit_hmm(
+    points: NDArray[np.float64],
+    evidence: NDArray[np.float64],
+    seams: NDArray[np.float64],
+    start: NDArray[np.int64],
+) -> HmmFit:
+    """Fit the means and the transitions, and decode.
+
+    Args:
+        points: Each block's place in the spectral embedding.
+        evidence: Blocks by authors, the log likelihood ratios that the comparison gives.
+        seams: For each inner edge, the probability of a seam.
+        start: A first labelling. It is kept if an author would lose every block.
+    """
+    k = evidence.shape[1]
+    authors, opens = np.tile(np.eye(k), (2, 1)), np.repeat([0.0, 1.0], k)
+    centres = np.array([points[start == author].mean(axis=0) for author in range(k)])
+    deviation = np.sqrt(((points - centres[start]) ** 2).mean() + _MIN_VARIANCE)
+    # At unit variance, a mean of 1 against one of 0 makes x + 1/2 a log likelihood ratio of x.
+    observed = np.column_stack([evidence, np.append(0, logit(seams)) + 0.5, points / deviation])
+    means = np.column_stack([authors, opens, authors @ centres / deviation])
+    steps = np.hstack([authors, (1 - authors) / (k - 1)]) / 2
+    model = _AuthorHMM(
+        2 * k,
+        "diag",
+        transmat_prior=1 + _STEPS * steps,
+        means_prior=means,
+        means_weight=np.repeat([_FIXED, _MEAN_WEIGHT], [k + 1, points.shape[1]]),
+        n_iter=1,
+        params="m",
+        init_params="",
+    )
+    model.startprob_, model.transmat_ = (1 - opens) / k, steps
+    model.means_, model.covars_ = means, np.ones(means.shape)
+    states = model.fit(observed).predict_proba(observed)
+    posteriors = states @ authors
+    labels = posteriors.argmax(axis=1)
+    if len(set(labels.tolist())) < k:
+        labels = start
+    ordered, order = by_first_appearance(labels), np.empty(k, dtype=np.int64)
+    order[ordered] = labels
+    return HmmFit(ordered, posteriors[:, order], states[1:] @ opens)
