@@ -62,6 +62,7 @@ def fit_model(
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
     prose: Preset = "prose",
+    description: str = "one-author documents of the model's training set",
 ) -> Model:
     """Train a model on labelled documents, for use as a `preset`.
 
@@ -76,6 +77,7 @@ def fit_model(
         progress: Takes the items and the title of each long loop and yields the items, as
             `tqdm.tqdm` does.
         prose: The model whose network the new one keeps, and from whose other parts it starts.
+        description: What a check calls the model's reference.
 
     Returns:
         The model. Its `save(path)` writes it to a file. Only a model like "prose" has a
@@ -136,4 +138,4 @@ def fit_model(
     )
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
     reference = examples if like == "prose" else []
-    return with_reference(model, reference, "one-author documents of the model's training set")
+    return with_reference(model, reference, description)
