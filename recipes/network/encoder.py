@@ -25,11 +25,13 @@ from recipes.network.optimising import DEVICE, Parameters, linear_layers, optimi
 from recipes.prose_corpora import Prose, corpus_shares
 
 # A word has a row of its own if it is among so many of its language, and this many writers use it.
-_WORDS, _WORDS_OF_ENGLISH, _LEAST_WRITERS = 2000, 9000, 8
+_WORDS, _WORDS_OF_ENGLISH, _LEAST_WRITERS = 900, 2500, 8
 _BATCH_TOKENS, _WRITERS_OF_A_GROUP = 32_768, 24
 _SPAN_TOKENS = (50, 520)
+# A corpus of few writers is drawn less often, or the encoder would learn them one by one.
+_WRITERS_POWER, _TOKENS_POWER = 0.25, 0.6
 _NEAREST, _TOPIC_AXES = 96, 96
-_WORD_DROPOUT, _TOKEN_DROPOUT = 0.12, 0.06
+_WORD_DROPOUT, _TOKEN_DROPOUT = 0.25, 0.1
 # The writer's embedding also learns from two spans of one text, where the writer has no other.
 _SAME_TEXT_AS_SAME_WRITER = 0.25
 _LINK_LOSS, _PARAGRAPH_LOSS = 0.15, 0.3
@@ -99,8 +101,7 @@ class Pool:
 
 def pools_of(texts: Mapping[Writing, Prose], vocabulary: NDArray[np.uint32]) -> dict[str, Pool]:
     """By corpus and language."""
-    shares, grouped, pools = corpus_shares(texts), defaultdict(list), {}
-    sizes = Counter(writing.corpus for writing in texts)
+    grouped, pools = defaultdict(list), {}
     for writing in texts:
         grouped[writing.corpus, writing.language].append(writing)
     for (corpus, language), writings in grouped.items():
@@ -113,7 +114,7 @@ def pools_of(texts: Mapping[Writing, Prose], vocabulary: NDArray[np.uint32]) -> 
             stems.append(np.unique(records["stem"][records["word"] & ~records["function"]]))
         writers = np.unique([writing.author for writing in writings], return_inverse=True)[1]
         works = np.split(writers.argsort(kind="stable"), np.bincount(writers).cumsum()[:-1])
-        share = shares[corpus] * len(writings) / sizes[corpus]
+        share = len(works) ** _WRITERS_POWER * sum(len(t.rows) for t in tokens) ** _TOKENS_POWER
         pools[f"{corpus} {language}"] = Pool(share, tokens, writers, works, _nearest_in_topic(stems))
     return pools
 
@@ -263,6 +264,6 @@ def fit_encoder(
         batch["rows"][chance < _TOKEN_DROPOUT] = UNKNOWN_WORD
         return losses(weights, batch)
 
-    weights = optimise(_initial(vocabulary), loss, steps, 6e-3, 0.08, checkpoint)
+    weights = optimise(_initial(vocabulary), loss, steps, 6e-3, 0.15, checkpoint)
     del weights["temperature"]
     return weights
