@@ -19,7 +19,7 @@ from diarize.features.syntax import syntax_rates
 from diarize.features.table import Table
 from diarize.models.core import Core
 from diarize.network.encoding import Encoded
-from diarize.pipeline.blocks import Blocks, block_edges
+from diarize.pipeline.blocks import Blocks, block_edges, either, named_odds
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.hmm import HmmFit, fit_hmm
 from diarize.pipeline.method import Request
@@ -102,7 +102,7 @@ class Analysis:
         edges = block_edges(
             seams, words, self.opens_paragraph, self.core.search, self.min_blocks, self.allowed_gaps
         )
-        return Blocks(self.sentences, edges, seams, self.core.search)
+        return Blocks(self.sentences, self.opens_paragraph, edges, seams, self.core.search)
 
     @cached_property
     def generated_blocks(self) -> NDArray[np.bool_]:
@@ -112,7 +112,7 @@ class Analysis:
     @cached_property
     def same_author(self) -> NDArray[np.float64]:
         """Blocks by blocks: the probability of one author, if the text has several."""
-        same = squareform(expit(self._values("pairs", self.blocks.pair_table)))
+        same = squareform(expit(self._values("pairs", self.blocks.pair_table())))
         same += np.eye(len(same))
         own, p = self.generated_blocks, self._p_generated
         return np.where(own[:, None] | own, p * (own[:, None] & own) + (1 - p) * same, same)
@@ -140,7 +140,7 @@ class Analysis:
 
     def several_table(self) -> Table:
         odds, size = logsumexp(self.candidate_odds), np.log(self.blocks.words.sum() / 1000)
-        return Table.of({"outliers: all together": odds, "size: words, log": size}, 1)
+        return self.blocks.by_length({"outliers: all together": odds, "size: words, log": size}, 1)
 
     @cached_property
     def _odds_by_style(self) -> float:
@@ -204,12 +204,15 @@ class Analysis:
         first, second = np.repeat(np.arange(size), len(authors)), second.ravel()
         is_known = sets[second].any(axis=1)
         odds = blocks.compare(sets, first, second) * is_known[:, None]
-        columns = dict(zip(ODDS, odds.T, strict=True))
-        for name, own in zip(ODDS, blocks.mean_odds(alone, authors), strict=True):
-            columns[f"{name}, blocks"] = own.ravel()
+        by_blocks = blocks.mean_odds(alone, authors).reshape(len(ODDS), -1)
+        columns = named_odds({"whole": odds.T, "blocks": by_blocks})
+        columns["comparison: either"] = either(odds.T)
+        others = sets[second] * blocks.shares
+        same = (self.same_author[first] * others).sum(axis=1) / np.maximum(others.sum(axis=1), 1e-9)
+        columns["pair: mean"] = log_odds(same) * is_known
         columns["size: the author has no other block"] = ~is_known
         columns["size: the author's other words, log"] = np.log1p(sets[second] @ blocks.words)
-        return Table.of(columns, len(first))
+        return blocks.by_length(columns, len(first))
 
     def _fitted(self, start: NDArray[np.int64], added: NDArray | float = 0) -> HmmFit:
         k = int(start.max()) + 1
@@ -238,6 +241,8 @@ class Analysis:
         borders = log_odds(blocks.strengths[np.diff(labels) != 0])
         columns = dict(zip(ODDS, odds.min(axis=0), strict=True)) | {
             "comparison: both": odds.sum(axis=1).min(),
+            "comparison: either": either(odds.T).min(),
+            "comparison: the writer's, below the other authors'": odds[:, 1].min() - odds[:, 1].mean(),
             "pair: closest two authors": log_odds(links.max()),
             "pair: gain in expected BCubed": expected_bcubed(same, blocks.shares, labels) - fewer,
             "seam: weakest border": borders.min(),
@@ -246,7 +251,7 @@ class Analysis:
             "size: words, log": np.log(blocks.words.sum()),
             "count: k, log": np.log(k),
         }
-        return Table.of(columns, 1)
+        return blocks.by_length(columns, 1)
 
     def count_probabilities(self, fewest: int, most: int) -> dict[int, float]:
         """The loop over k. Each step gives the probability of k or more, given k - 1 or more."""

@@ -1,15 +1,16 @@
 """A text cut into blocks at every gap that may be a seam, any sets of which can be compared."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import members_between
+from diarize.features.membership import members_between, one_hot
 from diarize.features.table import Table
 from diarize.models.core import Search
 from diarize.network.encoding import Encoded
@@ -20,6 +21,8 @@ _LIKELY = 0.15
 _STRETCH_WORDS = 500
 # No block is shorter than the text's words divided by this.
 _FINEST = 400
+# Between these numbers of words, a text goes over from an essay to a book.
+_LONG_WORDS = (5_000, 15_000)
 
 
 def _cuts(priority: NDArray, before: NDArray, total: float, count: int, most: int) -> list[int]:
@@ -75,12 +78,14 @@ class Blocks:
 
     Attributes:
         sentences: The encoded sentences.
+        opens_paragraph: Whether each of them starts a paragraph.
         edges: Block i runs from sentence `edges[i]` up to `edges[i + 1]`.
         seams: The probability of a seam at each gap between sentences.
         search: The model's limits.
     """
 
     sentences: Encoded
+    opens_paragraph: NDArray[np.bool_]
     edges: NDArray[np.int64]
     seams: NDArray[np.float64]
     search: Search
@@ -143,34 +148,81 @@ class Blocks:
         return self.sentences.network.log_odds(self.measures(sets, first, second))
 
     @cached_property
-    def pair_odds(self) -> NDArray[np.float64]:
-        """`ODDS` by blocks by blocks, with 0 for a block against itself."""
-        first, second = np.triu_indices(len(self), 1)
-        odds = np.zeros((2, len(self), len(self)))
-        odds[:, first, second] = self.compare(np.eye(len(self), dtype=bool), first, second).T
-        return odds + odds.mT
-
-    def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
-        """`ODDS` by rows by rows: the mean `pair_odds` between two arrays of weights by blocks."""
-        first, second = (side * np.sqrt(self.words) for side in (first, second))
-        pairs = first.sum(axis=1)[:, None] * second.sum(axis=1) - first @ second.T
-        return first @ self.pair_odds @ second.T / np.maximum(pairs, 1e-6)
+    def _sections(self) -> NDArray[np.int64]:
+        """The section of each block. Sections lie between the seams that are likelier than not."""
+        return np.append(0, np.cumsum(self.strengths > 0.5))
 
     @cached_property
+    def _odds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """`ODDS` by blocks by blocks, and by sections by sections. The diagonals are 0."""
+        size, sections = len(self), one_hot(self._sections)
+        pairs = np.hstack([np.triu_indices(size, 1), np.add(np.triu_indices(len(sections), 1), size)])
+        sets = np.concatenate([np.eye(size, dtype=bool), sections])
+        odds = np.zeros((len(ODDS), len(sets), len(sets)))
+        odds[:, pairs[0], pairs[1]] = odds[:, pairs[1], pairs[0]] = self.compare(sets, *pairs).T
+        return odds[:, :size, :size], odds[:, size:, size:]
+
+    def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """`ODDS` by rows by rows: the mean over pairs of blocks, by two arrays of their weights."""
+        first, second = (side * np.sqrt(self.words) for side in (first, second))
+        pairs = first.sum(axis=1)[:, None] * second.sum(axis=1) - first @ second.T
+        return first @ self._odds[0] @ second.T / np.maximum(pairs, 1e-6)
+
+    def by_length(self, columns: Mapping[str, ArrayLike], rows: int) -> Table:
+        """A regression's table, with each column once more in so far as the text is a long one.
+
+        One author's parts of a long text differ as their separate texts do.
+        """
+        weight = np.interp(np.log(self.words.sum()), np.log(_LONG_WORDS), (0, 1))
+        table = Table.of({**columns, "size: any": 1}, rows)
+        long = Table(tuple(f"{name}, if long" for name in table.names), table.values * weight)
+        return Table.side_by_side([table, long])
+
     def pair_table(self) -> Table:
         """For each pair of blocks in the order of `triu_indices`, the signs of one author."""
         first, second = np.triu_indices(len(self), 1)
         before = np.append(0, np.log1p(-self.strengths).cumsum())
         unbroken = np.exp(-np.abs(before[:, None] - before))
-        sections = self.mean_odds(unbroken, unbroken)
-        usual = self.mean_odds(*[np.ones((1, len(self)))] * 2)
         joined = unbroken[first, second].clip(1e-3, 0.999)
-        columns = {"seam: none between": joined, "seam: none between, log": np.log(joined)}
-        columns["seam: one between, log"] = np.log1p(-joined)
-        for name, own, wide, mean in zip(ODDS, self.pair_odds, sections, usual, strict=True):
-            inner = (wide.diagonal()[first] + wide.diagonal()[second]) / 2
-            columns[name] = own[first, second]
-            columns[f"{name}, sections"] = wide[first, second]
-            columns[f"{name}, within the sections"] = inner
-            columns[f"{name}, usual"] = np.full(len(first), mean[0, 0])
-        return Table.of(columns, len(first))
+        is_apart = self._sections[:, None] != self._sections
+        columns = {
+            "seam: none between": joined,
+            "seam: none between, log": np.log(joined),
+            "seam: one between, log": np.log1p(-joined),
+            "seam: in two sections": is_apart[first, second],
+        }
+        own, near = self._odds[0], self.mean_odds(unbroken, unbroken)
+        sections = self._odds[1][:, self._sections][:, :, self._sections]
+        # What each block scores against the text's other parts, to set its pairs against.
+        others = is_apart * self.shares
+        usual = (sections * others).sum(axis=2) / np.maximum(others.sum(axis=1), 1e-9)
+        within, apart = near.diagonal(axis1=1, axis2=2), is_apart[first, second]
+        everywhere = self.mean_odds(np.eye(len(self)), np.ones((1, len(self))))[:, :, 0]
+        measures = {
+            "blocks": own[:, first, second],
+            "blocks around": near[:, first, second],
+            "within the blocks around": within[:, first] + within[:, second],
+            "blocks, usual": everywhere[:, first] + everywhere[:, second],
+            "blocks, in the whole text": (everywhere @ self.shares)[:, None] + 0 * first,
+            "sections": sections[:, first, second],
+            "sections, usual": (usual[:, first] + usual[:, second]) * apart,
+            "sections, in the whole text": (usual @ self.shares)[:, None] * apart,
+        }
+        columns |= named_odds(measures)
+        for name in ("blocks around", "sections"):
+            columns[f"comparison: either, {name}"] = either(measures[name])
+        return self.by_length(columns, len(first))
+
+
+def named_odds(measures: Mapping[str, NDArray]) -> dict[str, NDArray]:
+    """A column for each of the two `ODDS` of each of `measures`."""
+    return {
+        f"{odds}, {name}": own
+        for name, values in measures.items()
+        for odds, own in zip(ODDS, values, strict=True)
+    }
+
+
+def either(odds: NDArray) -> NDArray[np.float64]:
+    """From the two `ODDS`: the log odds of strangers against one text or one writer's two."""
+    return -np.logaddexp(-odds[0], -odds[1] - 1)

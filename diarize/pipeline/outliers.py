@@ -9,7 +9,7 @@ from scipy.special import logit
 from diarize.features.comparison import ODDS
 from diarize.features.membership import one_hot
 from diarize.features.table import Table
-from diarize.pipeline.blocks import Blocks
+from diarize.pipeline.blocks import Blocks, named_odds
 
 _MAX_SHARE, _LEAST_WORDS = 0.55, 30
 # The start and the end of a text count as seams of this probability.
@@ -48,7 +48,7 @@ def candidate_sets(
 
 def _place_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]:
     cuts, strengths = np.diff(sets, axis=1), blocks.strengths
-    before = np.append(0, blocks.shares.cumsum())
+    before, opens = np.append(0, blocks.shares.cumsum()), blocks.opens_paragraph
     return {
         "size: words": sets @ blocks.words,
         "size: share of the text": sets @ blocks.shares,
@@ -61,6 +61,8 @@ def _place_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray
         "seam: strongest inside": (sets[:, 1:] * ~cuts * strengths).max(axis=1),
         "seam: strongest outside": (~sets[:, 1:] * ~cuts * strengths).max(axis=1),
         "seam: expected elsewhere": ~cuts @ strengths,
+        "layout: seams at paragraph breaks": cuts @ (1.0 * opens[blocks.edges[1:-1]]) / cuts.sum(1),
+        "layout: breaks for a sentence": np.full(len(sets), opens[1:].mean()),
     }
 
 
@@ -78,11 +80,7 @@ def _pair_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]
         "blocks across, over inside": across - inside,
         "blocks across, over outside": across - outside,
     }
-    return {
-        f"{odds}, {name}": own
-        for name, values in measures.items()
-        for odds, own in zip(ODDS, values, strict=True)
-    }
+    return named_odds(measures)
 
 
 def _contrasts(blocks: Blocks, sets: NDArray[np.bool_], table: Table) -> NDArray[np.float64]:
@@ -102,9 +100,8 @@ def outlier_table(blocks: Blocks, sets: NDArray[np.bool_], added: Mapping[str, T
         added: By family, what an annotator or an encoder adds to each sentence's vector.
     """
     own = np.arange(len(sets))
-    measures = blocks.measures(np.concatenate([sets, ~sets]), own, own + len(sets))
+    odds = blocks.compare(np.concatenate([sets, ~sets]), own, own + len(sets)).T
     columns = _place_columns(blocks, sets) | _pair_columns(blocks, sets)
-    odds = blocks.sentences.network.log_odds(measures).T
     for name, values in zip((*ODDS, "comparison: both"), (*odds, odds.sum(axis=0)), strict=True):
         columns[name] = values
         # How far a part usually lies from the rest depends on the writer and the genre.
@@ -118,8 +115,4 @@ def outlier_table(blocks: Blocks, sets: NDArray[np.bool_], added: Mapping[str, T
         distances = (_contrasts(blocks, sets, table) ** 2).mean(axis=1)
         columns[f"{family}: distance"] = distances
         columns[f"{family}: distance, over the median"] = distances / (np.median(distances) + 1e-6)
-    relative = Table(
-        tuple(f"{name}, over the median" for name in measures.names),
-        measures.values - np.median(measures.values, axis=0),
-    )
-    return Table.side_by_side([Table.of(columns, len(sets)), measures, relative])
+    return Table.of(columns, len(sets))

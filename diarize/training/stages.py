@@ -83,7 +83,7 @@ def _pair_rows(example: Example) -> Iterator[Rows]:
         intrudes = blocks.mean(example.is_foreign) > 0.5
         hosts_between = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
         weights *= ~(intrudes[first] & intrudes[second] & (hosts_between > 0))
-    yield Rows(blocks.pair_table, (mixture @ mixture.T)[first, second], weights)
+    yield Rows(blocks.pair_table(), (mixture @ mixture.T)[first, second], weights)
 
 
 def _several_rows(example: Example) -> Iterator[Rows]:
@@ -220,6 +220,7 @@ def fit_core(
     examples: Sequence[Example],
     core: Core,
     *,
+    calibrating: Sequence[Example] | None = None,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
 ) -> None:
@@ -229,13 +230,15 @@ def fit_core(
         examples: The labelled documents, whose analyses share `core`.
         core: Changed in place. What it holds already is the prior, which counts for less the more
             examples there are.
+        calibrating: Those of `examples` that the regressions are fitted on, if not all.
         seed: Seeds the sampling of documents and the trees.
         progress: Wraps each long loop.
 
     Raises:
         InputError: A fold's complement has no document by several authors.
     """
-    shuffled = [examples[i] for i in np.random.default_rng(seed).permutation(len(examples))]
+    chosen = calibrating or examples
+    shuffled = [chosen[i] for i in np.random.default_rng(seed).permutation(len(chosen))]
     for name, stage in _BEFORE_THE_SCORER.items():
         _fit_stage(name, stage, shuffled, core, progress)
     core.outliers = fit_outliers(examples, core.outliers, seed, progress)

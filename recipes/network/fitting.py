@@ -13,7 +13,7 @@ from diarize.datasets.loading import data_folder
 from diarize.languages import LANGUAGES
 from diarize.network.model import Network
 from recipes.network.encoder import choose_vocabulary, fit_encoder, pools_of
-from recipes.network.pairs import draw_pairs, fit_pair_head, with_embeddings
+from recipes.network.pairs import draw_pairs, fit_pair_heads, with_embeddings
 from recipes.network.samples import backgrounds_by_fold, balanced, count_texts
 from recipes.prose_corpora import corpus_shares, kept, training_prose
 from recipes.sliver import sized
@@ -48,7 +48,7 @@ def fit_networks(
 
     Returns:
         Under None the network for new texts. Under a fold's number, the one for that fold's
-        texts: its backgrounds have not seen them, and its head allows for whether the encoder has.
+        texts: its backgrounds and its head have not seen them.
     """
     encoder = _encoder(name, [writing for fold in folds[1:] for writing in fold], effort.steps)
     texts = {w: training_prose()[w] for fold in folds for w in fold if w in training_prose()}
@@ -61,16 +61,15 @@ def fit_networks(
 
     backgrounds = kept(f"{name}-backgrounds", lambda: backgrounds_by_fold(*counted()))
 
-    def heads() -> tuple[Network, Network]:
+    def heads() -> dict[int | None, Network]:
         by_fold, draws = counted()[0], sized(effort.draws, 300)
         shares = corpus_shares(texts)
         pairs = kept(f"{name}-pairs", lambda: draw_pairs(by_fold, backgrounds, shares, draws))
         parts = {writing: own for fold in by_fold for writing, own in fold.items()}
         table = with_embeddings(pairs, parts, texts, encoder)
-        return fit_pair_head(encoder, table, pairs, pairs.hosts >= len(chosen[0]))
+        return fit_pair_heads(encoder, table, pairs, [len(fold) for fold in chosen])
 
-    for_new, for_seen = kept(f"{name}-pair-head", heads)
     return {
-        fold: replace(for_seen if fold else for_new, backgrounds=own)
-        for fold, own in backgrounds.items()
+        fold: replace(network, backgrounds=backgrounds[fold])
+        for fold, network in kept(f"{name}-pair-heads", heads).items()
     }

@@ -31,7 +31,7 @@ _NEAREST = (1, 3, 3, 10, 10, 40, ANY_TOPIC)
 _SHAPES = {"passage": 0.34, "runs": 0.2, "blocks": 0.14, "halves": 0.1, "wholes": 0.22}
 _PAIRS_OF_A_KIND = 6
 _WITHOUT_BACKGROUND, _OTHER_CORPUS = 0.03, 0.04
-_WIDTHS, _BATCH, _EPOCHS, _DECAY = (128, 32), 1024, 6, 0.5
+_WIDTHS, _BATCH, _EPOCHS, _DECAY = (128, 32), 1024, 2.5, 0.5
 _WEIGHT_OF_UNSEEN = 2
 
 
@@ -172,42 +172,53 @@ def with_embeddings(
     return Table.side_by_side([pairs.counted, Table.stacked(tables)])
 
 
-def fit_pair_head(
-    network: Network, table: Table, pairs: Pairs, is_seen: NDArray[np.bool_]
-) -> tuple[Network, Network]:
-    """Train the head on `table`, which has a row for each of `pairs`.
-
-    The encoder is surer of the writers that it learned from, so the head is told which pairs
-    `is_seen` by it. Return `network` with the head for new writers, and with that for those.
-    """
-    scaling, inputs = scaled("pair", table)
+def _fit_head(
+    inputs: Tensor, pairs: Pairs, learned: Tensor, is_seen: NDArray[np.bool_], drawn: NDArray
+) -> dict[str, NDArray[np.float32]]:
+    """Train on the rows `drawn`. The columns `learned` of `inputs` are the encoder's measures."""
     targets = torch.from_numpy(pairs.kinds == STRANGER).float().to(DEVICE)[:, None].expand(-1, 2)
     teaches, seen = (torch.from_numpy(v).float().to(DEVICE) for v in (pairs.teaches, is_seen))
-    drawn = np.repeat(np.arange(len(table)), np.where(is_seen, 1, _WEIGHT_OF_UNSEEN))
-    learned = torch.tensor([name.startswith("embedding") for name in table.names]).to(DEVICE)
 
     def loss(weights: Parameters, rng: np.random.Generator) -> dict[str, Tensor]:
         rows = torch.from_numpy(drawn[rng.integers(len(drawn), size=_BATCH)]).to(DEVICE)
         batch = inputs[rows].float()
-        # Seen writers add weights of their own for the embedding's measures, and a bias.
         shift = seen[rows, None] * (batch[:, learned] @ weights["seen"] + weights["seen bias"])
         shifted = weights | {"pair measures bias": weights["pair measures bias"] + shift}
         errors = functional.binary_cross_entropy_with_logits(
             layers.pair_log_odds(torch, shifted, batch), targets[rows], reduction="none"
         )
-        means = (errors * teaches[rows]).sum(0) / teaches[rows].sum(0)
+        means = (errors * teaches[rows]).sum(0) / teaches[rows].sum(0).clamp(min=1)
         return dict(zip(("text", "writer"), means, strict=True))
 
     torch.manual_seed(0)
-    sizes = pairwise((len(table.names), *_WIDTHS, 2))
+    sizes = pairwise((inputs.shape[1], *_WIDTHS, 2))
     names = ("pair measures", "pair hidden", "pair odds")
     initial = linear_layers(dict(zip(names, sizes, strict=True)))
-    initial |= {"seen": torch.zeros(int(learned.sum()), _WIDTHS[0])}
-    initial |= {"seen bias": torch.zeros(_WIDTHS[0])}
-    weights = optimise(initial, loss, max(_EPOCHS * len(inputs) // _BATCH, 100), 3e-3, _DECAY)
-    of_seen = {name: weights[name].copy() for name in ("pair measures", "pair measures bias")}
-    of_seen["pair measures"][learned.cpu().numpy()] += weights.pop("seen")
-    of_seen["pair measures bias"] += weights.pop("seen bias")
-    measures = {**network.measures, "pair": table.names}
-    network = replace(network, weights={**network.weights, **weights, **scaling}, measures=measures)
-    return network, replace(network, weights={**network.weights, **of_seen})
+    initial["seen"] = torch.zeros(int(learned.sum()), _WIDTHS[0])
+    initial["seen bias"] = torch.zeros(_WIDTHS[0])
+    return optimise(initial, loss, max(round(_EPOCHS * len(drawn) / _BATCH), 100), 3e-3, _DECAY)
+
+
+def fit_pair_heads(
+    encoder: Network, table: Table, pairs: Pairs, fold_sizes: Sequence[int]
+) -> dict[int | None, Network]:
+    """`encoder` with a head that has not seen each fold, and under None with one for new texts.
+
+    `table` has a row for each of `pairs`. The encoder is surer of the writers that it learned
+    from, those of all folds but the first, so a head has further weights for those.
+    """
+    scaling, inputs = scaled("pair", table)
+    learned = torch.tensor([name.startswith("embedding") for name in table.names])
+    folds, heads = np.cumsum(fold_sizes).searchsorted(pairs.hosts, "right"), {}
+    for fold in (*range(len(fold_sizes)), None):
+        repeats = (folds != fold) * np.where(folds > 0, 1, _WEIGHT_OF_UNSEEN)
+        drawn = np.repeat(np.arange(len(table)), repeats)
+        weights = _fit_head(inputs, pairs, learned.to(DEVICE), folds > 0, drawn)
+        slopes, bias = weights.pop("seen"), weights.pop("seen bias")
+        # Without the first fold, a head has met no other writers than the seen.
+        if fold is not None:
+            weights["pair measures"][learned.numpy()] += slopes
+            weights["pair measures bias"] += bias
+        weights = {**encoder.weights, **weights, **scaling}
+        heads[fold] = replace(encoder, weights=weights, measures={"pair": table.names})
+    return heads

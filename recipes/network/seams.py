@@ -1,6 +1,6 @@
 """Train the head that finds the gaps where a text goes over to another source."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +14,11 @@ from diarize.network.model import Network
 from diarize.training.examples import Example
 from recipes.network.optimising import DEVICE, Parameters, linear_layers, optimise, scaled
 
-_WIDTH, _GAPS_OF_A_STEP, _EPOCHS, _DROPOUT = 40, 2048, 12, 0.1
+_WIDTH, _GAPS_OF_A_STEP, _EPOCHS, _DROPOUT = 40, 2048, 5, 0.1
 
 
-def fit_seam_head(network: Network, examples: Sequence[Example]) -> Network:
-    """`network` with a head that is trained on those of `examples` that have a seam."""
+def fit_seam_head(examples: Sequence[Example]) -> Callable[[Network], Network]:
+    """Train on those of `examples` that have a seam. Return what gives a network that head."""
     spliced = [example for example in examples if example.seams.any()]
     tables = [e.analysis.sentences.gap_measures(e.analysis.opens_paragraph) for e in spliced]
     scaling, inputs = scaled("seam", Table.stacked(tables))
@@ -42,8 +42,7 @@ def fit_seam_head(network: Network, examples: Sequence[Example]) -> Network:
     initial["seam odds"] *= 0.1
     initial["seam odds bias"] -= 3
     steps = max(_EPOCHS * len(inputs) // _GAPS_OF_A_STEP, 100)
-    return replace(
-        network,
-        weights={**network.weights, **optimise(initial, loss, steps, 3e-3, 0.3), **scaling},
-        measures={**network.measures, "seam": tables[0].names},
+    head, names = optimise(initial, loss, steps, 3e-3, 0.3) | scaling, tables[0].names
+    return lambda network: replace(
+        network, weights={**network.weights, **head}, measures={**network.measures, "seam": names}
     )

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from diarize.datasets.corpus import Writing
+from diarize.datasets.problem import Problem
 from diarize.spans import Turn
 from diarize.text.normalise import normalise
 from diarize.text.paragraphs import unwrap
@@ -16,6 +17,8 @@ from diarize.text.reading import read
 
 # A longer writing is entered at a random place, and a shorter one at its start.
 _BOOK_WORDS = 15_000
+# No model learns from these, so that the benchmarks can measure on them.
+UNSEEN_NOVELISTS = ("Burnett", "Haggard", "Stevenson")
 _SINGLE_QUOTE = re.compile(r"(?:^|(?<=[ (]))'(?=[A-Z])|(?<=[,.;:!?])'(?!\w)|(?<=[,;] )'(?=\w)")
 _DASH_OR_APOSTROPHE = re.compile(r"(?<!\w)-+|-+(?!\w)|--+|['_]")
 
@@ -59,6 +62,14 @@ class LongText:
         """The excerpts, joined for as long as the author stays."""
         runs = (list(run) for _, run in groupby(self.authors, key=lambda turn: turn.author))
         return tuple(Turn(run[0].start, run[-1].end, run[0].author) for run in runs)
+
+    def as_problem(self, corpus: str, group: str = "") -> Problem:
+        """Labelled as a splice of the kind that its numbers of authors and sources make it."""
+        n_sources = len({turn.author for turn in self.sources})
+        kind = "mixed" if self.n_authors > 1 else "shifted" if n_sources > 1 else "honest"
+        seams = tuple(turn.start for turn in self.sources[1:])
+        truth, language = self.turns, self.language
+        return Problem("long", self.text, "diarization", truth, language, None, group, kind, corpus, "", seams)
 
 
 class _ParagraphSource:
@@ -126,3 +137,24 @@ def splice_long(
         tuple(Turn(*span, author) for span, (author, _, _) in zip(edges, excerpts, strict=True)),
         tuple(Turn(*span, source) for span, (_, source, _) in zip(edges, excerpts, strict=True)),
     )
+
+
+def whole_writings(writings: Sequence[Writing]) -> LongText:
+    """`writings` in their order, each whole."""
+    texts = [writing.text + "\n\n" for writing in writings]
+    edges = list(pairwise(accumulate(map(len, texts), initial=0)))
+    authors = list(dict.fromkeys(writing.author for writing in writings))
+    return LongText(
+        "".join(texts),
+        writings[0].language,
+        tuple(Turn(*span, authors.index(w.author)) for span, w in zip(edges, writings, strict=True)),
+        tuple(Turn(*span, number) for number, span in enumerate(edges)),
+    )
+
+
+def stretch(writing: Writing, words: int, rng: np.random.Generator) -> Writing:
+    """Consecutive paragraphs of `writing`, of about so many `words`, from a random place."""
+    before = np.cumsum([0, *(paragraph.count(" ") + 1 for paragraph in writing.paragraphs)])
+    start = int(before.searchsorted(rng.uniform(0, max(before[-1] - words, 0))))
+    end = int(before.searchsorted(before[start] + words))
+    return replace(writing, paragraphs=writing.paragraphs[start:end])
