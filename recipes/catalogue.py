@@ -21,11 +21,11 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "prose": Recipe(SHIPPED / "prose-2.model", "recipes.presets:build_prose"),
-    "patchwork": Recipe(SHIPPED / "patchwork-2.model", "recipes.presets:build_patchwork"),
+    "network": Recipe(SHIPPED / "prose-network.model", "recipes.presets:build_network"),
+    "prose": Recipe(SHIPPED / "prose-3.model", "recipes.presets:build_prose"),
+    "patchwork": Recipe(SHIPPED / "patchwork-3.model", "recipes.presets:build_patchwork"),
     "forum": Recipe(SHIPPED / "forum.model", "recipes.presets:build_forum"),
     "forum-neural": Recipe(SHIPPED / "forum-neural.model", "recipes.forum_neural:build"),
-    "books": Recipe(SHIPPED / "books.model", "recipes.books.fitting:build"),
     "linking": Recipe(SHIPPED / "linking.model", "recipes.linking.fitting:build"),
     "classes": Recipe(SHIPPED / "classes.json", "recipes.classes:build"),
     "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),

@@ -1,183 +1,127 @@
-"""The recipes of the presets `prose`, `patchwork` and `forum`."""
+"""The recipes of the presets, and of the network that they share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from diarize.cli import terminal
+from diarize.cli.terminal import progress
 from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import NAMES, data_folder, load
-from diarize.datasets.plans import NEW_LAYOUT_SHARE, Plan, with_new_layout
 from diarize.datasets.problem import Problem
-from diarize.datasets.splicing import splice_folds, untouched
+from diarize.datasets.splicing import untouched
 from diarize.datasets.threads import forum_parts
-from diarize.models.archive import fingerprint, json_bytes, read_archive, write_archive
-from diarize.models.comparison import ComparisonModel
+from diarize.models.archive import write_archive
+from diarize.models.calibration import Calibration
+from diarize.models.core import Core, Search, network_parts
 from diarize.models.model import Model
 from diarize.models.presets import Preset
-from diarize.training.fitting import fit_model
+from diarize.training.examples import make_examples
+from diarize.training.fitting import fit_model, with_reference
 from diarize.training.forum_model import fit_forum_model
-from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.stages import N_FOLDS, Comparisons
-from recipes.catalogue import latest
-from recipes.comparison import fit_comparisons
-from recipes.generated.attaching import attach
-from recipes.generated.corpus import LabelledText, read_generated
+from diarize.training.stages import fit_core, settings_like
+from recipes.catalogue import RECIPES, latest
 from recipes.generated.fitting import fit_generated
-from recipes.generated.folds import labelled_folds, with_prompts
-from recipes.prose_corpora import SHARES, prose_writings, split_writings
+from recipes.long_texts import UNSEEN_NOVELISTS, read_novels
+from recipes.network.fitting import Effort, fit_networks
+from recipes.network.samples import balanced
+from recipes.network.seams import fit_seam_head
+from recipes.prose_corpora import STUDENTS, corpus_shares, kept, split, training_prose
+from recipes.prose_problems import collections, drawn, fold_problems, novel_problems
 from recipes.sliver import sized
 
-_DRAWS = 24_000
-_SPLICES = {"intruded": 6500, "patched": 3500, "mixed": 4500, "shifted": 2200}
-# A corpus gives up to its share of so many untouched texts.
-_UNTOUCHED = 11_000
-_UNTOUCHED_NAME = "untouched"
-_MAX_WORDS = 10_000
-# What scales the numbers above on a sliver of the corpora.
-TINY_SIZE = 0.004
+_EFFORT = Effort(steps=8000, draws=70_000)
+_SEARCH = Search(least_seam=0.025, min_blocks=10, max_blocks=96, runs=40, compared_words=6000)
+# Of the first fold, on which the regressions are fitted too, and of each other one.
+_SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
+# The most texts in the reference from a corpus of students, and from another.
+_REFERENCE_TEXTS = (450, 150)
+_FIRST_FOLD = "fold-0"
 
 
-def comparison_path(
-    folds: Sequence[Sequence[Writing]], size: float, seed: int, group: str | None
-) -> Path:
-    texts = [[(w.corpus, w.author, len(w.text)) for w in fold] for fold in folds]
-    digest = fingerprint({"recipe": json_bytes([texts, float(size), seed])})
-    return data_folder() / "comparisons" / f"{digest}-{group or 'all'}.model"
+def _problems(folds: Sequence[Sequence[Writing]]) -> list[Problem]:
+    texts = {w: training_prose()[w] for fold in folds for w in fold if w in training_prose()}
+    shares, chosen = corpus_shares(texts), list(enumerate(balanced(folds, texts)))
+    problems = [
+        problem
+        for number, fold in chosen
+        for problem in fold_problems(number, fold, shares, sized(_SPLICES[number > 0], 20))
+    ]
+    for number, fold in chosen:
+        problems += collections(f"fold-{number}", fold, shares, _COLLECTIONS[number > 0])
+    novels = [n for n in read_novels(data_folder() / "novels") if n.author not in UNSEEN_NOVELISTS]
+    return problems + novel_problems(_FIRST_FOLD, novels, sized(_BOOKS, 4))
 
 
-def prose_comparisons(
-    folds: Sequence[Sequence[Writing]],
-    size: float = 1,
-    seed: int = 0,
-    progress: ProgressBar = no_progress_bar,
-) -> Comparisons:
-    """Fit a comparison without each fold, keyed "fold-N", and one on all folds, keyed None.
-
-    They are cached in the data folder, so that a stopped run goes on and other recipes share them.
-    """
-    groups: dict[int | None, str | None] = {n: f"fold-{n}" for n in range(len(folds))}
-    groups[None], size = None, sized(size, TINY_SIZE)
-    paths = {group: comparison_path(folds, size, seed, group) for group in groups.values()}
-    if not all(path.exists() for path in paths.values()):
-        paths[None].parent.mkdir(exist_ok=True)
-        draws = round(size * _DRAWS)
-        fitted = fit_comparisons(folds, SHARES, draws, seed=seed, progress=progress)
-        for number, group in groups.items():
-            write_archive(paths[group], "comparison", fitted[number].to_parts())
-    loaded = {
-        g: ComparisonModel.from_parts(read_archive(p, "comparison")) for g, p in paths.items()
-    }
-    return {group: comparison for group, comparison in loaded.items() if comparison}
-
-
-def _untouched(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
-    entries = [(number, writing) for number, fold in enumerate(folds) for writing in fold]
-    room = {corpus: size * _UNTOUCHED * share for corpus, share in SHARES.items()}
-    problems = []
-    for index in np.random.default_rng(seed).permutation(len(entries)):
-        number, writing = entries[index]
-        if room[writing.corpus] > 0 and writing.text.count(" ") < _MAX_WORDS:
-            room[writing.corpus] -= 1
-            problems.append(untouched(writing, _UNTOUCHED_NAME, f"fold-{number}"))
-    return problems
-
-
-def prose_problems(folds: Sequence[Sequence[Writing]], size: float, seed: int) -> list[Problem]:
-    """Untouched texts, and splices within folds. `size` scales their numbers."""
-    problems = _untouched(folds, size, seed)
-    # Honest texts are laid out anew as often as the spliced, or the layout would tell them apart.
-    problems += splice_folds(
-        folds,
-        round(len(problems) * NEW_LAYOUT_SHARE / (1 - NEW_LAYOUT_SHARE)),
-        seed=seed,
-        planner=lambda host, rng: with_new_layout(
-            Plan(paragraphs="own", at_paragraphs=False), host, rng
-        ),
-        kinds={"honest": 1},
-        shares=SHARES,
+def fit_by_style(name: str, folds: Sequence[Sequence[Writing]]) -> Model:
+    """All of a model like `prose` but its scorer of generated text and its reference."""
+    networks = fit_networks(name, folds, _EFFORT)
+    core = Core(networks[None], _SEARCH, {})
+    by_group = {f"fold-{fold}": network for fold, network in networks.items()}
+    examples = make_examples(
+        _problems(folds), core, prose_only=True, networks=by_group, progress=progress
     )
-    count = round(size * sum(_SPLICES.values()))
-    return problems + splice_folds(folds, count, seed=seed, kinds=_SPLICES, shares=SHARES)
+    with_head = fit_seam_head(examples)
+    core.network, whole = with_head(core.network), {n: with_head(n) for n in networks.values()}
+    for analysis in (example.analysis for example in examples):
+        analysis.sentences = replace(analysis.sentences, network=whole[analysis.sentences.network])
+    # The encoder has not seen the first fold, so only that shows how sure it may be of new writers.
+    unseen = [example for example in examples if example.problem.group == _FIRST_FOLD]
+    fit_core(examples, core, calibrating=unseen, progress=progress)
+    settings = settings_like("prose", name, examples)
+    return Model(settings=settings, core=core, calibration=Calibration("", "", ()))
 
 
-def is_reference(problem: Problem) -> bool:
-    """Whether a text belongs to the reference. Old novels are too unlike students' essays."""
-    return problem.name == _UNTOUCHED_NAME and not problem.corpus.startswith("fiction")
+def with_measured_reference(model: Model, writings: Sequence[Writing], description: str) -> Model:
+    """Give `model` a reference drawn from `writings`, none of which it has learned from."""
+    assert model.core is not None
+    counts = {w.corpus: _REFERENCE_TEXTS[w.corpus not in STUDENTS] for w in writings}
+    chosen = drawn(writings, counts, np.random.default_rng(0))
+    problems = [untouched(writing, str(number), "") for number, writing in enumerate(chosen)]
+    examples = make_examples(problems, model.core, prose_only=True, progress=progress)
+    return with_reference(model, examples, description)
 
 
-def fit_prose_style(
-    writings: Sequence[Writing],
-    *,
-    size: float = 1,
-    seed: int = 0,
-    progress: ProgressBar = no_progress_bar,
-) -> Model:
-    """All of `prose` but the scorer of generated text. `size` scales the numbers of examples."""
-    folds = split_writings(writings, N_FOLDS, seed)
-    comparisons = prose_comparisons(folds, size, seed, progress)
-    return fit_model(
-        prose_problems(folds, size, seed),
-        name="prose",
-        seed=seed,
-        progress=progress,
-        comparisons=comparisons,
-        is_reference=is_reference,
-        description="one-author texts (mostly students' essays)",
-    )
+def _prose_by_style() -> Model:
+    return kept("prose-by-style", lambda: fit_by_style("prose", split().folds))
 
 
-def add_generated(
-    model: Model,
-    writings: Sequence[Writing],
-    texts: Sequence[LabelledText],
-    *,
-    size: float = 1,
-    seed: int = 0,
-) -> Model:
-    """`model` is what `fit_prose_style` made of these `writings`, with this `size` and `seed`."""
-    folds = split_writings(writings, N_FOLDS, seed)
-    scorers = fit_generated(labelled_folds(texts, folds), size, seed)
-    return attach(model, filter(is_reference, _untouched(folds, size, seed)), scorers)
-
-
-def fit_prose(*, size: float = 1, seed: int = 0, progress: ProgressBar = no_progress_bar) -> Model:
-    writings = prose_writings()
-    model = fit_prose_style(writings, size=size, seed=seed, progress=progress)
-    texts = with_prompts(list(read_generated()), writings)
-    return add_generated(model, writings, texts, size=size, seed=seed)
+def fit_prose() -> Model:
+    generated = kept("generated-prose", lambda: fit_generated(split().folds))
+    measured = [writing for own in split().measured.values() for writing in own]
+    model = replace(_prose_by_style(), generated=generated)
+    return with_measured_reference(model, measured, "one-author texts of many genres")
 
 
 def patchwork_problems() -> list[Problem]:
     return [problem for name in NAMES for problem in load(name)]
 
 
-def fit_patchwork(
-    problems: Sequence[Problem] | None = None,
-    *,
-    prose: Preset = "prose",
-    seed: int = 0,
-    progress: ProgressBar = no_progress_bar,
-) -> Model:
-    return fit_model(
-        problems or patchwork_problems(),
-        like="patchwork",
-        name="patchwork",
-        prose=prose,
-        seed=seed,
-        progress=progress,
-    )
+def fit_patchwork(problems: Sequence[Problem], prose: Preset = "prose") -> Model:
+    return fit_model(problems, like="patchwork", name="patchwork", prose=prose, progress=progress)
+
+
+def save_beside_network(model: Model, path: Path) -> None:
+    """The file borrows the network's parts, if the network's own file lies in its folder."""
+    network = path.with_name(RECIPES["network"].shipped.name)
+    write_archive(path, "model", model.to_parts(), shares_with=filter(Path.exists, [network]))
+
+
+def build_network(path: Path) -> None:
+    core = _prose_by_style().core
+    assert core is not None
+    write_archive(path, "network", network_parts(core.network))
 
 
 def build_prose(path: Path) -> None:
-    fit_prose(size=sized(1, TINY_SIZE), progress=terminal.progress).save(path)
+    save_beside_network(fit_prose(), path)
 
 
 def build_patchwork(path: Path) -> None:
-    fit_patchwork(prose=latest("prose", path.parent), progress=terminal.progress).save(path)
+    save_beside_network(fit_patchwork(patchwork_problems(), latest("prose", path.parent)), path)
 
 
 def build_forum(path: Path) -> None:
-    threads = forum_parts(data_folder() / "forum")["train"]
-    fit_forum_model(threads, name="forum", progress=terminal.progress).save(path)
+    threads, prose = forum_parts(data_folder() / "forum")["train"], latest("prose", path.parent)
+    save_beside_network(fit_forum_model(threads, name="forum", prose=prose, progress=progress), path)

@@ -9,7 +9,7 @@ from diarize.datasets.loading import data_folder
 from diarize.datasets.threads import forum_parts
 from diarize.models.seen import run_digests
 from recipes.presets import patchwork_problems
-from recipes.prose_corpora import prose_writings
+from recipes.prose_corpora import split
 
 
 def _least_digests(texts: Iterable[str]) -> np.ndarray:
@@ -27,5 +27,5 @@ def build(path: Path) -> None:
         path,
         forum=np.setdiff1d(_least_digests(threads["train"]), recurring),
         patchwork=_least_digests(problem.text for problem in patchwork_problems()),
-        prose=_least_digests(writing.text for writing in prose_writings()),
+        prose=_least_digests(writing.text for fold in split().folds for writing in fold),
     )

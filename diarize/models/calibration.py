@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +74,8 @@ class Calibration:
     quotations: str | None = None
     # A text is compared with this many documents, the nearest in length.
     neighbours: int = 300
+    # A text in one of these languages is compared with the documents of all languages.
+    pooled: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Calibration({self.documents} {self.description}, for {self.model})"
@@ -102,9 +105,24 @@ class Calibration:
         self, kind: str, words: int, language: str, sections: int
     ) -> list[ReferenceDocument]:
         """The documents of a kind and language that are nearest in length."""
-        known = [one for one in self.known if one.kind == kind and one.language == language]
-        known.sort(key=lambda one: abs(math.log(one.words / words)))
-        return known[: self.neighbours * sections]
+        kinds, languages, lengths = self._columns
+        is_pooled = language in self.pooled
+        rows = np.flatnonzero((kinds == kind) & (is_pooled or languages == language))
+        nearest = rows[np.argsort(np.abs(np.log(lengths[rows] / words)), kind="stable")]
+        return [self.known[row] for row in nearest[: self.neighbours * sections].tolist()]
+
+    @cached_property
+    def _columns(self) -> tuple[NDArray, NDArray, NDArray]:
+        kinds, languages, lengths = (
+            np.array([getattr(one, name) for one in self.known])
+            for name in ("kind", "language", "words")
+        )
+        return kinds, languages, lengths
+
+    def longest(self, language: str) -> int:
+        """The words of the longest document that a text in `language` is compared with."""
+        _, languages, lengths = self._columns
+        return int(lengths.max(where=language in self.pooled or languages == language, initial=0))
 
     def _p_values(
         self,
@@ -127,6 +145,7 @@ class Calibration:
             "notes": self.notes,
             "quotations": self.quotations,
             "neighbours": self.neighbours,
+            **({"pooled": self.pooled} if self.pooled else {}),
             "known": [one._asdict() for one in self.known],
         }
         return json.dumps(stored).encode()

@@ -33,9 +33,10 @@ def too_short(document: Document, min_words: int) -> str | None:
 
 def _reference(honest: Sequence[ReferenceDocument], calibration: Calibration) -> Reference:
     lengths = [one.words for one in honest]
+    is_alike = len({one.language for one in honest}) == 1
     return Reference(
         len({one.document for one in honest}),
-        f"{calibration.description} in the same language, "
+        f"{calibration.description} in {'the same language' if is_alike else 'several languages'}, "
         f"of {min(lengths):,} to {max(lengths):,} words",
     )
 
@@ -79,7 +80,7 @@ def judge(
             f"A false-alarm rate of {false_alarm_rate:.3g} is finer than the {reference.documents} "
             f"comparable documents can support: the finest for this text is {lowest.finest:.3g}."
         )
-    longest = max(one.words for one in calibration.known if one.language == language)
+    longest = calibration.longest(language)
     if max(words) > _MAX_STRETCH * longest:
         return _inconclusive(
             f"The text is far longer than any document of the reference ({longest:,} words)."
