@@ -1,6 +1,5 @@
 """The n-grams by which a language model's sentences are told from a person's."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,9 +31,9 @@ def _rows(views: dict[str, Occurrences], lengths: NDArray) -> sparse.csr_array:
     return sparse.csr_array(cells, shape=(len(lengths), 1 << BITS))
 
 
-def _recency(items: Occurrences, texts: NDArray[np.uint64]) -> Occurrences:
-    """In place of each item, how many sentences ago its text last had it, in bins."""
-    keys = items.hashes + (texts[items.units] << np.uint64(40))
+def _recency(items: Occurrences) -> Occurrences:
+    """In place of each item, how many sentences ago the text last had it, in bins."""
+    keys = items.hashes
     order = np.argsort(keys, kind="stable")
     repeats, since = np.diff(keys[order]) == 0, np.full(len(keys), _RECENCY_BINS[-1] + 1)
     since[order[1:][repeats]] = np.diff(items.units[order])[repeats]
@@ -75,13 +74,13 @@ class Ngrams:
         }
         return _rows(views, self.tokens)
 
-    def repetition(self, text_sizes: Sequence[int]) -> sparse.csr_array:
-        """A model that continues a text repeats it. `text_sizes` has each text's sentences."""
-        texts = np.repeat(np.arange(len(text_sizes), dtype=np.uint64), text_sizes)
-        words, frames = _recency(self._words, texts), self.units.tokens["frame"][self._kept]
+    @cached_property
+    def repetition(self) -> sparse.csr_array:
+        """A model that continues a text repeats it."""
+        words, frames = _recency(self._words), self.units.tokens["frame"][self._kept]
         views = {
             "repeated words": Occurrences(words.units, words.hashes + (frames << np.uint64(3))),
-            "repeated pairs": _recency(self._words.ngrams(2), texts),
-            "repeated triples": _recency(self._words.ngrams(3), texts),
+            "repeated pairs": _recency(self._words.ngrams(2)),
+            "repeated triples": _recency(self._words.ngrams(3)),
         }
         return _rows(views, self.tokens)

@@ -29,7 +29,7 @@ THRESHOLDS_PART = f"{_FOLDER}/thresholds.json"
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
-    """How log odds become findings. A model stores every field; the defaults serve training."""
+    """How log odds become findings. A model stores every field; an older one has the defaults."""
 
     # Steps in the log odds of the best set. From the first on, a model may have written most of
     # the text, so the rest is not accused. From the second, the set is a passage. From the third
@@ -47,6 +47,12 @@ class Thresholds:
     least_tokens: int = 45
     # Keeps a border possible where no seam is seen.
     least_seam: float = 0.004
+    # These two keep a person's passage out of a model's set. Text whose sentences' log odds lie
+    # below the first is left out, and so is a further run that, as a set, is below the second.
+    least_level: float | None = None
+    run_odds: float | None = None
+    # From this weight on, a word is shown as one that language models favour.
+    favoured_weight: float = 2.0
 
     def to_bytes(self) -> bytes:
         return json_bytes(plain(self))
@@ -54,9 +60,9 @@ class Thresholds:
 
 @dataclass(frozen=True, eq=False)
 class NgramModel:
-    """Two logistic regressions, for the `chat` and `continuation` of `SentenceOdds`."""
+    """A logistic regression for the `chat` of `SentenceOdds`, and maybe one for `continuation`."""
 
-    # Of shape (2, n-grams + 1). The last column is the intercept.
+    # Of shape (regressions, n-grams + 1). The last column is the intercept.
     weights: NDArray[np.float16]
     language: str
 
@@ -64,26 +70,15 @@ class NgramModel:
     def _coefficients(self) -> NDArray[np.float32]:
         return self.weights[:, :-1].astype(np.float32)
 
-    def odds(
-        self,
-        sentences: Sequence[str],
-        opens_paragraph: Sequence[bool],
-        text_sizes: Sequence[int] | None = None,
-    ) -> SentenceOdds:
-        """If the sentences are of several texts, `text_sizes` has the number of each."""
-        ngrams, (chat, continuation) = Ngrams(Units(sentences, self.language)), self._coefficients
-        repetition, intercepts = (
-            ngrams.repetition(text_sizes or [len(sentences)]),
-            self.weights[:, -1],
-        )
-        return SentenceOdds(
-            (ngrams.wording @ chat + intercepts[0]).astype(np.float64),
-            (ngrams.wording @ continuation + repetition @ continuation + intercepts[1]).astype(
-                "f8"
-            ),
-            ngrams.tokens,
-            np.array(opens_paragraph, dtype=bool),
-        )
+    def odds(self, units: Units, opens_paragraph: Sequence[bool]) -> SentenceOdds:
+        """`units` are the sentences of one text."""
+        ngrams, intercepts = Ngrams(units), self.weights[:, -1]
+        chat, continuation = ngrams.wording @ self._coefficients[0] + intercepts[0], None
+        if len(self.weights) > 1:
+            own = self._coefficients[1]
+            continuation = ngrams.wording @ own + ngrams.repetition @ own + intercepts[1]
+        opens = np.array(opens_paragraph, dtype=bool)
+        return SentenceOdds(chat.astype(np.float64), ngrams.tokens, opens, continuation)
 
     def word_weights(self, words: list[str]) -> NDArray[np.float32]:
         """How much each lower-case word speaks for a chat model."""

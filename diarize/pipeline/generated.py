@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.features.scorer_tables.generated import SentenceOdds
+from diarize.features.items import Units
+from diarize.features.scorer_tables.generated import SentenceOdds, set_table
+from diarize.features.table import Table
 from diarize.models.generated import BestSet, GeneratedTextModel, Thresholds, best_set
 from diarize.pipeline.offsets import true_runs
 from diarize.results import AuthorKind
@@ -20,11 +22,14 @@ class GeneratedText:
     odds: SentenceOdds
 
     @classmethod
-    def of(cls, document: Document, model: GeneratedTextModel | None) -> "GeneratedText | None":
-        """None without a model for the document's language."""
+    def of(
+        cls, document: Document, model: GeneratedTextModel | None, units: Units | None = None
+    ) -> "GeneratedText | None":
+        """None without a model for the document's language. `units` saves tokenising it again."""
         if model is None or document.language != model.ngrams.language or not document.prose:
             return None
-        return cls(model, model.ngrams.odds(document.prose, document.opens_paragraph))
+        units = units or Units(document.prose, document.language)
+        return cls(model, model.ngrams.odds(units, document.opens_paragraph))
 
     @property
     def _thresholds(self) -> Thresholds:
@@ -59,14 +64,29 @@ class GeneratedText:
 
     def located(self, seams: NDArray[np.float64]) -> NDArray[np.bool_]:
         """The best set, with its borders moved to where both the odds and the `seams` change."""
-        first = self.best.sentences
-        midpoint = (self.odds.mean(first) + self.odds.mean(~first)) / 2
-        found = self.odds.above(
-            midpoint, -np.log(seams + self._thresholds.least_seam).clip(max=0) + 1
-        )
+        first, own = self.best.sentences, self._thresholds
+        level = (self.odds.mean(first) + self.odds.mean(~first)) / 2
+        if own.least_level is not None:
+            level = max(level, own.least_level)
+        found = self.odds.above(level, -np.log(seams + own.least_seam).clip(max=0) + 1)
         for start, end in true_runs(found):
             found[start:end] = first[start:end].any()
-        return found if self.odds.has_two_sides(found) else first
+        return self._without_weak_runs(found if self.odds.has_two_sides(found) else first)
+
+    def _without_weak_runs(self, found: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Each run but the strongest must stand out from the person's text on its own."""
+        runs, least = list(true_runs(found)), self._thresholds.run_odds
+        if least is None or len(runs) < 2:
+            return found
+        tables = []
+        for start, end in runs:
+            shown = ~found
+            shown[start:end] = True
+            tables.append(set_table(self.odds.rows(shown), [found[shown]]))
+        log_odds, kept = self.model.sets.log_odds(Table.stacked(tables)), found.copy()
+        for (start, end), own in zip(runs, log_odds, strict=True):
+            kept[start:end] = own >= min(least, log_odds.max())
+        return kept
 
     def kind_of(self, sentences: NDArray[np.bool_], by_model: NDArray[np.bool_]) -> AuthorKind:
         """The kind of author of a part of the text. `by_model` is as `located` gives it."""

@@ -8,7 +8,6 @@ from diarize.pipeline.generated import GeneratedText
 from diarize.results import Evidence
 from diarize.text.document import Document
 
-_FAVOURED_WEIGHT = 2.0
 _MOST_EXAMPLES, _SHORTEST_WORD = 4, 5
 
 
@@ -28,7 +27,8 @@ def _word_evidence(
     words = [[w for w in TOKEN.findall(text.lower()) if w.isalpha()] for text in document.prose]
     vocabulary = sorted({word for own in words for word in own if len(word) >= _SHORTEST_WORD})
     weights = dict(zip(vocabulary, generated.model.ngrams.word_weights(vocabulary), strict=True))
-    favoured = [[word for word in own if weights.get(word, 0) >= _FAVOURED_WEIGHT] for own in words]
+    least = generated.model.thresholds.favoured_weight
+    favoured = [[word for word in own if weights.get(word, 0) >= least] for own in words]
     uses, totals = (sides @ [len(own) for own in lists] for lists in (favoured, words))
     here, elsewhere = (1000 * uses / np.maximum(totals, 1)).tolist()
     if here <= elsewhere:

@@ -2,12 +2,19 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import diarize
 from diarize.features.scorer_tables.generated import SentenceOdds
+from diarize.models.generated import GeneratedTextModel
+from diarize.models.model import Model
+from diarize.models.presets import PROSE_OF_0_2
+from diarize.network.tokens import tokenised
+from diarize.pipeline.generated import GeneratedText
+from diarize.text.document import prepare
 from tests.support.paths import TESTS
 
 IN_A_CHAT_MANNER = [
@@ -136,7 +143,51 @@ def test_viterbi_finds_the_best_of_all_labellings():
     rng = np.random.default_rng(0)
     for _ in range(30):
         values, costs = rng.normal(0, 3, 7), rng.uniform(0, 4, 6)
-        odds = SentenceOdds(values, values, rng.integers(5, 60, 7), np.zeros(7, dtype=bool))
+        odds = SentenceOdds(values, rng.integers(5, 60, 7), np.zeros(7, dtype=bool))
         labellings = np.array(list(itertools.product([False, True], repeat=7)))
         gains = labellings @ (odds.weights * (odds.clipped - 0.5)) - np.diff(labellings) @ costs
         assert odds.above(0.5, costs).tolist() == labellings[gains.argmax()].tolist()
+
+
+@pytest.fixture(scope="module")
+def released_scorer():
+    return Model.load(PROSE_OF_0_2).generated
+
+
+@pytest.fixture(scope="module")
+def strict_scorer(released_scorer):
+    thresholds = replace(released_scorer.thresholds, least_level=1.0, run_odds=-1.0)
+    return replace(released_scorer, thresholds=thresholds)
+
+
+def located_paragraphs(scorer, means):
+    """The paragraphs taken for a model's, where each has five sentences of the given log odds."""
+    chat = np.repeat(np.array(means, dtype=float), 5)
+    opens = np.arange(len(chat)) % 5 == 0
+    text = GeneratedText(scorer, SentenceOdds(chat, np.full(len(chat), 25.0), opens))
+    return np.flatnonzero(text.located(np.where(opens[1:], 0.3, 0.01))[opens]).tolist()
+
+
+def test_a_classmates_passage_beside_a_models_is_not_counted_in(released_scorer, strict_scorer):
+    means = [-6, -6, -6, 0.3, 5, -6, -6, -6]
+    assert located_paragraphs(strict_scorer, means) == [4]
+    assert located_paragraphs(released_scorer, means) == [3, 4]
+
+
+def test_each_further_run_must_stand_out_on_its_own(strict_scorer):
+    odds = np.repeat([-1.5, 6, -1.5, 1.2, -1.5, 6, -1.5], [10, 5, 10, 3, 10, 5, 10])
+    sentences = SentenceOdds(odds, np.full(len(odds), 25.0), np.diff(odds, prepend=0) != 0)
+    kept = GeneratedText(strict_scorer, sentences)._without_weak_runs(odds > 0)
+    assert kept.tolist() == (odds == 6).tolist()
+
+
+def test_the_networks_tokens_give_the_same_odds(released_scorer, mixed):
+    document = prepare(mixed, language="en")
+    own = GeneratedText.of(document, released_scorer)
+    shared = GeneratedText.of(document, released_scorer, tokenised(document.prose, "en"))
+    assert shared.odds.chat.tolist() == own.odds.chat.tolist()
+
+
+def test_the_thresholds_are_stored_with_the_scorer(strict_scorer):
+    loaded = GeneratedTextModel.from_parts(strict_scorer.to_parts())
+    assert loaded.thresholds == strict_scorer.thresholds

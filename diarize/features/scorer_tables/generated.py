@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
+from scipy.special import softmax
 
 from diarize.features.table import Table
 
@@ -20,17 +21,23 @@ _THRESHOLDS = (-1.5, -0.5, 0.5, 1.5, 2.5)
 # anywhere in a text without paragraphs.
 _AT_BREAK, _IN_PARAGRAPH, _WITHOUT_PARAGRAPHS = 2.5, 6.0, 4.0
 _WINDOW = np.array([1.0, 2, 3, 2, 1])
+# Of the log odds of one writer's sentences.
+_SENTENCE_VARIANCE = 4.0
 
 
 @dataclass(frozen=True, eq=False)
 class SentenceOdds:
     """For each sentence on its own, the log odds that a language model wrote it."""
 
-    # Learned from what chat models wrote, and from what models added to a person's text.
     chat: NDArray[np.float64]
-    continuation: NDArray[np.float64]
     tokens: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
+    # The scorer of release 0.2.0 also learned from what models added to a person's text.
+    continuation: NDArray[np.float64] | None = None
+
+    def rows(self, which: NDArray[np.bool_] | slice) -> "SentenceOdds":
+        """Some of the sentences, as a text of their own."""
+        return SentenceOdds(self.chat[which], self.tokens[which], self.opens_paragraph[which])
 
     @cached_property
     def clipped(self) -> NDArray[np.float64]:
@@ -49,7 +56,15 @@ class SentenceOdds:
         return np.where(breaks, _AT_BREAK, _IN_PARAGRAPH)
 
     def mean(self, sentences: NDArray[np.bool_]) -> float:
-        return float(np.average(self.clipped[sentences], weights=self.weights[sentences]))
+        weights = self.weights * sentences
+        return float(weights @ self.clipped / weights.sum())
+
+    @cached_property
+    def paragraph_means(self) -> NDArray[np.float64]:
+        """For each sentence, the mean of its paragraph."""
+        numbers = self.opens_paragraph.cumsum() - self.opens_paragraph[0]
+        sums = np.bincount(numbers, self.clipped * self.weights)
+        return (sums / np.bincount(numbers, self.weights))[numbers]
 
     def has_two_sides(self, sentences: NDArray[np.bool_]) -> bool:
         return bool(min(self.tokens @ sentences, self.tokens @ ~sentences) >= _LEAST_TOKENS)
@@ -57,9 +72,13 @@ class SentenceOdds:
     def above(self, threshold: float, costs: NDArray) -> NDArray[np.bool_]:
         """The runs that score above `threshold`, by Viterbi. A change at a gap has its cost."""
         gains, limits = (self.weights * (self.clipped - threshold)).tolist(), costs.tolist()
-        leads = gains[:1]
+        lead = gains[0]
+        leads = [lead]
         for gain, cost in zip(gains[1:], limits, strict=True):
-            leads.append(gain + max(-cost, min(leads[-1], cost)))
+            lead = gain + (cost if lead > cost else -cost if lead < -cost else lead)
+            leads.append(lead)
+        if max(leads) <= 0:
+            return np.zeros(len(leads), dtype=bool)
         states = [leads[-1] > 0]
         for lead, cost in zip(leads[-2::-1], limits[::-1], strict=True):
             states.append(lead > 0 if abs(lead) > cost else states[-1])
@@ -73,16 +92,17 @@ def candidate_sets(odds: SentenceOdds) -> list[NDArray[np.bool_]]:
 
 
 def _set_row(odds: SentenceOdds, inside: NDArray[np.bool_]) -> dict[str, float]:
-    values, weights, changes = odds.clipped, odds.weights, np.diff(inside)
+    values, weights, changes = odds.clipped, odds.weights, inside[1:] != inside[:-1]
     here, elsewhere = odds.mean(inside), odds.mean(~inside)
     sizes = weights @ inside, weights @ ~inside
     runs = (np.count_nonzero(changes) + 1) // 2
     standard = (here - elsewhere) * np.sqrt(sizes[0] * sizes[1] / sum(sizes))
-    spread = np.sqrt(np.average((values - np.where(inside, here, elsewhere)) ** 2, weights=weights))
+    spread = np.sqrt(weights @ (values - np.where(inside, here, elsewhere)) ** 2 / sum(sizes))
     return {
         "odds: inside": here,
         "odds: inside, lower quartile": np.sort(values[inside])[np.count_nonzero(inside) // 4],
         "odds: inside, sum for a run": here * sizes[0] / runs,
+        "odds: inside, weakest paragraph": odds.paragraph_means[inside].min(),
         "odds: outside": elsewhere,
         "contrast: means": here - elsewhere,
         "contrast: by size": standard,
@@ -102,18 +122,33 @@ def set_table(odds: SentenceOdds, sets: Sequence[NDArray[np.bool_]]) -> Table:
     return Table.of({name: [row[name] for row in rows] for name in rows[0]}, len(rows))
 
 
+def _turn_columns(odds: SentenceOdds) -> dict[str, NDArray[np.float64] | float]:
+    """The text read as a person's that turns into a model's at one gap."""
+    sums, sizes = (odds.clipped * odds.weights).cumsum(), odds.weights.cumsum()
+    # A side is drawn towards the text's mean by one sentence, so it may be empty.
+    mean, later = sums[-1] / sizes[-1], sizes[-1] - sizes
+    before, after = (sums + mean) / (sizes + 1), (sums[-1] - sums + mean) / (later + 1)
+    contrasts = (after - before) * np.sqrt(sizes * later / sizes[-1])
+    chances = softmax(contrasts * np.abs(contrasts) / (2 * _SENTENCE_VARIANCE))
+    return {
+        "turn: passed": chances.cumsum() - chances,
+        "turn: contrast": contrasts.max(),
+        "turn: odds after": chances @ after,
+    }
+
+
 def sentence_table(odds: SentenceOdds, in_passage: NDArray[np.float64]) -> Table:
     """A row for each sentence. `in_passage` is the probability of the set that holds it, or 0."""
-    weights, paragraphs = odds.weights, odds.opens_paragraph.cumsum() - odds.opens_paragraph[0]
-    weighted = odds.clipped * weights
-    in_paragraphs = np.bincount(paragraphs, weighted) / np.bincount(paragraphs, weights)
+    weights, weighted = odds.weights, odds.clipped * odds.weights
     around = (convolve1d(row, _WINDOW, mode="constant") for row in (weighted, weights))
     columns = {
         "odds: own": odds.clipped,
-        "odds: own, as a continuation": odds.continuation,
         "odds: around": np.divide(*around),
-        "odds: paragraph": in_paragraphs[paragraphs],
-        "odds: text": np.full(len(weights), weighted.sum() / weights.sum()),
+        "odds: paragraph": odds.paragraph_means,
+        "odds: text": weighted.sum() / weights.sum(),
         "passage: probability": in_passage,
+        **_turn_columns(odds),
     }
+    if odds.continuation is not None:
+        columns["odds: own, as a continuation"] = odds.continuation
     return Table.of(columns, len(weights))
