@@ -24,6 +24,26 @@ STUDENTS = (
 )
 # No part of the model learns from these, so they show what it does in a genre that it has not met.
 LEFT_OUT = ("students-en", "essays-en", "proposals-en", "carpentries-en", "extropians-en")
+# Their terms allow commercial use.
+COMMERCIAL = (
+    "stackexchange-en",
+    "rust-rfcs-en",
+    "eips-en",
+    "carpentries-en",
+    "gov18f-en",
+    "reviews-f1000-en",
+    "proposals-en",
+    "film-reviews-es",
+    "learners-es",
+    "speeches-fr",
+    "blogs-fr",
+    "writers-uk",
+    "merlin-de-it-cs",
+    "fiction-de",
+    "fiction-es",
+    "fiction-fr",
+    "fiction-pt",
+)
 N_FOLDS = 6
 # Their writers have no ids, so they are split by prompt.
 _ANONYMOUS = ("school-en", "learners-en", "essays-uol-pt", "merlin-de-it-cs", "un-debate-en")

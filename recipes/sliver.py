@@ -9,7 +9,7 @@ import os
 import shutil
 from collections import defaultdict
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -20,6 +20,8 @@ from diarize.datasets.loading import data_folder
 _TEXTS_OF = {"university-uk-en": 72, "school-en": 48, "students-en": 36, "essays-en": 24}
 _TEXTS, _TEXTS_OF_A_WRITER, _TEXT_WORDS = 12, 3, 450
 _GENERATED_TEXTS = 120
+# Of a larger corpus by known writers, only so many texts are read.
+_MOST_LINES = 13_000
 _PROBLEMS = {"forum": 24, "patchwork": 4}
 _CLUSTERING_PROBLEMS = 1
 _NOVEL_BYTES = 200_000
@@ -59,7 +61,9 @@ def write_sliver(corpora: Path, sliver: Path) -> None:
     shortened = {
         "authors/*.jsonl": _few_writers,
         "students/*.jsonl": _few_writers,
+        "genres/*.jsonl": _few_writers,
         "generated/*.jsonl": _few_lines,
+        "recent/*.jsonl": _few_lines,
         "novels/*.txt": _first_chapters,
         "patchwork/groups.json": Path.read_bytes,
     }
@@ -80,7 +84,9 @@ def write_sliver(corpora: Path, sliver: Path) -> None:
 def _few_writers(path: Path) -> bytes:
     """The openings of a few texts by each of a few writers, those with several texts first."""
     by_writer = defaultdict(list)
-    for record in map(json.loads, path.read_bytes().splitlines()):
+    with path.open("rb") as file:
+        lines = list(islice(file, _MOST_LINES))
+    for record in map(json.loads, lines):
         by_writer[record["author"]].append(record)
     writers = sorted((own[:_TEXTS_OF_A_WRITER] for own in by_writer.values()), key=len)[::-1]
     records = [record for own in writers for record in own][: _TEXTS_OF.get(path.stem, _TEXTS)]

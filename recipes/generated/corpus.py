@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import data_folder
 from diarize.errors import InputError
 from diarize.text.document import prepare
+from recipes.prose_corpora import Prose
 
 LANGUAGE = "en"
 # A polished text counts as a model's if no more than this share of its word triples is left.
@@ -22,17 +23,41 @@ MOST_KEPT = 0.15
 _FIRST_YEAR_OF_CHAT = 2023
 _MAKERS = {
     "gpt": "OpenAI",
+    "chatgpt": "OpenAI",
     "text-davinci": "OpenAI",
     "gemini": "Google",
+    "gemma": "Google",
     "llama": "Meta",
     "mistral": "Mistral",
+    "ministral": "Mistral",
     "qwen": "Alibaba",
+    "qwq": "Alibaba",
     "deepseek": "DeepSeek",
+    "kimi": "Moonshot",
+    "glm": "Zhipu",
+    "minimax": "MiniMax",
+    "mimo": "Xiaomi",
+}
+# So many words are read for each source, kind and maker. The key is the start of a source's name.
+_MOST_WORDS = {
+    "recent/debates": 400_000,
+    "recent/essays": 220_000,
+    "recent/stories": 25_000,
+    "biscope/essay": 180_000,
+    "outfox": 200_000,
+    "hart": 100_000,
+    "semeval24c": 60_000,
+    "coauthor": 100_000,
+    "l2r": 5_000,
+    "imbd": 8_000,
+    "": 25_000,
 }
 # Blanked and not removed, so that the offsets of `model_spans` hold.
 _LAYOUT = re.compile(
     r"(?im)\A\s*(?:sure|certainly|here(?:'s| is| are))\b[^\n]{0,200}[:!.]\s*$"
     r"|^\s*(?:#+|title:).*$|^\s*(?:[-*•]|\d+\.)\s|\*+"
+    # The label of an answer or a question in a debate.
+    r"|\b[AQ]\d[:.]"
 )
 
 
@@ -53,28 +78,38 @@ class LabelledText:
 
     @property
     def is_for_training(self) -> bool:
-        return self.kind != "polished" or self.kept <= MOST_KEPT
+        return self.kind != "hybrid" and (self.kind != "polished" or self.kept <= MOST_KEPT)
+
+    @property
+    def allows_commercial_use(self) -> bool:
+        """Of `generated` the terms allow the models' own texts, and of `recent` the essays."""
+        if self.source.startswith("recent/"):
+            return self.source == "recent/essays"
+        return self.kind in ("model", "paraphrased")
 
 
 def _maker(generator: str) -> str:
     return next((m for start, m in _MAKERS.items() if generator.lower().startswith(start)), "")
 
 
-def _labelled(corpus: str, record: dict) -> LabelledText:
+def _labelled(source: str, record: dict) -> LabelledText:
     text = _LAYOUT.sub(lambda match: re.sub(r"\S", " ", match[0]), record["text"])
     document = prepare(text, language=LANGUAGE, ignore=record.get("prompt_spans") or ())
     by_model = np.full(len(text), record["kind"] in ("model", "paraphrased", "polished"))
-    for start, end in record["model_spans"] or ():
+    for start, end in record.get("model_spans") or ():
         by_model[start:end] = True
-    shares = [by_model[slice(*document.sentences[index])].mean() for index in document.judged]
+    spans = [by_model[slice(*document.sentences[index])] for index in document.judged]
+    is_model = np.array([2 * np.count_nonzero(span) > len(span) for span in spans], dtype=bool)
+    # The person's opening of a seeded text is no part of the folds, so it is dropped.
+    rows = np.flatnonzero(is_model | (record["kind"] == "hybrid"))
     return LabelledText(
-        "/".join(filter(None, (corpus, record.get("domain")))),
+        source,
         record["kind"],
         _maker(record["generator"]),
-        str(record.get("writer") or record["topic"] or record["id"]),
-        document.prose,
-        np.array(document.opens_paragraph, dtype=bool),
-        np.array(shares) > 0.5,
+        str(record.get("writer") or record["topic"] or record.get("id", source)),
+        tuple(document.prose[row] for row in rows),
+        np.array(document.opens_paragraph, dtype=bool)[rows],
+        is_model[rows],
         record.get("kept") or 0.0,
     )
 
@@ -97,16 +132,32 @@ def _with_kept(records: list[dict]) -> list[dict]:
     return records
 
 
+def _records() -> Iterator[tuple[str, dict]]:
+    """Each English record in which a model had a part, with its source, in a fixed random order."""
+    for folder in ("generated", "recent"):
+        for path in sorted((data_folder() / folder).glob("*.jsonl")):
+            records = _with_kept([*map(json.loads, path.read_bytes().splitlines())])
+            for index in np.random.default_rng(0).permutation(len(records)):
+                record = records[index]
+                if folder == "recent":
+                    yield (
+                        f"recent/{path.stem}",
+                        record | {"text": "\n\n".join(record["paragraphs"])},
+                    )
+                elif record["language"] == LANGUAGE and record["kind"] != "human":
+                    yield "/".join(filter(None, (path.stem, record.get("domain")))), record
+
+
 def read_generated() -> Iterator[LabelledText]:
-    """The English texts of the `generated` corpora."""
-    for path in sorted((data_folder() / "generated").glob("*.jsonl")):
-        for record in _with_kept([*map(json.loads, path.read_bytes().splitlines())]):
+    """A sample of the texts of `generated` and `recent`, balanced among sources and makers."""
+    words = Counter[tuple[str, str, str]]()
+    for source, record in _records():
+        key = source, record["kind"], _maker(record["generator"])
+        if words[key] < next(n for start, n in _MOST_WORDS.items() if source.startswith(start)):
+            words[key] += record["text"].count(" ")
             # A few texts have no words, or none outside quotations.
             with suppress(InputError):
-                if (
-                    record["language"] == LANGUAGE
-                    and (text := _labelled(path.stem, record)).sentences
-                ):
+                if (text := _labelled(source, record)).sentences:
                     yield text
 
 
@@ -126,10 +177,9 @@ def predates_chat(writing: Writing) -> bool:
     return writing.corpus != "proposals-en" or _opening(writing.text) not in _late_proposals()
 
 
-def from_writing(writing: Writing) -> LabelledText:
-    document = prepare(writing.text, language=LANGUAGE)
-    opens = np.array(document.opens_paragraph, dtype=bool)
+def from_writing(writing: Writing, prose: Prose) -> LabelledText:
+    opens = np.array(prose.opens_paragraph, dtype=bool)
     is_model = np.zeros_like(opens)
     return LabelledText(
-        writing.corpus, "human", "", writing.author, document.prose, opens, is_model
+        writing.corpus, "human", "", writing.author, prose.sentences, opens, is_model
     )

@@ -9,36 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.scorer_tables.generated import SentenceOdds
-from diarize.models.generated import NgramModel
 from recipes.generated.corpus import LabelledText
 
-HOST_SHARES = {
-    "university-uk-en": 0.3,
-    "university-us-en": 0.12,
-    "school-en": 0.22,
-    "learners-en": 0.12,
-    "students-en": 0.08,
-    "proposals-en": 0.04,
-    "essays-en": 0.03,
-    "opinion-en": 0.03,
-    "reviews-en": 0.03,
-    "biscope/creative": 0.03,
-}
 # For each kind of document: how many are drawn, and its share of the texts that people check.
 KINDS = {
-    "honest": (5000, 0.715),
-    "classmate": (2500, 0.11),
-    "passage": (2500, 0.035),
-    "passages": (700, 0.008),
-    "mostly model": (900, 0.012),
-    "model": (600, 0.02),
-    "hybrid": (1500, 0.1),
+    "honest": (3000, 0.74),
+    "classmate": (900, 0.11),
+    "passage": (1900, 0.04),
+    "passages": (300, 0.008),
+    "passage and classmate": (400, 0.005),
+    "mostly model": (400, 0.012),
+    "model": (300, 0.02),
+    "turn": (900, 0.065),
 }
-_ESSAYS = ("biscope/essay", "outfox", "hart/essay")
+# The share of models' passages that each source gives. "" stands for all the others.
+_DONOR_SHARES = {
+    "recent/debates": 0.35,
+    "recent/essays": 0.2,
+    "biscope/essay": 0.2,
+    "outfox": 0.12,
+    "": 0.13,
+}
 _LEAST_TOKENS, _LEAST_DONATED = 200, 90
 # Writers and models unlike those seen score nearer each other, so some are moved by up to this.
-_SHIFTED, _PERSON_UP, _MODEL_DOWN = 0.35, 2.5, 1.5
-_TEXTS_AT_ONCE = 300
+_SHIFTED, _PERSON_UP, _MODEL_DOWN = 0.35, 2.0, 1.5
+# A model that goes on from a person's text takes on some of its manner.
+_CONTINUATION_DOWN = 4.0
 
 
 class Scored(NamedTuple):
@@ -46,31 +42,18 @@ class Scored(NamedTuple):
     is_model: NDArray[np.bool_]
 
     def part(self, start: int, end: int | None) -> "Scored":
-        fields = (getattr(self.odds, name)[start:end] for name in _FIELDS)
-        return Scored(SentenceOdds(*fields), self.is_model[start:end])
+        return Scored(self.odds.rows(slice(start, end)), self.is_model[start:end])
 
     def shifted(self, by: float) -> "Scored":
         return Scored(replace(self.odds, chat=self.odds.chat + by), self.is_model)
 
 
-_FIELDS = ("chat", "continuation", "tokens", "opens_paragraph")
+_FIELDS = ("chat", "tokens", "opens_paragraph")
 
 
 def _joined(*parts: Scored) -> Scored:
     fields = (np.concatenate([getattr(part.odds, name) for part in parts]) for name in _FIELDS)
     return Scored(SentenceOdds(*fields), np.concatenate([part.is_model for part in parts]))
-
-
-def score_texts(texts: Sequence[LabelledText], ngrams: NgramModel) -> Iterator[Scored]:
-    for start in range(0, len(texts), _TEXTS_AT_ONCE):
-        batch = texts[start : start + _TEXTS_AT_ONCE]
-        opens = np.concatenate([text.opens_paragraph for text in batch]).tolist()
-        sentences = [sentence for text in batch for sentence in text.sentences]
-        odds = ngrams.odds(sentences, opens, [len(text.sentences) for text in batch])
-        whole, first = Scored(odds, np.concatenate([text.is_model for text in batch])), 0
-        for text in batch:
-            yield whole.part(first, first + len(text.sentences))
-            first += len(text.sentences)
 
 
 def _run(text: Scored, tokens: float, at_breaks: bool, rng: np.random.Generator) -> tuple[int, int]:
@@ -94,40 +77,51 @@ def _with_passage(host: Scored, donor: Scored, rng: np.random.Generator) -> Scor
     return _joined(host.part(0, start), passage, host.part(end, None))
 
 
-def draw_documents(
-    texts: Sequence[LabelledText], ngrams: NgramModel, size: float, rng: np.random.Generator
-) -> Iterator[tuple[str, Scored]]:
-    """Each with its kind. `size` scales the numbers in KINDS."""
-    pools = defaultdict(list)
-    for text, scored in zip(texts, score_texts(texts, ngrams), strict=True):
-        tokens = scored.odds.tokens.sum()
-        if text.kind == "hybrid":
-            pools["hybrid"].append(scored)
-        elif text.kind == "human" and tokens >= _LEAST_TOKENS:
-            pools[text.source].append(scored)
-        elif text.is_model.all() and text.is_for_training and tokens >= _LEAST_DONATED:
-            pools["essays" if text.source in _ESSAYS else "other models"].append(scored)
-    sources = [source for source in HOST_SHARES if source in pools]
-    shares = np.array([HOST_SHARES[source] for source in sources])
+def _turning(host: Scored, donor: Scored, rng: np.random.Generator) -> Scored:
+    """A person's text that turns into a model's inside a paragraph."""
+    first, second = (t.part(*_run(t, rng.uniform(50, 300), False, rng)) for t in (host, donor))
+    joined = _joined(first, second.shifted(-rng.random() * _CONTINUATION_DOWN))
+    joined.odds.opens_paragraph[len(first.is_model)] = False
+    return joined
 
-    def one_of(pool: str, most_shift: float = 0) -> Scored:
-        text = pools[pool][rng.integers(len(pools[pool]))]
+
+def draw_documents(
+    texts: Sequence[LabelledText], odds: SentenceOdds, size: float, rng: np.random.Generator
+) -> Iterator[tuple[str, Scored]]:
+    """Each with its kind. `odds` are of all the sentences; `size` scales the numbers in KINDS."""
+    people, models, start = defaultdict(list), defaultdict(list), 0
+    for text in texts:
+        scored = Scored(odds.rows(slice(start, start + len(text.sentences))), text.is_model)
+        tokens, start = scored.odds.tokens.sum(), start + len(text.sentences)
+        if text.kind == "human" and tokens >= _LEAST_TOKENS:
+            people[text.source].append(scored)
+        elif text.kind != "human" and tokens >= _LEAST_DONATED:
+            models[text.source if text.source in _DONOR_SHARES else ""].append(scored)
+    hosts, donors = list(people.values()), list(models.values())
+    host_shares = np.array([sum(len(text.is_model) for text in pool) for pool in hosts])
+    donor_shares = np.array([_DONOR_SHARES[source] for source in models])
+
+    def one_of(pool: list[Scored], most_shift: float = 0) -> Scored:
+        text = pool[rng.integers(len(pool))]
         return text.shifted(rng.random() * most_shift) if rng.random() < _SHIFTED else text
 
     def by_model() -> Scored:
-        is_essay = "essays" in pools and rng.random() < 0.75
-        return one_of("essays" if is_essay else "other models", -_MODEL_DOWN)
+        pool = donors[rng.choice(len(donors), p=donor_shares / donor_shares.sum())]
+        return one_of(pool, -_MODEL_DOWN)
 
     for kind, (count, _) in KINDS.items():
-        for source in rng.choice(sources, max(round(size * count), 1), p=shares / shares.sum()):
-            host = one_of(source, _PERSON_UP)
-            if kind == "classmate":
-                host = _with_passage(host, one_of(source), rng)
-            elif kind in ("passage", "passages"):
-                for _ in range(1 if kind == "passage" else rng.integers(2, 4)):
+        drawn = rng.choice(len(hosts), round(size * count), p=host_shares / host_shares.sum())
+        for pool in (hosts[number] for number in drawn):
+            host = one_of(pool, _PERSON_UP)
+            if "classmate" in kind:
+                host = _with_passage(host, one_of(pool, _PERSON_UP), rng)
+            if "passage" in kind:
+                for _ in range(rng.integers(2, 4) if kind == "passages" else 1):
                     host = _with_passage(host, by_model(), rng)
             elif kind == "mostly model":
                 host = _with_passage(by_model(), host, rng)
-            elif kind != "honest":
-                host = one_of("hybrid") if kind == "hybrid" else by_model()
+            elif kind == "turn":
+                host = _turning(host, by_model(), rng)
+            elif kind == "model":
+                host = by_model()
             yield kind, host

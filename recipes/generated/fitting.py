@@ -3,15 +3,39 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from diarize.datasets.corpus import Writing
 from diarize.features.scorer_tables.generated import candidate_sets, sentence_table, set_table
 from diarize.features.table import Table
-from diarize.models.generated import GeneratedTextModel, best_set
+from diarize.models.generated import BestSet, GeneratedTextModel, Thresholds, best_set
 from diarize.models.scorer import Scorer
 from recipes.generated.corpus import LabelledText
 from recipes.generated.documents import KINDS, Scored, draw_documents
-from recipes.generated.ngrams import balanced_sample, fit_ngrams, head_examples
+from recipes.generated.folds import labelled_folds, model_texts
+from recipes.generated.ngrams import fit_ngrams
+from recipes.prose_corpora import COMMERCIAL
+from recipes.sliver import sized
 
+_N_FOLDS = 3
+# Models' answers to students' tasks are few, and the hardest to tell from students' own. Without
+# students' essays beside them, more weight would teach that the genre is a model's.
+_SOURCE_WEIGHTS = {
+    "outfox": 3.0,
+    "hart/essay": 5.0,
+    "hart/arxiv": 2.0,
+    "biscope/essay": 2.5,
+    "biscope/arxiv": 2.0,
+    "recent/debates": 0.5,
+    "recent/essays": 0.25,
+    "recent/stories": 0.25,
+}
+# A scorer that has met no student's essay needs log odds higher by this.
+_MARGIN_WITHOUT_STUDENTS = 1.5
+# The shares of honest documents in which a set may be found, and called a language model's.
+_HONEST_FOUND, _HONEST_NAMED = 0.006, 0.003
+# A set is not found, nor named, below these log odds, however few honest documents reach them.
+_LEAST_FOUND, _LEAST_NAMED = -0.5, 0.0
 _SENTENCES_OF_A_DOCUMENT = 12
 # The sign of the effect that a feature of a set may have, by the start of its name.
 _DIRECTIONS = {"odds: inside": 1, "odds: outside": -1, "contrast": 1, "layout: changes": 1}
@@ -28,11 +52,11 @@ def fit_set_scorer(documents: Documents, seed: int) -> Scorer:
     """A set is a model's if most of it is, and if a person wrote most of the rest."""
     tables, targets, weights = [], [], []
     for kind, (odds, is_model) in documents:
-        if kind != "hybrid" and (sets := candidate_sets(odds)):
+        if kind != "turn" and (sets := candidate_sets(odds)):
             tables.append(set_table(odds, sets))
             for own in sets:
                 inside, outside = (
-                    np.average(is_model, weights=odds.tokens * s) for s in (own, ~own)
+                    odds.tokens[s] @ is_model[s] / (odds.tokens @ s) for s in (own, ~own)
                 )
                 targets.append(np.clip(2.5 * inside - 1, 0, 1) * (outside < 0.7))
             weights += [_weight(kind) / len(sets)] * len(sets)
@@ -45,9 +69,9 @@ def fit_set_scorer(documents: Documents, seed: int) -> Scorer:
         table,
         np.array(targets),
         np.array(weights),
-        rounds=300,
+        rounds=200,
         seed=seed,
-        learning_rate=0.05,
+        learning_rate=0.08,
         num_leaves=8,
         feature_fraction=0.5,
         extra_trees=True,
@@ -56,13 +80,11 @@ def fit_set_scorer(documents: Documents, seed: int) -> Scorer:
     )
 
 
-def fit_sentence_scorer(documents: Documents, sets: Scorer, seed: int) -> Scorer:
+def fit_sentence_scorer(documents: Documents, best: Sequence[BestSet], seed: int) -> Scorer:
     rng, tables, targets, weights = np.random.default_rng(seed), [], [], []
-    for kind, (odds, is_model) in documents:
-        rows = rng.permutation(len(is_model))
-        if kind != "hybrid":
-            rows = rows[:_SENTENCES_OF_A_DOCUMENT]
-        tables.append(sentence_table(odds, best_set(odds, sets).probabilities).rows(rows))
+    for (kind, (odds, is_model)), own in zip(documents, best, strict=True):
+        rows = rng.permutation(len(is_model))[:_SENTENCES_OF_A_DOCUMENT]
+        tables.append(sentence_table(odds, own.probabilities).rows(rows))
         targets.append(is_model[rows])
         weights.append(np.full(len(rows), _weight(kind) / len(rows)))
     table = Table.stacked(tables)
@@ -70,33 +92,57 @@ def fit_sentence_scorer(documents: Documents, sets: Scorer, seed: int) -> Scorer
         table,
         np.concatenate(targets),
         np.concatenate(weights),
+        rounds=100,
         seed=seed,
-        learning_rate=0.1,
+        learning_rate=0.12,
         lambda_l2=2,
         feature_fraction=0.6,
-        monotone_constraints=[int(name.startswith("odds: own")) for name in table.names],
+        monotone_constraints=[int(name != "odds: text") for name in table.names],
+    )
+
+
+def _thresholds(honest: NDArray[np.float64], margin: float) -> Thresholds:
+    """`honest` has the log odds of each honest document's best set."""
+    found, named = np.quantile(honest, [1 - _HONEST_FOUND, 1 - _HONEST_NAMED], method="higher")
+    return Thresholds(
+        found_odds=round(max(float(found), _LEAST_FOUND) + margin, 2),
+        naming_odds=round(max(float(named), _LEAST_NAMED) + margin, 2),
+        least_share=0.75,
+        least_level=0.5,
+        run_odds=-1.0,
     )
 
 
 def fit_generated(
-    folds: Sequence[Sequence[LabelledText]], size: float = 1, seed: int = 0
-) -> dict[int | None, GeneratedTextModel]:
-    """Under each fold's number a model whose n-grams have not seen it, under None one from all.
+    folds: Sequence[Sequence[Writing]],
+    texts: Sequence[LabelledText] | None = None,
+    *,
+    commercial: bool = False,
+    seed: int = 0,
+) -> GeneratedTextModel:
+    """Fit the scorer.
 
-    `size` scales the number of spliced documents.
+    Args:
+        folds: People's writings: `split().folds`, or a part of each.
+        texts: Language models' texts. None takes `model_texts().training`.
+        commercial: Whether to keep only the writings and texts whose terms allow commercial use.
+        seed: Of all that is drawn.
     """
-    rng = np.random.default_rng(seed)
-    samples = [balanced_sample(fold, rng) for fold in folds]
-    rows = [head_examples(sample) for sample in samples]
-    ngrams = {
-        held_out: fit_ngrams([own for number, own in enumerate(rows) if number != held_out])
-        for held_out in (*range(len(folds)), None)
-    }
+    rng, texts = np.random.default_rng(seed), model_texts().training if texts is None else texts
+    if commercial:
+        folds = [[writing for writing in fold if writing.corpus in COMMERCIAL] for fold in folds]
+        texts = [text for text in texts if text.allows_commercial_use]
+    merged = [[w for fold in folds[first::_N_FOLDS] for w in fold] for first in range(_N_FOLDS)]
+    labelled = labelled_folds(merged, texts, rng)
+    ngrams, unseen_odds = fit_ngrams(labelled, {} if commercial else _SOURCE_WEIGHTS)
     documents = [
         document
-        for number, sample in enumerate(samples)
-        for document in draw_documents(sample, ngrams[number], size / len(folds), rng)
+        for fold, odds in zip(labelled, unseen_odds, strict=True)
+        for document in draw_documents(fold, odds, sized(1, 0.05) / _N_FOLDS, rng)
     ]
     sets = fit_set_scorer(documents, seed)
-    sentences = fit_sentence_scorer(documents, sets, seed)
-    return {fold: GeneratedTextModel(own, sets, sentences) for fold, own in ngrams.items()}
+    best = [best_set(odds, sets) for _, (odds, _) in documents]
+    is_honest = [kind == "honest" for kind, _ in documents]
+    margin = _MARGIN_WITHOUT_STUDENTS if commercial else 0
+    thresholds = _thresholds(np.array([own.log_odds for own in best])[is_honest], margin)
+    return GeneratedTextModel(ngrams, sets, fit_sentence_scorer(documents, best, seed), thresholds)

@@ -1,7 +1,6 @@
-"""Fit the logistic regressions that score one sentence at a time."""
+"""Fit the logistic regression that scores one sentence at a time."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,64 +11,55 @@ from scipy.special import expit
 
 from diarize.features.generated import Ngrams
 from diarize.features.items import Units
+from diarize.features.scorer_tables.generated import SentenceOdds
 from diarize.models.generated import NgramModel
 from recipes.generated.corpus import LANGUAGE, LabelledText
 
-# For each source, kind and maker, so many sentences of a fold are kept.
-_MOST_SENTENCES = {
-    "university-uk-en": 22_000,
-    "university-us-en": 10_000,
-    "school-en": 12_000,
-    "learners-en": 5_000,
-    "proposals-en": 4_000,
-    "coauthor": 15_000,
-    "biscope/essay": 6_000,
-    "outfox": 6_000,
-}
-_MOST_OF_OTHERS = 2_500
-_L2 = {"chat": 0.7, "continuation": 3.0}
-_ITERATIONS = 25
-
-
-def balanced_sample(texts: Sequence[LabelledText], rng: np.random.Generator) -> list[LabelledText]:
-    sentences: dict[tuple[str, str, str], int] = defaultdict(int)
-    kept = []
-    for text in (texts[index] for index in rng.permutation(len(texts))):
-        key = text.source, text.kind, text.maker
-        if text.is_for_training and sentences[key] < _MOST_SENTENCES.get(key[0], _MOST_OF_OTHERS):
-            sentences[key] += len(text.sentences)
-            kept.append(text)
-    return kept
+_L2, _ITERATIONS = 1.0, 16
+_TEXTS_AT_ONCE = 100
 
 
 class Examples(NamedTuple):
+    """Each field has an entry for each sentence."""
+
     rows: sparse.csr_array
+    tokens: NDArray[np.float64]
+    opens_paragraph: NDArray[np.bool_]
     is_model: NDArray[np.bool_]
+    weights: NDArray[np.float64]
 
 
-def _examples(texts: Sequence[LabelledText], with_repetition: bool) -> Examples:
-    ngrams = Ngrams(Units([sentence for text in texts for sentence in text.sentences], LANGUAGE))
-    rows = ngrams.wording
-    if with_repetition:
-        rows = rows + ngrams.repetition([len(text.sentences) for text in texts])
-    return Examples(rows, np.concatenate([text.is_model for text in texts]))
+def _examples(texts: Sequence[LabelledText], source_weights: Mapping[str, float]) -> Examples:
+    rows, tokens = [], []
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        sentences = [s for text in texts[start : start + _TEXTS_AT_ONCE] for s in text.sentences]
+        ngrams = Ngrams(Units(sentences, LANGUAGE))
+        rows.append(ngrams.wording)
+        tokens.append(ngrams.tokens)
+    return Examples(
+        sparse.vstack(rows, format="csr"),
+        np.concatenate(tokens),
+        np.concatenate([text.opens_paragraph for text in texts]),
+        np.concatenate([text.is_model for text in texts]),
+        np.repeat(
+            [source_weights.get(t.source, 1.0) for t in texts], [len(t.sentences) for t in texts]
+        ),
+    )
 
 
-def head_examples(texts: Sequence[LabelledText]) -> dict[str, Examples]:
-    """CoAuthor's base model reads like a person, and would blunt the head for chat models."""
-    return {
-        "chat": _examples([text for text in texts if text.source != "coauthor"], False),
-        "continuation": _examples([text for text in texts if text.kind == "hybrid"], True),
-    }
-
-
-def _logistic(rows: sparse.csr_array, labels: NDArray[np.bool_], l2: float) -> NDArray[np.float64]:
+def _logistic(
+    rows: sparse.csr_array, labels: NDArray[np.bool_], weights: NDArray
+) -> NDArray[np.float32]:
     """Coefficients and intercept, with the classes balanced.
 
+    An item that both classes use alike is penalised most, as in NBSVM (Wang and Manning 2012).
     Scaling each column by its frequency makes L-BFGS need a tenth of scikit-learn's steps.
     """
-    weights = np.where(labels, 0.5 / labels.mean(), 0.5 / (1 - labels.mean())).astype(np.float32)
-    scales = np.append((l2 + 0.03 * (rows.T @ weights)) ** -0.5, 1 / 30).astype(np.float32)
+    totals = np.where(labels, weights @ labels, weights @ ~labels)
+    weights = (weights * len(labels) / 2 / totals).astype(np.float32)
+    by_models, by_people = (rows.T @ (weights * own) for own in (labels, ~labels))
+    l2 = _L2 / (np.abs(np.log((by_models + 0.5) / (by_people + 0.5))) + 0.1) ** 2
+    scales = np.append((l2 + 0.03 * (by_models + by_people)) ** -0.5, 1 / 30).astype(np.float32)
 
     def loss(scaled: NDArray) -> tuple[float, NDArray]:
         values = (scaled * scales).astype(np.float32)
@@ -77,19 +67,26 @@ def _logistic(rows: sparse.csr_array, labels: NDArray[np.bool_], l2: float) -> N
         errors = weights * (expit(odds) - labels).astype(np.float32)
         total = weights @ np.logaddexp(0, np.where(labels, -odds, odds))
         gradient = np.append(rows.T @ errors + l2 * values[:-1], errors.sum())
-        return float(total + l2 / 2 * values[:-1] @ values[:-1]), gradient * scales
+        return float(total + (l2 * values[:-1]) @ values[:-1] / 2), gradient * scales
 
     options = {"maxiter": _ITERATIONS, "maxcor": 5}
-    return (
-        scales
-        * minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options=options).x
-    )
+    fit = minimize(loss, np.zeros(len(scales)), jac=True, method="L-BFGS-B", options=options)
+    return (scales * fit.x).astype(np.float32)
 
 
-def fit_ngrams(folds: Sequence[dict[str, Examples]]) -> NgramModel:
-    heads = []
-    for name, l2 in _L2.items():
-        rows, labels = zip(*(fold[name] for fold in folds), strict=True)
-        heads.append(_logistic(sparse.vstack(rows, format="csr"), np.concatenate(labels), l2))
+def fit_ngrams(
+    folds: Sequence[Sequence[LabelledText]], source_weights: Mapping[str, float]
+) -> tuple[NgramModel, list[SentenceOdds]]:
+    """The mean of the regressions that each lack a fold, and each fold's odds by its own."""
+    examples, fitted, odds = [_examples(fold, source_weights) for fold in folds], [], []
+    for unseen in examples:
+        others = [own for own in examples if own is not unseen]
+        rows = sparse.vstack([own.rows for own in others], format="csr")
+        labels = np.concatenate([own.is_model for own in others])
+        weights = _logistic(rows, labels, np.concatenate([own.weights for own in others]))
+        chat = (unseen.rows @ weights[:-1] + weights[-1]).astype(np.float64)
+        fitted.append(weights)
+        odds.append(SentenceOdds(chat, unseen.tokens, unseen.opens_paragraph))
     # Rounded weights give the same scores, and compress to half the size.
-    return NgramModel(np.round(heads, 2).astype(np.float16), LANGUAGE)
+    mean = np.mean(fitted, axis=0, keepdims=True).round(2).astype(np.float16)
+    return NgramModel(mean, LANGUAGE), odds
