@@ -30,25 +30,28 @@ def _passage(donor, place, words):
     return None
 
 
+def _paired(hosts, donors, count, rng):
+    """Up to `count` hosts, each with one of the donors nearest in topic."""
+    hosts = [host for host in hosts if host.text.count(" ") >= 3 * LEAST_WORDS]
+    if not hosts or not donors:
+        return
+    hosts = [hosts[index] for index in np.resize(rng.permutation(len(hosts)), count)]
+    vectorizer = TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    topics = vectorizer.fit_transform(donor.text for donor in donors)
+    similarities = (vectorizer.transform(host.text for host in hosts) @ topics.T).toarray()
+    for writing, row in zip(hosts, similarities, strict=True):
+        yield writing, SourceExcerpt.whole(donors[rng.choice(np.argsort(-row)[:NEAREST])])
+
+
 def spliced(hosts, donors, count, seed):
     """Up to `count` of (text, the model's spans, the host's author). The passage replaces a run.
 
     It comes from one of the donors nearest in topic, and is at most half of the host.
     """
     rng = np.random.default_rng(seed)
-    hosts = [host for host in hosts if host.text.count(" ") >= 3 * LEAST_WORDS]
-    hosts = [
-        hosts[index] for index in np.resize(rng.permutation(len(hosts)), count if hosts else 0)
-    ]
-    if not hosts or not donors:
-        return
-    vectorizer = TfidfVectorizer(stop_words="english", sublinear_tf=True)
-    topics = vectorizer.fit_transform(donor.text for donor in donors)
-    similarities = (vectorizer.transform(host.text for host in hosts) @ topics.T).toarray()
-    for writing, row in zip(hosts, similarities, strict=True):
+    for writing, donor in _paired(hosts, donors, count, rng):
         host, place = SourceExcerpt.whole(writing), rng.random()
         words = rng.uniform(LEAST_WORDS, min(MOST_WORDS, host.words / 2))
-        donor = SourceExcerpt.whole(donors[rng.choice(np.argsort(-row)[:NEAREST])])
         if passage := _passage(donor, place, words):
             paragraphs = has_paragraphs(writing)
             start, end = host.run_near(place, passage.words, paragraphs)
@@ -56,6 +59,39 @@ def spliced(hosts, donors, count, seed):
             text, turns, _ = lay_out(parts, paragraphs=paragraphs, break_at_seams=True)
             if len(turns) > 1:
                 yield text, [Span(*turns[start > 0][:2])], writing.author
+
+
+def beside_a_classmate(hosts, donors, count, seed):
+    """Up to `count` of (text, the classmate's spans, the host's author).
+
+    A classmate's passage and then a model's are put into an essay, one right after the other.
+    """
+    rng = np.random.default_rng(seed)
+    hosts = [host for host in hosts if host.text.count(" ") >= 4 * LEAST_WORDS]
+    for _ in range(count if hosts and donors else 0):
+        writing = hosts[rng.integers(len(hosts))]
+        others = [w for w in hosts if w.corpus == writing.corpus and w.author != writing.author]
+        if not others:
+            continue
+        sources = (SourceExcerpt.whole(own[rng.integers(len(own))]) for own in (others, donors))
+        passages = [_passage(source, rng.random(), 1.5 * LEAST_WORDS) for source in sources]
+        if all(passages):
+            host, paragraphs = SourceExcerpt.whole(writing), has_paragraphs(writing)
+            cut = rng.choice(host.places(paragraphs)[1:])
+            parts = [host.part(0, cut), *passages, host.part(cut, len(host.sentences))]
+            text, turns, _ = lay_out(parts, paragraphs=paragraphs, break_at_seams=True)
+            yield text, [Span(*turns[1][:2])], writing.author
+
+
+def turning(hosts, donors, count, seed):
+    """As `spliced`, but a person's opening turns into a model's text inside a paragraph."""
+    rng = np.random.default_rng(seed)
+    for writing, donor in _paired(hosts, donors, count, rng):
+        host, words = SourceExcerpt.whole(writing), rng.uniform(LEAST_WORDS, MOST_WORDS, 2)
+        opening = host.part(0, host.run_near(0, words[0], False)[1])
+        parts = [opening, donor.part(*donor.run_near(rng.random(), words[1], False))]
+        text, turns, _ = lay_out(parts, paragraphs=True, break_at_seams=False)
+        yield text, [Span(*turns[1][:2])], writing.author
 
 
 def mostly_model(hosts, donors, count, seed):
@@ -72,13 +108,16 @@ def _covered(spans, length):
 
 
 def checked(text, spans, by, model):
-    """What the check at 5% says of `text`. `spans` are the model's, or None."""
+    """What the check at 5% says of `text`, and of the passage that `spans` cover, if any."""
     check = diarize.find_intrusions(text, preset=model, language="en")
     named = [passage for passage in check.candidates if passage.author_kind == "language model"]
-    record = {"by": by, "p": check.p_value, "named": bool(named)}
+    record = {"by": by, "p": check.p_value, "named": bool(named), "scores": check.model_scores}
     if spans:
         inside = _covered(spans, len(text))
-        found, judged = _covered(check.candidates, len(text)), _covered(check.sentences, len(text))
-        record["found"] = found[inside & judged].mean()
-        record["right"] = inside[found].mean()
+        judged = inside & _covered(check.sentences, len(text))
+        found = _covered(check.candidates, len(text))
+        record["found"] = found[judged].sum() / max(judged.sum(), 1)
+        record["right"] = inside[found].sum() / max(found.sum(), 1)
+        record["itself named"] = _covered(named, len(text))[judged].sum() > judged.sum() / 2
+        record["inside"] = [inside[start:end].mean() > 0.5 for start, end in check.sentences]
     return record
