@@ -18,18 +18,6 @@ from recipes.prose_corpora import COMMERCIAL
 from recipes.sliver import sized
 
 _N_FOLDS = 3
-# Models' answers to students' tasks are few, and the hardest to tell from students' own. Without
-# students' essays beside them, more weight would teach that the genre is a model's.
-_SOURCE_WEIGHTS = {
-    "outfox": 3.0,
-    "hart/essay": 5.0,
-    "hart/arxiv": 2.0,
-    "biscope/essay": 2.5,
-    "biscope/arxiv": 2.0,
-    "recent/debates": 0.5,
-    "recent/essays": 0.25,
-    "recent/stories": 0.25,
-}
 # A scorer that has met no student's essay needs log odds higher by this.
 _MARGIN_WITHOUT_STUDENTS = 1.5
 # The shares of honest documents in which a set may be found, and called a language model's.
@@ -134,7 +122,7 @@ def fit_generated(
         texts = [text for text in texts if text.allows_commercial_use]
     merged = [[w for fold in folds[first::_N_FOLDS] for w in fold] for first in range(_N_FOLDS)]
     labelled = labelled_folds(merged, texts, rng)
-    ngrams, unseen_odds = fit_ngrams(labelled, {} if commercial else _SOURCE_WEIGHTS)
+    ngrams, unseen_odds = fit_ngrams(labelled)
     documents = [
         document
         for fold, odds in zip(labelled, unseen_odds, strict=True)

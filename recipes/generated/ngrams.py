@@ -1,6 +1,6 @@
 """Fit the logistic regression that scores one sentence at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +26,9 @@ class Examples(NamedTuple):
     tokens: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
     is_model: NDArray[np.bool_]
-    weights: NDArray[np.float64]
 
 
-def _examples(texts: Sequence[LabelledText], source_weights: Mapping[str, float]) -> Examples:
+def _examples(texts: Sequence[LabelledText]) -> Examples:
     rows, tokens = [], []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         sentences = [s for text in texts[start : start + _TEXTS_AT_ONCE] for s in text.sentences]
@@ -41,22 +40,16 @@ def _examples(texts: Sequence[LabelledText], source_weights: Mapping[str, float]
         np.concatenate(tokens),
         np.concatenate([text.opens_paragraph for text in texts]),
         np.concatenate([text.is_model for text in texts]),
-        np.repeat(
-            [source_weights.get(t.source, 1.0) for t in texts], [len(t.sentences) for t in texts]
-        ),
     )
 
 
-def _logistic(
-    rows: sparse.csr_array, labels: NDArray[np.bool_], weights: NDArray
-) -> NDArray[np.float32]:
+def _logistic(rows: sparse.csr_array, labels: NDArray[np.bool_]) -> NDArray[np.float32]:
     """Coefficients and intercept, with the classes balanced.
 
     An item that both classes use alike is penalised most, as in NBSVM (Wang and Manning 2012).
     Scaling each column by its frequency makes L-BFGS need a tenth of scikit-learn's steps.
     """
-    totals = np.where(labels, weights @ labels, weights @ ~labels)
-    weights = (weights * len(labels) / 2 / totals).astype(np.float32)
+    weights = np.where(labels, 0.5 / labels.mean(), 0.5 / (1 - labels.mean())).astype(np.float32)
     by_models, by_people = (rows.T @ (weights * own) for own in (labels, ~labels))
     l2 = _L2 / (np.abs(np.log((by_models + 0.5) / (by_people + 0.5))) + 0.1) ** 2
     scales = np.append((l2 + 0.03 * (by_models + by_people)) ** -0.5, 1 / 30).astype(np.float32)
@@ -74,16 +67,14 @@ def _logistic(
     return (scales * fit.x).astype(np.float32)
 
 
-def fit_ngrams(
-    folds: Sequence[Sequence[LabelledText]], source_weights: Mapping[str, float]
-) -> tuple[NgramModel, list[SentenceOdds]]:
+def fit_ngrams(folds: Sequence[Sequence[LabelledText]]) -> tuple[NgramModel, list[SentenceOdds]]:
     """The mean of the regressions that each lack a fold, and each fold's odds by its own."""
-    examples, fitted, odds = [_examples(fold, source_weights) for fold in folds], [], []
+    examples, fitted, odds = list(map(_examples, folds)), [], []
     for unseen in examples:
         others = [own for own in examples if own is not unseen]
         rows = sparse.vstack([own.rows for own in others], format="csr")
         labels = np.concatenate([own.is_model for own in others])
-        weights = _logistic(rows, labels, np.concatenate([own.weights for own in others]))
+        weights = _logistic(rows, labels)
         chat = (unseen.rows @ weights[:-1] + weights[-1]).astype(np.float64)
         fitted.append(weights)
         odds.append(SentenceOdds(chat, unseen.tokens, unseen.opens_paragraph))
