@@ -106,7 +106,7 @@ def _passage_row(title, records):
 def passages(model, release):
     recent = {t: _cases(spliced, own, donors_of(source), 70) for t, (own, source) in RECENT.items()}
     rows = {title: _judged(cases, model) for title, cases in recent.items()}
-    rows["**All four**"] = [record for own in rows.values() for record in own]
+    rows["All four"] = [record for own in rows.values() for record in own]
     rows["All four, release 0.2.0"] = _judged([c for own in recent.values() for c in own], release)
     others = {
         "University, from a model of 2023": (spliced, UNIVERSITY, donors_of("biscope/essay")),
@@ -133,7 +133,7 @@ def honest(model):
         cases = [(writing.text, None, f"{corpus} {writing.author}") for writing in hosts_of(corpus)]
         step = len(cases) // 150 + 1
         found[f"{title}, left out" if corpus in LEFT_OUT else title] = _judged(cases[::step], model)
-    found["**All**"] = [record for own in found.values() for record in own]
+    found["All"] = [record for own in found.values() for record in own]
     tests = (lambda record: record["named"], lambda record: record["p"] <= 0.01)
     rows = [[title, *(_share(own, test) for test in tests)] for title, own in found.items()]
     return Grid(["Honest texts", "A passage called a model's", "Accused at 1%"], rows)
