@@ -64,9 +64,8 @@ class LongText:
         return tuple(Turn(run[0].start, run[-1].end, run[0].author) for run in runs)
 
     def as_problem(self, corpus: str, group: str = "") -> Problem:
-        """Labelled as a splice of the kind that its numbers of authors and sources make it."""
-        n_sources = len({turn.author for turn in self.sources})
-        kind = "mixed" if self.n_authors > 1 else "shifted" if n_sources > 1 else "honest"
+        """One writer's several works count as honest, as the chapters of a thesis would."""
+        kind = "mixed" if self.n_authors > 1 else "honest"
         seams = tuple(turn.start for turn in self.sources[1:])
         truth, language = self.turns, self.language
         return Problem("long", self.text, "diarization", truth, language, None, group, kind, corpus, "", seams)

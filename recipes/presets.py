@@ -38,6 +38,8 @@ _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
 # The most texts in the reference from a corpus of students, and from another.
 _REFERENCE_TEXTS = (450, 150)
 _FIRST_FOLD = "fold-0"
+# In these languages, writers left out show that the stated rate holds.
+_WITH_VERDICTS = ("de", "el", "en", "es", "fr", "nl", "pt", "uk")
 
 
 def _problems(folds: Sequence[Sequence[Writing]]) -> list[Problem]:
@@ -80,7 +82,7 @@ def with_measured_reference(model: Model, writings: Sequence[Writing], descripti
     chosen = drawn(writings, counts, np.random.default_rng(0))
     problems = [untouched(writing, str(number), "") for number, writing in enumerate(chosen)]
     examples = make_examples(problems, model.core, prose_only=True, progress=progress)
-    return with_reference(model, examples, description)
+    return with_reference(model, examples, description, _WITH_VERDICTS)
 
 
 def _prose_by_style() -> Model:

@@ -12,7 +12,7 @@ from diarize.models.model import Model
 
 Preset = str | os.PathLike[str] | Model
 
-_FILES = {"prose": "prose-2.model", "patchwork": "patchwork-2.model", "forum": "forum.model"}
+_FILES = {"prose": "prose-3.model", "patchwork": "patchwork-3.model", "forum": "forum.model"}
 _NEURAL_FILES = {"forum": "forum-neural.model"}
 # Every released model, by its identity. Calibrations name them, so they stay unchanged.
 _RELEASED = {

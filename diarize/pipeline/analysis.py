@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 from scipy.special import expit, logit, logsumexp, softmax
 
-from diarize.features.comparison import ODDS
+from diarize.features.comparison import ODDS, OTHER_WRITER
 from diarize.features.items import Units
 from diarize.features.membership import one_hot
 from diarize.features.syntax import syntax_rates
@@ -34,6 +34,12 @@ from diarize.text.document import Document
 _NEGLIGIBLE = 0.02
 # Beyond the last k that was fitted, each further author is this likely, given the one before.
 _UNTRIED = 0.3
+# The outlier scorer favours short passages, so its best sets are weighed by the pairs as well.
+_STARTS, _WEIGHT_OF_BCUBED = 12, 12
+# The odds of honest texts are not followed past this many words.
+_LONGEST_USUAL = 10_000
+_HALVES = ("halves", "blocks across", "blocks within", "across over within, standardised")
+_OF_HALVES = (*named_odds(dict.fromkeys(_HALVES, ODDS)), "pair: gain in expected BCubed")
 
 
 def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
@@ -138,9 +144,40 @@ class Analysis:
         assert self.core.outliers is not None
         return self.core.outliers.log_odds(self.outlier_table)
 
+    def usual_table(self) -> Table:
+        """What shows how high the odds of an honest text of this length and kind may be."""
+        blocks, size = self.blocks, np.log(min(self.blocks.words.sum(), _LONGEST_USUAL) / 1000)
+        # In some genres all parts of a text differ. Few foreign pairs are in the lowest quarter.
+        pairs = blocks.pair_odds[1][np.triu_indices(len(blocks), 1)]
+        columns = {"size: words, log": size, "size: words, log, squared": size**2}
+        return Table.of(columns | {f"{OTHER_WRITER}, lower quartile": np.quantile(pairs, 0.25)}, 1)
+
+    def _halves_columns(self) -> dict[str, float]:
+        """How far the two main groups of a long text lie apart, beside their own blocks."""
+        blocks, halves = self.blocks, one_hot(self.partitions[2])
+        means = blocks.mean_odds(halves, halves)
+        within = means.diagonal(axis1=1, axis2=2) @ (halves @ blocks.shares)
+        spread = blocks.pair_odds[:, *np.triu_indices(len(blocks), 1)].std(axis=1) + 0.1
+        measures = {
+            "halves": blocks.compare(halves, np.array([0]), np.array([1]))[0],
+            "blocks across": means[:, 0, 1],
+            "blocks within": within,
+            "across over within, standardised": (means[:, 0, 1] - within) / spread,
+        }
+        gain = expected_bcubed(self.same_author, blocks.shares, self.partitions[2])
+        gain -= expected_bcubed(self.same_author, blocks.shares, self.partitions[1])
+        return named_odds(measures) | {"pair: gain in expected BCubed": gain}
+
     def several_table(self) -> Table:
-        odds, size = logsumexp(self.candidate_odds), np.log(self.blocks.words.sum() / 1000)
-        return self.blocks.by_length({"outliers: all together": odds, "size: words, log": size}, 1)
+        usual, words = self._values("usual", self.usual_table())[0], self.blocks.words.sum()
+        columns = {
+            "outliers: all together, over the usual": logsumexp(self.candidate_odds) - usual,
+            "size: words, log": np.log(min(words, _LONGEST_USUAL) / 1000),
+        }
+        weight = self.blocks.book_weight
+        halves = self._halves_columns() if weight else dict.fromkeys(_OF_HALVES, 0.0)
+        of_books = Table.of({name: weight * halves[name] for name in _OF_HALVES}, 1)
+        return Table.side_by_side([self.blocks.by_length(columns, 1), of_books])
 
     @cached_property
     def _odds_by_style(self) -> float:
@@ -189,10 +226,14 @@ class Analysis:
     # Task B
 
     def start(self, k: int) -> NDArray[np.int64]:
-        """A first division among `k`. For two it is the outlier scorer's, so Tasks A and B agree."""
-        if k == 2 and not self.generated_blocks.any():
-            return self.candidates[self.candidate_odds.argmax()].astype(np.int64)
-        return self.partitions[k]
+        """A first division among `k`. For two it is among the outlier scorer's best candidates."""
+        blocks = self.blocks
+        if k > 2 or blocks.book_weight >= 0.5 or self.generated_blocks.any():
+            return self.partitions[k]
+        best = np.argsort(-self.candidate_odds, kind="stable")[:_STARTS]
+        fits = [expected_bcubed(self.same_author, blocks.shares, s) for s in self.candidates[best]]
+        merits = self.candidate_odds[best] + _WEIGHT_OF_BCUBED * np.array(fits)
+        return self.candidates[best[merits.argmax()]].astype(np.int64)
 
     def emissions_table(self, labels: NDArray[np.int64]) -> Table:
         """A row for each block and author: the block against that author's other blocks."""
@@ -210,6 +251,8 @@ class Analysis:
         others = sets[second] * blocks.shares
         same = (self.same_author[first] * others).sum(axis=1) / np.maximum(others.sum(axis=1), 1e-9)
         columns["pair: mean"] = log_odds(same) * is_known
+        columns["start: its author"] = authors.T.ravel()
+        columns["start: its author, of two"] = authors.T.ravel() * (len(authors) == 2)
         columns["size: the author has no other block"] = ~is_known
         columns["size: the author's other words, log"] = np.log1p(sets[second] @ blocks.words)
         return blocks.by_length(columns, len(first))
@@ -353,7 +396,7 @@ def analyse(request: Request) -> Analysis:
     encoders = None if model.changes else model.encoders
     embeddings = encoders.embed(document.prose, document.language) if encoders else None
     analysis = encoded_analysis(document, model.core, request.annotator, embeddings)
-    analysis.generated = GeneratedText.of(document, model.generated)
+    analysis.generated = GeneratedText.of(document, model.generated, analysis.units)
     if model.line_scorer:
         analysis.given_seams = post_seams(document, model.line_scorer)
     return analysis

@@ -162,20 +162,29 @@ class Blocks:
         odds[:, pairs[0], pairs[1]] = odds[:, pairs[1], pairs[0]] = self.compare(sets, *pairs).T
         return odds[:, :size, :size], odds[:, size:, size:]
 
+    @property
+    def pair_odds(self) -> NDArray[np.float64]:
+        """`ODDS` by blocks by blocks, with 0 for a block against itself."""
+        return self._odds[0]
+
     def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
         """`ODDS` by rows by rows: the mean over pairs of blocks, by two arrays of their weights."""
         first, second = (side * np.sqrt(self.words) for side in (first, second))
         pairs = first.sum(axis=1)[:, None] * second.sum(axis=1) - first @ second.T
-        return first @ self._odds[0] @ second.T / np.maximum(pairs, 1e-6)
+        return first @ self.pair_odds @ second.T / np.maximum(pairs, 1e-6)
+
+    @cached_property
+    def book_weight(self) -> float:
+        """0 for an essay, 1 for a book, and between the two for a text of a length between."""
+        return float(np.interp(np.log(self.words.sum()), np.log(_LONG_WORDS), (0, 1)))
 
     def by_length(self, columns: Mapping[str, ArrayLike], rows: int) -> Table:
         """A regression's table, with each column once more in so far as the text is a long one.
 
         One author's parts of a long text differ as their separate texts do.
         """
-        weight = np.interp(np.log(self.words.sum()), np.log(_LONG_WORDS), (0, 1))
         table = Table.of({**columns, "size: any": 1}, rows)
-        long = Table(tuple(f"{name}, if long" for name in table.names), table.values * weight)
+        long = Table(tuple(f"{name}, if long" for name in table.names), table.values * self.book_weight)
         return Table.side_by_side([table, long])
 
     def pair_table(self) -> Table:
@@ -191,7 +200,7 @@ class Blocks:
             "seam: one between, log": np.log1p(-joined),
             "seam: in two sections": is_apart[first, second],
         }
-        own, near = self._odds[0], self.mean_odds(unbroken, unbroken)
+        own, near = self.pair_odds, self.mean_odds(unbroken, unbroken)
         sections = self._odds[1][:, self._sections][:, :, self._sections]
         # What each block scores against the text's other parts, to set its pairs against.
         others = is_apart * self.shares

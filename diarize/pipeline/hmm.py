@@ -13,8 +13,8 @@ from scipy.special import logit
 
 from diarize.pipeline.offsets import by_first_appearance
 
-# Pseudo-counts: of the steps out of each state, and of the blocks at each author's first mean.
-_STEPS, _MEAN_WEIGHT = 30, 4
+# The pseudo-count of blocks at each author's first mean.
+_MEAN_WEIGHT = 4
 # The weight of a mean that is not fitted.
 _FIXED = 1e9
 # What the comparison of pairs cannot know about a block's place in the embedding.
@@ -48,7 +48,7 @@ def fit_hmm(
     seams: NDArray[np.float64],
     start: NDArray[np.int64],
 ) -> HmmFit:
-    """Fit the means and the transitions, and decode.
+    """Fit the authors' means, and decode.
 
     Args:
         points: Each block's place in the spectral embedding.
@@ -67,7 +67,6 @@ def fit_hmm(
     model = _AuthorHMM(
         2 * k,
         "diag",
-        transmat_prior=1 + _STEPS * steps,
         means_prior=means,
         means_weight=np.repeat([_FIXED, _MEAN_WEIGHT], [k + 1, points.shape[1]]),
         n_iter=1,

@@ -24,10 +24,10 @@ from diarize.training.stages import fit_core, settings_like, starting_core
 _NEIGHBOURS = 1000
 
 
-def with_reference(model: Model, examples: Iterable[Example], description: str) -> Model:
+def with_reference(model: Model, examples: Iterable[Example], description: str, pooled: tuple[str, ...] = ()) -> Model:
     """Give `model` the honest `examples` as its reference, which a check calls `description`.
 
-    Of documents that share a sentence, only the first is kept.
+    Of documents that share a sentence, only the first is kept. `pooled` is as in `Calibration`.
     """
     documents, seen, settings = [], set[str](), model.settings
     for number, example in enumerate(examples):
@@ -48,7 +48,7 @@ def with_reference(model: Model, examples: Iterable[Example], description: str) 
                     score, document.words, document.language, "honest", problem.corpus, number
                 )
             )
-    calibration = Calibration("", description, tuple(documents), neighbours=_NEIGHBOURS)
+    calibration = Calibration("", description, tuple(documents), neighbours=_NEIGHBOURS, pooled=pooled)
     return replace(model, calibration=calibration).with_own_calibration()
 
 

@@ -15,12 +15,12 @@ from diarize.training.examples import Example
 from diarize.training.progress import ProgressBar
 
 # Beside KIND_PRIORS. A writer's own other work is the hard negative of the verdict.
-VERDICT_WEIGHTS = {"intruded": 8, "patched": 20, "shifted": 1.5, "mixed": 1}
+VERDICT_WEIGHTS = {"intruded": 10, "patched": 22, "shifted": 3, "mixed": 1}
 # Every candidate's log odds start here, so that a text starts at about even odds.
 _START = -3.5
 # The pretrained scorer counts as much as this many documents.
 _PRETRAINED_DOCUMENTS = 250
-_TREES: dict[str, Any] = {"rounds": 300, "num_leaves": 24, "learning_rate": 0.05}
+_TREES: dict[str, Any] = {"rounds": 200, "num_leaves": 15, "learning_rate": 0.08}
 
 
 class Choice(NamedTuple):
@@ -80,7 +80,7 @@ def fit_choices(choices: Sequence[Choice], seed: int, **settings: Any) -> Scorer
             "several authors, such as `diarize splice` makes"
         )
     table = Table.stacked([choice.table for choice in choices])
-    settings = _TREES | {"min_sum_hessian_in_leaf": 5, "extra_trees": True} | settings
+    settings = _TREES | {"min_sum_hessian_in_leaf": min(len(choices) / 200, 15)} | settings
     return Scorer.fit(
         table, np.zeros(len(table)), seed=seed, objective=_objective(choices), **settings
     )

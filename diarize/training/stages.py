@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment, minimize
-from scipy.special import expit
+from scipy.special import expit, logsumexp
+from sklearn.linear_model import QuantileRegressor
 
 from diarize.errors import InputError
 from diarize.features.membership import one_hot
@@ -26,6 +27,8 @@ from diarize.training.progress import ProgressBar, no_progress_bar
 _MAX_DOCUMENTS = 3000
 # A passage is harder to find than a turn, so it weighs more where parts are located.
 _INTRUDED_WEIGHT = 3
+# The quantile of honest texts' odds that is followed, and the fewest texts that can show it.
+_USUAL_QUANTILE, _LEAST_HONEST = 0.93, 300
 
 
 class Rows(NamedTuple):
@@ -159,7 +162,7 @@ class _Stage(NamedTuple):
 
 _BEFORE_THE_SCORER = {"seams": _Stage(_seam_rows, 100), "pairs": _Stage(_pair_rows, 3)}
 _AFTER_THE_SCORER = {
-    "several": _Stage(_several_rows, max_documents=10**6),
+    "several": _Stage(_several_rows, 8, 10**6),
     "foreign": _Stage(_foreign_rows),
     "emissions": _Stage(_emission_rows, 3),
     "another": _Stage(_another_rows),
@@ -185,6 +188,17 @@ def _fit_stage(
         core.regressions[name] = fit_regression(rows, prior, ridge)
     elif prior is None:
         raise InputError(f"there is too little to fit the regression for {name}")
+
+
+def _fit_usual(examples: Sequence[Example], core: Core) -> None:
+    """A quantile regression, so that one reference serves every length and genre."""
+    honest = [e.analysis for e in examples if e.n_authors == 1 and not e.seams.any()]
+    if len(honest) >= _LEAST_HONEST or "usual" not in core.regressions:
+        table = Table.stacked([analysis.usual_table() for analysis in honest[:_MAX_DOCUMENTS]])
+        odds = [logsumexp(analysis.candidate_odds) for analysis in honest[:_MAX_DOCUMENTS]]
+        fit = QuantileRegressor(quantile=_USUAL_QUANTILE, alpha=1e-4).fit(table.values, odds)
+        slopes = tuple(fit.coef_.round(6).tolist())
+        core.regressions["usual"] = Regression(table.names, slopes, round(float(fit.intercept_), 6))
 
 
 def starting_core(prose: Preset, languages: Collection[str] | None = None) -> Core:
@@ -242,5 +256,6 @@ def fit_core(
     for name, stage in _BEFORE_THE_SCORER.items():
         _fit_stage(name, stage, shuffled, core, progress)
     core.outliers = fit_outliers(examples, core.outliers, seed, progress)
+    _fit_usual(shuffled, core)
     for name, stage in _AFTER_THE_SCORER.items():
         _fit_stage(name, stage, shuffled, core, progress)
