@@ -9,6 +9,10 @@ without that option saves the tables. Delete that folder after a change to the c
 import argparse
 import json
 
+from recipes.held_out import (
+    held_out_model,
+    work_folder,
+)
 from threadpoolctl import threadpool_limits
 
 from benchmarks import accuracy_tables
@@ -21,10 +25,6 @@ from diarize.files import write_whole
 from diarize.models.model import Model
 from diarize.models.presets import load_model
 from recipes import presets as recipes
-from recipes.held_out import (
-    held_out_model,
-    work_folder,
-)
 from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized
 

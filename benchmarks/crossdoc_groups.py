@@ -6,6 +6,9 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from recipes.held_out import (
+    held_out_linking,
+)
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import crossdoc
@@ -22,9 +25,6 @@ from crossdoc.evaluation import Answer, load, score, solve
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.tables import Grid
 from diarize.training.stages import N_FOLDS
-from recipes.held_out import (
-    held_out_linking,
-)
 from recipes.linking.sources import PAN_2016, PAN_2017, pan_fold
 from recipes.sliver import sized
 

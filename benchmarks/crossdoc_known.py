@@ -7,6 +7,10 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from recipes.held_out import (
+    held_out_linking,
+    held_out_model,
+)
 from sklearn.metrics import roc_auc_score
 
 import crossdoc
@@ -34,10 +38,6 @@ from diarize.writers.attribution import person_probabilities
 from diarize.writers.delta import delta_distances
 from diarize.writers.known import KnownWriting, default_prior
 from diarize.writers.results import NAMING_THRESHOLD
-from recipes.held_out import (
-    held_out_linking,
-    held_out_model,
-)
 from recipes.linking.sources import prose_of, stretch
 from recipes.prose_corpora import held_out_split
 from recipes.sliver import sized

@@ -8,6 +8,10 @@ other measures them. The transformer is slow, so each step takes a sample.
 import argparse
 
 import numpy as np
+from recipes.held_out import (
+    held_out_model,
+    work_folder,
+)
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_tables import share
@@ -27,10 +31,6 @@ from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.progress import no_progress_bar
 from diarize.training.samples import writing_sample
 from diarize.training.stages import N_FOLDS
-from recipes.held_out import (
-    held_out_model,
-    work_folder,
-)
 from recipes.presets import is_reference, prose_problems
 from recipes.prose_corpora import held_out_split, split_writings
 from recipes.sliver import sized

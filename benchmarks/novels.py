@@ -3,6 +3,7 @@
 import argparse
 
 import numpy as np
+from recipes.books.fitting import UNSEEN_NOVELISTS
 
 import diarize
 from benchmarks.accuracy_tables import share
@@ -11,7 +12,6 @@ from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
-from recipes.books.fitting import UNSEEN_NOVELISTS
 from recipes.sliver import sized
 
 # Words in a stretch, and the most stretches taken from one novel.

@@ -68,7 +68,9 @@ class LongText:
         kind = "mixed" if self.n_authors > 1 else "honest"
         seams = tuple(turn.start for turn in self.sources[1:])
         truth, language = self.turns, self.language
-        return Problem("long", self.text, "diarization", truth, language, None, group, kind, corpus, "", seams)
+        return Problem(
+            "long", self.text, "diarization", truth, language, None, group, kind, corpus, "", seams
+        )
 
 
 class _ParagraphSource:
@@ -146,7 +148,9 @@ def whole_writings(writings: Sequence[Writing]) -> LongText:
     return LongText(
         "".join(texts),
         writings[0].language,
-        tuple(Turn(*span, authors.index(w.author)) for span, w in zip(edges, writings, strict=True)),
+        tuple(
+            Turn(*span, authors.index(w.author)) for span, w in zip(edges, writings, strict=True)
+        ),
         tuple(Turn(*span, number) for number, span in enumerate(edges)),
     )
 

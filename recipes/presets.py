@@ -126,4 +126,6 @@ def build_patchwork(path: Path) -> None:
 
 def build_forum(path: Path) -> None:
     threads, prose = forum_parts(data_folder() / "forum")["train"], latest("prose", path.parent)
-    save_beside_network(fit_forum_model(threads, name="forum", prose=prose, progress=progress), path)
+    save_beside_network(
+        fit_forum_model(threads, name="forum", prose=prose, progress=progress), path
+    )

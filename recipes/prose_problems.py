@@ -96,7 +96,9 @@ def novel_problems(group: str, novels: Sequence[Writing], count: int) -> list[Pr
             odds = [0.85, 0.15] if kind > 0.85 and len(sources) == 2 else None
             text = splice_long(sources, words, (turn, 2 * turn), rng, odds=odds)
         problems.append(text.as_problem("novels", group))
-    excerpts = [stretch(n, int(rng.integers(1500, 7000)), rng) for n in novels for _ in range(count // 4)]
+    excerpts = [
+        stretch(n, int(rng.integers(1500, 7000)), rng) for n in novels for _ in range(count // 4)
+    ]
     kinds = {"honest": 0.45, "intruded": 0.35, "patched": 0.2}
     spliced = splice_folds([excerpts], 2 * count, kinds=kinds)
     return problems + [replace(problem, group=group) for problem in spliced]

@@ -4,7 +4,6 @@ One HMM is fitted for each k, and a scorer weighs the fits. An HMM fitted to a s
 far too sure of itself, so another scorer rescales its posteriors.
 """
 
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +12,7 @@ from diarize.features.membership import one_hot
 from diarize.features.table import Table
 from diarize.legacy.analysis import Analysis
 from diarize.legacy.tables.candidates import split_summary
+from diarize.pipeline.authors import with_confidences
 from diarize.pipeline.partitions import expected_bcubed
 
 _TEMPERATURE = 8
@@ -68,12 +68,6 @@ def count_probabilities(analysis: Analysis, fewest: int, most: int) -> dict[int,
     found = np.append(1 - analysis.p_several, analysis.p_several * odds / odds.sum())
     allowed = found[fewest - 1 : most] + 1e-12
     return dict(enumerate((allowed / allowed.sum()).tolist(), fewest))
-
-
-def prior_probabilities(prior: Sequence[float], most: int) -> dict[int, float]:
-    """`prior` starts at one author."""
-    allowed = prior[:most]
-    return {k: share / sum(allowed) for k, share in enumerate(allowed, 1)}
 
 
 def choose_count(probabilities: dict[int, float], several_threshold: float | None) -> int:
@@ -148,16 +142,3 @@ def label_blocks(
     # The other authors share what is left in the HMM's order.
     rivals = np.maximum(fit.posteriors, 1e-12) ** (1 / _TEMPERATURE)
     return fit.labels, confidences, with_confidences(fit.labels, rivals, confidences)
-
-
-def with_confidences(labels: NDArray, rivals: NDArray, confidences: NDArray) -> NDArray[np.float64]:
-    """Parts by authors. What a part's own author leaves is shared out in proportion to `rivals`."""
-    if not labels.any():
-        return np.ones((len(labels), 1))
-    own = one_hot(labels).T
-    others = np.where(own, 0, rivals)
-    others /= others.sum(axis=1, keepdims=True)
-    # A part's own author stays its likeliest, even where that is rarely the true one.
-    rival = others.max(axis=1)
-    top = np.maximum(confidences, (rival + 1e-6) / (1 + rival))[:, None]
-    return np.where(own, top, (1 - top) * others)

@@ -1,13 +1,11 @@
 """The three calls, and the verdict's statistic, for a model that holds the stack of scorers."""
 
-import numpy as np
 
 from diarize.legacy.analysis import analyse, extract_features, score
 from diarize.legacy.authors import (
     choose_count,
     count_probabilities,
     label_blocks,
-    prior_probabilities,
     undivided_notes,
 )
 from diarize.legacy.books.answers import find_book_authors, is_book
@@ -15,22 +13,16 @@ from diarize.legacy.breaches import find_changes
 from diarize.legacy.intrusions import find_passages
 from diarize.legacy.model import as_legacy
 from diarize.models.calibration import Calibration
-from diarize.pipeline.applicability import TOO_SHORT, is_too_short, kind_notes, language_notes
+from diarize.pipeline.applicability import is_too_short
+from diarize.pipeline.authors import caveats, one_author
 from diarize.pipeline.method import AuthorsAnswer, BreachesAnswer, IntrusionsAnswer, Request
-
-_ASSUMED = f"{TOO_SHORT}: one author is assumed, not found. The probabilities are the prior's."
-_VERY_SHORT = "The text is very short, so its probabilities are uncalibrated."
-_GUIDED = (
-    "Known writing helped to divide the text, so the confidences and the probabilities of each "
-    "number of authors are uncalibrated."
-)
 
 
 def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
     """The document has at least `fewest` judged sentences, unless that is 1."""
     document, model = request.document, as_legacy(request.model)
     if most == 1 or (fewest == 1 and is_too_short(document)):
-        return _one_author(request, most)
+        return one_author(request, most)
     if is_book(document, model):
         return find_book_authors(request, fewest, most)
 
@@ -51,36 +43,10 @@ def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
         count_probabilities=probabilities,
         kinds=tuple(analysis.kind_of(labels[block] == author) for author in range(k)),
         model=model.identity,
-        notes=_notes(request, k, probabilities),
-    )
-
-
-def _notes(request: Request, k: int, probabilities: dict[int, float]) -> tuple[str, ...]:
-    notes = undivided_notes(k, probabilities, as_legacy(request.model).settings.several_threshold)
-    if is_too_short(request.document):
-        notes.append(_VERY_SHORT)
-    elif request.guide:
-        notes.append(_GUIDED)
-    document, model = request.document, as_legacy(request.model)
-    return (*notes, *language_notes(document, model), *kind_notes(document, model))
-
-
-def _one_author(request: Request, most: int) -> AuthorsAnswer:
-    """The text is not scored, so the probabilities are the prior's."""
-    document, model = request.document, as_legacy(request.model)
-    probabilities = prior_probabilities(model.settings.count_prior, most)
-    # Of a text by k authors, the main one wrote a k-th at least.
-    confidence = sum(probability / k for k, probability in probabilities.items())
-    # If nothing is judged, what was set aside still needs a row to take its author from.
-    rows = max(len(document.judged), 1)
-    notes = [_ASSUMED] if most > 1 else []
-    return AuthorsAnswer(
-        labels=np.zeros(rows, dtype=np.int64),
-        confidences=np.full(rows, confidence),
-        posteriors=np.ones((rows, 1)),
-        count_probabilities=probabilities,
-        model=model.identity,
-        notes=(*notes, *language_notes(document, model)),
+        notes=(
+            *undivided_notes(k, probabilities, model.settings.several_threshold),
+            *caveats(request),
+        ),
     )
 
 

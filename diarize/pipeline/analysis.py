@@ -241,7 +241,9 @@ class Analysis:
         size, alone = len(blocks), np.eye(len(blocks), dtype=bool)
         without = authors[labels] & ~alone
         sets = np.concatenate([alone, without, authors])
-        second = np.where(authors.T, np.arange(size)[:, None], size + np.arange(len(authors))) + size
+        second = (
+            np.where(authors.T, np.arange(size)[:, None], size + np.arange(len(authors))) + size
+        )
         first, second = np.repeat(np.arange(size), len(authors)), second.ravel()
         is_known = sets[second].any(axis=1)
         odds = blocks.compare(sets, first, second) * is_known[:, None]
@@ -285,7 +287,8 @@ class Analysis:
         columns = dict(zip(ODDS, odds.min(axis=0), strict=True)) | {
             "comparison: both": odds.sum(axis=1).min(),
             "comparison: either": either(odds.T).min(),
-            "comparison: the writer's, below the other authors'": odds[:, 1].min() - odds[:, 1].mean(),
+            "comparison: the writer's, below the other authors'": odds[:, 1].min()
+            - odds[:, 1].mean(),
             "pair: closest two authors": log_odds(links.max()),
             "pair: gain in expected BCubed": expected_bcubed(same, blocks.shares, labels) - fewer,
             "seam: weakest border": borders.min(),

@@ -156,7 +156,9 @@ class Blocks:
     def _odds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`ODDS` by blocks by blocks, and by sections by sections. The diagonals are 0."""
         size, sections = len(self), one_hot(self._sections)
-        pairs = np.hstack([np.triu_indices(size, 1), np.add(np.triu_indices(len(sections), 1), size)])
+        pairs = np.hstack(
+            [np.triu_indices(size, 1), np.add(np.triu_indices(len(sections), 1), size)]
+        )
         sets = np.concatenate([np.eye(size, dtype=bool), sections])
         odds = np.zeros((len(ODDS), len(sets), len(sets)))
         odds[:, pairs[0], pairs[1]] = odds[:, pairs[1], pairs[0]] = self.compare(sets, *pairs).T
@@ -184,7 +186,9 @@ class Blocks:
         One author's parts of a long text differ as their separate texts do.
         """
         table = Table.of({**columns, "size: any": 1}, rows)
-        long = Table(tuple(f"{name}, if long" for name in table.names), table.values * self.book_weight)
+        long = Table(
+            tuple(f"{name}, if long" for name in table.names), table.values * self.book_weight
+        )
         return Table.side_by_side([table, long])
 
     def pair_table(self) -> Table:

@@ -30,7 +30,7 @@ class _HasOwnMethod(Protocol):
 
 
 class _CoreMethod:
-    """The three calls on `analysis.Analysis`, which holds the scorer, the HMM and the loop over k."""
+    """The three calls on `Analysis`, which holds the scorer, the HMM and the loop over k."""
 
     authors = staticmethod(find_authors)
     intrusions = staticmethod(find_passages)

@@ -153,8 +153,9 @@ class Explainer:
         Args:
             contributions: What each feature added to the log odds of another author, averaged
                 over the rows. "habit: NAME" is credited to that habit, and any other feature to
-                its family. The families "habit", "style", "space", "voice", "phrasing", "style vector"
-                and "embedding" count as style; "topic", "vocabulary" and "relational" as topic.
+                its family. The families "habit", "style", "space", "voice", "phrasing",
+                "style vector" and "embedding" count as style; "topic", "vocabulary" and
+                "relational" as topic.
             here: Picks the sentences in question.
             there: Picks the sentences that they are compared with.
             there_is: What the wording calls the place of those.

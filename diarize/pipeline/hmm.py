@@ -38,7 +38,7 @@ class HmmFit:
 
 class _AuthorHMM(GaussianHMM):
     def _init(self, X: NDArray, lengths: object = None) -> None:
-        """All parameters are set from the start, and the base class would log that they are many."""
+        """All parameters are set already, and the base class would log that they are many."""
         self._check_and_set_n_features(X)
 
 

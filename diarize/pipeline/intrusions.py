@@ -26,7 +26,7 @@ _BESIDE_A_MODEL = 0.8
 
 
 class _Section(NamedTuple):
-    """What one section shows. Arrays and runs count the document's judged sentences from `start`."""
+    """What one section shows. Its arrays begin at the document's judged sentence `start`."""
 
     start: int
     statistic: float
@@ -91,7 +91,9 @@ def _candidates(document: Document, analysis: Analysis, offset: int) -> list[Fla
             evidence = explainer.explain(contributions, here, rest[blocks.of_sentence])
         kind = analysis.kind_of(here)
         if analysis.generated and kind == "language model":
-            by_wording = generated_evidence(document, analysis.generated, here, ~analysis.is_generated)
+            by_wording = generated_evidence(
+                document, analysis.generated, here, ~analysis.is_generated
+            )
             evidence = (*by_wording, *evidence[:3])
         probability = float(np.average(analysis.foreign[own], weights=blocks.words[own]))
         first, last = (offset + blocks.edges[[low, high]]).tolist()

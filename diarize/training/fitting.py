@@ -24,7 +24,9 @@ from diarize.training.stages import fit_core, settings_like, starting_core
 _NEIGHBOURS = 1000
 
 
-def with_reference(model: Model, examples: Iterable[Example], description: str, pooled: tuple[str, ...] = ()) -> Model:
+def with_reference(
+    model: Model, examples: Iterable[Example], description: str, pooled: tuple[str, ...] = ()
+) -> Model:
     """Give `model` the honest `examples` as its reference, which a check calls `description`.
 
     Of documents that share a sentence, only the first is kept. `pooled` is as in `Calibration`.
@@ -48,7 +50,9 @@ def with_reference(model: Model, examples: Iterable[Example], description: str, 
                     score, document.words, document.language, "honest", problem.corpus, number
                 )
             )
-    calibration = Calibration("", description, tuple(documents), neighbours=_NEIGHBOURS, pooled=pooled)
+    calibration = Calibration(
+        "", description, tuple(documents), neighbours=_NEIGHBOURS, pooled=pooled
+    )
     return replace(model, calibration=calibration).with_own_calibration()
 
 

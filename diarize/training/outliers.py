@@ -1,4 +1,4 @@
-"""Fit the outlier scorer, which chooses among a text's candidates and there being no foreign part."""
+"""Fit the outlier scorer, which chooses one of a text's candidates, or none."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

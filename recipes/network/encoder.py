@@ -115,7 +115,9 @@ def pools_of(texts: Mapping[Writing, Prose], vocabulary: NDArray[np.uint32]) -> 
         writers = np.unique([writing.author for writing in writings], return_inverse=True)[1]
         works = np.split(writers.argsort(kind="stable"), np.bincount(writers).cumsum()[:-1])
         share = len(works) ** _WRITERS_POWER * sum(len(t.rows) for t in tokens) ** _TOKENS_POWER
-        pools[f"{corpus} {language}"] = Pool(share, tokens, writers, works, _nearest_in_topic(stems))
+        pools[f"{corpus} {language}"] = Pool(
+            share, tokens, writers, works, _nearest_in_topic(stems)
+        )
     return pools
 
 

@@ -46,7 +46,9 @@ def _counted(prose: Prose, language: str, common: NDArray, least: float) -> Coun
     return Counted(bounds, counts.merged(members_between(bounds)))
 
 
-def balanced(folds: Sequence[Sequence[Writing]], texts: Mapping[Writing, Prose]) -> list[list[Writing]]:
+def balanced(
+    folds: Sequence[Sequence[Writing]], texts: Mapping[Writing, Prose]
+) -> list[list[Writing]]:
     """Each fold with the large corpora cut down to their shares, by leaving writers out."""
     shares, rng, found = corpus_shares(texts), np.random.default_rng(0), []
     for fold in folds:
@@ -71,7 +73,10 @@ def count_texts(
         for language, own in languages.items()
     }
     counted = [
-        [_counted(texts[w], w.language, common[w.language], rng.uniform(*_PART_WORDS)) for w in fold]
+        [
+            _counted(texts[w], w.language, common[w.language], rng.uniform(*_PART_WORDS))
+            for w in fold
+        ]
         for fold in folds
     ]
     return counted, common

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from recipes.comparison import fit_comparisons
 from scipy import sparse
 
 from diarize.datasets.corpus import Writing, split_by_author
@@ -16,7 +17,6 @@ from diarize.features.table import Table
 from diarize.models.comparison import ComparisonModel
 from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.text.document import prepare
-from recipes.comparison import fit_comparisons
 from recipes.prose_corpora import split_writings
 from tests.support.made_problems import paragraph
 

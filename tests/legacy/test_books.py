@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from recipes.books.scorers import BookExample, fit_book_scorers
+from recipes.books.splicing import splice_long
 
 import diarize
 from diarize.features.comparison import OTHER_WRITER, Parts
@@ -13,8 +15,6 @@ from diarize.legacy.books.sections import MAX_SECTIONS, cut_into_sections
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.text.document import prepare
-from recipes.books.scorers import BookExample, fit_book_scorers
-from recipes.books.splicing import splice_long
 from tests.support.long_texts import bcubed, spliced_book, two_writers
 from tests.support.paths import TESTS
 

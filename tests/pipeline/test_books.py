@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from recipes.books.splicing import read_novels, splice_long
 
 import diarize
 from diarize.cli import main
 from diarize.datasets.loading import data_folder
-from recipes.books.splicing import read_novels, splice_long
 from tests.support.long_texts import bcubed, spliced_book, two_writers
 
 NOVELS = data_folder() / "novels"

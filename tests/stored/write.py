@@ -13,6 +13,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from recipes.comparison import fit_comparisons
+
 import crossdoc
 import diarize
 from diarize.datasets.corpus import Writing, split_by_author
@@ -23,7 +25,6 @@ from diarize.spans import Turn
 from diarize.training import fit_model, splice
 from diarize.writers import load_model
 from diarize.writers.trials import Trials
-from recipes.comparison import fit_comparisons
 from tests.stored.answers import essays, linking_answers, long_answers, model_answers
 from tests.support.made_problems import made_set
 
