@@ -5,15 +5,24 @@ import io
 import shlex
 import time
 from contextlib import redirect_stdout
+from dataclasses import replace
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import ruptures
 
 import crossdoc.cli
 import diarize.cli
+from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import start
-from diarize.evaluation import Comparison, MultiSetComparison
+from diarize.datasets.corpus import split_by_author
+from diarize.evaluation import Comparison, MultiSetComparison, compare
+from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
+from diarize.methods.changepoints import SEARCHES
+from diarize.methods.signals import SIGNALS
+from diarize.models.presets import load_model
+from recipes.prose_corpora import STUDENTS, split
 from recipes.sliver import sized
 
 PROGRAMS = {"diarize": diarize.cli.main, "crossdoc": crossdoc.cli.main}
@@ -52,11 +61,50 @@ def without_seconds(grid):
     return Grid([grid.header[i] for i in kept], [[row[i] for i in kept] for row in grid.rows])
 
 
+def group_reports():
+    """Of held-out English students, in five sets of writers from each corpus."""
+    reports = []
+    for corpus in (name for name in STUDENTS if name.endswith("-en")):
+        parts = split_by_author(split().measured.get(corpus, []), sized(5, 1), 0)
+        for number, writings in enumerate(filter(None, parts)):
+            group = f"{corpus}-{number}"
+            # The seed is the same for every set, so each takes other plans from the sequence.
+            made = problems_of(writings, {"honest": 1, "report": sized(5 * number + 5, 2)})
+            own = [problem for name, problem in made if name == "report"][-5:]
+            reports += [
+                replace(p, name=f"{group}-{p.name}", group=group, task="breaches") for p in own
+            ]
+    return reports
+
+
+def signal_tables():
+    reports = group_reports()
+    names = [f"{search}+{signal}" for search in sized(SEARCHES, ["pelt"]) for signal in SIGNALS]
+    table = compare([*names, "prose", "equal-parts"], reports)
+    print("\n".join(table.notes))
+    learned, tfidf = (
+        np.array([outcome.scores["win_f"] for outcome in table[name].outcomes])
+        for name in ("pelt+learned", "pelt+tfidf")
+    )
+    beside = {
+        "The default pipeline": table["prose"].estimates["win_f"],
+        "Four equal parts": table["equal-parts"].estimates["win_f"],
+        "PELT: learned less tfidf": interval(learned - tfidf, [own.group for own in reports]),
+    }
+    rows = [[name, str(estimate)] for name, estimate in beside.items()]
+    header = [f"On the same {len(reports)} reports", "WinF"]
+    return {"signals": table.search_by_signal(), "signals, beside": Grid(header, rows)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=COMMANDS, default=list(COMMANDS))
+    parts = [*COMMANDS, "signals"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     run = start(__file__, parser)
     for part in run.args.parts:
+        if part == "signals":
+            run.save(signal_tables(), models=[load_model("prose")])
+            continue
         table, seconds = result_of(COMMANDS[part])
         print("\n".join(table.notes))
         models = [TRAINED] if part in ("sample", "breaches") else []

@@ -1,8 +1,10 @@
-"""A segmentation's segments in other libraries' formats."""
+"""Results in other libraries' formats."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 from diarize.errors import InputError
@@ -10,7 +12,7 @@ from diarize.errors import InputError
 if TYPE_CHECKING:
     from pyannote.core import Annotation
 
-    from diarize.results import Segment
+    from diarize.results import Breach, Evidence, IntrusionCheck, Passage, Segment
 
 
 def _label(segment: "Segment") -> str:
@@ -31,6 +33,53 @@ def records(
             "text": None if text is None else text[segment.start : segment.end],
         }
         for segment in segments
+    ]
+
+
+def _are_one_passage(check: "IntrusionCheck", piece: "Passage", later: "Passage") -> bool:
+    """Whether they have one finding, and only what is set aside lies between them."""
+    first, last = (
+        bisect_left(check.sentences, offset, key=lambda sentence: sentence.start)
+        for offset in (piece.end, later.start)
+    )
+    between = (index for index in range(first, last) if check.sentences[index].end <= later.start)
+    return (
+        piece.end < later.start
+        and replace(piece, start=later.start, end=later.end) == later
+        and not any(check.sentence_scores[index] for index in between)
+    )
+
+
+def _described(evidence: Sequence["Evidence"]) -> str:
+    return "\n".join(map(str, evidence))
+
+
+def passage_records(check: "IntrusionCheck", pieces: Sequence["Passage"]) -> list[dict[str, Any]]:
+    opens = (not _are_one_passage(check, *pair) for pair in pairwise(pieces))
+    return [
+        {
+            "passage": number,
+            "start": piece.start,
+            "end": piece.end,
+            "probability": piece.probability,
+            "author_kind": piece.author_kind,
+            "evidence": _described(piece.evidence),
+            "text": None if check.text is None else check.text[piece.start : piece.end],
+        }
+        for number, piece in zip(accumulate(opens, initial=0), pieces, strict=False)
+    ]
+
+
+def breach_records(breaches: Sequence["Breach"], text: str | None) -> list[dict[str, Any]]:
+    ends = [*(breach.offset for breach in breaches[1:]), None]
+    return [
+        {
+            "offset": breach.offset,
+            "probability": breach.probability,
+            "evidence": _described(breach.evidence),
+            "text": None if text is None else text[breach.offset : end],
+        }
+        for breach, end in zip(breaches, ends, strict=False)
     ]
 
 

@@ -365,6 +365,17 @@ class IntrusionCheck(_AlongText):
             vars(self)["model_scores"] = np.full(len(self.sentences), np.nan)
         super().__post_init__()
 
+    def to_records(self, *, candidates: bool = False) -> list[dict[str, Any]]:
+        """A row for each of `passages`, for `pandas.DataFrame`: its fields and its text.
+
+        The pieces of one passage share a number under "passage". The evidence is one string, with
+        a line for each difference. The text is None where it is not known.
+
+        Args:
+            candidates: List `candidates` instead. An honest text has them too.
+        """
+        return exports.passage_records(self, self.candidates if candidates else self.passages)
+
     def _is_coherent(self) -> bool:
         chances = (passage.probability for passage in (*self.passages, *self.candidates))
         return (
@@ -396,6 +407,11 @@ class Breaches(_AlongText):
     _type = "breaches"
 
     breaches: tuple[Breach, ...]
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A row for each breach, for `pandas.DataFrame`: its fields, with the evidence as one
+        string, and the text up to the next breach, or None where that is not known."""
+        return exports.breach_records(self.breaches, self.text)
 
     def _is_coherent(self) -> bool:
         return (

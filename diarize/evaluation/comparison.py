@@ -28,6 +28,8 @@ from diarize.files import PathLike, write_whole
 from diarize.spans import Turn
 
 NOT_RANKED = "not ranked"
+# How a changepoint method describes itself.
+_SEARCH_AND_SIGNAL = re.compile(r"(.+), (\S+) signal")
 
 
 class SavedCase(NamedTuple):
@@ -69,8 +71,31 @@ class Comparison:
         return self.to_markdown()
 
     def to_markdown(self) -> str:
-        """The table, with its notes as a list under it."""
-        return self.grid().to_markdown(self.notes)
+        """The table, with its notes as a list under it, and then any `search_by_signal`."""
+        table, crossed = self.grid().to_markdown(self.notes), self.search_by_signal()
+        return f"{table}\n{crossed.to_markdown()}" if crossed else table
+
+    def search_by_signal(self) -> Grid | None:
+        """The first measure and its interval, with searches in rows and signals in columns.
+
+        The table has `to_markdown` and `to_latex`. It is None unless a search ran on two signals.
+        """
+        cells: dict[str, dict[str, str]] = defaultdict(dict)
+        of_method = dict(
+            zip((r.method for r in self.rows), self.cells(self.measures[0]), strict=True)
+        )
+        signals: dict[str, None] = {}
+        for method, record in self.manifest.get("methods", {}).items():
+            if named := _SEARCH_AND_SIGNAL.fullmatch(record.get("description", "")):
+                search, signal = named.groups()
+                cell, signals[signal] = of_method[method], None
+                cell = f"{cell}, {NOT_RANKED}" if self[method].seen_test_texts else cell
+                # Two lambdas, say, have one description.
+                cells[method if signal in cells[search] else search][signal] = cell
+        if not any(len(own) > 1 for own in cells.values()):
+            return None
+        rows = [[search, *(own.get(s, "") for s in signals)] for search, own in cells.items()]
+        return Grid([f"{self.measures[0].title}, search by signal", *signals], rows)
 
     def to_latex(self) -> str:
         """A `tabular` that needs the package booktabs, with its notes in small print under it."""

@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+import ruptures
 from ruptures.exceptions import BadSegmentationParameters
 
 from diarize.errors import InputError
@@ -22,7 +23,7 @@ from diarize.methods.base import (
     Parameters,
     Setting,
 )
-from diarize.methods.changepoints import RELATIVE_PENALTIES
+from diarize.methods.changepoints import HOLDS_EVERY_PAIR, RELATIVE_PENALTIES, TRIES_EVERY_SEGMENT
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.outputs import Returns, breaks_from
 from diarize.methods.signals import SIGNAL_PRESETS, Signal, SignalSource, signal_of
@@ -204,6 +205,13 @@ class RupturesAdapter(SearchLabeller):
 
     def usual_parameter(self) -> str:
         return "relative_penalty"
+
+    def sweep(self, inputs: LabellingInput, settings: Sequence[Setting]) -> list[Labels]:
+        if getattr(getattr(self.search, "cost", None), "model", None) in ("rbf", "cosine"):
+            inputs.refuse_if_long(HOLDS_EVERY_PAIR)
+        if isinstance(self.search, ruptures.Pelt | ruptures.Dynp):
+            inputs.refuse_if_long(f"{TRIES_EVERY_SEGMENT}, in Python")
+        return super().sweep(inputs, settings)
 
     def _fit(self, inputs: LabellingInput, signal: Signal, options: Setting) -> Search:
         estimator = self._copy(options)

@@ -16,7 +16,7 @@ from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.text.annotation import Annotation, Annotator
 from diarize.text.document import Document
 
-# Several methods compare every sentence with every other.
+# For methods whose time or memory grows with the square of the length.
 MAX_SENTENCES = 3_000
 
 # One for each judged sentence: 1 for an intrusion and else 0; an author's number; or, for
@@ -48,11 +48,6 @@ class LabellingInput:
     def __post_init__(self) -> None:
         if not len(self):
             raise InputError("the text has no sentences of its own to judge")
-        if len(self) > MAX_SENTENCES:
-            raise InputError(
-                f"the text has {len(self):,} sentences; methods other than the default take "
-                f"{MAX_SENTENCES:,} at most"
-            )
         if self.fewest > len(self):
             raise InputError(f"{self.fewest} authors cannot share {len(self)} sentences")
 
@@ -81,6 +76,14 @@ class LabellingInput:
         if key not in self._cache:
             self._cache[key] = compute(self)
         return self._cache[key]
+
+    def refuse_if_long(self, cause: str) -> None:
+        """`cause` says why a method cannot take a book."""
+        if len(self) > MAX_SENTENCES:
+            raise InputError(
+                f"the text has {len(self):,} sentences, and this method takes {MAX_SENTENCES:,} at "
+                f"most, because {cause}: use pelt, binseg, bottomup or window, without rbf"
+            )
 
     def random(self) -> np.random.Generator:
         """The same draws for the same text, and others for another."""

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import ruptures
 from ruptures.base import BaseCost
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import pdist
 from sklearn.preprocessing import normalize
 
 from diarize.methods.base import LabellingInput, Labels, Tunable
+from diarize.methods.costs import RbfCost, ScatterCost
 from diarize.methods.grouping import answer_from_breaks
-from diarize.methods.signals import Signal, signal_of
+from diarize.methods.signals import SIGNAL_PRESETS, Signal, signal_of
 
 SEARCHES = {
     "pelt": "PELT",
@@ -26,32 +27,12 @@ COSTS = ("cosine", "l2", "rbf")
 # In units of a sentence's mean cost. A split of pure noise lowers the cost by about 1.
 RELATIVE_PENALTIES = (0.75, 1.0, *np.round(1 + np.geomspace(0.2, 30, 18), 2).tolist())
 _SHORTEST, _WINDOW, _MOST_BREAKS = 2, 10, 60
+# Why a search cannot take a book.
+HOLDS_EVERY_PAIR = "its kernel holds a number for every pair of sentences"
+TRIES_EVERY_SEGMENT = "its search may try every possible segment"
 
 
-class _KernelCost(BaseCost):
-    """Scatter under a kernel, in constant time. The costs of ruptures sum a block each call."""
-
-    model, min_size = "kernel", 1
-
-    def __init__(self, gamma: float | None) -> None:
-        self.gamma = gamma
-
-    def fit(self, signal: Signal) -> "_KernelCost":
-        self.signal = signal
-        if self.gamma is None:
-            gram = signal @ signal.T
-        else:
-            gram = np.exp(-self.gamma * squareform(pdist(signal, "sqeuclidean")))
-        self._sums = np.pad(gram.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0))).item
-        self._own = [0.0, *np.cumsum(gram.diagonal()).tolist()]
-        return self
-
-    def error(self, start: int, end: int) -> float:
-        block = self._sums(end, end) - 2 * self._sums(start, end) + self._sums(start, start)
-        return self._own[end] - self._own[start] - block / (end - start)
-
-
-def _dynp(exact: Any, cost: _KernelCost, penalty: float) -> list[int]:
+def _dynp(exact: Any, cost: BaseCost, penalty: float) -> list[int]:
     """The best of the optimal partitions under Lebarbier's (2005) penalty on their number."""
     n = exact.n_samples
     most = min(_MOST_BREAKS, n // _SHORTEST - 1)
@@ -76,10 +57,17 @@ class Changepoints(Tunable):
     def describe(self) -> str:
         return f"{SEARCHES[self.search]} (ruptures), {self.cost} cost, {self.signal} signal"
 
+    def preset_used(self) -> str | None:
+        return SIGNAL_PRESETS.get(self.signal)
+
     def candidates(self, task: str) -> Sequence[float]:
         return RELATIVE_PENALTIES
 
     def labels_at(self, inputs: LabellingInput, penalties: Sequence[float]) -> list[Labels]:
+        if self.cost == "rbf":
+            inputs.refuse_if_long(HOLDS_EVERY_PAIR)
+        if self.search == "dynp":
+            inputs.refuse_if_long(TRIES_EVERY_SEGMENT)
         values = signal_of(inputs, self.signal)
         values = normalize(values) if self.cost == "cosine" else values
         search = self._searcher(values, inputs.fewest - 1)
@@ -94,7 +82,7 @@ class Changepoints(Tunable):
         if self.cost == "rbf":
             distances = pdist(values, "sqeuclidean")
             gamma = float(1 / np.median(distances[distances > 1e-12]))
-        cost = _KernelCost(gamma)
+        cost = RbfCost(gamma) if gamma else ScatterCost()
         if self.search in ("pelt", "dynp"):
             # The same optimum as ruptures' Pelt and Dynp, found in C.
             kernel = {"kernel": "rbf", "params": {"gamma": gamma}} if gamma else {}

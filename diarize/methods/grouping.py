@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from diarize.methods.base import LabellingInput, Labels, between
+from diarize.errors import InputError
+from diarize.methods.base import MAX_SENTENCES, LabellingInput, Labels, between
 from diarize.methods.signals import Signal
 
 # In Task A, the main author wrote at least 70%.
@@ -17,6 +18,11 @@ _MOST_INTRUDED = 0.3
 def answer_from_breaks(inputs: LabellingInput, signal: Signal, breaks: Sequence[int]) -> Labels:
     if inputs.task == "breaches":
         return between(breaks, len(inputs))
+    if len(breaks) >= MAX_SENTENCES:
+        raise InputError(
+            f"the search found {len(breaks) + 1:,} segments, and {MAX_SENTENCES:,} at most can be "
+            "grouped by author: raise its penalty, or ask for breaches"
+        )
     if inputs.task == "intrusions":
         return _intrusions(signal, sorted(breaks), inputs.lengths)
     return _authors(signal, sorted(breaks), inputs.fewest, inputs.most)

@@ -111,6 +111,7 @@ class Kuznetsov(Tunable):
         mismatch = self.trees.probabilities(self._table(inputs))
         if inputs.task == "intrusions":
             return [(mismatch > threshold).astype(np.int64) for threshold in thresholds]
+        inputs.refuse_if_long("it fits HMMs of up to 20 states to single sentences")
         style, most = standardised(mismatch), min(inputs.most, len(inputs))
         if most == 1:
             return [np.zeros(len(inputs), dtype=np.int64)]

@@ -5,12 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg, sparse
+from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
 from diarize.errors import InputError
 from diarize.features.lines import Lines
 from diarize.features.vectors import sentence_vectors
-from diarize.methods.base import LabellingInput, standardised
+from diarize.methods.base import MAX_SENTENCES, LabellingInput, standardised
+from diarize.methods.learned import learned_signal
 from diarize.models.encoders import NEURAL
 from diarize.models.presets import load_model, shipped_encoders
 from diarize.spans import Span
@@ -21,19 +23,32 @@ _COMPONENTS = 16
 _OUTLIER = 3
 
 
+def _of_few_rows(vectors: sparse.csr_array) -> Signal:
+    dots, size = (vectors @ vectors.T).toarray(), vectors.shape[0]
+    dots += dots.mean() - dots.mean(axis=0) - dots.mean(axis=1, keepdims=True)
+    values, axes = linalg.eigh(dots, subset_by_index=(max(size - _COMPONENTS, 0), size - 1))
+    return (axes * np.sqrt(np.maximum(values, 0)))[:, ::-1]
+
+
+def _of_many_rows(vectors: sparse.csr_array) -> Signal:
+    """The same components, without a number for each pair of rows."""
+    if not (vectors[1:] - vectors[:-1]).count_nonzero():
+        return np.zeros((vectors.shape[0], 1))
+    width = vectors.shape[1]
+    solver = "arpack" if width > 2 * _COMPONENTS else "covariance_eigh"
+    return PCA(min(_COMPONENTS, width), svd_solver=solver, random_state=0).fit_transform(vectors)
+
+
 def _components(counts: sparse.csr_array, rarity: bool) -> Signal:
     """Principal components, because two sentences seldom share a word."""
     n_sentences = counts.shape[0]
     found_in = np.bincount(counts.indices, minlength=counts.shape[1])
     weights = np.log((n_sentences + 1) / np.maximum(found_in, 1)) if rarity else 1.0
     vectors = normalize(counts.sqrt() @ sparse.diags_array(weights * (found_in > 1)))
-    dots = (vectors @ vectors.T).toarray()
-    dots += dots.mean() - dots.mean(axis=0) - dots.mean(axis=1, keepdims=True)
-    kept = min(_COMPONENTS, n_sentences)
-    values, axes = linalg.eigh(dots, subset_by_index=(n_sentences - kept, n_sentences - 1))
-    # Eigenvalues near zero are rounding errors.
-    components = (axes * np.sqrt(np.where(values > 1e-9, values, 0)))[:, ::-1]
-    return np.pad(components, ((0, 0), (0, _COMPONENTS - kept)))
+    components = (_of_few_rows if n_sentences <= MAX_SENTENCES else _of_many_rows)(vectors)
+    # Components near zero are rounding errors.
+    components = components * ((components**2).sum(axis=0) > 1e-9)
+    return np.pad(components, ((0, 0), (0, _COMPONENTS - components.shape[1])))
 
 
 def _style(inputs: LabellingInput) -> Signal:
@@ -56,10 +71,11 @@ SIGNALS: dict[str, Callable[[LabellingInput], Signal]] = {
     "relational": lambda q: standardised(sentence_vectors(q.units).values).clip(
         -_OUTLIER, _OUTLIER
     ),
+    "learned": lambda q: learned_signal(q.document),
 }
-# No penalties are shipped for the learned signals, so the methods' names do not offer them.
+# No penalties are shipped for these two, so the methods' names do not offer them.
 _SOURCES = SIGNALS | {"style": _style, NEURAL: _neural}
-SIGNAL_PRESETS = {"style": "forum", NEURAL: "prose"}
+SIGNAL_PRESETS = {"learned": "prose", "style": "forum", NEURAL: "prose"}
 # One of those names, or a function from sentences to their rows.
 SignalSource = str | Callable[[list[str]], ArrayLike]
 
@@ -73,23 +89,26 @@ def signal_of(inputs: LabellingInput, source: SignalSource) -> Signal:
     """A fresh copy, which the caller may change."""
     check_source(source)
     if isinstance(source, str):
-        return inputs.cached(source, lambda it: _checked(_SOURCES[source](it), len(it))).copy()
+        return inputs.cached(
+            source, lambda it: checked_signal(_SOURCES[source](it), len(it))
+        ).copy()
 
     def compute(inputs: LabellingInput) -> tuple[object, Signal]:
         # The function is kept, so that no other one gets its id.
-        return source, _unit_scale(_checked(source(list(inputs.document.prose)), len(inputs)))
+        return source, _unit_scale(checked_signal(source(list(inputs.document.prose)), len(inputs)))
 
     return inputs.cached(id(source), compute)[1].copy()
 
 
-def _checked(made: ArrayLike, n_sentences: int) -> Signal:
+def checked_signal(made: ArrayLike, n_sentences: int | None = None) -> Signal:
     try:
         values = np.array(made.toarray() if hasattr(made, "toarray") else made, float, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"the signal is no array of numbers: {error}") from error
     values = values[:, None] if values.ndim == 1 else values
-    if values.ndim != 2 or len(values) != n_sentences or not values.size:
-        raise InputError(f"the signal has shape {values.shape}, for {n_sentences} sentences")
+    if values.ndim != 2 or n_sentences not in (None, len(values)) or not values.size:
+        wanted = "sentences by features" if n_sentences is None else f"{n_sentences} sentences"
+        raise InputError(f"the signal has shape {values.shape}, for {wanted}")
     if not np.isfinite(values).all():
         row = np.flatnonzero(~np.isfinite(values).all(axis=1))[0]
         raise InputError(f"the signal holds NaN or infinity, first in row {row}")
@@ -109,8 +128,9 @@ def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Si
     """Turn a text into the array that a changepoint search is given.
 
     Args:
-        text: The text, of 3,000 sentences at most.
-        kind: "tfidf", "function-words", "relational", "style" or "neural".
+        text: The text, of any length.
+        kind: "learned", which is what the default pipeline sees, or "tfidf", "function-words",
+            "relational", "style" or "neural".
         language: An ISO 639 code or a language's name. Detected when left out.
 
     Returns:

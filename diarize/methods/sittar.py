@@ -33,6 +33,7 @@ class Sittar(Labeller):
     description = "after Sittar et al. 2016, reconstructed"
 
     def labels(self, inputs: LabellingInput) -> Labels:
+        inputs.refuse_if_long("it compares every group of sentences with every other")
         is_task_a = inputs.task == "intrusions"
         k = min(2, len(inputs)) if is_task_a else inputs.random_count(inputs.random())
         size = min(7 if is_task_a else 5, len(inputs) // k)

@@ -13,7 +13,7 @@ from diarize import InputError, methods
 from diarize.datasets.turns import borders_of
 from diarize.evaluation.labellers import Tuner
 from diarize.methods import changepoints, karas, kuznetsov, pqplaginn, sittar
-from diarize.methods.base import MAX_SENTENCES, LabellingInput
+from diarize.methods.base import LabellingInput
 from diarize.methods.catalogue import by_name, every_method
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.shipped import tuned_for
@@ -227,7 +227,7 @@ def test_hit_rates_by_hand():
     assert hits(ask(text, "diarization"), 1 - flags, truth).tolist() == [[4, 6], [1, 1]]
 
 
-@pytest.mark.parametrize("kind", ["tfidf", "function-words", "relational"])
+@pytest.mark.parametrize("kind", ["tfidf", "function-words", "relational", "learned"])
 def test_the_signal_is_a_plain_array_with_a_row_a_sentence(kind):
     values = methods.signal(RETURNING.text, kind, language="en")
     spans = methods.sentences(RETURNING.text, language="en")
@@ -294,8 +294,3 @@ def test_bad_methods_name_the_cause(method, cause):
 def test_bad_searches_are_refused_at_once(search, options, cause):
     with pytest.raises(InputError, match=cause):
         methods.from_changepoints(search, **options)
-
-
-def test_a_text_past_the_limit_is_refused():
-    with pytest.raises(InputError, match="3,000 at most"):
-        methods.signal("It is here. " * (MAX_SENTENCES + 1), language="en")
