@@ -8,7 +8,9 @@ from .api import find_intrusions as find_intrusions
 from .api import segment as segment
 from .classes.api import check_class as check_class
 from .classes.results import ClassReport as ClassReport
+from .classes.results import ExcerptPair as ExcerptPair
 from .classes.results import Finding as Finding
+from .classes.results import FlaggedPassage as FlaggedPassage
 from .classes.results import SharedPassage as SharedPassage
 from .classes.results import Submission as Submission
 from .errors import InputError as InputError

@@ -85,7 +85,7 @@ def segment(
         answer = solver.authors(request, fewest, most)
     else:
         answer = Namer.of(document, known, **reading).authors(solver, request, fewest, most)
-    return build_segmentation(document, answer)
+    return build_segmentation(document, answer, is_number_given=fewest == most)
 
 
 def find_intrusions(

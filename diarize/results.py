@@ -243,6 +243,8 @@ class Segmentation(_AlongText):
         posteriors: Probabilities, of shape (sentences, authors). Rows sum to 1.
         author_names: With `known=`, a name for each author, or None for a stranger.
         author_kinds: For each author, "person", "language model" or "unknown".
+        author_evidence: For each author, how their parts differ from the others' beyond chance.
+            Empty unless a number of two authors or more was given.
     """
 
     _type = "segmentation"
@@ -254,6 +256,7 @@ class Segmentation(_AlongText):
     posteriors: NDArray[np.float64] = field(repr=False)
     author_names: tuple[str | None, ...] = ()
     author_kinds: tuple[AuthorKind, ...] = ()
+    author_evidence: tuple[tuple[Evidence, ...], ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not self.author_kinds:
@@ -311,6 +314,7 @@ class Segmentation(_AlongText):
             and self.n_authors in chances
             and are_probabilities([*chances.values(), *(part.confidence for part in parts)])
             and len(self.author_names) in (0, self.n_authors)
+            and len(self.author_evidence) in (0, self.n_authors)
             and len(self.author_kinds) == self.n_authors
             and _are_in_order(self.sentences)
             and _are_in_order(parts)

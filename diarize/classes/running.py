@@ -17,6 +17,7 @@ from diarize.classes.reference import load_reference
 from diarize.classes.results import VERDICTS, ClassReport, Submission
 from diarize.classes.summary import summarise
 from diarize.classes.whole_class import WholeClass
+from diarize.classes.whole_texts import WholeTexts
 from diarize.classes.writers import compare_writers
 from diarize.options import Progress
 from diarize.report.wording import listed
@@ -43,8 +44,8 @@ def _incomplete(essay: Essay) -> str | None:
     return " ".join(unread) or why_not_cleared(essay.text or "", essay.check.set_aside)
 
 
-def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
-    found = []
+def _judged(rows: Sequence[Submission], whole: WholeClass, texts: WholeTexts) -> list[Submission]:
+    found: list[Submission] = []
     for row, essay, (findings, not_run), comparison in zip(
         rows, whole.essays, judge_all(whole), whole.writers.comparisons, strict=True
     ):
@@ -56,7 +57,7 @@ def _judged(rows: Sequence[Submission], whole: WholeClass) -> list[Submission]:
             replace(
                 row,
                 flagged=any(finding.flagged for finding in findings),
-                findings=findings,
+                findings=tuple(texts.shown_in(own, len(found)) for own in findings),
                 not_run=not_run,
                 shared=essay.sharing.passages if essay.sharing else (),
                 properties=essay.properties,
@@ -104,11 +105,10 @@ def run_class(
         else:
             rows.append(row)
             essays.append(result)
-    writers = compare_writers(
-        essays, {**options, "template": examination.template}, "prose", progress
-    )
+    options = {**options, "template": examination.template}
+    writers = compare_writers(essays, options, "prose", progress)
     whole = WholeClass(essays, writers, rate, load_reference())
-    submissions = sorted([*_judged(rows, whole), *failed], key=_rank)
+    submissions = sorted([*_judged(rows, whole, WholeTexts(essays, options)), *failed], key=_rank)
     unmatched = [own for own in roster.unmatched if not examination.copies.issuperset(own.files)]
     notes = [*summarise(submissions, rate, unmatched), *examination.copies_summary()]
     others = [*sources, *(file for student in roster.unmatched for file in student.files)]

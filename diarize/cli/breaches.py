@@ -24,7 +24,7 @@ def _show(result: Breaches, path: str) -> None:
     for change in excerpts.changes(result, placer_for(path)):
         chance = wording.percent(change.probability)
         say((change.place, "bold yellow"), f"  probability {chance}  ", (change.opening, "yellow"))
-        say_evidence(change, indent=4)
+        say_evidence(change.evidence, indent=4)
     say_notes(result.notes)
     if result.breaches:
         say(wording.CAUTION)

@@ -109,7 +109,7 @@ def _show(row: DocumentRow, *, with_evidence: bool) -> None:
         facts = filter(None, [excerpt.place, words, wording.author_kind(excerpt.author_kind)])
         say(" " * _INDENT, f"{', '.join(facts)}: ", (excerpt.opening, "yellow"))
         if with_evidence:
-            say_evidence(excerpt, 2 * _INDENT)
+            say_evidence(excerpt.evidence, 2 * _INDENT)
     if row.check:
         say_notes(row.check.notes, _INDENT)
     if row.earlier_verdict:

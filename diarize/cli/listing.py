@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from diarize.cli.terminal import say
-from diarize.report.excerpts import Excerpt, Placer
+from diarize.report.excerpts import Placer
+from diarize.report.wording import SMALL_THINGS
+from diarize.results import Evidence
 from diarize.text.places import places
 
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -22,9 +24,11 @@ def placer_for(path: str) -> Placer:
     return _lines if PurePath(path).suffix.lower() in ("", ".txt") else places
 
 
-def say_evidence(excerpt: Excerpt, indent: int) -> None:
-    for evidence in excerpt.evidence:
+def say_evidence(pieces: Sequence[Evidence], indent: int) -> None:
+    for evidence in pieces:
         say(" " * indent, (f"{evidence.kind}: ", "dim"), evidence.description)
+    if all(evidence.kind == "topic" for evidence in pieces):
+        say(" " * indent, SMALL_THINGS)
 
 
 def say_notes(notes: Iterable[str], indent: int = 0) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import diarize
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.known import find_people, read_people
-from diarize.cli.listing import placer_for, say_notes
+from diarize.cli.listing import placer_for, say_evidence, say_notes
 from diarize.cli.options import positive_integer
 from diarize.cli.single import add_document_arguments, answer
 from diarize.cli.terminal import say
@@ -66,6 +66,9 @@ def _show(result: Segmentation, path: str) -> None:
             f"  {part.place:<{width}}  confidence {wording.percent(part.probability):<8}  ",
             (part.opening, colour),
         )
+    for author, evidence in enumerate(result.author_evidence):
+        say(f"How {wording.author_label(result, author)} differs:")
+        say_evidence(evidence, indent=4)
     for author, kind in enumerate(result.author_kinds):
         if kind != "unknown":
             label = wording.author_label(result, author)

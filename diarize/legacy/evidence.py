@@ -10,6 +10,7 @@ from diarize.legacy.analysis import Analysis
 from diarize.legacy.sentences import SentenceFeatures
 from diarize.legacy.tables.outliers import HABIT_SUFFIX
 from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.occurrences import Occurrences
 from diarize.results import Evidence
 from diarize.text.document import Document
 
@@ -28,8 +29,8 @@ class StackExplainer:
     """Explains the findings of one analysis. All masks pick sentences."""
 
     def __init__(self, document: Document, analysis: Analysis) -> None:
-        self._analysis, own = analysis, analysis.features
-        self._explainer = Explainer(document, own.habits, own.words, own.content_words)
+        self._analysis = analysis
+        self._explainer = Explainer(Occurrences(document), analysis.features.content_words)
 
     def explain(
         self,

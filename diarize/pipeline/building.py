@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.pipeline.evidence import between_authors
 from diarize.pipeline.method import (
     AuthorsAnswer,
     BreachesAnswer,
@@ -29,17 +30,28 @@ def _common_fields(document: Document, answer: MethodAnswer) -> dict[str, Any]:
     }
 
 
-def build_segmentation(document: Document, answer: AuthorsAnswer) -> Segmentation:
+def build_segmentation(
+    document: Document, answer: AuthorsAnswer, *, is_number_given: bool
+) -> Segmentation:
+    """The authors' differences are counted in the final segments, whichever method made them."""
+    by_sentence = document
     if document.units:
         document, answer = by_units(document, answer)
+    segments = tile(document, answer.labels, answer.confidences)
+    evidence = (
+        between_authors(by_sentence, segments, answer.posteriors.shape[1])
+        if is_number_given
+        else ()
+    )
     return Segmentation(
         n_authors=answer.posteriors.shape[1],
         n_authors_probabilities=answer.count_probabilities,
-        segments=tile(document, answer.labels, answer.confidences),
+        segments=segments,
         sentences=document.sentences,
         posteriors=spread(document, answer.posteriors),
         author_names=answer.names,
         author_kinds=answer.kinds,
+        author_evidence=evidence,
         **_common_fields(document, answer),
     )
 

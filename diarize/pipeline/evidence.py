@@ -1,24 +1,36 @@
-"""Say in plain words, with both numbers, what made a scorer single a passage out."""
+"""Say in plain words, with counts that a reader can check, how a passage differs from the rest."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.habits import Habits, document_habits
-from diarize.features.items import Units, token_pattern
+from diarize.features.habits import Habits
+from diarize.features.items import Units
 from diarize.features.table import Table
-from diarize.features.word_lists import word_classes
-from diarize.results import Evidence
+from diarize.pipeline.differences import (
+    Sample,
+    Selection,
+    beyond_chance,
+    evidence_of,
+    scores,
+    z_scores,
+)
+from diarize.pipeline.occurrences import Occurrences
+from diarize.results import Evidence, Segment
 from diarize.text.document import Document
 
 _MOST_SHOWN = 5
-# In standard errors: a smaller difference is too likely to be chance to be shown.
-_NOTICEABLE = 2.0
+# A passage is chosen for being odd, so its scores spread this much wider than chance alone gives.
+# With the next two, it is set on the training writers' honest essays: see benchmarks/evidence.py.
+PASSAGE_INFLATION = 1.2
+_LEAST_TOPIC_SCORE = 4.0
+_DIVISION_INFLATION = 1.2
+_STYLE_FAMILIES = ("habit", "style", "space", "voice", "phrasing", "style vector", "embedding")
+_TOPIC_FAMILIES = ("topic", "vocabulary", "relational")
 _AVERAGES = {
     "sentence length": "sentences average {:.0f} words {here}, {:.0f} {there}",
     "word length": "words average {:.1f} letters {here}, {:.1f} {there}",
@@ -29,6 +41,7 @@ Weighted = tuple[float, Evidence]
 
 
 def habit_evidence(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
+    """For the rates of whole texts' profiles, which keep no occurrences."""
     name = habits.names[index]
     if name in _AVERAGES:
         wording = _AVERAGES[name]
@@ -40,105 +53,65 @@ def habit_evidence(habits: Habits, index: int, rates: NDArray, places: dict[str,
     return Evidence("style", name, here, there, wording.format(here, there, **places))
 
 
-def _as_written(word: str) -> str:
-    return word.capitalize() if word.partition("'")[0] == "i" else word
+def _credit(contributions: Table) -> dict[str, float]:
+    """The log odds that each family of features added, and each "habit: NAME" by itself."""
+    credit: dict[str, float] = defaultdict(float)
+    for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
+        is_habit = name.startswith("habit: ")
+        credit[name.partition(", " if is_habit else ": ")[0]] += max(float(value), 0)
+    return credit
 
 
 @dataclass(frozen=True, eq=False)
 class Explainer:
-    """Turns a scorer's contributions for one document into differences that a reader can count.
+    """Finds the differences within one document that are beyond chance, and counts them.
 
     Attributes:
-        document: The text. The other fields have a row for each of its judged sentences.
-        habits: The counts of habits.
-        words: The number of words.
-        content_words: The counts of stems.
+        occurrences: The habits of the text.
+        content_words: Its judged sentences by the counts of stems.
     """
 
-    document: Document
-    habits: Habits
-    words: NDArray[np.float64]
+    occurrences: Occurrences
     content_words: sparse.csr_array
 
     @classmethod
     def of(cls, document: Document, units: Units) -> "Explainer":
         """`units` are the document's judged sentences."""
-        habits = document_habits(document, units)
-        return cls(document, habits, units.words, units.counts("content words"))
+        return cls(Occurrences(document), units.counts("content words"))
 
-    @cached_property
-    def _function_words(self) -> tuple[list[str], NDArray[np.float64]]:
-        """The commonest function words, and sentences by their counts."""
-        known, tokens = (
-            word_classes(self.document.language),
-            token_pattern(self.document.language),
-        )
-        found = [
-            [word for word in tokens.findall(sentence.lower()) if word in known]
-            for sentence in self.document.prose
-        ]
-        common = [word for word, _ in Counter(w for s in found for w in s).most_common(100)]
-        counts = np.zeros((len(found), len(common)))
-        column = {word: index for index, word in enumerate(common)}
-        for row, words in zip(counts, found, strict=True):
-            np.add.at(row, [column[word] for word in words if word in column], 1)
-        return common, counts
+    def _habits(
+        self, here: NDArray, there: NDArray, there_is: str, credit: dict[str, float]
+    ) -> Iterator[Weighted]:
+        """A habit gets its own credit, and a part of what the measures of all style got."""
+        first, second = (Sample([Selection(self.occurrences, side)]) for side in (here, there))
+        found = scores(first, second)
+        pooled = sum(credit[family] for family in _STYLE_FAMILIES)
+        for index in beyond_chance(found, first.habits, PASSAGE_INFLATION)[:_MOST_SHOWN]:
+            piece = evidence_of(index, {"here": first, there_is: second})
+            share = found[index] ** 2 / np.nansum(found**2)
+            yield credit[f"habit: {piece.feature}"] + pooled * share, piece
 
-    def _differences(self, habits: Habits, sides: NDArray) -> tuple[NDArray, NDArray]:
-        rates, bases = habits.rates(sides), np.maximum(sides @ habits.bases, 1)
-        errors = np.sqrt(habits.variances * (1 / bases).sum(axis=0))
-        return rates, np.abs(rates[0] - rates[1]) / errors
-
-    def _habits(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
-        """A habit gets its own credit, and a part of what the measures over all habits got."""
-        habits = self.habits
-        rates, scores = self._differences(habits, sides)
-        for index in np.flatnonzero(scores >= _NOTICEABLE).tolist():
-            shared = credit["habit"] * scores[index] ** 2 / (scores @ scores)
-            yield (
-                credit[habits.names[index]] + shared,
-                habit_evidence(habits, index, rates[:, index], places),
-            )
-
-    def _words(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
-        words, counts = self._function_words
-        bases = np.broadcast_to(self.words[:, None], counts.shape)
-        habits = Habits(tuple(f"the word '{_as_written(word)}'" for word in words), counts, bases)
-        rates, scores = self._differences(habits, sides)
-        for index in np.argsort(-scores, kind="stable")[:2]:
-            if scores[index] > _NOTICEABLE and counts[:, index].sum() > 2:
-                learned = credit["style"] + credit["space"] + credit["voice"]
-                learned += credit["phrasing"] + credit["style vector"] + credit["embedding"]
-                shared = learned * scores[index] ** 2 / (scores @ scores)
-                yield shared, habit_evidence(habits, index, rates[:, index], places)
-
-    def _topic(self, sides: NDArray, credit: dict[str, float], places: dict) -> Iterator[Weighted]:
+    def _topic(
+        self, here: NDArray, there: NDArray, there_is: str, credit: dict[str, float]
+    ) -> Iterator[Weighted]:
         uses = self.content_words
-        here, there = sides @ uses
-        found_there = 100 * (here @ (there > 0)) / max(here.sum(), 1)
+        own, others = np.stack([here, there]).astype(np.float64) @ uses
         # The same measure for the other side's own stretches, of about the same size.
-        members = np.flatnonzero(sides[1])
-        stretches = np.array_split(members, min(max(round(len(members) / sides[0].sum()), 2), 50))
+        members = np.flatnonzero(there)
+        stretches = np.array_split(members, min(max(round(len(members) / here.sum()), 2), 50))
         counts = [uses[stretch].sum(axis=0) for stretch in stretches]
-        usual = 100 * sum(own @ (there > own) for own in counts) / max(there.sum(), 1)
-        if found_there < usual:
-            wording = (
-                f"subject words shared with the text {places['there']}: {found_there:.0f}% "
-                f"{places['here']}, {usual:.0f}% in its other stretches of this size"
+        shared = np.array([[own @ (others > 0)]]), np.array([[n @ (others > n)] for n in counts])
+        sizes = np.maximum([[own.sum()]], 1), np.maximum([[n.sum()] for n in counts], 1)
+        if z_scores(shared, sizes)[0] <= -_LEAST_TOPIC_SCORE:
+            found, usual = (
+                float(100 * a.sum() / b.sum()) for a, b in zip(shared, sizes, strict=True)
             )
-            values = float(found_there), float(usual)
-            piece = Evidence("topic", "shared subject words", *values, wording)
-            yield credit["topic"] + credit["vocabulary"] + credit["relational"], piece
-
-    def _credit(self, contributions: Table) -> dict[str, float]:
-        """The log odds that each habit, and each other family of features, added."""
-        credit: dict[str, float] = defaultdict(float)
-        for name, value in zip(contributions.names, contributions.values.mean(axis=0), strict=True):
-            family, _, detail = name.partition(": ")
-            habit = detail.split(", ")[0]
-            is_one_habit = family == "habit" and habit in self.habits.names
-            credit[habit if is_one_habit else family] += max(float(value), 0)
-        return credit
+            wording = (
+                f"subject words shared with the text {there_is}: {found:.0f}% here, "
+                f"{usual:.0f}% in its other stretches of this size"
+            )
+            piece = Evidence("topic", "shared subject words", found, usual, wording)
+            yield sum(credit[family] for family in _TOPIC_FAMILIES), piece
 
     def explain(
         self,
@@ -150,12 +123,12 @@ class Explainer:
     ) -> tuple[Evidence, ...]:
         """Give the evidence that the sentences `here` are not by the author of those `there`.
 
+        It is empty if no single difference is beyond chance.
+
         Args:
             contributions: What each feature added to the log odds of another author, averaged
-                over the rows. "habit: NAME" is credited to that habit, and any other feature to
-                its family. The families "habit", "style", "space", "voice", "phrasing",
-                "style vector" and "embedding" count as style; "topic", "vocabulary" and
-                "relational" as topic.
+                over the rows. They decide the order. "habit: NAME" is credited to that habit, and
+                any other feature to its family, which counts as style, as topic or not at all.
             here: Picks the sentences in question.
             there: Picks the sentences that they are compared with.
             there_is: What the wording calls the place of those.
@@ -164,22 +137,34 @@ class Explainer:
         """
         if not here.any() or not there.any():
             return ()
-        sides, places = (
-            np.stack([here, there]).astype(np.float64),
-            {"here": "here", "there": there_is},
-        )
-        credit = self._credit(contributions)
+        credit = _credit(contributions)
         through_comparison = credit.pop("comparison", 0)
         if behind_comparison is not None:
-            behind = self._credit(behind_comparison)
+            behind = _credit(behind_comparison)
             for name, value in behind.items():
                 credit[name] += through_comparison * value / (sum(behind.values()) or 1)
-        finders: tuple[Callable[..., Iterator[Weighted]], ...] = (
-            self._habits,
-            self._words,
-            self._topic,
-        )
-        pieces = [
-            piece for find in finders for piece in find(sides, credit, places) if piece[0] > 0
-        ]
+        sides = here, there, there_is, credit
+        pieces = [*self._habits(*sides), *self._topic(*sides)]
         return tuple(evidence for _, evidence in sorted(pieces, key=lambda p: -p[0])[:_MOST_SHOWN])
+
+
+def between_authors(
+    document: Document, segments: Sequence[Segment], n_authors: int
+) -> tuple[tuple[Evidence, ...], ...]:
+    """For each author, the habits in which their segments differ from the others' beyond chance."""
+    if n_authors < 2:
+        return ()
+    text = Occurrences(document)
+    starts = [sentence.start for sentence in text.sentences]
+    places = np.searchsorted([segment.start for segment in segments], starts, "right") - 1
+    labels = np.array([segment.author for segment in segments])[places]
+
+    def differences(own: NDArray[np.bool_]) -> tuple[Evidence, ...]:
+        if own.all() or not own.any():
+            return ()
+        here, there = (Sample([Selection(text, side)]) for side in (own, ~own))
+        found = beyond_chance(scores(here, there), here.habits, _DIVISION_INFLATION)
+        sides = {"in these parts": here, "elsewhere": there}
+        return tuple(evidence_of(index, sides) for index in found[:_MOST_SHOWN])
+
+    return tuple(differences(labels == author) for author in range(n_authors))

@@ -1,15 +1,16 @@
 """The page for one document's result."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from html import escape
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from diarize.report import excerpts, marking, strip, wording
 from diarize.report.excerpts import Excerpt
 from diarize.report.pages import render
-from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.results import Breaches, Evidence, IntrusionCheck, Segmentation
 from diarize.spans import Span
 
 Result = IntrusionCheck | Segmentation | Breaches
@@ -38,11 +39,13 @@ def frame(html: str) -> str:
     return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
 
 
-def _text(result: Result, marked: list[Excerpt]) -> dict[str, Any]:
-    """The values for the marked text, in which the evidence of `marked` can be shown."""
+def _text(
+    result: Result, marked: list[Excerpt], further: Iterable[Evidence] = ()
+) -> dict[str, Any]:
+    """The values for the marked text, which can show the evidence of `marked` and `further`."""
     if result.text is None:
         return {"paragraphs": None, "reasons": marking.Reasons()}
-    reasons = marking.Reasons(piece for excerpt in marked for piece in excerpt.evidence)
+    reasons = marking.Reasons(chain(*(excerpt.evidence for excerpt in marked), further))
     paragraphs = marking.paragraphs(result.text, marked, result.set_aside, reasons)
     return {"paragraphs": paragraphs, "reasons": reasons}
 
@@ -85,7 +88,7 @@ def segmentation_values(result: Segmentation) -> dict[str, Any]:
         "excerpts": parts,
         "authors": authors,
         "other_counts": others,
-        **_text(result, parts),
+        **_text(result, parts, chain(*result.author_evidence)),
     }
 
 

@@ -14,6 +14,9 @@ MODEL_CAUTION = (
     "A grammar checker, a translator or permitted help can also leave a language model's manner."
 )
 SMALL_THINGS = "No single habit differs beyond chance: the difference lies in many small things."
+SMALL_LIKENESSES = (
+    "No single habit is shared beyond chance: the likeness lies in many small things."
+)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -35,14 +35,25 @@ def approximately(value, tolerance=0.005):
     return pytest.approx(value, abs=tolerance) if isinstance(value, float) else value
 
 
+def without_reasons(answers):
+    """Reasons are counted in the text by today's code, whichever model found the passage."""
+    checks = [
+        check | {"candidates": [own[:-1] for own in check["candidates"]]}
+        for check in answers.get("checks", ())
+    ]
+    return answers | {"checks": checks, "breaches": [own[:-1] for own in answers["breaches"]]}
+
+
 @pytest.mark.parametrize("path", ANSWERS)
-def test_a_model_gives_the_same_statistics_findings_and_evidence(path):
-    assert model_answers(ROOT / path) == approximately(ANSWERS[path])
+def test_a_model_gives_the_same_statistics_and_findings(path):
+    then = without_reasons(ANSWERS[path])
+    assert without_reasons(model_answers(ROOT / path)) == approximately(then)
 
 
 @pytest.mark.parametrize("path", LONG_ANSWERS)
 def test_a_model_divides_a_long_text_as_it_did(path):
-    assert long_answers(ROOT / path) == approximately(LONG_ANSWERS[path])
+    then = without_reasons(LONG_ANSWERS[path])
+    assert without_reasons(long_answers(ROOT / path)) == approximately(then)
 
 
 @pytest.mark.parametrize(("release", "tolerance"), [("0.1.0", NEAR), ("0.2.0", 0.005)])

@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from diarize.classes.documents.rows import DocumentRow
 from diarize.report.documents import page as document_page
 from diarize.report.pages import render
 from diarize.results import Evidence, Passage, Reference
+from diarize.spans import Span
 from tests.support import browsers
 from tests.support import drawn_results as drawn
 from tests.support.drawn_results import HOSTILE, TEXT
@@ -88,3 +91,20 @@ def test_in_a_notebook_links_and_styles_stay_in_the_cell(visit):
     cell.locator(".opening a").click()
     sync_api.expect(cell.locator("#text-1")).to_be_in_viewport()
     sync_api.expect(page.locator("mark")).to_have_css("text-decoration-line", "none")
+
+
+def test_choosing_a_reason_marks_its_occurrences_and_no_others(visit):
+    def reason(word):
+        matches = re.compile(word).finditer(drawn.TEXT, drawn.START, drawn.END)
+        spans = tuple(Span(*match.span()) for match in matches)
+        return Evidence("style", word, 1, 0, f"many of {word!r}", len(spans), spans)
+
+    reasons = reason(","), reason(" the "), reason("the library")
+    page = visit(drawn.check(passages=(Passage(drawn.START, drawn.END, 0.9, reasons),)).to_html())
+    outlined = """spans => spans.filter(span => getComputedStyle(span).outlineStyle === "solid")
+        .map(span => span.textContent).join("")"""
+    assert page.locator(".text span").evaluate_all(outlined) == ""
+    for number, piece in enumerate(reasons[:2], 1):
+        page.click(f"#reason-{number} a")
+        assert page.locator(".text span").evaluate_all(outlined) == piece.feature * piece.count
+        assert piece.description in page.inner_text(".chosen:visible")

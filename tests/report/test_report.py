@@ -96,6 +96,13 @@ def test_passages_without_evidence_stay_apart():
     assert len(excerpts.flagged(result)) == 2
 
 
+def test_a_passage_without_a_reason_is_shown_once_and_says_why_it_has_none():
+    quotation = SetAside(TEXT.index("Moreover,"), TEXT.index("It follows"), "quotation")
+    pieces = Passage(START, quotation.start, 0.9), Passage(quotation.end, END, 0.9)
+    text = parse(drawn.check(passages=pieces, set_aside=(quotation,))).text_content()
+    assert ("1 passage differs" in text, text.count(wording.SMALL_THINGS)) == (True, 1)
+
+
 def test_a_file_with_pages_is_cited_by_page():
     result = drawn.check(text=SourceText(TEXT, page_starts=[0, START - 5, END - 5]))
     assert excerpts.flagged(result)[0].place == "pages 2-3"

@@ -273,3 +273,17 @@ def test_the_students_step_shows_unreadable_files_names_and_suggestions(home):
     assert "Perhaps José García" in tab.text
     assert tab.chosen("Garcia Jose") == "Nobody in this class"
     assert "assignsubmission" not in tab.text
+
+
+def test_a_case_file_is_downloaded_without_the_servers_links(students):
+    report = students.press("Check the class").wait()
+    assert (
+        'href="Student-A.case.html"'
+        in report.client.get(report.path.replace("index", "Student-A")).text
+    )
+    answer = report.client.get(report.path.replace("index", "Student-A.case"))
+    assert (
+        answer.headers["Content-Disposition"] == 'attachment; filename="Student A case file.html"'
+    )
+    assert ("SHA-256: " in answer.text, "/checks/" in answer.text) == (True, False)
+    answer.close()

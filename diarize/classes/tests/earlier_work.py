@@ -22,10 +22,7 @@ def measure(essay: Essay, comparison: Verification | None) -> Measurement | NotR
         comparison.p_value,
         f"Reads unlike the student's earlier work ({known}).",
         whole_text(essay.check),
-        evidence=(
-            *comparison.evidence,
-            odds_evidence(unlike, "from someone else", "from this student"),
-        ),
+        evidence=(odds_evidence(unlike, "from someone else", "from this student"),),
         is_whole=True,
         finest=1 / (comparison.reference.documents + 1) if comparison.reference else 0,
         can_flag=comparison.verdict == "different",

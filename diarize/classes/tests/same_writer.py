@@ -83,7 +83,9 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
         others = [whole.essays[partner].name for partner in grouping.partners]
         link, evidence = float(writers.links[own, grouping.partners[0]]), list[Evidence]()
         if p_value <= whole.false_alarm_rate:
-            evidence += writers.evidence(own, grouping.partners[0])
+            evidence += (
+                e for e in writers.evidence(own, grouping.partners[0]) if e.kind == "topic"
+            )
             evidence.append(odds_evidence(link, "from one writer with the other essay", "from two"))
         found.append(
             Measurement(

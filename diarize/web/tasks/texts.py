@@ -1,7 +1,7 @@
 """Reading one text, and drawing the page that has both its check and its authors."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import diarize
@@ -79,11 +79,12 @@ def draw(task: TextTask, _: Options) -> str:
     values = documents.check_values(check)
     overlaps = _overlaps(authors, task.text, values["excerpts"])
     marked = [Excerpt((overlap.span,), 0, (), "", "", None) for overlap in overlaps]
-    paragraphs = marking.paragraphs(task.text, marked, check.set_aside, values["reasons"])
+    reasons = marking.Reasons(chain(*authors.author_evidence, values["reasons"].numbers))
+    paragraphs = marking.paragraphs(task.text, marked, check.set_aside, reasons)
     return render(
         "text_report.html",
         package="diarize.web",
-        **values | {"paragraphs": paragraphs},
+        **values | {"paragraphs": paragraphs, "reasons": reasons},
         result=check,
         title=task.title,
         index=None,
