@@ -34,7 +34,7 @@ _EXCERPT_WORDS = 60
 # The share by which a habit's rate varies between texts, and how much wider the scores still
 # spread. They are set on the training writers' honest essays: see benchmarks/evidence.py.
 _SPREAD = 0.25
-_EARLIER_INFLATION, _PAIR_INFLATION = 1.35, 0.8
+_EARLIER_INFLATION, _PAIR_INFLATION = 1.55, 0.8
 
 
 class Shown(NamedTuple):

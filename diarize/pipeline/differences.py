@@ -115,7 +115,7 @@ def z_scores(
     )
     freedom = sum((len(own) - 1) * (total > 0) for own, total in zip(counts, totals, strict=True))
     dispersion = np.maximum((pearson + _PRIOR_STRETCHES) / (freedom + _PRIOR_STRETCHES), 1)
-    dispersion += spread**2 * 2 * expected.prod(axis=0) / np.maximum(expected.sum(axis=0), 1e-9)
+    dispersion += 2 * spread**2 / (1 / (totals + 1)).sum(axis=0)
     return np.sign(rates[0] - rates[1]) * np.sqrt(np.maximum(deviance, 0) / dispersion)
 
 

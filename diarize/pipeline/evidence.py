@@ -28,7 +28,7 @@ _MOST_SHOWN = 5
 # With the next two, it is set on the training writers' honest essays: see benchmarks/evidence.py.
 PASSAGE_INFLATION = 1.2
 _LEAST_TOPIC_SCORE = 4.0
-_DIVISION_INFLATION = 1.2
+_DIVISION_INFLATION = 1.3
 _STYLE_FAMILIES = ("habit", "style", "space", "voice", "phrasing", "style vector", "embedding")
 _TOPIC_FAMILIES = ("topic", "vocabulary", "relational")
 _AVERAGES = {
