@@ -1,6 +1,7 @@
 """The counts and excerpts behind "earlier work" and "same writer"."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -23,7 +24,7 @@ ALIKE = replace(UNLIKE, test="same writer", others=("B",))
 
 
 def with_semicolons(text):
-    return text.replace(",", ";").replace(" and ", "; and ").replace(" the ", "; the ")
+    return re.sub(r",| (?=(?:and|the|to|is|I) )", "; ", text)
 
 
 def shown(finding, texts, earlier=EARLIER["A"]):

@@ -1,6 +1,6 @@
 """The page on one student that may be handed on, so it names and quotes no classmate."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePath
@@ -19,13 +19,14 @@ _ONE_WRITER = "May share a writer with another student."
 _OTHERS = {"submission": "another student", "earlier work": "another student's earlier work"}
 
 
-def _anonymous(passages: Iterable[SharedPassage]) -> tuple[SharedPassage, ...]:
+def _anonymous(
+    passages: Sequence[SharedPassage], shown: Callable[[str], str]
+) -> tuple[SharedPassage, ...]:
     """Other students are numbered where they are several, so that their passages stay apart."""
-    passages = tuple(passages)
     others = list(dict.fromkeys(own.other for own in passages if own.relation in _OTHERS))
     found = []
     for own in passages:
-        description = _OTHERS.get(own.relation, own.description)
+        description = _OTHERS.get(own.relation) or shown(own.description)
         if own.relation in _OTHERS and len(others) > 1:
             description += f" (no. {others.index(own.other) + 1})"
         found.append(replace(own, other="", description=description, other_text=None))
@@ -59,10 +60,7 @@ class CaseFiles:
                 sentence = sentence.replace(name, PurePath(name).name)
             return redacted(sentence)
 
-        shared = tuple(
-            replace(own, description=shown(own.description))
-            for own in _anonymous(submission.shared)
-        )
+        shared = _anonymous(submission.shared, shown)
         text = submission.text and redacted(submission.text)
         if text and isinstance(submission.text, SourceText):
             text = SourceText(text, page_starts=submission.text.page_starts)

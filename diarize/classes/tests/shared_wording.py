@@ -73,7 +73,7 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
 
 TEST = ClassTest(
     "shared wording",
-    "Does it share a passage with a classmate, with earlier work or with a source that you gave?",
+    "Does it share a passage with a classmate, with earlier work or with a given source?",
     (
         "Read the passages side by side. They do not show who copied: both may have used one "
         "source or shared notes, or one text may have been taken without its writer's knowledge.",
