@@ -94,8 +94,10 @@ def _shown(
     here, there = (side.parts[0].occurrences for side in islice(sides.values(), 2))
     indices = beyond_chance(found, here.habits, inflation)[:_MOST_REASONS]
     evidence, pairs = tuple(evidence_of(index, sides) for index in indices), []
-    chosen = [(index, own.feature) for index, own in zip(indices, evidence, strict=True)]
-    for index, feature in [*chosen[:_MOST_PAIRS]] or [(None, None)]:
+    chosen: list[tuple[int | None, str | None]] = [
+        (index, own.feature) for index, own in zip(indices, evidence, strict=True)
+    ]
+    for index, feature in chosen[:_MOST_PAIRS] or [(None, None)]:
         has_more = index is not None and found[index] > 0
         span, marked = _excerpt(here, index, has_more)
         other_span, other_marked = _excerpt(there, index, has_more == is_alike)
