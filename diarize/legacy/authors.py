@@ -4,7 +4,6 @@ One HMM is fitted for each k, and a scorer weighs the fits. An HMM fitted to a s
 far too sure of itself, so another scorer rescales its posteriors.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,6 +1,5 @@
 """The three calls, and the verdict's statistic, for a model that holds the stack of scorers."""
 
-
 from diarize.legacy.analysis import analyse, extract_features, score
 from diarize.legacy.authors import (
     choose_count,
