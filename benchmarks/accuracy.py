@@ -1,35 +1,31 @@
-"""The accuracy of the recipes of `prose` and `patchwork`.
+"""The accuracy of `prose`, `open` and `patchwork`.
 
-A whole recipe is run again, calibration included, without the writers or source pages that it is
-then measured on. Models, and the answers for each corpus or fold, are cached in DIARIZE_DATA/folds.
-So a stopped run goes on, and runs with different `--corpora` can go side by side before a last run
-without that option saves the tables. Delete that folder after a change to the code.
+`prose` and `open` are measured as shipped, on writers that no part of them has learned from, each
+corpus against a reference without that corpus. `patchwork` is trained again in each fold. Answers
+are kept in the data folder, so a stopped run goes on. Delete `stages/answers-*` there after a change
+to the code.
 """
 
 import argparse
-import json
+from dataclasses import replace
 
-from recipes.held_out import (
-    held_out_model,
-    work_folder,
-)
 from threadpoolctl import threadpool_limits
 
-from benchmarks import accuracy_tables
+import diarize
+from benchmarks import accuracy_tables as tables
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.loading import NAMES, load
-from diarize.files import write_whole
-from diarize.models.model import Model
-from diarize.models.presets import load_model
-from recipes import presets as recipes
-from recipes.prose_corpora import held_out_split
+from diarize.models.presets import PROSE_OF_0_2, load_model
+from diarize.text.document import prepare
+from recipes.presets import fit_patchwork
+from recipes.prose_corpora import kept, split
 from recipes.sliver import sized
 
 SEED = 2016
-STUDENT_SETS = {
+FULL_SETS = {
     "honest": 520,
     "classmate": 300,
     "own passage": 200,
@@ -37,10 +33,9 @@ STUDENT_SETS = {
     "two writers": 120,
     "own two": 120,
 }
-OTHER_SETS = {"honest": 100, "intruded": 80, "mixed": 48, "patched": 40, "shifted": 30}
-COUNTS = dict.fromkeys(accuracy_tables.STUDENTS.values(), STUDENT_SETS) | {
-    "essays-en": {"honest": 75, "intruded": 400, "mixed": 280, "patched": 200, "shifted": 120}
-}
+FEWER_SETS = {"honest": 300, "classmate": 150, "own passage": 80, "two writers": 60, "own two": 60}
+CHECK_SETS = {"honest": 250, "classmate": 80}
+ESSAY_SETS = {"intruded": 400, "mixed": 280, "patched": 100, "shifted": 60}
 TASKS = {
     "honest": ["A", "C"],
     "classmate": ["A"],
@@ -48,69 +43,106 @@ TASKS = {
     "report": ["B", "C"],
     "two writers": ["C"],
     "own two": ["C"],
-    "mixed": ["A", "B", "C"],
+    "intruded": ["A"],
+    "mixed": ["B", "C"],
 }
+# Of each set of students' honest and spliced essays, every so many is checked again after an edit.
+EDITED_EVERY = 4
 
 
-def prose_records(corpus):
-    model, writings = held_out_model(), held_out_split()[1][corpus]
-    counts = {name: sized(count, 1) for name, count in COUNTS.get(corpus, OTHER_SETS).items()}
-    for name, problem in problems_of(writings, counts):
-        tasks = TASKS.get(name, ["A", "C"]) + ["breaches"] * (corpus == "essays-en")
-        yield measure(problem, model, tasks) | {"kind": name, "group": problem.host}
+def without_corpus(model, corpus):
+    """`model` with a reference that lacks `corpus`."""
+    known = tuple(one for one in model.calibration.known if one.corpus != corpus)
+    return replace(model, calibration=replace(model.calibration, known=known))
 
 
-def patchwork_folds():
-    return sized(5, 2)
+def after_edits(text, model):
+    """The verdicts without the last sentence and without paragraph breaks, and the authors."""
+    edits = {
+        "shorter": text[: prepare(text).sentences[-1].start],
+        "unbroken": " ".join(text.split()),
+    }
+    verdicts = {n: diarize.find_intrusions(t, preset=model).verdict for n, t in edits.items()}
+    return verdicts | {"authors": diarize.segment(text, preset=model).n_authors}
 
 
-def patchwork_records(fold):
+def records_of(preset, corpus, counts, with_edits=False, only=None):
+    """`only` limits the tasks."""
+    shipped = load_model(preset)
+
+    def measured():
+        model, sizes = without_corpus(shipped, corpus), {n: sized(c, 1) for n, c in counts.items()}
+        for number, (name, problem) in enumerate(problems_of(split().measured[corpus], sizes)):
+            tasks = [task for task in TASKS.get(name, ["A", "C"]) if not only or task in only]
+            record = measure(problem, model, tasks) | {"kind": name, "group": problem.host}
+            is_judged = name in ("honest", "classmate") and record["p_value"]
+            if with_edits and is_judged and number % EDITED_EVERY == 0:
+                record["edited"] = after_edits(problem.text, model)
+            yield record
+
+    if corpus not in split().measured:
+        return []
+    return kept(f"answers-{shipped.identity}-{corpus}", lambda: list(measured()))
+
+
+def prose():
+    records = [
+        *(
+            r
+            for c in tables.corpora(tables.STUDENTS)
+            for r in records_of("prose", c, FULL_SETS, True)
+        ),
+        *(r for c in tables.corpora(tables.GENRES) for r in records_of("prose", c, _sets_of(c))),
+    ]
+    for corpus in tables.corpora(tables.OTHERS):
+        records += records_of("prose", corpus, CHECK_SETS, only="A")
+    earlier = [r for c in tables.NEW_TO_0_2 for r in records_of(PROSE_OF_0_2, c, FEWER_SETS)]
+    return tables.prose(records, earlier), [load_model("prose"), load_model(PROSE_OF_0_2)]
+
+
+def _sets_of(corpus):
+    return FEWER_SETS | (ESSAY_SETS if corpus == "essays-en" else {})
+
+
+def open_preset():
+    counts = {name: FULL_SETS[name] for name in ("honest", "classmate")}
+    students = tables.corpora(tables.STUDENTS)
+    records = [r for c in students for r in records_of("open", c, counts, only="A")]
+    default = [r for c in students for r in records_of("prose", c, FULL_SETS, True)]
+    return tables.beside_prose(records, default), [load_model("open"), load_model("prose")]
+
+
+def _patchwork_records(fold, n_folds):
     named = [(name, problem) for name in NAMES for problem in load(name)]
-    folds = grouped_folds([problem.group for _, problem in named], patchwork_folds(), seed=SEED)
-    path = work_folder() / f"patchwork-{fold}.model"
-    if not path.exists():
-        seen = [problem for (_, problem), own in zip(named, folds, strict=True) if own != fold]
-        recipes.fit_patchwork(seen).save(path)
-    model = Model.load(path)
-    for (name, problem), own in zip(named, folds, strict=True):
-        if own == fold:
-            task = dict(zip(NAMES, ("A", "B", "C", "breaches"), strict=True))[name]
-            yield measure(problem, model, [task]) | {"corpus": name}
-
-
-def cached(name, records):
-    """The generator `records` is run only if its file is missing."""
-    path = work_folder() / f"{name}.json"
-    if not path.exists():
-        write_whole(path, json.dumps(list(records)))
-    return json.loads(path.read_text())
-
-
-def prose(corpora):
-    model = held_out_model().identity
-    return [r for corpus in corpora for r in cached(f"{model}-{corpus}", prose_records(corpus))]
+    folds = grouped_folds([problem.group for _, problem in named], n_folds, seed=SEED)
+    model = fit_patchwork([p for (_, p), own in zip(named, folds, strict=True) if own != fold])
+    tasks = dict(zip(NAMES, ("A", "B", "C", "breaches"), strict=True))
+    return [
+        measure(problem, model, [tasks[name]]) | {"corpus": name}
+        for (name, problem), own in zip(named, folds, strict=True)
+        if own == fold
+    ]
 
 
 def patchwork():
-    folds = range(patchwork_folds())
-    return [r for fold in folds for r in cached(f"patchwork-{fold}", patchwork_records(fold))]
+    shipped, n_folds, records = load_model("patchwork"), sized(3, 2), []
+    for fold in range(n_folds):
+        name = f"answers-{shipped.identity}-{fold}"
+        records += kept(name, lambda fold=fold: _patchwork_records(fold, n_folds))
+    return tables.patchwork(records), [recipe_of(shipped)]
+
+
+PARTS = {"prose": prose, "open": open_preset, "patchwork": patchwork}
 
 
 @threadpool_limits.wrap(1)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", nargs="?", choices=["prose", "patchwork"], help="default: both")
-    parser.add_argument("--corpora", nargs="+", help="only cache the answers of prose for these")
+    parser.add_argument("preset", nargs="?", choices=PARTS, help="default: all")
     run = start(__file__, parser)
-    if run.args.corpora:
-        prose(run.args.corpora)
-        return
-    if run.args.preset != "patchwork":
-        tables = accuracy_tables.prose(prose(held_out_split()[1]))
-        run.save(tables, models=[recipe_of(load_model("prose"))])
-    if run.args.preset != "prose":
-        tables = accuracy_tables.patchwork(patchwork())
-        run.save(tables, models=[recipe_of(load_model("patchwork"))])
+    for preset in [run.args.preset] if run.args.preset else PARTS:
+        found, models = PARTS[preset]()
+        run.save(found, models=models)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from diarize.datasets.plans import MIXINGS
 from diarize.evaluation.metrics import brier, calibration_error
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
-from diarize.training.stages import KIND_PRIORS
+from diarize.training.examples import KIND_PRIORS
 
 MEASURES = {
     "A, macro F": ("A", "macro_f"),
@@ -19,13 +19,36 @@ MEASURES = {
     "Breaches, WindowDiff": ("breaches", "window_diff"),
 }
 STUDENTS = {
-    "UK university": "university-uk-en",
-    "US university": "university-us-en",
-    "School": "school-en",
-    "Learners of English": "learners-en",
-    "Learners of Spanish": "learners-es",
-    "Second-language university": "students-en",
-    "Technical proposals, left out": "proposals-en",
+    "UK university": ("university-uk-en",),
+    "US university": ("university-us-en",),
+    "School": ("school-en",),
+    "Learners of English": ("learners-en",),
+    "Learners of Spanish": ("learners-es",),
+    "Second-language university, left out": ("students-en",),
+}
+# Whole corpora that no part of the model has learned from.
+GENRES = {
+    "Academic essays": ("essays-en",),
+    "Technical proposals": ("proposals-en",),
+    "An organisation's blog": ("carpentries-en",),
+    "A mailing list": ("extropians-en",),
+}
+NEW_TO_0_2 = ("carpentries-en", "extropians-en")
+OTHERS = {
+    "Edited articles": ("opensource-com-en", "tech-articles-en"),
+    "Blog posts": ("blogs-en",),
+    "Newswire": ("newswire-en",),
+    "Speeches at the UN": ("un-debate-en",),
+    "Spanish film reviews": ("film-reviews-es",),
+    "German speeches": ("speeches-de",),
+    "German abstracts": ("papers-de",),
+    "Portuguese students": ("essays-uol-pt",),
+    "Portuguese news": ("news-pt",),
+    "French speeches and blogs": ("speeches-fr", "blogs-fr"),
+    "Novels in four languages": ("fiction-de", "fiction-es", "fiction-fr", "fiction-pt"),
+    "Dutch columns": ("opinion-nl",),
+    "Greek columns and reviews": ("opinion-el", "reviews-el"),
+    "Ukrainian": ("writers-uk",),
 }
 # The prior's shares of the four sets on which `segment`'s probabilities are measured.
 MIXTURE = {
@@ -34,18 +57,16 @@ MIXTURE = {
     "two writers": KIND_PRIORS["mixed"] * MIXINGS["wholes"],
     "report": KIND_PRIORS["mixed"] * MIXINGS["parts"],
 }
-ROWS = {
-    "Academic essays, left out": ("essays-en",),
-    "English columns and reviews": ("opinion-en", "reviews-en"),
-    "Newswire": ("newswire-en",),
-    "Dutch": ("opinion-nl",),
-    "Greek": ("opinion-el", "reviews-el"),
-    "German novels": ("fiction-de",),
-    "French novels": ("fiction-fr",),
-    "Portuguese novels": ("fiction-pt",),
-    "Spanish novels": ("fiction-es",),
-}
-ONE_AUTHOR = ("honest", "shifted", "patched")
+CHECKED = {"Honest": "honest", "A stranger's passage": "classmate", "Own other work": "own passage"}
+JOINED = {"One text": "honest", "One writer's two": "own two", "Two writers'": "two writers"}
+
+
+def corpora(groups):
+    return [corpus for own in groups.values() for corpus in own]
+
+
+def _with_total(groups, name="All"):
+    return groups | {name: corpora(groups)}
 
 
 def _of(records, **wanted):
@@ -79,11 +100,12 @@ def _suspicious(rate):
     return lambda record: record["p_value"] is not None and record["p_value"] <= rate
 
 
-def _accuracy(label, records_for):
-    return [
-        [name, *(_mean(records_for(task), task + suffix, key) for task, key in MEASURES.values())]
+def _accuracy(label, records, titles):
+    rows = [
+        [name, *(_mean(records, MEASURES[t][0] + suffix, MEASURES[t][1]) for t in titles)]
         for name, suffix in ((label, ""), ("… without reading", " blind"))
     ]
+    return Grid(["Texts", *titles], rows)
 
 
 def _probabilities(label, records):
@@ -103,13 +125,13 @@ def _probabilities(label, records):
         return rows
     weights = np.array([record.get("weight", 1) for record in counted])
     totals = np.bincount([record["n_authors"] for record in counted], weights / weights.sum())
-    usual = {str(k): share for k, share in enumerate(totals)}
+    usual = dict(enumerate(totals))
 
     def brier_of_k(said, record):
-        return sum(p**2 for p in said.values()) - 2 * said.get(str(record["n_authors"]), 0) + 1
+        return sum(p**2 for p in said.values()) - 2 * said.get(record["n_authors"], 0) + 1
 
     top = (
-        [r["k"][str(r["found"])] for r in counted],
+        [r["k"][r["found"]] for r in counted],
         [r["found"] == r["n_authors"] for r in counted],
     )
     scores = [[brier_of_k(r["k"], r), brier_of_k(usual, r)] for r in counted]
@@ -136,11 +158,7 @@ def _flagged(rate):
 
 
 def _divided(records):
-    return _share(records, lambda record: record["found"] > 1)
-
-
-def _inconclusive(records):
-    return _share(records, lambda record: record["p_value"] is None)
+    return _share([r for r in records if "found" in r], lambda record: record["found"] > 1)
 
 
 def _weighted(records, shares):
@@ -157,33 +175,39 @@ def _by_length(records, key, limits, rates):
     return Grid(["Words", *(f"At {rate:.0%}" for rate in rates)], rows)
 
 
-def students(records):
-    groups = {name: [corpus] for name, corpus in STUDENTS.items()} | {"All": STUDENTS.values()}
-    records = _of(records, corpus=groups["All"])
-    checked = {
-        "Honest": "honest",
-        "A classmate's passage": "classmate",
-        "Own other work": "own passage",
-    }
+def _checks(rate, titles=CHECKED):
+    return {title: (CHECKED[title], _flagged(rate)) for title in titles}
 
-    def checks(rate):
-        return {title: (kind, _flagged(rate)) for title, kind in checked.items()}
 
-    def score(kind, task, key):
-        return kind, lambda found: _mean(found, task, key)
+def _score(kind, task, key):
+    return kind, lambda found: _mean(found, task, key)
 
-    reports = {
-        "k given": score("report", "B", "bcubed_f"),
-        "… without reading": score("report", "B blind", "bcubed_f"),
-        "k not given": score("report", "C", "bcubed_f"),
-        "… without  reading": score("report", "C blind", "bcubed_f"),
-    }
-    located = {
-        "Too short for a verdict": ("honest", _inconclusive),
-        "A, macro F": score("classmate", "A", "macro_f"),
-        "… without reading": score("classmate", "A blind", "macro_f"),
-    }
-    joined = {"One essay": "honest", "One writer's two": "own two", "Two writers'": "two writers"}
+
+def _edits(records):
+    edited = [r for r in records if "edited" in r and r["p_value"]]
+
+    def flips(edit):
+        # An essay that an edit leaves too short for a verdict has not flipped.
+        judged = [r for r in edited if r["edited"][edit] != "inconclusive"]
+        return _share(judged, lambda r: r["edited"][edit] != r["verdict"])
+
+    def disagrees(record):
+        return (
+            record["p_value"] <= 0.01
+            if record["edited"]["authors"] == 1
+            else record["p_value"] > 0.2
+        )
+
+    rows = [
+        ["The verdict flips without the last sentence", flips("shorter")],
+        ["The verdict flips without paragraph breaks", flips("unbroken")],
+        ["One author at p of 0.01 or less, or several at p over 0.2", _share(edited, disagrees)],
+    ]
+    return Grid(["Students' essays, honest and spliced", "Share"], rows)
+
+
+def _mixture(records):
+    """The records in the shares of the prior: for `segment`, and for the sentences' scores."""
     of_checks = {
         "honest": KIND_PRIORS["honest"],
         "classmate": KIND_PRIORS["intruded"],
@@ -196,46 +220,61 @@ def students(records):
     mixture = [
         {k: v for k, v in r.items() if k != "sentence_scores"} for r in _weighted(records, MIXTURE)
     ]
+    return mixture + sentences
+
+
+def prose(records, earlier):
+    """`earlier` are the records of release 0.2.0 on the corpora that it has not seen either."""
+    students, genres = _with_total(STUDENTS, "All students"), _with_total(GENRES, "All left out")
+    groups, divided = students | genres, {title: (k, _divided) for title, k in JOINED.items()}
+    reports = {
+        "k given": _score("report", "B", "bcubed_f"),
+        "… without reading": _score("report", "B blind", "bcubed_f"),
+        "k not given": _score("report", "C", "bcubed_f"),
+        "… without  reading": _score("report", "C blind", "bcubed_f"),
+        "A passage located, macro F": _score("classmate", "A", "macro_f"),
+        "…  without reading": _score("classmate", "A blind", "macro_f"),
+    }
+    others = _checks(0.05, list(CHECKED)[:2]) | {"Honest, at 1%": ("honest", _flagged(0.01))}
+    both = [
+        _by_group(own, {name: NEW_TO_0_2}, _checks(0.05) | divided)
+        for name, own in (("This release", records), ("0.2.0", earlier))
+    ]
+    essays = _of(records, corpus=["essays-en"], kind=["intruded", "mixed"])
+    of_students, of_genres = (_of(records, corpus=corpora(own)) for own in (STUDENTS, GENRES))
+    probabilities = [
+        *_probabilities("Students", _mixture(of_students)),
+        *_probabilities("Genres left out", _mixture(of_genres)),
+        *_probabilities("Splices of the academic essays", _of(essays, kind=["mixed"]))[:2],
+    ]
+    honest = [r for r in _of(records, kind=["honest"]) if r["p_value"]]
     return {
-        "Suspicious at 5%": _by_group(records, groups, checks(0.05)),
-        "Suspicious at 1%": _by_group(records, groups, checks(0.01)),
-        "Passages located": _by_group(records, groups, located),
-        "Honest essays accused, by length": _by_length(
-            [r for r in _of(records, kind=["honest"]) if r["p_value"]],
-            "words",
-            [200, 300, 600, 1200, 2400],
-            (0.05, 0.01),
+        "Suspicious at 5%": _by_group(records, groups, _checks(0.05)),
+        "Suspicious at 1%": _by_group(records, groups, _checks(0.01)),
+        "Other texts suspicious": _by_group(records, _with_total(OTHERS), others),
+        "Honest texts accused, by length": _by_length(
+            honest, "words", [200, 300, 600, 1200, 2400], (0.05, 0.01)
         ),
-        "Group reports, BCubed F": _by_group(records, groups, reports),
-        "Divided": _by_group(records, groups, {t: (kind, _divided) for t, kind in joined.items()}),
-        "Probabilities": _calibration(_probabilities("Students", mixture + sentences)),
+        "Beside release 0.2.0": Grid(both[0].header, [*both[0].rows, *both[1].rows]),
+        "Edits": _edits(records),
+        "Group reports, BCubed F": _by_group(records, students, reports),
+        "Divided": _by_group(records, groups, divided),
+        "Academic essays": _accuracy("Academic essays, left out", essays, list(MEASURES)[:3]),
+        "Probabilities": _calibration(probabilities),
     }
 
 
-def prose(records):
-    def splices(corpora):
-        return lambda task: _of(
-            records, corpus=corpora, kind=["intruded" if task == "A" else "mixed"]
-        )
-
-    accuracy = [row for name, corpora in ROWS.items() for row in _accuracy(name, splices(corpora))]
-    kinds = (*ONE_AUTHOR, "intruded", "mixed")
-    return students(records) | {
-        "Other texts": Grid(["Texts", *MEASURES], accuracy),
-        "Other texts divided": _by_group(records, ROWS, {k: (k, _divided) for k in kinds}),
-        "Other texts suspicious at 5%": _by_group(
-            records, ROWS, {k: (k, _flagged(0.05)) for k in kinds}
-        ),
-        "Probabilities on the essay splices": _calibration(
-            _probabilities("Essays", _weighted(_of(records, corpus=["essays-en"]), KIND_PRIORS))
-        ),
-    }
+def beside_prose(records, of_prose):
+    """The check of `open` on students' essays, and that of `prose` on the same."""
+    columns = _checks(0.05, list(CHECKED)[:2]) | {"Honest, at 1%": ("honest", _flagged(0.01))}
+    grid = _by_group(records, _with_total(STUDENTS), columns)
+    caught = _by_group(of_prose, _with_total(STUDENTS), _checks(0.05, list(CHECKED)[1:2]))
+    rows = [[*row, other[1]] for row, other in zip(grid.rows, caught.rows, strict=True)]
+    return {"Open on students": Grid([*grid.header, "Caught by `prose`"], rows)}
 
 
 def patchwork(records):
     return {
-        "PAN accuracy": Grid(
-            ["Texts", *MEASURES], _accuracy("PAN 2016 and 2017", lambda task: records)
-        ),
+        "PAN accuracy": _accuracy("PAN 2016 and 2017", records, MEASURES),
         "PAN probabilities": _calibration(_probabilities("PAN", records)),
     }

@@ -11,7 +11,6 @@ from multiprocessing import get_context
 
 import numpy as np
 from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings
-from recipes.books.splicing import read_novels, splice_long
 from recipes.held_out import (
     held_out_model,
 )
@@ -36,6 +35,7 @@ from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
+from recipes.long_texts import read_novels, splice_long
 from recipes.prose_corpora import held_out_split
 from recipes.sliver import is_tiny, sized
 

@@ -76,7 +76,7 @@ def measure(problem, model, tasks):
             result = diarize.segment(problem.text, n_authors if task == "B" else None, preset=model)
             record[f"confidence {task}"] = _segments(problem, result)
             if task == "C":
-                record |= {"found": result.n_authors, "k": result.n_authors_probabilities}
+                record |= {"found": result.n_authors, "k": dict(result.n_authors_probabilities)}
             asked, blind = "diarization", _equal_parts(length, n_authors if task == "B" else 3)
         turns = as_turns(result, problem)
         record[task] = score(replace(problem, task=asked), turns)

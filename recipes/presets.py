@@ -1,8 +1,9 @@
 """The recipes of the presets, and of the network that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,43 +28,80 @@ from recipes.long_texts import UNSEEN_NOVELISTS, read_novels
 from recipes.network.fitting import Effort, fit_networks
 from recipes.network.samples import balanced
 from recipes.network.seams import fit_seam_head
-from recipes.prose_corpora import STUDENTS, corpus_shares, kept, split, training_prose
-from recipes.prose_problems import collections, drawn, fold_problems, novel_problems
+from recipes.prose_corpora import COMMERCIAL, STUDENTS, corpus_shares, kept, split, training_prose
+from recipes.prose_problems import (
+    collections,
+    drawn,
+    fold_problems,
+    long_honest_problems,
+    novel_problems,
+)
 from recipes.sliver import sized
 
-_EFFORT = Effort(steps=8000, draws=70_000)
-_SEARCH = Search(least_seam=0.025, min_blocks=10, max_blocks=96, runs=40, compared_words=6000)
+_SEARCH = Search(
+    least_seam=0.025,
+    min_blocks=10,
+    max_blocks=96,
+    runs=40,
+    compared_words=6000,
+    divided_handicap=1.0,
+)
 # Of the first fold, on which the regressions are fitted too, and of each other one.
 _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
-# The most texts in the reference from a corpus of students, and from another.
-_REFERENCE_TEXTS = (450, 150)
-_FIRST_FOLD = "fold-0"
+_FIRST_FOLD, _LONG_REFERENCE = "fold-0", 90
 # In these languages, writers left out show that the stated rate holds.
 _WITH_VERDICTS = ("de", "el", "en", "es", "fr", "nl", "pt", "uk")
 
 
-def _problems(folds: Sequence[Sequence[Writing]]) -> list[Problem]:
+class Variant(NamedTuple):
+    """A model that is made by the recipe of `prose`.
+
+    Attributes:
+        name: The preset's.
+        is_commercial: Whether every part learns only from corpora that allow commercial use.
+        effort: How long its network is trained.
+        size: Scales the numbers of splices and collections.
+        reference_texts: The most in the reference from a corpus of students, and from another.
+    """
+
+    name: str
+    is_commercial: bool
+    effort: Effort
+    size: float
+    reference_texts: tuple[int, int]
+
+    def usable(self, writings: Iterable[Writing]) -> list[Writing]:
+        return [w for w in writings if not self.is_commercial or w.corpus in COMMERCIAL]
+
+    @property
+    def folds(self) -> list[list[Writing]]:
+        return [self.usable(fold) for fold in split().folds]
+
+
+PROSE = Variant("prose", False, Effort(steps=8000, draws=70_000), 1, (450, 150))
+OPEN = Variant("open", True, Effort(steps=2000, draws=25_000), 0.35, (450, 300))
+
+
+def _novels() -> list[Writing]:
+    return [n for n in read_novels(data_folder() / "novels") if n.author not in UNSEEN_NOVELISTS]
+
+
+def _problems(folds: Sequence[Sequence[Writing]], size: float) -> list[Problem]:
     texts = {w: training_prose()[w] for fold in folds for w in fold if w in training_prose()}
     shares, chosen = corpus_shares(texts), list(enumerate(balanced(folds, texts)))
-    problems = [
-        problem
-        for number, fold in chosen
-        for problem in fold_problems(number, fold, shares, sized(_SPLICES[number > 0], 20))
-    ]
+    splices = [sized(round(size * count), 20) for count in _SPLICES]
+    problems = [p for n, fold in chosen for p in fold_problems(n, fold, shares, splices[n > 0])]
     for number, fold in chosen:
-        problems += collections(f"fold-{number}", fold, shares, _COLLECTIONS[number > 0])
-    novels = [n for n in read_novels(data_folder() / "novels") if n.author not in UNSEEN_NOVELISTS]
-    return problems + novel_problems(_FIRST_FOLD, novels, sized(_BOOKS, 4))
+        count = round(size * _COLLECTIONS[number > 0])
+        problems += collections(f"fold-{number}", fold, shares, count)
+    return problems + novel_problems(_FIRST_FOLD, _novels(), sized(_BOOKS, 4))
 
 
-def fit_by_style(name: str, folds: Sequence[Sequence[Writing]]) -> Model:
-    """All of a model like `prose` but its scorer of generated text and its reference."""
-    networks = fit_networks(name, folds, _EFFORT)
-    core = Core(networks[None], _SEARCH, {})
+def _fit_by_style(variant: Variant) -> Model:
+    networks = fit_networks(variant.name, variant.folds, variant.effort)
+    core, problems = Core(networks[None], _SEARCH, {}), _problems(variant.folds, variant.size)
     by_group = {f"fold-{fold}": network for fold, network in networks.items()}
-    examples = make_examples(
-        _problems(folds), core, prose_only=True, networks=by_group, progress=progress
-    )
+    examples = make_examples(problems, core, prose_only=True, networks=by_group, progress=progress)
     with_head = fit_seam_head(examples)
     core.network, whole = with_head(core.network), {n: with_head(n) for n in networks.values()}
     for analysis in (example.analysis for example in examples):
@@ -71,29 +109,30 @@ def fit_by_style(name: str, folds: Sequence[Sequence[Writing]]) -> Model:
     # The encoder has not seen the first fold, so only that shows how sure it may be of new writers.
     unseen = [example for example in examples if example.problem.group == _FIRST_FOLD]
     fit_core(examples, core, calibrating=unseen, progress=progress)
-    settings = settings_like("prose", name, examples)
+    settings = settings_like("prose", variant.name, examples)
     return Model(settings=settings, core=core, calibration=Calibration("", "", ()))
 
 
-def with_measured_reference(model: Model, writings: Sequence[Writing], description: str) -> Model:
-    """Give `model` a reference drawn from `writings`, none of which it has learned from."""
+def _by_style(variant: Variant) -> Model:
+    """All of the model but its scorer of generated text and its reference."""
+    return kept(f"{variant.name}-by-style", lambda: _fit_by_style(variant))
+
+
+def fit_variant(variant: Variant) -> Model:
+    """The reference is drawn from the measured writers, from whom no part has learned."""
+    generated = kept(
+        f"generated-{variant.name}",
+        lambda: fit_generated(split().folds, commercial=variant.is_commercial),
+    )
+    model = replace(_by_style(variant), generated=generated)
     assert model.core is not None
-    counts = {w.corpus: _REFERENCE_TEXTS[w.corpus not in STUDENTS] for w in writings}
+    writings = variant.usable(writing for own in split().measured.values() for writing in own)
+    counts = {w.corpus: variant.reference_texts[w.corpus not in STUDENTS] for w in writings}
     chosen = drawn(writings, counts, np.random.default_rng(0))
     problems = [untouched(writing, str(number), "") for number, writing in enumerate(chosen)]
+    problems += long_honest_problems(writings, _novels(), sized(_LONG_REFERENCE, 2))
     examples = make_examples(problems, model.core, prose_only=True, progress=progress)
-    return with_reference(model, examples, description, _WITH_VERDICTS)
-
-
-def _prose_by_style() -> Model:
-    return kept("prose-by-style", lambda: fit_by_style("prose", split().folds))
-
-
-def fit_prose() -> Model:
-    generated = kept("generated-prose", lambda: fit_generated(split().folds))
-    measured = [writing for own in split().measured.values() for writing in own]
-    model = replace(_prose_by_style(), generated=generated)
-    return with_measured_reference(model, measured, "one-author texts of many genres")
+    return with_reference(model, examples, "one-author texts of many genres", _WITH_VERDICTS)
 
 
 def patchwork_problems() -> list[Problem]:
@@ -111,13 +150,17 @@ def save_beside_network(model: Model, path: Path) -> None:
 
 
 def build_network(path: Path) -> None:
-    core = _prose_by_style().core
+    core = _by_style(PROSE).core
     assert core is not None
     write_archive(path, "network", network_parts(core.network))
 
 
 def build_prose(path: Path) -> None:
-    save_beside_network(fit_prose(), path)
+    save_beside_network(fit_variant(PROSE), path)
+
+
+def build_open(path: Path) -> None:
+    fit_variant(OPEN).save(path)
 
 
 def build_patchwork(path: Path) -> None:

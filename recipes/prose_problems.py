@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from recipes.long_texts import splice_long, stretch, whole_writings
 
 _KINDS = {"intruded": 0.38, "patched": 0.18, "mixed": 0.3, "shifted": 0.14}
 _HONEST_FOR_A_SPLICE = 0.55
-_WORDS = range(130, 10_000)
+_WORDS, _LONG_WORDS = range(130, 10_000), range(11_500, 40_000)
 # In a collection: how often it has each number of writers from 1 up, and the most texts by each.
 _WRITERS, _MOST_TEXTS = (0.3, 0.2, 0.2, 0.1, 0.07, 0.07, 0.03, 0.03), 6
 _LEAST_IN_A_COLLECTION, _COLLECTION_WORDS = 350, range(2500, 40_000)
@@ -102,3 +103,17 @@ def novel_problems(group: str, novels: Sequence[Writing], count: int) -> list[Pr
     kinds = {"honest": 0.45, "intruded": 0.35, "patched": 0.2}
     spliced = splice_folds([excerpts], 2 * count, kinds=kinds)
     return problems + [replace(problem, group=group) for problem in spliced]
+
+
+def long_honest_problems(
+    writings: Sequence[Writing], novels: Sequence[Writing], count: int
+) -> list[Problem]:
+    """Long texts by one writer: up to `count` of collected `writings`, and parts of `novels`."""
+    rng, works = np.random.default_rng(0), list(by_author(writings).values())
+    joined = (whole_writings(works[index]) for index in rng.permutation(len(works)))
+    texts = list(islice((t for t in joined if t.text.count(" ") in _LONG_WORDS), count))
+    for novel in novels:
+        thirds = np.array_split(np.array(novel.paragraphs, object), 3)
+        parts = (replace(novel, paragraphs=tuple(third)) for third in thirds)
+        texts += [whole_writings([stretch(part, 25_000, rng)]) for part in parts]
+    return [text.as_problem("long", str(number)) for number, text in enumerate(texts)]

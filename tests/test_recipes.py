@@ -10,18 +10,18 @@ from recipes.catalogue import RECIPES, latest
 
 def test_every_shipped_model_has_a_recipe_or_is_kept_from_an_earlier_release():
     shipped = {path for path in SHIPPED.iterdir() if path.is_file() and path.suffix != ".py"}
-    kept = {SHIPPED / name for name in SUPERSEDED.values()}
+    kept = {SHIPPED / name for name in (*SUPERSEDED.values(), "books.model")}
     assert shipped - kept - {recipe.shipped for recipe in RECIPES.values()} == set()
 
 
 def test_no_file_is_overwritten_and_the_order_is_that_of_dependence(tmp_path, capsys):
-    paths = [tmp_path / RECIPES[name].shipped.name for name in ("prose", "books")]
+    paths = [tmp_path / RECIPES[name].shipped.name for name in ("prose", "patchwork")]
     for path in paths:
         path.write_text("earlier")
-    main(["books", "prose", "-o", str(tmp_path)])
+    main(["patchwork", "prose", "-o", str(tmp_path)])
     assert [path.read_text() for path in paths] == ["earlier", "earlier"]
     said = [line.split()[:2] for line in capsys.readouterr().out.splitlines()]
-    assert said == [["prose:", "kept"], ["books:", "kept"]]
+    assert said == [["prose:", "kept"], ["patchwork:", "kept"]]
 
 
 def test_a_recipe_builds_on_the_rebuilt_model_where_there_is_one(tmp_path):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from diarize.features.table import Table
 from diarize.languages import lists_for
@@ -28,7 +28,7 @@ from diarize.legacy.tables.gaps import gap_table
 from diarize.legacy.tables.outliers import group_columns, outlier_table
 from diarize.legacy.tables.pairs import pair_table
 from diarize.models.scorer import Scorer
-from diarize.pipeline.generated import GeneratedText, joint_statistic
+from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
 from diarize.pipeline.posts import post_seams
 from diarize.results import AuthorKind
@@ -206,7 +206,8 @@ class Analysis:
         """The verdict's test statistic, from 0 to 1. A calibration turns it into a p-value."""
         if "verdict" not in self.scorers:
             style_odds = float(logsumexp(self.candidate_odds))
-            return joint_statistic(style_odds, self.generated, self.statistic_scale)
+            odds = self.generated.odds_beside_style if self.generated else -np.inf
+            return float(expit(np.logaddexp(style_odds, odds) / self.statistic_scale))
         return float(self.scorers["verdict"].probabilities(self.document_table)[0])
 
     def kind_of(self, sentences: NDArray[np.bool_]) -> AuthorKind:

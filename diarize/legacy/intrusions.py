@@ -89,7 +89,7 @@ def find_passages(
     document, model = request.document, as_legacy(request.model)
     scores = np.zeros(len(document.judged))
     candidates, p_several, statistics, words, model_scores = [], [], [], [], []
-    sections = sections_of(document, model.settings.section_words)
+    sections = sections_of(document, model.settings)
     for start, end in reported(sections, "Checking", request.progress):
         section = window(document, start, end)
         analysis = analyse(section, model, request.annotator)

@@ -17,6 +17,8 @@ from diarize.models.conformal import conformal_p_value
 from diarize.stored import restore
 
 FORMAT_VERSION = 1
+# The kind of a long text that was scored as a whole, by the odds of its being divided.
+LONG = "long"
 _MAX_BYTES = 100_000_000
 # Where the reference is all of one length, the text alone would set the trend and hide in it.
 _RIDGE = 4
@@ -101,6 +103,11 @@ class Calibration:
         p_value, finest = np.minimum(shares * sections, 1).round(12).tolist()
         return Rank(p_value, finest, tuple(honest))
 
+    def rank_whole(self, score: float) -> float | None:
+        """The p-value of a long text as a whole, or None without documents of the kind LONG."""
+        scores = [one.score for one in self.known if one.kind == LONG]
+        return conformal_p_value(score, scores) if scores else None
+
     def _nearest(
         self, kind: str, words: int, language: str, sections: int
     ) -> list[ReferenceDocument]:
@@ -121,8 +128,9 @@ class Calibration:
 
     def longest(self, language: str) -> int:
         """The words of the longest document that a text in `language` is compared with."""
-        _, languages, lengths = self._columns
-        return int(lengths.max(where=language in self.pooled or languages == language, initial=0))
+        kinds, languages, lengths = self._columns
+        is_compared = language in self.pooled or languages == language
+        return int(lengths.max(where=is_compared & (kinds != LONG), initial=0))
 
     def _p_values(
         self,

@@ -45,6 +45,7 @@ class Search:
         max_blocks: The most. They are compared pair by pair, so this bounds the quadratic work.
         runs: How many runs of blocks the outlier scorer weighs.
         compared_words: A larger set of blocks is thinned to this before it is compared.
+        divided_handicap: In the verdict, the log odds of a divided text are lowered by this.
     """
 
     least_seam: float
@@ -52,6 +53,7 @@ class Search:
     max_blocks: int
     runs: int
     compared_words: int
+    divided_handicap: float
 
 
 def network_parts(network: Network) -> dict[str, bytes]:

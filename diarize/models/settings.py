@@ -30,6 +30,8 @@ class Settings:
     statistic_scale: float
     # The reference has few longer documents, so a longer text is judged section by section.
     section_words: int
+    # The words of such a section, if they are fewer than `section_words`.
+    window_words: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Without the fields at their defaults, so that a new field changes no digest."""

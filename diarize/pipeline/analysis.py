@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 from scipy.special import expit, logit, logsumexp, softmax
 
-from diarize.features.comparison import ODDS, OTHER_WRITER
+from diarize.features.comparison import ODDS
 from diarize.features.items import Units
 from diarize.features.membership import one_hot
 from diarize.features.syntax import syntax_rates
 from diarize.features.table import Table
 from diarize.models.core import Core
 from diarize.network.encoding import Encoded
+from diarize.pipeline import several
 from diarize.pipeline.blocks import Blocks, block_edges, either, named_odds
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.hmm import HmmFit, fit_hmm
@@ -36,10 +37,6 @@ _NEGLIGIBLE = 0.02
 _UNTRIED = 0.3
 # The outlier scorer favours short passages, so its best sets are weighed by the pairs as well.
 _STARTS, _WEIGHT_OF_BCUBED = 12, 12
-# The odds of honest texts are not followed past this many words.
-_LONGEST_USUAL = 10_000
-_HALVES = ("halves", "blocks across", "blocks within", "across over within, standardised")
-_OF_HALVES = (*named_odds(dict.fromkeys(_HALVES, ODDS)), "pair: gain in expected BCubed")
 
 
 def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
@@ -145,54 +142,41 @@ class Analysis:
         return self.core.outliers.log_odds(self.outlier_table)
 
     def usual_table(self) -> Table:
-        """What shows how high the odds of an honest text of this length and kind may be."""
-        blocks, size = self.blocks, np.log(min(self.blocks.words.sum(), _LONGEST_USUAL) / 1000)
-        # In some genres all parts of a text differ. Few foreign pairs are in the lowest quarter.
-        pairs = blocks.pair_odds[1][np.triu_indices(len(blocks), 1)]
-        columns = {"size: words, log": size, "size: words, log, squared": size**2}
-        return Table.of(columns | {f"{OTHER_WRITER}, lower quartile": np.quantile(pairs, 0.25)}, 1)
-
-    def _halves_columns(self) -> dict[str, float]:
-        """How far the two main groups of a long text lie apart, beside their own blocks."""
-        blocks, halves = self.blocks, one_hot(self.partitions[2])
-        means = blocks.mean_odds(halves, halves)
-        within = means.diagonal(axis1=1, axis2=2) @ (halves @ blocks.shares)
-        spread = blocks.pair_odds[:, *np.triu_indices(len(blocks), 1)].std(axis=1) + 0.1
-        measures = {
-            "halves": blocks.compare(halves, np.array([0]), np.array([1]))[0],
-            "blocks across": means[:, 0, 1],
-            "blocks within": within,
-            "across over within, standardised": (means[:, 0, 1] - within) / spread,
-        }
-        gain = expected_bcubed(self.same_author, blocks.shares, self.partitions[2])
-        gain -= expected_bcubed(self.same_author, blocks.shares, self.partitions[1])
-        return named_odds(measures) | {"pair: gain in expected BCubed": gain}
-
-    def several_table(self) -> Table:
-        usual, words = self._values("usual", self.usual_table())[0], self.blocks.words.sum()
-        columns = {
-            "outliers: all together, over the usual": logsumexp(self.candidate_odds) - usual,
-            "size: words, log": np.log(min(words, _LONGEST_USUAL) / 1000),
-        }
-        weight = self.blocks.book_weight
-        halves = self._halves_columns() if weight else dict.fromkeys(_OF_HALVES, 0.0)
-        of_books = Table.of({name: weight * halves[name] for name in _OF_HALVES}, 1)
-        return Table.side_by_side([self.blocks.by_length(columns, 1), of_books])
+        return several.usual_table(self.blocks, self.candidates[self.candidate_odds.argmax()])
 
     @cached_property
-    def _odds_by_style(self) -> float:
-        return float(self._values("several", self.several_table())[0])
+    def excess(self) -> float:
+        """The candidates' summed log odds, over a high quantile of those of such honest texts."""
+        return float(logsumexp(self.candidate_odds) - self._values("usual", self.usual_table())[0])
+
+    def passage_table(self) -> Table:
+        return several.passage_table(self.blocks, self.excess)
+
+    def divided_table(self) -> Table:
+        return several.divided_table(
+            self.blocks, self.same_author, self.partitions, self.outlier_table, self.candidate_odds
+        )
 
     @cached_property
-    def several_odds(self) -> float:
-        """The log odds of more than one author, on which both the verdict and k rest."""
-        if self.generated is None:
-            return self._odds_by_style
-        return float(np.logaddexp(self._odds_by_style, self.generated.odds_beside_style))
+    def divided_odds(self) -> float:
+        """The log odds that several authors each wrote a large part, against one author."""
+        return float(self._values("divided", self.divided_table())[0])
 
     @property
+    def _generated_odds(self) -> float:
+        return self.generated.odds_beside_style if self.generated else -np.inf
+
+    @property
+    def suspicion(self) -> float:
+        """The verdict's statistic, as log odds. A check looks mostly for passages."""
+        divided = self.divided_odds - self.core.search.divided_handicap
+        return float(np.logaddexp.reduce([self.excess, divided, self._generated_odds]))
+
+    @cached_property
     def p_several(self) -> float:
-        return float(expit(self.several_odds))
+        """The probability of more than one author, from the same three signs as `suspicion`."""
+        passage = self._values("passage", self.passage_table())[0]
+        return float(expit(np.logaddexp.reduce([passage, self.divided_odds, self._generated_odds])))
 
     def foreign_table(self) -> Table:
         blocks, sets, odds = self.blocks, self.candidates, self.candidate_odds

@@ -93,7 +93,7 @@ def _divide(request: Request, fewest: int, most: int) -> _Division:
         probabilities = request.guide(analysis, probabilities)
     k, notes = choose_count(probabilities), []
     if fewest == 1 and not (request.guide or is_long):
-        whole = statistic(analysis, request.model.settings.statistic_scale), request.document.words
+        whole = statistic(analysis.suspicion, request.model.settings), request.document.words
         judgement = judge_sections(request, [whole], _DEFAULT_RATE, None)
         notes = borderline_notes(judgement, analysis.p_several)
     next(steps, None)

@@ -36,7 +36,7 @@ def calibration_from(
             continue
         seen.add(hash(document.prose))
         language = document.language
-        for start, end in sections_of(document, model.settings.section_words):
+        for start, end in sections_of(document, model.settings):
             section = window(document, start, end)
             score = DefaultMethod().statistic(Request(section, model, annotator))
             scored.append(

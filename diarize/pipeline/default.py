@@ -37,7 +37,7 @@ class _CoreMethod:
     breaches = staticmethod(find_changes)
 
     def statistic(self, request: Request) -> float:
-        return statistic(analyse(request), request.model.settings.statistic_scale)
+        return statistic(analyse(request).suspicion, request.model.settings)
 
 
 def method_of(model: Model) -> ModelMethod:

@@ -98,12 +98,3 @@ class GeneratedText:
             return "language model"
         is_person = share < 1 - own.least_share and self.odds.mean(sentences) < own.person_odds
         return "person" if is_person and tokens.sum() >= own.least_tokens else "unknown"
-
-
-def joint_statistic(style_odds: float, generated: GeneratedText | None, scale: float) -> float:
-    """From 0 to 1. The model's best set counts as one more candidate beside those by style.
-
-    `scale` is the model's `Settings.statistic_scale`.
-    """
-    odds = -np.inf if generated is None else generated.odds_beside_style
-    return float(expit(np.logaddexp(style_odds, odds) / scale))

@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.models.calibration import Calibration
+from diarize.models.calibration import LONG, Calibration
+from diarize.models.settings import Settings
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import kind_notes, language_notes, seems_another_language
 from diarize.pipeline.evidence import Explainer
 from diarize.pipeline.generated_evidence import generated_evidence
 from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
-from diarize.pipeline.verdict import Judgement, judge, too_short
+from diarize.pipeline.verdict import CHAPTERS_PASS, Judgement, judge, too_short
 from diarize.pipeline.windows import reported, sections_of, window
 from diarize.text.document import Document
 
@@ -23,6 +24,14 @@ from diarize.text.document import Document
 _LIKELY, _SHARE_OF_BEST = 0.45, 0.55
 # Beside a language model's passage, a block by a person must be this likely to be foreign.
 _BESIDE_A_MODEL = 0.8
+# The share of the rate that goes to a long text as a whole. Its sections share the rest.
+_SHARE_OF_THE_WHOLE = 0.3
+# With more sections, each has so little of the rate that most foreign passages would pass.
+_MOST_SECTIONS = 16
+_NO_POWER = (
+    "Nothing stood out, but in a text of this length most foreign passages would pass unseen. "
+    "Check its chapters one by one."
+)
 
 
 class _Section(NamedTuple):
@@ -37,9 +46,9 @@ class _Section(NamedTuple):
     model_scores: NDArray[np.float64] | None
 
 
-def statistic(analysis: Analysis, scale: float) -> float:
-    """The verdict's test statistic, from 0 to 1. `scale` is `Settings.statistic_scale`."""
-    return float(expit(analysis.several_odds / scale))
+def statistic(odds: float, settings: Settings) -> float:
+    """Log `odds` as a calibration holds them, from 0 to 1."""
+    return float(expit(odds / settings.statistic_scale))
 
 
 def judge_sections(
@@ -101,12 +110,14 @@ def _candidates(document: Document, analysis: Analysis, offset: int) -> list[Fla
     return runs
 
 
-def _examine(request: Request, start: int, end: int) -> _Section:
+def _examine(request: Request, start: int, end: int, as_whole: bool) -> _Section:
     document = window(request.document, start, end)
     analysis = analyse(replace(request, document=document))
     return _Section(
         start,
-        statistic(analysis, request.model.settings.statistic_scale),
+        statistic(
+            analysis.divided_odds if as_whole else analysis.suspicion, request.model.settings
+        ),
         document.words,
         analysis.p_several,
         analysis.p_several * analysis.foreign[analysis.blocks.of_sentence],
@@ -115,32 +126,78 @@ def _examine(request: Request, start: int, end: int) -> _Section:
     )
 
 
+def _judge_long(
+    request: Request, sections: Sequence[_Section], rate: float, reference: Calibration
+) -> Judgement:
+    """Weighted Bonferroni tests: of each window, and of the whole text, which is the last."""
+    *windows, whole = sections
+    found = [(section.statistic, section.words) for section in windows]
+    own = None if reference is request.model.calibration else reference
+    judgement = judge_sections(request, found, rate * (1 - _SHARE_OF_THE_WHOLE), own)
+    of_whole = reference.rank_whole(whole.statistic)
+    if judgement.p_value is None or of_whole is None:
+        return judgement
+    of_whole /= _SHARE_OF_THE_WHOLE
+    suspicious = (*judgement.suspicious_sections, *[len(windows)] * (of_whole <= rate))
+    return replace(
+        judgement,
+        verdict="suspicious" if suspicious else "consistent",
+        p_value=min(judgement.p_value / (1 - _SHARE_OF_THE_WHOLE), of_whole, 1),
+        suspicious_sections=suspicious,
+        notes=tuple(note for note in judgement.notes if note != CHAPTERS_PASS),
+    )
+
+
+def _apart(runs: Sequence[FlaggedRun]) -> list[FlaggedRun]:
+    """In order, without any run that overlaps a later one of `runs`."""
+    kept: list[FlaggedRun] = []
+    for run in runs[::-1]:
+        if all(run.last <= other.first or other.last <= run.first for other in kept):
+            kept.append(run)
+    return sorted(kept, key=lambda run: run.first)
+
+
 def find_passages(
     request: Request, false_alarm_rate: float, calibration: Calibration | None
 ) -> IntrusionsAnswer:
-    """A text that is too short to judge is not scored, so that it shows no finding."""
+    """A text that is too short to judge is not scored, so that it shows no finding.
+
+    A long text is checked in windows, for passages, and as a whole, for chapters.
+    """
     document, model = request.document, request.model
     is_short = too_short(document, model.settings.verdict_words)
-    spans = [] if is_short else sections_of(document, model.settings.section_words)
-    sections = [_examine(request, *span) for span in reported(spans, "Checking", request.progress)]
-    found = [(section.statistic, section.words) for section in sections]
-    judgement = judge_sections(request, found, false_alarm_rate, calibration)
+    spans = [] if is_short else sections_of(document, model.settings)
+    reference, steps = calibration or model.calibration, [(*span, False) for span in spans]
+    if len(spans) > 1 and any(one.kind == LONG for one in reference.known):
+        steps.append((0, len(document.judged), True))
+    sections = [_examine(request, *step) for step in reported(steps, "Checking", request.progress)]
+    if len(steps) > len(spans):
+        judgement = _judge_long(request, sections, false_alarm_rate, reference)
+    else:
+        found = [(section.statistic, section.words) for section in sections]
+        judgement = judge_sections(request, found, false_alarm_rate, calibration)
+    if len(spans) > _MOST_SECTIONS and judgement.verdict == "consistent":
+        judgement = Judgement(notes=(_NO_POWER, *judgement.notes))
+    shown = [
+        s for n, s in enumerate(sections) if n < len(spans) or n in judgement.suspicious_sections
+    ]
     scores, model_scores = np.zeros((2, len(document.judged)))
-    for section in sections:
+    for section in shown:
         rows = slice(section.start, section.start + len(section.scores))
-        scores[rows] = section.scores
+        scores[rows] = np.maximum(scores[rows], section.scores)
         model_scores[rows] = np.nan if section.model_scores is None else section.model_scores
+    passages = [
+        run._replace(probability=run.probability * sections[index].p_several)
+        for index in judgement.suspicious_sections
+        for run in sections[index].runs
+    ]
     notes = borderline_notes(judgement, sections[0].p_several) if len(sections) == 1 else []
     notes += [*judgement.notes, *language_notes(document, model), *kind_notes(document, model)]
     return IntrusionsAnswer(
         scores=scores,
-        candidates=[run for section in sections for run in section.runs],
+        candidates=_apart([run for section in shown for run in section.runs]),
         judgement=judgement,
-        passages=[
-            run._replace(probability=run.probability * sections[index].p_several)
-            for index in judgement.suspicious_sections
-            for run in sections[index].runs
-        ],
+        passages=_apart(passages),
         model_scores=None if is_short or np.isnan(model_scores).any() else model_scores,
         model=model.identity,
         notes=tuple(notes),

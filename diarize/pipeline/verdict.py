@@ -11,6 +11,9 @@ from diarize.text.document import Document
 MIN_SENTENCES = 6
 # Nothing is known of a text this many times longer than every document of the reference.
 _MAX_STRETCH = 4
+CHAPTERS_PASS = (
+    "A whole chapter by someone else can pass this check: `diarize segment` looks for those."
+)
 
 
 @dataclass(frozen=True)
@@ -88,8 +91,8 @@ def judge(
     suspicious = tuple(i for i, rank in enumerate(ranks) if rank.p_value <= false_alarm_rate)
     notes = [
         f"This long text was judged in {len(scores)} sections, each against its own main "
-        "author, and the p-value allows for that many tries. A whole chapter by someone else can "
-        "pass this check: `diarize segment` looks for those."
+        "author, and the p-value allows for that many tries.",
+        CHAPTERS_PASS,
     ] * (len(scores) > 1)
     verdict: Verdict = "suspicious" if suspicious else "consistent"
     return Judgement(verdict, lowest.p_value, reference, suspicious, tuple(notes))

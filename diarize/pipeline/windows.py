@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from diarize.models.settings import Settings
 from diarize.options import Progress
 from diarize.text.document import Document
 from diarize.text.words import count_words
@@ -39,6 +40,8 @@ def equal_parts(document: Document, words: int) -> list[tuple[int, int]]:
     return [(a, b) for a, b in pairwise([0, *inner.tolist(), len(before)]) if a < b]
 
 
-def sections_of(document: Document, words: int) -> list[tuple[int, int]]:
-    """The runs of judged sentences that are checked one by one, of about `words` words at most."""
+def sections_of(document: Document, settings: Settings) -> list[tuple[int, int]]:
+    """The runs of judged sentences that are checked one by one."""
+    is_long = document.words > settings.section_words
+    words = (is_long and settings.window_words) or settings.section_words
     return [(start, end) for start, end in equal_parts(document, words) if end - start > 1]

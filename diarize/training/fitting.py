@@ -7,7 +7,7 @@ from typing import Any
 from diarize.datasets.problem import Problem
 from diarize.datasets.variations import with_variations
 from diarize.errors import InputError
-from diarize.models.calibration import Calibration, ReferenceDocument
+from diarize.models.calibration import LONG, Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, Preset, load_model
@@ -42,12 +42,15 @@ def with_reference(
             seen |= sentences
             analysis = example.analysis
             analysis.generated = GeneratedText.of(document, model.generated)
-            vars(analysis).pop("several_odds", None)
-            score = round(statistic(analysis, settings.statistic_scale), 6)
+            is_long = document.words > settings.section_words
+            odds, kind = (
+                (analysis.divided_odds, LONG) if is_long else (analysis.suspicion, "honest")
+            )
+            score = round(statistic(odds, settings), 6)
             example.release()
             documents.append(
                 ReferenceDocument(
-                    score, document.words, document.language, "honest", problem.corpus, number
+                    score, document.words, document.language, kind, problem.corpus, number
                 )
             )
     calibration = Calibration(

@@ -27,6 +27,9 @@ from diarize.training.progress import ProgressBar, no_progress_bar
 _MAX_DOCUMENTS = 3000
 # A passage is harder to find than a turn, so it weighs more where parts are located.
 _INTRUDED_WEIGHT = 3
+# Passages count this many times their share of KIND_PRIORS, so that `segment` divides the texts that
+# the check flags at a rate of 1%.
+_PASSAGE_PRIOR = 2
 # The quantile of honest texts' odds that is followed, and the fewest texts that can show it.
 _USUAL_QUANTILE, _LEAST_HONEST = 0.93, 300
 
@@ -89,8 +92,19 @@ def _pair_rows(example: Example) -> Iterator[Rows]:
     yield Rows(blocks.pair_table(), (mixture @ mixture.T)[first, second], weights)
 
 
-def _several_rows(example: Example) -> Iterator[Rows]:
-    yield Rows(example.analysis.several_table(), np.array([example.n_authors > 1]), np.ones(1))
+def _has_passages(example: Example) -> bool:
+    return example.n_authors > 1 and example.problem.task == "intrusions"
+
+
+def _passage_rows(example: Example) -> Iterator[Rows]:
+    if (has_passages := _has_passages(example)) or example.n_authors == 1:
+        weights = np.array([_PASSAGE_PRIOR if has_passages else 1])
+        yield Rows(example.analysis.passage_table(), np.array([has_passages]), weights)
+
+
+def _divided_rows(example: Example) -> Iterator[Rows]:
+    if not _has_passages(example):
+        yield Rows(example.analysis.divided_table(), np.array([example.n_authors > 1]), np.ones(1))
 
 
 def _foreign_rows(example: Example) -> Iterator[Rows]:
@@ -162,12 +176,13 @@ class _Stage(NamedTuple):
 
 _BEFORE_THE_SCORER = {"seams": _Stage(_seam_rows, 100), "pairs": _Stage(_pair_rows, 3)}
 _AFTER_THE_SCORER = {
-    "several": _Stage(_several_rows, 8, 10**6),
+    "passage": _Stage(_passage_rows, 8, 10**6),
+    "divided": _Stage(_divided_rows, 8, 10**6),
     "foreign": _Stage(_foreign_rows),
     "emissions": _Stage(_emission_rows, 3),
     "another": _Stage(_another_rows),
-    "confidence": _Stage(_confidence_rows, max_documents=2 * _MAX_DOCUMENTS),
-    "breaches": _Stage(_breach_rows),
+    "confidence": _Stage(_confidence_rows, max_documents=1200),
+    "breaches": _Stage(_breach_rows, max_documents=1000),
 }
 
 
@@ -227,6 +242,7 @@ def settings_like(like: str, name: str, examples: Sequence[Example]) -> Settings
         verdict_words=200,
         statistic_scale=4,
         section_words=10_000,
+        window_words=5_000,
     )
 
 

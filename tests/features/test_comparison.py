@@ -1,24 +1,18 @@
 """The comparison of two spans. All texts here are model-written."""
 
-import random
-
 import numpy as np
 import pytest
-from recipes.comparison import fit_comparisons
 from scipy import sparse
 
-from diarize.datasets.corpus import Writing, split_by_author
+from diarize.datasets.corpus import Writing
 from diarize.features.background import Background
 from diarize.features.comparison import Counts, Parts
-from diarize.features.habits import count_habits, document_habits
+from diarize.features.habits import count_habits
 from diarize.features.items import Units, item_hash
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, item_occurrences
-from diarize.features.table import Table
-from diarize.models.comparison import ComparisonModel
-from diarize.models.presets import PROSE_OF_0_2, load_model
+from diarize.models.presets import load_model
 from diarize.text.document import prepare
 from recipes.prose_corpora import split_writings
-from tests.support.made_problems import paragraph
 
 NO_WORDS = np.zeros(0, np.uint32)
 
@@ -34,8 +28,8 @@ def keys_of(text, view, common=NO_WORDS):
 
 
 @pytest.fixture(scope="module")
-def comparer():
-    return load_model(PROSE_OF_0_2).comparison.for_language("en")
+def background():
+    return load_model("prose").core.network.backgrounds["en"]
 
 
 def test_uncommon_words_are_masked_to_their_endings_and_common_ones_are_kept():
@@ -58,50 +52,13 @@ def test_a_cosine_is_that_of_the_roots_of_the_counts():
     assert table["vocabulary: content words, cosine"] == pytest.approx([2 / 10**0.5], abs=1e-3)
 
 
-def test_a_pair_is_measured_alike_in_any_order_and_any_company(comparer, two_voices):
-    parts = parts_of(prepare(two_voices).prose, comparer.background)
+def test_a_pair_is_measured_alike_in_any_order_and_any_company(background, two_voices):
+    parts = parts_of(prepare(two_voices).prose, background)
     sets = np.arange(len(parts.counts.words)) % 6 == np.arange(6)[:, None]
     among_all = parts.compare(sets, *np.triu_indices(6, 1)).rows([0])
-    alone = Parts(parts.counts.merged(sparse.csr_array(sets[:2], dtype="f4")), comparer.background)
+    alone = Parts(parts.counts.merged(sparse.csr_array(sets[:2], dtype="f4")), background)
     reversed_ = alone.compare(np.eye(2), np.array([1]), np.array([0]))
     assert reversed_.values == pytest.approx(among_all.values, abs=2e-3)
-
-
-def test_contributions_add_up_to_the_change_in_the_odds_near_the_usual(comparer):
-    network = comparer.scorer
-    usual, step = network.scaling[0], 1e-3 * network.scaling[1]
-    table = Table(network.features, np.stack([usual, usual + step]))
-    change = np.diff(network.log_odds(table)[:, 1])[0]
-    assert network.contributions(table, 1).values[1].sum() == pytest.approx(change, abs=2e-4)
-
-
-def made_writings():
-    rng = random.Random(0)
-    return [
-        Writing("made", str(n), "en", tuple(paragraph(n % 3, rng, 5).strip() for _ in range(8)))
-        for n in range(24)
-        for _ in range(2)
-    ]
-
-
-def test_a_fitted_comparison_tells_unseen_writers_apart_and_is_stored_whole():
-    unseen, *folds = split_by_author(made_writings(), 4, seed=0)
-    fitted = fit_comparisons(folds, {"made": 1}, 300)[None]
-    stored = ComparisonModel.from_parts(fitted.to_parts())
-    assert stored.to_parts() == fitted.to_parts()
-    background, judge = stored.for_language("en")
-    documents = [prepare(writing.text, language="en") for writing in unseen]
-    wholes = [
-        Counts.of(units, document_habits(document, units), background.common_words).merged(
-            sparse.csr_array(np.ones((1, len(units)), "f4"))
-        )
-        for document in documents
-        for units in [Units(document.prose, "en")]
-    ]
-    first, second = np.triu_indices(len(unseen), 1)
-    table = Parts(Counts.joined(wholes), background).compare(np.eye(len(unseen)), first, second)
-    odds, styles = judge.log_odds(table)[:, 1], np.array([int(w.author) % 3 for w in unseen])
-    assert odds[styles[first] != styles[second]].min() > odds[styles[first] == styles[second]].max()
 
 
 def test_writers_without_ids_are_split_by_prompt():

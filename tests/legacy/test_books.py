@@ -2,19 +2,18 @@
 
 import numpy as np
 import pytest
-from recipes.books.scorers import BookExample, fit_book_scorers
-from recipes.books.splicing import splice_long
 
 import diarize
 from diarize.features.comparison import OTHER_WRITER, Parts
 from diarize.features.membership import sparse_one_hot
-from diarize.legacy.books.answers import is_book, load_scorers, save_scorers
+from diarize.legacy.books.answers import is_book
 from diarize.legacy.books.blocks import read_blocks
 from diarize.legacy.books.pairs import compare_all, samples_of
 from diarize.legacy.books.sections import MAX_SECTIONS, cut_into_sections
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.text.document import prepare
+from recipes.long_texts import splice_long
 from tests.support.long_texts import bcubed, spliced_book, two_writers
 from tests.support.paths import TESTS
 
@@ -63,14 +62,3 @@ def test_a_model_stored_without_a_comparison_divides_a_long_text(book):
 
 def test_the_shipped_model_is_small():
     assert (SHIPPED / "books.model").stat().st_size < 1e6
-
-
-def test_training_gives_the_scorers_that_are_shipped(book, tmp_path):
-    shipped, rng = load_scorers(), np.random.default_rng(1)
-    texts = [book, splice_long(two_writers()[:1], 5000, (2000, 2001), rng)]
-    mixed, alone = [BookExample.of(text, load_model(PROSE_OF_0_2)) for text in texts]
-    save_scorers(fit_book_scorers([*[mixed] * 12, alone]), tmp_path / "books.model")
-    trained = load_scorers(tmp_path / "books.model")
-    assert {name: scorer.features for name, scorer in trained.items()} == {
-        name: scorer.features for name, scorer in shipped.items()
-    }

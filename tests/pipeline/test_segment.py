@@ -36,7 +36,7 @@ def assert_valid(result, text):
     assert sum(probabilities.values()) == pytest.approx(1)
     assert result.n_authors in (1, max(probabilities, key=lambda k: (k > 1, probabilities[k])))
     if result.model.startswith("prose"):
-        assert result.n_authors == max(probabilities, key=probabilities.get)
+        assert (result.n_authors == 1) == (probabilities.get(1, 0) >= 0.5)
     json.dumps(result.to_dict(), allow_nan=False)
 
 

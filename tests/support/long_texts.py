@@ -3,12 +3,12 @@
 from functools import cache
 
 import numpy as np
-from recipes.books.splicing import splice_long
 
 from diarize.datasets.corpus import Writing
 from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
 from diarize.evaluation.scoring import score
+from recipes.long_texts import splice_long
 from tests.stored.answers import babble, two_samples
 
 

@@ -20,9 +20,9 @@ from diarize.legacy.books.book import Book
 from diarize.legacy.evidence import StackExplainer
 from diarize.legacy.model import LegacyModel, as_legacy
 from diarize.legacy.tables.pairs import pair_table
-from diarize.models.archive import SHIPPED, load_archive, write_archive
+from diarize.models.archive import SHIPPED, load_archive
 from diarize.models.model import Model
-from diarize.models.scorer import Scorer, scorers_from_parts, scorers_to_parts
+from diarize.models.scorer import Scorer, scorers_from_parts
 from diarize.pipeline.applicability import language_notes
 from diarize.pipeline.method import AuthorsAnswer, BreachesAnswer, Change, Request
 from diarize.pipeline.offsets import run_edges
@@ -39,11 +39,6 @@ _LEAST_SENTENCES = 200
 _MEASURED_LANGUAGES = ("en",)
 _LIKELY = 0.5
 _EVIDENCE_SENTENCES = 60
-
-
-def save_scorers(scorers: Mapping[str, Scorer], path: str | Path) -> None:
-    """Write `scorers` to the file `path`."""
-    write_archive(path, _KIND, scorers_to_parts(scorers))
 
 
 def load_scorers(path: str | Path = SHIPPED / "books.model") -> Mapping[str, Scorer]:
