@@ -81,7 +81,8 @@ def _word_habit(word: str) -> str:
 def _patterns(language: str) -> dict[str, re.Pattern[str]]:
     marks = _MARKS | (_GREEK_MARKS if language == "el" else {})
     phrases = {n: own for n, own in phrase_patterns(language).items() if n not in _NOT_AS_PRINTED}
-    return {name: re.compile(pattern) for name, pattern in marks.items()} | phrases
+    own = phrases if word_classes(language) else {}
+    return {name: re.compile(pattern) for name, pattern in marks.items()} | own
 
 
 @cache
@@ -94,14 +95,19 @@ def _word_pattern(language: str) -> re.Pattern[str]:
 @cache
 def habits_of(language: str) -> tuple[Habit, ...]:
     """Names, numbers, capitals and symbols are not among them, since they are subject matter."""
+    # The names quote English words, which stand for their like in another language.
+    terms = ("passives",) if language == "en" else ("passives", "commas before")
     found = [
-        Habit(name, "commas" if "commas" in name else name, False, name == "passives")
+        Habit(name, "commas" if "commas" in name else name, False, name.startswith(terms))
         for name in _patterns(language)
     ]
+    # A language without lists borrows English patterns, which would name habits that it lacks.
+    has_lists = bool(word_classes(language))
     found += [Habit(f"words of {n} letters or more", "long words") for n in _LONG_WORDS]
     found += [Habit(f"words ending in -{ending}", ending) for ending in _ENDINGS]
     found += [Habit("words with a hyphen", "hyphens")]
-    found += [Habit(name, name, needs_examples=True) for name in _BY_PATTERN]
+    if has_lists:
+        found += [Habit(name, name, needs_examples=True) for name in _BY_PATTERN]
     classes = [name for name in WORD_CLASSES if name != _ABOUT_THE_SUBJECT]
     found += [Habit(name, name, needs_examples=True) for name in classes]
     found += [

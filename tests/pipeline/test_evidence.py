@@ -80,6 +80,15 @@ def test_a_greek_question_mark_is_no_semicolon():
     assert (found(text, "question marks", "el"), found(text, "semicolons", "el")) == ([";"], [])
 
 
+def test_a_language_without_lists_shows_no_english_habit():
+    pieces = counted("Me menemme kotiin, kun sataa.", "fi").values()
+    assert {piece.feature for piece in pieces if piece.count} == {
+        "commas",
+        "words of 7 letters or more",
+        "sentences under 10 words",
+    }
+
+
 def test_a_habit_beyond_chance_is_given_with_both_counts_and_a_few_uses_are_not():
     joined = "We walked down to the old mill; we had our lunch by the water. "
     assert reasons(joined * 12)["semicolons"].description == (
