@@ -2,8 +2,8 @@
 
 `prose` and `open` are measured as shipped, on writers that no part of them has learned from, each
 corpus against a reference without that corpus. `patchwork` is trained again in each fold. Answers
-are kept in the data folder, so a stopped run goes on. Delete `stages/answers-*` there after a change
-to the code.
+are kept in the data folder, so a stopped run goes on. Delete `stages/answers-*` there after a
+change to the code.
 """
 
 import argparse

@@ -13,6 +13,7 @@ from diarize.models.settings import Settings
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import kind_notes, language_notes, seems_another_language
 from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.generated_evidence import generated_evidence
 from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
@@ -148,6 +149,14 @@ def _judge_long(
     )
 
 
+def _model_scores(request: Request, windows: Sequence[_Section]) -> NDArray[np.float64] | None:
+    found = [section.model_scores for section in windows if section.model_scores is not None]
+    if found and sum(map(len, found)) == len(request.document.judged):
+        return np.concatenate(found)
+    generated = GeneratedText.of(request.document, request.model.generated)
+    return generated.sentence_probabilities if generated else None
+
+
 def _apart(runs: Sequence[FlaggedRun]) -> list[FlaggedRun]:
     """In order, without any run that overlaps a later one of `runs`."""
     kept: list[FlaggedRun] = []
@@ -160,7 +169,7 @@ def _apart(runs: Sequence[FlaggedRun]) -> list[FlaggedRun]:
 def find_passages(
     request: Request, false_alarm_rate: float, calibration: Calibration | None
 ) -> IntrusionsAnswer:
-    """A text that is too short to judge is not scored, so that it shows no finding.
+    """A text that is too short to judge is not scored for style, so that it shows no finding.
 
     A long text is checked in windows, for passages, and as a whole, for chapters.
     """
@@ -181,11 +190,10 @@ def find_passages(
     shown = [
         s for n, s in enumerate(sections) if n < len(spans) or n in judgement.suspicious_sections
     ]
-    scores, model_scores = np.zeros((2, len(document.judged)))
+    scores = np.zeros(len(document.judged))
     for section in shown:
         rows = slice(section.start, section.start + len(section.scores))
         scores[rows] = np.maximum(scores[rows], section.scores)
-        model_scores[rows] = np.nan if section.model_scores is None else section.model_scores
     passages = [
         run._replace(probability=run.probability * sections[index].p_several)
         for index in judgement.suspicious_sections
@@ -198,7 +206,7 @@ def find_passages(
         candidates=_apart([run for section in shown for run in section.runs]),
         judgement=judgement,
         passages=_apart(passages),
-        model_scores=None if is_short or np.isnan(model_scores).any() else model_scores,
+        model_scores=_model_scores(request, sections[: len(spans)]),
         model=model.identity,
         notes=tuple(notes),
     )

@@ -1,5 +1,6 @@
 """From labelled problems to a model, with its reference of one-author documents."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -31,27 +32,23 @@ def with_reference(
 
     Of documents that share a sentence, only the first is kept. `pooled` is as in `Calibration`.
     """
-    documents, seen, settings = [], set[str](), model.settings
+    documents, settings = [], model.settings
+    seen: dict[str, set[str]] = defaultdict(set)
     for number, example in enumerate(examples):
-        document, problem = example.document, example.problem
+        document, problem, analysis = example.document, example.problem, example.analysis
         is_honest = problem.kind in ("", "honest") and example.n_authors == 1
         if not is_honest or too_short(document, settings.verdict_words):
             continue
+        kind = LONG if document.words > settings.section_words else "honest"
         sentences = {sentence for sentence in document.prose if len(sentence) > 80}
-        if seen.isdisjoint(sentences) and document.language != "und":
-            seen |= sentences
-            analysis = example.analysis
+        if seen[kind].isdisjoint(sentences) and document.language != "und":
+            seen[kind] |= sentences
             analysis.generated = GeneratedText.of(document, model.generated)
-            is_long = document.words > settings.section_words
-            odds, kind = (
-                (analysis.divided_odds, LONG) if is_long else (analysis.suspicion, "honest")
-            )
-            score = round(statistic(odds, settings), 6)
+            odds = analysis.divided_odds if kind == LONG else analysis.suspicion
+            score, words = round(statistic(odds, settings), 6), document.words
             example.release()
             documents.append(
-                ReferenceDocument(
-                    score, document.words, document.language, kind, problem.corpus, number
-                )
+                ReferenceDocument(score, words, document.language, kind, problem.corpus, number)
             )
     calibration = Calibration(
         "", description, tuple(documents), neighbours=_NEIGHBOURS, pooled=pooled

@@ -27,8 +27,8 @@ from diarize.training.progress import ProgressBar, no_progress_bar
 _MAX_DOCUMENTS = 3000
 # A passage is harder to find than a turn, so it weighs more where parts are located.
 _INTRUDED_WEIGHT = 3
-# Passages count this many times their share of KIND_PRIORS, so that `segment` divides the texts that
-# the check flags at a rate of 1%.
+# Passages count this many times their share of KIND_PRIORS, so that `segment` divides the texts
+# that the check flags at a rate of 1%.
 _PASSAGE_PRIOR = 2
 # The quantile of honest texts' odds that is followed, and the fewest texts that can show it.
 _USUAL_QUANTILE, _LEAST_HONEST = 0.93, 300

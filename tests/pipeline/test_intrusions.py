@@ -92,7 +92,7 @@ def test_a_rate_that_is_no_probability_is_refused(one_voice, rate):
 
 def test_a_long_text_is_judged_in_sections(one_voice, two_voices):
     model = load_model("prose")
-    model = replace(model, settings=replace(model.settings, section_words=1000))
+    model = replace(model, settings=replace(model.settings, section_words=1000, window_words=None))
     check = diarize.find_intrusions(f"{one_voice}\n\n{two_voices}", preset=model)
     assert "2 sections" in check.notes[0]
     middle = (len(one_voice) + len(two_voices)) / 2
@@ -109,7 +109,7 @@ def test_the_shipped_reference_gives_the_plain_rank_among_honest_texts(language)
     calibration = load_model("prose").calibration
     standing = calibration.rank(0.4, 300, language, 1)
     odder = sum(one.score >= 0.4 for one in standing.honest)
-    assert {one.kind for one in calibration.known} == {"honest"}
+    assert {one.kind for one in standing.honest} == {"honest"}
     assert standing.p_value == pytest.approx((odder + 1) / (len(standing.honest) + 1))
 
 

@@ -65,4 +65,3 @@ def test_a_text_too_short_to_judge_shows_no_finding(two_voices):
     check = diarize.find_intrusions(f"{paragraphs[1][:400]}\n\n{paragraphs[6][:400]}")
     assert (check.verdict, check.candidates) == ("inconclusive", ())
     assert not check.sentence_scores.any()
-    assert np.isnan(check.model_scores).all()

@@ -4,7 +4,9 @@ import diarize
 from diarize.cli import main
 from diarize.datasets.loading import load
 from diarize.datasets.splicing import KINDS
+from diarize.models.core import network_parts
 from diarize.models.model import Model
+from diarize.models.presets import load_model
 from diarize.training import fit_model, read_corpus, splice
 from tests.support.made_corpus import write_corpus
 from tests.support.made_problems import made, made_set
@@ -33,7 +35,9 @@ def test_splice_then_train_gives_a_model_that_works(corpus_file, tmp_path):
     unseen = made([0, 0, 0, 1, 1, 0, 0], seed=99)
     result = diarize.segment(unseen.text, 2, preset=model, language="en")
     assert result.model.startswith("own-")
-    assert "candidates" in Model.load(model).scorers
+    trained, shipped = Model.load(model).core, load_model("prose").core
+    assert trained.outliers.trees != shipped.outliers.trees
+    assert network_parts(trained.network) == network_parts(shipped.network.only(["en"]))
     assert [(s.start, s.end, s.author) for s in result.segments] == list(unseen.truth)
 
 
