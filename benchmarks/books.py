@@ -1,4 +1,4 @@
-"""Long texts by authors that the model for books never saw: accuracy, calibration and cost."""
+"""Long texts by authors that the model never saw: accuracy, calibration and cost."""
 
 import argparse
 import resource
@@ -6,48 +6,47 @@ import time
 from bisect import bisect_left
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from itertools import cycle, islice
 from multiprocessing import get_context
 
 import numpy as np
-from recipes.books.fitting import UNSEEN_NOVELISTS, unseen_writings
-from recipes.held_out import (
-    held_out_model,
-)
 from threadpoolctl import threadpool_limits
 
 import diarize
 from benchmarks import reporting
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
-from benchmarks.reporting import recipe_of
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
-from diarize.datasets.partners import Partners
 from diarize.datasets.problem import Problem
 from diarize.evaluation.answers import as_turns
 from diarize.evaluation.metrics import brier, calibration_error
 from diarize.evaluation.scoring import score
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
-from diarize.legacy.books.answers import is_book
-from diarize.models.archive import SHIPPED
-from diarize.models.presets import load_model
+from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
-from recipes.long_texts import read_novels, splice_long
-from recipes.prose_corpora import held_out_split
-from recipes.sliver import is_tiny, sized
+from recipes.long_texts import UNSEEN_NOVELISTS, read_novels, splice_long, whole_writings
+from recipes.prose_corpora import split
+from recipes.sliver import sized
 
 # The novelists in a text, its words, the words of a turn, and the number of texts.
 SETS = {
-    "Three novelists": (3, 40_000, (2000, 3500), 30),
-    "Two novelists, short turns": (2, 25_000, (500, 1500), 8),
-    "One novelist, three novels": (1, 30_000, (2000, 3500), 12),
+    "Three novelists": (3, 40_000, (2000, 3500), 20),
+    "Two novelists, short turns": (2, 25_000, (500, 1500), 6),
+    "One novelist, three novels": (1, 30_000, (2000, 3500), 9),
 }
-STUDENT_TEXTS = 30
+# Corpora of which whole texts are joined. The first two are left out whole.
+COLLECTIONS = {
+    "Technical proposals, left out": "proposals-en",
+    "Second-language university, left out": "students-en",
+    "UK university": "university-uk-en",
+    "Edited articles": "opensource-com-en",
+}
+# For each kind of collection: its writers, and the texts by each.
+CASTS = {"Six writers": (6, 1), "Three writers, five texts each": (3, 5), "One writer": (1, 6)}
 COUNTED = ["Divided", "Mean probability of several", "BCubed F", "All one author"]
-CALLS = (diarize.segment, diarize.find_intrusions, diarize.find_breaches)
+CALLS = (diarize.segment, diarize.find_intrusions)
 
 
 def novelists():
@@ -72,7 +71,6 @@ def judge_breaches(text, document, model):
 
 def record_of(text, model):
     document = prepare(text.text)
-    assert is_book(document, model)
     problem = Problem("book", text.text, "diarization", text.turns)
     record = measure(problem, model, "BC" if text.n_authors > 1 else "C")
     record["all one author"] = score(problem, [Turn(0, len(text.text), 0)])["bcubed_f"]
@@ -141,7 +139,7 @@ def counted(texts, model):
 
 def two_stretches(model):
     authors, rows = novelists(), []
-    for words, count in sized(((1500, 60), (20_000, 30)), ((1500, 2),)):
+    for words, count in sized(((1500, 30), (20_000, 12)), ((1500, 2),)):
         for name, step in (("Two novelists", 1), ("One novelist, two novels", 0)):
             rng, texts = np.random.default_rng(2), []
             for index in range(count if step else count // 2):
@@ -155,65 +153,38 @@ def two_stretches(model):
     return {"Stretches": Grid(["Texts", "Words of each", *COUNTED], rows)}
 
 
-def cut_to(writings, words):
-    """The first `words` judged words of one writer's papers, in whole paragraphs."""
-    kept = []
-    for writing in writings:
-        document, paragraphs = prepare(writing.text, language="en"), writing.paragraphs
-        sizes = np.cumsum([len(paragraph.split()) for paragraph in paragraphs])
-        end = sizes.searchsorted(words * sizes[-1] / document.words) + 1
-        kept.append(replace(writing, paragraphs=paragraphs[:end]))
-        words -= document.words
-        if words <= 0:
-            break
-    return kept
+def collections_of(corpus, n_writers, n_texts, count):
+    """Whole texts of 500 to 5,000 words in mixed order. Where none has enough, writers give 3."""
+    rng, words = np.random.default_rng(3), sized(range(500, 5000), range(5000))
+    works = by_author(w for w in split().measured.get(corpus, ()) if w.text.count(" ") in words)
+    for size in sized((n_texts, min(n_texts, 3)), (1,)):
+        if len(able := [own for own in works.values() if len(own) >= size]) >= max(n_writers, 2):
+            for _ in range(count):
+                cast = (able[index] for index in rng.permutation(len(able))[:n_writers])
+                texts = [own[i] for own in cast for i in rng.permutation(len(own))[:size]]
+                yield whole_writings([texts[index] for index in rng.permutation(len(texts))])
+            return
 
 
-def joined(writers, words):
-    """Each writer has one part of the same length."""
-    writings_of = [cut_to(own, words / len(writers)) for own in writers]
-    return splice_long(writings_of, 0, (words * 2, words * 2 + 1), np.random.default_rng(0))
-
-
-def long_papers():
-    """University papers by unseen writers. A sliver has none so long, and novels stand in."""
-    if is_tiny():
-        # Dialogue would be set aside, and leave too few words.
-        return [
-            replace(novel, paragraphs=tuple(p.replace('"', "") for p in novel.paragraphs))
-            for novel in read_novels(data_folder() / "novels")
-        ]
-    papers = [*held_out_split()[1]["university-uk-en"], *held_out_split()[1]["university-us-en"]]
-    assert set(papers) <= set(unseen_writings())
-    return papers
-
-
-def students(model):
-    """The same papers, cut to either side of the length at which a text is read as a book."""
-    papers, n_texts = long_papers(), sized(STUDENT_TEXTS, 1)
-    size = {paper: len(paper.text.split()) for paper in papers}
-    writers = [sorted(own, key=size.get, reverse=True) for own in by_author(papers).values()]
-    prolific = [own for own in writers if sum(map(size.get, own)) > 12_500]
-    rng, rows = np.random.default_rng(3), []
-    sets = {"One writer's papers": [[own] for own in prolific[:n_texts]]}
-    for name, count in (("Two writers", 2), ("Four writers", 4)):
-        # A paper that is a little short is followed by its writer's next.
-        able = {
-            own[0]: own
-            for own in writers
-            if size[own[0]] > 9000 / count and sum(map(size.get, own)) > 11_500 / count
-        }
-        partners = Partners(list(able))
-        sets[name] = [
-            [able[paper] for paper in (host, *partners.strangers(host, 5, rng)[: count - 1])]
-            for host in islice(cycle(able), n_texts)
-        ]
-    for name, casts in sets.items():
-        pairs = [[joined(cast, words) for words in (9000, 11_000)] for cast in casts]
-        pairs = [p for p in pairs if [is_book(prepare(t.text), model) for t in p] == [False, True]]
-        for words, texts in zip(("9,000", "11,000"), zip(*pairs, strict=True), strict=True):
-            rows.append([name, words, *counted(texts, model)])
-    return {"Students": Grid(["Texts", "Words", *COUNTED], rows)}
+def collections(model):
+    rows, earlier = [], load_model(PROSE_OF_0_2)
+    for cast, sizes in CASTS.items():
+        for name, corpus in COLLECTIONS.items():
+            problems = [t.as_problem(corpus) for t in collections_of(corpus, *sizes, sized(12, 1))]
+            if not problems:
+                continue
+            records = [measure(problem, model, "BC") for problem in problems]
+            means = [
+                np.mean([r[key]["bcubed_f"] for r in records]) for key in ("B", "C", "C blind")
+            ]
+            divided = share([r["found"] > 1 for r in records], range(len(records)))
+            rows.append([cast, name, *(f"{mean:.2f}" for mean in means), divided, ""])
+            # Release 0.2.0 learned from the other corpora.
+            if corpus == "opensource-com-en":
+                found = [measure(problem, earlier, "C")["C"]["bcubed_f"] for problem in problems]
+                rows[-1][-1] = f"{np.mean(found):.2f}"
+    heads = ["Texts", "Corpus", "k given", "k not given", "Three equal parts", "Divided"]
+    return {"Collections": Grid([*heads, "0.2.0, k not given"], rows)}
 
 
 def intruded(host, guest, words, rng):
@@ -225,11 +196,10 @@ def intruded(host, guest, words, rng):
 
 
 def intrusions(model):
-    """The check uses `prose` alone, which never saw any novelist."""
-    novels, rng = read_novels(data_folder() / "novels"), np.random.default_rng(1)
-    hosts, rows = novels[: sized(None, 1)], []
+    novels, rng = [novel for own in novelists() for novel in own], np.random.default_rng(1)
+    hosts, rows = (2 * novels)[: sized(None, 1)], []
     authors = [host.author for host in hosts]
-    for words in sized((0, 300, 1500), (300,)):
+    for words in sized((0, 500, 5000), (500,)):
         suspicious, located, sentences = [], [], []
         for host in hosts:
             guests = [novel for novel in novels if novel.author != host.author]
@@ -266,7 +236,7 @@ def cost_of(call, short_texts, long_text):
 
 def cost(_):
     authors = novelists()
-    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), sized(6, 2))]
+    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), sized(4, 2))]
     (long,) = texts_of(authors, 3, sized(200_000, 20_000), (2000, 3500), 1)
     short = [text[: len(long.text) // 10] for text in short]
     rows = []
@@ -281,7 +251,7 @@ def cost(_):
 PARTS = {
     "accuracy": accuracy,
     "stretches": two_stretches,
-    "students": students,
+    "collections": collections,
     "intrusions": intrusions,
     "cost": cost,
 }
@@ -292,9 +262,7 @@ def main():
     parser.add_argument("part", nargs="?", choices=PARTS, help="default: all")
     run, prose = reporting.start(__file__, parser), load_model("prose")
     for part in [run.args.part] if run.args.part else PARTS:
-        # The shipped model has seen the students, and no English novel.
-        model, name = (held_out_model(), recipe_of(prose)) if part == "students" else (prose, prose)
-        run.save(PARTS[part](model), models=[name, SHIPPED / "books.model"], timed=part == "cost")
+        run.save(PARTS[part](prose), models=[prose], timed=part == "cost")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Whether a transformer's style vectors improve `prose` on students' essays.
 
-A head for the frozen transformer is fitted to students whom the held-out model has seen. The unseen
+A head for the frozen transformer is fitted to students whom the shipped model has seen. The unseen
 students are halved: one half trains the scorers, once with the encoder and once without, and the
 other measures them. The transformer is slow, so each step takes a sample.
 """
@@ -8,16 +8,12 @@ other measures them. The transformer is slow, so each step takes a sample.
 import argparse
 
 import numpy as np
-from recipes.held_out import (
-    held_out_model,
-    work_folder,
-)
 from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy_tables import share
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import SEED, problems_of
-from benchmarks.reporting import recipe_of, start
+from benchmarks.reporting import start
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid
@@ -30,9 +26,8 @@ from diarize.training.fitting import fit_model
 from diarize.training.frozen import fit_frozen_adapter
 from diarize.training.progress import no_progress_bar
 from diarize.training.samples import writing_sample
-from diarize.training.stages import N_FOLDS
-from recipes.presets import is_reference, prose_problems
-from recipes.prose_corpora import held_out_split, split_writings
+from recipes.prose_corpora import kept, split, split_writings
+from recipes.prose_problems import fold_problems
 from recipes.sliver import sized
 from recipes.tiny_transformer import sized_transformer
 
@@ -51,15 +46,14 @@ def sample(writings):
 
 
 def students_encoders(seen):
-    path = work_folder() / "students-adapter.npz"
     base, layers = sized_transformer(BASE, LAYERS)
-    if not path.exists():
+
+    def fit():
         pieces = [piece for piece in map(writing_sample, sample(seen)) if piece.sentences]
-        np.savez(
-            path, **fit_frozen_adapter(Transformer(base, layers), pieces, no_progress_bar).arrays()
-        )
-    with np.load(path) as stored:
-        return with_disk_cache(Encoders({ANY: Adapter.of(dict(stored), base, layers)}))
+        return fit_frozen_adapter(Transformer(base, layers), pieces, no_progress_bar).arrays()
+
+    adapter = Adapter.of(kept("students-adapter", fit), base, layers)
+    return with_disk_cache(Encoders({ANY: adapter}))
 
 
 def halves(unseen):
@@ -91,16 +85,22 @@ def row(title, model, problems):
 @threadpool_limits.wrap(1)
 def main():
     run = start(__file__, argparse.ArgumentParser(description=__doc__))
-    seen, unseen = held_out_split()
-    encoders, base, (training, measured) = students_encoders(seen), held_out_model(), halves(unseen)
+    seen, unseen = [writing for fold in split().folds for writing in fold], split().measured
+    encoders, base, (training, measured) = (
+        students_encoders(seen),
+        load_model("prose"),
+        halves(unseen),
+    )
     # A sliver has too few unseen students to train on.
-    folds = split_writings(sized(training, sample(seen)), N_FOLDS, SEED)
-    problems = prose_problems(folds, sized(0.25, 0.002), SEED)
-    options = {"comparisons": {None: base.comparison}, "is_reference": is_reference}
+    folds = split_writings(sized(training, sample(seen)), 3, SEED)
+    shares = dict.fromkeys(TEXTS, 1 / len(TEXTS))
+    problems = [
+        p for n, f in enumerate(folds) for p in fold_problems(n, f, shares, sized(1400, 12))
+    ]
     models = {
-        "The held-out model": base,
-        "Scorers from the sample": fit_model(problems, **options),
-        "… with the encoder": fit_model(problems, encoders=encoders, **options),
+        "The shipped model": base,
+        "Scorers from the sample": fit_model(problems),
+        "… with the encoder": fit_model(problems, encoders=encoders),
     }
     counts = {name: sized(count, 2) for name, count in COUNTS.items()}
     tests = [
@@ -117,7 +117,7 @@ def main():
         "Reports, BCubed F",
     ]
     grid = Grid(titles, [row(title, model, tests) for title, model in models.items()])
-    run.save({"Encoder": grid}, models=[recipe_of(load_model("prose")), f"`{BASE}`"])
+    run.save({"Encoder": grid}, models=[base, f"`{BASE}`"])
 
 
 if __name__ == "__main__":

@@ -1,17 +1,16 @@
-"""False alarms on untouched novels, as their files have them. `prose` saw none in English."""
+"""False alarms on untouched novels, as their files have them."""
 
 import argparse
 
 import numpy as np
-from recipes.books.fitting import UNSEEN_NOVELISTS
 
 import diarize
 from benchmarks.accuracy_tables import share
 from benchmarks.reporting import start
 from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
-from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
+from recipes.long_texts import UNSEEN_NOVELISTS
 from recipes.sliver import sized
 
 # Words in a stretch, and the most stretches taken from one novel.
@@ -33,27 +32,21 @@ def stretches(text, words, most):
 def row(label, texts, preset):
     """`texts` are pairs of an author and a text."""
     checks = [diarize.find_intrusions(text, preset=preset) for _, text in texts]
-    # The model for books was trained on the others.
-    unseen = [(author, text) for author, text in texts if author in UNSEEN_NOVELISTS]
-    authors, unseen_authors = ([author for author, _ in some] for some in (texts, unseen))
-    counts = [diarize.segment(text, preset=preset).n_authors for _, text in unseen]
-    breaches = [diarize.find_breaches(text, preset=preset).breaches for _, text in unseen]
+    authors = [author for author, _ in texts]
+    counts = [diarize.segment(text, preset=preset).n_authors for _, text in texts]
     return [
         label,
         share([check.verdict == "suspicious" for check in checks], authors),
         share([check.verdict == "inconclusive" for check in checks], authors),
         f"{np.mean([check.sentence_scores.mean() for check in checks]):.3f}",
-        share([count == 1 for count in counts], unseen_authors),
-        share([bool(found) for found in breaches], unseen_authors),
+        share([count == 1 for count in counts], authors),
     ]
 
 
 def main():
     run = start(__file__, argparse.ArgumentParser(description=__doc__))
-    preset, paths = (
-        load_model("prose"),
-        sorted(data_folder().glob("novels/*.txt"))[: sized(None, 1)],
-    )
+    preset, paths = load_model("prose"), sorted(data_folder().glob("novels/*.txt"))
+    paths = [path for path in paths if path.name.startswith(UNSEEN_NOVELISTS)][: sized(None, 1)]
     novels = [(path.stem.split("_")[0], diarize.read(path)) for path in paths]
     sets = {
         f"{words:,}": [(a, s) for a, novel in novels for s in stretches(novel, words, most)]
@@ -61,8 +54,8 @@ def main():
     }
     rows = [row(label, texts, preset) for label, texts in (sets | {"Whole": novels}).items()]
     heads = ["Words", "Suspicious at 5%", "Inconclusive", "Mean sentence score", "One author found"]
-    grid = Grid([*heads, "Any breach"], rows)
-    run.save({"False alarms": grid}, models=[preset, SHIPPED / "books.model"])
+    grid = Grid(heads, rows)
+    run.save({"False alarms": grid}, models=[preset])
 
 
 if __name__ == "__main__":

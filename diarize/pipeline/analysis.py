@@ -31,8 +31,8 @@ from diarize.results import AuthorKind
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
 
-# The loop over k stops once more authors are less likely than this.
-_NEGLIGIBLE = 0.02
+# The loop over k stops at these probabilities: of yet more authors, and of several at all.
+_NEGLIGIBLE, _UNLIKELY = 0.02, 0.2
 # Beyond the last k that was fitted, each further author is this likely, given the one before.
 _UNTRIED = 0.3
 # The outlier scorer favours short passages, so its best sets are weighed by the pairs as well.
@@ -289,7 +289,7 @@ class Analysis:
         for k in range(fewest, min(most, len(self.blocks))):
             if k == 1:
                 another = self.p_several
-            elif more > _NEGLIGIBLE:
+            elif more > _NEGLIGIBLE and found.get(1, 0) < 1 - _UNLIKELY:
                 another = expit(self._values("another", self.another_table(k + 1))[0])
             else:
                 another = _UNTRIED
