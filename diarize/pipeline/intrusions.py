@@ -1,5 +1,6 @@
 """Task A: the passages that may be someone else's, and the verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -139,13 +140,16 @@ def _judge_long(
     if judgement.p_value is None or of_whole is None:
         return judgement
     of_whole /= _SHARE_OF_THE_WHOLE
+    can_flag_whole = (reference.rank_whole(math.inf) or 1) / _SHARE_OF_THE_WHOLE <= rate
     suspicious = (*judgement.suspicious_sections, *[len(windows)] * (of_whole <= rate))
     return replace(
         judgement,
         verdict="suspicious" if suspicious else "consistent",
         p_value=min(judgement.p_value / (1 - _SHARE_OF_THE_WHOLE), of_whole, 1),
         suspicious_sections=suspicious,
-        notes=tuple(note for note in judgement.notes if note != CHAPTERS_PASS),
+        notes=tuple(
+            note for note in judgement.notes if note != CHAPTERS_PASS or not can_flag_whole
+        ),
     )
 
 
