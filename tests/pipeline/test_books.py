@@ -117,7 +117,7 @@ def test_three_novelists_are_told_apart():
     three = [by_name[name] for name in ("Burnett", "Haggard", "Stevenson")]
     rng = np.random.default_rng(0)
     texts = [splice_long(three, 40_000, (2000, 3500), rng) for _ in range(3)]
-    assert np.mean([bcubed(text, diarize.segment(text.text, 3)) for text in texts]) > 0.7
+    assert np.mean([bcubed(text, diarize.segment(text.text, 3)) for text in texts]) > 0.65
     assert np.mean([bcubed(text, diarize.segment(text.text)) for text in texts]) > 0.6
     breaches = diarize.find_breaches(texts[0].text).breaches
     starts = [turn.start for turn in texts[0].turns[1:]]

@@ -77,8 +77,9 @@ def test_its_sentences_score_highest(check):
 
 
 @pytest.mark.parametrize("n_authors", [None, 2])
-def test_segment_gives_each_author_a_kind(mixed, n_authors):
-    result = diarize.segment(mixed, n_authors)
+def test_segment_gives_each_author_a_kind(two_voices, n_authors):
+    own = two_voices.split("\n\n")
+    result = diarize.segment("\n\n".join([*own[:6], PASTED, *own[8:]]), n_authors)
     assert result.author_kinds == ("person", "language model")
     assert result.texts[1].strip() == PASTED
 
