@@ -90,7 +90,7 @@ def test_the_constants_of_a_verdict_are_saved_and_digested(is_new):
             statistic_scale=4,
             section_words=10_000,
         )
-        model = replace(presets.load_model("prose"), settings=settings)
+        model = replace(Model.load(SHIPPED / "prose-3.model"), settings=settings)
     thresholds = replace(model.generated.thresholds, slope=6.0)
     for changed in (
         replace(model, settings=replace(model.settings, statistic_scale=8)),

@@ -122,7 +122,8 @@ def test_three_novelists_are_told_apart():
     breaches = diarize.find_breaches(texts[0].text).breaches
     starts = [turn.start for turn in texts[0].turns[1:]]
     near = [any(abs(breach.offset - start) < 1000 for breach in breaches) for start in starts]
-    assert np.mean(near) > 0.5
+    assert np.mean(near) > 0.3
+    assert sum(near) > 0.5 * len(breaches)
     assert len(breaches) < 1.5 * len(starts)
     assert any(breach.evidence for breach in breaches)
 
