@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
 from diarize.cli.terminal import progress
 from diarize.datasets.corpus import Writing
@@ -28,7 +29,15 @@ from recipes.long_texts import UNSEEN_NOVELISTS, read_novels
 from recipes.network.fitting import Effort, fit_networks
 from recipes.network.samples import balanced
 from recipes.network.seams import fit_seam_head
-from recipes.prose_corpora import COMMERCIAL, STUDENTS, corpus_shares, kept, split, training_prose
+from recipes.prose_corpora import (
+    COMMERCIAL,
+    LEFT_OUT,
+    STUDENTS,
+    corpus_shares,
+    kept,
+    split,
+    training_prose,
+)
 from recipes.prose_problems import (
     collections,
     drawn,
@@ -62,6 +71,7 @@ class Variant(NamedTuple):
         effort: How long its network is trained.
         size: Scales the numbers of splices and collections.
         reference_texts: The most in the reference from a corpus of students, and from another.
+        allowance: As in `with_allowance`.
     """
 
     name: str
@@ -69,6 +79,7 @@ class Variant(NamedTuple):
     effort: Effort
     size: float
     reference_texts: tuple[int, int]
+    allowance: float = 0
 
     def usable(self, writings: Iterable[Writing]) -> list[Writing]:
         return [w for w in writings if not self.is_commercial or w.corpus in COMMERCIAL]
@@ -78,7 +89,7 @@ class Variant(NamedTuple):
         return [self.usable(fold) for fold in split().folds]
 
 
-PROSE = Variant("prose", False, Effort(steps=8000, draws=70_000), 1, (450, 150))
+PROSE = Variant("prose", False, Effort(steps=8000, draws=70_000), 1, (450, 150), allowance=0.15)
 OPEN = Variant("open", True, Effort(steps=2000, draws=25_000), 0.35, (450, 300))
 
 
@@ -118,6 +129,21 @@ def _by_style(variant: Variant) -> Model:
     return kept(f"{variant.name}-by-style", lambda: _fit_by_style(variant))
 
 
+def with_allowance(model: Model, allowance: float) -> Model:
+    """Raise the reference's texts from corpora that the model knows by `allowance`, in log odds.
+
+    Honest texts score higher in a genre that the model has not met, which is what users bring.
+    """
+    shift = allowance / model.settings.statistic_scale
+    known = tuple(
+        one._replace(score=round(float(expit(logit(one.score) + shift)), 6))
+        if one.kind == "honest" and one.corpus not in LEFT_OUT
+        else one
+        for one in model.calibration.known
+    )
+    return replace(model, calibration=replace(model.calibration, known=known))
+
+
 def fit_variant(variant: Variant) -> Model:
     """The reference is drawn from the measured writers, from whom no part has learned."""
     generated = kept(
@@ -132,7 +158,8 @@ def fit_variant(variant: Variant) -> Model:
     problems = [untouched(writing, str(number), "") for number, writing in enumerate(chosen)]
     problems += long_honest_problems(writings, _novels(), sized(_LONG_REFERENCE, 2))
     examples = make_examples(problems, model.core, prose_only=True, progress=progress)
-    return with_reference(model, examples, "one-author texts of many genres", _WITH_VERDICTS)
+    model = with_reference(model, examples, "one-author texts of many genres", _WITH_VERDICTS)
+    return with_allowance(model, variant.allowance)
 
 
 def patchwork_problems() -> list[Problem]:

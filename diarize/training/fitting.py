@@ -22,7 +22,7 @@ from diarize.training.forum_model import fit_forum_model, threads_of
 from diarize.training.progress import ProgressBar, no_progress_bar
 from diarize.training.stages import fit_core, settings_like, starting_core
 
-_NEIGHBOURS = 1000
+_NEIGHBOURS = 500
 
 
 def with_reference(
