@@ -76,8 +76,7 @@ def segment(
     solver, model = resolve_method(method, encoder), load_model(preset, encoder)
     reading: Any = {"language": language, "quotations": quotations, "template": template}
     text, units = joined_units(text, units)
-    prose_only = model.settings.prose_only
-    document = prepare(text, ignore=ignore, units=units, prose_only=prose_only, **reading)
+    document = prepare(text, ignore=ignore, units=units, **model.settings.reading, **reading)
     fewest, most = _author_range(document, n_authors, min_authors, max_authors)
     request = Request(document, model, annotator, progress)
     # For the default's steps, from features to the choice of k, see `pipeline/default.py`.
@@ -135,7 +134,7 @@ def find_intrusions(
     solver = resolve_method(method, encoder, calibration)
     model = load_model(preset, encoder, calibration.model if calibration else None)
     reading: Any = {"language": language, "quotations": quotations, "template": template}
-    document = prepare(text, ignore=ignore, prose_only=model.settings.prose_only, **reading)
+    document = prepare(text, ignore=ignore, **model.settings.reading, **reading)
     if calibration:
         _check_calibration(calibration, model, quotations)
     answer = solver.intrusions(Request(document, model, annotator, progress), rate, calibration)
@@ -181,7 +180,7 @@ def find_breaches(
     check_progress(progress)
     solver, model = resolve_method(method, encoder), load_model(preset, encoder)
     reading: Any = {"language": language, "quotations": quotations, "template": template}
-    document = prepare(text, ignore=ignore, prose_only=model.settings.prose_only, **reading)
+    document = prepare(text, ignore=ignore, **model.settings.reading, **reading)
     return build_breaches(document, solver.breaches(Request(document, model, annotator, progress)))
 
 
@@ -216,7 +215,7 @@ def calibrate(
         raise InputError("texts must be a list of strings, one for each document")
     model = load_model(preset, encoder)
     reading: Any = {"language": language, "quotations": quotations, "template": template}
-    documents = _prepare_each(texts, prose_only=model.settings.prose_only, **reading)
+    documents = _prepare_each(texts, **model.settings.reading, **reading)
     return calibration_from(documents, model, annotator, str(description), quotations)
 
 

@@ -13,7 +13,6 @@ from diarize.datasets.corpus import Writing
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import untouched
-from diarize.datasets.threads import forum_parts
 from diarize.models.archive import write_archive
 from diarize.models.calibration import Calibration
 from diarize.models.core import Core, Search, network_parts
@@ -21,7 +20,6 @@ from diarize.models.model import Model
 from diarize.models.presets import Preset
 from diarize.training.examples import make_examples
 from diarize.training.fitting import fit_model, with_reference
-from diarize.training.forum_model import fit_forum_model
 from diarize.training.stages import fit_core, settings_like
 from recipes.catalogue import RECIPES, latest
 from recipes.generated.fitting import fit_generated
@@ -192,10 +190,3 @@ def build_open(path: Path) -> None:
 
 def build_patchwork(path: Path) -> None:
     save_beside_network(fit_patchwork(patchwork_problems(), latest("prose", path.parent)), path)
-
-
-def build_forum(path: Path) -> None:
-    threads, prose = forum_parts(data_folder() / "forum")["train"], latest("prose", path.parent)
-    save_beside_network(
-        fit_forum_model(threads, name="forum", prose=prose, progress=progress), path
-    )

@@ -25,9 +25,9 @@ def test_no_file_is_overwritten_and_the_order_is_that_of_dependence(tmp_path, ca
 
 
 def test_a_recipe_builds_on_the_rebuilt_model_where_there_is_one(tmp_path):
-    assert latest("forum", tmp_path) == SHIPPED / "forum.model"
-    (tmp_path / "forum.model").touch()
-    assert latest("forum", tmp_path) == tmp_path / "forum.model"
+    assert latest("forum", tmp_path) == SHIPPED / "forum-2.model"
+    (tmp_path / "forum-2.model").touch()
+    assert latest("forum", tmp_path) == tmp_path / "forum-2.model"
 
 
 def test_an_unknown_name_is_refused_with_the_known_ones(tmp_path, capsys):

@@ -13,8 +13,11 @@ from diarize.datasets.problem import FORUM_TASKS, Problem
 from diarize.datasets.turns import check_tiling, join_same_author, turns_between
 from diarize.errors import InputError
 from diarize.methods.outputs import looks_like_labels
-from diarize.models.changes import decide, decide_any
+from diarize.models.changes import decide
+from diarize.models.line_head import ANY_CHANGE
+from diarize.models.model import Model
 from diarize.models.presets import load_model
+from diarize.network.lines import cuts_of
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.spans import Turn
 
@@ -31,7 +34,7 @@ def solve(problem: Problem, **options: Any) -> Turns:
     if problem.task in FORUM_TASKS and is_default:
         model = load_model(options.setdefault("preset", "forum"), options.get("encoder"))
         if model.line_scorer:
-            return by_line(problem, model.line_scorer.log_odds(lines_of(problem.text)))
+            return by_line(problem, model, model.line_scorer.log_odds(lines_of(problem.text)))
     options["language"] = options.get("language") or problem.language
     if problem.task == "diarization":
         return as_turns(api.segment(problem.text, problem.n_authors, **options), problem)
@@ -39,9 +42,19 @@ def solve(problem: Problem, **options: Any) -> Turns:
     return as_turns(find(problem.text, **options), problem)
 
 
-def by_line(problem: Problem, log_odds: NDArray) -> Turns:
-    changes = decide(log_odds) if problem.task == "changes" else decide_any(log_odds)
-    return turns_from(changes, problem.text)
+def by_line(problem: Problem, model: Model, log_odds: NDArray) -> Turns:
+    """Answer a forum task, given the `log_odds` of a change between each two lines.
+
+    Where the question is whether there is any change, most texts have none. So doubtful gaps do
+    not add up to one, and a change may lie inside a line.
+    """
+    if problem.task == "changes" or (log_odds > 0).any():
+        return turns_from(decide(log_odds), problem.text)
+    borders = []
+    if model.core and (regression := model.core.regressions.get(ANY_CHANGE)):
+        cuts = cuts_of(model.core.network, problem.text)
+        borders = [cuts.best] if cuts and regression.values(cuts.table)[0] > 0 else []
+    return turns_between(borders, len(problem.text))
 
 
 def around(intrusions: Iterable[tuple[int, int]], length: int) -> Turns:

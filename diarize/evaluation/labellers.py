@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -62,8 +62,8 @@ class Tuner:
     _searches: dict[tuple[int, str], ParameterSearch] = field(default_factory=dict, init=False)
 
     def inputs_for(self, problem: Problem) -> LabellingInput:
-        prose_only = self.preset == "prose"
-        document = prepare(problem.text, language=problem.language, prose_only=prose_only)
+        reading: Any = {"prose_only": self.preset == "prose", "keep_lines": self.preset == "forum"}
+        document = prepare(problem.text, language=problem.language, **reading)
         fewest, most = problem.n_authors or 1, problem.n_authors or MAX_AUTHORS
         annotator = resolve_annotator(self.annotator, document.language)
         task = "breaches" if problem.task in ("changes", "any-change") else problem.task

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,10 +28,11 @@ from diarize.legacy.tables.document import document_table
 from diarize.legacy.tables.gaps import gap_table
 from diarize.legacy.tables.outliers import group_columns, outlier_table
 from diarize.legacy.tables.pairs import pair_table
+from diarize.models.blend import LineScorer
 from diarize.models.scorer import Scorer
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
-from diarize.pipeline.posts import post_seams
+from diarize.pipeline.posts import INSIDE_A_LINE, as_typed
 from diarize.results import AuthorKind
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
@@ -260,7 +262,7 @@ def score(
     document: Document, features: SentenceFeatures, model: LegacyModel, min_authors: int = 1
 ) -> Analysis:
     """Seams, blocks, the probability that two blocks share an author, and outlier scores."""
-    seams = post_seams(document, model.line_scorer) if model.line_scorer else None
+    seams = _post_seams(document, model.line_scorer) if model.line_scorer else None
     return Analysis(
         features,
         model.scorers,
@@ -270,6 +272,18 @@ def score(
         np.diff(document.unit_numbers) > 0 if document.units else None,
         model.settings.statistic_scale,
     )
+
+
+def _post_seams(document: Document, scorer: LineScorer) -> NDArray[np.float64]:
+    """For each gap between judged sentences, the probability that another post begins."""
+    typed = as_typed(document)
+    sentences = [typed[index] for index in document.judged]
+    gaps = np.flatnonzero(document.opens_paragraph[1:])
+    gaps = gaps if len(gaps) else np.arange(len(sentences) - 1)
+    lines = [" ".join(sentences[a:b]) for a, b in pairwise([0, *(gaps + 1), len(sentences)])]
+    seams = np.full(len(sentences) - 1, INSIDE_A_LINE)
+    seams[gaps] = expit(scorer.log_odds(lines))
+    return seams
 
 
 def analyse(document: Document, model: LegacyModel, annotator: Annotator | None) -> Analysis:

@@ -9,19 +9,20 @@ from numpy.typing import NDArray
 from diarize.features.lines import clean_line
 from diarize.models.changes import NEVER, ChangeScorer
 from diarize.models.encoders import Encoders
+from diarize.models.line_head import ScorerWithHead
 
 # The mean words of a line are clipped to this range, which holds nearly all threads.
 _LOG_WORDS = np.log((10, 100))
 
 
 def blend_terms(
-    lines: Sequence[str], counted: ChangeScorer, encoders: Encoders
+    lines: Sequence[str], counted: ChangeScorer | ScorerWithHead, encoders: Encoders
 ) -> tuple[list[int], NDArray[np.float64]]:
     """Compute the inputs of the blend for one thread.
 
     Args:
         lines: The thread.
-        counted: The change scorer, which reads counted features.
+        counted: The change scorer, with its head if it has one.
         encoders: Adapters with one for changes.
 
     Returns:
@@ -42,7 +43,7 @@ def blend_terms(
 class BlendedScorer:
     """Blends two scorers. `weights` has one for each of `blend_terms`, then the intercept."""
 
-    counted: ChangeScorer
+    counted: ChangeScorer | ScorerWithHead
     encoders: Encoders
     weights: tuple[float, ...]
 
@@ -54,4 +55,4 @@ class BlendedScorer:
         return blended
 
 
-LineScorer = ChangeScorer | BlendedScorer
+LineScorer = ChangeScorer | ScorerWithHead | BlendedScorer

@@ -1,6 +1,6 @@
 """From the lines of a thread to the log odds of a change of author at each gap."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,30 @@ def windows(n_lines: int) -> list[tuple[slice, slice]]:
     ]
 
 
+def score_in_windows(
+    threads: Sequence[Sequence[str]],
+    score: Callable[[list[list[str]]], Iterable[tuple[int, NDArray]]],
+) -> list[NDArray[np.float64]]:
+    """The log odds at each gap of each thread.
+
+    `score` takes windows of two or more cleaned lines, and yields each one's index and log odds.
+    """
+    for thread in threads:
+        _check_size(thread)
+    answers = [np.full(max(len(thread) - 1, 0), NEVER) for thread in threads]
+    parts, places = [], []
+    for thread, answer in zip(threads, answers, strict=True):
+        written = {index: text for index, line in enumerate(thread) if (text := clean_line(line))}
+        texts, gaps = list(written.values()), np.array(list(written), dtype=int) - 1
+        for lines, own in windows(len(texts)) if len(texts) > 1 else ():
+            parts.append(texts[lines])
+            places.append((answer, gaps[lines][1:], own))
+    for index, odds in score(parts):
+        answer, gaps, own = places[index]
+        answer[gaps[own]] = odds[own]
+    return answers
+
+
 @dataclass(frozen=True, eq=False)
 class ChangeScorer:
     """Scores the gaps between a thread's lines in two passes.
@@ -65,25 +89,13 @@ class ChangeScorer:
         Raises:
             InputError: A thread has too many lines or characters.
         """
-        for thread in threads:
-            _check_size(thread)
-        answers = [np.full(max(len(thread) - 1, 0), NEVER) for thread in threads]
-        parts, places = [], []
-        for thread, answer in zip(threads, answers, strict=True):
-            written = {
-                index: text for index, line in enumerate(thread) if (text := clean_line(line))
-            }
-            texts, gaps = list(written.values()), np.array(list(written), dtype=int) - 1
-            for lines, own in windows(len(texts)):
-                parts.append(texts[lines])
-                places.append((answer, gaps[lines][1:], own))
+        return score_in_windows(threads, self._scored)
+
+    def _scored(self, parts: Sequence[Sequence[str]]) -> Iterator[tuple[int, NDArray]]:
         for indices, batch in batches(parts):
             features = LineGaps.of(batch, self.tables)
             found = self.second.log_odds(features.with_runs(self.first.log_odds(features.table)))
-            for index, odds in zip(indices, found.reshape(len(indices), -1), strict=True):
-                answer, gaps, own = places[index]
-                answer[gaps[own]] = odds[own]
-        return answers
+            yield from zip(indices, found.reshape(len(indices), -1), strict=True)
 
     def to_parts(self) -> dict[str, bytes]:
         """Serialise as files of a model's archive."""
@@ -107,18 +119,20 @@ class ChangeScorer:
         return cls(tables, *(Scorer.from_parts(parts, f"changes/{name}") for name in _PASSES))
 
 
-def decide_any(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Mark no gap unless some change is likelier than not, and then at least the likeliest."""
-    if np.logaddexp(0, log_odds).sum() < np.log(2):
-        return np.zeros(len(log_odds), dtype=bool)
-    return log_odds >= min(log_odds.max(), 0)
+def odds_of_any(log_odds: NDArray[np.float64]) -> float:
+    """The log odds of a change at any gap of one thread, if the gaps are independent."""
+    surprise_at_none = max(np.logaddexp(0, log_odds).sum(), np.exp(NEVER))
+    return float(surprise_at_none + np.log(-np.expm1(-surprise_at_none)))
 
 
 def decide(log_odds: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Mark the gaps of one thread to report as changes, given their `log_odds`.
 
-    Macro F1 rewards finding the rarer class, so the threshold moves toward the thread's own rate.
+    That is none unless some change is likelier than not, and then at least the likeliest. Macro F1
+    rewards finding the rarer class, so the threshold moves toward the thread's own rate.
     """
+    if odds_of_any(log_odds) <= 0:
+        return np.zeros(len(log_odds), dtype=bool)
     probabilities = expit(log_odds)
-    rate = probabilities[log_odds > NEVER].mean() if (log_odds > NEVER).any() else 0
-    return probabilities > 0.5 + 0.3 * (rate - 0.5)
+    rate = probabilities[log_odds > NEVER].mean()
+    return probabilities >= min(0.5 + 0.3 * (rate - 0.5), probabilities.max())

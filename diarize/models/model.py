@@ -16,6 +16,7 @@ from diarize.models.changes import ChangeScorer
 from diarize.models.core import Core
 from diarize.models.encoders import Encoders
 from diarize.models.generated import GeneratedTextModel
+from diarize.models.line_head import LineHead, ScorerWithHead
 from diarize.models.settings import Settings
 from diarize.stored import restore
 
@@ -33,8 +34,9 @@ class Model:
     core: Core | None = None
     # In a model like "forum", this finds the seams between lines.
     changes: ChangeScorer | None = None
+    line_head: LineHead | None = None
     encoders: Encoders | None = None
-    # With both of these, the weights that join their odds.
+    # With `changes` and `encoders`, the weights that join their odds.
     blend: tuple[float, ...] = ()
     # Digests of its training texts, for the bench. They are no part of its identity.
     training_digests: tuple[int, ...] | None = None
@@ -49,13 +51,21 @@ class Model:
 
     @property
     def line_scorer(self) -> LineScorer | None:
-        if self.changes and self.encoders:
-            return BlendedScorer(self.changes, self.encoders, self.blend)
+        scorer = self.scorer_without_encoder
+        if scorer and self.encoders:
+            return BlendedScorer(scorer, self.encoders, self.blend)
+        return scorer
+
+    @property
+    def scorer_without_encoder(self) -> ChangeScorer | ScorerWithHead | None:
+        if self.changes and self.core and self.line_head:
+            return ScorerWithHead(self.changes, self.core.network, self.line_head)
         return self.changes
 
     def _scoring_parts(self) -> dict[str, bytes]:
         parts = self.core.to_parts() if self.core else {}
         parts |= self.changes.to_parts() if self.changes else {}
+        parts |= self.line_head.to_parts() if self.line_head else {}
         parts |= self.encoders.to_parts() if self.encoders else {}
         parts |= {"blend.json": archive.json_bytes(self.blend)} if self.blend else {}
         parts |= self.generated.to_parts() if self.generated else {}
@@ -93,6 +103,7 @@ class Model:
         return {
             "calibration": Calibration.from_bytes(parts["calibration.json"]),
             "changes": ChangeScorer.from_parts(parts),
+            "line_head": LineHead.from_parts(parts),
             "encoders": Encoders.from_parts(parts),
             "blend": tuple(json.loads(parts.get("blend.json", "[]"))),
             "training_digests": None if seen is None else tuple(archive.array_from(seen).tolist()),

@@ -12,8 +12,8 @@ from diarize.models.model import Model
 
 Preset = str | os.PathLike[str] | Model
 
-_FILES = {"prose": "prose-3.model", "patchwork": "patchwork-3.model", "forum": "forum.model"}
-_NEURAL_FILES = {"forum": "forum-neural.model"}
+_FILES = {"prose": "prose-3.model", "patchwork": "patchwork-3.model", "forum": "forum-2.model"}
+_NEURAL_FILES = {"forum": "forum-neural-2.model"}
 # Every released model, by its identity. Calibrations name them, so they stay unchanged.
 _RELEASED = {
     "prose-1fc2ac4744a2": "prose.model",

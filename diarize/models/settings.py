@@ -17,6 +17,8 @@ class Settings:
     languages: tuple[str, ...]
     # Whether headings, lists, quotations and references are found and set aside.
     prose_only: bool
+    # Whether a line stands apart however it ends, as a post does. Otherwise it may be wrapped.
+    keep_lines: bool = False
     # The corpus on which other methods were tuned when they stand in for this model.
     tuning_corpus: str
     annotator: str | None = None
@@ -32,6 +34,11 @@ class Settings:
     section_words: int
     # The words of such a section, if they are fewer than `section_words`.
     window_words: int | None = None
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options with which `prepare` reads a text for this model."""
+        return {"prose_only": self.prose_only, "keep_lines": self.keep_lines}
 
     def to_dict(self) -> dict[str, Any]:
         """Without the fields at their defaults, so that a new field changes no digest."""

@@ -26,7 +26,7 @@ from diarize.pipeline.hmm import HmmFit, fit_hmm
 from diarize.pipeline.method import Request
 from diarize.pipeline.outliers import candidate_sets, outlier_table
 from diarize.pipeline.partitions import agglomerate, embed, expected_bcubed
-from diarize.pipeline.posts import post_seams
+from diarize.pipeline.posts import Posts
 from diarize.results import AuthorKind
 from diarize.text.annotation import Annotator
 from diarize.text.document import Document
@@ -55,7 +55,7 @@ class Analysis:
         core: The model's learned parts.
         added: By family, what an annotator or an encoder adds to each sentence's vector.
         generated: The odds that a language model wrote each sentence, where the model has them.
-        given_seams: The probability of a seam at each gap, in place of the network's.
+        posts: What a line scorer finds, in place of the network's seams and the odds of several.
         allowed_gaps: The gaps at which the author may change. None allows all.
         min_blocks: The fewest blocks, where many authors are asked for.
     """
@@ -66,7 +66,7 @@ class Analysis:
     core: Core
     added: Mapping[str, Table] = field(default_factory=dict)
     generated: GeneratedText | None = None
-    given_seams: NDArray[np.float64] | None = None
+    posts: Posts | None = None
     allowed_gaps: NDArray[np.bool_] | None = None
     min_blocks: int = 0
     _fits: dict[int, HmmFit] = field(default_factory=dict, init=False)
@@ -83,8 +83,8 @@ class Analysis:
 
     @cached_property
     def _seams_by_style(self) -> NDArray[np.float64]:
-        if self.given_seams is not None:
-            return self.given_seams
+        if self.posts:
+            return self.posts.seams
         return expit(self._values("seams", self.seams_table()))
 
     @cached_property
@@ -102,8 +102,16 @@ class Analysis:
     def blocks(self) -> Blocks:
         borders = np.diff(self.is_generated) * max(self._p_generated, 0.5)
         seams, words = np.maximum(self._seams_by_style, borders), self.sentences.words
+        allowed = self.allowed_gaps
+        # The blocks of a thread are its lines, unless more authors are asked for than it has lines.
+        if (
+            allowed is None
+            and self.posts
+            and 2 * (self.posts.between_lines.sum() + 1) >= self.min_blocks
+        ):
+            allowed = self.posts.between_lines
         edges = block_edges(
-            seams, words, self.opens_paragraph, self.core.search, self.min_blocks, self.allowed_gaps
+            seams, words, self.opens_paragraph, self.core.search, self.min_blocks, allowed
         )
         return Blocks(self.sentences, self.opens_paragraph, edges, seams, self.core.search)
 
@@ -175,6 +183,8 @@ class Analysis:
     @cached_property
     def p_several(self) -> float:
         """The probability of more than one author, from the same three signs as `suspicion`."""
+        if self.posts:
+            return float(expit(self.posts.several_odds))
         passage = self._values("passage", self.passage_table())[0]
         return float(expit(np.logaddexp.reduce([passage, self.divided_odds, self._generated_odds])))
 
@@ -250,7 +260,8 @@ class Analysis:
             is_generated = np.bincount(start, self.blocks.shares * (own - 0.5)) > 0
             evidence += (own[:, None] == is_generated) * -np.log(1.001 - self._p_generated)
         points = embed(self.same_author, self.blocks.shares)[:, :k]
-        return fit_hmm(points, evidence, self.blocks.strengths, start)
+        borders = self.posts.borders[self.blocks.edges[1:-1] - 1] if self.posts else None
+        return fit_hmm(points, evidence, self.blocks.strengths, start, borders)
 
     def fit(self, k: int) -> HmmFit:
         """The HMM for `k` authors, from 2 up to the number of blocks."""
@@ -385,5 +396,5 @@ def analyse(request: Request) -> Analysis:
     analysis = encoded_analysis(document, model.core, request.annotator, embeddings)
     analysis.generated = GeneratedText.of(document, model.generated, analysis.units)
     if model.line_scorer:
-        analysis.given_seams = post_seams(document, model.line_scorer)
+        analysis.posts = Posts.of(document, model.line_scorer)
     return analysis

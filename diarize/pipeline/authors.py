@@ -74,6 +74,13 @@ def caveats(request: Request) -> list[str]:
     return [*notes, *language_notes(document, model), *kind_notes(document, model)]
 
 
+def _is_not_scored(request: Request) -> bool:
+    """A line scorer has learned from short threads too, and reads any two units."""
+    if request.model.changes:
+        return len(set(request.document.unit_numbers)) < 2
+    return is_too_short(request.document)
+
+
 class _Division(NamedTuple):
     analysis: Analysis
     k: int
@@ -91,7 +98,8 @@ def _divide(request: Request, fewest: int, most: int) -> _Division:
     probabilities = analysis.count_probabilities(fewest, most)
     if request.guide and not is_too_short(request.document):
         probabilities = request.guide(analysis, probabilities)
-    k, notes = choose_count(probabilities), []
+    posts = None if request.guide else analysis.posts
+    k, notes = choose_count(posts.possible_counts(probabilities) if posts else probabilities), []
     if fewest == 1 and not (request.guide or is_long):
         whole = statistic(analysis.suspicion, request.model.settings), request.document.words
         judgement = judge_sections(request, [whole], _DEFAULT_RATE, None)
@@ -110,8 +118,9 @@ def _confidences(analysis: Analysis, k: int, probabilities: Mapping[int, float])
 
 def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
     """The document has at least `fewest` judged sentences, unless that is 1."""
-    if most == 1 or (fewest == 1 and is_too_short(request.document)):
-        return one_author(request, most)
+    if most == 1 or (fewest == 1 and _is_not_scored(request)):
+        # A thread that is not scored has one unit, and no post begins inside a unit.
+        return one_author(request, 1 if request.model.changes else most)
     analysis, k, probabilities, notes = _divide(request, fewest, most)
     labels, block = analysis.labels(k), analysis.blocks.of_sentence
     confidences = _confidences(analysis, k, probabilities)
@@ -131,7 +140,7 @@ def find_changes(request: Request) -> BreachesAnswer:
     """The borders that `find_authors` gives where the number of authors is not known."""
     document, model = request.document, request.model
     notes = language_notes(document, model)
-    if is_too_short(document):
+    if _is_not_scored(request):
         note = f"{TOO_SHORT}, so no breach was looked for."
         return BreachesAnswer(changes=(), model=model.identity, notes=(note, *notes))
     analysis, k, probabilities, borderline = _divide(request, 1, MAX_AUTHORS)

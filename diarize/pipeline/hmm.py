@@ -11,7 +11,7 @@ from hmmlearn.hmm import GaussianHMM
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from diarize.pipeline.offsets import by_first_appearance
+from diarize.pipeline.offsets import by_first_appearance, run_edges
 
 # The pseudo-count of blocks at each author's first mean.
 _MEAN_WEIGHT = 4
@@ -19,6 +19,8 @@ _MEAN_WEIGHT = 4
 _FIXED = 1e9
 # What the comparison of pairs cannot know about a block's place in the embedding.
 _MIN_VARIANCE = 0.15
+# The log odds for a settled border, or against one. They outweigh all other evidence.
+_SETTLED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +44,22 @@ class _AuthorHMM(GaussianHMM):
         self._check_and_set_n_features(X)
 
 
+def _with_every_author(labels: NDArray, posteriors: NDArray) -> NDArray[np.int64]:
+    """Give an author without a turn their likeliest among those of the authors with several."""
+    edges = run_edges(labels)
+    turns, chances = labels[edges[:-1]], np.maximum.reduceat(posteriors, edges[:-1])
+    for author in np.setdiff1d(np.arange(posteriors.shape[1]), turns):
+        if len(spare := np.flatnonzero(np.bincount(turns)[turns] > 1)):
+            turns[spare[chances[spare, author].argmax()]] = author
+    return np.repeat(turns, np.diff(edges))
+
+
 def fit_hmm(
     points: NDArray[np.float64],
     evidence: NDArray[np.float64],
     seams: NDArray[np.float64],
     start: NDArray[np.int64],
+    borders: NDArray[np.bool_] | None = None,
 ) -> HmmFit:
     """Fit the authors' means, and decode.
 
@@ -55,13 +68,15 @@ def fit_hmm(
         evidence: Blocks by authors, the log likelihood ratios that the comparison gives.
         seams: For each inner edge, the probability of a seam.
         start: A first labelling. It is kept if an author would lose every block.
+        borders: For each inner edge, whether the author changes, where that is settled already.
     """
     k = evidence.shape[1]
     authors, opens = np.tile(np.eye(k), (2, 1)), np.repeat([0.0, 1.0], k)
     centres = np.array([points[start == author].mean(axis=0) for author in range(k)])
     deviation = np.sqrt(((points - centres[start]) ** 2).mean() + _MIN_VARIANCE)
+    seam_odds = logit(seams) + (0 if borders is None else np.where(borders, _SETTLED, -_SETTLED))
     # At unit variance, a mean of 1 against one of 0 makes x + 1/2 a log likelihood ratio of x.
-    observed = np.column_stack([evidence, np.append(0, logit(seams)) + 0.5, points / deviation])
+    observed = np.column_stack([evidence, np.append(0, seam_odds) + 0.5, points / deviation])
     means = np.column_stack([authors, opens, authors @ centres / deviation])
     steps = np.hstack([authors, (1 - authors) / (k - 1)]) / 2
     model = _AuthorHMM(
@@ -78,6 +93,9 @@ def fit_hmm(
     states = model.fit(observed).predict_proba(observed)
     posteriors = states @ authors
     labels = posteriors.argmax(axis=1)
+    if borders is not None:
+        # The likeliest path keeps to the borders. Each block's own likeliest author may not.
+        labels = _with_every_author(model.predict(observed) % k, posteriors)
     if len(set(labels.tolist())) < k:
         labels = start
     ordered, order = by_first_appearance(labels), np.empty(k, dtype=np.int64)

@@ -98,6 +98,7 @@ def prepare(
     quotations: Quotations = "aside",
     template: str | None = None,
     prose_only: bool = True,
+    keep_lines: bool = False,
     units: Iterable[tuple[int, int]] | None = None,
 ) -> Document:
     """Split a text into sentences, and set aside what is not the writer's own prose.
@@ -109,6 +110,8 @@ def prepare(
         quotations: "aside" sets quotations aside, and "keep" judges them.
         template: The assignment's text. Wording that `text` shares with it is set aside.
         prose_only: If False, only `ignore`, `template` and a file's own marks are set aside.
+        keep_lines: Whether each line is a paragraph however it ends, as in a thread of posts.
+            Wrapped paragraphs between blank lines are joined all the same.
         units: The caller's own (start, end) character spans, in order and without overlap. No
             sentence crosses a unit's edge, text outside all units is not judged, and a unit
             that follows a line break opens a paragraph.
@@ -134,7 +137,14 @@ def prepare(
         declared += [s for s in text.marked if s.kind != "quotation" or quotations == "aside"]
     if prose_only:
         declared += find_markup(text)
-    body = find_body(whole, declared, template, detect=prose_only, quotations=quotations == "aside")
+    body = find_body(
+        whole,
+        declared,
+        template,
+        detect=prose_only,
+        quotations=quotations == "aside",
+        keep_lines=keep_lines,
+    )
     unused = _between_units(text, spans)
     language = language or _language_of(whole, body, unused)
     sentences = find_sentences(text, whole, body, spans, language)

@@ -14,7 +14,7 @@ from diarize.text.words import count_words, has_letter
 
 _LEAST_WORDS_AFTER_CUT = 3
 _SINGLE_LINE_BREAK = re.compile(r"\n(?! *\n)")
-_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
+LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 # A full stop inside a span of these kinds does not end the sentence around it.
 _INLINE_KINDS = ("quotation", "citation", "code", "formula")
 
@@ -75,7 +75,7 @@ def _follows_line_break(text: str, offset: int) -> bool:
         start -= 1
     while end < len(text) and text[end].isspace():
         end += 1
-    return bool(_LINE_BREAK.search(text, start, end))
+    return bool(LINE_BREAK.search(text, start, end))
 
 
 def _body_sentences(

@@ -180,26 +180,34 @@ def _follows_title(line_break: _LineBreak, wrapping: _Wrapping | None) -> bool:
 
 
 def _layout_edits(
-    text: str, lines: list[Line], breaks: list[_LineBreak], wrapping: _Wrapping | None
+    text: str,
+    lines: list[Line],
+    breaks: list[_LineBreak],
+    wrapping: _Wrapping | None,
+    keep_lines: bool,
 ) -> Iterator[tuple[int, int, str]]:
     yield 0, lines[0].start if lines else len(text), ""
     for line_break in breaks:
-        wrapped = line_break.inside_sentence or (wrapping and wrapping.wraps(line_break))
+        runs_on = line_break.inside_sentence and not keep_lines
+        wrapped = runs_on or (wrapping and wrapping.wraps(line_break))
         if line_break is breaks[0] and _follows_title(line_break, wrapping):
             wrapped = False
         yield line_break.before.end, line_break.after.start, " " if wrapped else "\n"
     yield lines[-1].end if lines else len(text), len(text), ""
 
 
-def read_layout(copy: Normalised) -> tuple[Normalised, bool]:
+def read_layout(copy: Normalised, keep_lines: bool = False) -> tuple[Normalised, bool]:
     """Rewrite to one paragraph a line and single spaces, so that layout cannot affect a score.
 
     Also returns whether the ends of paragraphs had to be guessed from the lengths of lines.
+    With `keep_lines`, lines are joined only in wrapped paragraphs that blank lines set apart.
     """
     lines = split_lines(copy.text)
     breaks = _breaks(copy.text, lines)
     wrapping = _find_wrapping(breaks)
-    copy = copy.replaced(_layout_edits(copy.text, lines, breaks, wrapping))
+    if keep_lines and wrapping and not (wrapping.has_blank_lines and wrapping.newlines == 1):
+        wrapping = None
+    copy = copy.replaced(_layout_edits(copy.text, lines, breaks, wrapping, keep_lines))
     copy = copy.replaced((*match.span(), " ") for match in _SPACES.finditer(copy.text))
     copy = copy.replaced(
         (match.start() + 1, match.end(), "") for match in _SPACE_AFTER_HYPHEN.finditer(copy.text)

@@ -19,7 +19,7 @@ from diarize.training.progress import ProgressBar
 N_FOLDS = 4
 
 
-def _windows_of(thread: Thread) -> list[Thread]:
+def windows_of(thread: Thread) -> list[Thread]:
     """Split a thread as the scorer does: without blank lines, and in windows if it is long."""
     written = {index: text for index, line in enumerate(thread.lines) if (text := clean_line(line))}
     texts, runs = tuple(written.values()), np.cumsum([0, *thread.changes])[list(written)]
@@ -30,7 +30,7 @@ def _windows_of(thread: Thread) -> list[Thread]:
 
 
 def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
-    parts = [part for thread in threads for part in _windows_of(thread)]
+    parts = [part for thread in threads for part in windows_of(thread)]
     found = list(batches([part.lines for part in parts]))
     return [parts[i] for indices, _ in found for i in indices], [lines for _, lines in found]
 

@@ -129,6 +129,7 @@ def make_examples(
     core: Core,
     *,
     prose_only: bool,
+    keep_lines: bool = False,
     networks: Mapping[str, Network] | None = None,
     annotator: Any = None,
     encoders: Encoders | None = None,
@@ -141,6 +142,7 @@ def make_examples(
         problems: The documents with their truth.
         core: The parts in training, which every example's analysis shares.
         prose_only: Whether headings, quotations and the like are set aside.
+        keep_lines: Whether each line is a paragraph however it ends.
         networks: By group, a network to encode it with whose backgrounds have not seen it.
         annotator: "stanza" or a folder of its models, for features of syntax.
         encoders: Adapters whose embeddings become features.
@@ -156,7 +158,12 @@ def make_examples(
     examples = []
     for index, (problem, fold, weight) in enumerate(progress(entries, "Reading"), 1):
         try:
-            document = prepare(problem.text, language=problem.language, prose_only=prose_only)
+            document = prepare(
+                problem.text,
+                language=problem.language,
+                prose_only=prose_only,
+                keep_lines=keep_lines,
+            )
         except InputError as error:
             raise InputError(f"{problem.name}: {error}") from error
         if len(document.prose) < 2:

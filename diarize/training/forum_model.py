@@ -1,6 +1,8 @@
-"""Fit a model like `forum`: a change scorer, and the other scorers on the seams that it finds."""
+"""Fit a model like `forum`: a change scorer, its head, and the core on the seams that they find."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress, pairwise
 
 import numpy as np
@@ -12,14 +14,19 @@ from diarize.datasets.threads import Thread
 from diarize.errors import InputError
 from diarize.models.calibration import Calibration
 from diarize.models.changes import ChangeScorer
+from diarize.models.core import Regression
+from diarize.models.line_head import ANY_CHANGE, LineHead, ScorerWithHead
 from diarize.models.model import Model
 from diarize.models.presets import Preset
-from diarize.pipeline.posts import post_seams
+from diarize.network.lines import cuts_of
+from diarize.network.model import Network
+from diarize.pipeline.posts import Posts
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer
 from diarize.training.examples import make_examples, require_truth
+from diarize.training.line_head import fit_line_head, with_blend
 from diarize.training.progress import ProgressBar, no_progress_bar
-from diarize.training.stages import fit_core, settings_like, starting_core
+from diarize.training.stages import Rows, fit_core, fit_regression, settings_like, starting_core
 
 LEAST_GROUPS = 40
 # As in a patchwork, nothing is set aside and several authors are the rule.
@@ -28,6 +35,10 @@ _SETTINGS_OF = "patchwork"
 _MIN_PARTS, _HELD_OUT_THREADS = 4, 2000
 # One in this many threads with a sentence a line is also used without its line breaks.
 _RUN_TOGETHER_EVERY = 3
+# The core is slow to fit and starts from that of `prose`, so it takes at most this many threads.
+_CORE_THREADS = 1000
+# A set teaches whether there is any change only if it has this many threads with and without one.
+_LEAST_OF_EACH = 10
 
 
 def threads_of(problems: Sequence[Problem]) -> list[Thread]:
@@ -106,27 +117,75 @@ def fit_forum_model(
     held_out, rest = list(compress(threads, is_held_out)), list(compress(threads, ~is_held_out))
     fold_of = grouped_folds(groups[~is_held_out], N_FOLDS, seed=seed)
     folds = [list(compress(rest, fold_of == fold)) for fold in range(N_FOLDS)]
-    changes, held_out_scorer = fit_change_scorer(folds, held_out, seed, progress)
-    return with_line_scorer(changes, held_out_scorer, held_out, name, prose, seed, progress)
+    changes, stand_in = fit_change_scorer(folds, held_out, seed, progress)
+    head = fit_line_head(starting_core(prose, ["en"]).network, rest, seed, progress)
+    return with_line_scorer(
+        changes,
+        stand_in,
+        head,
+        rest,
+        held_out,
+        name=name,
+        prose=prose,
+        seed=seed,
+        progress=progress,
+    )
+
+
+def _fit_any_change(
+    network: Network, threads: Sequence[Thread], progress: ProgressBar
+) -> Regression | None:
+    counts = Counter((thread.set, any(thread.changes)) for thread in threads)
+    mixed = [t for t in threads if min(counts[t.set, True], counts[t.set, False]) >= _LEAST_OF_EACH]
+    rows = [
+        Rows(cuts.table, np.array([any(thread.changes)]), np.ones(1))
+        for thread in progress(mixed, "Comparing the sides of cuts")
+        if (cuts := cuts_of(network, "\n".join(thread.lines)))
+    ]
+    return fit_regression(rows, None, ridge=0.1) if len(rows) >= 2 * _LEAST_OF_EACH else None
 
 
 def with_line_scorer(
     changes: ChangeScorer,
     stand_in: ChangeScorer,
-    threads: Sequence[Thread],
+    head: LineHead,
+    seen: Sequence[Thread],
+    unseen: Sequence[Thread],
+    *,
     name: str,
     prose: Preset,
     seed: int,
     progress: ProgressBar,
 ) -> Model:
-    """Fit the core of a model that holds `changes`, on `threads` that `stand_in` has not seen."""
+    """Fit the rest of a model around a change scorer and a head.
+
+    Args:
+        changes: The model's change scorer.
+        stand_in: That one, or one like it, that has not seen `unseen`.
+        head: A head on the network of `prose` that has not seen `unseen`.
+        seen: The other threads. They serve the regression for any change, which reads no scorer.
+        unseen: The threads on which the head is weighed and the core is fitted.
+        name: What results call the model.
+        prose: The model whose network the new one builds on.
+        seed: Seeds the folds and the trees.
+        progress: Wraps each long loop.
+    """
     core = starting_core(prose, ["en"])
+    head = with_blend(head, core.network, stand_in, unseen)
+    scorer = ScorerWithHead(stand_in, core.network, head)
+    problems = _problems(unseen[:: len(unseen) // _CORE_THREADS + 1], seed)
     examples = make_examples(
-        _problems(threads, seed), core, prose_only=False, seed=seed, progress=progress
+        problems, core, prose_only=False, keep_lines=True, seed=seed, progress=progress
     )
     for example in progress(examples, "Finding seams"):
-        example.analysis.given_seams = post_seams(example.document, stand_in)
+        example.analysis.posts = Posts.of(example.document, scorer)
     fit_core(examples, core, seed=seed, progress=progress)
-    settings, no_reference = settings_like(_SETTINGS_OF, name, examples), Calibration("", "", ())
-    model = Model(settings=settings, core=core, calibration=no_reference, changes=changes)
-    return model.with_own_calibration()
+    if any_change := _fit_any_change(core.network, [*seen, *unseen], progress):
+        core.regressions[ANY_CHANGE] = any_change
+    return Model(
+        settings=replace(settings_like(_SETTINGS_OF, name, examples), keep_lines=True),
+        core=core,
+        calibration=Calibration("", "", ()),
+        changes=changes,
+        line_head=head,
+    ).with_own_calibration()

@@ -48,10 +48,10 @@ def fit_blend(
     Raises:
         InputError: The threads have no changes, or nothing else.
     """
-    assert model.changes is not None
-    terms, changes = [], []
+    scorer, terms, changes = model.scorer_without_encoder, [], []
+    assert scorer is not None
     for thread in progress(unseen, "Weighing the two scorers"):
-        gaps, own = blend_terms(thread.lines, model.changes, encoders)
+        gaps, own = blend_terms(thread.lines, scorer, encoders)
         terms.append(own)
         changes += [thread.changes[gap] for gap in gaps]
     if len(set(changes)) < 2:

@@ -71,7 +71,7 @@ def _locating(example: Example) -> float:
 
 
 def _seam_rows(example: Example) -> Iterator[Rows]:
-    if example.seams.any() and example.analysis.given_seams is None:
+    if example.seams.any() and example.analysis.posts is None:
         yield Rows(example.analysis.seams_table(), example.seams, np.ones(len(example.seams)))
 
 

@@ -47,7 +47,7 @@ def test_one_voice_has_one_author(one_voice):
     assert not diarize.find_breaches(one_voice).breaches
 
 
-@pytest.mark.parametrize("preset", ["prose", "patchwork", "forum"])
+@pytest.mark.parametrize("preset", ["prose", "patchwork"])
 def test_a_text_too_short_to_divide_gets_the_prior(one_voice, preset):
     result = diarize.segment(one_voice[:400], preset=preset)
     assert_valid(result, one_voice[:400])

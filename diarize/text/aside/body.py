@@ -181,6 +181,7 @@ def find_body(
     *,
     detect: bool,
     quotations: bool,
+    keep_lines: bool = False,
 ) -> Body:
     """Find what is set aside in a text, and what is left.
 
@@ -190,12 +191,13 @@ def find_body(
         template: The assignment's text, if any.
         detect: Whether to look for further spans.
         quotations: Whether to look for quotations among those.
+        keep_lines: As in `read_layout`.
     """
     rest = _Remainder(copy)
     rest.remove_declared(declared, _fills_lines, detect)
     if detect:
         _remove_by_line(rest, quotations)
-    rest.copy, guessed = read_layout(rest.copy)
+    rest.copy, guessed = read_layout(rest.copy, keep_lines)
     if template:
         shared = joined(rest.copy.text, find_template(rest.copy.text, template))
         declared = declared + _in_original(rest.copy, shared)
