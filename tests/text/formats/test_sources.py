@@ -125,7 +125,7 @@ def test_latex_in_other_files_is_named(command):
         ("a.rtf", rb"{\rtf1 It rose", "damaged"),
         ("a.rtf", rb"{\rtf1" + b"{" * 5000, "nested too deeply"),
         ("a.tex", b"{" * 5000 + b"A", "nested too deeply"),
-        ("a.tex", rb"\newcommand{\a}{\a\a}\begin{document}\a\end{document}", "nested too deeply"),
+        ("a.tex", rb"\def\a#1{#1#1 b}\begin{document}\a\a\end{document}", "nested too deeply"),
         ("a.tex", b"A b. " * 700_000, "3,000,000 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -133,6 +133,20 @@ def test_latex_in_other_files_is_named(command):
 def test_a_bad_source_names_its_cause(name, data, cause):
     with pytest.raises(InputError, match=cause):
         read_bytes(data, name)
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        r"\newcommand{\own}{\own\own}",
+        r"\newcommand{\own}{}\xdef\own{\own,}",
+        r"\def\own{\protect\other}\def\other{\IfEq{a}{b}{}{\own}}",
+        r"\newenvironment{box}{\begin{box}}{\end{box}}\def\own{\begin{box}\end{box}}",
+    ],
+)
+def test_a_latex_definition_that_uses_itself_costs_no_text(definitions):
+    source = definitions + r"\begin{document}It rose \own{} and fell.\end{document}"
+    assert read_bytes(source.encode(), "a.tex").split() == ["It", "rose", "and", "fell."]
 
 
 @pytest.mark.parametrize(

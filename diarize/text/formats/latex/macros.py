@@ -35,6 +35,10 @@ _EQUALS = re.compile(r" *=? *")
 _OPEN_COMMAND = re.compile(rf"\\{_NAME}(?=#|\Z)")
 _XPARSE_ARGUMENT = re.compile(r"([mos])|O\{([^{}]*)\}")
 _INNER_ENVIRONMENT = re.compile(rf"\\(end)?({'|'.join(commands.ENVIRONMENT_KINDS)})\b")
+# A command or an environment that a definition uses, unless it defines that one anew.
+_USE = re.compile(
+    rf"\\(?:[gex]?def|let|renewcommand) *\{{?\\{_NAME}|\\(begin\{{[^{{}}]*\}}|{_NAME})"
+)
 _DEEPEST = 200
 # Starting on an expansion takes as long as reading this many characters.
 _OVERHEAD = 20
@@ -230,10 +234,25 @@ class _Expander:
                 self._required()
         return True
 
+    def _is_recursive(self, name: str, body: str) -> bool:
+        """Whether `body` leads back to `name`. What would end that loop cannot be followed here."""
+        bodies, seen = [body], {""}
+        while bodies and name not in seen:
+            uses = _USE.findall(bodies.pop())
+            self._size += len(uses)
+            check_latex(self._size)
+            for use in set(uses) - seen:
+                seen.add(use)
+                environment = use.removeprefix("begin{").removesuffix("}")
+                defined = self._commands if environment == use else self._environments
+                if own := defined.get(environment):
+                    bodies.append(own.body + own.end)
+        return name in seen
+
     def _add_command(self, definer: str, name: str, definition: _Definition) -> None:
         """A known command that is only restyled keeps its meaning, as `\\section` must."""
         is_new = definer.lower().startswith("new") and name not in commands.BLOCK_KINDS
-        if _PROGRAM.search(definition.body):
+        if _PROGRAM.search(definition.body) or self._is_recursive(name, definition.body):
             self._commands.pop(name, None)
         elif is_new or name in self._commands or not self._is_known(name):
             self._commands[name] = definition
@@ -241,7 +260,7 @@ class _Expander:
     def _add_environment(
         self, name: str, arguments: list[tuple[str, str]], begin: str, end: str
     ) -> None:
-        if name in commands.KNOWN_ENVIRONMENTS:
+        if name in commands.KNOWN_ENVIRONMENTS or self._is_recursive(f"begin{{{name}}}", begin):
             return
         # Inside a definition, \quote and \endquote stand for \begin{quote} and \end{quote}.
         begin, end = (
