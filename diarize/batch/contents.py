@@ -25,17 +25,26 @@ class Contents:
     def __init__(self, workers: Workers | None = None) -> None:
         self._workers = workers or Workers()
         self._words = lru_cache(_TEXTS_KEPT)(self._read)
+        # A file that hangs its reader is waited for only once.
+        self._failed: set[InputFile] = set()
 
     def _read(self, file: InputFile) -> Words | None:
-        if (file := file.loaded()).problem:
+        if file in self._failed or (loaded := file.loaded()).problem:
             return None
-        ((_, words),) = self._workers.results(Work.of(_words, {}), [(None, file)])
+        ((_, words),) = self._workers.results(Work.of(_words, {}), [(None, loaded)])
+        if isinstance(words, Failure):
+            self._failed.add(file)
         return None if isinstance(words, Failure) else words
 
     def length(self, file: InputFile) -> int | None:
         """In words, or None if the file cannot be read."""
         words = self._words(file)
         return None if words is None else len(words)
+
+    def is_note(self, file: InputFile) -> bool:
+        """Whether it can be read, and is too short for an essay."""
+        length = self.length(file)
+        return length is not None and length < LEAST_ESSAY_WORDS
 
     def same_text(self, one: InputFile, other: InputFile) -> bool:
         """Whether they are copies, or versions of one text."""

@@ -22,16 +22,21 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(own for own in letters if not unicodedata.combining(own)))
 
 
+def _rotations(words: list[str]) -> set[str]:
+    return {"".join(words[n:] + words[:n]) for n in range(len(words))}
+
+
 def _spellings(name: str) -> set[str]:
     """Without accents, case or spaces, and with any of its words first, as in "garciajose"."""
-    words = _words(name) if may_be_student(name) else []
-    return {"".join(words[n:] + words[:n]) for n in range(len(words))}
+    return _rotations(_words(name)) if may_be_student(name) else set()
 
 
 def _phrases(name: str) -> set[str]:
     words = _words(name)
     sizes = range(1, _MOST_WORDS + 1)
-    return {"".join(words[n : n + size]) for n in range(len(words)) for size in sizes}
+    runs = (words[n : n + size] for n in range(len(words)) for size in sizes)
+    # The order of the words in a row's name is not known where they are run together.
+    return {phrase for run in runs for phrase in _rotations(run)}
 
 
 def suggestions(corrected: Corrected) -> dict[int, list[Row]]:

@@ -10,6 +10,8 @@ import pytest
 from diarize.web import jobs
 from diarize.web.app import create_app
 from diarize.web.runs import Runs
+from diarize.web.tasks.classes import find_roster
+from diarize.web.views import class_files
 from tests.support.sample_class import EARLIER, ESSAYS
 from tests.support.served import zipped
 from tests.support.tabs import Tab
@@ -129,6 +131,19 @@ def test_one_file_is_removed_and_one_replaced(home, packed):
     report = tab.press("Check the class").wait()
     for name, own in ("Renamed", "B"), ("Student D", "D"), ("Zoë", "E"):
         assert " ".join(ESSAYS[own].split()[-8:]) in report.copy().follow(name).text
+
+
+def test_listing_the_students_may_wait_for_every_file(home, monkeypatch):
+    limits = {}
+
+    def timed(function, item, seconds):
+        limits[function] = seconds
+        return jobs.in_child(function, item, seconds)
+
+    monkeypatch.setattr(class_files, "in_child", timed)
+    home.attach(WORK, {"a.zip": zipped({f"{n}.txt": "A note." for n in range(30)})})
+    assert len(home.press("Continue").rows) == 30
+    assert limits[find_roster] > 30 * 60
 
 
 def test_a_zip_that_cannot_be_changed_stays_whole(home):

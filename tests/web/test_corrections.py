@@ -98,6 +98,7 @@ def test_corrections_follow_their_students_and_lose_no_file_as_files_come_and_go
 @pytest.mark.parametrize(
     ("student", "signed", "is_suggested"),
     [
+        ("nunezzoe", "Zoë Núñez", True),
         ("José García", "jose garcia", True),
         ("Jose Garcia", "garcíajosé", True),
         ("Søren Łukasz Weiß", "Essay 2 - Weiss, Soren Lukasz", True),

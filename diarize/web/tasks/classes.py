@@ -57,6 +57,14 @@ def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
     return {Path(f.name): f.problem for f in found if f.problem and Path(f.name) in paths}
 
 
+def count_documents(folder: Path, _: Options) -> int:
+    """In a run's folder, with the earlier work."""
+    try:
+        return len(collect([folder / SUBMISSIONS, folder / EARLIER]))
+    finally:
+        zips.close_zips()
+
+
 def try_reading(file: InputFile, _: Options) -> None:
     """Raises `InputError` for what the report would call unread."""
     if cause := unread_pages(file.read()):

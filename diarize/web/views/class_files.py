@@ -40,8 +40,8 @@ _HALF_REPLACED = "Choose both the file to replace, and one document to take its 
 _STOPPED = "The check was stopped, since its files have changed."
 _BOTH_TEXTS = "The assignment's text was also changed in another tab. Both texts were kept."
 _DROPPED = "The files of {} have changed or gone, so your corrections to them no longer apply."
-# Finding the students reads some files, and must outlast a few that hang.
-_ROSTER_TIMEOUTS = 10
+# Listing the files may take this many timeouts. Finding the students may then read each, twice.
+_LISTING_TIMEOUTS, _TIMEOUTS_FOR_A_FILE = 10, 2
 
 
 @routes.get("/")
@@ -170,7 +170,9 @@ def _find_roster(run: ClassRun) -> FoundRoster | None:
         _drop_unusable(run, SUBMISSIONS)
         _drop_unusable(run, EARLIER)
         if stored(run.folder / SUBMISSIONS):
-            found = in_child(classes.find_roster, (run.folder, seconds), _ROSTER_TIMEOUTS * seconds)
+            count = in_child(classes.count_documents, run.folder, _LISTING_TIMEOUTS * seconds)
+            timeouts = _LISTING_TIMEOUTS + _TIMEOUTS_FOR_A_FILE * count
+            found = in_child(classes.find_roster, (run.folder, seconds), timeouts * seconds)
         else:
             run.errors.setdefault(SUBMISSIONS, _NOTHING_CHOSEN)
     except InputError as error:
