@@ -254,6 +254,14 @@ PLATFORMS = (
 )
 
 
+def names_in(path: str) -> set[str]:
+    """The names that a platform may have written into one file's path."""
+    parts = path.replace(os.sep, "/").split("/")
+    ends = ["/".join(parts[depth:]) for depth in range(len(parts))]
+    matches = (re.match(platform.pattern, end) for platform in PLATFORMS for end in ends)
+    return {match["name"] for match in matches if match and "name" in match.groupdict()}
+
+
 def _downloads(files: Sequence[InputFile], platform: Platform) -> list[list[_Named]]:
     """The innermost match in each path counts, and in Teams' paths the outermost."""
     pattern, found = re.compile(platform.pattern), defaultdict(list)

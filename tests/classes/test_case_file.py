@@ -13,6 +13,7 @@ from diarize.classes.results import Finding, FlaggedPassage
 from diarize.report import wording
 from diarize.results import Evidence
 from diarize.spans import Span
+from tests.support.made_downloads import write_files
 from tests.support.sample_class import ESSAYS, SAMPLE, SHARED, by_student, sample_report
 
 
@@ -80,6 +81,41 @@ def test_names_are_left_out_of_every_finding_and_blacked_out_in_the_text_and_its
     assert "Thanks to ███, and to ██████, ████. I will go on." in read(page)
     assert "another student's earlier work (no. 1)" in read(page)
     assert "another student (no. 2)" in read(page)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("bergann_11_901_{}", "quisttom_12_902_{}", "oneillzoe_13_903_{}"),
+        ("Ann Berg/{}", "Tom Quist/{}", "Zoë O'Neill/{}"),
+    ],
+)
+def test_a_name_is_blacked_out_however_its_words_are_divided(tmp_path, names):
+    thanks = "Ann Berg thanks Tom, Mr Quist, tquist@x.example, tomquist22 and Zoë O’Neill."
+    files = {
+        "TomQuist.txt": f"{ESSAYS['C']}\n\n{thanks}",
+        "a.txt": ESSAYS["H"],
+        "b.txt": ESSAYS["A"],
+    }
+    pairs = zip(names, files.items(), strict=True)
+    write_files(tmp_path, {name.format(file): text for name, (file, text) in pairs})
+    report = diarize.check_class(tmp_path)
+    page = report.case_file(min(by_student(report)))
+    assert "Ann Berg thanks ███, Mr █████, ██████@x.example, ██████████ and ███ █’█████." in read(
+        page
+    )
+    assert "quist" not in page.lower()
+    assert read(page).count("█") == 41
+
+
+def test_a_renamed_classmate_is_blacked_out_under_the_platforms_name_too():
+    texts = {"Ann": f"{ESSAYS['A']} Thanks to Tom Quist.", "Pupil B": ESSAYS["B"]}
+    report = diarize.check_class(texts)
+    ann, other = by_student(report)["Ann"], by_student(report)["Pupil B"]
+    other = replace(other, files=("class.zip/quisttom_12_902_essay.txt",))
+    assert "Thanks to ███ █████." in read(
+        replace(report, submissions=(ann, other)).case_file("Ann")
+    )
 
 
 def test_a_file_that_is_named_for_the_subject_blacks_out_nothing():

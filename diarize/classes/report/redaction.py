@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, lru_cache
 from pathlib import PurePath
+from string import digits
 
+from diarize.batch.platforms import names_in
 from diarize.classes.results import ClassReport, Submission
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
@@ -17,6 +19,8 @@ _BLACK = "█"
 _LEAST_LETTERS = 2
 # A name in so many essays, and in over half of them, is the assignment's subject: "King Lear".
 _LEAST_FOR_SUBJECT = 3
+# Of a name that is run together, as Canvas's "oneillsam" is.
+_MOST_WORDS, _LEAST_LETTERS_OF_A_PART = 5, 3
 
 # The words of a name, in lower case and without accents.
 _Name = tuple[str, ...]
@@ -32,12 +36,41 @@ def _words(name: str) -> _Name:
     return tuple(map(_folded, _WORD.findall(name)))
 
 
+def _rotations(words: _Name) -> set[_Name]:
+    return {words[start:] + words[:start] for start in range(len(words))}
+
+
+def _run_together(student: str) -> set[str]:
+    """A name as Canvas, a file's name or an address spells it: "leeann" and "annlee"."""
+    return {"".join(form) for form in _rotations(_words(_SUFFIX.sub("", student))[:_MOST_WORDS])}
+
+
+def _any_order(student: str) -> set[str]:
+    """Also, of a long name whose words are not known, with any end of it put first."""
+    names = _run_together(student)
+    if len(names) == 1 and len(name := min(names)) > 2 * _LEAST_LETTERS_OF_A_PART:
+        cuts = range(_LEAST_LETTERS, len(name) - _LEAST_LETTERS + 1)
+        names |= {name[cut:] + name[:cut] for cut in cuts}
+    return names
+
+
+def _is_part(word: str, name: str) -> bool:
+    """Whether `word` may be the first or the last name in one that is run together."""
+    is_long = _LEAST_LETTERS_OF_A_PART <= len(word) <= len(name) - _LEAST_LETTERS
+    return is_long and (name.startswith(word) or name.endswith(word))
+
+
 def _forms(student: str) -> set[_Name]:
     """A student's name, also with the family name first or last."""
     words = _words(_SUFFIX.sub("", student))
     if len(words) > 1 and min(map(len, words)) >= _LEAST_LETTERS:
         return {words, (*words[1:], words[0]), (words[-1], *words[:-1])}
     return {words}
+
+
+def _aliases(submission: Submission) -> set[str]:
+    """The platform's name for a student stays theirs when the teacher types another."""
+    return {submission.student}.union(*map(names_in, (*submission.files, *submission.replaced)))
 
 
 def _names(submission: Submission) -> set[_Name]:
@@ -53,6 +86,9 @@ class Redactor:
         self._by_first_word: defaultdict[str, set[_Name]] = defaultdict(set)
         for name in {name for own in report.submissions for name in _names(own) if name}:
             self._by_first_word[name[0]].add(name)
+        self._aliases = {own.student: _aliases(own) for own in report.submissions}
+        aliases = (alias for own in self._aliases.values() for alias in own)
+        self._joined = {name for alias in aliases for name in _any_order(alias)}
         self._is_telling = lru_cache(None)(self._tells_who)
 
     @cached_property
@@ -77,6 +113,32 @@ class Redactor:
             return False
         return self._is_telling(name)
 
+    def _respelled(
+        self, text: str, aliases: Collection[str], concerned: Collection[str]
+    ) -> Iterator[tuple[int, int]]:
+        """The names whose words are divided otherwise than in the report, and their parts."""
+        own = {name for alias in aliases for name in _run_together(alias)}
+        theirs = {name for other in concerned for name in _run_together(other)}
+        others = (self._joined | theirs).difference(*map(_any_order, aliases))
+        matches = list(_WORD.finditer(text))
+        words = tuple(_folded(match[0]).strip(digits) for match in matches)
+        for index, (first, word) in enumerate(zip(matches, words, strict=True)):
+            for end, last in enumerate(matches[index : index + _MOST_WORDS], index + 1):
+                name, is_spaced = words[index:end], " " in text[first.start() : last.end()]
+                if is_spaced and (first[0].islower() or last[0].islower()):
+                    continue
+                is_there = all(name) and not others.isdisjoint(map("".join, _rotations(name)))
+                if is_there and self._is_meant(name, first[0]):
+                    yield from (match.span() for match in matches[index:end])
+            # An address may have an initial before the name.
+            is_address = text.startswith("@", first.end())
+            if is_address or (not first[0].islower() and not self._in_lower_case[word]):
+                parts = (word, word[1:], word[:-1]) if is_address else (word,)
+                is_own = any(_is_part(part, name) for part in parts for name in own)
+                is_there = any(_is_part(part, name) for part in parts for name in theirs)
+                if is_there and not is_own and self._is_telling((word,)):
+                    yield first.span()
+
     def for_student(self, submission: Submission) -> Callable[[str], str]:
         """A function that blacks out all others' names in a text, and keeps its offsets.
 
@@ -86,6 +148,8 @@ class Redactor:
         concerned = {name for finding in submission.findings for name in finding.others}
         further = {form for name in concerned for form in _forms(name)}
         further |= {(word,) for name in further for word in name}
+        aliases = _aliases(submission)
+        concerned = concerned.union(*(self._aliases.get(name, ()) for name in concerned))
 
         def found(text: str) -> Iterator[tuple[int, int]]:
             matches = list(_WORD.finditer(text))
@@ -100,7 +164,7 @@ class Redactor:
 
         def redacted(text: str) -> str:
             characters = list(text)
-            for start, end in found(text):
+            for start, end in (*found(text), *self._respelled(text, aliases, concerned)):
                 characters[start:end] = _BLACK * (end - start)
             return "".join(characters)
 
