@@ -32,6 +32,11 @@ def _homes(files: Sequence[InputFile], people: Collection[str]) -> dict[Folder, 
     return homes
 
 
+def _has_name(stem: str, name: str) -> bool:
+    """A letter or two, such as a section's "A", count only as a word of their own."""
+    return name in (stem if len(name) > 2 else re.findall(r"[^\W\d_]+|\d+", stem))
+
+
 def _series(stems: Collection[str]) -> set[str]:
     """The most names that differ only in a number, as "1" and "2" do, but for parts of a work."""
     found = defaultdict(set)
@@ -45,7 +50,9 @@ def _numbered_sections(stems: dict[Folder, set[str]]) -> set[Folder]:
     """The folders whose files may be numbered by student, as in "Smith/1" and "Smith/2"."""
     siblings: defaultdict[Folder, dict[Folder, set[str]]] = defaultdict(dict)
     for home, own in stems.items():
-        siblings[home[:-1]][home] = _series({s for s in own if name_key(home[-1]) not in s})
+        siblings[home[:-1]][home] = _series(
+            {s for s in own if not _has_name(s, name_key(home[-1]))}
+        )
     found = set()
     for series in siblings.values():
         several = [own for own in series.values() if len(own) > 1]
@@ -67,9 +74,24 @@ def _holds_strangers(home: Folder, files: Sequence[InputFile], contents: Content
     """Whether it has many essays under names of their own, as a folder of late work has."""
     stems = {file: name_key(PurePath(file.name).stem) for file in files}
     named = [
-        f for f, s in stems.items() if not (is_generic(s) or is_part(s) or name_key(home[-1]) in s)
+        f
+        for f, s in stems.items()
+        if not (is_generic(s) or is_part(s) or _has_name(s, name_key(home[-1])))
     ]
     return contents.hold_essays(named, _MANY)
+
+
+def _are_downloads(homes: dict[Folder, list[InputFile]], contents: Contents) -> bool:
+    """Whether they are a few copies of one small class, whatever they were renamed to."""
+    (home, first), *others = homes.items()
+    if not 1 < len(homes) < len(first) <= _MOST_FILES:
+        return False
+    by_name = {PurePath(file.name).name: file for file in first}
+    for _, files in others:
+        twins = ((file, by_name.get(PurePath(file.name).name)) for file in files)
+        if 2 * sum(contents.same_text(file, twin) for file, twin in twins if twin) <= len(first):
+            return False
+    return _holds_strangers(home, first, contents)
 
 
 def students_folders(
@@ -89,7 +111,7 @@ def students_folders(
     names = {}
     for home, own in stems.items():
         student = without_version(home[-1])
-        named = {s for s in own if not (is_generic(s) or is_part(s) or student in s)}
+        named = {s for s in own if not (is_generic(s) or is_part(s) or _has_name(s, student))}
         is_titles = all(uses[stem] >= least_uses for stem in named)
         names[home] = 0 if is_titles else len(named)
     # Folders with no name inside show that their neighbours are students' too.
@@ -102,6 +124,8 @@ def students_folders(
         several = [homes[home] for home in sorted(sections) if homes[home][1:]][:_MOST_FILES]
         if 2 * sum(_holds_drafts(own, contents) for own in several) > len(several):
             sections.clear()
+        if _are_downloads(homes, contents):
+            sections |= homes.keys()
         if median_low(map(len, homes.values())) == 1:
             few = (home for home, own in homes.items() if len(own) <= _MOST_FILES)
             sections |= {home for home in few if _holds_strangers(home, homes[home], contents)}

@@ -12,6 +12,7 @@ from diarize.batch.contents import Contents
 from diarize.batch.folders import students_folders
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import (
+    NAMES_LIKE_WORDS,
     is_generic,
     is_part,
     is_section,
@@ -179,23 +180,46 @@ def _may_be_revisions(groups: Sequence[FileGroup]) -> bool:
     return len(groups) <= _MOST_REVISIONS and not is_apart
 
 
+def _by_name(
+    groups: Sequence[FileGroup], people: Collection[str], contents: Contents
+) -> list[list[FileGroup]]:
+    """Those that share a name, less mere notes. "Ann late" and "Ann 2" go with an "Ann"."""
+    named, extended = defaultdict(list), defaultdict(list)
+    for group in groups:
+        if not is_generic(name := without_version(group.name), people):
+            named[name].append(group)
+    for name in named:
+        base, _, last = name.rpartition(" ")
+        if base in named and is_generic(last, NAMES_LIKE_WORDS) and not is_part(last):
+            extended[base].append(name)
+    for base, names in extended.items():
+        own = [group for name in (base, *names) for group in named[name]]
+        if named[base] and _may_be_revisions(own) and _have_one_text(own, contents):
+            named |= {name: [] for name in names} | {base: own}
+    return [
+        [group for group in own if not own[2:] or not all(map(contents.is_note, group.files))]
+        for own in named.values()
+        if _may_be_revisions(own)
+    ]
+
+
+def _have_one_text(groups: Sequence[FileGroup], contents: Contents) -> bool:
+    return all(
+        any(contents.same_text(a, b) for a in groups[0].files for b in other.files)
+        for other in groups[1:]
+    )
+
+
 def _with_revisions(
     groups: Sequence[FileGroup], people: Collection[str], contents: Contents
 ) -> list[FileGroup]:
     """Groups with one name and one text are one student's, as "Ann.docx" and "Ann (1).docx" are."""
-    by_name = defaultdict(list)
-    for group in groups:
-        if not is_generic(name := without_version(group.name), people):
-            by_name[name].append(group)
     # Two folders in which most of the common names have different texts do not name students.
     votes: Counter[frozenset[tuple[str, ...]]] = Counter()
     revised = []
-    for own in by_name.values():
-        if len(own) > 1 and _may_be_revisions(own):
-            is_one = all(
-                any(contents.same_text(a, b) for a in own[0].files for b in other.files)
-                for other in own[1:]
-            )
+    for own in _by_name(groups, people, contents):
+        if len(own) > 1:
+            is_one = _have_one_text(own, contents)
             folders = frozenset(folders_of(group.stand_in) for group in own)
             votes[folders] += 1 if is_one else -(len(folders) > 1)
             revised += [(folders, own)] * is_one

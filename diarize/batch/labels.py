@@ -28,7 +28,7 @@ _PART = re.compile(
     rf"(?<![^\W\d_]){in_any_language(lambda one: one.file_names.part_words)}(?![^\W\d_])"
 )
 _VERSION = re.compile(
-    rf"(?<![^\W_])(?:(?P<draft>{_DRAFT})|(?P<final>{_FINAL})|copy|print|version|v(?=\d))"
+    rf"(?<![^\W_])(?:(?P<draft>{_DRAFT})|(?P<final>{_FINAL})|copy(?: of)?|print|version|v(?=\d))"
     r"[ _-]?\d*(?![^\W_])|\(\d{1,3}\)$"
 )
 # A browser numbers a second download in brackets, and Google Drive adds the time to each.

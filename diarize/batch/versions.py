@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -62,6 +62,9 @@ def _is_same_class(
     """Both have files by their paths inside. Two sections' downloads may have one name too."""
     common = sorted(one.keys() & other.keys())
     named = [path for path in common if any(map(may_be_student, _parts(os.path.splitext(path)[0])))]
+    # Each section may have its own "Candidate 1" and "IMG_0001".
+    series = Counter(re.sub(r"\d+", "", path) for path in named)
+    named = [path for path in named if series[re.sub(r"\d+", "", path)] == 1]
     if 2 * len(named) > min(len(one), len(other)) and max(len(one), len(other)) > 1:
         return True
     same = [contents.same_text(one[path], other[path]) for path in islice(common, _FILES_COMPARED)]
@@ -140,7 +143,9 @@ def _in_later_attempt(
 ) -> InputFile | None:
     """A later attempt with nothing but a note or a further part replaces no essay."""
     if same := [own for own in later if _title(versions[own].name) == _title(versions[file].name)]:
-        return same[0]
+        is_note = not are_copies(file, same[0]) and contents.is_note(same[0])
+        if not is_note or not contents.hold_essays([file], 1):
+            return same[0]
     if same := [own for own in later if contents.same_text(file, own)]:
         later = same
     else:

@@ -50,6 +50,7 @@ def test_each_file_of_a_made_up_class_goes_to_its_student_once(tmp_path, seed):
         [f"Summer/{name}.txt" for name in ("ann", "bo")] + ["Winter/cy.txt", "Winter/di.txt"],
         [f"{n}/essay.txt" for n in ("Ed", "Flo", "Gus")] + [f"extra/{n}y.txt" for n in "CJK"],
         ["red/Ann.txt", "tan/Ann.txt", "Ann (2).txt"],
+        ["A/Anna.txt", "A/Mark.txt", "B/Bob.txt", "B/Abe.txt"],
     ],
 )
 def test_different_students_essays_are_never_one_submission(tmp_path, names):
@@ -112,6 +113,39 @@ def test_a_revised_file_replaces_the_first(tmp_path, old, new):
     assert new.endswith(ann.superseded[0].replaced_by)
 
 
+@pytest.mark.parametrize("second", ["Ann late", "Ann 2", "Ann-1", "Copy of Ann", "Ann_essay"])
+def test_a_version_under_a_longer_name_is_no_second_student(tmp_path, second):
+    files = {"Ann.txt": essay(0), f"{second}.txt": revised(essay(0)), "Bo.txt": essay(1)}
+    assert sizes(students(tmp_path, files)) == {"Ann": (2, 0), "Bo": (1, 0)}
+
+
+@pytest.mark.parametrize(
+    "seeds",
+    [
+        {"Lear": 0, "Lear 2": 1, "Lear 3": 0},
+        {"Lear": 0, "Lear (1)": 1, "Lear (2)": 0},
+        {"Ann": 0, "Ann Page": 0},
+        {"Pupil 1": 0, "Pupil 2": 0},
+    ],
+)
+def test_a_copy_under_a_like_name_is_a_second_student(tmp_path, seeds):
+    files = {f"{name}.txt": essay(seed) for name, seed in seeds.items()}
+    assert sizes(students(tmp_path, files)) == dict.fromkeys(seeds, (1, 0))
+
+
+def test_a_note_of_the_same_name_does_not_part_two_versions(tmp_path):
+    files = {"Ann.txt": essay(0), "Ann (1).txt": revised(essay(0)), "Ann (2).txt": essay(1, 12)}
+    assert sizes(students(tmp_path, files)) == {"Ann": (1, 1), "Ann (2)": (1, 0)}
+
+
+@pytest.mark.parametrize("second", ["March final.zip", "April.zip"])
+def test_renamed_downloads_of_a_small_class_are_no_students(tmp_path, second):
+    files = {f"{name}.txt": essay(name) for name in ("Ann", "Bo", "Cy")}
+    write_zip(tmp_path / "March.zip", files)
+    write_zip(tmp_path / second, files | {"Bo.txt": revised(essay("Bo"))})
+    assert sizes(read_roster(tmp_path).students) == dict.fromkeys(("Ann", "Bo", "Cy"), (2, 0))
+
+
 def test_numbered_drafts_are_no_section(tmp_path):
     files = {f"{name}/essay{n}.txt": essay(name) for name in ("Ann", "Bo") for n in (1, 2, 3)}
     assert sizes(students(tmp_path, files)) == {"Ann": (3, 0), "Bo": (3, 0)}
@@ -133,15 +167,21 @@ def test_a_second_download_replaces_even_a_rewritten_essay(tmp_path, second, nam
     assert found[0].files[0].read() == essay("new")
 
 
-def test_two_sections_whose_zips_have_one_name_are_not_one_class(tmp_path):
+@pytest.mark.parametrize("start", ["", "Candidate ", "DSC_000"])
+def test_two_sections_whose_zips_have_one_name_are_not_one_class(tmp_path, start):
     for name in ("c.zip", "c (1).zip"):
-        write_zip(tmp_path / name, {f"{n}.txt": essay(f"{name}{n}") for n in (1, 2)})
+        write_zip(tmp_path / name, {f"{start}{n}.txt": essay(f"{name}{n}") for n in (1, 2)})
     assert len(read_roster(tmp_path).students) == 4
 
 
 @pytest.mark.parametrize(
     ("name", "words", "expected"),
-    [("other.txt", 96, (1, 1)), ("sorry.txt", 12, (2, 0)), ("part 2.txt", 96, (2, 0))],
+    [
+        ("other.txt", 96, (1, 1)),
+        ("sorry.txt", 12, (2, 0)),
+        ("lear.txt", 12, (2, 0)),
+        ("part 2.txt", 96, (2, 0)),
+    ],
 )
 def test_a_later_attempt_with_only_a_note_or_a_part_replaces_no_essay(
     tmp_path, name, words, expected
@@ -152,7 +192,7 @@ def test_a_later_attempt_with_only_a_note_or_a_part_replaces_no_essay(
     }
     (ann,) = students(tmp_path, files)
     assert sizes([ann]) == {"Ann": expected}
-    assert ann.files[0].name.endswith(name)
+    assert ann.files[0].name.endswith(f"0905 - {name}")
 
 
 def test_teams_without_its_top_folder_counts_the_last_of_many_versions(tmp_path):
