@@ -114,7 +114,7 @@ def split_writings(writings: Sequence[Writing], n_folds: int, seed: int) -> list
 
 
 def _split() -> Split:
-    measured, training = defaultdict(list), []
+    measured, training = defaultdict[str, list[Writing]](list), list[Writing]()
     for folders, n_parts in ((("authors", "students"), 4), (("genres",), 6)):
         for number, part in enumerate(split_writings(_read(*folders), n_parts, _HELD_OUT_SEED)):
             for writing in part:

@@ -64,7 +64,9 @@ def network_parts(network: Network) -> dict[str, bytes]:
         "languages": list(network.backgrounds),
         "measures": network.measures,
     }
-    arrays = {f"weights/{name}": values for name, values in network.weights.items()}
+    arrays: dict[str, NDArray] = {
+        f"weights/{name}": values for name, values in network.weights.items()
+    }
     # The table is most of the weights, and half precision loses nothing that it learned.
     arrays["weights/embeddings"] = arrays["weights/embeddings"].astype(np.float16)
     arrays["vocabulary"] = network.vocabulary

@@ -162,7 +162,7 @@ def style_measures(styles: NDArray, words: NDArray, first: NDArray, second: NDAr
     """Compare pairs of rows of `styles`, which are embeddings of spans of so many `words`."""
     swap = words[first] > words[second]
     small, large = np.where(swap, second, first), np.where(swap, first, second)
-    norms, columns = np.linalg.norm(styles, axis=2), {}
+    norms, columns = np.linalg.norm(styles, axis=2), dict[str, NDArray]()
     dots = np.einsum("pea,pea->ep", styles[small], styles[large])
     for name, dot, a, b in zip(EMBEDDINGS, dots, norms[small].T, norms[large].T, strict=True):
         columns |= {

@@ -214,7 +214,7 @@ class Analysis:
         """
         by_style, own = expit(self._values("foreign", self.foreign_table())), self.generated_blocks
         if own @ self.blocks.shares > 0.5:
-            return own * max(self._p_generated, 0.5)
+            return np.where(own, max(self._p_generated, 0.5), 0.0)
         return by_style + own * self._p_generated * (1 - by_style)
 
     # Task B
@@ -296,7 +296,7 @@ class Analysis:
 
     def count_probabilities(self, fewest: int, most: int) -> dict[int, float]:
         """The loop over k. Each step gives the probability of k or more, given k - 1 or more."""
-        found, more = {}, 1.0
+        found, more = dict[int, float](), 1.0
         for k in range(fewest, min(most, len(self.blocks))):
             if k == 1:
                 another = self.p_several

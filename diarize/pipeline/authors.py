@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.membership import one_hot
+from diarize.models.model import Model
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import TOO_SHORT, is_too_short, kind_notes, language_notes
 from diarize.pipeline.evidence import Explainer
@@ -74,9 +75,14 @@ def caveats(request: Request) -> list[str]:
     return [*notes, *language_notes(document, model), *kind_notes(document, model)]
 
 
+def _reads_any_two_units(model: Model) -> bool:
+    """A line scorer has learned from short threads too. And where several authors are the rule,
+    one cannot be assumed."""
+    return bool(model.changes) or model.settings.count_prior[0] < 0.5
+
+
 def _is_not_scored(request: Request) -> bool:
-    """A line scorer has learned from short threads too, and reads any two units."""
-    if request.model.changes:
+    if _reads_any_two_units(request.model):
         return len(set(request.document.unit_numbers)) < 2
     return is_too_short(request.document)
 
@@ -119,8 +125,8 @@ def _confidences(analysis: Analysis, k: int, probabilities: Mapping[int, float])
 def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
     """The document has at least `fewest` judged sentences, unless that is 1."""
     if most == 1 or (fewest == 1 and _is_not_scored(request)):
-        # A thread that is not scored has one unit, and no post begins inside a unit.
-        return one_author(request, 1 if request.model.changes else most)
+        # No author changes inside a unit.
+        return one_author(request, 1 if _reads_any_two_units(request.model) else most)
     analysis, k, probabilities, notes = _divide(request, fewest, most)
     labels, block = analysis.labels(k), analysis.blocks.of_sentence
     confidences = _confidences(analysis, k, probabilities)

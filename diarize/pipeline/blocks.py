@@ -30,7 +30,7 @@ def _cuts(priority: NDArray, before: NDArray, total: float, count: int, most: in
     order = np.argsort(-priority, kind="stable")
     stretches = (before[order] // max(_STRETCH_WORDS, 2 * total / most)).astype(int)
     best = order[np.sort(np.unique(stretches, return_index=True)[1])]
-    cuts, places = [], [0.0, total]
+    cuts, places = list[int](), [0.0, total]
     for tried, gap in enumerate([*best.tolist(), *order.tolist()]):
         if len(cuts) >= count and tried >= len(best):
             break
@@ -68,7 +68,7 @@ def block_edges(
     count = np.count_nonzero(priority > search.least_seam) if allowed is None else len(gaps)
     count = min(max(count, search.min_blocks - 1, min_blocks - 1), search.max_blocks - 1)
     before = words.cumsum()
-    cuts = _cuts(priority[gaps], before[gaps], before[-1], count, search.max_blocks)
+    cuts = _cuts(priority[gaps], before[gaps], before[-1], int(count), search.max_blocks)
     return np.concatenate([[0], gaps[cuts] + 1, [len(words)]])
 
 

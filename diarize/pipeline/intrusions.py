@@ -20,6 +20,7 @@ from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
 from diarize.pipeline.verdict import CHAPTERS_PASS, Judgement, judge, too_short
 from diarize.pipeline.windows import reported, sections_of, window
+from diarize.results import Evidence
 from diarize.text.document import Document
 
 # A block is a candidate from this probability on, or from this share of the highest.
@@ -96,7 +97,8 @@ def _candidates(document: Document, analysis: Analysis, offset: int) -> list[Fla
     explainer, rest, runs = Explainer.of(document, analysis.units), ~flagged, []
     for low, high in sorted([*true_runs(is_generated), *true_runs(flagged & ~is_generated)]):
         own = (np.arange(len(blocks)) >= low) & (np.arange(len(blocks)) < high)
-        here, evidence = own[blocks.of_sentence], ()
+        here = own[blocks.of_sentence]
+        evidence: tuple[Evidence, ...] = ()
         if rest.any():
             contributions = analysis.contributions(own, rest)
             evidence = explainer.explain(contributions, here, rest[blocks.of_sentence])

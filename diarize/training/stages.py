@@ -87,7 +87,7 @@ def _pair_rows(example: Example) -> Iterator[Rows]:
         weights *= turns[second] - turns[first] <= 1
     elif not example.labels_all_authors:
         intrudes = blocks.mean(example.is_foreign) > 0.5
-        hosts_between = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
+        hosts_between: NDArray = np.cumsum(~intrudes)[second] - np.cumsum(~intrudes)[first]
         weights *= ~(intrudes[first] & intrudes[second] & (hosts_between > 0))
     yield Rows(blocks.pair_table(), (mixture @ mixture.T)[first, second], weights)
 

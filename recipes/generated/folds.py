@@ -90,7 +90,8 @@ def _peoples_texts(
                 if rng.random() < 0.5
                 else slice(-_SENTENCES_OF_A_TEXT, None)
             )
-            texts.append(from_writing(writing, Prose(*(field[rows] for field in whole))))
+            part = Prose(whole.sentences[rows], whole.opens_paragraph[rows])
+            texts.append(from_writing(writing, part))
             taken[writing.corpus] += len(texts[-1].sentences)
     return texts
 

@@ -35,8 +35,7 @@ def assert_valid(result, text):
     probabilities = result.n_authors_probabilities
     assert sum(probabilities.values()) == pytest.approx(1)
     assert result.n_authors in (1, max(probabilities, key=lambda k: (k > 1, probabilities[k])))
-    if result.model.startswith("prose"):
-        assert (result.n_authors == 1) == (probabilities.get(1, 0) >= 0.5)
+    assert (result.n_authors == 1) == (probabilities.get(1, 0) >= 0.5)
     json.dumps(result.to_dict(), allow_nan=False)
 
 
@@ -47,11 +46,16 @@ def test_one_voice_has_one_author(one_voice):
     assert not diarize.find_breaches(one_voice).breaches
 
 
-@pytest.mark.parametrize("preset", ["prose", "patchwork"])
-def test_a_text_too_short_to_divide_gets_the_prior(one_voice, preset):
-    result = diarize.segment(one_voice[:400], preset=preset)
+def test_one_author_is_not_assumed_where_several_are_the_rule(one_voice):
+    result = diarize.segment(one_voice[:400], preset="patchwork")
     assert_valid(result, one_voice[:400])
-    prior = load_model(preset).settings.count_prior
+    assert "very short" in result.notes[0]
+
+
+def test_a_text_too_short_to_divide_gets_the_prior(one_voice):
+    result = diarize.segment(one_voice[:400])
+    assert_valid(result, one_voice[:400])
+    prior = load_model("prose").settings.count_prior
     assert list(result.n_authors_probabilities.values()) == pytest.approx(prior, abs=1e-3)
     assert prior[0] < result.segments[0].confidence < 0.9
     assert "assumed, not found" in result.notes[0]
