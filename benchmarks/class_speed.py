@@ -71,7 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     run = start(__file__, parser)
-    models = [load_model("prose"), SHIPPED / "linking.model", SHIPPED_FILE]
+    models = [load_model("prose"), SHIPPED / "linking-2.model", SHIPPED_FILE]
     for name, (title, measure) in parts.items():
         if run.args.only in (None, name):
             with tempfile.TemporaryDirectory() as scratch, chdir(scratch):

@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks import class_plantings as plantings
 from benchmarks.accuracy_tables import share
+from benchmarks.generated import scorer_without_the_maker
 from benchmarks.reporting import recipe_of, start
 from diarize.classes.judging import TESTS, judge_all, thresholds
 from diarize.classes.reference import SHIPPED_FILE
@@ -16,8 +17,8 @@ from diarize.classes.tests import language_model, shared_wording
 from diarize.classes.tests.base import Measurement
 from diarize.classes.whole_class import WholeClass
 from diarize.evaluation.tables import Grid
-from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
+from diarize.writers.model import FILES
 from recipes.classes import RATE, HonestSample, fit_reference, honest_sample
 from recipes.sliver import sized
 
@@ -202,13 +203,13 @@ def tables(bench, ghostwritten_classes):
 
 
 def measured_models():
-    shipped = load_model("prose"), SHIPPED / "linking.model", SHIPPED_FILE
-    return list(map(recipe_of, shipped))
+    return [recipe_of(load_model("prose")), FILES["prose"], recipe_of(SHIPPED_FILE)]
 
 
 def main():
     run = start(__file__, argparse.ArgumentParser(description=__doc__))
-    bench = Bench(honest_sample())
+    prose = replace(load_model("prose"), generated=scorer_without_the_maker())
+    bench = Bench(honest_sample(prose))
     run.save(tables(bench, ghostwritten(bench)), models=measured_models())
 
 

@@ -2,20 +2,19 @@
 
 import argparse
 from collections import defaultdict
-from functools import cache
-from itertools import pairwise
 
 import numpy as np
-from recipes.held_out import (
-    held_out_linking,
-)
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 import crossdoc
 from benchmarks.crossdoc_sets import (
+    NOVELS,
+    RELEASE,
     UNIVERSITY,
+    by_topic,
     corpus,
+    label,
     measured_models,
+    model_without,
     other_work,
     sample,
 )
@@ -23,57 +22,61 @@ from benchmarks.reporting import start
 from crossdoc.api import analyse_texts
 from crossdoc.evaluation import Answer, load, score, solve
 from diarize.datasets.corpus import by_author
+from diarize.evaluation.metrics import calibration_error
 from diarize.evaluation.tables import Grid
-from diarize.training.stages import N_FOLDS
-from recipes.linking.sources import PAN_2016, PAN_2017, pan_fold
+from recipes.linking.fitting import PAN_2016, PAN_2017
+from recipes.linking.pools import problem_corpus
 from recipes.sliver import sized
 
 CLASS_SIZE = 30
-
-
-@cache
-def topic_vectors(name):
-    return TfidfVectorizer(sublinear_tf=True).fit_transform(w.text for w in corpus(name))
+# PAN's clustering problems share their writers with these corpora.
+PAN_CORPORA = {
+    "en": ("opinion-en", "reviews-en"),
+    "nl": ("opinion-nl",),
+    "el": ("opinion-el", "reviews-el"),
+}
 
 
 def classes_of(name, count, rng):
     """Texts by CLASS_SIZE different writers, nearest in topic to one of them."""
-    writings = corpus(name)
-    for seed in rng.permutation(len(writings))[: sized(count, 1)]:
-        vectors = topic_vectors(name)
-        order = np.argsort(-(vectors @ vectors[seed].T).toarray().ravel())
+    for seed in sample(corpus(name), sized(count, 1), rng):
+        near = by_topic(seed)
         if name == "school-en":
-            order = [i for i in rng.permutation(order) if writings[i].topic == writings[seed].topic]
-        yield [own[0] for own in by_author(writings[i] for i in order).values()][:CLASS_SIZE]
+            near = [w for w in sample(near, None, rng) if w.topic == seed.topic]
+        yield [own[0] for own in by_author(near).values()][:CLASS_SIZE]
 
 
 def clustered(writings, words=None):
     texts = [" ".join(w.text.split()[:words]) if words else w.text for w in writings]
-    return crossdoc.cluster(texts, preset=held_out_linking(), language=writings[0].language)
+    preset = model_without(writings[0].corpus)
+    return crossdoc.cluster(texts, preset=preset, language=writings[0].language)
+
+
+def archive_row(name, least, most):
+    """Up to 300 texts by writers who have `least` or more, and `most` of each."""
+    writers = sample(list(by_author(corpus(name)).values()), None, np.random.default_rng(1))
+    if not (essays := [w for own in writers if len(own) >= least for w in own[:most]][:300]):
+        return None
+    truth, texts, size = [w.author for w in essays], [w.text for w in essays], len(essays)
+    analysis = analyse_texts(texts, (1, size), preset=model_without(name), language="en")
+    tested, guessed = (analysis.clustering(1, size, rate) for rate in (0.05, None))
+    then = crossdoc.cluster(texts, preset=RELEASE, language="en")
+    scores = [score(truth, Answer(own.labels)) for own in (tested, guessed, then)]
+    scores.append(score(truth, Answer(range(size))))
+    links = [link for link in tested.links if link.probability >= 0.1]
+    is_true = [truth[link.first] == truth[link.second] for link in links]
+    error = f"{calibration_error([x.probability for x in links], is_true):.2f}" if links else ""
+    counts = f"{size} by {len(set(truth))}", f"{scores[0]['bcubed_precision']:.2f}"
+    return [label(name), *counts, *(f"{own['bcubed_f']:.3f}" for own in scores), error]
 
 
 def archives():
     """Collections in which most writers have several texts."""
-    rng, rows, bands = np.random.default_rng(1), [], []
-    for name, size in ((UNIVERSITY, 300), ("students-en", 200)):
-        writers = sample(list(by_author(corpus(name)).values()), None, rng)
-        essays = [writing for own in writers for writing in own[:6]][:size]
-        truth, result = [writing.author for writing in essays], clustered(essays)
-        answers = Answer(result.labels), Answer(range(len(essays)))
-        counts = len(essays), len(set(truth)), result.n_authors
-        f_scores = (f"{score(truth, answer)['bcubed_f']:.3f}" for answer in answers)
-        rows.append([name, *map(str, counts), *f_scores])
-        for low, high in pairwise((0.1, 0.5, 0.9, 1)):
-            if links := [link for link in result.links if low < link.probability <= high]:
-                promised = np.mean([link.probability for link in links])
-                true = np.mean([truth[link.first] == truth[link.second] for link in links])
-                label = f"{name}, {low:.0%} to {high:.0%}"
-                bands.append([label, str(len(links)), f"{promised:.2f}", f"{true:.2f}"])
-    header = ["Corpus", "Essays", "Writers", "Found", "BCubed F", "With every essay alone"]
-    return {
-        "Archives": Grid(header, rows),
-        "Links": Grid(["Links", "Number", "Mean probability", "Share true"], bands),
-    }
+    rows = [archive_row(UNIVERSITY, 1, 6)]
+    rows += [archive_row(name, 4, 4) for name in ("students-en", "extropians-en", "carpentries-en")]
+    rows += [archive_row("proposals-en", 4, 4), archive_row(NOVELS, 1, 3)]
+    header = ["Corpus", "Texts", "Precision", "BCubed F", "Best guess", "0.2.0", "Every text alone"]
+    return {"Archives": Grid([*header, "Calibration error"], [row for row in rows if row])}
 
 
 def ghostwriter_row(name, count, rng):
@@ -96,17 +99,20 @@ def ghostwriter_row(name, count, rng):
 def classes():
     rng, rows = np.random.default_rng(1), []
     for name, count, words in (
-        (UNIVERSITY, 12, None),
+        (UNIVERSITY, 10, None),
         ("students-en", 20, None),
         ("school-en", 20, None),
         ("learners-es", 20, None),
+        ("proposals-en", 20, None),
+        ("carpentries-en", 20, None),
+        ("extropians-en", 20, None),
         ("students-en", 20, 60),
     ):
         shown = [bool(clustered(own, words).groups) for own in classes_of(name, count, rng)]
-        label = f"{name}, first {words} words" if words else name
-        rows.append([label, f"{sum(shown)} of {len(shown)}"])
+        title = f"{label(name)}, first {words} words" if words else label(name)
+        rows.append([title, f"{sum(shown)} of {len(shown)}"])
     header = ["Corpus", "Ghostwriters", "Grouped", "In the 5 best links", "Other students grouped"]
-    ghostwriters = [ghostwriter_row(name, 10, rng) for name in (UNIVERSITY, "students-en")]
+    ghostwriters = [ghostwriter_row(name, 6, rng) for name in (UNIVERSITY, "students-en")]
     return {
         "Classes": Grid(["Corpus", "Classes that show a group"], rows),
         "Ghostwriters": Grid(header, ghostwriters),
@@ -118,7 +124,10 @@ def pan():
     for name in (PAN_2017, PAN_2016):
         scores = defaultdict(list)
         for problem in load(name):
-            model, size = held_out_linking(pan_fold(problem, N_FOLDS)), len(problem.texts)
+            model, size = (
+                model_without(problem_corpus(problem.language), *PAN_CORPORA[problem.language]),
+                len(problem.texts),
+            )
             options = {"preset": model, "language": problem.language}
             scores["crossdoc pan"].append(score(problem.truth, solve(problem, preset=model)))
             analysis = analyse_texts(problem.texts, (1, size), **options)
@@ -130,13 +139,13 @@ def pan():
                 one_each = list(dict(zip(problem.truth, problem.texts, strict=True)).values())
                 result = crossdoc.cluster(one_each[:CLASS_SIZE], **options)
                 strangers[problem.language].append(bool(result.groups))
-        for label, own in scores.items():
+        for title, own in scores.items():
             means = (np.mean([s[key] for s in own]) for key in ("bcubed_f", "average_precision"))
-            cells[label] += [f"{mean:.3f}" if mean else "" for mean in means]
+            cells[title] += [f"{mean:.3f}" if mean else "" for mean in means]
     header = [f"{year}, {measure}" for year in (2017, 2016) for measure in ("BCubed F", "MAP")]
     shown = [[language, f"{sum(own)} of {len(own)}"] for language, own in strangers.items()]
     return {
-        "PAN": Grid(["Method", *header], [[label, *own] for label, own in cells.items()]),
+        "PAN": Grid(["Method", *header], [[title, *own] for title, own in cells.items()]),
         "PAN, strangers": Grid(["Language", "Collections that show a group"], shown),
     }
 

@@ -1,54 +1,75 @@
-"""The texts that `crossdoc` is measured on."""
+"""The texts that `crossdoc` is measured on, and the models that have not seen them."""
 
+from dataclasses import replace
 from functools import cache
 
-import diarize
-from benchmarks.novels import stretches
-from benchmarks.reporting import recipe_of
-from diarize.datasets.corpus import Writing
-from diarize.datasets.loading import data_folder
-from diarize.writers.model import SHIPPED
-from recipes.prose_corpora import held_out_split
-from recipes.sliver import sized
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
 
-UNIVERSITY = "university-uk-en"
-# For each set of novels: the words in a stretch, and the stretches taken from each novel.
-NOVELS = {"novels, 1,500 words": (1_500, 4), "novels, 6,000 words": (6_000, 2)}
+from diarize.models.archive import SHIPPED
+from diarize.writers.model import FILES, load_model
+from recipes.catalogue import RECIPES
+from recipes.linking.fitting import novel_stretches, prose_material
+from recipes.linking.pools import work_of
+from recipes.prose_corpora import LEFT_OUT, kept, split
+from recipes.sliver import is_tiny
+
+UNIVERSITY, NOVELS = "university-uk-en", "novels"
+# The genres of which no part of the network has seen a text.
+NEW_GENRES = (*LEFT_OUT, NOVELS)
+RELEASE = SHIPPED / "linking.model"
+_MAX_TEXTS = 1_000
 
 
 def measured_models():
     """How the results name the models."""
-    return [recipe_of(SHIPPED)]
+    return [FILES["prose"]]
 
 
 @cache
-def _novels():
-    return {path.stem: diarize.read(path) for path in sorted(data_folder().glob("novels/*.txt"))}
+def _material():
+    return prose_material(RECIPES["prose"].shipped)
+
+
+@cache
+def model_without(*corpora):
+    """The shipped model's recipe, with these corpora out of the cohort and the calibration."""
+    shipped = load_model()
+    if is_tiny():
+        return shipped
+    name = "-".join([shipped.name, "without", *corpora])
+    fitted = kept(name, lambda: replace(_material().fit(corpora), network=None))
+    return replace(fitted, network=shipped.network)
 
 
 @cache
 def corpus(name):
-    """The held-out writers' texts. The topic of a stretch of a novel is the novel."""
-    if name not in NOVELS:
-        return held_out_split()[1].get(name, [])
-    words, count = sized(NOVELS[name], (300, 1))
-    return [
-        Writing(name, title.split("_")[0], "en", (text,), title)
-        for title, novel in _novels().items()
-        for text in stretches(novel, words, count)
-    ]
+    """Texts by writers whom the network has not seen."""
+    return novel_stretches() if name == NOVELS else split().measured.get(name, [])[:_MAX_TEXTS]
 
 
-def other_work(writing, writings=None):
-    """The writer's other texts, by default the held-out ones, but none from the same novel."""
-    is_fiction = writing.corpus.startswith(("novels", "fiction"))
-    return [
-        other
-        for other in writings or corpus(writing.corpus)
-        if other.author == writing.author
-        and other is not writing
-        and not (is_fiction and other.topic == writing.topic)
-    ]
+def label(name):
+    return f"{name}, new" if name in NEW_GENRES else name
+
+
+def other_work(writing):
+    """The writer's other texts, but none from the same novel."""
+    own = (other for other in corpus(writing.corpus) if other.author == writing.author)
+    return [other for other in own if work_of(other) != work_of(writing)]
+
+
+@cache
+def _topic_vectors(name):
+    return TfidfVectorizer(sublinear_tf=True, max_df=0.5).fit_transform(
+        w.text for w in corpus(name)
+    )
+
+
+def by_topic(writing):
+    """The texts of its corpus, the nearest in topic first."""
+    writings, vectors = corpus(writing.corpus), _topic_vectors(writing.corpus)
+    likeness = (vectors @ vectors[writings.index(writing)].T).toarray().ravel()
+    return [writings[index] for index in np.argsort(-likeness, kind="stable")]
 
 
 def sample(items, count, rng):
@@ -58,3 +79,7 @@ def sample(items, count, rng):
 
 def one_of(items, rng):
     return items[rng.integers(len(items))]
+
+
+def percent(values):
+    return f"{np.mean(values):.0%}" if len(values) else ""

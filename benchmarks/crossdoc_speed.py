@@ -15,7 +15,7 @@ from diarize.evaluation.tables import Grid
 from diarize.text.document import prepare
 from diarize.writers import load_model, profile
 from diarize.writers.links import MAX_EXACT, score_pairs
-from diarize.writers.model import SHIPPED
+from diarize.writers.model import FILES
 from recipes.sliver import sized
 
 # A short text ends with the first sentence that takes it to so many words.
@@ -56,14 +56,16 @@ def essays(_):
 
 def short(args):
     posts = [writing.text for writing in read_forum(data_folder() / "forum")]
-    return {"Short texts": timed(short_texts(english_texts() + posts, sized(args.count, 30)))}
+    texts = short_texts(english_texts() + posts, sized(max(args.count), 30))
+    grids = [timed(texts[:count]) for count in sorted(args.count)]
+    return {"Short texts": Grid(grids[0].header, [grid.rows[0] for grid in grids])}
 
 
 def neighbours(_):
     """How many of the best links of the exact method the search for neighbours keeps."""
     model, texts = load_model(), short_texts(english_texts(), sized(MAX_EXACT, 60))
     prose = (prepare(text, language="en").prose for text in texts)
-    profiles, rankings = profile([own for own in prose if own], "en", model.comparison), []
+    profiles, rankings = profile([own for own in prose if own], "en", model.network), []
     for limit in (MAX_EXACT, 0):
         pairs = score_pairs(profiles, "en", model, lambda *_: None, max_exact=limit).pairs.ranked()
         rankings.append(list(map(frozenset, zip(pairs.first, pairs.second, strict=True))))
@@ -82,10 +84,12 @@ def main():
     parts = {part.__name__: part for part in (essays, short, neighbours)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--count", type=int, default=50_000, help="the number of short texts")
+    parser.add_argument(
+        "--count", type=int, nargs="+", default=[50_000], help="numbers of short texts"
+    )
     run = start(__file__, parser)
     for name in run.args.only:
-        run.save(parts[name](run.args), models=[SHIPPED], timed=name != "neighbours")
+        run.save(parts[name](run.args), models=[FILES["prose"]], timed=name != "neighbours")
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def cluster(
     *,
     min_authors: int = 1,
     max_authors: int | None = None,
-    false_alarm_rate: float = 0.05,
+    false_alarm_rate: float | None = 0.05,
     language: str | None = None,
     preset: PathLike = "prose",
     encoder: object = None,
@@ -83,7 +83,8 @@ def cluster(
         min_authors: The fewest authors to consider.
         max_authors: The most authors to consider. By default, as many as there are texts.
         false_alarm_rate: Of collections in which nobody shares a writer, the largest share that
-            shows a group. It does not hold where the number of authors demands a group.
+            shows a group. It does not hold where the number of authors demands a group. None gives
+            the best guess at the groups, untested.
         language: A language code such as "en". It is detected for each text if left out.
         preset: "prose", or the path of a linking model.
         encoder: Must be None: whole texts are compared without an encoder.
@@ -106,7 +107,7 @@ def cluster(
         >>> crossdoc.cluster(texts).labels
         (0, 1, 0, 2, 0, 3)
     """
-    rate = checked_rate(false_alarm_rate)
+    rate = None if false_alarm_rate is None else checked_rate(false_alarm_rate)
     listed = _listed(texts)
     bounds = _bounds(len(listed), n_authors, min_authors, max_authors)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}

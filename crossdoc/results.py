@@ -82,8 +82,8 @@ class Clustering(Ranking):
         labels: An author for each text, numbered from 0 by first appearance.
         n_authors: The number of different labels.
         groups: The authors with two texts or more, the likeliest group first.
-        false_alarm_rate: The rate at which the groups were tested. None with a published method,
-            or where the bounds on the number of authors overruled the test.
+        false_alarm_rate: The rate at which the groups were tested. None for the best guess, with a
+            published method, or where the bounds on the number of authors overruled the test.
     """
 
     _type = "clustering"

@@ -26,7 +26,7 @@ RECIPES = {
     "patchwork": Recipe(SHIPPED / "patchwork-3.model", "recipes.presets:build_patchwork"),
     "forum": Recipe(SHIPPED / "forum-2.model", "recipes.forum:build"),
     "forum-neural": Recipe(SHIPPED / "forum-neural-2.model", "recipes.forum:build_neural"),
-    "linking": Recipe(SHIPPED / "linking.model", "recipes.linking.fitting:build"),
+    "linking": Recipe(SHIPPED / "linking-2.model", "recipes.linking.fitting:build"),
     "classes": Recipe(SHIPPED / "classes.json", "recipes.classes:build"),
     "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),
     "methods": Recipe(tuned_methods.PATH, "recipes.methods:build"),

@@ -1,6 +1,6 @@
 """The statistics of honest classes, from which the tests of `diarize class` take their p-values.
 
-The classes are drawn from writers whom the models that score them have not seen.
+The classes are drawn from writers whom the network has not seen.
 """
 
 from collections import defaultdict
@@ -22,13 +22,10 @@ from diarize.classes.writers import Writers, compare_writers
 from diarize.datasets.corpus import Writing, by_author
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
+from recipes.catalogue import latest
 from recipes.generated.corpus import predates_chat
-from recipes.held_out import (
-    held_out_linking,
-    held_out_model,
-)
-from recipes.prose_corpora import held_out_split, prose_writings
-from recipes.sliver import is_tiny, sized
+from recipes.prose_corpora import split
+from recipes.sliver import sized
 
 SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
 CORPORA = (
@@ -40,7 +37,7 @@ CORPORA = (
     "proposals-en",
     "learners-es",
 )
-CLASSES_OF_A_CORPUS, _SOURCE_CLASSES = 8, 27
+CLASSES_OF_A_CORPUS, _SOURCE_CLASSES = 4, 27
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
 _MOST_EARLIER, _FEW = 2, 10
@@ -213,20 +210,17 @@ def draw_sample(
 ) -> HonestSample:
     """`unseen` has, by corpus, the writings that the scorer's models were not trained on."""
     count, size = sized((CLASSES_OF_A_CORPUS, SIZE), (1, language_model.LEAST_ESSAYS))
-    drawn = (draw_classes(unseen[name], count, SEED, size) for name in CORPORA if name in unseen)
+    drawn = (draw_classes(unseen[name], count, SEED, size) for name in CORPORA if unseen.get(name))
     classes = [scorer.score(one) for own in drawn for one in own]
     of_sources = source_statistics(seen, scorer, sized(_SOURCE_CLASSES, 1))
     return HonestSample(scorer, unseen, classes, list(map(class_statistics, classes)), of_sources)
 
 
-def honest_sample() -> HonestSample:
-    """Scored by the held-out models, which are trained if they are not there yet."""
-    if is_tiny():
-        everyone = {name: [w for w in prose_writings() if w.corpus == name] for name in CORPORA[:2]}
-        return draw_sample(prose_writings(), everyone, ClassScorer("prose", "prose"))
-    seen, unseen = held_out_split()
-    unseen = {name: list(filter(predates_chat, own)) for name, own in unseen.items()}
-    return draw_sample(seen, unseen, ClassScorer(held_out_model(), held_out_linking()))
+def honest_sample(prose: Any = "prose", linking: Any = "prose") -> HonestSample:
+    """Of the writers whom the network has not seen, scored by these models."""
+    seen = [writing for fold in split().folds for writing in fold]
+    unseen = {name: list(filter(predates_chat, own)) for name, own in split().measured.items()}
+    return draw_sample(seen, unseen, ClassScorer(prose, linking))
 
 
 def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
@@ -240,6 +234,6 @@ def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
 
 
 def build(path: Path) -> None:
-    sample = honest_sample()
+    sample = honest_sample(latest("prose", path.parent), latest("linking", path.parent))
     small = [own for one in sample.classes for own in small_class_statistics(one, sample.scorer)]
     fit_reference([*sample.statistics, sample.of_sources, *small]).save(path)

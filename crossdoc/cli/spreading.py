@@ -52,7 +52,7 @@ def prepare_files(
 
 
 def _count(texts: Sequence[Prose], options: Options) -> Profiles:
-    return profile(texts, options["language"], load_model().comparison)
+    return profile(texts, options["language"], load_model().network)
 
 
 def profile_on(
@@ -65,7 +65,7 @@ def profile_on(
     """What `profile` gives, with the batches counted by the workers."""
     if model is not load_model():
         # Workers have the shipped models only.
-        return profile(texts, language, model.comparison, progress)
+        return profile(texts, language, model.network, progress)
     parts, done = {}, 0
     work = Work.of(_count, {"language": language})
     for position, part in workers.results(work, enumerate(batches(texts))):

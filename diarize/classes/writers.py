@@ -105,7 +105,7 @@ def compare_writers(
         classmates = Classmates([prose[n] for n in members], language, model)
         found.languages.append((members, classmates))
         obstacle = "The text has too few words of its own, or too few classmates have enough."
-        if language not in model.comparison.backgrounds:
+        if language not in model.languages:
             obstacle = f"It is not measured for this language ({language_name(language)})."
         elif len(members) < _LEAST_TO_LINK:
             obstacle = f"It needs {_LEAST_TO_LINK} essays in one language."

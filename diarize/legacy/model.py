@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from diarize.errors import InputError
+from diarize.legacy.comparison_model import ComparisonModel
 from diarize.legacy.settings import GENERATED_THRESHOLDS, LegacySettings
 from diarize.legacy.spaces import StyleSpace, space_parts, spaces_from
-from diarize.models.comparison import ComparisonModel
 from diarize.models.generated import THRESHOLDS_PART
 from diarize.models.model import Model
 from diarize.models.scorer import Scorer, scorers_from_parts, scorers_to_parts

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.background import STATISTICS, Background
-from diarize.features.comparison import Counts, Parts
+from diarize.features.comparison import Counts, Parts, WholeTexts
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, view_edges
 from diarize.features.membership import run_members
 from diarize.features.relational import relational_percentiles
@@ -77,6 +77,12 @@ class Encoded:
         words = sets @ self.words
         learned = style_measures(self.styles(sets), words, first, second)
         return Table.side_by_side([self._parts.compare(sets, first, second), learned])
+
+    def text_measures(self, first: NDArray, second: NDArray) -> Table:
+        """`pair_measures` for pairs of single parts. It scales to hundreds of whole texts."""
+        counted = WholeTexts(self.counts, self.background).compare_texts(first, second)
+        learned = style_measures(self.styles(), self.words, first, second)
+        return Table.side_by_side([counted, learned])
 
     @cached_property
     def relational(self) -> Table:

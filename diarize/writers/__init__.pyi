@@ -1,5 +1,6 @@
 from .attribution import ATTRIBUTION_METHODS as ATTRIBUTION_METHODS
 from .attribution import attribute as attribute
+from .baseline import baseline_links as baseline_links
 from .classmates import Classmates as Classmates
 from .copies import Copy as Copy
 from .grouping import Pairs as Pairs
@@ -11,7 +12,6 @@ from .inputs import listed_texts as listed_texts
 from .known import MAX_KNOWN as MAX_KNOWN
 from .linking import CollectionLinks as CollectionLinks
 from .linking import Profiler as Profiler
-from .links import baseline_links as baseline_links
 from .model import AnyLinkingModel as AnyLinkingModel
 from .model import LinkingModel as LinkingModel
 from .model import load_any_model as load_any_model

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import logit, softmax
 
 from diarize.errors import InputError
+from diarize.features.habits import Habits
 from diarize.files import PathLike
+from diarize.models.conformal import conformal_p_value
 from diarize.results import Evidence
 from diarize.text.document import Quotations, prepare
 from diarize.writers.delta import delta_distances
@@ -26,8 +28,9 @@ from diarize.writers.known import (
     reason_not_to_judge,
     usable_writing,
 )
-from diarize.writers.model import load_model
-from diarize.writers.profiles import Profiles, Prose, word_count
+from diarize.writers.model import LinkingModel, load_any_model
+from diarize.writers.normalisation import Comparisons
+from diarize.writers.profiles import Indices, Prose, word_count
 from diarize.writers.results import NAMING_THRESHOLD, Attribution
 
 ATTRIBUTION_METHODS = ("default", "delta")
@@ -35,6 +38,8 @@ ATTRIBUTION_METHODS = ("default", "delta")
 _DELTA_SCALE = 10
 # A habit is evidence for a person only if it is nearer theirs than that of so many runners-up.
 _RUNNERS_UP = 4
+# The largest share of outsiders' texts that is given a name.
+_OUTSIDERS_NAMED = 0.05
 _DELTA_NOTE = (
     "Burrows's Delta always names the nearest person, even if someone else wrote the text. Its "
     "scores only rank: they are uncalibrated."
@@ -59,39 +64,78 @@ def _by_delta(result: Attribution, text: Prose, writing: Mapping[str, list[Prose
     return replace(result, author=next(iter(ranked)), probabilities=ranked, notes=notes)
 
 
+def log_odds(ratios: NDArray, prior: float) -> NDArray[np.float64]:
+    """From texts by people's log likelihood ratios, their log odds against someone else."""
+    return ratios + logit(prior) - np.log(ratios.shape[1])
+
+
+def can_be_named(known: KnownWriting, pairs: Comparisons, words: NDArray) -> NDArray[np.bool_]:
+    """Texts by people: whether few outsiders' texts are as like anybody in such a lineup."""
+    p_values = [
+        [conformal_p_value(ratio, outsiders) for ratio in ratios]
+        for ratios, size in zip(known.log_ratios(pairs), words, strict=True)
+        for outsiders in [known.trials("strangers", size)]
+    ]
+    return (np.array(p_values) <= _OUTSIDERS_NAMED) & known.can_be_alike(pairs).reshape(
+        len(words), -1
+    )
+
+
 def _evidence(
-    text: Profiles, known: KnownWriting, probabilities: NDArray, names: list[str]
+    text: Habits, known: Habits, owners: Indices, probabilities: NDArray, names: list[str]
 ) -> list[Evidence]:
     """Habits that the text shares with the likeliest person, or else those in which it differs."""
+
+    def habits(is_wanted: NDArray[np.bool_]) -> Habits:
+        return known.merged(1.0 * is_wanted[None])
+
     best, *runners_up = np.argsort(-probabilities, kind="stable")[: 1 + _RUNNERS_UP]
-    owners, there = known.lineup.owners, f"in the writing of {names[best]}"
-    pair = side_by_side(text.habits, known.habits(owners == best))
+    pair, there = side_by_side(text, habits(owners == best)), f"in the writing of {names[best]}"
     if probabilities[best] <= 0.5:
         return differing_habits(pair, there)
-    if not known.lineup.has_background:
+    if not owners.any():
         return []
-    usual = known.habits(owners != best).rates()[0]
-    rivals = [known.habits(owners == person).rates()[0] for person in runners_up]
+    usual = habits(owners != best).rates()[0]
+    rivals = [habits(owners == person).rates()[0] for person in runners_up]
     return shared_habits(pair, usual, ("here", there), "in the other people's texts", rivals)
 
 
-def _with_probabilities(
-    result: Attribution, prose: Prose, names: list[str], known: KnownWriting
+def with_probabilities(
+    result: Attribution,
+    names: list[str],
+    odds: NDArray,
+    habits: tuple[Habits, Habits, Indices],
+    is_unfamiliar: bool,
 ) -> Attribution:
-    text = known.profile([prose])
-    probabilities = person_probabilities(known.log_odds(text, result.prior))[0]
-    best, notes = int(probabilities.argmax()), []
-    if known.are_unfamiliar(text)[0]:
-        notes.append(UNFAMILIAR)
+    """Fill in `result` from each person's log odds against someone else.
+
+    `habits` are those of the text and of the known texts, and the writer of each known text.
+    """
+    probabilities = person_probabilities(odds[None])[0]
+    best, notes = int(probabilities.argmax()), [UNFAMILIAR] if is_unfamiliar else []
     if len(names) == 1:
         notes.append(f"Only {names[0]} could be compared with. For one person, verify says more.")
     return replace(
         result,
         author=names[best] if probabilities[best] >= NAMING_THRESHOLD else None,
         probabilities=_ranked(names, probabilities),
-        evidence=tuple(_evidence(text, known, probabilities, names)),
+        evidence=tuple(_evidence(*habits, probabilities, names)),
         notes=(*notes, *result.notes),
     )
+
+
+def _attributed(
+    result: Attribution, prose: Prose, names: list[str], known: KnownWriting
+) -> Attribution:
+    text = known.profile([prose])
+    pairs = known.compare(text)
+    odds = log_odds(known.log_ratios(pairs), result.prior)[0]
+    habits, best = (text.habits, known.profiles.habits, known.lineup.owners), odds.argmax()
+    result = with_probabilities(result, names, odds, habits, pairs.are_unfamiliar[best])
+    if result.author is None or can_be_named(known, pairs, text.words)[0, best]:
+        return result
+    note = f"{result.author} is not named, since outsiders' texts too often look this alike."
+    return replace(result, author=None, notes=(note, *result.notes))
 
 
 def attribute(
@@ -112,7 +156,8 @@ def attribute(
     Args:
         text: The text in question. It needs 100 words of its own.
         known: Up to 200 names, each with a list of that person's texts. A person with under 100
-            usable words is left out, with a note.
+            usable words is left out, with a note. If one of the texts is a part of `text`, the rest
+            of `text` is judged.
         prior: The probability before reading that one of the people wrote the text. By default
             it is 0.75, or 0.5 for one person and 0.67 for two.
         background: Up to 500 texts of the same kind by yet other people.
@@ -146,7 +191,7 @@ def attribute(
         choices = ", ".join(ATTRIBUTION_METHODS)
         raise InputError(f"unknown method {method!r}: choose from {choices}")
     prior = None if prior is None else checked_share(prior, "prior")
-    others, model = listed_texts(background, "background", MAX_KNOWN), load_model(preset)
+    others, model = listed_texts(background, "background", MAX_KNOWN), load_any_model(preset)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
     document = prepare(text, ignore=ignore, **options)
     named = [
@@ -175,5 +220,7 @@ def attribute(
         reason := reason_not_to_judge(result.words, result.language, model.languages)
     ) or not writing:
         return replace(result, notes=(reason or "Nobody could be compared with.", *result.notes))
+    if not isinstance(model, LinkingModel):
+        return model.attribute(result, usable.text, writing, usable.background)
     compared = KnownWriting.of([*writing.values()], usable.background, result.language, model)
-    return _with_probabilities(result, usable.text, list(writing), compared)
+    return _attributed(result, usable.text, list(writing), compared)

@@ -18,15 +18,16 @@ from diarize.writers.known import (
     lacking_known_words,
     reason_not_to_judge,
 )
+from diarize.writers.lineup import Lineup
 from diarize.writers.links import score_pairs
-from diarize.writers.measures import MEASURES, measure_against
 from diarize.writers.model import LinkingModel
-from diarize.writers.normalisation import background_sample
+from diarize.writers.normalisation import Comparisons, Sides, background_sample
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
 from diarize.writers.results import Verification
-from diarize.writers.verification import with_verdict
+from diarize.writers.scores import Scorer, score_against
+from diarize.writers.verification import verified
 
-# The earlier writing of so many students is measured against the background at once.
+# The earlier writing of so many students is scored against the background at once.
 _STUDENTS_AT_ONCE = 40
 
 
@@ -55,7 +56,7 @@ def _usable_earlier(
 
 @dataclass(frozen=True, eq=False)
 class Classmates:
-    """One submission for each student, all in one language. Each is counted only once.
+    """One submission for each student, all in one language. Each is encoded only once.
 
     A submission of under MIN_WORDS words is compared with nothing.
 
@@ -84,7 +85,7 @@ class Classmates:
     @cached_property
     def _profiles(self) -> Profiles:
         texts = [self.submissions[student] for student in self._judged]
-        return profile(texts, self.language, self.model.comparison)
+        return profile(texts, self.language, self.model.network)
 
     @cached_property
     def _versions(self) -> Indices:
@@ -111,7 +112,7 @@ class Classmates:
     def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
         """The habits, and any subject, that two students share whose log ratio is not NaN."""
         pair = [self._rows[first], self._rows[second]]
-        return link_evidence(self._profiles, pair, self.model.cohorts.get(self.language))
+        return link_evidence(self._profiles, pair, self.model.habit_rates(self.language))
 
     def verify(
         self, earlier: Sequence[Sequence[Prose]], false_alarm_rate: float = 0.05
@@ -155,42 +156,39 @@ class Classmates:
                     notes=tuple(notes),
                 )
             )
-        for student, known, measures in self._measured(pieces):
+        for student, known, pair in self._compared(pieces):
             text = self._profiles.rows([self._rows[student]])
-            results[student] = with_verdict(results[student], text, known, measures)
+            results[student] = verified(results[student], text, known, pair)
         return results
 
-    def _measured(
+    def _compared(
         self, pieces: dict[int, list[Prose]]
-    ) -> Iterator[tuple[int, KnownWriting, NDArray]]:
-        """Each student, their earlier writing with a background, and the submission's measures."""
+    ) -> Iterator[tuple[int, KnownWriting, Comparisons]]:
+        """Each student, their earlier writing with a background, and the submission against it."""
         if not pieces:
             return
-        comparer, size = self.model.for_language(self.language), len(self._judged)
+        model, language, size = self.model, self.language, len(self._judged)
         students, sample = sorted(pieces, key=self._rows.__getitem__), background_sample(size)
-        of_submissions = measure_against(self._profiles, np.arange(size), sample, *comparer)
+        scorer = Scorer(self._profiles, model.network, language)
+        of_submissions = score_against(scorer, np.arange(size), sample)
+        submitted = model.sides(self._profiles, language)
         for start in range(0, len(students), _STUDENTS_AT_ONCE):
             batch = students[start : start + _STUDENTS_AT_ONCE]
             texts = [prose for student in batch for prose in pieces[student]]
-            owners = np.repeat(batch, [len(pieces[student]) for student in batch])
-            earlier = profile(texts, self.language, self.model.comparison)
+            writers = np.repeat(batch, [len(pieces[student]) for student in batch])
+            earlier = profile(texts, language, model.network)
             both = Profiles.stacked([self._profiles, earlier])
+            sides = Sides.stacked([submitted, model.sides(earlier, language)])
             columns = np.append(sample, [self._rows[student] for student in batch])
-            of_earlier = measure_against(both, np.arange(size, len(both)), columns, *comparer)
+            scorer = Scorer(both, model.network, language)
+            of_earlier = score_against(scorer, np.arange(size, len(both)), columns)
             for place, student in enumerate(batch):
-                row, own = self._rows[student], np.flatnonzero(owners == student)
+                row, own = self._rows[student], np.flatnonzero(writers == student)
                 others = np.flatnonzero(self._versions[sample] != self._versions[row])
-                # The measures between two earlier texts of one student are never read.
-                among = np.zeros((len(own) + len(others),) * 2 + (len(MEASURES),), np.float32)
-                among[: len(own), len(own) :] = of_earlier[np.ix_(own, others)]
-                among[len(own) :, : len(own)] = of_earlier[np.ix_(own, others)].swapaxes(0, 1)
-                among[len(own) :, len(own) :] = of_submissions[np.ix_(sample[others], others)]
-                known = KnownWriting.measured(
-                    both.rows(np.append(size + own, sample[others])),
-                    np.append(np.zeros_like(own), 1 + np.arange(len(others))),
-                    among,
-                    self.language,
-                    self.model,
-                )
-                measures = [of_earlier[own, len(sample) + place], of_submissions[row, others]]
-                yield student, known, np.concatenate(measures)[None]
+                rows = np.append(size + own, sample[others])
+                owners = np.append(np.zeros_like(own), 1 + np.arange(len(others)))
+                among = of_earlier[np.ix_(own, others)]
+                lineup = Lineup(owners, sides.rows(rows), 1, np.flatnonzero(owners), among)
+                scores = [of_earlier[own, len(sample) + place], of_submissions[row, others]]
+                pair = lineup.comparisons(np.concatenate(scores)[None], sides.rows([row]))
+                yield student, KnownWriting(model, language, both.rows(rows), lineup), pair

@@ -78,6 +78,28 @@ def without_copied_passages(prose: Prose, copies: Sequence[Prose]) -> Prose:
     return tuple(own) if word_count(own) > (1 - _NEARLY_ALL) * word_count(prose) else prose
 
 
+def part_of(text: Prose, samples: Sequence[Prose]) -> list[NDArray[np.bool_] | None]:
+    """For each sample, which sentences of `text` it holds, or None if it is no part of `text`.
+
+    A part lies nearly all within the text. One that is nearly all of the text is a copy instead.
+    """
+    whole, found = _shingles(text), list[NDArray[np.bool_] | None]()
+    sentences: list[list[int]] = []
+    for sample in map(_shingles, samples):
+        shared = set(np.intersect1d(sample, whole, assume_unique=True).tolist())
+        if not _NEARLY_ALL * len(sample) <= len(shared) < _NEARLY_ALL * len(whole):
+            found.append(None)
+            continue
+        sentences = sentences or [_shingles([sentence]).tolist() for sentence in text]
+        is_held = np.array([2 * len(shared.intersection(own)) > len(own) for own in sentences])
+        # A sentence too short for a shingle is held if the nearest longer ones both are.
+        longer = np.flatnonzero([len(_WORD.findall(own)) >= _SHINGLE_WORDS for own in text])
+        if len(longer):
+            is_held = np.interp(np.arange(len(text)), longer, is_held[longer]) == 1
+        found.append(is_held if is_held.any() else None)
+    return found
+
+
 def _sentence_key(sentence: str) -> int | None:
     words = _WORD.findall(sentence.casefold())
     return hash(tuple(words)) if len(words) >= _MIN_SENTENCE_WORDS else None

@@ -10,7 +10,6 @@ from diarize.features.habits import Habits
 from diarize.features.masking import view_edges
 from diarize.pipeline.evidence import habit_evidence
 from diarize.results import Evidence
-from diarize.writers.cohort import Cohort
 from diarize.writers.profiles import Profiles
 
 _MAX_SHOWN = 4
@@ -98,14 +97,17 @@ def _shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
 
 
 def link_evidence(
-    profiles: Profiles, pair: list[int], cohort: Cohort | None
+    profiles: Profiles, pair: list[int], at_large: NDArray | None
 ) -> tuple[Evidence, ...]:
-    """The habits that two texts of a collection share, and a warning if they share a subject."""
+    """The habits that two texts of a collection share, and a warning if they share a subject.
+
+    `at_large` has the rates of the habits in the cohort, if there is one.
+    """
     both, places = profiles.rows(pair).habits, ("in one of these two", "in the other")
     habits = []
     if len(profiles) >= _MIN_TEXTS_FOR_USUAL:
         usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(profiles)), pair))
         habits = shared_habits(both, usual, places, "in the other texts")
-    elif cohort:
-        habits = shared_habits(both, cohort.habit_rates, places, "in writing at large")
+    elif at_large is not None:
+        habits = shared_habits(both, at_large, places, "in writing at large")
     return (*habits, *_shared_subject(profiles, pair))

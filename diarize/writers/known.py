@@ -2,41 +2,47 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations, compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit
 
 from diarize.errors import InputError
-from diarize.features.habits import Habits
 from diarize.text.document import Document
-from diarize.writers.copies import find_copies, without_shared_sentences
+from diarize.writers.copies import find_copies, part_of, without_shared_sentences
 from diarize.writers.inputs import listed_texts, prepared
-from diarize.writers.lineup import CANDIDATE_PRIOR, Lineup, attribution_terms
-from diarize.writers.measures import measure_against
+from diarize.writers.lineup import Lineup
 from diarize.writers.model import LinkingModel
-from diarize.writers.normalisation import background_sample
+from diarize.writers.normalisation import Comparisons, background_sample
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
+from diarize.writers.scores import Scorer, score_against
 
 MIN_WORDS, MAX_KNOWN, MAX_NAMES = 100, 500, 200
 # Known texts are joined until they have so many words, and so many of the longest are compared.
 _MIN_PIECE_WORDS, _MAX_PIECES = 200, 12
+# Before reading, the probability that a text is by someone of a lineup.
+_CANDIDATE_PRIOR = 0.75
 # The trials are too few to support a likelihood ratio above 400.
 MAX_LOG_RATIO = 6
 UNFAMILIAR = (
     "The texts are unlike those that the model knows, so what they have in common may be their "
-    "genre or period, and was not counted. Give other people's texts of the same kind."
+    "genre or period, and proves little. Give other people's texts of the same kind."
 )
 
 
 class UsableWriting(NamedTuple):
-    """The prose of a text, of each person's known texts and of the background."""
+    """The prose of a text, of each person's known texts and of the background.
+
+    `anchors` has, for each sentence of the document, the person whose known text holds it, or -1.
+    Such sentences are not in `text`.
+    """
 
     text: Prose
     people: list[list[Prose]]
     background: list[Prose]
     notes: list[str]
+    anchors: Indices
 
 
 def checked_known(known: object) -> dict[str, list[str]]:
@@ -58,6 +64,8 @@ def usable_writing(
 ) -> UsableWriting:
     """Prepare the known texts, and leave out copies, shared sentences and other languages.
 
+    A known text that is a part of the document stays known writing, and the rest is questioned.
+
     Args:
         document: The questioned text.
         people: For each person, pairs of a text's name in notes and the text.
@@ -76,7 +84,11 @@ def usable_writing(
             else:
                 found.append((other.prose, owner, name))
     found.sort(key=lambda own: (own[1] == len(people), -word_count(own[0]), own[0]))
-    prose, owners, names = zip((document.prose, -1, "the text itself"), *found, strict=True)
+    parts = part_of(document.prose, [own[0] for own in found if own[1] < len(people)])
+    held = {index: part for index, part in enumerate(parts, 1) if part is not None}
+    is_known = np.any([np.zeros(len(document.prose), bool), *held.values()], axis=0)
+    rest = tuple(compress(document.prose, ~is_known))
+    prose, owners, names = zip((rest, -1, "the text itself"), *found, strict=True)
     left_out = set()
     for copy in find_copies(prose):
         # A text that two people hold cannot be credited to either.
@@ -89,12 +101,18 @@ def usable_writing(
         )
     distinct = [index for index in range(len(prose)) if index not in left_out]
     own, *kept = without_shared_sentences([prose[index] for index in distinct])
-    if len(own) < len(document.prose):
+    anchors = np.full(len(document.prose), -1)
+    for index in sorted(held.keys() - left_out):
+        anchors[held[index]] = owners[index]
+        notes.append(f"{names[index]} is a part of the text, which is taken as that writer's.")
+    for one, other in combinations(held, 2):
+        anchors[held[one] & held[other] & (owners[one] != owners[other])] = -1
+    if len(own) < len(rest):
         notes.append("Sentences that the known writing has word for word were left out.")
     writing: list[list[Prose]] = [[] for _ in range(len(people) + 1)]
     for index, sentences in zip(distinct[1:], kept, strict=True):
         writing[owners[index]] += [sentences] if sentences else []
-    return UsableWriting(own, writing[:-1], writing[-1], notes)
+    return UsableWriting(own, writing[:-1], writing[-1], notes, anchors)
 
 
 def people_with_enough_words(
@@ -129,7 +147,7 @@ def lacking_known_words(words: int) -> str | None:
 
 def default_prior(people: int) -> float:
     """The prior that one of the people wrote a text. Each gets no more than "someone else"."""
-    return min(people / (people + 1), CANDIDATE_PRIOR)
+    return min(people / (people + 1), _CANDIDATE_PRIOR)
 
 
 def known_pieces(texts: Sequence[Prose]) -> list[Prose]:
@@ -145,15 +163,25 @@ def known_pieces(texts: Sequence[Prose]) -> list[Prose]:
     return pieces[:_MAX_PIECES]
 
 
+def lined_up(
+    people: Sequence[Sequence[Prose]], background: Sequence[Prose]
+) -> tuple[list[Prose], Indices]:
+    """The texts that are compared, the people's first, and a number for the writer of each."""
+    others = [[background[index]] for index in background_sample(len(background))]
+    groups = [*map(known_pieces, people), *others]
+    owners = np.repeat(np.arange(len(groups)), [len(own) for own in groups])
+    return [text for own in groups for text in own], owners
+
+
 @dataclass(frozen=True, eq=False)
 class KnownWriting:
-    """Known texts and any background, counted and measured against each other.
+    """Known texts and any background, encoded and scored against each other.
 
     Attributes:
         model: The linking model.
         language: The language of all the texts.
         profiles: A row for each text, in the order of the lineup's `owners`.
-        lineup: Who wrote each text, and the measures among them.
+        lineup: Who wrote each text, and the scores among them.
     """
 
     model: LinkingModel
@@ -170,55 +198,35 @@ class KnownWriting:
         model: LinkingModel,
     ) -> "KnownWriting":
         """Each of the `people` has one text or more, the longest first."""
-        others = [[background[index]] for index in background_sample(len(background))]
-        groups = [*map(known_pieces, people), *others]
-        profiles = profile([text for own in groups for text in own], language, model.comparison)
-        owners = np.repeat(np.arange(len(groups)), [len(own) for own in groups])
-        texts, sample = np.arange(len(owners)), background_sample(len(owners))
-        columns = sample if len(groups) > 1 else sample[:0]
-        among = measure_against(profiles, texts, columns, *model.for_language(language))
-        lineup = Lineup(owners, profiles.words, len(people), sample, among)
-        return cls(model, language, profiles, lineup)
-
-    @classmethod
-    def measured(
-        cls, profiles: Profiles, owners: Indices, among: NDArray, language: str, model: LinkingModel
-    ) -> "KnownWriting":
-        """For one person, whose number in `owners` is 0. `among` is texts by texts by MEASURES."""
-        sample = background_sample(len(owners))
-        lineup = Lineup(owners, profiles.words, 1, sample, among[:, sample])
+        texts, owners = lined_up(people, background)
+        profiles, sample = profile(texts, language, model.network), background_sample(len(texts))
+        sample = sample if owners.any() else sample[:0]
+        scorer = Scorer(profiles, model.network, language)
+        among = score_against(scorer, np.flatnonzero(owners < len(people)), sample)
+        lineup = Lineup(owners, model.sides(profiles, language), len(people), sample, among)
         return cls(model, language, profiles, lineup)
 
     def profile(self, texts: Sequence[Prose]) -> Profiles:
-        """Count other texts in the same language."""
-        return profile(texts, self.language, self.model.comparison)
+        """Encode other texts in the same language."""
+        return profile(texts, self.language, self.model.network)
 
-    def habits(self, is_wanted: NDArray[np.bool_]) -> Habits:
-        """The habits of some of the known texts, taken as one text."""
-        return self.profiles.habits.merged(is_wanted[None].astype(np.float64))
-
-    def are_unfamiliar(self, texts: Profiles) -> NDArray[np.bool_]:
-        """For each text, whether its kind is new to the model and there is no background."""
-        if self.lineup.has_background:
-            return np.zeros(len(texts), bool)
-        return self.model.are_unfamiliar(texts, self.profiles, self.language)
-
-    def measures(self, texts: Profiles) -> NDArray[np.float32]:
-        """Texts by known texts by MEASURES."""
+    def compare(self, texts: Profiles) -> Comparisons:
+        """A pair for each text and person."""
         both, size = Profiles.stacked([self.profiles, texts]), len(self.profiles)
-        rows, columns = np.arange(size, len(both)), np.arange(size)
-        return measure_against(both, rows, columns, *self.model.for_language(self.language))
+        scorer = Scorer(both, self.model.network, self.language)
+        scores = score_against(scorer, np.arange(size, len(both)), np.arange(size))
+        return self.lineup.comparisons(scores, self.model.sides(texts, self.language))
 
-    def log_ratios(self, texts: Profiles, measures: NDArray) -> NDArray[np.float64]:
+    def log_ratios(self, pairs: Comparisons) -> NDArray[np.float64]:
         """Texts by people: the log likelihood ratio of that person against a stranger."""
-        network = self.model.among if self.lineup.has_background else self.model.alone
-        ratios = network.log_odds(self.lineup.table(measures, texts.words))
-        highest = np.where(self.are_unfamiliar(texts), 0, MAX_LOG_RATIO)[:, None]
-        return ratios.reshape(len(texts), -1).clip(-MAX_LOG_RATIO, highest)
+        ratios = self.model.log_ratios(pairs).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
+        return ratios.reshape(-1, self.lineup.people)
 
-    def log_odds(self, texts: Profiles, prior: float) -> NDArray[np.float64]:
-        """Texts by people: the log odds of that person against someone who is none of them."""
-        ratios, people = self.log_ratios(texts, self.measures(texts)), self.lineup.people
-        if people > 1:
-            ratios = attribution_terms(ratios) @ self.model.attribution
-        return ratios + logit(prior) - np.log(people)
+    def can_be_alike(self, pairs: Comparisons) -> NDArray[np.bool_]:
+        """For each pair, whether anything shows how alike strangers are."""
+        return ~pairs.are_unfamiliar | self.lineup.has_background
+
+    def trials(self, kind: str, words: float) -> NDArray[np.float32]:
+        """Against lineups like this one, the best log ratios of "own" or of "strangers'" texts."""
+        trials = self.model.trials[f"{self.lineup.setting}, {kind}"]
+        return trials.comparable(*self.lineup.sizes(words))

@@ -38,7 +38,7 @@ class LinkGraph:
 
     Attributes:
         words: The length of each text.
-        shared_subject: As in `Collection`.
+        shared_subject: How alike the texts are in subject.
         first: One text of each pair.
         second: The other.
         ratios: The log likelihood ratio of one writer, for each pair.
@@ -72,7 +72,7 @@ class LinkGraph:
         return brentq(surplus, -30, 10, xtol=1e-4)
 
     @cached_property
-    def _partners(self) -> tuple[NDArray[np.float32], sparse.csr_array]:
+    def partners(self) -> tuple[NDArray[np.float32], sparse.csr_array]:
         """Each text's best log odds, and for each pair the weight of paths of two links."""
         size, scores = len(self.words), self.ratios + self.prior
         ranks = _partner_ranks(self.first, self.second, scores).ravel()
@@ -84,11 +84,10 @@ class LinkGraph:
         ties = sparse.csr_array((expit(scores), (owners, partners)), shape=(size, size))
         return best, (ties @ ties.maximum(ties.T)).sorted_indices()
 
-    def table(self, pairs: NDArray | slice) -> Table:
-        """A row for each of these of the listed pairs."""
-        both, ratios = np.stack([self.first[pairs], self.second[pairs]]), self.ratios[pairs]
-        (everyone, paths), size = self._partners, len(self.words)
-        best, scores = everyone[both], (ratios + self.prior).astype(np.float32)
+    def context(self, pairs: NDArray | slice) -> tuple[dict[str, NDArray], NDArray]:
+        """For these of the listed pairs: measures of both their texts, and their paths' weight."""
+        both, (everyone, paths) = np.stack([self.first[pairs], self.second[pairs]]), self.partners
+        best, scores = everyone[both], (self.ratios[pairs] + self.prior).astype(np.float32)
         rival = np.where(best[..., 0] > scores, best[..., 0], best[..., 1])
         sides = {
             "rank": np.log1p((best > scores[:, None]).sum(axis=2)),
@@ -96,19 +95,18 @@ class LinkGraph:
             "ties": np.sqrt(expit(best).sum(axis=2)),
             "length": np.log(self.words[both]),
         }
-        through = (paths[both[0], both[1]] + paths[both[1], both[0]]) / 2
+        return sides, (paths[both[0], both[1]] + paths[both[1], both[0]]) / 2
+
+    def table(self, pairs: NDArray | slice) -> Table:
+        """The inputs of the regression "links", for these of the listed pairs."""
+        (sides, through), size = self.context(pairs), len(self.words)
         columns = {
-            "link: score": scores,
-            "link: ratio": ratios,
-            "link: paths": np.sqrt(through),
-            "link: share of paths": through / ((sides["ties"] ** 2).sum(axis=0) + 0.5),
-            "collection: size": np.log(min(size, MAX_TRAINED_SIZE)),
-            "collection: partners": np.log(max(expit(self.prior) * size, 1 / MAX_TRAINED_SIZE)),
-            "collection: shared subject": self.shared_subject,
-            "collection: mean best link": np.sqrt(expit(everyone[:, 0]).mean()),
-            "collection: mean third link": np.sqrt(expit(everyone[:, 2]).mean()),
-            "collection: share with a strong link": np.sqrt(expit(2 * everyone[:, 0] - 2).mean()),
+            "ratio": self.ratios[pairs],
+            "partners": np.log(max(expit(self.prior) * size, 1 / MAX_TRAINED_SIZE)),
+            "size": np.log(size),
+            "paths": np.sqrt(through),
+            "share of paths": through / ((sides["ties"] ** 2).sum(axis=0) + 0.5),
+            "mean best link": np.sqrt(expit(self.partners[0][:, 0]).mean()),
         }
-        for name, values in sides.items():
-            columns[f"link: lower {name}"], columns[f"link: higher {name}"] = np.sort(values, 0)
-        return Table.of(columns, len(scores))
+        columns |= {name: sides[name].mean(axis=0) for name in ("rank", "ties")}
+        return Table.of(columns, len(through))

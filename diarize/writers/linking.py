@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from diarize.options import Progress
 from diarize.pipeline.offsets import by_first_appearance
@@ -16,7 +17,7 @@ from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
 from diarize.writers.model import AnyLinkingModel, LinkingModel
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Profiles, Prose, profile
-from diarize.writers.significance import UNTESTABLE_LANGUAGES, in_significant_group
+from diarize.writers.significance import in_significant_group
 from diarize.writers.trials import COMPARABLE
 
 # Two sets of texts are joined only at this mean probability.
@@ -25,19 +26,16 @@ _MIN_PROBABILITY = 0.5
 Profiler = Callable[[Sequence[Prose], str, LinkingModel, Progress], Profiles]
 
 
-class _Language(NamedTuple):
-    members: list[int]
+class LanguageLinks(NamedTuple):
+    """The texts of one language, their links, and the habits' rates in the cohort, if any."""
+
     profiles: Profiles
     links: ScoredLinks
+    habit_rates: NDArray[np.float32] | None
 
 
-def _limit_notes(language: str, size: int, model: LinkingModel) -> Iterator[str]:
-    if language in UNTESTABLE_LANGUAGES:
-        yield (
-            f"In this language ({language}) strangers can look like one writer, so the links are "
-            "uncalibrated, and groups are formed only for a given number of authors."
-        )
-    if language not in model.comparison.backgrounds:
+def _limit_notes(language: str, size: int, model: AnyLinkingModel) -> Iterator[str]:
+    if language not in model.languages:
         yield f"The model does not know {language}, so its probabilities are uncalibrated."
     if size > MAX_EXACT:
         yield f"Past {MAX_EXACT:,} texts, each is compared with its nearest neighbours only."
@@ -53,14 +51,14 @@ class CollectionLinks:
         texts: The collection.
         model: The model that scored it.
         pairs: The scored pairs with their probabilities, the likeliest first.
-        languages: What was computed for each language that has two texts or more.
+        languages: For each language that has two texts or more, those texts and their links.
         notes: What limits the probabilities.
     """
 
     texts: PreparedCollection
-    model: LinkingModel
+    model: AnyLinkingModel
     pairs: Pairs
-    languages: dict[str, _Language]
+    languages: dict[str, tuple[list[int], LanguageLinks]]
     notes: list[str]
 
     @classmethod
@@ -74,20 +72,34 @@ class CollectionLinks:
         """Score the pairs within each language. A `profiler` counts in place of `profile`."""
         if not isinstance(model, LinkingModel):
             return model.link(texts, progress)
+
+        def score(prose: Sequence[Prose], language: str) -> LanguageLinks:
+            if profiler is None:
+                profiles = profile(prose, language, model.network, progress)
+            else:
+                profiles = profiler(prose, language, model, progress)
+            links = score_pairs(profiles, language, model, progress)
+            return LanguageLinks(profiles, links, model.habit_rates(language))
+
+        return cls.by_language(texts, model, score)
+
+    @classmethod
+    def by_language(
+        cls,
+        texts: PreparedCollection,
+        model: AnyLinkingModel,
+        score: Callable[[Sequence[Prose], str], LanguageLinks],
+    ) -> "CollectionLinks":
+        """Join what `score` makes of the texts of each language."""
         parts, languages, notes = [Pairs.empty()], {}, []
         for language in sorted(set(texts.languages)):
             members = [index for index, own in enumerate(texts.languages) if own == language]
             if len(members) > 1:
-                prose = [texts.prose[index] for index in members]
-                if profiler is None:
-                    profiles = profile(prose, language, model.comparison, progress)
-                else:
-                    profiles = profiler(prose, language, model, progress)
-                links = score_pairs(profiles, language, model, progress)
-                first, second, scores = links.pairs
+                found = score([texts.prose[index] for index in members], language)
+                first, second, scores = found.links.pairs
                 parts.append(Pairs(np.take(members, first), np.take(members, second), scores))
-                languages[language] = _Language(members, profiles, links)
-                notes += [*links.notes, *_limit_notes(language, len(members), model)]
+                languages[language] = members, found
+                notes += [*found.links.notes, *_limit_notes(language, len(members), model)]
         pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
         return cls(texts, model, pairs.ranked(), languages, notes)
 
@@ -98,10 +110,9 @@ class CollectionLinks:
 
     def evidence(self, first: int, second: int) -> tuple[Evidence, ...]:
         """The habits that two texts of one language share, and any subject that they share."""
-        language = self.texts.languages[first]
-        members, profiles, _ = self.languages[language]
+        members, found = self.languages[self.texts.languages[first]]
         pair = [members.index(first), members.index(second)]
-        return link_evidence(profiles, pair, self.model.cohorts.get(language))
+        return link_evidence(found.profiles, pair, found.habit_rates)
 
     def labels(self, false_alarm_rate: float | None) -> Indices:
         """An author for each text. Without a rate the groups are the best guess, untested."""
@@ -110,7 +121,7 @@ class CollectionLinks:
             return group(size, self.pairs, 1, size)
         labels = group(size, self.pairs, 1, size, _MIN_PROBABILITY)
         rate = false_alarm_rate / max(len(self.languages), 1)
-        for members, _, links in self.languages.values():
-            is_kept = in_significant_group(links, labels[members], rate)
+        for members, found in self.languages.values():
+            is_kept = in_significant_group(found.links, labels[members], rate)
             labels[members] = np.where(is_kept, labels[members], size + np.array(members))
         return by_first_appearance(labels)

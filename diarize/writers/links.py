@@ -1,6 +1,6 @@
 """The probability of every link, or of every likely one, among texts in one language."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -10,20 +10,34 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from diarize.options import Progress
-from diarize.writers.collection import MIN_TEXTS, Collection
 from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.known import UNFAMILIAR
 from diarize.writers.link_graph import LinkGraph
-from diarize.writers.measures import BATCH_SIZE, measure_against, measure_pairs
-from diarize.writers.model import AnyLinkingModel, LinkingModel
+from diarize.writers.model import LinkingModel
 from diarize.writers.neighbours import candidate_pairs, sketch
-from diarize.writers.normalisation import background_sample, plain_table, size_columns
-from diarize.writers.profiles import Indices, Profiles, Prose, profile
+from diarize.writers.normalisation import (
+    MAX_BACKGROUND,
+    OF_THE_KIND,
+    OF_THE_KIND_IN_COLLECTIONS,
+    Comparisons,
+    Sides,
+    background_sample,
+)
+from diarize.writers.profiles import Indices, Profiles
+from diarize.writers.scores import BATCH_SIZE, SUBJECT, Scorer, score_against
+from diarize.writers.trials import Trials
 
 # Up to so many texts, every pair is scored.
 MAX_EXACT = 2_000
+# With fewer texts, the other links say too little about a link.
+MIN_TEXTS = 5
+UNCALIBRATED = f"With under {MIN_TEXTS} texts, the probabilities are uncalibrated."
+# Past MAX_EXACT texts, scoring the background would take most of the time.
+_SMALL_BACKGROUND = 24
 # A text of fewer words can show a difference, but any similarity is chance.
 _MIN_WORDS_TO_LINK = 15
+# Many neutral links among the same texts would add up to a group.
+_UNACCENTED_PENALTY = 2
 _PAIRS_AT_ONCE = 50_000
 # So many texts are measured against their nearest neighbours in one batch.
 _QUERIES_AT_ONCE = 24
@@ -31,12 +45,27 @@ _QUERIES_AT_ONCE = 24
 
 @dataclass(frozen=True, eq=False)
 class ScoredLinks:
-    """The likelihood ratios of a collection's pairs, and the model that makes probabilities."""
+    """The likelihood ratios of a collection's pairs, and what makes probabilities of them.
 
-    model: LinkingModel
-    language: str
+    Attributes:
+        graph: The ratios.
+        calibration: From a graph and some of its pairs to their log odds of one writer.
+        strangers: The best links of collections by strangers. None if no rate holds.
+        notes: What limits the probabilities.
+    """
+
     graph: LinkGraph
+    calibration: Callable[[LinkGraph, Indices], NDArray[np.float64]]
+    strangers: Trials | None
     notes: list[str]
+
+    @classmethod
+    def of(cls, graph: LinkGraph, model: LinkingModel) -> "ScoredLinks":
+        def calibration(graph: LinkGraph, pairs: Indices) -> NDArray[np.float64]:
+            return model.regressions["links"].values(graph.table(pairs))
+
+        notes = [UNCALIBRATED] if len(graph.words) < MIN_TEXTS else []
+        return cls(graph, calibration, model.trials.get("collections, strangers"), notes)
 
     def log_odds(self) -> NDArray[np.float64]:
         """The log odds of one writer for each of the graph's pairs."""
@@ -44,7 +73,7 @@ class ScoredLinks:
             return self.graph.ratios + self.graph.prior
         pairs = np.arange(len(self.graph.ratios))
         chunks = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
-        return np.concatenate([self.model.links.log_odds(self.graph.table(own)) for own in chunks])
+        return np.concatenate([self.calibration(self.graph, own) for own in chunks])
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -52,39 +81,68 @@ class ScoredLinks:
         return Pairs(self.graph.first, self.graph.second, expit(self.log_odds()))
 
 
-def _batches(size: int) -> list[Indices]:
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Texts that are each other's background.
+
+    Attributes:
+        sides: A row for each text.
+        sample: The texts against which scores are normalised.
+        against: Texts by `sample` by SCORES.
+    """
+
+    sides: Sides
+    sample: Indices
+    against: NDArray[np.float32]
+
+    @property
+    def shared_subject(self) -> float:
+        """The mean likeness in subject."""
+        is_other = np.arange(len(self.against))[:, None] != self.sample
+        return float(self.against[..., SUBJECT][is_other].mean())
+
+    def comparisons(self, first: Indices, second: Indices, scores: NDArray) -> Comparisons:
+        is_background = (first[:, None] != self.sample) & (second[:, None] != self.sample)
+        sides = self.sides.rows(first), self.sides.rows(second)
+        return Comparisons(
+            scores, sides, (self.against[first], self.against[second]), is_background
+        )
+
+
+def text_batches(size: int) -> list[Indices]:
     return np.split(np.arange(size), range(BATCH_SIZE, size, BATCH_SIZE))
 
 
 def _all_pairs(size: int) -> Iterator[tuple[Indices, Indices]]:
-    for rows, columns in combinations_with_replacement(_batches(size), 2):
+    for rows, columns in combinations_with_replacement(text_batches(size), 2):
         first, second = np.nonzero(rows[:, None] < columns)
         if len(first):
             yield rows[first], columns[second]
 
 
-def _graph(
+def pair_batches(
+    size: int, sketches: Callable[[Indices], NDArray] | None, progress: Progress
+) -> Iterator[tuple[Indices, Indices]]:
+    """All pairs of `size` texts, or with a function that `sketches` texts, nearest neighbours."""
+    batches, total, done = _all_pairs(size), size * (size - 1) // 2, 0
+    if sketches:
+        points = np.concatenate([sketches(own) for own in text_batches(size)])
+        first, second = candidate_pairs(points, progress)
+        del points
+        chunks, total = members_of(first // _QUERIES_AT_ONCE), len(first)
+        batches = ((first[chunk], second[chunk]) for chunk in chunks)
+    for rows, columns in batches:
+        yield rows, columns
+        progress("Comparing", done := done + len(rows), total)
+
+
+def link_graph(
     words: NDArray, subject: float, first: Indices, second: Indices, ratios: NDArray
 ) -> LinkGraph:
+    """A `LinkGraph` in which the likeness of the shortest texts does not count."""
     is_short = np.minimum(words[first], words[second]) < _MIN_WORDS_TO_LINK
     ratios = np.where(is_short, np.minimum(ratios, 0), ratios)
     return LinkGraph(words, subject, first, second, ratios)
-
-
-def _score_few(
-    profiles: Profiles, language: str, model: LinkingModel, progress: Progress
-) -> ScoredLinks:
-    """With too few texts for a background, each pair is judged as `verify` would."""
-    (first, second), words = np.triu_indices(len(profiles), 1), profiles.words
-    measures = measure_pairs(profiles, first, second, *model.for_language(language))
-    sizes = size_columns(words[first], words[second], 1)
-    ratios, notes = model.alone.log_odds(plain_table(measures, sizes)), []
-    for pair, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)):
-        if model.are_unfamiliar(profiles.rows([a]), profiles.rows([b]), language)[0]:
-            ratios[pair], notes = min(ratios[pair], 0), [UNFAMILIAR]
-    progress("Comparing", len(first), len(first))
-    notes.append(f"With under {MIN_TEXTS} texts, the probabilities are uncalibrated.")
-    return ScoredLinks(model, language, _graph(words, 0, first, second, ratios), notes)
 
 
 def score_pairs(
@@ -96,43 +154,27 @@ def score_pairs(
     max_exact: int = MAX_EXACT,
 ) -> ScoredLinks:
     """Score two texts or more: all pairs up to `max_exact` texts, else nearest neighbours."""
-    size, (cohort, scorer) = len(profiles), model.for_language(language)
-    if size < MIN_TEXTS:
-        return _score_few(profiles, language, model, progress)
+    size, scorer = len(profiles), Scorer(profiles, model.network, language)
+    sample = background_sample(size, MAX_BACKGROUND if size <= MAX_EXACT else _SMALL_BACKGROUND)
+    sides, against = [], []
+    for texts in text_batches(size):
+        sides.append(model.sides(profiles.rows(texts), language))
+        against.append(score_against(scorer, texts, sample))
+        progress("Weighing", int(texts[-1]) + 1, size)
+    collection = Collection(Sides.stacked(sides), sample, np.concatenate(against))
 
-    def against_background() -> Iterator[tuple[Indices, NDArray]]:
-        for texts in _batches(size):
-            yield texts, measure_against(profiles, texts, background_sample(size), cohort, scorer)
-            progress("Weighing", int(texts[-1]) + 1, size)
+    def sketches(texts: Indices) -> NDArray[np.float32]:
+        encoded = profiles.rows(texts).encoded(model.network, language)
+        return sketch(encoded.counts, encoded.background)
 
-    collection = Collection.of(profiles.words, against_background())
-    batches, total = _all_pairs(size), size * (size - 1) // 2
-    if size > max_exact:
-        sketches = np.concatenate([sketch(profiles.rows(own), cohort) for own in _batches(size)])
-        first, second = candidate_pairs(sketches, progress)
-        chunks, total = members_of(first // _QUERIES_AT_ONCE), len(first)
-        batches = ((first[chunk], second[chunk]) for chunk in chunks)
-    parts, done = [], 0
-    for rows, columns in batches:
-        measures = measure_pairs(profiles, rows, columns, cohort, scorer)
-        table = collection.table(rows, columns, measures)
-        parts.append((rows, columns, model.likeness.log_odds(table)))
-        progress("Comparing", done := done + len(rows), total)
-    first, second, ratios = map(np.concatenate, zip(*parts, strict=True))
-    graph = _graph(profiles.words, collection.shared_subject, first, second, ratios)
-    return ScoredLinks(model, language, graph, [])
-
-
-def baseline_links(texts: Sequence[Prose], language: str, model: AnyLinkingModel) -> Pairs:
-    """Every pair of two texts or more, in row order, scored by the model's plain classifier."""
-    if not isinstance(model, LinkingModel):
-        return model.baseline_links(texts, language)
-    indices, profiles = np.arange(len(texts)), profile(texts, language, model.comparison)
-    measures = measure_against(profiles, indices, indices, *model.for_language(language))
-    collection, scores = Collection.whole(profiles.words, measures), []
-    for text in indices[:-1]:
-        later = indices[text + 1 :]
-        table = collection.table(np.full(len(later), text), later, measures[text, later])
-        scores.append(expit(model.classic.log_odds(table)))
-    first, second = np.triu_indices(len(texts), 1)
-    return Pairs(first, second, np.concatenate(scores))
+    parts, of_the_kind = [], OF_THE_KIND if size < MIN_TEXTS else OF_THE_KIND_IN_COLLECTIONS
+    for rows, columns in pair_batches(size, sketches if size > max_exact else None, progress):
+        pairs = collection.comparisons(rows, columns, scorer(rows, columns))
+        ratios = model.log_ratios(pairs, of_the_kind) - _UNACCENTED_PENALTY * pairs.are_unaccented
+        parts.append((rows, columns, ratios, pairs.are_unfamiliar))
+    first, second, ratios, are_unfamiliar = map(np.concatenate, zip(*parts, strict=True))
+    graph = link_graph(profiles.words, collection.shared_subject, first, second, ratios)
+    links = ScoredLinks.of(graph, model)
+    if are_unfamiliar.mean() > 0.5 or (size < MIN_TEXTS and are_unfamiliar.any()):
+        links.notes.insert(0, UNFAMILIAR)
+    return links

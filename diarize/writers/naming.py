@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from diarize.files import PathLike
 from diarize.pipeline.method import AuthorsAnswer, Divisions, Guide, Method, Request
 from diarize.pipeline.partitions import agglomerate
 from diarize.text.document import Document
-from diarize.writers.attribution import person_probabilities
+from diarize.text.words import count_words
+from diarize.writers.attribution import can_be_named, log_odds, person_probabilities
 from diarize.writers.inputs import text_names
 from diarize.writers.known import (
     MIN_WORDS,
@@ -34,6 +35,8 @@ from diarize.writers.results import NAMING_THRESHOLD
 _MIN_PART_WORDS = 25
 # So many more authors than the likeliest number, or than there are people, are tried.
 _SPARE_AUTHORS = 2
+# The log odds of a person for a part that their known writing holds: beyond any evidence of style.
+_ANCHORED = 50.0
 
 
 def _assignment(odds: NDArray) -> tuple[Indices, float]:
@@ -46,6 +49,12 @@ def _assignment(odds: NDArray) -> tuple[Indices, float]:
     return np.minimum(people, odds.shape[1]), float(padded[authors, people].sum())
 
 
+def _fit(odds: NDArray, prior: NDArray) -> float:
+    """The log odds of the best assignment. A stranger who is like a person counts against it."""
+    people, total = _assignment(odds)
+    return total - float((odds - prior)[people == odds.shape[1]].max(axis=1).clip(0).sum())
+
+
 @dataclass(frozen=True, eq=False)
 class Namer:
     """Guides a segmentation by known writing, and names its authors.
@@ -55,6 +64,8 @@ class Namer:
         names: The people who can be named.
         writing: Their known writing, or None if nobody can be named.
         usable: The document's sentences that no known text has too.
+        anchors: For each sentence, the place in `names` of the person whose known text holds it,
+            or -1.
         notes: What was left out, and why.
     """
 
@@ -62,6 +73,7 @@ class Namer:
     names: list[str]
     writing: KnownWriting | None
     usable: frozenset[str]
+    anchors: Indices
     notes: list[str]
 
     @classmethod
@@ -79,16 +91,24 @@ class Namer:
         ]
         usable = usable_writing(document, named, **options)
         enough, notes = people_with_enough_words(people, usable.people)
-        writing = None
-        if reason := reason_not_to_judge(
-            word_count(usable.text), document.language, model.languages
-        ):
+        names, writing = list(enough), None
+        # The last place is for the anchor -1.
+        places = np.array([*(names.index(n) if n in enough else -1 for n in people), -1])
+        anchors = places[usable.anchors]
+        words = word_count(usable.text) + word_count([*compress(document.prose, anchors >= 0)])
+        if reason := reason_not_to_judge(words, document.language, model.languages):
             notes.append(f"Nobody can be named. {reason}")
         elif enough:
             writing = KnownWriting.of([*enough.values()], (), document.language, model)
-            if writing.are_unfamiliar(writing.profile([usable.text]))[0]:
+            if usable.text and writing.compare(writing.profile([usable.text])).are_unfamiliar.all():
                 notes.append(UNFAMILIAR)
-        return cls(document, list(enough), writing, frozenset(usable.text), notes + usable.notes)
+        return cls(document, names, writing, frozenset(usable.text), anchors, notes + usable.notes)
+
+    def _anchored_words(self, labels: NDArray, count: int) -> NDArray[np.float64]:
+        """`count` labels by people: the anchored words. The last column has all other words."""
+        words = np.zeros((count, len(self.names) + 1))
+        np.add.at(words, (labels, self.anchors), [count_words(s) for s in self.document.prose])
+        return words
 
     def _parts(self, labels: NDArray, count: int) -> list[Prose]:
         """The usable sentences with each of `count` labels, from a label for each sentence."""
@@ -97,17 +117,14 @@ class Namer:
             parts[label] += [sentence] if sentence in self.usable else []
         return [*parts]
 
-    def _log_odds(
-        self, parts: Sequence[Prose], min_words: int = _MIN_PART_WORDS
-    ) -> NDArray[np.float64]:
-        """Parts by people, against a stranger. A part under `min_words` gets the prior odds."""
+    def _log_odds(self, parts: Sequence[Prose]) -> NDArray[np.float64]:
+        """Parts by people, against a stranger. A part that is too short gets the prior odds."""
         assert self.writing is not None
-        prior = default_prior(len(self.names))
-        odds = np.full((len(parts), len(self.names)), logit(prior) - np.log(len(self.names)))
-        if read := [index for index, part in enumerate(parts) if word_count(part) >= min_words]:
+        ratios = np.zeros((len(parts), len(self.names)))
+        if read := [n for n, part in enumerate(parts) if word_count(part) >= _MIN_PART_WORDS]:
             texts = self.writing.profile([parts[index] for index in read])
-            odds[read] = self.writing.log_odds(texts, prior)
-        return odds
+            ratios[read] = self.writing.log_ratios(self.writing.compare(texts))
+        return log_odds(ratios, default_prior(len(self.names)))
 
     def _guide(self, divisions: Divisions, probabilities: dict[int, float]) -> dict[int, float]:
         """Fit the HMM for each number of authors with the known writing among its emissions, and
@@ -115,6 +132,10 @@ class Namer:
         block, shares = divisions.block_of_sentence, divisions.block_shares
         prior = self._log_odds([()])
         of_blocks = self._log_odds(self._parts(block, len(shares)))
+        words = self._anchored_words(block, len(shares))
+        is_anchored = 2 * words[:, :-1] > words.sum(axis=1, keepdims=True)
+        rows = is_anchored.any(axis=1)
+        of_blocks[rows] = np.where(is_anchored[rows], _ANCHORED, -_ANCHORED)
         ratios = np.pad(of_blocks - prior, [(0, 0), (0, 1)])
         # Two blocks are likelier to share a writer if they are like the same person.
         before, after = (softmax(np.pad(o, [(0, 0), (0, 1)]), axis=1) for o in (prior, of_blocks))
@@ -132,7 +153,7 @@ class Namer:
         odds, edges = self._log_odds(parts), np.cumsum([0, *counts])
         # Relative to the prior alone, so that a larger number of authors is not favoured.
         gains = [
-            _assignment(odds[a:b])[1] - _assignment(np.repeat(prior, b - a, axis=0))[1]
+            _fit(odds[a:b], prior) - _assignment(np.repeat(prior, b - a, axis=0))[1]
             for a, b in pairwise(edges)
         ]
         weighed = np.log([max(probabilities[k], 1e-9) for k in counts]) + gains
@@ -142,22 +163,63 @@ class Namer:
     def authors(self, method: Method, request: Request, fewest: int, most: int) -> AuthorsAnswer:
         """The answer of `method`, guided by the known writing where it can be, with names."""
         guide: Guide | None = self._guide if self.writing is not None else None
+        fewest = max(fewest, min(len(set(self.anchors.tolist()) - {-1}), most))
         answer = method.authors(replace(request, guide=guide), fewest, most)
         if request.model.encoders:
             note = "Known writing was compared without the encoder."
             answer = replace(answer, notes=(*answer.notes, note))
         return self._with_names(answer)
 
+    def _with_anchors(self, answer: AuthorsAnswer) -> tuple[AuthorsAnswer, dict[int, int]]:
+        """Give anchored sentences to their person's author. Also returns those authors' people."""
+        count = answer.posteriors.shape[1]
+        words = self._anchored_words(answer.labels, count)[:, :-1]
+        anchored = np.flatnonzero(words.any(axis=0))
+        authors, people = linear_sum_assignment(words[:, anchored], maximize=True)
+        labels, is_certain = answer.labels.copy(), np.isin(self.anchors, anchored[people])
+        for author, person in zip(authors, anchored[people], strict=True):
+            labels[self.anchors == person] = author
+        if len(set(labels.tolist())) < count:
+            # The number of authors may be the caller's, so none is lost.
+            labels, is_certain = answer.labels, is_certain & (labels == answer.labels)
+        posteriors = np.where(is_certain[:, None], np.eye(count)[labels], answer.posteriors)
+        order = list(dict.fromkeys([*labels.tolist(), *range(count)]))
+        answer = replace(
+            answer,
+            labels=np.argsort(order)[labels],
+            confidences=np.where(is_certain, 1.0, answer.confidences),
+            posteriors=posteriors[:, order],
+            kinds=answer.kinds and tuple(answer.kinds[author] for author in order),
+        )
+        return answer, {
+            order.index(a): int(p) for a, p in zip(authors, anchored[people], strict=True)
+        }
+
+    def _people_by_style(self, answer: AuthorsAnswer) -> dict[int, int]:
+        """The person of each author who is like one beyond doubt. No person is two authors."""
+        if self.writing is None:
+            return {}
+        parts = self._parts(answer.labels, answer.posteriors.shape[1])
+        authors = [author for author, part in enumerate(parts) if word_count(part) >= MIN_WORDS]
+        if not authors:
+            return {}
+        texts = self.writing.profile([parts[author] for author in authors])
+        pairs = self.writing.compare(texts)
+        odds = log_odds(self.writing.log_ratios(pairs), default_prior(len(self.names)))
+        probabilities = person_probabilities(odds) * can_be_named(self.writing, pairs, texts.words)
+        return {
+            authors[row]: person
+            for person, row in enumerate(probabilities.argmax(axis=0).tolist())
+            if probabilities[row, person] >= NAMING_THRESHOLD
+        }
+
     def _with_names(self, answer: AuthorsAnswer) -> AuthorsAnswer:
         """A name for each author: None for a stranger, and wherever the evidence is weak."""
-        names: list[str | None] = [None] * answer.posteriors.shape[1]
-        notes = list(self.notes)
-        if self.writing is not None:
-            parts = self._parts(answer.labels, len(names))
-            probabilities = person_probabilities(self._log_odds(parts, MIN_WORDS))
-            for person, author in enumerate(probabilities.argmax(axis=0).tolist()):
-                if probabilities[author, person] >= NAMING_THRESHOLD:
-                    names[author] = self.names[person]
+        answer, anchored = self._with_anchors(answer) if (self.anchors >= 0).any() else (answer, {})
+        by_style = self._people_by_style(answer).items()
+        people = {a: person for a, person in by_style if person not in anchored.values()} | anchored
+        authors, notes = range(answer.posteriors.shape[1]), list(self.notes)
+        names = [self.names[people[author]] if author in people else None for author in authors]
         if None in names:
             notes.append("An author without a name is a stranger, or wrote too little to be told.")
         return replace(answer, names=tuple(names), notes=(*answer.notes, *notes))

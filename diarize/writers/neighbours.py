@@ -6,11 +6,13 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 
+from diarize.features.background import TEXT_AXES, Background
+from diarize.features.comparison import Counts
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
 from diarize.options import Progress
-from diarize.writers.cohort import Cohort
-from diarize.writers.profiles import Indices, Profiles
+from diarize.writers.cohort import style_axes
+from diarize.writers.profiles import Indices
 
 # Each text gets as many neighbours as keep the pairs near this number, within these bounds.
 _PAIRS, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS = 400_000, 8, 40
@@ -21,15 +23,16 @@ _MEGABYTES = 200
 _STYLE_WEIGHT = 0.5
 
 
-def sketch(profiles: Profiles, cohort: Cohort) -> NDArray[np.float32]:
+def sketch(counts: Counts, background: Background) -> NDArray[np.float32]:
     """A count sketch of the items by rarity, which keeps their dot products, and the style."""
-    counts = profiles.counts()
-    size, rarity = len(counts.keys), cohort.background.look_up(counts.keys)[0][0]
+    size, rarity = len(counts.keys), background.look_up(counts.keys)[0][0]
     drawn = buckets(counts.keys.astype(np.uint64), "sketch", _BITS + 1)
     weights = (((drawn & 1) * 2 - 1) * rarity).astype(np.float32)
     folding = sparse.csr_array((weights, drawn >> 1, np.arange(size + 1)), shape=(size, 1 << _BITS))
     items = unit_length((counts.items.sqrt() @ folding).toarray())
-    return np.hstack([items, _STYLE_WEIGHT * cohort.points_of(counts)[1]])
+    return np.hstack(
+        [items, _STYLE_WEIGHT * unit_length(style_axes(counts, background)[:, TEXT_AXES:])]
+    )
 
 
 def candidate_pairs(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:

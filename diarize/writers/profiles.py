@@ -1,27 +1,29 @@
-"""Whole texts as the counts that the comparison reads."""
+"""Whole texts as the network encodes them, in a form that is cheap to select from and to stack."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from diarize.features.background import Background
 from diarize.features.comparison import Counts
-from diarize.features.habits import Habits, document_habits
-from diarize.features.items import Units
+from diarize.features.habits import Habits
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
 from diarize.features.membership import members_between
-from diarize.languages import lists_for
-from diarize.models.comparison import ComparisonModel
+from diarize.network.encoding import Encoded
+from diarize.network.model import Network
 from diarize.options import Progress
-from diarize.text.document import Document
 from diarize.text.words import count_words
 
 # Longer texts are sampled: the comparison was trained on few, and they cost time and memory.
 MAX_WORDS = 6_000
 _N_KEYS = len(ITEM_VIEWS) << HASH_BITS
 _CHARACTERS_AT_ONCE = 100_000
+# For each word. In Greek as it is printed, every word of two syllables has one.
+_LEAST_ACCENTS = 0.2
 
 Prose = Sequence[str]
 Indices = NDArray[np.int64]
@@ -29,21 +31,26 @@ Indices = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """A row for each text. An item's column in `items` is its key."""
+    """A row for each text. An item's column in `items` is its key. The rest is as in `Encoded`."""
 
     items: sparse.csr_array
     habits: Habits
     words: NDArray[np.float64]
+    vectors: NDArray[np.float32]
+    tokens: NDArray[np.float32]
+    # Greek typed without accents. That changes most words, so any two such texts look alike.
+    unaccented: NDArray[np.bool_]
 
     def __len__(self) -> int:
         return len(self.words)
 
     @classmethod
-    def of(cls, counts: Counts) -> "Profiles":
+    def of(cls, counts: Counts, vectors: NDArray, tokens: NDArray) -> "Profiles":
         own = counts.items
         parts = own.data.astype(np.float32), counts.keys[own.indices].astype(np.int64), own.indptr
         items = sparse.csr_array(parts, shape=(len(counts.words), _N_KEYS))
-        return cls(items, counts.habits, counts.words)
+        sums = counts.words, vectors.astype(np.float32), tokens
+        return cls(items, counts.habits, *sums, np.zeros(len(tokens), bool))
 
     def counts(self) -> Counts:
         keys, columns = np.unique(self.items.indices, return_inverse=True)
@@ -51,10 +58,15 @@ class Profiles:
         items = sparse.csr_array(parts, shape=(len(self), len(keys)))
         return Counts(keys.astype(np.uint32), items, self.habits, self.words)
 
+    def encoded(self, network: Network, language: str) -> Encoded:
+        background = network.backgrounds.get(language) or Background.empty()
+        return Encoded(self.counts(), self.vectors, self.tokens, background, network)
+
     def rows(self, which: NDArray[np.integer] | Sequence[int]) -> "Profiles":
         which = np.asarray(which)
         habits = Habits(self.habits.names, self.habits.counts[which], self.habits.bases[which])
-        return Profiles(self.items[which], habits, self.words[which])
+        sums = self.words[which], self.vectors[which], self.tokens[which], self.unaccented[which]
+        return Profiles(self.items[which], habits, *sums)
 
     @classmethod
     def stacked(cls, parts: Sequence["Profiles"]) -> "Profiles":
@@ -64,7 +76,8 @@ class Profiles:
             np.concatenate([part.habits.bases for part in parts]),
         )
         items = sparse.vstack([part.items for part in parts], format="csr")
-        return cls(items, habits, np.concatenate([part.words for part in parts]))
+        sums = zip(*((p.words, p.vectors, p.tokens, p.unaccented) for p in parts), strict=True)
+        return cls(items, habits, *map(np.concatenate, sums))
 
 
 def word_count(prose: Prose) -> int:
@@ -88,26 +101,27 @@ def batches(texts: Sequence[Prose]) -> Iterator[Sequence[Prose]]:
             start, size = end, 0
 
 
-def _profile_batch(texts: Sequence[Prose], language: str, comparison: ComparisonModel) -> Profiles:
-    sentences = tuple(sentence for prose in texts for sentence in prose)
-    units = Units(sentences, lists_for(language, tuple(comparison.backgrounds)))
-    # Paragraph breaks are not counted: between two files they may reflect only the file formats.
-    unbroken = Document("", language, (), (), sentences, (False,) * len(sentences))
-    common_words = comparison.for_language(language).background.common_words
-    counts = Counts.of(units, document_habits(unbroken, units), common_words)
-    return Profiles.of(counts.merged(members_between(np.cumsum([0, *map(len, texts)]))))
+def _profile_batch(texts: Sequence[Prose], language: str, network: Network) -> Profiles:
+    units = network.tokenised([sentence for prose in texts for sentence in prose], language)
+    members = members_between(np.cumsum([0, *map(len, texts)]))
+    encoded = network.encode(units, language).merged(members)
+    profiles = Profiles.of(encoded.counts, encoded.vectors, encoded.tokens)
+    if language != "el":
+        return profiles
+    accents = np.array([normalize("NFD", " ".join(prose)).count("\u0301") for prose in texts])
+    return replace(profiles, unaccented=accents < _LEAST_ACCENTS * profiles.words)
 
 
 def profile(
     texts: Sequence[Prose],
     language: str,
-    comparison: ComparisonModel,
+    network: Network,
     progress: Progress | None = None,
 ) -> Profiles:
-    """Count texts. Each is a `Document.prose`: one or more sentences without line breaks."""
+    """Encode texts. Each is a `Document.prose`: one or more sentences without line breaks."""
     parts, done = [], 0
     for batch in batches([sampled_sentences(prose) for prose in texts]):
-        parts.append(_profile_batch(batch, language, comparison))
+        parts.append(_profile_batch(batch, language, network))
         if progress:
             progress("Counting", done := done + len(batch), len(texts))
     return Profiles.stacked(parts)

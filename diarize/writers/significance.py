@@ -1,30 +1,14 @@
 """Which groups of a collection are more than chance, at a false-alarm rate."""
 
 from bisect import bisect_left
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.models.conformal import conformal_p_value
 from diarize.writers.link_graph import LinkGraph
-from diarize.writers.links import ScoredLinks
+from diarize.writers.links import MIN_TEXTS, ScoredLinks
 from diarize.writers.profiles import Indices
-
-# Strangers who all leave out accents look like one writer, so no false-alarm rate holds here.
-UNTESTABLE_LANGUAGES = ("el",)
-
-
-def trials_name(language: str) -> str:
-    """The name of the model's trials of collections by strangers, for a language.
-
-    Strangers look more alike in the languages that the comparison saw least of, or not at all.
-    """
-    if language == "en":
-        return "strangers' collections, English"
-    if language in ("es", "de", "fr", "pt"):
-        return "strangers' collections"
-    return "strangers' collections, Dutch and Greek"
 
 
 def trial_sizes(graph: LinkGraph) -> tuple[float, float, float]:
@@ -36,10 +20,13 @@ def _p_value(links: ScoredLinks, is_member: NDArray[np.bool_], is_kept: NDArray[
     """Of a group's best link among the kept texts, against the best in collections of strangers."""
     graph, is_member = links.graph.only(is_kept), is_member[is_kept]
     is_inside = is_member[graph.first] & is_member[graph.second]
-    if not is_inside.any():
+    if links.strangers is None or not is_inside.any():
         return 1.0
-    best = replace(links, graph=graph).log_odds()[is_inside].max()
-    strangers = links.model.trials[trials_name(links.language)].comparable(*trial_sizes(graph))
+    if len(graph.words) < MIN_TEXTS:
+        best = graph.ratios[is_inside].max() + graph.prior
+    else:
+        best = links.calibration(graph, np.flatnonzero(is_inside)).max()
+    strangers = links.strangers.comparable(*trial_sizes(graph))
     return conformal_p_value(best, strangers)
 
 
@@ -49,8 +36,6 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     Real groups make every link likelier. So a group is tested without the stronger ones, of
     which one text each stays. The strongest that fails is dropped, with all that are weaker.
     """
-    if links.language in UNTESTABLE_LANGUAGES:
-        return np.zeros(len(labels), dtype=bool)
     first, second, scores = links.pairs
     best = np.zeros(labels.max() + 1)
     np.maximum.at(best, labels[first], scores * (labels[first] == labels[second]))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from diarize.errors import InputError
+from diarize.features.habits import Habits
 from diarize.files import PathLike
 from diarize.models.conformal import conformal_p_value
 from diarize.results import Evidence, Reference
@@ -23,43 +24,43 @@ from diarize.writers.known import (
     usable_writing,
 )
 from diarize.writers.model import LinkingModel, load_any_model
-from diarize.writers.profiles import Profiles, word_count
+from diarize.writers.normalisation import Comparisons
+from diarize.writers.profiles import Indices, Profiles, word_count
 from diarize.writers.results import Verification
 
 _SHORT_WORDS = 300
+_UNACCENTED = "Both sides are typed without accents, which makes any two texts look alike."
 _OTHER_LANGUAGE = (
     "The error rates were set on texts that are mostly English, and may not hold here."
 )
 
 
-def _evidence(text: Profiles, known: KnownWriting, is_alike: bool) -> list[Evidence]:
-    pair = side_by_side(text.habits, known.habits(known.lineup.owners == 0))
-    places = "here", "in the known writing"
+def verification_evidence(
+    text: Habits, known: Habits, owners: Indices, at_large: NDArray | None, is_alike: bool
+) -> tuple[Evidence, ...]:
+    """`known` has a row for each of `owners`: 0 for the author, and more for the background."""
+    own, others = (known.merged(1.0 * which[None]) for which in (owners == 0, owners > 0))
+    pair, places = side_by_side(text, own), ("here", "in the known writing")
     if not is_alike:
-        return differing_habits(pair, places[1])
-    if known.lineup.has_background:
-        usual = known.habits(known.lineup.owners > 0).rates()[0]
-        return shared_habits(pair, usual, places, "in the other people's texts")
-    usual = known.model.cohorts[known.language].habit_rates
-    return shared_habits(pair, usual, places, "in writing at large")
+        return tuple(differing_habits(pair, places[1]))
+    if owners.any():
+        return tuple(shared_habits(pair, others.rates()[0], places, "in the other people's texts"))
+    assert at_large is not None
+    return tuple(shared_habits(pair, at_large, places, "in writing at large"))
 
 
 def with_verdict(
-    result: Verification, text: Profiles, known: KnownWriting, measures: NDArray
+    result: Verification, score: float, own: NDArray, strangers: NDArray | None
 ) -> Verification:
-    """Fill in an inconclusive `result`, from the `measures` of one text against the known ones."""
-    lineup, rate = known.lineup, result.false_alarm_rate
-    score = float(known.log_ratios(text, measures)[0, 0])
-    is_unfamiliar = known.are_unfamiliar(text)[0]
-    own, strangers = (
-        known.model.trials[f"{lineup.setting}, {kind}"].comparable(*lineup.sizes(text.words[0]))
-        for kind in ("own", "strangers")
-    )
-    probability = float(expit(score + logit(result.prior)))
+    """Fill in an inconclusive `result` from its log likelihood ratio, but for the evidence.
+
+    `own` and `strangers` are the ratios of trials. Texts of an unfamiliar kind have no `strangers`.
+    """
+    rate, probability = result.false_alarm_rate, float(expit(score + logit(result.prior)))
     p_value = conformal_p_value(-score, -own)
-    stranger_p_value = None if is_unfamiliar else conformal_p_value(score, strangers)
+    stranger_p_value = None if strangers is None else conformal_p_value(score, strangers)
     verdict: Literal["same", "different", "inconclusive"] = "inconclusive"
-    notes = [UNFAMILIAR] if is_unfamiliar else []
+    notes = [UNFAMILIAR] if strangers is None else []
     is_unlike = p_value <= rate
     is_alike = stranger_p_value is not None and stranger_p_value <= rate and score > 0
     if is_unlike and probability < 0.5:
@@ -88,9 +89,25 @@ def with_verdict(
         reference=Reference(
             len(own), "texts of like length, each against its author's other writing"
         ),
-        evidence=tuple(_evidence(text, known, score > 0 and verdict != "different")),
         notes=(*notes, *result.notes),
     )
+
+
+def verified(
+    result: Verification, text: Profiles, known: KnownWriting, pair: Comparisons
+) -> Verification:
+    """Fill in an inconclusive `result`, from the comparison of one text with the known writing."""
+    score, words = float(known.log_ratios(pair)[0, 0]), text.words[0]
+    strangers = known.trials("strangers", words) if known.can_be_alike(pair)[0] else None
+    if pair.are_unaccented[0]:
+        result = replace(result, notes=(_UNACCENTED, *result.notes))
+    elif strangers is not None and pair.are_unfamiliar[0]:
+        result = replace(result, notes=(UNFAMILIAR, *result.notes))
+    result = with_verdict(result, score, known.trials("own", words), strangers)
+    habits = text.habits, known.profiles.habits, known.lineup.owners
+    is_alike = score > 0 and result.verdict != "different"
+    evidence = verification_evidence(*habits, known.model.habit_rates(known.language), is_alike)
+    return replace(result, evidence=evidence)
 
 
 def verify(
@@ -113,7 +130,8 @@ def verify(
 
     Args:
         text: The text in question. It needs 100 words of its own.
-        known_texts: Up to 500 texts by one author, with 100 usable words in all.
+        known_texts: Up to 500 texts by one author, with 100 usable words in all. One that is a
+            part of `text` is compared with the rest of it.
         prior: The probability of one author before reading, between 0 and 1.
         background: Up to 500 texts of the same kind by other people, against which likeness is
             judged. Without them, texts of a kind that the model does not know are never "same".
@@ -168,10 +186,10 @@ def verify(
         set_aside=document.set_aside,
     )
     if not isinstance(model, LinkingModel):
-        return model.verify(result, usable.text, usable.people[0])
+        return model.verify(result, usable.text, usable.people[0], usable.background)
     reason = reason_not_to_judge(result.words, result.language, model.languages)
     if reason := reason or lacking_known_words(result.known_words):
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)
     questioned = known.profile([usable.text])
-    return with_verdict(result, questioned, known, known.measures(questioned))
+    return verified(result, questioned, known, known.compare(questioned))

@@ -26,9 +26,9 @@ def test_the_heat_map_is_in_cluster_order_with_each_group_framed(show):
             for f in frames
         )
 
-    framed = list(filter(is_framed, page.locator(".cell").all()))
-    assert len(framed) == 8
-    assert all(float(cell.get_attribute("fill-opacity")) > 0.5 for cell in framed)
+    dark = [c for c in page.locator(".cell").all() if float(c.get_attribute("fill-opacity")) > 0.5]
+    assert len(dark) == 8
+    assert all(map(is_framed, dark))
     assert "per 1,000 words in one of these two" in page.inner_text("#links")
 
 

@@ -4,6 +4,7 @@ import re
 import runpy
 import sys
 from importlib.util import find_spec
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -72,7 +73,7 @@ def test_a_rate_too_strict_to_meet_groups_nobody_and_says_so(result):
 def context_of(size, ratios):
     first, second = np.triu_indices(size, 1)
     found = np.array([ratios.get(pair, -4.0) for pair in zip(first, second, strict=True)])
-    return LinkGraph(np.full(size, 800.0), 0.3, first, second, found)
+    return LinkGraph(np.full(size, 800.0), 3.0, first, second, found)
 
 
 def test_the_prior_is_the_share_of_pairs_that_are_linked():
@@ -82,8 +83,8 @@ def test_the_prior_is_the_share_of_pairs_that_are_linked():
 
 
 def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
-    strong = {(n, n + 1): 15.0 for n in range(0, 20, 2)}
-    scored = scoring.ScoredLinks(load_model(), "en", context_of(30, strong | {(20, 21): 3.5}), [])
+    strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
+    scored = scoring.ScoredLinks.of(context_of(30, strong | {(20, 21): 3.5}), load_model())
     labels = np.append(np.arange(22) // 2, np.arange(11, 19))
     assert in_significant_group(scored, labels, 0.05).tolist() == [True] * 20 + [False] * 10
 
@@ -269,7 +270,7 @@ def best_links(profiles, **options):
 
 def test_shortcuts_for_large_collections_keep_the_best_links():
     texts = [[" ".join(text.split())] for text in (*shuffled_words(230), *TEXTS)]
-    profiles = profile(texts, "en", load_model().comparison)
+    profiles = profile(texts, "en", load_model().network)
     scored, exact = best_links(profiles)
     found, near = best_links(profiles, max_exact=100)
     assert scored == 238 * 237 // 2
@@ -307,7 +308,23 @@ def test_greek_strangers_who_leave_out_accents_form_no_group():
     if not path.exists():
         pytest.skip("needs the corpora")
     texts = [own[0].text for own in by_author(read_corpus(path)).values()]
+    texts[::4] = [re.sub("[\u0300-\u036f]", "", normalize("NFD", text)) for text in texts[::4]]
     result = crossdoc.cluster(texts, language="el")
-    assert not result.groups
-    assert any("given number of authors" in note for note in result.notes)
-    assert crossdoc.cluster(texts, 20, language="el").groups
+    assert (result.groups, result.false_alarm_rate) == ((), 0.05)
+
+
+def test_a_greek_writers_texts_form_a_group():
+    path = data_folder() / "authors" / "reviews-el.jsonl"
+    if not path.exists():
+        pytest.skip("needs the corpora")
+    writings = read_corpus(path)
+    groups = crossdoc.cluster([writing.text for writing in writings], language="el").groups
+    assert len({writings[text].author for text in groups[0].texts}) == 1
+
+
+def test_without_a_rate_the_groups_are_the_best_guess():
+    texts = [" ".join(text.split()[:50]) for text in TEXTS]
+    tested, guessed = (crossdoc.cluster(texts, false_alarm_rate=rate) for rate in (1e-4, None))
+    assert (tested.groups, guessed.false_alarm_rate) == ((), None)
+    assert guessed.groups
+    assert guessed.links == tested.links

@@ -98,8 +98,8 @@ def test_a_habit_counts_what_its_name_says(language, habit, right, wrong):
 
 def test_linking_counts_without_the_lists_that_its_model_lacks():
     texts = [["Nosotros hablamos lentamente, y ella nunca escucha."]]
-    comparison = load_model().comparison.only(["en"])
-    spanish, unknown = profile(texts, "es", comparison), profile(texts, "und", comparison)
+    network = load_model().network.only(["en"])
+    spanish, unknown = profile(texts, "es", network), profile(texts, "und", network)
     assert np.array_equal(spanish.habits.counts, unknown.habits.counts)
     assert np.array_equal(spanish.items.indices, unknown.items.indices)
 

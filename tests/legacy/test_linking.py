@@ -1,4 +1,4 @@
-"""A linking model of release 0.1.0 says what it cannot do. `test_answers.py` pins its answers."""
+"""What earlier releases' linking models can and cannot do. `test_answers.py` pins their answers."""
 
 import pytest
 
@@ -6,6 +6,7 @@ import crossdoc
 import crossdoc.cli
 import diarize
 from diarize.legacy.linking import links
+from diarize.models.archive import SHIPPED, read_archive, write_archive
 from tests.stored.answers import EXAMPLES, class_texts
 from tests.support.stored_samples import STORED
 
@@ -53,3 +54,19 @@ def test_what_came_after_its_release_is_refused():
         crossdoc.attribute(TEXTS[0], {"Ann": TEXTS[1:3]}, preset=MODEL)
     with pytest.raises(diarize.InputError, match="takes no background"):
         crossdoc.verify(TEXTS[0], TEXTS[1:3], background=TEXTS[3:], preset=MODEL)
+
+
+def test_the_model_of_0_2_0_attributes_and_serves_the_published_method():
+    released, known = SHIPPED / "linking.model", {"Ann": TEXTS[3:4], "Bo": TEXTS[5:6]}
+    assert crossdoc.attribute(TEXTS[4], known, preset=released).author == "Ann"
+    assert len(crossdoc.rank_links(TEXTS, preset=released, method="zmiycharov").links) == 28
+    assert crossdoc.verify(TEXTS[4], TEXTS[3:4], background=TEXTS[:3], preset=released).evidence
+
+
+def test_a_model_of_another_comparison_says_what_to_do(tmp_path):
+    parts = read_archive(SHIPPED / "linking.model", "linking model")
+    write_archive(
+        tmp_path / "old", "linking model", parts | {"contents.json": b'{"comparison": "0"}'}
+    )
+    with pytest.raises(diarize.InputError, match=r"another prose.*leave the preset out"):
+        crossdoc.verify(TEXTS[0], TEXTS[1:2], preset=tmp_path / "old")

@@ -1,4 +1,7 @@
 import json
+import re
+from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -6,20 +9,19 @@ from scipy.special import logit
 
 import diarize
 from crossdoc import Attribution, InputError, Verification, attribute, verify
-from diarize.features.comparison import Parts, WholeTexts
+from diarize.datasets.corpus import by_author, read_corpus
+from diarize.datasets.loading import data_folder
 from diarize.features.habits import Habits
-from diarize.features.table import Table
-from diarize.models.archive import read_archive, write_archive
 from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
 from diarize.writers.evidence import shared_habits
 from diarize.writers.known import UNFAMILIAR
 from diarize.writers.lineup import Lineup
-from diarize.writers.measures import MEASURES
-from diarize.writers.model import SHIPPED, load_model
+from diarize.writers.model import FILES, load_model
+from diarize.writers.normalisation import Comparisons, Sides
 from diarize.writers.profiles import profile
-from recipes.networks import fit_ensemble, scaling_of
+from diarize.writers.scores import SCORES, WRITER
 from tests.support.crossdoc_samples import BEES, DUTCH, ESSAYS, FORMAL, shuffled_words
 
 OWN, OTHER = ESSAYS["allotments"], ESSAYS["markets"]
@@ -51,15 +53,58 @@ def test_a_prior_against_the_style_gives_no_verdict(text, prior):
     assert "does not outweigh the prior" in " ".join(result.notes)
 
 
-def test_texts_of_an_unknown_kind_are_the_same_only_against_a_background():
-    alone = verify(OTHER, KNOWN["Formal"], language="nl")
-    assert (alone.verdict, alone.stranger_p_value) == ("inconclusive", None)
-    assert alone.probability <= 0.5
-    assert UNFAMILIAR in alone.notes
-    others = [ESSAYS[name] for name in ("allotments", "cycling", "flooding", "park")]
-    among = verify(OTHER, KNOWN["Formal"], background=[*others, OTHER], language="nl")
-    assert (among.verdict, among.background_texts) == ("same", 4)
-    assert "Left out as a copy: background[4]" in " ".join(among.notes)
+def sides(count, novelty=0.0):
+    return Sides(
+        np.full(count, 500.0), np.zeros(count), np.full(count, novelty), np.zeros(count, bool)
+    )
+
+
+def test_the_likeness_of_an_unknown_kind_ranks_and_counts_only_among_texts_of_that_kind():
+    scores = np.array([[3, 3, 3, 3, 0], [5, 5, 3, 5, 0]], np.float32)
+
+    def compared(distance):
+        others = np.tile(np.float32([-1, -1, 3, 0, distance]), (2, 8, 1))
+        return Comparisons(scores, (sides(2, 0.4),) * 2, (others, others), np.ones((2, 8), bool))
+
+    far, near = compared(0.8), compared(0.2)
+    assert (far.are_unfamiliar.all(), near.are_unfamiliar.any()) == (True, False)
+    weaker, stronger = load_model().log_ratios(far)
+    assert weaker < stronger < 1 < load_model().log_ratios(near).min()
+
+
+@pytest.mark.skipif(not (data_folder() / "novels").is_dir(), reason="the corpora are not unpacked")
+def test_novelists_are_the_same_only_against_other_novelists():
+    def chapter(name, start=100_000):
+        return diarize.read(next(data_folder().glob(f"novels/{name}*")))[start : start + 20_000]
+
+    text, known = chapter("Haggard_She_"), [chapter("Haggard_Sheallan"), chapter("Haggard_Mines")]
+    for asked in (text, chapter("Stevenson_Treasure")):
+        alone = verify(asked, known)
+        assert (alone.verdict, alone.stranger_p_value) == ("inconclusive", None)
+        assert UNFAMILIAR in alone.notes
+    names = "Burnett_Garden", "Cbronte_Jane", "Gaskell_Ruth", "Stevenson_Catriona"
+    others = [chapter(name, start) for name in names for start in (100_000, 200_000)]
+    among = verify(text, known, background=[*others, text])
+    assert (among.verdict, among.background_texts) == ("same", 8)
+    assert "Left out as a copy: background[8]" in " ".join(among.notes)
+
+
+@pytest.mark.skipif(not (data_folder() / "authors").is_dir(), reason="the corpora are not unpacked")
+def test_greek_strangers_who_leave_out_accents_are_not_the_same():
+    writers = by_author(read_corpus(data_folder() / "authors" / "reviews-el.jsonl")).values()
+    texts = [re.sub("[\u0300-\u036f]", "", normalize("NFD", own[0].text)) for own in writers]
+    for text, known in pairwise(texts[:5]):
+        result = verify(text, [known])
+        assert result.verdict != "same"
+        assert "without accents" in " ".join(result.notes)
+
+
+def test_a_known_part_of_the_text_is_compared_with_the_rest():
+    sample = ESSAYS["libraries"]
+    for rest in (OTHER, OWN):
+        result = verify(f"{sample}\n{rest}", [sample])
+        assert result.probability == pytest.approx(verify(rest, [sample]).probability)
+        assert "known_texts[0] is a part of the text" in " ".join(result.notes)
 
 
 def test_a_rate_too_strict_to_meet_gives_a_probability_and_no_verdict():
@@ -143,11 +188,11 @@ def test_an_outsiders_text_gets_no_name():
     assert attribute(ESSAYS["flooding"], PEOPLE, prior=0.1).someone_else > result.someone_else
 
 
-def test_more_known_texts_do_not_raise_a_persons_measures():
+def test_more_known_texts_do_not_raise_a_persons_scores():
     owners, rng = np.array([0, 0, 0, 1]), np.random.default_rng(0)
-    lineup = Lineup(owners, np.full(4, 500.0), 2, np.arange(4), rng.random((4, 4, len(MEASURES))))
-    table = lineup.table(np.full((1, 4, len(MEASURES)), 2.0), np.array([500.0]))
-    assert table["odds of one writer"] == pytest.approx([2, 2])
+    lineup = Lineup(owners, sides(4), 2, np.arange(4), rng.random((4, 4, len(SCORES))))
+    pairs = lineup.comparisons(np.full((1, 4, len(SCORES)), 2.0), sides(1))
+    assert pairs.scores[:, WRITER] == pytest.approx([2, 2])
 
 
 def test_delta_is_the_mean_difference_of_standard_scores():
@@ -221,6 +266,29 @@ def test_known_writing_makes_two_known_writers_likelier():
     assert diarize.segment(text, 1, known=KNOWN).n_authors == 1
 
 
+@pytest.mark.parametrize("n_authors", [None, 2])
+def test_a_part_of_the_text_as_known_writing_anchors_it_and_names_her_other_parts(n_authors):
+    parts = [ESSAYS["libraries"], OWN, OTHER]
+    text = "\n".join(parts)
+    result = diarize.segment(text, n_authors, known={"Ann": [parts[0]]})
+    assert names_at(result, text, parts) == ["Ann", None, "Ann"]
+    assert "copy" not in " ".join(result.notes)
+
+
+def test_parts_that_two_people_wrote_stay_apart_however_alike_they_are():
+    parts = [ESSAYS["libraries"], OTHER]
+    text = "\n".join(parts)
+    result = diarize.segment(text, known={"Bo": [parts[0]], "Ann": [parts[1]]})
+    assert result.author_names == ("Bo", "Ann")
+    assert [s.start for s in result.segments] == pytest.approx([0, len(parts[0])], abs=2)
+    assert diarize.segment(text, 1, known={"Bo": [parts[0]], "Ann": [parts[1]]}).n_authors == 1
+
+
+def test_a_part_that_two_people_hold_is_neithers():
+    text = "\n".join([OTHER, OWN])
+    assert set(diarize.segment(text, known={"Ann": [OWN], "Bo": [OWN]}).author_names) == {None}
+
+
 def test_one_person_is_not_two_authors():
     result = diarize.segment(
         "\n".join([OTHER, ESSAYS["railways"]]), 2, known=KNOWN | {"Formal": [ESSAYS["libraries"]]}
@@ -258,35 +326,13 @@ def test_a_stock_phrase_makes_no_copy_and_many_copies_are_each_named_once():
 
 
 def test_many_whole_texts_are_measured_as_parts_are():
-    comparison = load_model().comparison
-    counts = profile([[text] for text in shuffled_words(50)], "en", comparison).counts()
-    background, pairs = comparison.backgrounds["en"], np.triu_indices(50, 1)
-    slow = Parts(counts, background).compare(np.eye(50), *pairs)
-    fast = WholeTexts(counts, background).compare_texts(*pairs)
+    network, pairs = load_model().network, np.triu_indices(50, 1)
+    texts = profile([[text] for text in shuffled_words(50)], "en", network).encoded(network, "en")
+    slow, fast = texts.pair_measures(np.eye(50), *pairs), texts.text_measures(*pairs)
     np.testing.assert_allclose(fast.values, slow.values, atol=1e-3)
 
 
-@pytest.mark.parametrize(("contents", "message"), [(b'{"comparison": "0"}', "another prose")])
-def test_a_model_of_another_comparison_says_what_to_do(tmp_path, contents, message):
-    parts = read_archive(SHIPPED, "linking model") | {"contents.json": contents}
-    write_archive(tmp_path / "old", "linking model", {k: v for k, v in parts.items() if v})
-    with pytest.raises(InputError, match=f"{message}.*train it again"):
-        verify(OWN, [BEES], preset=tmp_path / "old")
-
-
-def test_a_saved_model_is_the_same_model(tmp_path):
+def test_a_saved_model_is_whole_and_the_same_model(tmp_path):
     load_model().save(tmp_path / "again.model")
     assert load_model(tmp_path / "again.model").name == load_model().name
-    assert SHIPPED.stat().st_size < 3_000_000
-
-
-def test_an_ensemble_laid_side_by_side_learns_calibrated_odds():
-    rng = np.random.default_rng(0)
-    signal = rng.normal(size=4000)
-    table = Table.of({"noise": rng.normal(size=4000), "signal": signal}, 4000)
-    same, settings = rng.logistic(size=4000) < 2 * signal - 1, {"units": 8, "decay": 0.01}
-    network = fit_ensemble(
-        table, same, np.ones(4000), scaling_of(table), **settings, epochs=30, batch=200, members=2
-    )
-    odds = network.log_odds(Table.of({"signal": [-0.5, 0, 1], "noise": 0}, 3))
-    np.testing.assert_allclose(odds, [-2, -1, 1], atol=0.5)
+    assert FILES["prose"].stat().st_size < 1_000_000

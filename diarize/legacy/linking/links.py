@@ -17,7 +17,7 @@ from diarize.features.style import unit_length
 from diarize.features.table import Table
 from diarize.legacy.linking.collection import Collection, Vectors
 from diarize.legacy.linking.profiles import Norms, Profiles
-from diarize.models.network import Network
+from diarize.legacy.perceptron import Network
 from diarize.options import Progress
 from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.neighbours import candidate_pairs

@@ -14,16 +14,16 @@ from diarize.legacy.linking.collection import LARGEST_LEARNED, Collection
 from diarize.legacy.linking.links import MAX_EXACT, score_pairs
 from diarize.legacy.linking.profiles import HabitSpace, Norms, profile
 from diarize.legacy.linking.verification import with_verdict
+from diarize.legacy.perceptron import Network
 from diarize.legacy.spaces import StyleSpace
 from diarize.models.archive import array_from, fingerprint
-from diarize.models.network import Network
 from diarize.options import Progress
 from diarize.results import Evidence
 from diarize.writers.grouping import Pairs, group
 from diarize.writers.known import lacking_known_words, reason_not_to_judge
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Prose
-from diarize.writers.results import Verification
+from diarize.writers.results import Attribution, Verification
 
 # Nobody is grouped unless one link is this sure, or a text expects so many partners. Without
 # this, the likeliest of a class's many unlikely links would too often make a false group.
@@ -97,8 +97,20 @@ class LegacyLinkingModel:
             *(Network.from_parts(parts, n) for n in ("likeness", "links", "verifier", "classic")),
         )
 
-    def verify(self, result: Verification, text: Prose, known: Sequence[Prose]) -> Verification:
-        if result.background_texts:
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return tuple(self.norms)
+
+    def attribute(self, result: Attribution, *_: object, **__: object) -> Attribution:
+        raise InputError(
+            "a linking model of release 0.1.0 only verifies, clusters and ranks links: leave the "
+            "preset out"
+        )
+
+    def verify(
+        self, result: Verification, text: Prose, known: Sequence[Prose], background: Sequence[Prose]
+    ) -> Verification:
+        if background:
             raise InputError(
                 "a linking model of release 0.1.0 takes no background: leave one of the two out"
             )

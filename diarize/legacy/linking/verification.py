@@ -9,8 +9,8 @@ from scipy.special import expit, logit
 
 from diarize.features.table import Table
 from diarize.legacy.linking.profiles import Norms, Profiles, profile
+from diarize.legacy.perceptron import Network
 from diarize.models.conformal import conformal_p_value
-from diarize.models.network import Network
 from diarize.results import Reference
 from diarize.writers.evidence import differing_habits, side_by_side
 from diarize.writers.profiles import Prose

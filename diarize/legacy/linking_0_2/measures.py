@@ -1,6 +1,6 @@
 """The comparison of whole texts, summed up in the measures that the linking model reads."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from diarize.features.comparison import PairScorer, WholeTexts
 from diarize.features.masking import ITEM_VIEWS, STYLE_VIEWS
 from diarize.features.style import unit_length
-from diarize.writers.cohort import SPACES, Cohort
+from diarize.legacy.linking_0_2.cohort import SPACES, Cohort
 from diarize.writers.profiles import Indices, Profiles
+from diarize.writers.scores import score_against
 
-# Texts are compared in batches of this many, which bounds the memory.
-BATCH_SIZE = 200
 _OF_VIEWS = ("cosine", "cosine by rarity", "unknown items shared", "share of", "same writer by")
 _AXES = ("1 to 4", "5 to 12", "13 to 32", "33 to 36", "37 to 48", "49 to 80", "81 to 160")
 _STYLES = (*STYLE_VIEWS, *(f"axes {band}" for band in _AXES))
@@ -65,14 +64,5 @@ def measure_against(
     profiles: Profiles, rows: Indices, columns: Indices, cohort: Cohort, scorer: PairScorer
 ) -> NDArray[np.float32]:
     """`rows` by `columns` by MEASURES. A text against itself has zeros."""
-    found = np.zeros((len(rows), len(columns), len(MEASURES)), np.float32)
-    for row in range(0, len(rows), BATCH_SIZE):
-        for column in range(0, len(columns), BATCH_SIZE):
-            ours, theirs = rows[row : row + BATCH_SIZE], columns[column : column + BATCH_SIZE]
-            a, b = np.nonzero(ours[:, None] != theirs)
-            if len(a):
-                cells = np.minimum(ours[a], theirs[b]) << 32 | np.maximum(ours[a], theirs[b])
-                pairs, places = np.unique(cells, return_inverse=True)
-                own = measure_pairs(profiles, pairs >> 32, pairs & 0xFFFFFFFF, cohort, scorer)
-                found[row + a, column + b] = own[places]
-    return found
+    measure = partial(measure_pairs, profiles, cohort=cohort, scorer=scorer)
+    return score_against(measure, rows, columns, len(MEASURES))

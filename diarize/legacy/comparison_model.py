@@ -7,8 +7,8 @@ import numpy as np
 
 from diarize.features.background import Background
 from diarize.features.comparison import Comparer
+from diarize.legacy.perceptron import Network
 from diarize.models.archive import array_bytes, array_from
-from diarize.models.network import Network
 
 _FOLDER = "comparison"
 _ARRAYS = ("common_words", "keys", "statistics", "style_keys", "style_norms", "style_axes")
