@@ -10,7 +10,7 @@ from recipes.catalogue import RECIPES, latest
 
 def test_every_shipped_model_has_a_recipe_or_is_kept_from_an_earlier_release():
     shipped = {path for path in SHIPPED.iterdir() if path.is_file() and path.suffix != ".py"}
-    kept = {SHIPPED / name for name in (*SUPERSEDED.values(), "books.model")}
+    kept = {SHIPPED / name for name in (*SUPERSEDED.values(), "books.model", "linking.model")}
     assert shipped - kept - {recipe.shipped for recipe in RECIPES.values()} == set()
 
 
