@@ -37,7 +37,8 @@ CORPORA = (
     "proposals-en",
     "learners-es",
 )
-CLASSES_OF_A_CORPUS, _SOURCE_CLASSES = 4, 27
+# Shared wording is rare and cheap to find, so it is sought in more classes than are scored.
+CLASSES_OF_A_CORPUS, _WORDING_CLASSES, _SOURCE_CLASSES = 4, 8, 27
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
 _MOST_EARLIER, _FEW = 2, 10
@@ -151,14 +152,32 @@ class ClassScorer:
         return compare_writers(essays, options, self.linking, _quiet)
 
 
+def _wording_statistics(overlaps: Iterable[Sequence[Overlap]]) -> list[float]:
+    # A few of these writers reused pages of their own, which is shared wording and not chance.
+    return [
+        shared_wording.statistic([o for o in own if o.passages[0].relation != "own earlier work"])
+        for own in overlaps
+    ]
+
+
+def further_wording_statistics(sample: "HonestSample") -> Statistics:
+    """Of the classes that would be drawn after the scored ones."""
+    drawn = (
+        one
+        for name in CORPORA
+        if sample.unseen.get(name)
+        for one in draw_classes(sample.unseen[name], sized(_WORDING_CLASSES, 0), SEED)[
+            CLASSES_OF_A_CORPUS:
+        ]
+    )
+    overlaps = (own for one in drawn for own in sample.scorer.overlaps(one))
+    return {shared_wording.STATISTIC: _wording_statistics(overlaps)}
+
+
 def class_statistics(scored: ScoredClass) -> Statistics:
     """By name: each student's value of every statistic that needs a reference."""
     found: Statistics = defaultdict(list)
-    # A few of these writers reused pages of their own, which is shared wording and not chance.
-    found[shared_wording.STATISTIC] = [
-        shared_wording.statistic([o for o in own if o.passages[0].relation != "own earlier work"])
-        for own in scored.overlaps
-    ]
+    found[shared_wording.STATISTIC] = _wording_statistics(scored.overlaps)
     scores = [language_model.essay_score(essay.check) for essay in scored.essays]
     for part in (scores, scores[:SMALL_SIZE], scores[-SMALL_SIZE:]):
         if (count := int(np.isfinite(part).sum())) >= language_model.LEAST_ESSAYS:
@@ -236,4 +255,5 @@ def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
 def build(path: Path) -> None:
     sample = honest_sample(latest("prose", path.parent), latest("linking", path.parent))
     small = [own for one in sample.classes for own in small_class_statistics(one, sample.scorer)]
-    fit_reference([*sample.statistics, sample.of_sources, *small]).save(path)
+    further = further_wording_statistics(sample)
+    fit_reference([*sample.statistics, sample.of_sources, further, *small]).save(path)

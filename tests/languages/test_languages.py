@@ -1,7 +1,7 @@
 """Each language's own rules. All sample sentences are model-written."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -98,7 +98,7 @@ def test_a_habit_counts_what_its_name_says(language, habit, right, wrong):
 
 def test_linking_counts_without_the_lists_that_its_model_lacks():
     texts = [["Nosotros hablamos lentamente, y ella nunca escucha."]]
-    network = load_model().network.only(["en"])
+    network = replace(load_model().network.only(["en"]), word_lists=("en",))
     spanish, unknown = profile(texts, "es", network), profile(texts, "und", network)
     assert np.array_equal(spanish.habits.counts, unknown.habits.counts)
     assert np.array_equal(spanish.items.indices, unknown.items.indices)
