@@ -84,7 +84,12 @@ class Classmates:
 
     @cached_property
     def _profiles(self) -> Profiles:
-        texts = [self.submissions[student] for student in self._judged]
+        whole = [self.submissions[student] for student in self._judged]
+        # A pasted question makes any two answers alike. A copy stays whole, or nothing is left.
+        texts = [
+            own if 2 * word_count(own) >= MIN_WORDS else prose
+            for prose, own in zip(whole, without_shared_sentences(whole), strict=True)
+        ]
         return profile(texts, self.language, self.model.network)
 
     @cached_property
@@ -99,7 +104,7 @@ class Classmates:
         """Students by students: the log likelihood ratio of one writer, before any prior.
 
         It is NaN on the diagonal, for a submission that is too short, and between two copies.
-        Shared passages raise it, so set them aside first.
+        Shared sentences are left out. Reworded passages raise it, so set them aside first.
         """
         ratios = np.full((len(self.submissions),) * 2, np.nan)
         if len(self._judged) > 1:

@@ -57,3 +57,10 @@ def test_the_two_submissions_by_one_hand_have_the_highest_ratio(classmates):
 def test_copies_have_no_ratio():
     ratios = class_of([ESSAYS["park"], ESSAYS["park"], BEES]).log_ratios
     assert np.isnan(ratios[0]).tolist() == [True, True, False]
+
+
+def test_a_pasted_question_moves_no_ratio():
+    question = "Describe one thing that the town should keep or change, and give your reasons."
+    texts = [ESSAYS[name] for name in SUBMITTED]
+    asked = [f"{question}\n\n{text}" for text in texts[:3]] + texts[3:]
+    np.testing.assert_allclose(class_of(asked).log_ratios, class_of(texts).log_ratios, atol=1e-3)
