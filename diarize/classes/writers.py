@@ -84,6 +84,16 @@ def _earlier(essay: Essay, reading: Options) -> tuple[list[Prose], list[str]]:
     return texts, notes
 
 
+def _unlink_sharers(links: NDArray[np.float64], essays: Sequence[Essay]) -> None:
+    """Who copies a passage takes over more than its words, so the link would count it twice."""
+    positions = {essay.name: position for position, essay in enumerate(essays)}
+    for position, essay in enumerate(essays):
+        for passage in essay.sharing.passages if essay.sharing else ():
+            if passage.relation == "submission" and passage.other in positions:
+                other = positions[passage.other]
+                links[position, other] = links[other, position] = np.nan
+
+
 def compare_writers(
     essays: Sequence[Essay], options: Options, preset: Any, progress: Progress
 ) -> Writers:
@@ -117,4 +127,5 @@ def compare_writers(
             if essays[position].earlier:
                 notes = *result.notes, *earlier[position][1]
                 found.comparisons[position] = replace(result, notes=notes)
+    _unlink_sharers(found.links, essays)
     return found
