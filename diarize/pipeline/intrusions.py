@@ -159,7 +159,10 @@ def _model_scores(request: Request, windows: Sequence[_Section]) -> NDArray[np.f
     found = [section.model_scores for section in windows if section.model_scores is not None]
     if found and sum(map(len, found)) == len(request.document.judged):
         return np.concatenate(found)
-    generated = GeneratedText.of(request.document, request.model.generated)
+    scorer, document = request.model.generated, request.document
+    if scorer and not document.prose and document.language == scorer.ngrams.language:
+        return np.zeros(0)
+    generated = GeneratedText.of(document, scorer)
     return generated.sentence_probabilities if generated else None
 
 

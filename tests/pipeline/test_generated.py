@@ -119,6 +119,11 @@ def test_a_text_too_short_for_a_verdict_still_has_scores(text):
     assert check.model_scores.min() > 0.3
 
 
+def test_a_text_that_is_all_set_aside_scores_nothing():
+    check = diarize.find_intrusions(PASTED, ignore=[(0, len(PASTED))], language="en")
+    assert not check.model_scores.any()
+
+
 def test_another_language_gets_no_scores_and_a_note():
     check = diarize.find_intrusions(diarize.read(TESTS / "stored" / "spanish.txt"))
     assert np.isnan(check.model_scores).all()
