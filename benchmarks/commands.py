@@ -25,10 +25,10 @@ def _children_seconds():
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def cost_of(line, *, exits=(0, 1)):
+def cost_of(line, *, exits=(0, 1), module="diarize"):
     """Memory is sampled ten times a second."""
     started, before, own_seconds, own_memory, memory = perf_counter(), _children_seconds(), 0, 0, 0
-    command = [sys.executable, "-m", "diarize", *line.split()]
+    command = [sys.executable, "-m", module, *line.split()]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
@@ -38,7 +38,7 @@ def cost_of(line, *, exits=(0, 1)):
         with suppress(psutil.TimeoutExpired):
             process.wait(0.1)
     if process.returncode not in exits:
-        sys.exit(f"diarize {line} exited with {process.returncode}")
+        sys.exit(f"{module} {line} exited with {process.returncode}")
     seconds = perf_counter() - started
     return Cost(seconds, _children_seconds() - before, own_seconds, memory, own_memory)
 

@@ -12,6 +12,7 @@ from diarize.options import Progress, check_count, check_counts, check_progress,
 from diarize.text.document import Quotations
 from diarize.writers import Profiler, listed_texts, load_any_model, prepare_collection
 from diarize.writers import attribute as attribute
+from diarize.writers import rolling as rolling
 from diarize.writers import verify as verify
 
 Spans = Iterable[tuple[int, int]]

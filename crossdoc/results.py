@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from diarize.results import Evidence, StoredResult
 from diarize.writers import Attribution as Attribution
 from diarize.writers import Copy as Copy
+from diarize.writers import Rolling as Rolling
 from diarize.writers import Verification as Verification
 
 

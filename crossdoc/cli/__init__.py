@@ -11,6 +11,7 @@ _COMMANDS = {
     "links": "rank the pairs of documents that may share an author",
     "verify": "check a document against an author's known writing",
     "attribute": "tell which of some people wrote a document",
+    "rolling": "score known people in windows along a document",
     "pan": "answer a folder of PAN clustering problems in their format",
     "evaluate": "score a folder of answers against the truth",
     "compare": "rank methods on labelled collections",

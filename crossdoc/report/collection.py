@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from crossdoc.analysis import EXPLAINED
 from crossdoc.report import wording
+from crossdoc.report.dendrogram import dendrogram_of
 from crossdoc.results import Clustering, Ranking
 from diarize.report.pages import render
 
@@ -44,6 +45,7 @@ def page(result: Ranking, title: str, unread: Sequence[str] = ()) -> str:
         order=order,
         cells=cells,
         frames=frames,
+        tree=dendrogram_of(result) if isinstance(result, Clustering) else None,
         links=result.links[:EXPLAINED],
         unread=unread,
         most=_MOST_LISTED,

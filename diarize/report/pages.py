@@ -32,6 +32,7 @@ class PageKind(Enum):
     BREACHES = "Where the style changes"
     VERIFICATION = "Comparison with known writing"
     ATTRIBUTION = "Which of these people wrote it"
+    ROLLING = "Who each stretch is most like"
     COLLECTION = "Shared writers"
     CLASS = "Class report"
     STUDENT = "Student in a class report"

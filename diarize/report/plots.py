@@ -19,13 +19,22 @@ _HATCHES = ("", "//", "..", "xx", "\\\\")
 _GREY, _FLAG = "#8893a2", "#9a4a00"
 
 
+def new_axes(height: float = 2.8) -> Axes:
+    try:
+        from matplotlib import pyplot
+    except ImportError as error:
+        raise ImportError("plots need matplotlib: install author-diarize[plot]") from error
+    return pyplot.subplots(figsize=(9, height), layout="constrained")[1]
+
+
+def add_legend(ax: Axes) -> None:
+    if ax.get_legend_handles_labels()[0]:
+        for label in ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False).get_texts():
+            label.set_parse_math(False)
+
+
 def plot(result: Result, ax: Axes | None) -> Axes:
-    if ax is None:
-        try:
-            from matplotlib import pyplot
-        except ImportError as error:
-            raise ImportError("plots need matplotlib: install author-diarize[plot]") from error
-        _, ax = pyplot.subplots(figsize=(9, 2.8), layout="constrained")
+    ax = ax or new_axes()
     ax.set(xlim=(0, 100), ylim=(0, 1), xlabel="position in the text (%)")
     if isinstance(result, IntrusionCheck):
         _check(result, ax)
@@ -33,9 +42,7 @@ def plot(result: Result, ax: Axes | None) -> Axes:
         _segmentation(result, ax)
     else:
         _breaches(result, ax)
-    if ax.get_legend_handles_labels()[0]:
-        for label in ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False).get_texts():
-            label.set_parse_math(False)
+    add_legend(ax)
     return ax
 
 

@@ -3,6 +3,7 @@ from .attribution import attribute as attribute
 from .baseline import baseline_links as baseline_links
 from .classmates import Classmates as Classmates
 from .copies import Copy as Copy
+from .delta import N_WORDS as N_WORDS
 from .grouping import Pairs as Pairs
 from .grouping import components as components
 from .grouping import group as group
@@ -30,4 +31,6 @@ from .profiles import batches as batches
 from .profiles import profile as profile
 from .results import Attribution as Attribution
 from .results import Verification as Verification
+from .rolling_attribution import Rolling as Rolling
+from .rolling_attribution import rolling as rolling
 from .verification import verify as verify

@@ -1,6 +1,6 @@
 """Which of some people wrote a text, if any of them did."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,8 +13,8 @@ from diarize.features.habits import Habits
 from diarize.files import PathLike
 from diarize.models.conformal import conformal_p_value
 from diarize.results import Evidence
-from diarize.text.document import Quotations, prepare
-from diarize.writers.delta import delta_distances
+from diarize.text.document import Document, Quotations, prepare
+from diarize.writers.delta import N_WORDS, check_n_words, delta_distances, prepare_with_verse
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
 from diarize.writers.inputs import checked_share, listed_texts, text_names
 from diarize.writers.known import (
@@ -22,6 +22,7 @@ from diarize.writers.known import (
     MIN_WORDS,
     UNFAMILIAR,
     KnownWriting,
+    UsableWriting,
     checked_known,
     default_prior,
     people_with_enough_words,
@@ -55,10 +56,12 @@ def _ranked(names: Iterable[str], probabilities: NDArray) -> dict[str, float]:
     return dict(sorted(zip(names, probabilities.tolist(), strict=True), key=lambda item: -item[1]))
 
 
-def _by_delta(result: Attribution, text: Prose, writing: Mapping[str, list[Prose]]) -> Attribution:
+def _by_delta(
+    result: Attribution, text: Prose, writing: Mapping[str, list[Prose]], n_words: int
+) -> Attribution:
     if len(writing) < 2:
         raise InputError("the method delta needs usable writing by two people or more")
-    scores = softmax(-_DELTA_SCALE * delta_distances(text, list(writing.values())))
+    scores = softmax(-_DELTA_SCALE * delta_distances(text, list(writing.values()), n_words))
     ranked = _ranked(writing, scores)
     notes = (_DELTA_NOTE, *result.notes)
     return replace(result, author=next(iter(ranked)), probabilities=ranked, notes=notes)
@@ -138,6 +141,36 @@ def _attributed(
     return replace(result, author=None, notes=(note, *result.notes))
 
 
+def read_with_people(
+    text: str,
+    known: object,
+    background: Sequence[str],
+    method: object,
+    n_words: int,
+    ignore: Iterable[tuple[int, int]],
+    options: dict[str, Any],
+) -> tuple[Document, list[str], UsableWriting]:
+    """Check the caller's arguments, and give the text, the names and the usable writing."""
+    if not (people := checked_known(known)):
+        raise InputError('known is empty: give people and their texts, as in {"Ann": [essay]}')
+    if not isinstance(method, str) or method not in ATTRIBUTION_METHODS:
+        choices = ", ".join(ATTRIBUTION_METHODS)
+        raise InputError(f"unknown method {method!r}: choose from {choices}")
+    check_n_words(n_words, method)
+    if method == "delta":
+        document = prepare_with_verse(text, ignore=ignore, **options)
+        # Delta takes languages that are not detected reliably, such as older ones.
+        options = options | {"language": document.language, "prepare": prepare_with_verse}
+    else:
+        document = prepare(text, ignore=ignore, **options)
+    named = [
+        zip(text_names(None, f"known[{person!r}]", own), own, strict=True)
+        for person, own in people.items()
+    ]
+    others = zip(text_names(None, "background", background), background, strict=True)
+    return document, list(people), usable_writing(document, named, others, **options)
+
+
 def attribute(
     text: str,
     known: Mapping[str, Iterable[str]],
@@ -145,6 +178,7 @@ def attribute(
     prior: float | None = None,
     background: Iterable[str] = (),
     method: str = "default",
+    n_words: int = N_WORDS,
     language: str | None = None,
     preset: PathLike = "prose",
     ignore: Iterable[tuple[int, int]] = (),
@@ -161,7 +195,9 @@ def attribute(
         prior: The probability before reading that one of the people wrote the text. By default
             it is 0.75, or 0.5 for one person and 0.67 for two.
         background: Up to 500 texts of the same kind by yet other people.
-        method: "default", or "delta" for Burrows's Delta, which always gives a name.
+        method: "default", or "delta" for Burrows's Delta, which always gives a name, and takes
+            any language, and verse.
+        n_words: For "delta", how many of the known writing's commonest words it compares.
         language: A language code such as "en". It is detected if left out.
         preset: "prose", or the path of a linking model.
         ignore: Spans of `text` to set aside, as (start, end) in characters.
@@ -185,21 +221,12 @@ def attribute(
         >>> crossdoc.attribute(essay("markets"), known).author
         'Student A'
     """
-    if not (people := checked_known(known)):
-        raise InputError('known is empty: give people and their texts, as in {"Ann": [essay]}')
-    if not isinstance(method, str) or method not in ATTRIBUTION_METHODS:
-        choices = ", ".join(ATTRIBUTION_METHODS)
-        raise InputError(f"unknown method {method!r}: choose from {choices}")
     prior = None if prior is None else checked_share(prior, "prior")
     others, model = listed_texts(background, "background", MAX_KNOWN), load_any_model(preset)
     options: dict[str, Any] = {"language": language, "quotations": quotations, "template": template}
-    document = prepare(text, ignore=ignore, **options)
-    named = [
-        zip(text_names(None, f"known[{person!r}]", own), own, strict=True)
-        for person, own in people.items()
-    ]
-    named_background = zip(text_names(None, "background", others), others, strict=True)
-    usable = usable_writing(document, named, named_background, **options)
+    document, people, usable = read_with_people(
+        text, known, others, method, n_words, ignore, options
+    )
     writing, notes = people_with_enough_words(people, usable.people)
     result = Attribution(
         prior=prior or default_prior(len(writing) or len(people)),
@@ -215,7 +242,7 @@ def attribute(
         set_aside=document.set_aside,
     )
     if method == "delta" and writing and result.words >= MIN_WORDS:
-        return _by_delta(result, usable.text, writing)
+        return _by_delta(result, usable.text, writing, n_words)
     if (
         reason := reason_not_to_judge(result.words, result.language, model.languages)
     ) or not writing:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from diarize.writers.profiles import Prose, word_count
 
-_WORD = re.compile(r"\w+")
+# With the vowel signs of Hebrew, Arabic and Indic scripts, which \w lacks.
+_WORD = re.compile(r"[\w\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff]+")
 _SHINGLE_WORDS = 4
 # A text with every fifth word changed keeps a fifth of its shingles, and with every eighth, half.
 _MIN_OVERLAP = 0.3

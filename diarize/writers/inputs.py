@@ -1,6 +1,6 @@
 """Checking and preparing the lists of texts that callers pass."""
 
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Callable, Iterable, Mapping, Set, Sized
 from itertools import islice
 from numbers import Real
 from typing import Any
@@ -54,7 +54,9 @@ def checked_share(value: object, name: str) -> float:
     return float(value)
 
 
-def prepared(text: str, **options: Any) -> Document | None:
+def prepared(
+    text: str, prepare: Callable[..., Document] = prepare, **options: Any
+) -> Document | None:
     """What `prepare` gives, or None for a text without words."""
     if not any(map(str.isalpha, text)):
         return None
