@@ -88,7 +88,7 @@ class Examination:
         ]
         if submitted and (further or len({text.owner for text in submitted.values()}) > 1):
             self.assignment, overlaps = find_overlaps(
-                [*submitted.values()], further, self._progress, has_template=bool(self.template)
+                [*submitted.values()], further, self._progress, template=self.template
             )
             rate, reference = self._work.options["false_alarm_rate"], load_reference()
             for position, own_overlaps in zip(submitted, overlaps, strict=True):

@@ -14,6 +14,7 @@ from diarize.spans import SetAside, Span
 from diarize.stored import plain, restore
 
 Relation = Literal["submission", "earlier work", "own earlier work", "source"]
+Side = Literal["here", "there"]
 # In the order in which a report lists them.
 VERDICTS = ("flagged", "not flagged", "inconclusive", "error")
 _WITHOUT_TEXTS = "a loaded report has no texts for its pages: check the class again"
@@ -102,7 +103,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class SharedPassage:
-    """A passage that a submission has in common with another text. It does not say who copied.
+    """A passage that a submission has in common with another text.
 
     Attributes:
         other: The other text's student, or the name of a source.
@@ -112,6 +113,9 @@ class SharedPassage:
         pieces: The spans of the submission that are the same word for word.
         other_pieces: The same spans in the other text.
         other_text: The whole of the other text. It is not stored.
+        fits: "here" where the passage reads like the rest of this submission and unlike the rest
+            of the other student's text, and "there" for the reverse. None where the evidence is
+            weak, or the passage is foreign to both. Only `check_class` sets it.
     """
 
     other: str
@@ -121,6 +125,7 @@ class SharedPassage:
     pieces: tuple[Span, ...]
     other_pieces: tuple[Span, ...]
     other_text: str | None = field(default=None, repr=False, compare=False)
+    fits: Side | None = None
 
     @property
     def span(self) -> Span:

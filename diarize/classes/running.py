@@ -16,8 +16,10 @@ from diarize.classes.judging import judge_all
 from diarize.classes.reference import load_reference
 from diarize.classes.results import VERDICTS, ClassReport, Submission
 from diarize.classes.summary import summarise
+from diarize.classes.tests import language_model
 from diarize.classes.whole_class import WholeClass
 from diarize.classes.whole_texts import WholeTexts
+from diarize.classes.wording.fitting import with_fits
 from diarize.classes.writers import compare_writers
 from diarize.options import Progress
 from diarize.report.wording import listed
@@ -106,11 +108,13 @@ def run_class(
             rows.append(row)
             essays.append(result)
     options = {**options, "template": examination.template}
+    essays = with_fits(essays, options)
     writers = compare_writers(essays, options, "prose", progress)
     whole = WholeClass(essays, writers, rate, load_reference())
     submissions = sorted([*_judged(rows, whole, WholeTexts(essays, options)), *failed], key=_rank)
     unmatched = [own for own in roster.unmatched if not examination.copies.issuperset(own.files)]
     notes = [*summarise(submissions, rate, unmatched), *examination.copies_summary()]
+    notes += language_model.class_summary(whole)
     others = [*sources, *(file for student in roster.unmatched for file in student.files)]
     if failures := [f"{name}: {cause}" for name, cause in examination.unread(others).items()]:
         notes.append(f"Not read: {listed(failures, 5)}.")

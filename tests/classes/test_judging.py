@@ -88,3 +88,13 @@ def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
     assert [sorted(own.partners) for own in doubted[:3]] == [[1, 2], [0, 2], [0, 1]]
     assert doubted[0].statistic > alone[0].statistic > alone[5].statistic + 3
     assert doubted[5].statistic < alone[5].statistic
+
+
+@pytest.mark.parametrize(("models", "is_widespread"), [(2, False), (15, True), (30, True)])
+def test_where_much_of_the_class_reads_like_a_model_the_summary_says_so(models, is_widespread):
+    sentences, scores = len(drawn.check().sentences), [0.98] * models + [0.1] * (30 - models)
+    checks = (drawn.check("consistent", model_scores=np.full(sentences, own)) for own in scores)
+    whole = WholeClass([Essay("", check, 0) for check in checks], None, 0.05, load_reference())
+    notes = " ".join(language_model.class_summary(whole))
+    assert (f"{models} of 30 essays" in notes) == is_widespread
+    assert ("unlike the rest" in language_model.TEST.run(whole)[0].summary) != is_widespread

@@ -10,6 +10,7 @@ from diarize.classes.tests.shared_wording import sharing
 from diarize.classes.wording.alignment import align, matched_words
 from diarize.classes.wording.index import candidate_pairs
 from diarize.classes.wording.sharing import NamedText, find_overlaps
+from diarize.spans import SetAside
 from diarize.text.document import prepare
 from tests.support.sample_class import ESSAYS, PROMPT, SHARED
 
@@ -191,3 +192,16 @@ def test_any_mix_of_texts_gives_passages_that_both_sides_have(texts):
 
 def test_texts_without_a_run_of_words_have_no_overlap():
     assert examine(["Yes.", "No."]) == ([], [(), ()])
+
+
+@pytest.mark.parametrize("kind", ["acknowledgements", "glossary"])
+def test_a_title_hides_no_copy_unless_the_template_has_it(kind):
+    first, second = with_passage(SHARED, 2, 2)
+    aside = [SetAside(first.index(SHARED), len(first), kind)]
+    texts = [
+        NamedText("0", "submission", first, aside, 0),
+        NamedText("1", "submission", second, [], 1),
+    ]
+    (overlap,), _ = find_overlaps(texts, [], lambda *_: None)[1]
+    assert overlap.passages[0].words == len(SHARED.split())
+    assert find_overlaps(texts, [], lambda *_: None, template=SHARED)[1] == [[], []]

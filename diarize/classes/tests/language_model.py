@@ -31,6 +31,9 @@ _SHARE_CALLED_A_MODELS = 0.4
 # Of the test's false alarms, the rest is left for passages.
 _PART_FOR_WHOLE_ESSAYS = 0.6
 _CLIP = 0.01
+# From this share of a class on, a model's manner is no longer unlike the rest of it.
+_WIDESPREAD = 0.25
+_STANDS_OUT = 0.01  # a p-value
 
 
 def essay_score(check: IntrusionCheck, without: Sequence[Span] = ()) -> float:
@@ -53,6 +56,30 @@ def statistics(scores: Sequence[float]) -> NDArray[np.float64]:
     return np.asarray(scores) - np.nanquantile(scores, _BASELINE)
 
 
+def _widespread(whole: WholeClass) -> str | None:
+    """How many essays read like a model's, if much of the class does."""
+    scores = [own for essay in whole.essays if np.isfinite(own := essay_score(essay.check))]
+    if len(scores) < LEAST_ESSAYS:
+        return None
+    name = statistic_name(len(scores))
+    alike = sum(
+        score > (_LEAST_SCORE if whole.reference.p_value(name, contrast) <= _STANDS_OUT else 0)
+        for score, contrast in zip(scores, statistics(scores), strict=True)
+    )
+    return f"{alike:,} of {len(scores):,} essays" if alike >= _WIDESPREAD * len(scores) else None
+
+
+def class_summary(whole: WholeClass) -> list[str]:
+    """A note for the class's summary, if much of the class reads like a model."""
+    if not (many := _widespread(whole)):
+        return []
+    return [
+        f"Much of the class reads like a language model: {many}. Permitted tools or practised "
+        "writers can cause that too. Only an essay that stands out from the least model-like "
+        "part of the class is flagged for it."
+    ]
+
+
 def _passage(essay: Essay) -> Measurement | None:
     excerpts = [own for own in essay.excerpts if own.author_kind == "language model"]
     if not excerpts or essay.check.p_value is None:
@@ -70,7 +97,7 @@ def _passage(essay: Essay) -> Measurement | None:
     )
 
 
-def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measurement:
+def _whole(essay: Essay, p_value: float, score: float, median: float, summary: str) -> Measurement:
     here, usual = float(expit(score)), float(expit(median))
     description = (
         f"its sentences score {percent(here)} for a language model's manner, against "
@@ -78,7 +105,7 @@ def _whole(essay: Essay, p_value: float, score: float, median: float) -> Measure
     )
     return Measurement(
         min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1.0) if score > _LEAST_SCORE else 1.0,
-        "Reads like a language model's, unlike the rest of the class.",
+        summary,
         whole_text(essay.check),
         evidence=(Evidence("language model", "essay score", here, usual, description),),
         is_whole=True,
@@ -100,6 +127,8 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
     scored = int(np.isfinite(scores).sum())
     found: list[Measurement | NotRun] = []
     contrasts, median = (statistics(scores), np.nanmedian(scores)) if scored else (scores, 0.0)
+    beside = "as much of the class does" if _widespread(whole) else "unlike the rest of the class"
+    summary = f"Reads like a language model's, {beside}."
     for essay, score, contrast in zip(whole.essays, scores, contrasts, strict=True):
         if np.isnan(essay.check.model_scores).any():
             language = language_name(essay.check.language)
@@ -110,7 +139,7 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
             found.append(NotRun(f"It needs {LEAST_ESSAYS} essays to contrast, and has {scored}."))
         else:
             p_value = whole.reference.p_value(statistic_name(scored), contrast)
-            found.append(_passage_or_whole(essay, _whole(essay, p_value, score, median)))
+            found.append(_passage_or_whole(essay, _whole(essay, p_value, score, median, summary)))
     return found
 
 

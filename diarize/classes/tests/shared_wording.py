@@ -75,7 +75,7 @@ TEST = ClassTest(
     "shared wording",
     "Does it share a passage with a classmate, with earlier work or with a given source?",
     (
-        "Read the passages side by side. They do not show who copied: both may have used one "
+        "Read the passages side by side. They do not prove who copied: both may have used one "
         "source or shared notes, or one text may have been taken without its writer's knowledge.",
         "If the passage is the assignment's own wording, nobody is at fault. Check the class again "
         "and give the assignment's text too, as its template, so that it is set aside.",

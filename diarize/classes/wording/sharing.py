@@ -25,6 +25,8 @@ from diarize.spans import SetAside
 
 # Students quote the assignment, and put it in a heading. These kinds are never part of it.
 _NOT_ASSIGNMENT = ("template", "references", "citation", "footnote", "page header", "line number")
+# Their style is not judged, but a title must not hide a copy.
+_COMPARED = ("acknowledgements", "glossary")
 _LEAST_STUDENTS_TO_CONTRAST = 10
 # In words. Students who draw on one source share shorter passages than this.
 _LONGEST_ECHO = 80
@@ -136,11 +138,11 @@ def find_overlaps(
     others: Sequence[NamedText],
     progress: Progress,
     *,
-    has_template: bool = False,
+    template: str | None = None,
 ) -> tuple[list[str], list[list[Overlap]]]:
     """The assignment's passages, and for each submission its overlaps, the largest first.
 
-    If the class `has_template`, that is set aside already, and nothing else is the assignment's.
+    If the class has a `template`, nothing else is the assignment's.
     """
     texts = [*submissions, *others]
     owners = [text.owner or 0 for text in submissions]
@@ -151,10 +153,11 @@ def find_overlaps(
         )
         progress("Indexing", len(words), len(texts))
     submitted = [own.text for own in submissions], words[: len(owners)], owners
-    assignment = [] if has_template else find_assignment(*submitted)
-    runs = template_runs(assignment)
+    assignment = [] if template else find_assignment(*submitted)
+    runs = template_runs([template] if template else assignment)
     for position, text in enumerate(texts):
-        words[position] = without_template(words[position], runs).outside(text.set_aside)
+        uncompared = (span for span in text.set_aside if span.kind not in _COMPARED)
+        words[position] = without_template(words[position], runs).outside(uncompared)
     pairs, chains = sorted(set(candidate_pairs(words, owners))), {}
     for done, (first, second) in enumerate(pairs, 1):
         if found := _shared(texts[first].text, words[first], words[second]):
