@@ -243,7 +243,8 @@ def _author_range(
     if fewest > max(parts, 1):
         raise InputError(
             f"{fewest} authors were asked for, and each needs a "
-            f"{'unit' if document.units else 'sentence'}, but the text has only {parts}"
+            f"{'unit' if document.units else 'sentence'}, but the text has only {parts} "
+            "with words that are not set aside"
         )
     return fewest, min(int(n_authors or max_authors or MAX_AUTHORS), MAX_AUTHORS)
 

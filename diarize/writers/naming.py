@@ -97,7 +97,7 @@ class Namer:
         anchors = places[usable.anchors]
         words = word_count(usable.text) + word_count([*compress(document.prose, anchors >= 0)])
         if reason := reason_not_to_judge(words, document.language, model.languages):
-            notes.append(f"Nobody can be named. {reason}")
+            notes.append(f"Nobody can be named by their style. {reason}")
         elif enough:
             writing = KnownWriting.of([*enough.values()], (), document.language, model)
             if usable.text and writing.compare(writing.profile([usable.text])).are_unfamiliar.all():
@@ -222,4 +222,9 @@ class Namer:
         names = [self.names[people[author]] if author in people else None for author in authors]
         if None in names:
             notes.append("An author without a name is a stranger, or wrote too little to be told.")
+        # With fewer authors than anchored people, one name would also cover another person's part.
+        left_over = (self.anchors >= 0) & ~np.isin(self.anchors, [*anchored.values()])
+        if shared := set(answer.labels[left_over].tolist()):
+            names = [None if author in shared else name for author, name in enumerate(names)]
+            notes.append("An author who holds the known parts of several people has no name.")
         return replace(answer, names=tuple(names), notes=(*answer.notes, *notes))

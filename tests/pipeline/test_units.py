@@ -56,6 +56,7 @@ def test_one_unit_has_one_author(two_voices):
         ([], {}, "empty"),
         (["One.", 2], {}, "unit 1 must be a string"),
         (["It rained. We left.", "So it goes."], {"n_authors": 3}, "each needs a unit"),
+        (["# Rain", "It rained.", "So it goes."], {"n_authors": 3}, "only 2 with words that"),
         (["It rained."], {"units": [(0, 3)]}, "not both"),
     ],
 )

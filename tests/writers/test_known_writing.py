@@ -281,7 +281,15 @@ def test_parts_that_two_people_wrote_stay_apart_however_alike_they_are():
     result = diarize.segment(text, known={"Bo": [parts[0]], "Ann": [parts[1]]})
     assert result.author_names == ("Bo", "Ann")
     assert [s.start for s in result.segments] == pytest.approx([0, len(parts[0])], abs=2)
-    assert diarize.segment(text, 1, known={"Bo": [parts[0]], "Ann": [parts[1]]}).n_authors == 1
+    as_one = diarize.segment(text, 1, known={"Bo": [parts[0]], "Ann": [parts[1]]})
+    assert (as_one.n_authors, as_one.author_names) == (1, (None,))
+    assert "known parts of several people" in " ".join(as_one.notes)
+
+
+def test_an_anchored_part_is_named_in_a_language_whose_style_is_not_compared():
+    result = diarize.segment("\n".join([OTHER, OWN]), known={"Ann": [OTHER]}, language="sv")
+    assert result.author_names[0] == "Ann"
+    assert "Nobody can be named by their style." in " ".join(result.notes)
 
 
 def test_a_part_that_two_people_hold_is_neithers():
