@@ -179,7 +179,7 @@ def segmentations(text, known):
         Namer.of(document, known, model_without(UNIVERSITY)),
     )
     answers = method.authors(request, 1, 20), namer.authors(method, request, 1, 20)
-    return [build_segmentation(document, answer) for answer in answers]
+    return [build_segmentation(document, answer, is_number_given=False) for answer in answers]
 
 
 def naming():

@@ -19,7 +19,7 @@ import diarize
 from benchmarks.reporting import start
 from diarize.datasets.loading import data_folder
 from diarize.evaluation.tables import Grid
-from diarize.models.presets import load_model
+from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.text.document import prepare
 from diarize.training import read_corpus, splice
 from recipes.sliver import sized
@@ -57,6 +57,9 @@ def race(text):
         YARDSTICK: partial(tfidf, sentences),
         "ruptures' KernelCPD on that TF-IDF": partial(kernel_changepoints, sentences),
         "The Kuznetsov method, k not given": partial(diarize.segment, text, method="kuznetsov"),
+        "The model of release 0.2.0, k not given": partial(
+            diarize.segment, text, preset=PROSE_OF_0_2
+        ),
     }
     return {name: seconds(call) for name, call in others.items()} | {"segment, k not given": own}
 
