@@ -119,7 +119,10 @@ def _confidences(analysis: Analysis, k: int, probabilities: Mapping[int, float])
     if k == 1:
         return 1 - (1 - probabilities[1]) * analysis.foreign
     table = analysis.confidence_table(k, probabilities)
-    return analysis.core.regressions["confidence"].probabilities(table)
+    found, labels = analysis.core.regressions["confidence"].probabilities(table), analysis.labels(k)
+    # If there is one author after all, only the largest author's blocks are right.
+    is_main = labels == np.bincount(labels, analysis.blocks.shares).argmax()
+    return np.where(is_main, found, np.minimum(found, 1 - probabilities.get(1, 0)))
 
 
 def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
@@ -154,7 +157,8 @@ def find_changes(request: Request) -> BreachesAnswer:
     if k > 1:
         blocks, is_border = analysis.blocks, np.diff(analysis.labels(k)) != 0
         turns, table = np.append(0, is_border.cumsum()), analysis.breaches_table(k, probabilities)
-        chances = analysis.core.regressions["breaches"].probabilities(table).tolist()
+        found = analysis.core.regressions["breaches"].probabilities(table)
+        chances = np.minimum(found, 1 - probabilities[1]).tolist()
         explainer = Explainer.of(document, analysis.units)
         is_long = document.words > model.settings.section_words
         starts = list(enumerate(blocks.edges[1:-1][is_border].tolist()))

@@ -41,6 +41,15 @@ def test_where_the_check_and_segment_differ_both_call_the_case_borderline():
     assert not all(differences)
 
 
+def test_no_border_and_no_second_author_is_likelier_than_several_authors():
+    results = [r for text in splices(30) if (r := diarize.segment(text)).n_authors == 2]
+    assert results
+    for result in results:
+        several = 1 - result.n_authors_probabilities[1] + 1e-9
+        assert min(segment.confidence for segment in result.segments) <= several
+        assert all(b.probability <= several for b in diarize.find_breaches(result.text).breaches)
+
+
 def test_one_author_is_said_only_where_one_is_likelier_than_several():
     assert choose_count({1: 0.4, 2: 0.35, 3: 0.25}) == 2
     assert choose_count({1: 0.5, 2: 0.35, 3: 0.15}) == 1

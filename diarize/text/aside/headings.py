@@ -7,6 +7,7 @@ from diarize.languages import in_any_language
 from diarize.spans import SetAside
 from diarize.text.aside.verse import find_poems
 from diarize.text.paragraphs import Line, is_title_case
+from diarize.text.words import count_words
 
 LIST_MARK = re.compile(r"(?:[-*•·▪◦]|\(?(?:\d{1,2}|[a-z])[.)]) ")
 _CLOSED = re.compile(r"[.!?;,。][\"')\]*_」』]*(?: ?\[[\d, -]+\]| ?\([^()]*\)|\d{1,3})*$|-\"?$")
@@ -27,7 +28,7 @@ def is_label(text: str) -> bool:
 
 def _is_heading(text: str, on_top: bool) -> bool:
     """`on_top` is whether only headings precede the paragraph."""
-    words = text.count(" ") + 1
+    words = count_words(text)
     if words > _LONGEST_TITLE or not any(map(str.isalnum, text[:300])):
         return False
     if _MARKDOWN.match(text):

@@ -287,3 +287,9 @@ def test_addresses_with_a_long_label_before_each(between):
 def test_sentences_that_end_in_an_address_stay():
     text = "\n\n".join(f"{BEFORE} It is told at https://example.org/{name}" for name in "abc")
     assert aside(text) == []
+
+
+def test_an_unclosed_paragraph_in_a_script_without_spaces_is_no_heading():
+    closed = "河水在夜里涨了起来，把村口的老桥冲走了。" * 3
+    unclosed = "村里的人只好绕过山头走很远的路，" * 8 + "才能到镇上"
+    assert prepare(f"{closed}\n\n{unclosed}\n\n{closed}", language="zh").set_aside == ()
