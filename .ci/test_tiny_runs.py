@@ -35,7 +35,7 @@ def test_a_recipe_writes_its_file(name):
     rebuild([name, "--tiny", "-o", str(folder)])
     path = folder / shipped.name
     assert path.read_bytes() not in (b"", shipped.read_bytes())
-    if name in ("prose", "patchwork", "forum", "forum-neural"):
+    if name in ("prose", "open", "patchwork", "forum", "forum-neural"):
         text = diarize.read(ROOT / "examples" / "essays" / "two-voices.txt")
         assert diarize.segment(text, 2, preset=path).model.startswith(f"{name}-")
 

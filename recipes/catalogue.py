@@ -23,6 +23,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     "network": Recipe(SHIPPED / "prose-network.model", "recipes.presets:build_network"),
     "prose": Recipe(SHIPPED / "prose-3.model", "recipes.presets:build_prose"),
+    "open": Recipe(SHIPPED / "open.model", "recipes.presets:build_open"),
     "patchwork": Recipe(SHIPPED / "patchwork-3.model", "recipes.presets:build_patchwork"),
     "forum": Recipe(SHIPPED / "forum-2.model", "recipes.forum:build"),
     "forum-neural": Recipe(SHIPPED / "forum-neural-2.model", "recipes.forum:build_neural"),

@@ -18,6 +18,7 @@ from diarize.models.calibration import Calibration
 from diarize.models.core import Core, Search, network_parts
 from diarize.models.model import Model
 from diarize.models.presets import Preset
+from diarize.models.terms import NON_COMMERCIAL, SHARE_ALIKE
 from diarize.training.examples import make_examples
 from diarize.training.fitting import fit_model, with_reference
 from diarize.training.stages import fit_core, settings_like
@@ -148,7 +149,8 @@ def fit_variant(variant: Variant) -> Model:
         f"generated-{variant.name}",
         lambda: fit_generated(split().folds, commercial=variant.is_commercial),
     )
-    model = replace(_by_style(variant), generated=generated)
+    terms = SHARE_ALIKE if variant.is_commercial else NON_COMMERCIAL
+    model = replace(_by_style(variant), generated=generated, terms=terms)
     assert model.core is not None
     writings = variant.usable(writing for own in split().measured.values() for writing in own)
     counts = {w.corpus: variant.reference_texts[w.corpus not in STUDENTS] for w in writings}

@@ -8,7 +8,7 @@ import numpy as np
 from diarize.datasets.loading import data_folder
 from diarize.datasets.threads import forum_parts
 from diarize.models.seen import run_digests
-from recipes.presets import patchwork_problems
+from recipes.presets import OPEN, patchwork_problems
 from recipes.prose_corpora import split
 
 
@@ -26,6 +26,7 @@ def build(path: Path) -> None:
     np.savez(
         path,
         forum=np.setdiff1d(_least_digests(threads["train"]), recurring),
+        open=_least_digests(writing.text for fold in OPEN.folds for writing in fold),
         patchwork=_least_digests(problem.text for problem in patchwork_problems()),
         prose=_least_digests(writing.text for fold in split().folds for writing in fold),
     )

@@ -11,8 +11,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "language": {"metavar": "CODE", "help": "such as en, nl or el (default: detected)"},
     "preset": {
         "default": "prose",
-        "help": "the kind of document: prose, patchwork, forum, or the path of a trained model "
-        "(default: %(default)s)",
+        "help": "the kind of document: prose, open (prose for commercial use), patchwork, forum, "
+        "or the path of a trained model (default: %(default)s)",
     },
     "method": {"default": "default", "help": "a published or changepoint method to use instead"},
     "annotator": {"metavar": "NAME", "help": "stanza, or a folder of Stanza models"},

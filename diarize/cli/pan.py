@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_jobs(parser)
     parser.add_argument(
         "--preset",
-        help="prose, patchwork, forum, or the path of a trained model "
+        help="prose, open, patchwork, forum, or the path of a trained model "
         "(default: forum for changes and any-change, otherwise patchwork)",
     )
     add_options(parser, "method", "annotator", "encoder", "language")

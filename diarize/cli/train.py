@@ -11,7 +11,7 @@ from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.models.archive import read_archive
 
-_PRESETS = ("prose", "patchwork", "forum")
+_PRESETS = ("prose", "open", "patchwork", "forum")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--like",
         choices=_PRESETS,
-        help="the preset whose handling of text to follow "
+        help="the preset whose handling of text to follow; only open allows commercial use "
         "(default: prose for splices, forum for PAN 2018 and later, otherwise patchwork)",
     )
     parser.add_argument("--annotator", metavar="NAME", help="stanza, or a folder of its models")
@@ -62,6 +62,7 @@ def run(args: argparse.Namespace) -> int:
     from diarize.datasets.loading import load
     from diarize.evaluation.labellers import preset_for
     from diarize.models.encoders import require_extra
+    from diarize.models.presets import base_preset
     from diarize.training.fitting import fit_model
 
     _check(args)
@@ -86,4 +87,5 @@ def run(args: argparse.Namespace) -> int:
         f"Its verdicts compare with {model.calibration.documents} one-author documents; "
         "a false-alarm rate of 0.05 needs 19, or a calibration of your own."
     )
+    say(f"It inherits the terms of {base_preset(model)}: {model.terms.notice}")
     return 0

@@ -23,7 +23,7 @@ from diarize.methods.catalogue import NAMES, by_name
 from diarize.methods.custom import from_changepoints, is_estimator
 from diarize.models.encoders import NEURAL, EncoderChoice
 from diarize.models.model import Model
-from diarize.models.presets import PRESETS, load_model, preset_of, shipped_encoders
+from diarize.models.presets import PRESETS, base_preset, load_model, preset_of, shipped_encoders
 from diarize.models.seen import has_seen, holds_any
 from diarize.text.annotation import Annotator
 from diarize.training.fitting import fit_model
@@ -33,7 +33,7 @@ IMPORTABLE = re.compile(r"[\w.]+:[\w.]+")
 _SHIPPED_IDENTITY = re.compile(rf"({'|'.join(PRESETS)})(?:-{NEURAL})?-[0-9a-f]{{12}}")
 _AS_IT_IS = "A model used as it is, not cross-validated."
 _NO_RECORD = "The model does not record its training texts. Train it again with this release."
-_SHIPPED_PARTS = "It keeps parts of the shipped model prose, which learned from these texts."
+_SHIPPED_PARTS = "It keeps parts of a shipped model, which learned from these texts."
 _TOO_FEW_THREADS = f"Training needs {LEAST_GROUPS} threads, so the preset forum stands in."
 _WITH_ENCODER = "It ran with a neural encoder."
 Answerer = Callable[[Problem], Turns]
@@ -176,9 +176,9 @@ class Resolver:
         # A model like patchwork or prose copies what prose has learned about style.
         if (
             not is_seen
-            and shipped != "prose"
+            and shipped != base_preset(model)
             and not model.changes
-            and self._was_trained_on("prose")
+            and self._was_trained_on(base_preset(model))
         ):
             notes.append(_SHIPPED_PARTS)
             is_seen = True

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from diarize.errors import InputError
 from diarize.methods.base import Labeller, LabellingInput, Labels
 from diarize.methods.catalogue import by_name
 from diarize.methods.shipped import HitRates, tuned_for
@@ -28,6 +29,8 @@ _MEASURED = (
     "often the method was right on {} of which all or most have several authors."
 )
 _TUNING_DATA = {"prose": "spliced English essays", "patchwork": "PAN documents"}
+# Of the two, only this one has terms that allow commercial use.
+_COMMERCIAL_CORPUS = "patchwork"
 _UNMEASURED = "This method's probabilities are not calibrated or measured: 0.5 stands for unknown."
 _NO_VERDICT = "Inconclusive: only the default method has a calibrated false-alarm rate."
 
@@ -42,9 +45,20 @@ class LabellerMethod:
 
     labeller: object
 
+    def _refuse_non_commercial(self, model: str) -> None:
+        labeller = self.labeller if isinstance(self.labeller, Labeller) else by_name(self.labeller)
+        if used := labeller.preset_used():
+            raise InputError(
+                f"this method's signal comes from the model {used}, which is for non-commercial "
+                f"use, so it does not go with {model}: choose another signal, such as relational"
+            )
+
     def _run(self, request: Request, *task: Any) -> tuple[Labels, HitRates, str, tuple[str, ...]]:
         """The labels, how far to trust them, the method's description, and its notes."""
         document, corpus = request.document, request.model.settings.tuning_corpus
+        if request.model.terms.allows_commercial_use:
+            self._refuse_non_commercial(request.model.settings.name)
+            corpus = _COMMERCIAL_CORPUS
         annotator = resolve_annotator(request.annotator, document.language)
         inputs = replace(LabellingInput(document, *task), annotator=annotator)
         if isinstance(self.labeller, Labeller):

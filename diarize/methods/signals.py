@@ -130,7 +130,8 @@ def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Si
     Args:
         text: The text, of any length.
         kind: "learned", which is what the default pipeline sees, or "tfidf", "function-words",
-            "relational", "style" or "neural".
+            "relational", "style" or "neural". The first and the last two come from models that
+            are for non-commercial use.
         language: An ISO 639 code or a language's name. Detected when left out.
 
     Returns:

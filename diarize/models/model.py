@@ -18,6 +18,7 @@ from diarize.models.encoders import Encoders
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.line_head import LineHead, ScorerWithHead
 from diarize.models.settings import Settings
+from diarize.models.terms import NON_COMMERCIAL, Terms
 from diarize.stored import restore
 
 # Only the stack of scorers of releases 0.1.0 and 0.2.0 has this part.
@@ -41,6 +42,7 @@ class Model:
     # Digests of its training texts, for the bench. They are no part of its identity.
     training_digests: tuple[int, ...] | None = None
     generated: GeneratedTextModel | None = None
+    terms: Terms = NON_COMMERCIAL
 
     def __repr__(self) -> str:
         return f"Model({self.identity})"
@@ -94,7 +96,7 @@ class Model:
         parts = self._settings_part() | {"calibration.json": self.calibration.to_bytes()}
         if self.training_digests is not None:
             parts["seen.npy"] = archive.array_bytes(np.array(self.training_digests, np.uint64))
-        return parts | self._scoring_parts()
+        return parts | self.terms.to_parts() | self._scoring_parts()
 
     @staticmethod
     def _shared_fields(parts: Mapping[str, bytes]) -> dict[str, Any]:
@@ -108,6 +110,7 @@ class Model:
             "blend": tuple(json.loads(parts.get("blend.json", "[]"))),
             "training_digests": None if seen is None else tuple(archive.array_from(seen).tolist()),
             "generated": GeneratedTextModel.from_parts(parts),
+            "terms": Terms.from_parts(parts),
         }
 
     @classmethod

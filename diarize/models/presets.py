@@ -12,7 +12,12 @@ from diarize.models.model import Model
 
 Preset = str | os.PathLike[str] | Model
 
-_FILES = {"prose": "prose-3.model", "patchwork": "patchwork-3.model", "forum": "forum-2.model"}
+_FILES = {
+    "prose": "prose-3.model",
+    "open": "open.model",
+    "patchwork": "patchwork-3.model",
+    "forum": "forum-2.model",
+}
 _NEURAL_FILES = {"forum": "forum-neural-2.model"}
 # Every released model, by its identity. Calibrations name them, so they stay unchanged.
 _RELEASED = {
@@ -94,6 +99,16 @@ def preset_of(model: Model) -> str:
         return name
     file = (_NEURAL_FILES if model.encoders else _FILES).get(name)
     return name if file is not None and _shipped(file).identity == model.identity else ""
+
+
+def base_preset(preset: Preset) -> str:
+    """The preset whose other shipped parts, such as its linking model, go with `preset`.
+
+    No non-commercial part may serve a model that allows commercial use.
+    """
+    if isinstance(preset, str) and preset in PRESETS:
+        return "open" if preset == "open" else "prose"
+    return "open" if _stored(preset, False, None).terms.allows_commercial_use else "prose"
 
 
 def shipped_encoders(encoder: EncoderChoice = NEURAL) -> Encoders:

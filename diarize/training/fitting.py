@@ -11,7 +11,7 @@ from diarize.errors import InputError
 from diarize.models.calibration import LONG, Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
-from diarize.models.presets import PRESETS, Preset, load_model
+from diarize.models.presets import PRESETS, Preset, base_preset, load_model
 from diarize.models.seen import training_digests
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.intrusions import statistic
@@ -65,7 +65,7 @@ def fit_model(
     encoders: Encoders | None = None,
     seed: int = 0,
     progress: ProgressBar = no_progress_bar,
-    prose: Preset = "prose",
+    prose: Preset | None = None,
     description: str = "one-author documents of the model's training set",
 ) -> Model:
     """Train a model on labelled documents, for use as a `preset`.
@@ -73,7 +73,8 @@ def fit_model(
     Args:
         problems: Labelled documents, as `splice` makes them or `diarize.evaluation.load` reads
             them, in two or more groups that share no author.
-        like: "prose", "patchwork" or "forum": the preset whose settings and scorers to follow.
+        like: "prose", "open", "patchwork" or "forum": the preset whose settings and scorers to
+            follow. A model like "open" holds nothing that is for non-commercial use only.
         name: What results call the model.
         annotator: "stanza" or a folder of its models, for features of syntax.
         encoders: Adapters of a transformer, whose embeddings become features.
@@ -81,15 +82,16 @@ def fit_model(
         progress: Takes the items and the title of each long loop and yields the items, as
             `tqdm.tqdm` does.
         prose: The model whose network the new one keeps, and from whose other parts it starts.
+            The new one inherits its `terms`. Left out, it is "open" or else "prose", by `like`.
         description: What a check calls the model's reference.
 
     Returns:
-        The model. Its `save(path)` writes it to a file. Only a model like "prose" has a
-        reference, and so gives verdicts without a calibration.
+        The model. Its `save(path)` writes it to a file. Only a model like "prose" or "open" has
+        a reference, and so gives verdicts without a calibration.
 
     Raises:
-        InputError: `like` is unknown, a document has no truth, or there are too few documents,
-            groups or documents by several authors.
+        InputError: `like` is unknown or contradicts `prose`, a document has no truth, or there are
+            too few documents, groups or documents by several authors.
 
     Examples:
         With one of the sample texts standing in for each author's work:
@@ -106,20 +108,28 @@ def fit_model(
         >>> diarize.segment(writings[0].text, preset=model).model == model.identity
         True
     """
+    if like not in PRESETS:
+        raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
+    base = load_model(base_preset(like) if prose is None else prose)
+    if like == "open" and not base.terms.allows_commercial_use:
+        raise InputError(
+            f"a model like open cannot build on {base.identity}, which is for non-commercial use: "
+            "leave `prose` out"
+        )
+    # "open" and "prose" differ only in the corpora that they learned from.
+    like = "prose" if like == "open" else like
     digests = training_digests((p.text, p.group or p.name) for p in problems)
     if like == "forum":
         if annotator is not None or encoders is not None:
             raise InputError("a model like forum takes no annotator or style encoder")
         threads = threads_of(problems)
-        model = fit_forum_model(threads, name=name, prose=prose, seed=seed, progress=progress)
-        return replace(model, training_digests=digests)
-    if like not in PRESETS:
-        raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
+        model = fit_forum_model(threads, name=name, prose=base, seed=seed, progress=progress)
+        return replace(model, training_digests=digests, terms=base.terms)
     problems = with_variations(problems, seed) if like == "patchwork" else problems
     if not any(problem.task == "diarization" or problem.kind for problem in problems):
         # No truth tells all authors apart. Count each turn as an author, and all intruders as one.
         problems = [replace(problem, task="diarization") for problem in problems]
-    core = starting_core(prose)
+    core = starting_core(base)
     examples = make_examples(
         problems,
         core,
@@ -138,7 +148,8 @@ def fit_model(
         calibration=Calibration("", "", ()),
         encoders=encoders,
         training_digests=digests,
-        generated=load_model(prose).generated if like == "prose" else None,
+        generated=base.generated if like == "prose" else None,
+        terms=base.terms,
     )
     # A patchwork model follows topic more than authors, so it gives no verdicts of its own.
     reference = examples if like == "prose" else []

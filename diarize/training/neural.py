@@ -122,6 +122,11 @@ def fit_with_encoder(
     )
     if encoder == NEURAL and steps:
         raise InputError("the shipped adapters are used as they are: leave --steps out")
+    if encoder == NEURAL and like == "open":
+        raise InputError(
+            "the shipped adapters are for non-commercial use, so a model like open cannot hold "
+            "them: name a transformer as the encoder"
+        )
     digests = training_digests((p.text, p.group or p.name) for p in problems)
     if like == "forum":
         if annotator is not None:

@@ -18,7 +18,7 @@ from diarize.datasets.problem import Problem
 from diarize.models.archive import SHIPPED
 from diarize.models.changes import NEVER, decide
 from diarize.models.model import Model
-from diarize.models.presets import PRESETS, load_model, shipped_encoders
+from diarize.models.presets import load_model, shipped_encoders
 from tests.conftest import ESSAYS
 from tests.pipeline.test_forum import CHANGES, LINES
 
@@ -62,7 +62,7 @@ def in_new_process(code, **environment):
     return done.returncode, " ".join(done.stderr.split())
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["prose", "patchwork", "forum"])
 def test_a_copy_of_a_neural_model_is_whole(preset, tmp_path):
     shipped = Model.load(SHIPPED / f"{preset}-neural.model")
     shipped.save(tmp_path / "copy.model")
