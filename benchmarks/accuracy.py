@@ -35,6 +35,7 @@ FULL_SETS = {
 }
 FEWER_SETS = {"honest": 300, "classmate": 150, "own passage": 80, "two writers": 60, "own two": 60}
 CHECK_SETS = {"honest": 250, "classmate": 80}
+LANGUAGE_SETS = {"honest": 40, "report": 60}
 ESSAY_SETS = {"intruded": 400, "mixed": 280, "patched": 100, "shifted": 60}
 TASKS = {
     "honest": ["A", "C"],
@@ -104,12 +105,29 @@ def _sets_of(corpus):
     return FEWER_SETS | (ESSAY_SETS if corpus == "essays-en" else {})
 
 
+def _in_a_language_left_out(preset, corpus):
+    """`open` has seen no text in the language of `corpus`."""
+    model, sizes = load_model(preset), {n: sized(c, 1) for n, c in LANGUAGE_SETS.items()}
+
+    def measured():
+        for name, problem in problems_of(split().measured[corpus], sizes):
+            tasks = ["B", "C"] if name == "report" else ["C"]
+            yield measure(problem, model, tasks) | {"kind": name, "group": problem.host}
+
+    return kept(f"answers-{model.identity}-{corpus}-divided", lambda: list(measured()))
+
+
 def open_preset():
     counts = {name: FULL_SETS[name] for name in ("honest", "classmate")}
     students = tables.corpora(tables.STUDENTS)
     records = [r for c in students for r in records_of("open", c, counts, only="A")]
     default = [r for c in students for r in records_of("prose", c, FULL_SETS, True)]
-    return tables.beside_prose(records, default), [load_model("open"), load_model("prose")]
+    found = tables.beside_prose(records, default)
+    unseen = [c for c in tables.corpora(tables.NEW_TO_OPEN) if c in split().measured]
+    found |= tables.language_left_out(
+        {p: [r for c in unseen for r in _in_a_language_left_out(p, c)] for p in ("open", "prose")}
+    )
+    return found, [load_model("open"), load_model("prose")]
 
 
 def _patchwork_records(fold, n_folds):

@@ -50,6 +50,7 @@ OTHERS = {
     "Greek columns and reviews": ("opinion-el", "reviews-el"),
     "Ukrainian": ("writers-uk",),
 }
+NEW_TO_OPEN = {"Dutch": ("opinion-nl",), "Greek": ("opinion-el",)}
 # The prior's shares of the four sets on which `segment`'s probabilities are measured.
 MIXTURE = {
     "honest": KIND_PRIORS["honest"],
@@ -271,6 +272,20 @@ def beside_prose(records, of_prose):
     caught = _by_group(of_prose, _with_total(STUDENTS), _checks(0.05, list(CHECKED)[1:2]))
     rows = [[*row, other[1]] for row, other in zip(grid.rows, caught.rows, strict=True)]
     return {"Open on students": Grid([*grid.header, "Caught by `prose`"], rows)}
+
+
+def language_left_out(by_preset):
+    """`segment` by each preset, and without reading, in the languages that `open` has not seen."""
+    rows = []
+    for language, corpus in NEW_TO_OPEN.items():
+        for preset, records in by_preset.items():
+            reports, honest = (_of(records, corpus=corpus, kind=[k]) for k in ("report", "honest"))
+            scores = (_mean(reports, task, "bcubed_f") for task in "BC")
+            rows.append([language, f"`{preset}`", *scores, _divided(honest)])
+        blind = (_mean(reports, f"{task} blind", "bcubed_f") for task in "BC")
+        rows.append([language, "Without reading", *blind, ""])
+    header = ["Language", "Model", "k given", "k not given", "One text, divided"]
+    return {"A language left out": Grid(header, rows)}
 
 
 def patchwork(records):
