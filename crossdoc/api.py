@@ -87,7 +87,7 @@ def cluster(
             shows a group. It does not hold where the number of authors demands a group. None gives
             the best guess at the groups, untested.
         language: A language code such as "en". It is detected for each text if left out.
-        preset: "prose", or the path of a linking model.
+        preset: "prose", "open" for commercial use, or the path of a linking model.
         encoder: Must be None: whole texts are compared without an encoder.
         method: "default", or the name of a published method, whose scores only rank.
         ignore: For each text, a list of spans to set aside, as (start, end) in characters.
@@ -138,7 +138,7 @@ def rank_links(
             nearest neighbours only.
         top: How many of the likeliest links to keep. By default all are kept.
         language: A language code such as "en". It is detected for each text if left out.
-        preset: "prose", or the path of a linking model.
+        preset: "prose", "open" for commercial use, or the path of a linking model.
         encoder: Must be None: whole texts are compared without an encoder.
         method: "default", or the name of a published method, whose scores only rank.
         ignore: For each text, a list of spans to set aside, as (start, end) in characters.

@@ -9,7 +9,7 @@ from diarize.methods.resolving import resolve_method
 from diarize.models.calibration import Calibration
 from diarize.models.encoders import EncoderChoice
 from diarize.models.model import Model
-from diarize.models.presets import Preset, load_model
+from diarize.models.presets import Preset, base_preset, load_model
 from diarize.options import Progress, check_count, check_counts, check_progress, checked_rate
 from diarize.pipeline.building import build_breaches, build_check, build_segmentation
 from diarize.pipeline.calibrating import calibration_from
@@ -83,7 +83,8 @@ def segment(
     if known is None:
         answer = solver.authors(request, fewest, most)
     else:
-        answer = Namer.of(document, known, **reading).authors(solver, request, fewest, most)
+        namer = Namer.of(document, known, preset=base_preset(model), **reading)
+        answer = namer.authors(solver, request, fewest, most)
     return build_segmentation(document, answer, is_number_given=fewest == most)
 
 

@@ -29,6 +29,8 @@ RECIPES = {
     "forum-neural": Recipe(SHIPPED / "forum-neural-2.model", "recipes.forum:build_neural"),
     "linking": Recipe(SHIPPED / "linking-2.model", "recipes.linking.fitting:build"),
     "classes": Recipe(SHIPPED / "classes.json", "recipes.classes:build"),
+    "linking-open": Recipe(SHIPPED / "linking-open.model", "recipes.linking.fitting:build_open"),
+    "classes-open": Recipe(SHIPPED / "classes-open.json", "recipes.classes:build_open"),
     "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),
     "methods": Recipe(tuned_methods.PATH, "recipes.methods:build"),
 }

@@ -39,6 +39,7 @@ CORPORA = (
 )
 # Shared wording is rare and cheap to find, so it is sought in more classes than are scored.
 CLASSES_OF_A_CORPUS, _WORDING_CLASSES, _SOURCE_CLASSES = 4, 8, 27
+_OPEN_CORPORA = ("proposals-en", "carpentries-en", "stackexchange-en", "learners-es")
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
 _MOST_EARLIER, _FEW = 2, 10
@@ -257,3 +258,14 @@ def build(path: Path) -> None:
     small = [own for one in sample.classes for own in small_class_statistics(one, sample.scorer)]
     further = further_wording_statistics(sample)
     fit_reference([*sample.statistics, sample.of_sources, further, *small]).save(path)
+
+
+def build_open(path: Path) -> None:
+    """As `build`, for the preset "open" and from corpora that allow commercial use."""
+    scorer = ClassScorer(latest("open", path.parent), latest("linking-open", path.parent))
+    count, size = sized((CLASSES_OF_A_CORPUS, SIZE), (1, language_model.LEAST_ESSAYS))
+    unseen = (list(filter(predates_chat, split().measured.get(c, ()))) for c in _OPEN_CORPORA)
+    drawn = (one for own in unseen if own for one in draw_classes(own, count, SEED, size))
+    classes = list(map(scorer.score, drawn))
+    small = [own for one in classes for own in small_class_statistics(one, scorer)]
+    fit_reference([*map(class_statistics, classes), *small]).save(path)

@@ -14,7 +14,7 @@ from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import untouched
 from diarize.models.archive import write_archive
-from diarize.models.calibration import Calibration
+from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.core import Core, Search, network_parts
 from diarize.models.model import Model
 from diarize.models.presets import Preset
@@ -59,6 +59,8 @@ _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
 _FIRST_FOLD, _LONG_REFERENCE = "fold-0", 90
 # In these languages, writers left out show that the stated rate holds.
 _WITH_VERDICTS = ("de", "el", "en", "es", "fr", "nl", "pt", "uk")
+# The same for a model that knows no English student's essay, and where its allowance starts.
+_WITH_VERDICTS_OF_OPEN, _SHORT_ESSAY = ("en", "es"), 600
 
 
 class Variant(NamedTuple):
@@ -71,6 +73,7 @@ class Variant(NamedTuple):
         size: Scales the numbers of splices and collections.
         reference_texts: The most in the reference from a corpus of students, and from another.
         allowance: As in `with_allowance`.
+        length_allowance: As in `for_students`. With one, the reference is changed by that.
     """
 
     name: str
@@ -79,6 +82,7 @@ class Variant(NamedTuple):
     size: float
     reference_texts: tuple[int, int]
     allowance: float = 0
+    length_allowance: float = 0
 
     def usable(self, writings: Iterable[Writing]) -> list[Writing]:
         return [w for w in writings if not self.is_commercial or w.corpus in COMMERCIAL]
@@ -89,7 +93,9 @@ class Variant(NamedTuple):
 
 
 PROSE = Variant("prose", False, Effort(steps=8000, draws=70_000), 1, (450, 150), allowance=0.15)
-OPEN = Variant("open", True, Effort(steps=2000, draws=25_000), 0.35, (450, 300))
+OPEN = Variant(
+    "open", True, Effort(steps=2000, draws=25_000), 0.35, (450, 300), length_allowance=0.3
+)
 
 
 def _novels() -> list[Writing]:
@@ -128,19 +134,38 @@ def _by_style(variant: Variant) -> Model:
     return kept(f"{variant.name}-by-style", lambda: _fit_by_style(variant))
 
 
+def _raised(one: ReferenceDocument, odds: float, model: Model) -> ReferenceDocument:
+    if one.kind != "honest" or not odds:
+        return one
+    shift = odds / model.settings.statistic_scale
+    return one._replace(score=round(float(expit(logit(one.score) + shift)), 6))
+
+
 def with_allowance(model: Model, allowance: float) -> Model:
     """Raise the reference's texts from corpora that the model knows by `allowance`, in log odds.
 
     Honest texts score higher in a genre that the model has not met, which is what users bring.
     """
-    shift = allowance / model.settings.statistic_scale
     known = tuple(
-        one._replace(score=round(float(expit(logit(one.score) + shift)), 6))
-        if one.kind == "honest" and one.corpus not in LEFT_OUT
-        else one
+        _raised(one, allowance * (one.corpus not in LEFT_OUT), model)
         for one in model.calibration.known
     )
     return replace(model, calibration=replace(model.calibration, known=known))
+
+
+def for_students(model: Model, length_allowance: float) -> Model:
+    """Make a reference without English students cautious enough for their long papers.
+
+    A text is raised by `length_allowance`, in log odds, for each factor of e by which it is longer
+    than a short essay. Only the languages in which the rate is then shown to hold stay.
+    """
+    known = tuple(
+        _raised(one, length_allowance * max(np.log(one.words / _SHORT_ESSAY), 0), model)
+        for one in model.calibration.known
+        if one.language in _WITH_VERDICTS_OF_OPEN
+    )
+    calibration = replace(model.calibration, known=known, pooled=_WITH_VERDICTS_OF_OPEN)
+    return replace(model, calibration=calibration)
 
 
 def fit_variant(variant: Variant) -> Model:
@@ -159,7 +184,8 @@ def fit_variant(variant: Variant) -> Model:
     problems += long_honest_problems(writings, _novels(), sized(_LONG_REFERENCE, 2))
     examples = make_examples(problems, model.core, prose_only=True, progress=progress)
     model = with_reference(model, examples, "one-author texts of many genres", _WITH_VERDICTS)
-    return with_allowance(model, variant.allowance)
+    model = with_allowance(model, variant.allowance)
+    return for_students(model, variant.length_allowance) if variant.length_allowance else model
 
 
 def patchwork_problems() -> list[Problem]:

@@ -109,7 +109,9 @@ def _gathered(inputs: Sequence[InputFile], results: Iterable[tuple[int, str | Fa
 
 
 def add_model_options(parser: argparse.ArgumentParser, *, method: bool = True) -> None:
-    parser.add_argument("--preset", default="prose", help="the path of another linking model")
+    parser.add_argument(
+        "--preset", default="prose", help="open, for commercial use, or the path of a linking model"
+    )
     if method:
         names = ("default", *METHODS)
         parser.add_argument(

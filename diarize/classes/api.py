@@ -57,7 +57,7 @@ def check_class(
         student_pattern: A regular expression whose first group is the student. It overrides what
             the names would be taken to say.
         language: An ISO 639 code or a language's name. Detected for each text when left out.
-        preset: "prose", or the path of a trained model, for the check of each essay's own style.
+        preset: "prose", "open", or the path of a trained model, which checks each essay's style.
         calibration: From `calibrate`, or its path, for that same check.
         quotations: "aside" to set quotations aside, or "keep" to judge them.
         jobs: Read and check in this many other processes, where a file that hangs or crashes its

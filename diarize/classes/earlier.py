@@ -25,6 +25,7 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
 def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
     """Earlier work that cannot be read is noted, and the rest is used."""
     # Slow to load, and only a worker needs it.
+    from diarize.models.presets import base_preset
     from diarize.writers import MAX_KNOWN, verify
 
     known, notes = {}, []
@@ -36,6 +37,7 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
     if len(files) > MAX_KNOWN:
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
+    shared["preset"] = base_preset(options.get("preset", "prose"))
     names = [file.name for file in known] or [files[0].name]
     result = verify(text, list(known.values()) or [""], names=names, **shared)
     if not known:

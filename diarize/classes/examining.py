@@ -90,7 +90,8 @@ class Examination:
             self.assignment, overlaps = find_overlaps(
                 [*submitted.values()], further, self._progress, template=self.template
             )
-            rate, reference = self._work.options["false_alarm_rate"], load_reference()
+            rate = self._work.options["false_alarm_rate"]
+            reference = load_reference(self._work.options.get("preset", "prose"))
             for position, own_overlaps in zip(submitted, overlaps, strict=True):
                 self._sharings[position] = shared_wording.sharing(own_overlaps, rate, reference)
         if self.assignment:

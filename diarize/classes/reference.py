@@ -10,9 +10,11 @@ import numpy as np
 
 from diarize.files import PathLike, write_whole
 from diarize.models.archive import SHIPPED, fingerprint
+from diarize.models.presets import Preset, base_preset
 from diarize.stored import restore
 
 SHIPPED_FILE = SHIPPED / "classes.json"
+_FILES = {"prose": SHIPPED_FILE, "open": SHIPPED / "classes-open.json"}
 # The shares of honest students at which the quantiles are taken.
 _LEVELS = np.geomspace(1, 0.005, 32)
 _TAIL_SHARE = 0.02
@@ -70,5 +72,10 @@ class HonestClasses:
 
 
 @cache
-def load_reference(path: Path = SHIPPED_FILE) -> HonestClasses:
+def _read(path: Path) -> HonestClasses:
     return restore(HonestClasses, json.loads(path.read_bytes()))
+
+
+def load_reference(preset: Preset = "prose") -> HonestClasses:
+    """The honest classes that go with `preset`."""
+    return _read(_FILES[base_preset(preset)])

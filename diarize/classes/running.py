@@ -21,6 +21,7 @@ from diarize.classes.whole_class import WholeClass
 from diarize.classes.whole_texts import WholeTexts
 from diarize.classes.wording.fitting import with_fits
 from diarize.classes.writers import compare_writers
+from diarize.models.presets import base_preset
 from diarize.options import Progress
 from diarize.report.wording import listed
 
@@ -109,8 +110,9 @@ def run_class(
             essays.append(result)
     options = {**options, "template": examination.template}
     essays = with_fits(essays, options)
-    writers = compare_writers(essays, options, "prose", progress)
-    whole = WholeClass(essays, writers, rate, load_reference())
+    preset = base_preset(options.get("preset", "prose"))
+    writers = compare_writers(essays, options, preset, progress)
+    whole = WholeClass(essays, writers, rate, load_reference(preset))
     submissions = sorted([*_judged(rows, whole, WholeTexts(essays, options)), *failed], key=_rank)
     unmatched = [own for own in roster.unmatched if not examination.copies.issuperset(own.files)]
     notes = [*summarise(submissions, rate, unmatched), *examination.copies_summary()]

@@ -199,7 +199,7 @@ def attribute(
             any language, and verse.
         n_words: For "delta", how many of the known writing's commonest words it compares.
         language: A language code such as "en". It is detected if left out.
-        preset: "prose", or the path of a linking model.
+        preset: "prose", "open" for commercial use, or the path of a linking model.
         ignore: Spans of `text` to set aside, as (start, end) in characters.
         quotations: "aside" to leave quotations out of all the texts, or "keep".
         template: Wording that the writers were given, which is set aside in all the texts.

@@ -22,6 +22,7 @@ from diarize.models.archive import (
     write_archive,
 )
 from diarize.models.core import Regression, network_from, network_parts
+from diarize.models.terms import NON_COMMERCIAL, TERMS_PART, Terms
 from diarize.network.model import Network
 from diarize.options import Progress
 from diarize.stored import restore
@@ -34,7 +35,7 @@ from diarize.writers.results import Attribution, Verification
 from diarize.writers.trials import Trials
 
 # The shipped linking model of each preset.
-FILES = {"prose": SHIPPED / "linking-2.model"}
+FILES = {"prose": SHIPPED / "linking-2.model", "open": SHIPPED / "linking-open.model"}
 _ANY_DISTANCE = 100
 KIND, _CONTENTS = "linking model", "linking.json"
 
@@ -50,6 +51,7 @@ class LinkingModel:
             a collection, and "baseline" those of the published method that needs a classifier.
         trials: Scores of unseen writers' texts, by kind of trial.
         name: What results call the model.
+        terms: What it may be used for.
     """
 
     network: Network
@@ -57,6 +59,7 @@ class LinkingModel:
     regressions: Mapping[str, Regression]
     trials: Mapping[str, Trials]
     name: str = "linking"
+    terms: Terms = NON_COMMERCIAL
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -96,7 +99,7 @@ class LinkingModel:
             parts |= trials.to_parts(f"trials/{name}")
         for language, own in self.cohorts.items():
             parts |= {f"cohorts/{language}/{k}.npy": array_bytes(v) for k, v in vars(own).items()}
-        write_archive(Path(path), KIND, parts, shares_with)
+        write_archive(Path(path), KIND, parts | self.terms.to_parts(), shares_with)
 
 
 class EarlierLinkingModel(Protocol):
@@ -150,7 +153,8 @@ def _from_parts(parts: dict[str, bytes]) -> AnyLinkingModel:
         },
         {name: restore(Regression, own) for name, own in contents["regressions"].items()},
         {name: Trials.from_parts(parts, f"trials/{name}") for name in contents["trials"]},
-        f"linking-{fingerprint(parts)}",
+        f"linking-{fingerprint({name: parts[name] for name in parts if name != TERMS_PART})}",
+        Terms.from_parts(parts),
     )
 
 

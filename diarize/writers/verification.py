@@ -138,7 +138,7 @@ def verify(
         false_alarm_rate: The largest share of an author's own texts that is called "different",
             and of strangers' texts that is called "same".
         language: A language code such as "en". It is detected if left out.
-        preset: "prose", or the path of a linking model.
+        preset: "prose", "open" for commercial use, or the path of a linking model.
         encoder: Must be None: whole texts are compared without an encoder.
         ignore: Spans of `text` to set aside, as (start, end) in characters.
         quotations: "aside" to leave quotations out of all the texts, or "keep".

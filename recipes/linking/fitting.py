@@ -5,7 +5,7 @@ The network is that of a preset, and learns nothing here. The cohort is taken fr
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ from recipes.linking.cohorts import CohortPart, cohort_parts, fit_cohorts
 from recipes.linking.draws import Case, Drawer, DrawnCollection
 from recipes.linking.pools import PROBLEM, Pool, corpus_pools, problem_pool, prose_of, stretch
 from recipes.long_texts import read_novels
+from recipes.presets import OPEN
 from recipes.prose_corpora import kept, split
 from recipes.sliver import sized
 
@@ -228,3 +229,12 @@ def build(path: Path) -> None:
     network = path.with_name("prose-network.model")
     model = prose_material(latest("prose", path.parent)).fit()
     model.save(path, [network] if network.exists() else [])
+
+
+def build_open(path: Path) -> None:
+    """As `build`, on the network of "open" and from the corpora that allow commercial use."""
+    base, sibling = Model.load(latest("open", path.parent)), path.with_name("open.model")
+    assert base.core is not None
+    unseen = {name: OPEN.usable(own) for name, own in split().measured.items()}
+    model = gather(base.core.network, OPEN.folds, unseen | {"novels": novel_stretches()}).fit()
+    replace(model, terms=base.terms).save(path, [sibling] if sibling.exists() else [])

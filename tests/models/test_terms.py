@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import pytest
 
+import crossdoc
 import diarize
+from diarize.classes.reference import load_reference
 from diarize.cli import main
 from diarize.models import archive
 from diarize.models.archive import SHIPPED, read_archive
@@ -14,6 +16,7 @@ from diarize.models.model import Model
 from diarize.models.presets import PRESETS, base_preset, load_model
 from diarize.models.terms import NON_COMMERCIAL, SHARE_ALIKE, TERMS_PART
 from diarize.training import fit_model, read_corpus, splice
+from diarize.writers.model import load_model as load_linking_model
 from recipes.prose_corpora import COMMERCIAL
 from tests.support.made_corpus import write_corpus
 from tests.support.paths import ROOT
@@ -61,11 +64,38 @@ def test_the_reference_of_open_holds_only_commercial_corpora():
     assert corpora - {"long"} <= set(COMMERCIAL)
 
 
+@pytest.mark.parametrize("language", ["de", "el", "fr", "nl", "pt", "uk"])
+def test_open_has_no_reference_where_its_rate_is_not_shown(language):
+    assert load_model("open").calibration.rank(0.9, 500, language, 1) is None
+
+
 def test_open_answers_from_its_own_file(one_voice, two_voices, opened):
     assert diarize.segment(two_voices, preset="open").n_authors == 2
     assert diarize.find_breaches(two_voices, preset="open").breaches
     assert diarize.find_intrusions(one_voice, preset="open").verdict == "consistent"
     assert opened == {"open.model"}
+
+
+def test_known_writing_and_collections_take_the_linking_model_of_open(
+    one_voice, two_voices, opened
+):
+    diarize.segment(two_voices, known={"Ann": [one_voice]}, preset="open")
+    diarize.verify(two_voices, [one_voice], preset="open")
+    crossdoc.cluster([one_voice, two_voices], preset="open")
+    assert opened == {"open.model", "linking-open.model"}
+    assert load_linking_model("open").terms == SHARE_ALIKE
+
+
+def test_a_class_takes_every_part_from_open(one_voice, two_voices, tmp_path, opened):
+    for name, text in {"now/ann": two_voices, "now/bo": one_voice, "then/ann": one_voice}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.txt").write_text(text, encoding="utf-8")
+    report = diarize.check_class(tmp_path / "now", known=tmp_path / "then", preset="open")
+    assert opened == {"open.model", "linking-open.model"}
+    assert load_reference("open").name in report.model
+    assert load_reference("prose").name not in report.model
+    main(["check", str(tmp_path / "now"), "--known", str(tmp_path / "then"), "--preset", "open"])
+    assert opened == {"open.model", "linking-open.model"}
 
 
 def test_under_open_a_method_has_the_settings_of_the_commercial_corpus(two_voices, opened):
