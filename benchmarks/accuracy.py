@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import diarize
 from benchmarks import accuracy_tables as tables
+from benchmarks.classes import honest_under_open
 from benchmarks.measuring import measure
 from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
@@ -35,7 +36,7 @@ FULL_SETS = {
 }
 FEWER_SETS = {"honest": 300, "classmate": 150, "own passage": 80, "two writers": 60, "own two": 60}
 CHECK_SETS = {"honest": 250, "classmate": 80}
-LANGUAGE_SETS = {"honest": 40, "report": 60}
+LANGUAGE_SETS = {"honest": 40, "report": 30}
 ESSAY_SETS = {"intruded": 400, "mixed": 280, "patched": 100, "shifted": 60}
 TASKS = {
     "honest": ["A", "C"],
@@ -127,6 +128,7 @@ def open_preset():
     found |= tables.language_left_out(
         {p: [r for c in unseen for r in _in_a_language_left_out(p, c)] for p in ("open", "prose")}
     )
+    found["Honest classes under open"] = honest_under_open()
     return found, [load_model("open"), load_model("prose")]
 
 

@@ -12,14 +12,23 @@ from benchmarks.accuracy_tables import share
 from benchmarks.generated import scorer_without_the_maker
 from benchmarks.reporting import recipe_of, start
 from diarize.classes.judging import TESTS, judge_all, thresholds
-from diarize.classes.reference import SHIPPED_FILE
+from diarize.classes.reference import SHIPPED_FILE, load_reference
 from diarize.classes.tests import language_model, shared_wording
 from diarize.classes.tests.base import Measurement
 from diarize.classes.whole_class import WholeClass
 from diarize.evaluation.tables import Grid
 from diarize.models.presets import load_model
 from diarize.writers.model import FILES
-from recipes.classes import RATE, HonestSample, fit_reference, honest_sample
+from recipes.classes import (
+    RATE,
+    SIZE,
+    ClassScorer,
+    HonestSample,
+    draw_classes,
+    fit_reference,
+    honest_sample,
+)
+from recipes.prose_corpora import COMMERCIAL, split
 from recipes.sliver import sized
 
 SEED = 2027
@@ -34,6 +43,7 @@ GROUPS = {
 }
 # How often each class of these corpora is given a ghostwriter.
 GHOSTWRITTEN = {"university-uk-en": 3, "students-en": 2}
+_OPEN_CLASSES = 2
 
 
 @dataclass(eq=False)
@@ -200,6 +210,17 @@ def tables(bench, ghostwritten_classes):
         "Essays by a model": model_essays(bench),
         "A ghostwriter": ghostwriters(bench, ghostwritten_classes),
     }
+
+
+def honest_under_open():
+    """With the shipped honest classes of `open`, which hold none of these corpora."""
+    scorer, count = ClassScorer("open", "open"), sized(_OPEN_CLASSES, 1)
+    unseen = (split().measured.get(corpus) for corpus in GROUPS if corpus not in COMMERCIAL)
+    size = sized(SIZE, language_model.LEAST_ESSAYS)
+    drawn = (one for own in unseen if own for one in draw_classes(own, count, SEED, size))
+    bench = Bench(HonestSample(scorer, {}, list(map(scorer.score, drawn)), [], {}))
+    bench.reference = lambda corpus: load_reference("open")
+    return honest(bench)
 
 
 def measured_models():

@@ -40,6 +40,8 @@ CORPORA = (
 # Shared wording is rare and cheap to find, so it is sought in more classes than are scored.
 CLASSES_OF_A_CORPUS, _WORDING_CLASSES, _SOURCE_CLASSES = 4, 8, 27
 _OPEN_CORPORA = ("proposals-en", "carpentries-en", "stackexchange-en", "learners-es")
+# The share of honest students who are taken to share some wording, where all answer one prompt.
+_SHARING_ON_ONE_PROMPT = 0.1
 # In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
 _BY_PROMPT = ("school-en", "learners-en", "learners-es")
 _MOST_EARLIER, _FEW = 2, 10
@@ -260,6 +262,16 @@ def build(path: Path) -> None:
     fit_reference([*sample.statistics, sample.of_sources, further, *small]).save(path)
 
 
+def _as_on_one_prompt(values: Sequence[float]) -> list[float]:
+    """Statistics of shared wording for a class, from `values` of writers who had no common prompt.
+
+    Too few of those share any wording to show a tail, so it is exponential, with their mean.
+    """
+    scale = np.mean([value for value in values if value > 0] or [1])
+    levels = (np.arange(len(values)) + 0.5) / len(values)
+    return np.maximum(scale * np.log(_SHARING_ON_ONE_PROMPT / levels), 0).tolist()
+
+
 def build_open(path: Path) -> None:
     """As `build`, for the preset "open" and from corpora that allow commercial use."""
     scorer = ClassScorer(latest("open", path.parent), latest("linking-open", path.parent))
@@ -268,4 +280,7 @@ def build_open(path: Path) -> None:
     drawn = (one for own in unseen if own for one in draw_classes(own, count, SEED, size))
     classes = list(map(scorer.score, drawn))
     small = [own for one in classes for own in small_class_statistics(one, scorer)]
-    fit_reference([*map(class_statistics, classes), *small]).save(path)
+    statistics = list(map(class_statistics, classes))
+    wording = [value for own in statistics for value in own.pop(shared_wording.STATISTIC)]
+    widened = {shared_wording.STATISTIC: _as_on_one_prompt(wording)}
+    fit_reference([*statistics, widened, *small]).save(path)
