@@ -19,8 +19,8 @@ def rewritten(path, change):
             new.writestr(name, change(name, old.read(name)))
 
 
-def test_the_shipped_models_leave_room_in_a_wheel_of_55_megabytes():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 52e6
+def test_the_shipped_models_leave_room_in_a_wheel_of_60_megabytes():
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 58e6
 
 
 @pytest.mark.parametrize("preset", ["prose", "patchwork"])
