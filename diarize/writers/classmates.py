@@ -142,7 +142,8 @@ class Classmates:
         for student, own in enumerate(usable):
             words, known_words = word_count(self.submissions[student]), sum(map(word_count, own))
             reason = reason_not_to_judge(words, self.language, self.model.languages)
-            if not (reason := reason or lacking_known_words(known_words)):
+            reason = reason or lacking_known_words(known_words) or self.model.reason_not_to_reject
+            if not reason:
                 pieces[student] = known_pieces(own)
             notes = [reason] if reason else []
             if copies[student]:

@@ -37,6 +37,10 @@ from diarize.writers.trials import Trials
 # The shipped linking model of each preset.
 FILES = {"prose": SHIPPED / "linking-2.model", "open": SHIPPED / "linking-open.model"}
 _ANY_DISTANCE = 100
+_NO_STUDENTS = (
+    "The preset open calls no text unlike a person's known writing: it has met no English "
+    "student's essay, and would too often reject a student's own work."
+)
 KIND, _CONTENTS = "linking model", "linking.json"
 
 
@@ -65,6 +69,11 @@ class LinkingModel:
     def languages(self) -> tuple[str, ...]:
         """The languages that it has a cohort for."""
         return tuple(self.cohorts)
+
+    @property
+    def reason_not_to_reject(self) -> str | None:
+        """Why it must not call a text unlike its writer's other work, if it must not."""
+        return _NO_STUDENTS if self.terms.allows_commercial_use else None
 
     def habit_rates(self, language: str) -> NDArray[np.float32] | None:
         """The usual rate of each habit, if the language has a cohort."""

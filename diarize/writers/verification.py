@@ -192,4 +192,7 @@ def verify(
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)
     questioned = known.profile([usable.text])
-    return verified(result, questioned, known, known.compare(questioned))
+    result = verified(result, questioned, known, known.compare(questioned))
+    if result.verdict == "different" and (reason := model.reason_not_to_reject):
+        return replace(result, verdict="inconclusive", notes=(reason, *result.notes))
+    return result

@@ -86,6 +86,14 @@ def test_known_writing_and_collections_take_the_linking_model_of_open(
     assert load_linking_model("open").terms == SHARE_ALIKE
 
 
+def test_open_rejects_no_text_as_a_persons_own():
+    folder = ROOT / "examples" / "crossdoc-class"
+    known, *texts = map(diarize.read, sorted(folder.glob("*.txt"))[:5])
+    results = [diarize.verify(text, [known], false_alarm_rate=0.4, preset="open") for text in texts]
+    assert "different" not in {result.verdict for result in results}
+    assert any("preset open" in note for result in results for note in result.notes)
+
+
 def test_a_class_takes_every_part_from_open(one_voice, two_voices, tmp_path, opened):
     for name, text in {"now/ann": two_voices, "now/bo": one_voice, "then/ann": one_voice}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)

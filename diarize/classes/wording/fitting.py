@@ -14,7 +14,7 @@ from diarize.batch.work import Options
 from diarize.classes.essays import Essay
 from diarize.classes.results import SharedPassage, Side
 from diarize.errors import InputError
-from diarize.models.presets import load_model
+from diarize.models.presets import base_preset, load_model
 from diarize.network.model import Network
 from diarize.spans import Span
 from diarize.text.document import Document, prepare
@@ -92,7 +92,7 @@ class _Fitter:
     """Judges each pair of texts once, so that its two rows agree."""
 
     def __init__(self, essays: Sequence[Essay], options: Options) -> None:
-        core = load_model("prose").core
+        core = load_model(base_preset(options.get("preset", "prose"))).core
         assert core is not None
         self._network = core.network
         self._reading: Any = {k: options[k] for k in ("quotations", "template") if k in options}
