@@ -80,7 +80,7 @@ def test_known_writing_and_collections_take_the_linking_model_of_open(
     one_voice, two_voices, opened
 ):
     diarize.segment(two_voices, known={"Ann": [one_voice]}, preset="open")
-    diarize.verify(two_voices, [one_voice], preset="open")
+    crossdoc.verify(two_voices, [one_voice], preset="open")
     crossdoc.cluster([one_voice, two_voices], preset="open")
     assert opened == {"open.model", "linking-open.model"}
     assert load_linking_model("open").terms == SHARE_ALIKE
@@ -89,7 +89,9 @@ def test_known_writing_and_collections_take_the_linking_model_of_open(
 def test_open_rejects_no_text_as_a_persons_own():
     folder = ROOT / "examples" / "crossdoc-class"
     known, *texts = map(diarize.read, sorted(folder.glob("*.txt"))[:5])
-    results = [diarize.verify(text, [known], false_alarm_rate=0.4, preset="open") for text in texts]
+    results = [
+        crossdoc.verify(text, [known], false_alarm_rate=0.4, preset="open") for text in texts
+    ]
     assert "different" not in {result.verdict for result in results}
     assert any("preset open" in note for result in results for note in result.notes)
 
