@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks import class_plantings as plantings
+from benchmarks.accuracy import without_corpus
 from benchmarks.accuracy_tables import share
 from benchmarks.generated import scorer_without_the_maker
 from benchmarks.reporting import recipe_of, start
@@ -230,7 +231,8 @@ def measured_models():
 def main():
     run = start(__file__, argparse.ArgumentParser(description=__doc__))
     prose = replace(load_model("prose"), generated=scorer_without_the_maker())
-    bench = Bench(honest_sample(prose))
+    by_corpus = cache(lambda corpus: without_corpus(prose, corpus))
+    bench = Bench(honest_sample(prose, for_corpus=lambda _, corpus: by_corpus(corpus)))
     run.save(tables(bench, ghostwritten(bench)), models=measured_models())
 
 

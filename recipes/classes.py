@@ -4,7 +4,7 @@ The classes are drawn from writers whom the network has not seen.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -120,12 +120,15 @@ class ClassScorer:
 
     prose: Any
     linking: Any
+    # From `prose` and a corpus to the model that checks the essays of that corpus.
+    for_corpus: Callable[[Any, str], Any] | None = None
     checked: dict[str, Essay] = field(default_factory=dict)
     _set_aside: dict[str, Any] = field(default_factory=dict)
 
-    def essay(self, text: str, language: str) -> Essay:
+    def essay(self, text: str, language: str, corpus: str = "") -> Essay:
         if text not in self.checked:
-            check = diarize.find_intrusions(text, RATE, language=language, preset=self.prose)
+            model = self.for_corpus(self.prose, corpus) if self.for_corpus else self.prose
+            check = diarize.find_intrusions(text, RATE, language=language, preset=model)
             self.checked[text] = Essay("", check, len(text.split()), tuple(flagged(check)), text)
         return self.checked[text]
 
@@ -142,7 +145,7 @@ class ClassScorer:
     def score(self, drawn: DrawnClass) -> ScoredClass:
         essays = [
             replace(
-                self.essay(text, drawn.language),
+                self.essay(text, drawn.language, drawn.corpus),
                 name=str(number),
                 earlier=tuple(InputFile("earlier", "", text=own) for own in earlier),
             )
@@ -238,11 +241,13 @@ def draw_sample(
     return HonestSample(scorer, unseen, classes, list(map(class_statistics, classes)), of_sources)
 
 
-def honest_sample(prose: Any = "prose", linking: Any = "prose") -> HonestSample:
+def honest_sample(
+    prose: Any = "prose", linking: Any = "prose", for_corpus: Any = None
+) -> HonestSample:
     """Of the writers whom the network has not seen, scored by these models."""
     seen = [writing for fold in split().folds for writing in fold]
     unseen = {name: list(filter(predates_chat, own)) for name, own in split().measured.items()}
-    return draw_sample(seen, unseen, ClassScorer(prose, linking))
+    return draw_sample(seen, unseen, ClassScorer(prose, linking, for_corpus))
 
 
 def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
