@@ -47,4 +47,4 @@ class Cohort:
         return np.log(nearest.mean(axis=1))
 
     def usual_distances(self, words: NDArray) -> NDArray[np.float64]:
-        return np.polyval(self.usual, log_lengths(words))
+        return np.polyval(self.usual, log_lengths(words)).astype(np.float64)

@@ -120,8 +120,9 @@ def profile(
 ) -> Profiles:
     """Encode texts. Each is a `Document.prose`: one or more sentences without line breaks."""
     parts, done = [], 0
-    for batch in batches([sampled_sentences(prose) for prose in texts]):
-        parts.append(_profile_batch(batch, language, network))
+    # A vector's last bits depend on its batch, so workers must be able to form the same batches.
+    for batch in batches(texts):
+        parts.append(_profile_batch(list(map(sampled_sentences, batch)), language, network))
         if progress:
             progress("Counting", done := done + len(batch), len(texts))
     return Profiles.stacked(parts)

@@ -205,7 +205,7 @@ def test_a_model_insists_on_its_annotator(models, tmp_path):
     path, text = tmp_path / "syntax.model", made([0, 0, 1, 1]).text
     model = fit_model(made_set("diarization", 24), like="patchwork", annotator=models)
     model.save(path)
-    assert any("dependency triples" in name for name in model.scorers["gaps"].features)
+    assert "syntax: distance" in model.core.outliers.features
     assert diarize.segment(text, 2, preset=path, annotator=models, language="en").n_authors == 2
     for preset, given in [
         (path, None),
