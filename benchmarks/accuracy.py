@@ -7,14 +7,13 @@ change to the code.
 """
 
 import argparse
-from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
 import diarize
 from benchmarks import accuracy_tables as tables
 from benchmarks.classes import honest_under_open
-from benchmarks.measuring import measure
+from benchmarks.measuring import measure, without_corpus
 from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
 from diarize.datasets.folds import grouped_folds
@@ -50,12 +49,6 @@ TASKS = {
 }
 # Of each set of students' honest and spliced essays, every so many is checked again after an edit.
 EDITED_EVERY = 4
-
-
-def without_corpus(model, corpus):
-    """`model` with a reference that lacks `corpus`."""
-    known = tuple(one for one in model.calibration.known if one.corpus != corpus)
-    return replace(model, calibration=replace(model.calibration, known=known))
 
 
 def after_edits(text, model):

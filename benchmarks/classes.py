@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 
 from benchmarks import class_plantings as plantings
-from benchmarks.accuracy import without_corpus
 from benchmarks.accuracy_tables import share
 from benchmarks.generated import scorer_without_the_maker
+from benchmarks.measuring import without_corpus
 from benchmarks.reporting import recipe_of, start
 from diarize.classes.judging import TESTS, judge_all, thresholds
 from diarize.classes.reference import SHIPPED_FILE, load_reference

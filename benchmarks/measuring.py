@@ -11,6 +11,12 @@ from diarize.evaluation.answers import around, as_turns
 from diarize.evaluation.scoring import score
 
 
+def without_corpus(model, corpus):
+    """`model` with a reference that lacks `corpus`."""
+    known = tuple(one for one in model.calibration.known if one.corpus != corpus)
+    return replace(model, calibration=replace(model.calibration, known=known))
+
+
 def _authors_by_character(turns):
     return np.repeat([turn.author for turn in turns], [turn.end - turn.start for turn in turns])
 

@@ -105,8 +105,8 @@ def usable_writing(
     for index in sorted(held.keys() - left_out):
         anchors[held[index]] = owners[index]
         notes.append(f"{names[index]} is a part of the text, which is taken as that writer's.")
-    for one, other in combinations(held, 2):
-        anchors[held[one] & held[other] & (owners[one] != owners[other])] = -1
+    for first, second in combinations(held, 2):
+        anchors[held[first] & held[second] & (owners[first] != owners[second])] = -1
     if len(own) < len(rest):
         notes.append("Sentences that the known writing has word for word were left out.")
     writing: list[list[Prose]] = [[] for _ in range(len(people) + 1)]

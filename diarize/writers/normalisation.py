@@ -62,7 +62,7 @@ class Sides(NamedTuple):
     unaccented: NDArray[np.bool_]
 
     def rows(self, which: NDArray | Sequence[int]) -> "Sides":
-        return Sides(*(values[which] for values in self))
+        return Sides._make(values[which] for values in self)
 
     @classmethod
     def stacked(cls, parts: Sequence["Sides"]) -> "Sides":

@@ -42,7 +42,7 @@ def cohort_parts(writings: Iterable[Writing], network: Network) -> Iterator[Coho
             stretches = [random_stretch(prose, _PROBE_WORDS, rng) for prose in texts]
             counts = profile([*texts, *stretches], language, network).counts()
             points = style_axes(counts, network.backgrounds[language])[:, :TEXT_AXES]
-            arrays = points, counts.words, counts.habits.rates()
+            arrays: tuple[NDArray, ...] = points, counts.words, counts.habits.rates()
             yield CohortPart(corpus, language, *(a.reshape(2, -1, *a.shape[1:]) for a in arrays))
 
 

@@ -82,7 +82,7 @@ class Drawer:
         sample = background_sample(len(flat))
         among = scores[np.ix_(flat[owners < people], flat[sample])]
         lineup = Lineup(owners, self.sides.rows(flat), people, sample, among)
-        pairs = lineup.comparisons(scores[np.ix_(texts, flat)], self.sides.rows(texts))
+        pairs = lineup.comparisons(scores[np.ix_(np.array(texts), flat)], self.sides.rows(texts))
         same = authors[texts][:, None] == authors[[own[0] for own in known[:people]]]
         sizes = [lineup.sizes(words) for words in self.sides.words[texts]]
         return Case(pairs.table(), pairs.are_unfamiliar, same, lineup.setting, sizes)
@@ -121,7 +121,7 @@ class Drawer:
 
     def _members(self, kind: str) -> Indices:
         authors, works, rng = self.pool.authors, self.pool.works, self.rng
-        order = self._order(rng.integers(len(authors)))
+        order = self._order(int(rng.integers(len(authors))))
         order = order[np.sort(np.unique(works[order], return_index=True)[1])]
         if self.pool.cut == PROBLEM and kind != "class":
             return order

@@ -132,7 +132,9 @@ def _lineup_trials(cases: Sequence[Case], ratio: Regression) -> dict[str, list]:
         ratios, unfamiliar = (own.reshape(case.same.shape) for own in (part, case.are_unfamiliar))
         if case.same[0].any():
             records[f"{case.setting}, own"].append((ratios[0][case.same[0]][0], case.sizes[0]))
-        strangers = np.where(case.same.any(axis=1)[:, None] | unfamiliar, -np.inf, ratios).max(1)
+        strangers = np.where(
+            case.same.any(axis=1, keepdims=True) | unfamiliar, -np.inf, ratios
+        ).max(1)
         if np.isfinite(strangers[best := strangers.argmax()]):
             records[f"{case.setting}, strangers"].append((strangers[best], case.sizes[best]))
     return records
