@@ -73,7 +73,9 @@ def _pools(
         while large:
             yield from ([own[n] for n in rng.permutation(len(own))] for own in large)
         return
-    vectors = TfidfVectorizer(sublinear_tf=True, max_df=0.3).fit_transform(w.text for w in writings)
+    vectors = TfidfVectorizer(sublinear_tf=True, max_df=sized(0.3, 1.0)).fit_transform(
+        w.text for w in writings
+    )
     while True:
         likeness = (vectors @ vectors[rng.integers(len(writings))].T).toarray().ravel()
         yield [writings[n] for n in np.argsort(-likeness, kind="stable")]

@@ -80,6 +80,8 @@ def fit_choices(choices: Sequence[Choice], seed: int, **settings: Any) -> Scorer
             "several authors, such as `diarize splice` makes"
         )
     table = Table.stacked([choice.table for choice in choices])
+    # With very few rows LightGBM would drop every feature, and then fail.
+    settings = {"feature_pre_filter": False} | settings
     settings = _TREES | {"min_sum_hessian_in_leaf": min(len(choices) / 200, 15)} | settings
     return Scorer.fit(
         table, np.zeros(len(table)), seed=seed, objective=_objective(choices), **settings
