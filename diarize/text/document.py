@@ -10,7 +10,7 @@ from diarize.errors import InputError
 from diarize.spans import SetAside, Span
 from diarize.text.arguments import check_template, check_text, checked_spans, checked_units
 from diarize.text.aside.body import Body, find_body, in_copy
-from diarize.text.aside.markup import find_markup
+from diarize.text.aside.displays import find_markup
 from diarize.text.aside.overlap import joined, outside
 from diarize.text.aside.summary import describe_set_aside
 from diarize.text.disguises import describe_reading

@@ -10,18 +10,16 @@ from diarize.text.aside.blockquotes import (
     find_introduced_quotations,
     find_quoted_verse,
 )
-from diarize.text.aside.captions import find_captions, has_table_note_label
 from diarize.text.aside.citations import find_citations
 from diarize.text.aside.cutting import covers_sentences, cut_citations, cut_whole
-from diarize.text.aside.displays import find_displays
+from diarize.text.aside.displays import find_captions, find_displays, has_table_note_label
 from diarize.text.aside.footnotes import NOTES_TITLE, find_footnotes
 from diarize.text.aside.front_matter import find_front_matter
 from diarize.text.aside.headings import find_headings, find_keywords
-from diarize.text.aside.links import find_link_lists
 from diarize.text.aside.overlap import joined, outside
 from diarize.text.aside.pages import find_line_numbers, find_page_headers
 from diarize.text.aside.quotations import find_quotations
-from diarize.text.aside.references import REFERENCES_TITLE, find_references
+from diarize.text.aside.references import REFERENCES_TITLE, find_link_lists, find_references
 from diarize.text.aside.template import find_template
 from diarize.text.normalise import Normalised
 from diarize.text.paragraphs import Line, read_layout, split_lines
@@ -98,7 +96,7 @@ class _Remainder:
     def remove_declared(
         self, declared: list[SetAside], is_whole: Callable[[str, int, int], bool], detect: bool
     ) -> None:
-        """Remove the spans that `is_whole` accepts, but for a list's title, which is a cue."""
+        """Remove the spans that `is_whole` accepts. A list's title stays, to find the list by."""
         text = self.copy.text
         self.remove(
             span
@@ -132,7 +130,7 @@ def _table_notes(rest: _Remainder, paragraphs: list[Line]) -> Iterator[SetAside]
 
 
 def _introduced_quotations(rest: _Remainder) -> Iterator[SetAside]:
-    """A colon whose quotation was removed already does not introduce the paragraph after that."""
+    """The quotations after a colon, except where the colon introduced one that is removed."""
     starts = sorted(span.start for span in rest.removed if span.kind != "page header")
     paragraphs = rest.lines()
     for span in (*find_introduced_quotations(paragraphs), *find_quoted_verse(paragraphs)):

@@ -2,10 +2,93 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from diarize.languages import in_any_language
+from diarize.languages import all_entries, in_any_language
 from diarize.spans import SetAside
-from diarize.text.aside.numbered import find_numbered_citations
+
+# A citation by number in round brackets must be told from a writer's "(1) first, (2) second".
+_NUMBERS = re.compile(r"\(([1-9]\d{0,2}(?: ?[,;-] ?[1-9]\d{0,2}){0,20})\)")
+_THOUSANDS = re.compile(r"\d{1,3},\d{3}")
+_WORD_BEFORE = re.compile(r"(?<![\w'])([^\W\d_][\w']*|\d{4}|\d+%)([\"')]*[.,;:]?[\"']?)( ?)$")
+_ENDS_CLAUSE = re.compile(r" ?(?:[.,;:?!](?!\d)|\n|$)")
+_NUMBERED = re.compile(in_any_language(lambda one: one.citations.numbered), re.IGNORECASE)
+_PARTS = re.compile(in_any_language(lambda one: one.citations.parts) + "s?", re.IGNORECASE)
+_NUMERALS = frozenset(all_entries(lambda one: one.citations.numerals))
+_LINKING_CLASSES = ("articles", "prepositions", "coordinators", "subordinators")
+# After these the bracket is part of the sentence: "as in (2)", "and (3) the rest".
+_LINKING_WORDS = frozenset(
+    all_entries(lambda one: sum((one.word_classes[name] for name in _LINKING_CLASSES), ()))
+)
+_LOOK_BACK = 40
+# A wider range is more often one of ages or scores.
+_WIDEST_RANGE = 5
+# A larger number after a name is an age: "Boulez (76)".
+_LEAST_AGE = 16
+# In a text with this many certain citations, the doubtful ones are citations too.
+_FEWEST_CERTAIN_CITATIONS = 2
+
+
+def _is_name(text: str, word: re.Match[str]) -> bool:
+    in_sentence = text[max(word.start() - 2, 0) : word.start()][:1].isalpha()
+    return word[1].istitle() and not word[2] and in_sentence
+
+
+def _enumeration_starts(text: str, brackets: list[re.Match[str]]) -> set[int]:
+    """The starts of the brackets that count 1, 2 and so on, each before the words of an item."""
+    found: set[int] = set()
+    run: list[int] = []
+    for bracket in brackets:
+        if not bracket[1].isdigit() or _ENDS_CLAUSE.match(text, bracket.end()):
+            continue
+        if bracket[1] == "1":
+            run = [bracket.start()]
+        elif int(bracket[1]) == len(run) + 1:
+            run.append(bracket.start())
+            found.update(run if len(run) == 2 else run[-1:])
+    return found
+
+
+def _is_certain_citation(text: str, bracket: re.Match[str], is_item: bool) -> bool | None:
+    """True for a citation, False for a doubtful case, and None for what is not one."""
+    numbers = [int(number) for number in re.findall(r"\d+", bracket[1])]
+    word = _WORD_BEFORE.search(text, max(bracket.start() - _LOOK_BACK, 0), bracket.start())
+    if not word or _THOUSANDS.fullmatch(bracket[1]) or numbers != sorted(set(numbers)):
+        return None
+    name, marks, space = word.groups()
+    if _NUMBERED.fullmatch(name) or _PARTS.fullmatch(name) or not (marks or space):
+        return None
+    if not marks and (name.lower() in _NUMERALS or name.lower() in _LINKING_WORDS):
+        return None
+    ends_clause = bool(_ENDS_CLAUSE.match(text, bracket.end()))
+    if name == "al" or (marks in (".", ",") and not space and not name.isdigit()):
+        return True
+    if is_item or (marks[-1:] in (".", ",", ";", ":") and not ends_clause and len(numbers) == 1):
+        return None
+    if "-" in bracket[1] and not all(0 < b - a <= _WIDEST_RANGE for a, b in pairwise(numbers)):
+        return False
+    if _is_name(text, word) and len(numbers) == 1:
+        return numbers[0] < _LEAST_AGE
+    # A number that ends a line without a stop may be a formula's.
+    has_stop = marks or text[bracket.end() : bracket.end() + 1] not in ("", "\n")
+    return bool(ends_clause and has_stop) or len(numbers) > 1
+
+
+def _find_numbered_citations(text: str) -> Iterator[re.Match[str]]:
+    """The brackets such as "(3)" and "(1, 4-6)" that are citations."""
+    brackets = list(_NUMBERS.finditer(text))
+    items = _enumeration_starts(text, brackets)
+    verdicts = [
+        _is_certain_citation(text, bracket, bracket.start() in items) for bracket in brackets
+    ]
+    is_style = verdicts.count(True) >= _FEWEST_CERTAIN_CITATIONS
+    labels = {
+        bracket[1] for bracket, verdict in zip(brackets, verdicts, strict=True) if verdict is None
+    }
+    for bracket, verdict in zip(brackets, verdicts, strict=True):
+        if verdict or (is_style and bracket[1] not in labels):
+            yield bracket
+
 
 _MONTH = in_any_language(lambda one: one.citations.months)
 _PART = in_any_language(lambda one: one.citations.parts)
@@ -47,7 +130,7 @@ _WORD_AND_YEAR = re.compile(
 _LONGEST_REMARK = 4
 
 
-def _own_words(text: str) -> int:
+def _count_remark_words(text: str) -> int:
     """The number of lower-case words that are no part of a citation's usual wording."""
     words = _WORD.findall(_UNDATED.sub("", _CUE.sub("", _TITLE.sub("", text))))
     return sum(w.islower() and not (_LINKING.fullmatch(w) or _LEAD_IN.fullmatch(w)) for w in words)
@@ -62,9 +145,9 @@ def _is_worded_citation(bracket: str) -> bool:
             continue
         # Without a cue or a comma, "(after Easter 2019)" would pass.
         is_set_off = cue or link or before[1:2].isupper() or len(before) == 1
-        remark = _own_words(bracket[source.end() :])
-        return bool(is_set_off) and not _own_words(before) and remark <= _LONGEST_REMARK
-    if not cue or _own_words(bracket) or _NO_SOURCE.search(bracket):
+        remark = _count_remark_words(bracket[source.end() :])
+        return bool(is_set_off) and not _count_remark_words(before) and remark <= _LONGEST_REMARK
+    if not cue or _count_remark_words(bracket) or _NO_SOURCE.search(bracket):
         return False
     # "(see Methods)" points into the text itself, so one word of cue needs a year or "et al".
     is_unambiguous = " " in cue[0] or _YEAR.search(bracket) or " et al" in bracket
@@ -112,7 +195,7 @@ def find_footnote_marks(text: str) -> list[re.Match[str]]:
 
 def find_citations(text: str) -> Iterator[SetAside]:
     """The bracketed citations and the footnote marks in `text`."""
-    numbered = {match.start() for match in find_numbered_citations(text)}
+    numbered = {match.start() for match in _find_numbered_citations(text)}
     for match in _BRACKETED.finditer(text):
         before = text[max(match.start() - 30, 0) : match.start()]
         if match.start() in numbered or _is_citation(match[0], before):

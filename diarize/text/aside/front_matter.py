@@ -23,8 +23,8 @@ from diarize.text.paragraphs import Line
 Titles = Mapping[int, list[str]]
 
 # In words.
-_MOST_DECLARED = 400
-_MOST_THANKS = 600
+_MOST_DECLARATION_WORDS = 400
+_MOST_THANKS_WORDS = 600
 _LONGEST_DEFINITION = 60
 _LONGEST_SENTENCE = 150
 _LONGEST_LINK = 35  # a sentence without a cue, between two that have one
@@ -103,7 +103,7 @@ class _Sentence(NamedTuple):
     paragraph: int
 
 
-def _words(text: str) -> int:
+def _count_words(text: str) -> int:
     return text.count(" ") + 1
 
 
@@ -124,10 +124,10 @@ def _possible_titles(paragraphs: list[Line], titles: Titles) -> list[tuple[int, 
     return [(i, line) for i, line in found if i < len(paragraphs) and len(line) <= _LONGEST_TITLE]
 
 
-def _within(limit: float, parts: Iterable[_Sentence | Line], kind: str) -> Iterator[SetAside]:
+def _up_to_limit(limit: float, parts: Iterable[_Sentence | Line], kind: str) -> Iterator[SetAside]:
     """The first of `parts`, up to `limit` words in all."""
     for part in parts:
-        limit -= _words(part.text)
+        limit -= _count_words(part.text)
         if limit < 0:
             return
         yield SetAside(part.start, part.end, kind)
@@ -139,7 +139,7 @@ def _declaration(sentences: Iterable[_Sentence], code: str) -> list[_Sentence]:
     found: list[_Sentence] = []
     waiting: list[_Sentence] = []
     for sentence in islice(sentences, _MOST_DECLARING_SENTENCES):
-        size = _words(sentence.text)
+        size = _count_words(sentence.text)
         if size <= _LONGEST_SENTENCE and cue.search(sentence.text):
             found += [*waiting, sentence]
             waiting = []
@@ -177,7 +177,7 @@ def _declarations(paragraphs: list[Line], titled: set[int]) -> Iterator[_Sentenc
 
 def _opens_declaration(text: str, code: str) -> bool:
     """Whether a sentence has the formula, and makes a claim or announces a list of them."""
-    if _words(text) > _LONGEST_SENTENCE or not _cues(code, "declaring").search(text):
+    if _count_words(text) > _LONGEST_SENTENCE or not _cues(code, "declaring").search(text):
         return False
     return text.endswith(":") or bool(_cues(code, "claims", "declaration_terms").search(text))
 
@@ -186,14 +186,14 @@ def _thanks_in(sentences: list[_Sentence], code: str) -> list[_Sentence]:
     """All of a paragraph if most of it is about thanks and help, or else its opening thanks."""
 
     def thanks(sentence: _Sentence) -> bool:
-        is_short = _words(sentence.text) <= _LONGEST_SENTENCE
+        is_short = _count_words(sentence.text) <= _LONGEST_SENTENCE
         return is_short and bool(_cues(code, "thanking").search(sentence.text))
 
     if not any(map(thanks, sentences)):
         return []
     others = [s for s in sentences if not (thanks(s) or _cues(code, "helping").search(s.text))]
-    other_words = sum(_words(sentence.text) for sentence in others)
-    if other_words <= min(_LONGEST_DEFINITION, 0.5 * sum(_words(s.text) for s in sentences)):
+    other_words = sum(_count_words(sentence.text) for sentence in others)
+    if other_words <= min(_LONGEST_DEFINITION, 0.5 * sum(_count_words(s.text) for s in sentences)):
         return sentences
     return list(takewhile(thanks, sentences))
 
@@ -216,7 +216,9 @@ def _acknowledgements(
 
 
 def _is_definition(text: str, entries: int = 1) -> bool:
-    return _words(text) <= _LONGEST_DEFINITION * entries and count_sentences(text) <= 3 * entries
+    return (
+        _count_words(text) <= _LONGEST_DEFINITION * entries and count_sentences(text) <= 3 * entries
+    )
 
 
 def _labelled_entries(text: str) -> int:
@@ -233,7 +235,7 @@ def _glossary(paragraphs: list[Line], titles: Titles, first: int) -> range:
     """The indices of the entries from `first` on: each with its term, or in alphabetical order."""
 
     def is_under_term(index: int) -> bool:
-        is_term = index in titles and _words(titles[index][-1]) <= _LONGEST_TERM
+        is_term = index in titles and _count_words(titles[index][-1]) <= _LONGEST_TERM
         return is_term and _is_definition(paragraphs[index].text)
 
     def is_labelled(index: int) -> bool:
@@ -286,10 +288,12 @@ def find_front_matter(paragraphs: list[Line], titles: Titles) -> Iterator[SetAsi
         {index for index, line in possible if title.match(line)}
         for title in (_DECLARATION_TITLE, _THANKS_TITLE, _GLOSSARY_TITLE)
     )
-    yield from _within(_MOST_DECLARED, _declarations(paragraphs, declared), "declaration")
+    yield from _up_to_limit(
+        _MOST_DECLARATION_WORDS, _declarations(paragraphs, declared), "declaration"
+    )
     thanks = _acknowledgements(paragraphs, titles, thanked)
-    yield from _within(_MOST_THANKS, thanks, "acknowledgements")
+    yield from _up_to_limit(_MOST_THANKS_WORDS, thanks, "acknowledgements")
     if defined:
-        words = sum(_words(paragraph.text) for paragraph in paragraphs)
+        words = sum(_count_words(paragraph.text) for paragraph in paragraphs)
         most = max(_GLOSSARY_WORDS, _GLOSSARY_SHARE * words)
-        yield from _within(most, _glossaries(paragraphs, titles, defined), "glossary")
+        yield from _up_to_limit(most, _glossaries(paragraphs, titles, defined), "glossary")

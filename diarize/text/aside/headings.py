@@ -27,7 +27,7 @@ def is_label(text: str) -> bool:
 
 
 def _is_heading(text: str, on_top: bool) -> bool:
-    """`on_top` is whether only headings precede the paragraph."""
+    """Whether a paragraph is a heading. `on_top` is whether only headings precede it."""
     words = count_words(text)
     if words > _LONGEST_TITLE or not any(map(str.isalnum, text[:300])):
         return False

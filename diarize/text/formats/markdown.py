@@ -11,7 +11,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from diarize.errors import InputError
 from diarize.text.aside.prose import prose_words
 from diarize.text.formats import plain
-from diarize.text.formats.html.reader import parse_markup
+from diarize.text.formats.html import parse_markup
 from diarize.text.formats.limits import TOO_DEEP, check_lines
 from diarize.text.source import SourceText
 

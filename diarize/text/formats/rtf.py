@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from diarize.errors import InputError
 from diarize.text.formats.common.builder import Appearance, TextBuilder
-from diarize.text.formats.common.fields import kind_of_field
-from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_style
+from diarize.text.formats.common.styles import INLINE_KINDS, kind_of_field, kind_of_style
 from diarize.text.formats.common.symbols import (
     is_symbol_font,
     symbol,

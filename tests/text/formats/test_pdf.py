@@ -8,7 +8,7 @@ import pytest
 
 from diarize.errors import InputError
 from diarize.text.document import prepare
-from diarize.text.formats.pdf.hyphens import Hyphenation
+from diarize.text.formats.pdf.paragraphs import Hyphenation
 from diarize.text.reading import read_bytes
 from tests.support.office_files import marks
 from tests.support.pdf_files import FULL, PARAGRAPH, lines, pdf

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
-from diarize.text.aside.prose import count_sentences, prose_words
-from diarize.text.aside.quotation_cues import (
+from diarize.text.aside.blockquotes import (
     ends_cited,
     has_source_after_stop,
     is_in_quotation_marks,
     is_source,
     leads_in,
 )
+from diarize.text.aside.displays import LONGEST_CAPTION, opens_caption
+from diarize.text.aside.prose import count_sentences, prose_words
 from diarize.text.aside.references import is_not_entry
 from diarize.text.aside.verse import find_poems
 

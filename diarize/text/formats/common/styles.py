@@ -1,4 +1,4 @@
-"""What the styles and tables of a word processor declare about their text."""
+"""What the styles, tables and fields of a word processor declare about their text."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ from lxml.etree import _Element
 from diarize.languages import LANGUAGES, load_language
 from diarize.text.formats.common.visibility import WHITE, Colour, Invisible, why_invisible
 
-_KINDS = {
+_STYLE_KINDS = {
     name: kind
     for code in LANGUAGES
     for kind, names in load_language(code).styles.items()
@@ -57,7 +57,7 @@ class Properties(NamedTuple):
 def kind_of_style(name: str) -> str | None:
     """The kind of set-aside text that a style's name declares, in any known language."""
     letters = filter(str.isalpha, unicodedata.normalize("NFD", name.casefold()))
-    return _KINDS.get(_AFFIXES.sub("", "".join(letters)))
+    return _STYLE_KINDS.get(_AFFIXES.sub("", "".join(letters)))
 
 
 def points(length: str | None, *, bare: float = 0, em: float = 12, whole: float = 450) -> float:
@@ -84,8 +84,36 @@ def inheritance_chain(
 
 
 def kind_of_cell(cell: _Element, table_tag: str, cell_tags: tuple[str, ...]) -> str | None:
-    """ "table", or None for prose: the only cell of a table, or one with much text."""
+    """The kind "table", or None for prose: the only cell of a table, or one with much text."""
     table = next(cell.iterancestors(table_tag), cell)
     is_only_cell = len(list(islice(table.iter(*cell_tags), 2))) == 1
     lengths = accumulate(len(text.strip()) for text in cell.itertext())
     return None if is_only_cell or any(n > _LONGEST_DATA_CELL for n in lengths) else "table"
+
+
+_FIELD_KINDS = {
+    "contents": re.compile(r"\s*(?:TOC|INDEX)\b"),
+    "references": re.compile(
+        r"\s*(?:ADDIN\s+)?(?:BIBLIOGRAPHY|(?:ZOTERO|CSL)_BIBL|EN\.REFLIST|RW\.BIB"
+        r"|Mendeley[ _]Bibliography|CitaviBibliography|EndNote\.ReferenceList|JR_bib)",
+        re.IGNORECASE,
+    ),
+    "citation": re.compile(
+        r"\s*(?:ADDIN\s+)?(?:CITATION\b|ZOTERO_(?:ITEM|CITATION|BREF)|CSL_CITATION|(?:EN|RW)\.CITE"
+        r"|Mendeley[ _](?:Citation|Bookmark)|Citavi(?:Placeholder|\.PLACEHOLDER)|PAPERS2_CITATIONS"
+        r"|paperpile_citation|EndNote\.Citation|JR_cite|JABREF_)",
+        re.IGNORECASE,
+    ),
+}
+
+
+def kind_of_field(instruction: str | None) -> str | None:
+    """The kind of text in a field, a content control, a reference mark or a section."""
+    return next(
+        (kind for kind, start in _FIELD_KINDS.items() if start.match(instruction or "")), None
+    )
+
+
+def kind_of_bookmark(name: str | None) -> str | None:
+    """Like `kind_of_field`, but only for a name with "_": people also name bookmarks "index"."""
+    return kind_of_field(name) if "_" in (name or "") else None

@@ -10,8 +10,8 @@ import regex
 from diarize.text.aside.footnotes import cites_source
 from diarize.text.aside.prose import prose_words
 from diarize.text.formats.common.builder import NOTE_MARK
-from diarize.text.formats.pdf.headers import is_footer
 from diarize.text.formats.pdf.lines import Page, PdfLine, Rule
+from diarize.text.formats.pdf.margins import is_footer
 
 _LEADING_MARK = re.compile(r"\[?(\d{1,3}(?!\d)|[*†‡]+|[ivx]{1,5}\b|[⁰¹²³⁴-⁹]+)\]?")
 # A mark on the baseline: "the roof.1 It", "the roof[1]", "the roof¹".

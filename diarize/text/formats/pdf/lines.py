@@ -5,8 +5,8 @@ distance, and makes a box of each line of a double-spaced essay.
 """
 
 import re
-from bisect import bisect_left
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -16,9 +16,14 @@ import regex
 from pdfminer.utils import Rect
 
 from diarize.text.formats.common.visibility import Invisible
-from diarize.text.formats.pdf.glyphs import BLANK, Glyph, VisiblePage
-from diarize.text.formats.pdf.letters import in_line_order, with_accents, without_copies
-from diarize.text.formats.pdf.line_numbers import LineNumbers
+from diarize.text.formats.pdf.glyphs import (
+    BLANK,
+    Glyph,
+    VisiblePage,
+    in_line_order,
+    with_accents,
+    without_copies,
+)
 
 _BOLD = re.compile(r"bold|black|heavy|cmbx|sfbx|-medi$", re.IGNORECASE)
 _MONOSPACED = re.compile(
@@ -28,8 +33,8 @@ _MONOSPACED = re.compile(
 )
 _BULLET = re.compile(r"[•◦▪■●○‣·\ue000-\uf8ff]")
 _ITEM_LABEL = regex.compile(r"[-–*o]|\(?(?:\d{1,2}|\p{Ll}|[ivx]{1,4})[.)]")
-INITIAL = regex.compile(r"[\"'“‘«]?\p{Lu} ?")
-DROP_CAPITAL = 1.7  # times the size of the text beside it
+_INITIAL = regex.compile(r"[\"'“‘«]?\p{Lu} ?")
+_DROP_CAPITAL = 1.7  # times the size of the text beside it
 _MOST_DOTS_BESIDE = 20
 _LETTERS_MEASURED = 30
 _PAGE_OF_OUTLINES = 2000  # curves
@@ -158,7 +163,7 @@ def _line(glyphs: list[Glyph], page: int) -> PdfLine | None:
 
 
 def _is_initial(glyphs: list[Glyph]) -> bool:
-    return len(glyphs) <= 3 and bool(INITIAL.fullmatch("".join(g.text for g in glyphs)))
+    return len(glyphs) <= 3 and bool(_INITIAL.fullmatch("".join(g.text for g in glyphs)))
 
 
 def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
@@ -174,8 +179,8 @@ def _rows(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
                 abs(glyph.y - last.y) > 0.6 * em
                 or gap < -em
                 or (gap > widest * em and not is_label)
-                or (last.size > DROP_CAPITAL * glyph.size and _is_initial(row))
-                or (glyph.size > DROP_CAPITAL * last.size and gap < -last.size)
+                or (last.size > _DROP_CAPITAL * glyph.size and _is_initial(row))
+                or (glyph.size > _DROP_CAPITAL * last.size and gap < -last.size)
             ):
                 yield row
                 row = []
@@ -199,10 +204,114 @@ def _mark_drawn_bullets(lines: list[PdfLine], shapes: list[Rect]) -> None:
         )
 
 
+_GlyphWord = list[Glyph]
+
+_FEWEST_NUMBERS = 3
+_STEPS = (1, 2, 3, 4, 5, 10)
+_MOST_DIGITS = 5
+
+
+def _number(word: _GlyphWord) -> int | None:
+    if len(word) > _MOST_DIGITS:
+        return None
+    text = "".join(glyph.text for glyph in word)
+    return int(text) if text.isdecimal() and len(text) <= _MOST_DIGITS else None
+
+
+def _strips(words: list[_GlyphWord]) -> list[list[_GlyphWord]]:
+    """Group the words that stand above one another."""
+    strips: list[list[_GlyphWord]] = []
+    right = float("-inf")
+    for word in sorted(words, key=lambda word: word[0].left):
+        if word[0].left > right:
+            strips.append([])
+        strips[-1].append(word)
+        right = max(right, word[-1].right)
+    return strips
+
+
+class _LineNumbers:
+    """Finds line numbers page by page. A page with only a few must continue the page before."""
+
+    def __init__(self) -> None:
+        self._next: set[int] = set()
+
+    def find(self, rows: list[list[_GlyphWord]]) -> set[Glyph]:
+        """Numbers that count up, at the ends of rows, in a strip that the text stays out of."""
+        ends = [word for row in rows for word in row[:1] + row[1:][-1:]]
+        candidates = [word for word in ends if _number(word) is not None]
+        if not candidates:
+            return set()
+        # How many rows have a word at each point across the page.
+        crossing: defaultdict[int, int] = defaultdict(int)
+        for word in (word for row in rows for word in row):
+            for x in range(round(word[0].left), round(word[-1].right) + 1)[:1000]:
+                crossing[x] += 1
+        found: set[Glyph] = set()
+        for strip in _strips(candidates):
+            numbers = [_number(word) or 0 for word in sorted(strip, key=lambda word: -word[0].y)]
+            left, right = strip[0][0].left, max(word[-1].right for word in strip)
+            most = max(crossing[x] for x in range(round(left), round(right) + 1)[:1000])
+            steps = Counter(after - before for before, after in pairwise(numbers))
+            step = max(_STEPS, key=steps.__getitem__)
+            counts_up = steps[step] >= max(_FEWEST_NUMBERS - 1, 0.7 * steps.total())
+            is_clear = most <= len(strip) + 1 + len(strip) // 10
+            if is_clear and (counts_up or numbers[0] in self._next):
+                found.update(glyph for word in strip for glyph in word)
+                self._next = {numbers[-1] + step for step in _STEPS}
+        return found
+
+
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_BESIDE = 20  # lines
+
+
+def _capitals(lines: list[PdfLine]) -> Iterator[tuple[PdfLine, list[PdfLine]]]:
+    """Each large initial with the lines beside it, from the lowest up."""
+    by_height = sorted(lines, key=lambda line: line.y)
+    for capital in (line for line in lines if _INITIAL.fullmatch(line.text)):
+        first = bisect_left(by_height, capital.y - 0.45 * capital.size, key=lambda line: line.y)
+        last = bisect_right(by_height, capital.y + 0.8 * capital.size, key=lambda line: line.y)
+        if beside := [
+            line
+            for line in by_height[first : min(last, first + _MOST_BESIDE)]
+            if capital.size > _DROP_CAPITAL * line.size
+            and -0.5 * line.size < line.left - capital.right < 1.5 * line.size
+        ]:
+            yield capital, beside
+
+
+def _is_word(capital: PdfLine, beside: list[PdfLine], words: Counter[str]) -> bool:
+    """Whether an initial is a word, as "I" is, by the space after it or the other words."""
+    top = beside[-1]
+    if capital.ends_in_space or top.left > beside[0].left + 0.15 * top.size:
+        return True
+    letter, rest = capital.text[-1].lower(), "".join(_WORD.findall(top.text.lower())[:1])
+    return words[letter] > 0 and words[rest] > 1 and not words[letter + rest]
+
+
+def join_drop_capitals(pages: list[Page]) -> None:
+    """Put each large initial before the highest line beside it, and undo those lines' indent."""
+    found = [pair for page in pages for pair in _capitals(page.lines)]
+    if not found:
+        return
+    capitals = {capital for capital, _ in found}
+    text = " ".join(line.text for page in pages for line in page.lines if line not in capitals)
+    words = Counter(word.strip('.,;:?!"“”()') for word in text.lower().split())
+    for capital, beside in found:
+        top, initial = beside[-1], capital.text + " " * _is_word(capital, beside, words)
+        top.pieces[0] = top.pieces[0]._replace(text=initial + top.pieces[0].text)
+        top.text = initial + top.text
+        for line in beside:
+            line.left = capital.left
+    for page in pages:
+        page.lines = [line for line in page.lines if line not in capitals]
+
+
 def read_pages(visible_pages: Iterable[VisiblePage]) -> list[Page]:
     """Group each page's glyphs into lines, without the line numbers."""
     pages: list[Page] = []
-    line_numbers = LineNumbers()
+    line_numbers = _LineNumbers()
     for number, visible in enumerate(visible_pages, 1):
         glyphs = in_line_order(with_accents(without_copies(visible.glyphs)))
         rows = list(_rows(glyphs))

@@ -21,7 +21,6 @@ from pdfminer.utils import (
 
 from diarize.text.formats.common.visibility import LARGEST_TINY, WHITE, Colour, Invisible, blends
 from diarize.text.formats.limits import check_characters
-from diarize.text.formats.pdf.fonts import text_of_code, without_ligatures
 from diarize.text.formats.pdf.glyphs import (
     ROTATIONS,
     Fill,
@@ -29,6 +28,8 @@ from diarize.text.formats.pdf.glyphs import (
     PaintedGlyph,
     PaintedPage,
     Polygon,
+    text_of_code,
+    without_ligatures,
 )
 
 _NOT_PAINTED, _ONLY_STROKED = (3, 7), (1, 5)  # text rendering modes

@@ -1,4 +1,4 @@
-"""Grouping a PDF's lines into paragraphs, and telling headings and captions by their type."""
+"""Joining a PDF's lines into paragraphs: breaks, headings, captions and hyphens at line ends."""
 
 import re
 from collections import Counter
@@ -6,7 +6,8 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from diarize.text.aside.captions import LONGEST_CAPTION, opens_caption
+from diarize.languages import all_entries
+from diarize.text.aside.displays import LONGEST_CAPTION, opens_caption
 from diarize.text.formats.pdf.lines import PdfLine
 from diarize.text.paragraphs import ADDRESS
 
@@ -174,3 +175,51 @@ def find_paragraphs(lines: list[PdfLine], body_size: float) -> list[PdfParagraph
         )
         for group in groups
     ]
+
+
+_WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
+_HEAD = re.compile(r"(?<![^\W\d_])([^\W\d_]++(?:-[^\W\d_]++)*+)[-‐]$")
+_LONGEST_WORD = 80
+_KEEP_THEIR_HYPHEN = set(all_entries(lambda one: one.layout.hyphenated))
+
+
+def _parts(line: str, following: str) -> tuple[str, str] | None:
+    head, tail = _HEAD.search(line[-_LONGEST_WORD:]), _WORD.match(following)
+    return (head[1], tail[0]) if head and tail else None
+
+
+class Hyphenation:
+    """Tells whether a hyphen at a line's end splits a word, from the document's other words."""
+
+    def __init__(self, lines: list[str]) -> None:
+        splits = [_parts(*pair) for pair in pairwise(lines)]
+        whole = [
+            word
+            for line, before, after in zip(lines, [None, *splits], [*splits, None], strict=False)
+            for word in _WORD.findall(line.lower())[bool(before) : -1 if after else None]
+        ]
+        self._words = set(whole)
+        found = [(head.lower(), tail.lower()) for head, tail in filter(None, splits)]
+        by_chance = len(lines) * sum("-" in word for word in whole) / max(1, len(whole))
+        # "roll-out" beside "rollout" proves nothing, but "effi-cient" beside "efficient" does.
+        is_attested = any(
+            head + tail in self._words and self._words.isdisjoint((head, tail, f"{head}-{tail}"))
+            for head, tail in found
+            if min(len(head), len(tail)) > 1
+        )
+        self._splits_words = is_attested or len(found) > 3 * by_chance + 2
+
+    def splits_word(self, line: str, following: str) -> bool:
+        parts = _parts(line, following)
+        if not parts or not self._splits_words or parts[0][-1].isupper() != parts[1][0].isupper():
+            return False
+        head, tail = (part.lower() for part in parts)
+        if f"{head}-{tail}" in self._words or head + tail in self._words:
+            return f"{head}-{tail}" not in self._words
+        is_compound = (
+            len(head) == 1
+            or head in _KEEP_THEIR_HYPHEN
+            or ("-" in head + tail and head.rpartition("-")[2] in self._words)
+            or (min(len(head), len(tail)) > 3 and {head, tail} <= self._words)
+        )
+        return not is_compound

@@ -12,18 +12,14 @@ from pdfminer.pdfpage import PDFPage
 from diarize.errors import InputError
 from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.visibility import Omission, describe
-from diarize.text.formats.pdf.drop_capitals import join_drop_capitals
-from diarize.text.formats.pdf.fonts import UNKNOWN
+from diarize.text.formats.pdf.displays import drop_section_numbers, mark_listings, mark_tables
 from diarize.text.formats.pdf.footnotes import mark_footnotes
-from diarize.text.formats.pdf.headers import drop_running_headers
-from diarize.text.formats.pdf.hyphens import Hyphenation
+from diarize.text.formats.pdf.glyphs import UNKNOWN
 from diarize.text.formats.pdf.limits import BoundedParser, check_pages
-from diarize.text.formats.pdf.lines import Page, PdfLine, body_size, read_pages
-from diarize.text.formats.pdf.listings import mark_listings
-from diarize.text.formats.pdf.margins import measure_margins
+from diarize.text.formats.pdf.lines import Page, PdfLine, body_size, join_drop_capitals, read_pages
+from diarize.text.formats.pdf.margins import drop_running_headers, measure_margins
 from diarize.text.formats.pdf.painting import paint_pages
-from diarize.text.formats.pdf.paragraphs import PdfParagraph, find_paragraphs
-from diarize.text.formats.pdf.tables import drop_section_numbers, mark_tables
+from diarize.text.formats.pdf.paragraphs import Hyphenation, PdfParagraph, find_paragraphs
 from diarize.text.formats.pdf.visibility import visible_page
 from diarize.text.formats.signatures import ENCRYPTED
 from diarize.text.places import listed

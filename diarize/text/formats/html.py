@@ -1,4 +1,4 @@
-"""Walking an HTML page's elements in order."""
+"""HTML pages, read element by element."""
 
 import re
 from typing import NamedTuple
@@ -7,10 +7,10 @@ from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from diarize.errors import InputError
+from diarize.text.formats import css
 from diarize.text.formats.common.builder import Appearance, TextBuilder
 from diarize.text.formats.common.styles import kind_of_cell, kind_of_style, points
 from diarize.text.formats.common.visibility import WHITE, Colour, why_invisible
-from diarize.text.formats.html import css
 from diarize.text.formats.limits import check_markup, count_markup
 from diarize.text.formats.plain import NOT_TEXT, check_decoded
 from diarize.text.source import SourceText

@@ -1,1 +1,0 @@
-"""Reading OpenDocument text (.odt)."""
