@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.word_runs import Words, are_versions
 from diarize.batch.work import Failure, Options, Work
 from diarize.batch.workers import Workers, on_this_machine
+from diarize.text.word_runs import Words, are_versions
 
 # A shorter text is a note or a cover sheet.
 LEAST_ESSAY_WORDS = 50

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import is_title, name_key
 from diarize.batch.platforms import find_uploads
-from diarize.batch.word_runs import Words, are_versions
+from diarize.text.word_runs import Words, are_versions
 
 # Fewer students may well hand in their own earlier essays again.
 _LEAST_STUDENTS, _LEAST_UNDER_ONE_NAME = 3, 2

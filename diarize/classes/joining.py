@@ -9,12 +9,12 @@ import numpy as np
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.labels import finality
-from diarize.batch.word_runs import Words, are_versions, found_in
 from diarize.batch.work import Failure
 from diarize.classes.coverage import OTHER_VERSION
 from diarize.classes.reading import Reading
 from diarize.spans import SetAside, Span
 from diarize.text.source import SourceText
+from diarize.text.word_runs import Words, are_versions, found_in
 
 _PARAGRAPH = re.compile(r"\S.*")
 _BREAK = "\n\n"

@@ -4,16 +4,15 @@ Of each text, one digest is kept: the least among those of its runs of words.
 """
 
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
+from diarize.text.word_runs import digest_runs
+
 DIGESTS = Path(__file__).with_name("seen.npz")
-_WORD = re.compile(r"\w+")
 _RUN = 16
 # A run found in more unrelated texts than this is a notice or a prompt, and identifies none.
 _MOST_GROUPS = 5
@@ -22,10 +21,7 @@ _CANDIDATES = 32
 
 def run_digests(text: str) -> Iterator[int]:
     """A digest of each run of words in `text`."""
-    words = _WORD.findall(text.casefold())
-    for start in range(len(words) - _RUN + 1):
-        run = " ".join(words[start : start + _RUN]).encode()
-        yield int.from_bytes(blake2b(run, digest_size=8).digest())
+    return digest_runs(text, _RUN)
 
 
 def training_digests(texts_and_groups: Iterable[tuple[str, str]]) -> tuple[int, ...]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.text.word_runs import RunHashes, distinct, hash_runs, hash_words, is_known
 from diarize.writers.profiles import Prose, word_count
 
 # With the vowel signs of Hebrew, Arabic and Indic scripts, which \w lacks.
@@ -35,12 +36,10 @@ class Copy:
     overlap: float
 
 
-def _shingles(prose: Prose) -> NDArray[np.int64]:
-    words = _WORD.findall(" ".join(prose).casefold())
-    shingles = zip(
-        *(words[shift:] for shift in range(min(_SHINGLE_WORDS, len(words)))), strict=False
-    )
-    return np.fromiter(set(map(hash, shingles)), dtype=np.int64)
+def _shingles(prose: Prose) -> RunHashes:
+    """The distinct runs of four words, sorted. A text with fewer words is one run."""
+    words = hash_words(_WORD.findall(" ".join(prose).casefold()))
+    return distinct(hash_runs(words, min(_SHINGLE_WORDS, len(words)) or 1))
 
 
 def find_copies(texts: Sequence[Prose]) -> list[Copy]:
@@ -57,7 +56,7 @@ def find_copies(texts: Sequence[Prose]) -> list[Copy]:
     found: dict[int, Copy] = {}
     for index in np.flatnonzero(shared >= shorter * _MIN_OVERLAP / 3):
         first, second = int(earlier[index]), int(later[index])
-        common = len(np.intersect1d(shingles[first], shingles[second], assume_unique=True))
+        common = is_known(shingles[first], shingles[second]).sum()
         overlap = float(common / shorter[index])
         is_copy = overlap >= (_MIN_OVERLAP if common >= _MIN_SHARED else _NEARLY_ALL)
         if is_copy and (second not in found or overlap > found[second].overlap):
@@ -70,11 +69,11 @@ def without_copied_passages(prose: Prose, copies: Sequence[Prose]) -> Prose:
 
     A text that they share nearly all of is a version of the same text, and stays whole.
     """
-    copied = {shingle for copy in copies for shingle in _shingles(copy).tolist()}
+    copied = distinct(np.concatenate([np.zeros(0, np.uint64), *map(_shingles, copies)]))
     own = []
     for sentence in prose:
-        shingles = _shingles([sentence]).tolist()
-        if sum(shingle in copied for shingle in shingles) <= _MIN_OVERLAP * len(shingles):
+        is_copied = is_known(_shingles([sentence]), copied)
+        if is_copied.sum() <= _MIN_OVERLAP * len(is_copied):
             own.append(sentence)
     return tuple(own) if word_count(own) > (1 - _NEARLY_ALL) * word_count(prose) else prose
 
@@ -85,14 +84,14 @@ def part_of(text: Prose, samples: Sequence[Prose]) -> list[NDArray[np.bool_] | N
     A part lies nearly all within the text. One that is nearly all of the text is a copy instead.
     """
     whole, found = _shingles(text), list[NDArray[np.bool_] | None]()
-    sentences: list[list[int]] = []
+    sentences: list[RunHashes] = []
     for sample in map(_shingles, samples):
-        shared = set(np.intersect1d(sample, whole, assume_unique=True).tolist())
+        shared = sample[is_known(sample, whole)]
         if not _NEARLY_ALL * len(sample) <= len(shared) < _NEARLY_ALL * len(whole):
             found.append(None)
             continue
-        sentences = sentences or [_shingles([sentence]).tolist() for sentence in text]
-        is_held = np.array([2 * len(shared.intersection(own)) > len(own) for own in sentences])
+        sentences = sentences or [_shingles([sentence]) for sentence in text]
+        is_held = np.array([2 * is_known(own, shared).sum() > len(own) for own in sentences])
         # A sentence too short for a shingle is held if the nearest longer ones both are.
         longer = np.flatnonzero([len(_WORD.findall(own)) >= _SHINGLE_WORDS for own in text])
         if len(longer):

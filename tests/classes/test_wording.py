@@ -4,14 +4,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from diarize.batch.word_runs import Words
 from diarize.classes.reference import load_reference
 from diarize.classes.tests.shared_wording import sharing
-from diarize.classes.wording.alignment import align, matched_words
-from diarize.classes.wording.index import candidate_pairs
+from diarize.classes.wording.alignment import align, candidate_pairs, matched_words
 from diarize.classes.wording.sharing import NamedText, find_overlaps
 from diarize.spans import SetAside
 from diarize.text.document import prepare
+from diarize.text.word_runs import Words
 from tests.support.sample_class import ESSAYS, PROMPT, SHARED
 
 

@@ -1,18 +1,71 @@
-"""The passages that two texts share, also where words were changed, added or left out."""
+"""The passages that two texts share, also where words were changed, added or left out.
 
-from collections.abc import Iterator
+An inverted index of word runs picks the pairs of texts, in time and memory that grow with the words
+alone. Each pair is then aligned by seeding with short identical runs and chaining them.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
-from diarize.batch.word_runs import Words
+from diarize.text.word_runs import Words, distinct
 
-_RUN = 3
+_INDEX_RUN_LENGTH = 5
+_MIN_SHARED_RUNS = 4
+# Bounds the other holders that a run is counted for, and the texts that one is aligned with.
+_MAX_PARTNERS = 12
+_SEED_LENGTH = 3
 # In words: the longest gap inside a passage, and how much longer it may be in one of the texts.
 _MAX_GAP, _MAX_DRIFT = 20, 12
-# A run that one text repeats is matched with so many of its places.
-_MOST_PLACES = 4
+# A run that one text repeats is matched with at most this many of its occurrences.
+_MAX_PLACES = 4
 LEAST_WORDS = 12
+
+
+def _repeated_runs(texts: Sequence[Words]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """For the runs that several texts have: all their holders in a row, and how many each has."""
+    held = [distinct(words.runs(_INDEX_RUN_LENGTH)) for words in texts]
+    holders = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, held)))
+    runs = np.concatenate(held)
+    del held
+    holders = holders[runs.argsort(kind="stable")]
+    runs.sort()
+    is_repeat = np.append(False, runs[1:] == runs[:-1])[: len(runs)]
+    is_kept = is_repeat | np.roll(is_repeat, -1)
+    return holders[is_kept], np.diff(np.flatnonzero(~is_repeat[is_kept]), append=is_kept.sum())
+
+
+def _common_run_counts(texts: Sequence[Words]) -> sparse.csr_array:
+    holders, sizes = _repeated_runs(texts)
+    firsts = np.repeat(sizes.cumsum() - sizes, sizes)
+    sizes, entries = np.repeat(sizes, sizes), np.arange(len(holders))
+    counts = sparse.csr_array((len(texts), len(texts)), dtype=np.int32)
+    for step in range(1, _MAX_PARTNERS + 1):
+        entries = entries[sizes[entries] > step]
+        partners = firsts[entries] + (entries - firsts[entries] + step) % sizes[entries]
+        cells = holders[entries], holders[partners]
+        counts += sparse.csr_array((np.ones(len(entries), np.int32), cells), shape=counts.shape)
+    return counts
+
+
+def candidate_pairs(texts: Sequence[Words], owners: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The pairs of texts that are worth aligning, as positions in `texts`. Some come twice.
+
+    The first `len(owners)` texts are submissions, of which every pair has one. Two submissions
+    with the same owner are no pair.
+    """
+    counts = _common_run_counts(texts)
+    everyone = np.append(owners, np.full(len(texts) - len(owners), -1))
+    for text, owner in enumerate(owners):
+        row = slice(counts.indptr[text], counts.indptr[text + 1])
+        partners, runs = counts.indices[row], counts.data[row]
+        is_wanted = (runs >= _MIN_SHARED_RUNS) & (everyone[partners] != owner)
+        partners, runs = partners[is_wanted], runs[is_wanted]
+        for partner in partners[np.lexsort((partners, -runs))[:_MAX_PARTNERS]].tolist():
+            yield min(text, partner), max(text, partner)
 
 
 class Identical(NamedTuple):
@@ -32,12 +85,12 @@ def matched_words(chain: Chain) -> int:
 
 
 def _identical_runs(one: Words, other: Words) -> list[Identical]:
-    """In the order of `one`, each as long as it can be."""
-    ours, theirs = one.runs(_RUN), other.runs(_RUN)
+    """The maximal runs of words that both texts have, in the order of `one`."""
+    ours, theirs = one.runs(_SEED_LENGTH), other.runs(_SEED_LENGTH)
     own_order, order = ours.argsort(kind="stable"), theirs.argsort(kind="stable")
     ours, theirs = ours[own_order], theirs[order]
     low, high = theirs.searchsorted(ours), theirs.searchsorted(ours, "right")
-    counts = np.minimum(high - low, _MOST_PLACES)
+    counts = np.minimum(high - low, _MAX_PLACES)
     if not counts.any():
         return []
     # The n-th use in one text is matched around the n-th in the other, as in a copy.
@@ -48,7 +101,7 @@ def _identical_runs(one: Words, other: Words) -> list[Identical]:
     by_diagonal = np.lexsort((first, second - first))
     first, second = first[by_diagonal], second[by_diagonal]
     starts = np.flatnonzero(np.append(True, (np.diff(first) != 1) | (np.diff(second) != 1)))
-    lengths = np.diff(starts, append=len(first)) + _RUN - 1
+    lengths = np.diff(starts, append=len(first)) + _SEED_LENGTH - 1
     return sorted(map(Identical, first[starts].tolist(), second[starts].tolist(), lengths.tolist()))
 
 
@@ -56,13 +109,13 @@ def _continuation(last: Identical, run: Identical) -> Identical | None:
     """The part of `run` that can follow `last` in one passage."""
     gaps = run.first - last.first - last.length, run.second - last.second - last.length
     overlap = max(-min(gaps), 0)
-    if max(gaps) > _MAX_GAP or abs(gaps[0] - gaps[1]) > _MAX_DRIFT or overlap >= _RUN:
+    if max(gaps) > _MAX_GAP or abs(gaps[0] - gaps[1]) > _MAX_DRIFT or overlap >= _SEED_LENGTH:
         return None
     return Identical(run.first + overlap, run.second + overlap, run.length - overlap)
 
 
 def _chains(runs: list[Identical]) -> Iterator[Chain]:
-    """The best chains first, none with a run of a better one."""
+    """Chain the runs by dynamic programming. The best come first, and no two share a run."""
     totals: list[int] = []
     links: list[tuple[int, Identical]] = []
     near: list[int] = []
@@ -89,7 +142,7 @@ def _chains(runs: list[Identical]) -> Iterator[Chain]:
 
 
 def _trimmed(chain: Chain) -> Chain:
-    """A short run far from the rest is chance, and would mark words that are not shared."""
+    """Drop short runs that lie far from the rest of the chain, since they match by chance."""
     first, end = 0, len(chain)
 
     def is_stray(run: Identical, before: Identical, after: Identical) -> bool:

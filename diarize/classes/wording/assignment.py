@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.batch.word_runs import Words
 from diarize.languages import LANGUAGES, in_any_language
 from diarize.pipeline.offsets import true_runs
+from diarize.text.word_runs import Words
 
 LEAST_STUDENTS, LEAST_SHARE = 4, 1 / 3
 # What this share of the class has was handed out, if it comes with an instruction.

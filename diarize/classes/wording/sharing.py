@@ -9,19 +9,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.batch.word_runs import Words
 from diarize.classes.coverage import NOT_THE_WORK
 from diarize.classes.results import Relation, SharedPassage
-from diarize.classes.wording.alignment import Chain, Identical, align, matched_words
+from diarize.classes.wording.alignment import (
+    Chain,
+    Identical,
+    align,
+    candidate_pairs,
+    matched_words,
+)
 from diarize.classes.wording.assignment import (
     find_assignment,
     is_declaration,
     template_runs,
     without_template,
 )
-from diarize.classes.wording.index import candidate_pairs
 from diarize.options import Progress
 from diarize.spans import SetAside
+from diarize.text.word_runs import Words
 
 # Students quote the assignment, and put it in a heading. These kinds are never part of it.
 _NOT_ASSIGNMENT = ("template", "references", "citation", "footnote", "page header", "line number")

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from diarize.spans import SetAside
 from diarize.text.normalise import normalise
 from diarize.text.paragraphs import unwrap
+from diarize.text.word_runs import PLAIN_WORD, Words, distinct, is_known
 
-_WORD = re.compile(r"\w+")
 _SENTENCE = re.compile(r"\w[^.?!;:\n]*")
 _CLOSING = re.compile(r"[.?!;:][\"')]*")
 # Shorter runs are shared by chance, or because an answer takes up the terms of its question.
@@ -15,22 +15,17 @@ _RUN = 6
 
 
 def _words(text: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(text)]
-
-
-def _runs(words: list[str]) -> Iterator[str]:
-    return (" ".join(words[index : index + _RUN]) for index in range(len(words) - _RUN + 1))
+    return [word.casefold() for word in PLAIN_WORD.findall(text)]
 
 
 def _shared(text: str, template: str) -> Iterator[tuple[int, int]]:
-    known = set(_runs(_words(template)))
-    places = [word.span() for word in _WORD.finditer(text)]
-    for index, run in enumerate(_runs(_words(text))):
-        if run in known:
-            yield places[index][0], places[index + _RUN - 1][1]
+    words = Words.matching(PLAIN_WORD, text)
+    known = distinct(Words.matching(PLAIN_WORD, template).runs(_RUN))
+    for first in is_known(words.runs(_RUN), known).nonzero()[0].tolist():
+        yield words.span(first, first + _RUN)
     short = {tuple(_words(sentence)) for sentence in _SENTENCE.findall(template)}
     for sentence in _SENTENCE.finditer(text):
-        if len(words := tuple(_words(sentence[0]))) > 1 and words in short:
+        if len(own := tuple(_words(sentence[0]))) > 1 and own in short:
             yield sentence.span()
 
 
