@@ -7,7 +7,7 @@ from .api import find_breaches as find_breaches
 from .api import find_intrusions as find_intrusions
 from .api import segment as segment
 from .classes.api import check_class as check_class
-from .classes.results import ClassReport as ClassReport
+from .classes.class_report import ClassReport as ClassReport
 from .classes.results import ExcerptPair as ExcerptPair
 from .classes.results import Finding as Finding
 from .classes.results import FlaggedPassage as FlaggedPassage
@@ -15,13 +15,13 @@ from .classes.results import SharedPassage as SharedPassage
 from .classes.results import Submission as Submission
 from .errors import InputError as InputError
 from .models.calibration import Calibration as Calibration
-from .results import Breach as Breach
+from .records import Breach as Breach
+from .records import Evidence as Evidence
+from .records import Passage as Passage
+from .records import Reference as Reference
+from .records import Segment as Segment
 from .results import Breaches as Breaches
-from .results import Evidence as Evidence
 from .results import IntrusionCheck as IntrusionCheck
-from .results import Passage as Passage
-from .results import Reference as Reference
-from .results import Segment as Segment
 from .results import Segmentation as Segmentation
 from .spans import SetAside as SetAside
 from .spans import Span as Span

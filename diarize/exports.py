@@ -7,20 +7,23 @@ from dataclasses import asdict, replace
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from diarize.errors import InputError
+from diarize.records import Breach, Evidence, Passage, Segment
+from diarize.spans import Span
 
 if TYPE_CHECKING:
     from pyannote.core import Annotation
 
-    from diarize.results import Breach, Evidence, IntrusionCheck, Passage, Segment
 
-
-def _label(segment: "Segment") -> str:
+def _label(segment: Segment) -> str:
     return f"author_{segment.author}"
 
 
 def records(
-    segments: Sequence["Segment"],
+    segments: Sequence[Segment],
     names: Sequence[str | None],
     kinds: Sequence[str],
     text: str | None,
@@ -36,26 +39,33 @@ def records(
     ]
 
 
-def _are_one_passage(check: "IntrusionCheck", piece: "Passage", later: "Passage") -> bool:
-    """Whether they have one finding, and only what is set aside lies between them."""
+def _are_one_passage(
+    piece: Passage, later: Passage, sentences: Sequence[Span], scores: NDArray[np.float64]
+) -> bool:
+    """Whether two pieces have the same finding, and only what is set aside lies between them."""
     first, last = (
-        bisect_left(check.sentences, offset, key=lambda sentence: sentence.start)
+        bisect_left(sentences, offset, key=lambda sentence: sentence.start)
         for offset in (piece.end, later.start)
     )
-    between = (index for index in range(first, last) if check.sentences[index].end <= later.start)
+    between = (index for index in range(first, last) if sentences[index].end <= later.start)
     return (
         piece.end < later.start
         and replace(piece, start=later.start, end=later.end) == later
-        and not any(check.sentence_scores[index] for index in between)
+        and not any(scores[index] for index in between)
     )
 
 
-def _described(evidence: Sequence["Evidence"]) -> str:
+def _described(evidence: Sequence[Evidence]) -> str:
     return "\n".join(map(str, evidence))
 
 
-def passage_records(check: "IntrusionCheck", pieces: Sequence["Passage"]) -> list[dict[str, Any]]:
-    opens = (not _are_one_passage(check, *pair) for pair in pairwise(pieces))
+def passage_records(
+    pieces: Sequence[Passage],
+    sentences: Sequence[Span],
+    scores: NDArray[np.float64],
+    text: str | None,
+) -> list[dict[str, Any]]:
+    opens = (not _are_one_passage(*pair, sentences, scores) for pair in pairwise(pieces))
     return [
         {
             "passage": number,
@@ -64,13 +74,13 @@ def passage_records(check: "IntrusionCheck", pieces: Sequence["Passage"]) -> lis
             "probability": piece.probability,
             "author_kind": piece.author_kind,
             "evidence": _described(piece.evidence),
-            "text": None if check.text is None else check.text[piece.start : piece.end],
+            "text": None if text is None else text[piece.start : piece.end],
         }
         for number, piece in zip(accumulate(opens, initial=0), pieces, strict=False)
     ]
 
 
-def breach_records(breaches: Sequence["Breach"], text: str | None) -> list[dict[str, Any]]:
+def breach_records(breaches: Sequence[Breach], text: str | None) -> list[dict[str, Any]]:
     ends = [*(breach.offset for breach in breaches[1:]), None]
     return [
         {
@@ -83,7 +93,7 @@ def breach_records(breaches: Sequence["Breach"], text: str | None) -> list[dict[
     ]
 
 
-def rttm(segments: Sequence["Segment"], uri: str) -> str:
+def rttm(segments: Sequence[Segment], uri: str) -> str:
     uri = re.sub(r"\s", "_", str(uri)) or "<NA>"
     return "".join(
         f"SPEAKER {uri} 1 {segment.start:.3f} {segment.end - segment.start:.3f} <NA> <NA> "
@@ -92,7 +102,7 @@ def rttm(segments: Sequence["Segment"], uri: str) -> str:
     )
 
 
-def annotation(segments: Sequence["Segment"], uri: str | None) -> "Annotation":
+def annotation(segments: Sequence[Segment], uri: str | None) -> "Annotation":
     try:
         from pyannote import core
     except ImportError as error:

@@ -1,4 +1,7 @@
-"""What the public calls return, and how it is stored as JSON."""
+"""What the public calls return, and how it is stored as JSON.
+
+A result imports its report inside the method that draws it, since Jinja is slow to load.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +17,7 @@ from numpy.typing import NDArray
 from diarize import exports
 from diarize.errors import InputError
 from diarize.frozen import frozen
+from diarize.records import AuthorKind, Breach, Evidence, Passage, Reference, Segment, Verdict
 from diarize.spans import SetAside, Span
 from diarize.stored import plain, restore
 from diarize.text.arguments import check_string
@@ -22,106 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pyannote.core import Annotation
 
-    from diarize.report.documents import Result
-
 FORMAT_VERSION = 1
-
-Verdict = Literal["suspicious", "consistent", "inconclusive"]
-AuthorKind = Literal["person", "language model", "unknown"]
-
-
-@dataclass(frozen=True, order=True)
-class Segment:
-    """A run of sentences by one author.
-
-    Attributes:
-        start: The offset of its first character.
-        end: The offset after its last character.
-        author: The author's number, from 0 by first appearance.
-        confidence: The share of the segment that is expected to be rightly given, from 0 to 1.
-    """
-
-    start: int
-    end: int
-    author: int
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """One measured difference.
-
-    Attributes:
-        kind: "style", "topic", "language model", or "wording" that two texts share.
-        feature: What was measured.
-        here: Its value in the passage, in the unit that `description` names.
-        elsewhere: Its value in the text that the passage is compared with.
-        description: The difference in words, with both numbers.
-        count: How often the thing occurs in the passage, outside what is set aside. None for what
-            is no count, such as an average.
-        spans: Where each of those occurrences lies in the text. A passage that is cut in pieces
-            has the same count and spans in each.
-    """
-
-    kind: Literal["style", "topic", "language model", "wording"]
-    feature: str
-    here: float
-    elsewhere: float
-    description: str
-    count: int | None = None
-    spans: tuple[Span, ...] = field(default=(), repr=False)
-
-    def __str__(self) -> str:
-        return self.description
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A span that may not be the main author's.
-
-    Attributes:
-        start: The offset of its first character.
-        end: The offset after its last character.
-        probability: The probability that it is someone else's.
-        evidence: How it differs from the rest beyond chance, the weightiest first. Empty where
-            the difference lies in many small things.
-        author_kind: "person", "language model", or "unknown" where the evidence or the contrast
-            with the rest of the text is lacking.
-    """
-
-    start: int
-    end: int
-    probability: float
-    evidence: tuple[Evidence, ...] = ()
-    author_kind: AuthorKind = "unknown"
-
-
-@dataclass(frozen=True)
-class Breach:
-    """A change of author.
-
-    Attributes:
-        offset: The offset of the first character by the new author.
-        probability: The probability that the author changes at this very sentence.
-        evidence: How the text after it differs from the text before it.
-    """
-
-    offset: int
-    probability: float
-    evidence: tuple[Evidence, ...] = ()
-
-
-@dataclass(frozen=True)
-class Reference:
-    """The one-author documents that a p-value compares a text with.
-
-    Attributes:
-        documents: Their number.
-        description: Their kind, language and length.
-    """
-
-    documents: int
-    description: str
 
 
 def are_probabilities(values: NDArray[np.float64] | Iterable[float | None]) -> bool:
@@ -213,26 +118,16 @@ class StoredResult:
 
     def to_html(self, title: str = "Document") -> str:
         """The report as one page, headed `title`. Unlike `to_dict`, it holds the text."""
-        from diarize.report.documents import page
-
-        return page(cast("Result", self), title)
+        raise NotImplementedError
 
     def _repr_html_(self) -> str:
-        from diarize.report.documents import frame
+        from diarize.report.pages import notebook_frame
 
-        return frame(self.to_html())
-
-
-class _AlongText(StoredResult):
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
-        from diarize.report.plots import plot
-
-        return plot(cast("Result", self), ax)
+        return notebook_frame(self.to_html())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Segmentation(_AlongText):
+class Segmentation(StoredResult):
     """Who wrote which part. Iterating gives the segments.
 
     Attributes:
@@ -305,6 +200,18 @@ class Segmentation(_AlongText):
         """
         return exports.annotation(self.segments, uri)
 
+    def to_html(self, title: str = "Document") -> str:
+        """The report as one page, headed `title`. Unlike `to_dict`, it holds the text."""
+        from diarize.report.documents import segmentation_page
+
+        return segmentation_page(self, title)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
+        from diarize.report.plots import plot_segmentation
+
+        return plot_segmentation(self, ax)
+
     def _is_coherent(self) -> bool:
         chances, parts = self.n_authors_probabilities, self.segments
         return (
@@ -333,7 +240,7 @@ class Segmentation(_AlongText):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class IntrusionCheck(_AlongText):
+class IntrusionCheck(StoredResult):
     """Whether a text holds passages by someone other than its main author.
 
     Attributes:
@@ -378,7 +285,20 @@ class IntrusionCheck(_AlongText):
         Args:
             candidates: List `candidates` instead. An honest text has them too.
         """
-        return exports.passage_records(self, self.candidates if candidates else self.passages)
+        pieces = self.candidates if candidates else self.passages
+        return exports.passage_records(pieces, self.sentences, self.sentence_scores, self.text)
+
+    def to_html(self, title: str = "Document") -> str:
+        """The report as one page, headed `title`. Unlike `to_dict`, it holds the text."""
+        from diarize.report.documents import check_page
+
+        return check_page(self, title)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
+        from diarize.report.plots import plot_check
+
+        return plot_check(self, ax)
 
     def _is_coherent(self) -> bool:
         chances = (passage.probability for passage in (*self.passages, *self.candidates))
@@ -401,7 +321,7 @@ class IntrusionCheck(_AlongText):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Breaches(_AlongText):
+class Breaches(StoredResult):
     """Where the author changes.
 
     Attributes:
@@ -416,6 +336,18 @@ class Breaches(_AlongText):
         """A row for each breach, for `pandas.DataFrame`: its fields, with the evidence as one
         string, and the text up to the next breach, or None where that is not known."""
         return exports.breach_records(self.breaches, self.text)
+
+    def to_html(self, title: str = "Document") -> str:
+        """The report as one page, headed `title`. Unlike `to_dict`, it holds the text."""
+        from diarize.report.documents import breaches_page
+
+        return breaches_page(self, title)
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the probabilities along the text, on `ax` or a new figure. Needs matplotlib."""
+        from diarize.report.plots import plot_breaches
+
+        return plot_breaches(self, ax)
 
     def _is_coherent(self) -> bool:
         return (

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from diarize.batch.journal import Batch
 from diarize.batch.workers import SECONDS_FOR_A_FILE, Workers, on_this_machine
+from diarize.classes.class_report import ClassReport
 from diarize.classes.inputs import Texts, files_in, paths_in, read_roster, title_of
-from diarize.classes.results import ClassReport
 from diarize.classes.running import run_class
 from diarize.errors import InputError
 from diarize.files import PathLike

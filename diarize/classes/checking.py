@@ -14,7 +14,7 @@ from diarize.batch.workers import Workers
 from diarize.classes.coverage import why_not_cleared
 from diarize.classes.earlier import compare
 from diarize.classes.results import SharedPassage
-from diarize.report.documents import page
+from diarize.report.documents import check_page
 from diarize.report.excerpts import Excerpt, flagged
 from diarize.results import IntrusionCheck
 from diarize.stored import plain, restore
@@ -66,13 +66,15 @@ def _check(task: Task, options: Options) -> _Stored:
     if (obstacle := why_not_cleared(text, check.set_aside)) and check.verdict == "consistent":
         check = replace(check, verdict="inconclusive", notes=(obstacle, *check.notes))
     comparison = compare(text, task.earlier, options) if task.earlier else None
-    extras = {"index": task.index, "comparison": comparison, "shared": task.shared}
     return {
         "check": check.to_dict(),
         "comparison": comparison.to_dict() if comparison else None,
         "words": len(text.split()),
         "flagged": [plain(excerpt) for excerpt in flagged(check)],
-        "page": task.title and page(check, task.title, **extras),
+        "page": task.title
+        and check_page(
+            check, task.title, index=task.index, comparison=comparison, shared=task.shared
+        ),
     }
 
 

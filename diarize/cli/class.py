@@ -7,9 +7,9 @@ Exits with 2 if a file could not be checked, else with 1 if a student is flagged
 import argparse
 from pathlib import Path
 
+from diarize.classes.class_report import ClassReport
 from diarize.classes.inputs import files_in, read_roster, title_of
 from diarize.classes.report.folder import ReportFolder, main_outputs
-from diarize.classes.results import ClassReport
 from diarize.classes.running import run_class
 from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
 from diarize.cli.options import (

@@ -5,7 +5,12 @@ import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from diarize.results import AuthorKind, Breaches, Evidence, IntrusionCheck, Passage, Segmentation
+from diarize.records import AuthorKind, Evidence, Passage
+from diarize.report.protocols import (
+    BreachesLike,
+    CheckLike,
+    SegmentationLike,
+)
 from diarize.spans import Span
 from diarize.text.places import places
 
@@ -72,7 +77,7 @@ def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[
     return excerpts
 
 
-def _continues(check: IntrusionCheck, before: Passage, piece: Passage) -> bool:
+def _continues(check: CheckLike, before: Passage, piece: Passage) -> bool:
     """The pieces of one passage have the same evidence, and something set aside between them."""
     if before.evidence or piece.evidence:
         return before.evidence == piece.evidence
@@ -80,7 +85,7 @@ def _continues(check: IntrusionCheck, before: Passage, piece: Passage) -> bool:
     return is_cut and before.probability == piece.probability
 
 
-def flagged(check: IntrusionCheck, placer: Placer = places) -> list[Excerpt]:
+def flagged(check: CheckLike, placer: Placer = places) -> list[Excerpt]:
     """The passages behind a "suspicious", with the pieces of one passage joined."""
     groups: list[list[Passage]] = []
     for passage in check.passages:
@@ -102,11 +107,11 @@ def of_spans(text: str, spans: Sequence[Span]) -> list[Excerpt]:
     return _excerpts(text, [([span], 1.0, ()) for span in spans], places)
 
 
-def segments(result: Segmentation, placer: Placer = places) -> list[Excerpt]:
+def segments(result: SegmentationLike, placer: Placer = places) -> list[Excerpt]:
     parts = [([Span(part.start, part.end)], part.confidence, ()) for part in result.segments]
     return _excerpts(result.text, parts, placer)
 
 
-def changes(result: Breaches, placer: Placer = places) -> list[Excerpt]:
+def changes(result: BreachesLike, placer: Placer = places) -> list[Excerpt]:
     parts = [([Span(b.offset, b.offset)], b.probability, b.evidence) for b in result.breaches]
     return _excerpts(result.text, parts, placer)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from diarize.records import Evidence
 from diarize.report.excerpts import Excerpt, from_to
-from diarize.results import Evidence
 from diarize.spans import SetAside, Span
 from diarize.text.places import places
 

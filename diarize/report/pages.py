@@ -4,7 +4,7 @@ import os
 import re
 from enum import Enum
 from functools import cache
-from html import unescape
+from html import escape, unescape
 from typing import Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -78,6 +78,14 @@ def render(template: str, /, *, package: str = "diarize.report", **values: Any) 
     `counted` and `language`.
     """
     return printable(_environment(package).get_template(template).render(values))
+
+
+def notebook_frame(html: str) -> str:
+    """A page for a notebook's cell, where its styles and anchors must not meet the notebook's."""
+    # Without a base of its own, a link to "#passage-1" would load the notebook in the frame.
+    inner = html.replace("<head>", '<head><base href="about:srcdoc">', 1)
+    style = "width:100%;height:36rem;border:1px solid #d5dae1;resize:vertical"
+    return f'<iframe title="diarize" sandbox style="{style}" srcdoc="{escape(inner)}"></iframe>'
 
 
 def with_source(page: str, source: Source | None) -> str:

@@ -8,12 +8,14 @@ import numpy as np
 
 from diarize.printable import one_line
 from diarize.report import strip, wording
-from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.report.protocols import (
+    BreachesLike,
+    CheckLike,
+    SegmentationLike,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from diarize.report.documents import Result
 
 _HATCHES = ("", "//", "..", "xx", "\\\\")
 _GREY, _FLAG = "#8893a2", "#9a4a00"
@@ -33,29 +35,26 @@ def add_legend(ax: Axes) -> None:
             label.set_parse_math(False)
 
 
-def plot(result: Result, ax: Axes | None) -> Axes:
+def _probability_axes(ax: Axes | None) -> Axes:
     ax = ax or new_axes()
     ax.set(xlim=(0, 100), ylim=(0, 1), xlabel="position in the text (%)")
-    if isinstance(result, IntrusionCheck):
-        _check(result, ax)
-    elif isinstance(result, Segmentation):
-        _segmentation(result, ax)
-    else:
-        _breaches(result, ax)
-    add_legend(ax)
     return ax
 
 
-def _check(check: IntrusionCheck, ax: Axes) -> None:
+def plot_check(check: CheckLike, ax: Axes | None) -> Axes:
+    ax = _probability_axes(ax)
     edges, heights = strip.steps(check.sentences, check.sentence_scores)
     ax.stairs(heights, edges, fill=True, color=_GREY)
     if spans := [strip.extent(check.sentences, p.start, p.end) for p in check.passages]:
         ax.broken_barh(spans, (0, 1), facecolor="none", edgecolor=_FLAG, hatch="/", label="flagged")
     p_value = "" if check.p_value is None else f" (p = {wording.p_value(check)})"
     ax.set(title=check.verdict + p_value, ylabel="P(not the main author)")
+    add_legend(ax)
+    return ax
 
 
-def _segmentation(result: Segmentation, ax: Axes) -> None:
+def plot_segmentation(result: SegmentationLike, ax: Axes | None) -> Axes:
+    ax = _probability_axes(ax)
     below = np.zeros(1)
     for author, column in enumerate(result.posteriors.T):
         edges, heights = strip.steps(result.sentences, column)
@@ -71,9 +70,12 @@ def _segmentation(result: Segmentation, ax: Axes) -> None:
         )
         below = below + heights
     ax.set(title=wording.segmentation_headline(result), ylabel="P(author)")
+    add_legend(ax)
+    return ax
 
 
-def _breaches(result: Breaches, ax: Axes) -> None:
+def plot_breaches(result: BreachesLike, ax: Axes | None) -> Axes:
+    ax = _probability_axes(ax)
     offsets = np.array([breach.offset for breach in result.breaches], float)
     chances = [breach.probability for breach in result.breaches]
     if not result.text:
@@ -83,3 +85,5 @@ def _breaches(result: Breaches, ax: Axes) -> None:
     ax.vlines(offsets, 0, chances, color=_FLAG)
     ax.plot(offsets, chances, "o", color=_FLAG, clip_on=False)
     ax.set(title=wording.breaches_headline(result), ylabel="P(change of author)")
+    add_legend(ax)
+    return ax

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from diarize.printable import one_line
 from diarize.report.pages import render
 from diarize.report.plots import add_legend, new_axes
+from diarize.report.protocols import (
+    RollingLike,
+)
 from diarize.report.strip import author_colour
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from diarize.writers.rolling_attribution import Rolling
 
 # Labels lie at least so many percent of the text apart, and have at most so many characters.
 _LABEL_GAP, _LABEL_LENGTH = 1.6, 24
@@ -42,15 +43,15 @@ class Run(NamedTuple):
     windows: int
 
 
-def _percent(result: Rolling, offsets: NDArray | int) -> NDArray[np.float64]:
+def _percent(result: RollingLike, offsets: NDArray | int) -> NDArray[np.float64]:
     return np.divide(offsets, result._extent() / 100)
 
 
-def _middles(result: Rolling) -> NDArray[np.float64]:
+def _middles(result: RollingLike) -> NDArray[np.float64]:
     return _percent(result, np.add(result.starts, result.ends) / 2)
 
 
-def _headings(result: Rolling) -> list[Heading]:
+def _headings(result: RollingLike) -> list[Heading]:
     found, free_from = [], 0.0
     for start, end, kind in result.set_aside:
         if kind == "heading":
@@ -62,7 +63,7 @@ def _headings(result: Rolling) -> list[Heading]:
     return found
 
 
-def runs(result: Rolling) -> list[Run]:
+def runs(result: RollingLike) -> list[Run]:
     """A run reaches halfway to the next window's middle, but not past its own windows."""
     middles, found, first = _middles(result), [], 0
     edges = [0, *((middles[1:] + middles[:-1]) / 2), 100]
@@ -74,7 +75,7 @@ def runs(result: Rolling) -> list[Run]:
     return found
 
 
-def headline(result: Rolling) -> str:
+def headline(result: RollingLike) -> str:
     size, counts = len(result.starts), Counter(result.authors).most_common(_MOST_DRAWN)
     if size == 1:
         return f"The text is most like the writing of {counts[0][0]}."
@@ -82,7 +83,7 @@ def headline(result: Rolling) -> str:
     return f"The nearest person in {size:,} windows of {result.window:,} words: {shares}."
 
 
-def _lines(result: Rolling) -> list[tuple[str, NDArray, NDArray, str, str]]:
+def _lines(result: RollingLike) -> list[tuple[str, NDArray, NDArray, str, str]]:
     """The name, places, scores, colour and dashes of those who are nearest most often."""
     wins = np.bincount(result.scores.argmax(axis=1), minlength=len(result.names))
     drawn = np.sort(np.lexsort((-result.scores.mean(axis=0), -wins))[:_MOST_DRAWN])
@@ -96,11 +97,11 @@ def _lines(result: Rolling) -> list[tuple[str, NDArray, NDArray, str, str]]:
     ]
 
 
-def _axis_label(result: Rolling) -> str:
+def _axis_label(result: RollingLike) -> str:
     return "minus Delta" if result.method == "delta" else "mean log likelihood ratio"
 
 
-def page(result: Rolling, title: str) -> str:
+def page(result: RollingLike, title: str) -> str:
     drawn = _lines(result)
     values = np.array([scores for _, _, scores, _, _ in drawn])
     low, high = values.min(), values.max()
@@ -123,7 +124,7 @@ def page(result: Rolling, title: str) -> str:
     )
 
 
-def plot(result: Rolling, ax: Axes | None) -> Axes:
+def plot(result: RollingLike, ax: Axes | None) -> Axes:
     ax = ax or new_axes(height=4)
     for name, places, scores, colour, style in _lines(result):
         ax.plot(places, scores, color=colour, linestyle=style, label=one_line(name))

@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from diarize.records import AuthorKind
 from diarize.report.excerpts import Excerpt
-from diarize.results import AuthorKind, Breaches, IntrusionCheck, Segmentation
-from diarize.writers import Attribution, Verification
+from diarize.report.protocols import (
+    AttributionLike,
+    BreachesLike,
+    CheckLike,
+    SegmentationLike,
+    VerificationLike,
+)
 
 CAUTION = "A change of style is a reason to look, not proof."
 LIKENESS_CAUTION = "A likeness of style is a reason to look, not proof."
@@ -53,7 +59,7 @@ def rounded(p_value: float, limit: float) -> str:
     return next(shown for shown in roundings if (float(shown) > limit) == (p_value > limit))
 
 
-def p_value(check: IntrusionCheck | Verification) -> str:
+def p_value(check: CheckLike | VerificationLike) -> str:
     return "" if check.p_value is None else rounded(check.p_value, check.false_alarm_rate)
 
 
@@ -79,7 +85,7 @@ def passages_kind(excerpts: Sequence[Excerpt]) -> AuthorKind:
     return "person" if kinds == {"person"} else "unknown"
 
 
-def author_label(result: Segmentation, author: int) -> str:
+def author_label(result: SegmentationLike, author: int) -> str:
     """Letters, so that "Author 1" on a page is never taken for author 1 of the JSON."""
     if result.author_names and (name := result.author_names[author]):
         return name
@@ -87,7 +93,7 @@ def author_label(result: Segmentation, author: int) -> str:
     return f"Author {ascii_uppercase[letter]}{rounds + 1 if rounds else ''}"
 
 
-def check_headline(check: IntrusionCheck, passages: int) -> str:
+def check_headline(check: CheckLike, passages: int) -> str:
     if check.verdict == "inconclusive":
         return "Inconclusive: this text could not be judged, which says nothing against its writer."
     if check.verdict == "consistent":
@@ -98,7 +104,7 @@ def check_headline(check: IntrusionCheck, passages: int) -> str:
     return f"Suspicious: {what} more than is usual for one writer."
 
 
-def segmentation_headline(result: Segmentation) -> str:
+def segmentation_headline(result: SegmentationLike) -> str:
     authors, parts = count(result.n_authors, "author"), count(len(result.segments), "part")
     chances = result.n_authors_probabilities
     ending = f", in {parts}." if result.n_authors > 1 else "."
@@ -108,13 +114,13 @@ def segmentation_headline(result: Segmentation) -> str:
     return f"The style suggests {authors} (probability {chance}){ending}"
 
 
-def breaches_headline(result: Breaches) -> str:
+def breaches_headline(result: BreachesLike) -> str:
     if not result.breaches:
         return "No change of author was found."
     return f"The style suggests a change of author in {count(len(result.breaches), 'place')}."
 
 
-def verification_headline(result: Verification) -> str:
+def verification_headline(result: VerificationLike) -> str:
     if result.probability is None:
         return "Inconclusive: the texts could not be compared, which says nothing against anyone."
     if result.verdict == "different":
@@ -129,7 +135,7 @@ def verification_headline(result: Verification) -> str:
     return "Same: this reads more like the known writing than a stranger's text does."
 
 
-def verification_figures(result: Verification) -> list[str]:
+def verification_figures(result: VerificationLike) -> list[str]:
     if result.probability is None or result.p_value is None:
         return []
     limit = rate(result.false_alarm_rate)
@@ -148,7 +154,7 @@ def verification_figures(result: Verification) -> list[str]:
     return found
 
 
-def attribution_headline(result: Attribution) -> str:
+def attribution_headline(result: AttributionLike) -> str:
     if not result.probabilities:
         return "Inconclusive: the texts could not be compared, which says nothing against anyone."
     if result.author is None:
@@ -159,7 +165,7 @@ def attribution_headline(result: Attribution) -> str:
     return f"This reads like {result.author} (probability {chance})."
 
 
-def attribution_rows(result: Attribution) -> list[tuple[str, str]]:
+def attribution_rows(result: AttributionLike) -> list[tuple[str, str]]:
     """Each person who was compared with, and their probability or score."""
     if result.method != "default":
         return [(name, f"score {score:.2f}") for name, score in result.probabilities.items()]
@@ -167,7 +173,7 @@ def attribution_rows(result: Attribution) -> list[tuple[str, str]]:
     return [*rows, ("Someone else", percent(result.someone_else))] if rows else []
 
 
-def attribution_prior(result: Attribution) -> str:
+def attribution_prior(result: AttributionLike) -> str:
     if result.method != "default" or not result.probabilities:
         return ""
     return f"Before reading, the chance that one of them wrote it was set at {result.prior:.0%}."

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from diarize.classes.documents.rows import DocumentRow
-from diarize.report.documents import page as document_page
+from diarize.report.documents import check_page
 from diarize.report.pages import render
 from diarize.results import Evidence, Passage, Reference
 from diarize.spans import Span
@@ -72,7 +72,7 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(visit, build):
 
 def test_the_index_leads_to_a_report_and_back(visit):
     name = "δοκίμιο.html"
-    visit(document_page(drawn.check(), "Essay", index="index.html"), name)
+    visit(check_page(drawn.check(), "Essay", index="index.html"), name)
     rows = [
         DocumentRow("a", HOSTILE, drawn.check(), report=name),
         DocumentRow("b", "b.doc", error=HOSTILE),

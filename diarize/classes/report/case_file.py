@@ -9,7 +9,7 @@ import diarize
 from diarize.classes.report.marks import marked_text, reasons_of
 from diarize.classes.report.pages import fates, results_of
 from diarize.classes.report.redaction import Redactor
-from diarize.classes.results import ClassReport, Finding, SharedPassage, Submission
+from diarize.classes.results import ClassReportLike, Finding, SharedPassage, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import same_writer, shared_wording
 from diarize.report import pages
@@ -46,7 +46,7 @@ def _finding(finding: Finding, shared: tuple[SharedPassage, ...]) -> Finding:
 class CaseFiles:
     """The case files of one report."""
 
-    def __init__(self, report: ClassReport) -> None:
+    def __init__(self, report: ClassReportLike) -> None:
         self._report, self._redactor = report, Redactor(report)
 
     def page(self, submission: Submission) -> str:

@@ -11,7 +11,7 @@ from diarize.batch.students import Roster
 from diarize.classes.report import tables
 from diarize.classes.report.case_file import CaseFiles
 from diarize.classes.report.pages import ClassPages
-from diarize.classes.results import ClassReport
+from diarize.classes.results import ClassReportLike
 from diarize.files import PathLike
 from diarize.report.pages import CLASS_CSV, CLASS_JSON, CLASS_XLSX
 
@@ -50,7 +50,7 @@ class ReportFolder:
         self._reports.claim_folder(paths, force=force)
         self.front_page = self._reports.front_page
 
-    def write(self, report: ClassReport) -> None:
+    def write(self, report: ClassReportLike) -> None:
         """Replace the whole report, or nothing of it."""
         pages, staging = ClassPages(report), self._reports.staging
         positions = {own.student: position for position, own in enumerate(report.submissions)}

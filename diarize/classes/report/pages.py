@@ -12,7 +12,7 @@ from diarize.batch.names import case_file_name, page_names, shared_depth
 from diarize.classes.judging import TESTS
 from diarize.classes.report import picture
 from diarize.classes.report.marks import marked_text, reasons_of
-from diarize.classes.results import ClassReport, Finding, Submission
+from diarize.classes.results import ClassReportLike, Finding, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import own_style
 from diarize.classes.tests.base import ClassTest
@@ -83,7 +83,7 @@ def student_pages(students: Iterable[str]) -> dict[str, str]:
 class ClassPages:
     """The pages of one report. They link to each other by the file names in `names`."""
 
-    def __init__(self, report: ClassReport) -> None:
+    def __init__(self, report: ClassReportLike) -> None:
         self._report = report
         self.names = student_pages(own.student for own in report.submissions)
         files = [file for own in report.submissions for file in fates(own)]

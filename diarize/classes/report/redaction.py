@@ -9,7 +9,7 @@ from pathlib import PurePath
 from string import digits
 
 from diarize.batch.platforms import names_in
-from diarize.classes.results import ClassReport, Submission
+from diarize.classes.results import ClassReportLike, Submission
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 # What a roster adds to tell namesakes apart.
@@ -81,7 +81,7 @@ def _names(submission: Submission) -> set[_Name]:
 class Redactor:
     """Knows the names and file names of one class."""
 
-    def __init__(self, report: ClassReport) -> None:
+    def __init__(self, report: ClassReportLike) -> None:
         self._texts = [own.text for own in report.submissions if own.text]
         self._by_first_word: defaultdict[str, set[_Name]] = defaultdict(set)
         for name in {name for own in report.submissions for name in _names(own) if name}:

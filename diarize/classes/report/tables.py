@@ -11,7 +11,7 @@ import xlsxwriter
 
 from diarize.classes.judging import TESTS
 from diarize.classes.report.pages import results_of, student_pages, why
-from diarize.classes.results import ClassReport
+from diarize.classes.results import ClassReportLike
 from diarize.languages import language_name
 from diarize.printable import one_line
 
@@ -40,7 +40,7 @@ _AUTHOR, _DATE = "author-diarize", datetime(2000, 1, 1)
 _UNCHANGED = (f">{_AUTHOR}</cp:lastModifiedBy>", f">{_DATE.isoformat()}Z</dcterms:modified>")
 
 
-def rows(report: ClassReport) -> Iterator[dict[str, object]]:
+def rows(report: ClassReportLike) -> Iterator[dict[str, object]]:
     """The values for `COLUMNS`, for each student."""
     pages = student_pages(own.student for own in report.submissions)
     for own in report.submissions:
@@ -71,7 +71,7 @@ def rows(report: ClassReport) -> Iterator[dict[str, object]]:
         yield row
 
 
-def to_xlsx(report: ClassReport) -> bytes:
+def to_xlsx(report: ClassReportLike) -> bytes:
     """A sheet of the students, and one with the summary. Text is never read as a formula."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
@@ -107,7 +107,7 @@ def _as_text(value: object) -> str:
     return f" {text}" if text.startswith("<r>") else text
 
 
-def to_json(report: ClassReport) -> str:
+def to_json(report: ClassReportLike) -> str:
     return json.dumps(report.to_dict()) + "\n"
 
 
