@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from scipy.stats import binomtest
 
-from diarize.datasets.plans import MIXINGS
+from diarize.datasets.splicing import MIXINGS
 from diarize.evaluation.metrics import brier, calibration_error
 from diarize.evaluation.statistics import interval
 from diarize.evaluation.tables import Grid

@@ -25,7 +25,7 @@ from benchmarks.crossdoc_sets import (
 )
 from benchmarks.reporting import start
 from diarize.datasets.corpus import by_author
-from diarize.datasets.turns import Turn
+from diarize.datasets.problem import Turn
 from diarize.evaluation.metrics import bcubed, calibration_error
 from diarize.evaluation.tables import Grid
 from diarize.methods.resolving import resolve_method

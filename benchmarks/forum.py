@@ -9,14 +9,12 @@ from scipy.special import expit
 
 import diarize
 from benchmarks.reporting import start
-from diarize.datasets.lines import changes_of, lines_of, turns_from
 from diarize.datasets.loading import data_folder, load
+from diarize.datasets.problem import changes_of, lines_of, turns_between, turns_from
 from diarize.datasets.threads import FORUM_NAMES, forum_parts
-from diarize.datasets.turns import turns_between
 from diarize.evaluation.answers import as_turns, by_line, solve
 from diarize.evaluation.bench import Entrant, run_bench
-from diarize.evaluation.gap_metrics import gap_counts, macro_f1
-from diarize.evaluation.metrics import bcubed, calibration_error
+from diarize.evaluation.metrics import bcubed, calibration_error, gap_counts, macro_f1
 from diarize.evaluation.scoring import scoring_for
 from diarize.evaluation.tables import Grid
 from diarize.models.presets import load_model

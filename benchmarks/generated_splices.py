@@ -7,8 +7,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import diarize
 from diarize.datasets.corpus import Writing
-from diarize.datasets.passages import SourceExcerpt, lay_out
-from diarize.datasets.plans import has_paragraphs
+from diarize.datasets.excerpts import SourceExcerpt, lay_out
+from diarize.datasets.splicing import has_paragraphs
 from diarize.spans import Span
 
 LEAST_WORDS, MOST_WORDS = 80, 300

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 import diarize
-from diarize.datasets.turns import main_author, turns_between
+from diarize.datasets.problem import main_author, turns_between
 from diarize.evaluation.answers import around, as_turns
 from diarize.evaluation.scoring import score
 

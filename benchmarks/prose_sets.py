@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from diarize.datasets.plans import Plan, has_paragraphs, standard_plan
-from diarize.datasets.splicing import splice_folds, untouched
+from diarize.datasets.splicing import Plan, has_paragraphs, splice_folds, standard_plan, untouched
 
 SEED = 2026
 # Strangers come from this many of the texts nearest in topic; a writer's own work likewise.

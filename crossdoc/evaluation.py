@@ -24,8 +24,8 @@ from diarize.datasets.sample import SAMPLE_CORPUS, SAMPLE_NOTE, sample_collectio
 from diarize.errors import InputError
 from diarize.evaluation.bench import Entrant, Scoring, check_whole_number, run_bench
 from diarize.evaluation.comparison import Comparison, binned
+from diarize.evaluation.entrants import IMPORTABLE, imported
 from diarize.evaluation.measure import Measure
-from diarize.evaluation.resolving import IMPORTABLE, imported
 from diarize.evaluation.tuning import BUDGET, with_tuning
 from diarize.files import PathLike
 from diarize.models.seen import has_seen

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from diarize.methods import shipped as tuned_methods
+from diarize.methods.catalogue import TUNED_PATH
 from diarize.models.archive import SHIPPED
 
 
@@ -32,7 +32,7 @@ RECIPES = {
     "linking-open": Recipe(SHIPPED / "linking-open.model", "recipes.linking.fitting:build_open"),
     "classes-open": Recipe(SHIPPED / "classes-open.json", "recipes.classes:build_open"),
     "seen": Recipe(SHIPPED / "seen.npz", "recipes.seen:build"),
-    "methods": Recipe(tuned_methods.PATH, "recipes.methods:build"),
+    "methods": Recipe(TUNED_PATH, "recipes.methods:build"),
 }
 
 

@@ -12,12 +12,11 @@ from diarize.datasets.corpus import read_corpus
 from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import splice
-from diarize.evaluation.labellers import Tuner, true_labels
+from diarize.evaluation.entrants import Tuner, true_labels
 from diarize.evaluation.tuning import inner_splits
-from diarize.methods import shipped
 from diarize.methods.base import Labeller, LabellingInput, Labels, all_but_main
 from diarize.methods.catalogue import NAMES as METHOD_NAMES
-from diarize.methods.catalogue import every_method
+from diarize.methods.catalogue import TUNED_KIND, every_method
 from diarize.methods.kuznetsov import Kuznetsov
 from diarize.models.archive import json_bytes, write_archive
 from diarize.pipeline.offsets import run_edges
@@ -51,7 +50,7 @@ def _prose() -> dict[str, list[Problem]]:
 
 
 def hits(inputs: LabellingInput, labels: Labels, truth: Labels) -> NDArray[np.float64]:
-    """Hits and trials, for each of the two fields of `shipped.HitRates`."""
+    """Hits and trials, for each of the two fields of `HitRates`."""
     if inputs.task == "intrusions":
         foreign, flagged = all_but_main(truth, inputs.lengths), labels == 1
         return np.array(
@@ -73,7 +72,7 @@ def _record(method: Labeller, problems: Sequence[Problem], tuner: Tuner) -> list
     for training, held_out in inner_splits(problems, 0):
         fitted = tuner.fit(method, training)
         for problem in held_out:
-            inputs = tuner.remembered(problem)
+            inputs = tuner.cached_inputs(problem)
             counts += hits(inputs, fitted.labels(inputs), true_labels(inputs, problem))
     rates = (counts[:, 0] + 0.5) / (counts[:, 1] + 1)
     return [getattr(tuner.fit(method, problems), "setting", None), *rates.round(3).tolist()]
@@ -92,4 +91,4 @@ def build(path: Path) -> None:
         trees = trained.trees
         assert trees is not None
         parts |= {f"{preset}.json": json_bytes(records), **trees.to_parts(f"{preset}-kuznetsov")}
-    write_archive(path, shipped.KIND, parts)
+    write_archive(path, TUNED_KIND, parts)

@@ -8,9 +8,14 @@ from itertools import islice
 import numpy as np
 
 from diarize.datasets.corpus import Writing, by_author
-from diarize.datasets.plans import NEW_LAYOUT_SHARE, Plan, with_new_layout
 from diarize.datasets.problem import Problem
-from diarize.datasets.splicing import splice_folds, untouched
+from diarize.datasets.splicing import (
+    NEW_LAYOUT_SHARE,
+    Plan,
+    splice_folds,
+    untouched,
+    with_new_layout,
+)
 from recipes.long_texts import splice_long, stretch, whole_writings
 
 _KINDS = {"intruded": 0.38, "patched": 0.18, "mixed": 0.3, "shifted": 0.14}

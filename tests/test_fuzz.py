@@ -18,7 +18,7 @@ import diarize
 from diarize import InputError
 from diarize.batch.zips import list_members, read_member
 from diarize.datasets.pan import read_problems
-from diarize.datasets.turns import check_tiling
+from diarize.datasets.problem import check_tiling
 from diarize.models import archive
 from diarize.models.model import Model
 from diarize.text.document import prepare

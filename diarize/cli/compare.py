@@ -15,12 +15,18 @@ from diarize.cli.terminal import print_json, progress_bar, say
 from diarize.datasets.loading import load
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.evaluation.comparing import compare, compare_sets
+from diarize.evaluation.api import compare, compare_sets
 from diarize.evaluation.comparison import Comparison
 from diarize.evaluation.multiset import MultiSetComparison
-from diarize.evaluation.pictures import SUFFIXES, is_picture, write_picture
-from diarize.evaluation.plotting import chosen_documents, plot, require_matplotlib
-from diarize.evaluation.rank_plot import plot_ranks
+from diarize.evaluation.plots import (
+    SUFFIXES,
+    chosen_documents,
+    is_picture,
+    plot,
+    plot_ranks,
+    require_matplotlib,
+    write_picture,
+)
 from diarize.evaluation.saving import FILES, RANK_FILES, is_saved, set_folder
 from diarize.evaluation.tuning import BUDGET
 from diarize.methods import NAMES

@@ -18,7 +18,7 @@ from diarize.datasets.threads import FORUM_NAMES
 from diarize.errors import InputError
 from diarize.evaluation.bench import Entrant, run_bench
 from diarize.evaluation.comparison import Comparison
-from diarize.evaluation.resolving import IMPORTABLE, imported
+from diarize.evaluation.entrants import IMPORTABLE, imported
 from diarize.evaluation.scoring import scoring_for
 
 

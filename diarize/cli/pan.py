@@ -13,8 +13,14 @@ from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_jobs, add_options, chosen_options, option_files
 from diarize.cli.runner import ERROR
 from diarize.cli.terminal import progress, say, warn
-from diarize.datasets.pan import SPLITS, answer_path, check_answer_paths, is_answer, write_answer
-from diarize.datasets.pan_layout import read_set
+from diarize.datasets.pan import (
+    SPLITS,
+    answer_path,
+    check_answer_paths,
+    is_answer,
+    read_set,
+    write_answer,
+)
 from diarize.datasets.problem import FORUM_TASKS, Problem
 from diarize.errors import InputError
 from diarize.evaluation.answers import Turns, solve

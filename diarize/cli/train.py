@@ -60,7 +60,7 @@ def _check(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace) -> int:
     """Train the model and save it. Return the exit status."""
     from diarize.datasets.loading import load
-    from diarize.evaluation.labellers import preset_for
+    from diarize.evaluation.entrants import preset_for
     from diarize.models.encoders import require_extra
     from diarize.models.presets import base_preset
     from diarize.training.fitting import fit_model

@@ -26,7 +26,7 @@ _UNPACK = "unpack it and give the folder instead"
 
 @dataclass(frozen=True)
 class Folder:
-    """`names` are its files. `read` gives the bytes of any file on the same disk or zip."""
+    """A folder and the `names` in it. `read` gives the bytes of any file on its disk or zip."""
 
     path: Path
     names: frozenset[str]
@@ -82,7 +82,7 @@ def _walk(path: Path, depth: int) -> Iterator[Folder]:
 
 
 class _BoundedFile(io.FileIO):
-    """zipfile reads a zip's whole index at once, before its entries can be counted."""
+    """Refuses huge reads, since zipfile reads the whole index before it can be counted."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if (size or 0) > 2 * MAX_FILE_BYTES:

@@ -7,12 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from diarize.datasets.folders import zip_of
-from diarize.datasets.pan import check_task, read_problems
-from diarize.datasets.pan_layout import read_set
-from diarize.datasets.problem import Problem, Task
+from diarize.datasets.pan import check_task, read_problems, read_set
+from diarize.datasets.problem import Problem, Task, join_same_author
 from diarize.datasets.sample import SAMPLE_NAMES, sample_problems
 from diarize.datasets.threads import FORUM_NAMES, forum_parts
-from diarize.datasets.turns import join_same_author
 from diarize.errors import InputError
 from diarize.files import PathLike
 

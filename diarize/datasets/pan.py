@@ -4,6 +4,9 @@ A problem is `NAME.txt`, with `NAME.meta` (2016) and `NAME.truth` beside it. An 
 `NAME.truth` in a folder of its own. From 2022, the two are `truth-NAME.json` and
 `solution-NAME.json`. Offsets count the code points of the text as it is stored:
 a byte order mark is one, and a CRLF two.
+
+From 2022, a set has a folder for each level, and in that perhaps one for each split. A problem in
+such a set is named by its path, as in "easy/validation/problem-1".
 """
 
 import json
@@ -16,10 +19,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, get_args
 
-from diarize.datasets.folders import Folder, is_inside
-from diarize.datasets.lines import changes_of, turns_from
-from diarize.datasets.problem import Problem, Task
-from diarize.datasets.turns import borders_of, check_tiling, turns_between
+from diarize.datasets.folders import Folder, folders_under, is_inside
+from diarize.datasets.problem import (
+    Problem,
+    Task,
+    borders_of,
+    changes_of,
+    check_tiling,
+    turns_between,
+    turns_from,
+)
 from diarize.errors import InputError
 from diarize.files import PathLike, write_whole
 from diarize.spans import Turn
@@ -78,17 +87,17 @@ def check_task(task: object) -> None:
         raise InputError(f"unknown task {task!r}: choose from {', '.join(get_args(Task))}")
 
 
-def level_of(folder_name: str) -> str | None:
+def _level_of(folder_name: str) -> str | None:
     """The level of difficulty or the data set that a folder is named after, if any."""
     return match[1] if (match := _LEVEL.search(folder_name.lower())) else None
 
 
-def split_of(folder_name: str) -> str | None:
+def _split_of(folder_name: str) -> str | None:
     """The one of `SPLITS` that a folder is named after, if any."""
     return match[1] if (match := _SPLIT.search(folder_name.lower())) else None
 
 
-def has_truths(folder: Folder) -> bool:
+def _has_truths(folder: Folder) -> bool:
     return any(name.endswith(".truth") or _is_later_truth(name) for name in folder.names)
 
 
@@ -97,10 +106,10 @@ def answer_path(folder: PathLike, problem: Problem) -> Path:
     *above, name = problem.name.split("/")
     if above and not is_inside("/".join(above)):
         raise InputError(f"the problem's name {problem.name!r} is no plain file name")
-    if above and split_of(above[-1]):
-        level = level_of(above.pop())
+    if above and _split_of(above[-1]):
+        level = _level_of(above.pop())
         # The level may be named only in the split's folder, as in "dataset1-train".
-        above += [level] if level and level not in map(level_of, above) else []
+        above += [level] if level and level not in map(_level_of, above) else []
     prefix, suffix = ("solution-", ".json") if problem.task == "changes" else ("", ".truth")
     return _path(Path(folder, *above), replace(problem, name=name), suffix, prefix)
 
@@ -206,7 +215,7 @@ def _task_of_folder(folder: Folder) -> Task | None:
                 return "any-change" if "changes" in keys else "diarization"
         return "breaches"
     path = Path(os.path.abspath(folder.path))
-    is_level = level_of(path.name) or (split_of(path.name) and level_of(path.parent.name))
+    is_level = _level_of(path.name) or (_split_of(path.name) and _level_of(path.parent.name))
     return "changes" if is_level else None
 
 
@@ -346,3 +355,52 @@ def _format_turns(turns: Sequence[Turn], problem: Problem) -> str:
     for turn in turns:
         spans.setdefault(turn.author, []).append({"from": int(turn.start), "to": int(turn.end) - 1})
     return json.dumps({"authors": [spans[author] for author in sorted(spans)]}) + "\n"
+
+
+def read_set(
+    source: PathLike, *, task: Task | None = None, split: str | None = None, with_truth: bool = True
+) -> list[Problem]:
+    """The problems of a folder or zip, or else those of the folders in it.
+
+    `split` takes only the folders of that name. With `with_truth`, folders that have no truth at
+    all are left out, unless all are such.
+    """
+    with folders_under(Path(source)) as found:
+        folders = _problem_folders(found)
+        if with_truth:
+            folders = list(filter(_has_truths, folders)) or folders
+        if split is not None:
+            folders = [folder for folder in folders if _split_of(folder.path.name) == split]
+            if not folders:
+                kind = "labelled problems" if with_truth else "problems"
+                raise InputError(f"{source} has no folder {split} with {kind}")
+        return [
+            _in_folder(problem, prefix)
+            for folder, prefix in zip(folders, _prefixes(folders, Path(source)), strict=True)
+            for problem in read_problems(folder, task=task, with_truth=with_truth)
+        ]
+
+
+def _has_problems(folder: Folder) -> bool:
+    """Whether a folder has a problem-N.txt, or any text beside truths."""
+    texts = [name for name in folder.names if name.endswith(".txt")]
+    return any(name.startswith("problem-") for name in texts) or bool(texts and _has_truths(folder))
+
+
+def _problem_folders(folders: Iterator[Folder]) -> list[Folder]:
+    top = next(folders)
+    return [top] if _has_problems(top) else list(filter(_has_problems, folders)) or [top]
+
+
+def _prefixes(folders: Sequence[Folder], source: Path) -> list[str]:
+    """Each folder's path, without the outer folders that only wrap the whole set."""
+    paths = [folder.path.relative_to(source).parts for folder in folders]
+    common = Path(os.path.commonpath([Path(*path) for path in paths])).parts
+    levels = [depth for depth, name in enumerate(common) if _level_of(name) and not _split_of(name)]
+    start = levels[-1] if levels else len(common)
+    return ["".join(f"{name}/" for name in path[start:]) for path in paths]
+
+
+def _in_folder(problem: Problem, prefix: str) -> Problem:
+    group = prefix + problem.group if problem.group == problem.name else problem.group
+    return replace(problem, name=prefix + problem.name, group=group)

@@ -100,7 +100,7 @@ def read_labels(folder: Path, documents: Sequence[str]) -> tuple[int, ...]:
 
 
 def read_ranking(folder: Path, documents: Sequence[str]) -> list[tuple[int, int, float]]:
-    """Links as they stand in the file; none if there is no file."""
+    """The links of ranking.json, in its order; none if there is no such file."""
     path, positions = folder / "ranking.json", {name: i for i, name in enumerate(documents)}
     links: list[tuple[int, int, float]] = []
     with naming_errors(path):

@@ -1,8 +1,16 @@
-"""A document, the task to solve on it and, where known, the true answer."""
+"""A labelled document, and its truth: as turns, as borders, or as changes between lines."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.errors import InputError
 from diarize.spans import Turn
 
 Task = Literal["intrusions", "diarization", "breaches", "changes", "any-change"]
@@ -48,3 +56,91 @@ class Problem:
     corpus: str = ""
     host: str = ""
     seams: tuple[int, ...] = ()
+
+
+def check_tiling(turns: Sequence[Turn], length: int) -> None:
+    """Raise `InputError` unless the turns, in order, cover `length` characters once each."""
+    reached = 0
+    for turn in turns:
+        if turn.start < 0 or turn.end > length:
+            raise InputError(
+                f"the span at {turn.start} reaches outside the text's {length} characters"
+            )
+        if turn.end <= turn.start:
+            raise InputError(f"the span at {turn.start} is empty or runs backwards")
+        if turn.start < reached:
+            raise InputError(f"spans overlap at character {turn.start}")
+        if turn.start > reached:
+            raise InputError(f"characters {reached} to {turn.start - 1} have no author")
+        reached = turn.end
+    if reached < length:
+        raise InputError(f"characters {reached} to {length - 1} have no author")
+
+
+def author_sizes(turns: Iterable[Turn]) -> Counter[int]:
+    """How many characters each author wrote."""
+    sizes: Counter[int] = Counter()
+    for turn in turns:
+        sizes[turn.author] += turn.end - turn.start
+    return sizes
+
+
+def main_author(turns: Iterable[Turn]) -> int:
+    """Who wrote the most; on a tie, the lowest number."""
+    sizes = author_sizes(turns)
+    return max(sorted(sizes), key=sizes.__getitem__)
+
+
+def borders_of(turns: Sequence[Turn]) -> list[int]:
+    """The start of every turn but the first."""
+    return [int(turn.start) for turn in turns[1:]]
+
+
+def join_same_author(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Neighbouring turns by one author become one."""
+    joined = list(turns[:1])
+    for turn in turns[1:]:
+        if turn.author == joined[-1].author:
+            turn = turn._replace(start=joined.pop().start)
+        joined.append(turn)
+    return tuple(joined)
+
+
+def turns_between(borders: Iterable[int], length: int) -> tuple[Turn, ...]:
+    """Cut a text at the borders, and give every turn a number of its own."""
+    cuts = sorted(set(borders))
+    for cut in cuts:
+        if not 0 < cut < length:
+            raise InputError(f"the border {cut} is not inside the text's {length} characters")
+    pieces = pairwise([0, *cuts, length])
+    return tuple(Turn(start, end, number) for number, (start, end) in enumerate(pieces))
+
+
+def lines_of(text: str) -> list[str]:
+    """A text's lines as PAN splits them: at line feeds only, ignoring a final one."""
+    return text.removesuffix("\n").split("\n")
+
+
+def _later_starts(text: str) -> list[int]:
+    return [match.end() for match in re.finditer("\n", text.removesuffix("\n"))]
+
+
+def turns_from(changes: Sequence[int] | NDArray, text: str) -> tuple[Turn, ...]:
+    """Turns, from a 1 or 0 for each pair of neighbouring lines."""
+    starts = _later_starts(text)
+    if len(changes) != len(starts):
+        raise InputError(
+            f'"changes" has {len(changes)} entries, but the text has {len(starts) + 1} lines '
+            f"and so needs {len(starts)}"
+        )
+    borders = [start for start, changed in zip(starts, changes, strict=True) if changed]
+    return turns_between(borders, len(text))
+
+
+def changes_of(turns: Sequence[Turn], text: str) -> list[int]:
+    """1 or 0 for each pair of neighbouring lines. A border inside a line goes to the nearest."""
+    starts = np.array(_later_starts(text))
+    changes = np.zeros(len(starts), dtype=int)
+    if len(starts):
+        changes[np.searchsorted((starts[1:] + starts[:-1]) / 2, borders_of(turns))] = 1
+    return changes.tolist()

@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from diarize.datasets.pan_clustering import ClusteringProblem
-from diarize.datasets.problem import Problem, Task
-from diarize.datasets.turns import join_same_author
+from diarize.datasets.problem import Problem, Task, join_same_author
 from diarize.spans import Turn
 
 SAMPLE_CORPUS = "model-written sample"

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
+from diarize.datasets.problem import lines_of
 from diarize.errors import InputError
 
 # "-test" after one of these names the part that the forum preset was not trained or tuned on.
@@ -52,7 +53,7 @@ def _read_thread(path: Path) -> tuple[list[str], list[int], int | None]:
     text = path.read_bytes().decode()
     if not path.with_suffix(".truth").exists():
         truth = json.loads(path.with_name(f"truth-{path.stem}.json").read_bytes())
-        return text.removesuffix("\n").split("\n"), truth["changes"], truth.get("authors")
+        return lines_of(text), truth["changes"], truth.get("authors")
     lines: list[str] = []
     changes: list[int] = []
     for run in runs_of(path):
@@ -105,7 +106,7 @@ def runs_of(path: Path) -> list[str]:
         positions = json.loads(path.with_suffix(".truth").read_bytes())["positions"]
         return [text[start:end] for start, end in pairwise([0, *positions, len(text)])]
     changes = json.loads(path.with_name(f"truth-{path.stem}.json").read_bytes())["changes"]
-    lines = text.removesuffix("\n").split("\n")
+    lines = lines_of(text)
     if len(lines) != len(changes) + 1:
         return []
     starts = [index + 1 for index, changed in enumerate(changes) if changed]

@@ -8,11 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.datasets.lines import lines_of, turns_from
-from diarize.datasets.problem import FORUM_TASKS, Problem
-from diarize.datasets.turns import check_tiling, join_same_author, turns_between
+from diarize.datasets.problem import (
+    FORUM_TASKS,
+    Problem,
+    check_tiling,
+    join_same_author,
+    lines_of,
+    turns_between,
+    turns_from,
+)
 from diarize.errors import InputError
-from diarize.methods.outputs import looks_like_labels
+from diarize.methods.base import looks_like_labels
 from diarize.models.changes import decide
 from diarize.models.line_head import ANY_CHANGE
 from diarize.models.model import Model
@@ -25,7 +31,7 @@ Turns = tuple[Turn, ...]
 
 
 def solve(problem: Problem, **options: Any) -> Turns:
-    """Answer through the public calls, which take the options; forum tasks line by line."""
+    """Answer a problem with the public call for its task, or a forum task line by line."""
     from diarize import api
 
     if problem.task in FORUM_TASKS and "\n" not in problem.text and "\r" in problem.text.strip():
@@ -58,7 +64,7 @@ def by_line(problem: Problem, model: Model, log_odds: NDArray) -> Turns:
 
 
 def around(intrusions: Iterable[tuple[int, int]], length: int) -> Turns:
-    """Author 0 wrote all but the spans, each of which has an author of its own."""
+    """Turns in which each intrusion has an author of its own, and author 0 has the rest."""
     turns, reached = [], 0
     for number, (start, end) in enumerate(sorted(intrusions), 1):
         turns += [Turn(reached, start, 0), Turn(start, end, number)]
@@ -67,7 +73,7 @@ def around(intrusions: Iterable[tuple[int, int]], length: int) -> Turns:
 
 
 def as_turns(answer: Any, problem: Problem) -> Turns:
-    """From any form of answer that `evaluation.score` takes."""
+    """Convert any form of answer that `evaluation.score` takes to turns."""
     length = len(problem.text)
     if isinstance(answer, IntrusionCheck):
         return around(((passage.start, passage.end) for passage in answer.candidates), length)

@@ -1,9 +1,15 @@
 """Running methods on labelled cases, whatever the task: folds, failures, intervals and tests."""
 
+import json
+import math
+import platform
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
+from hashlib import sha256
+from importlib import metadata
 from numbers import Integral
 from time import perf_counter
 from typing import Any, Generic, Protocol, TypeVar
@@ -12,8 +18,14 @@ import numpy as np
 
 from diarize.datasets.folds import grouped_folds
 from diarize.errors import InputError
-from diarize.evaluation.comparison import NOT_RANKED, Comparison
-from diarize.evaluation.manifest import data_hash, plain_value, versions
+from diarize.evaluation.comparison import (
+    NOT_RANKED,
+    Comparison,
+    Outcome,
+    Row,
+    tuning_word,
+    values_of,
+)
 from diarize.evaluation.measure import (
     Measure,
     MeasureError,
@@ -21,7 +33,6 @@ from diarize.evaluation.measure import (
     fill_failures,
     higher_is_better,
 )
-from diarize.evaluation.rows import Outcome, Row, tuning_word, values_of
 from diarize.evaluation.statistics import holm, interval, paired_test
 
 
@@ -126,9 +137,10 @@ def run_bench(
     notes: Sequence[str] = (),
     progress: Callable[[str, int, int], object] | None = None,
 ) -> Comparison:
-    """`options` go into the manifest, and `notes` on the data under the table.
+    """Cross-validate `methods` on `cases`, and rank them.
 
-    A method with parameters must have been through `tuning.with_tuning`.
+    `options` go into the manifest, and `notes` on the data under the table. A method with
+    parameters must have been through `tuning.with_tuning`.
     """
     if not methods or not cases:
         raise InputError("a comparison needs at least one method and one document")
@@ -142,20 +154,20 @@ def run_bench(
     units = [scoring.sampling_unit(case) or case.name for case in cases]
     rows, described = [], {}
     for label, method in methods.items():
-        row, tuning = _run(label, method, cases, fold_of, scoring, progress)
+        row, tuning = _run_method(label, method, cases, fold_of, scoring, progress)
         rows.append(row)
         described[label] = {
             "description": method.description,
             "cross_validated": bool(method.fit),
             "seen_test_texts": row.seen_test_texts,
-            "parameters": {n: list(map(plain_value, own)) for n, own in method.parameters.items()},
+            "parameters": {n: list(map(_plain_value, own)) for n, own in method.parameters.items()},
             "tuned": tuning,
         }
     rows = _ranked(
-        _estimated(rows, scoring.measures, units, seed), scoring.measures[0], units, seed
+        _with_estimates(rows, scoring.measures, units, seed), scoring.measures[0], units, seed
     )
     manifest = {
-        "versions": versions(),
+        "versions": _versions(),
         "seed": int(seed),
         "folds": folds,
         "options": dict(options or {}),
@@ -163,7 +175,7 @@ def run_bench(
         "data": {
             "documents": len(cases),
             "groups": len(set(groups)),
-            "sha256": data_hash([case.name, case.group, scoring.content(case)] for case in cases),
+            "sha256": _data_hash([case.name, case.group, scoring.content(case)] for case in cases),
             "folds": {case.name: fold for case, fold in zip(cases, fold_of, strict=True)},
         },
     }
@@ -182,7 +194,7 @@ def _cause(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
-def _run(
+def _run_method(
     label: str,
     method: Entrant[Case, Answer],
     cases: Sequence[Case],
@@ -205,9 +217,9 @@ def _run(
                 failure = f"training failed: {_cause(error)}"
             fit_seconds += perf_counter() - started
         if isinstance(answer, Tuned):
-            values = {name: plain_value(value) for name, value in answer.values.items()}
+            values = {name: _plain_value(value) for name, value in answer.values.items()}
             tuning.append({"fold": fold, "values": values, "settings_tried": answer.settings_tried})
-        attempt = partial(_attempt, answer) if answer else partial(_failed, failure)
+        attempt = partial(_attempt, answer) if answer else partial(_failed_outcome, failure)
         for index, case in enumerate(cases):
             if fold_of[index] == fold:
                 outcomes[index] = attempt(case, scoring)
@@ -227,7 +239,9 @@ def _run(
     return row, tuning
 
 
-def _failed(cause: str, case: Case, scoring: Scoring[Case, Answer], seconds: float = 0) -> Outcome:
+def _failed_outcome(
+    cause: str, case: Case, scoring: Scoring[Case, Answer], seconds: float = 0
+) -> Outcome:
     worst = {measure.key: failure_score(measure, case) for measure in scoring.measures}
     return Outcome(case.name, worst, seconds, None, cause, tuple(scoring.counts(case, None)))
 
@@ -246,11 +260,11 @@ def _attempt(
     except MeasureError:
         raise
     except FAILURES as error:
-        return _failed(_cause(error), case, scoring, perf_counter() - started)
+        return _failed_outcome(_cause(error), case, scoring, perf_counter() - started)
     return Outcome(case.name, scores, seconds, answer, None, tuple(scoring.counts(case, answer)))
 
 
-def _estimated(
+def _with_estimates(
     rows: list[Row], measures: Sequence[Measure], units: Sequence[str], seed: int
 ) -> list[Row]:
     """The rows with a score for every failure, and with their estimates."""
@@ -316,3 +330,40 @@ def _row_notes(row: Row, method: Entrant[Case, Answer]) -> Iterator[str]:
             f"{row.method} failed on {row.failures} of {len(row.outcomes)} documents, which count "
             f"with the worst score. On {first}: {cause}"
         )
+
+
+_RECORDED_PACKAGES = (
+    "author-diarize",
+    "hmmlearn",
+    "lightgbm",
+    "numpy",
+    "nupunkt",
+    "ruptures",
+    "scikit-learn",
+    "scipy",
+    "skchange",
+    "stanza",
+    "torch",
+)
+
+
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "platform": platform.platform()}
+    for package in _RECORDED_PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found
+
+
+def _plain_value(value: object) -> object:
+    """A parameter's value as JSON can hold it."""
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite or value is None or isinstance(value, int | str) else repr(value)
+
+
+def _data_hash(contents: Iterable[object]) -> str:
+    """SHA-256 over values that JSON can hold, in order."""
+    digest = sha256()
+    for content in contents:
+        digest.update(json.dumps(content, sort_keys=True, default=int).encode() + b"\n")
+    return digest.hexdigest()

@@ -1,31 +1,141 @@
-"""The result of a comparison on one set, and its tables."""
+"""The result of a comparison on one set: its rows, its tables, and its form in JSON."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from diarize.errors import InputError
-from diarize.evaluation.gap_metrics import POOLED
 from diarize.evaluation.measure import Measure, aggregate, higher_is_better
-from diarize.evaluation.rows import Outcome as Outcome
-from diarize.evaluation.rows import (
-    Row,
-    loaded_row,
-    loaded_turns,
-    none_for_nan,
-    stored_row,
-    stored_turns,
-    tuning_word,
-    values_of,
-)
+from diarize.evaluation.metrics import POOLED
 from diarize.evaluation.saving import FILES, FORMAT_VERSION, load_saved, to_json
+from diarize.evaluation.statistics import Estimate
 from diarize.evaluation.tables import Best, Grid, markdown, to_csv
 from diarize.files import PathLike, write_whole
 from diarize.spans import Turn
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One method on one document.
+
+    Attributes:
+        case: The document's name.
+        scores: The value of each measure, by its name.
+        seconds: The wall time from the text to the answer.
+        answer: The answer; within a document, as turns. None after a failure.
+        failure: Why the method failed, or None.
+        counts: The counts behind pooled measures.
+    """
+
+    case: str
+    scores: Mapping[str, float]
+    seconds: float
+    answer: Any = field(default=None, repr=False)
+    failure: str | None = None
+    counts: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method on all documents.
+
+    Attributes:
+        method: Its label.
+        estimates: The mean and 95% interval of each measure, by its name.
+        p_value: Of the paired test against the best method. None for the best, and where
+            `seen_test_texts` is true.
+        seconds: The mean wall time for a document; None for answers that were made earlier.
+        fit_seconds: The wall time of training and tuning in all folds; None without either.
+        outcomes: One for each document.
+        tuned: Whether its parameters were tuned in each fold. The manifest has the values.
+        seen_test_texts: Whether it was, or may have been, trained on the documents. It is then
+            not ranked.
+    """
+
+    method: str
+    estimates: Mapping[str, Estimate]
+    p_value: float | None
+    seconds: float | None
+    fit_seconds: float | None
+    outcomes: tuple[Outcome, ...] = field(repr=False)
+    _: KW_ONLY
+    tuned: bool = False
+    seen_test_texts: bool = False
+
+    @property
+    def failures(self) -> int:
+        """The number of documents on which the method failed."""
+        return sum(outcome.failure is not None for outcome in self.outcomes)
+
+
+def values_of(measure: Measure, outcomes: Sequence[Outcome]) -> list[Any]:
+    """Each outcome's score, or its counts if the measure is pooled."""
+    return [one.counts if measure.pooled else one.scores[measure.key] for one in outcomes]
+
+
+def tuning_word(row: Row) -> str:
+    """The row's entry under "Tuned"."""
+    return "yes" if row.tuned else "no" if row.fit_seconds is None else "trained"
+
+
+def _none_for_nan(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def _stored_turns(turns: object) -> list[list[int]] | None:
+    """Turns as lists for JSON, or None for another kind of answer, such as a clustering."""
+    if isinstance(turns, tuple) and turns and isinstance(turns[0], Turn):
+        return [[int(number) for number in turn] for turn in turns]
+    return None
+
+
+def _loaded_turns(stored: list[list[int]] | None) -> tuple[Turn, ...] | None:
+    return None if stored is None else tuple(Turn(*map(int, turn)) for turn in stored)
+
+
+def _stored_row(row: Row) -> dict[str, Any]:
+    """A row for JSON, without the scores that `Comparison.documents` holds."""
+    return {
+        "method": row.method,
+        "measures": {
+            key: dict(zip(Estimate._fields, map(_none_for_nan, estimate), strict=True))
+            for key, estimate in row.estimates.items()
+        },
+        "p_value": row.p_value,
+        "seconds": row.seconds,
+        "fit_seconds": row.fit_seconds,
+        "failures": row.failures,
+        "tuned": row.tuned,
+        "seen_test_texts": row.seen_test_texts,
+        "answers": [_stored_turns(outcome.answer) for outcome in row.outcomes],
+        "counts": [list(outcome.counts) for outcome in row.outcomes],
+    }
+
+
+def _loaded_row(stored: Mapping[str, Any], documents: Sequence[Mapping[str, Any]]) -> Row:
+    estimates = {
+        key: Estimate(*(math.nan if one[part] is None else one[part] for part in Estimate._fields))
+        for key, one in stored["measures"].items()
+    }
+    records = [record for record in documents if record["method"] == stored["method"]]
+    outcomes = tuple(
+        Outcome(
+            record["document"],
+            {key: float(record[key]) for key in estimates},
+            record["seconds"],
+            _loaded_turns(answer),
+            record["failure"],
+            tuple(counts),
+        )
+        for record, answer, counts in zip(records, stored["answers"], stored["counts"], strict=True)
+    )
+    plain = ("method", "p_value", "seconds", "fit_seconds", "tuned", "seen_test_texts")
+    return Row(estimates=estimates, outcomes=outcomes, **{name: stored[name] for name in plain})
+
 
 NOT_RANKED = "not ranked"
 # How a changepoint method describes itself.
@@ -108,7 +218,7 @@ class Comparison:
         rows = [
             [
                 row.method,
-                *(none_for_nan(value) for m in self.measures for value in row.estimates[m.key]),
+                *(_none_for_nan(value) for m in self.measures for value in row.estimates[m.key]),
                 *(getattr(row, name) for name in more),
             ]
             for row in self.rows
@@ -198,10 +308,10 @@ class Comparison:
             "format_version": FORMAT_VERSION,
             "type": "comparison",
             "measures": [_stored_measure(measure) for measure in self.measures],
-            "rows": [stored_row(row) for row in self.rows],
+            "rows": [_stored_row(row) for row in self.rows],
             "documents": self.documents(),
             "cases": [
-                {"name": case.name, "group": case.group, "truth": stored_turns(case.truth)}
+                {"name": case.name, "group": case.group, "truth": _stored_turns(case.truth)}
                 | {"categories": dict(own)}
                 for case, own in zip(self.cases, self.categories, strict=True)
             ],
@@ -249,8 +359,8 @@ def comparison_from(stored: Mapping[str, Any]) -> Comparison:
     cases = stored["cases"]
     return Comparison(
         tuple(Measure(**one | {"pooled": POOLED.get(one["pooled"])}) for one in stored["measures"]),
-        tuple(loaded_row(row, stored["documents"]) for row in stored["rows"]),
-        tuple(SavedCase(one["name"], one["group"], loaded_turns(one["truth"])) for one in cases),
+        tuple(_loaded_row(row, stored["documents"]) for row in stored["rows"]),
+        tuple(SavedCase(one["name"], one["group"], _loaded_turns(one["truth"])) for one in cases),
         tuple(dict(one["categories"]) for one in cases),
         tuple(stored["notes"]),
         dict(stored["manifest"]),

@@ -1,4 +1,4 @@
-"""One column of a comparison."""
+"""A measure: one column of a comparison, and how it treats failures."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -56,14 +56,14 @@ def higher_is_better(measure: Measure, value: Any) -> Any:
 
 
 def failure_score(measure: Measure, case: object) -> float:
-    """NaN where it depends on the other scores: see `fill_failures`."""
+    """The score of a case on which a method failed, or NaN for `fill_failures` to fill."""
     if measure.on_failure is None:
         return np.nan
     return float(measure.on_failure(case) if callable(measure.on_failure) else measure.on_failure)
 
 
 def fill_failures(measure: Measure, scores: ArrayLike) -> NDArray[np.float64]:
-    """The scores, with the worst of them and 0 in place of each NaN."""
+    """Replace each NaN by the worst of the other scores, or by 0 if that is worse."""
     values = np.asarray(scores, dtype=float)
     known = np.append(values[~np.isnan(values)], 0)
     return np.nan_to_num(values, nan=known.max() if measure.lower_is_better else known.min())

@@ -1,4 +1,4 @@
-"""PAN's measures of 2016 and 2017, the diarization error rate, and measures of calibration."""
+"""The formulas of the measures: PAN's, those of changepoint detection, and of calibration."""
 
 import math
 import re
@@ -10,9 +10,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import mean_squared_error
 
-from diarize.datasets.turns import author_sizes, check_tiling, main_author
+from diarize.datasets.problem import Problem, author_sizes, changes_of, check_tiling, main_author
 from diarize.errors import InputError
 from diarize.spans import Turn
 
@@ -21,14 +20,14 @@ _WORD = re.compile(r"[^ ]+")
 
 
 @dataclass(frozen=True)
-class BCubed:
+class BCubedScores:
     precision: float
     recall: float
     f: float
 
 
 @dataclass(frozen=True)
-class Plagiarism:
+class PlagiarismScores:
     macro_precision: float
     macro_recall: float
     macro_f: float
@@ -40,21 +39,21 @@ class Plagiarism:
 
 
 @dataclass(frozen=True)
-class Windows:
+class WindowScores:
     window_diff: float
     win_precision: float
     win_recall: float
     win_f: float
 
 
-def bcubed(truth: Sequence[Turn], answer: Sequence[Turn]) -> BCubed:
+def bcubed(truth: Sequence[Turn], answer: Sequence[Turn]) -> BCubedScores:
     """BCubed over characters (Amigó et al. 2009)."""
     length, shared = _common_length(truth, answer), _shared_characters(truth, answer)
     true_sizes, given_sizes = author_sizes(truth), author_sizes(answer)
     # The n characters that two clusters share each score n over the size of a cluster.
     precision = sum(n / given_sizes[given] * n for (_, given), n in shared.items()) / length
     recall = sum(n / true_sizes[true] * n for (true, _), n in shared.items()) / length
-    return BCubed(float(precision), float(recall), _f(precision, recall))
+    return BCubedScores(float(precision), float(recall), _f_measure(precision, recall))
 
 
 def diarization_error_rate(truth: Sequence[Turn], answer: Sequence[Turn]) -> float:
@@ -69,13 +68,15 @@ def diarization_error_rate(truth: Sequence[Turn], answer: Sequence[Turn]) -> flo
     return float(1 - table[linear_sum_assignment(table, maximize=True)].sum() / length)
 
 
-def plagiarism(truth: Sequence[Turn], answer: Sequence[Turn]) -> Plagiarism:
+def plagiarism(truth: Sequence[Turn], answer: Sequence[Turn]) -> PlagiarismScores:
     """The measures of Potthast et al. (2010). Each turn not by the main author is one case."""
     _common_length(truth, answer)
     cases, detections = _intrusions(truth), _intrusions(answer)
     if not cases or not detections:
         value = float(not cases and not detections)
-        return Plagiarism(value, value, value, value, value, value, granularity=1.0, plagdet=value)
+        return PlagiarismScores(
+            value, value, value, value, value, value, granularity=1.0, plagdet=value
+        )
 
     found = dict.fromkeys(cases, 0)
     right = dict.fromkeys(detections, 0)
@@ -86,21 +87,21 @@ def plagiarism(truth: Sequence[Turn], answer: Sequence[Turn]) -> Plagiarism:
         detections_of[case] += 1
     macro_precision, micro_precision = _macro_and_micro(right)
     macro_recall, micro_recall = _macro_and_micro(found)
-    macro_f = _f(macro_precision, macro_recall)
+    macro_f = _f_measure(macro_precision, macro_recall)
     granularity = detections_of.total() / len(detections_of) if detections_of else 1.0
-    return Plagiarism(
+    return PlagiarismScores(
         macro_precision=macro_precision,
         macro_recall=macro_recall,
         macro_f=macro_f,
         micro_precision=micro_precision,
         micro_recall=micro_recall,
-        micro_f=_f(micro_precision, micro_recall),
+        micro_f=_f_measure(micro_precision, micro_recall),
         granularity=granularity,
         plagdet=macro_f / math.log2(1 + granularity),
     )
 
 
-def windows(text: str, true_borders: Sequence[int], answer_borders: Sequence[int]) -> Windows:
+def windows(text: str, true_borders: Sequence[int], answer_borders: Sequence[int]) -> WindowScores:
     """WindowDiff (Pevzner and Hearst 2002) and WinPR (Scaiano and Inkpen 2012), as at PAN 2017."""
     for border in (*true_borders, *answer_borders):
         if not 0 <= border <= len(text):
@@ -113,7 +114,9 @@ def windows(text: str, true_borders: Sequence[int], answer_borders: Sequence[int
     given = _borders_in_windows(answer_borders, word_ends, width)
     hits = np.minimum(true, given).sum()
     precision, recall = float(hits / given.sum()), float(hits / true.sum())
-    return Windows(float(np.mean(true != given)), precision, recall, _f(precision, recall))
+    return WindowScores(
+        float(np.mean(true != given)), precision, recall, _f_measure(precision, recall)
+    )
 
 
 def calibration_error(
@@ -122,18 +125,18 @@ def calibration_error(
     """Expected calibration error: the mean distance of probability from outcome, in equal bins."""
     if bins < 1:
         raise InputError(f"bins must be at least 1, not {bins}")
-    predicted, observed, shares = _forecasts(probabilities, outcomes, weights)
+    predicted, observed, shares = _checked_forecasts(probabilities, outcomes, weights)
     bin_of = np.minimum((predicted * bins).astype(int), bins - 1)
     return float(np.abs(np.bincount(bin_of, shares * (predicted - observed))).sum())
 
 
 def brier(probabilities: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None = None) -> float:
     """The Brier score. An outcome may be a share, which `brier_score_loss` would refuse."""
-    predicted, observed, shares = _forecasts(probabilities, outcomes, weights)
-    return float(mean_squared_error(observed, predicted, sample_weight=shares))
+    predicted, observed, shares = _checked_forecasts(probabilities, outcomes, weights)
+    return float(shares @ (predicted - observed) ** 2)
 
 
-def _f(precision: float, recall: float) -> float:
+def _f_measure(precision: float, recall: float) -> float:
     return float(2 * precision * recall / (precision + recall)) if precision + recall else 0.0
 
 
@@ -161,7 +164,7 @@ def _overlaps(first: Sequence[Turn], second: Sequence[Turn]) -> Iterator[tuple[T
 
 
 def _shared_characters(truth: Sequence[Turn], answer: Sequence[Turn]) -> Counter[tuple[int, int]]:
-    """For each pair of a true and a given author."""
+    """The number of characters that each true author shares with each predicted one."""
     shared: Counter[tuple[int, int]] = Counter()
     for true, given, size in _overlaps(truth, answer):
         shared[true.author, given.author] += size
@@ -169,7 +172,7 @@ def _shared_characters(truth: Sequence[Turn], answer: Sequence[Turn]) -> Counter
 
 
 def _intrusions(turns: Sequence[Turn]) -> list[Turn]:
-    # The evaluator takes every span one character short; one of a single character keeps it here.
+    # PAN's evaluator takes every span one character short; one of a single character keeps it here.
     main = main_author(turns)
     return [
         Turn(turn.start, max(turn.end - 1, turn.start + 1), turn.author)
@@ -186,7 +189,7 @@ def _macro_and_micro(covered: dict[Turn, int]) -> tuple[float, float]:
 
 @lru_cache(maxsize=1)
 def _word_ends(text: str) -> NDArray[np.int64]:
-    """Cached, because tuning scores many answers to one text in a row."""
+    """The offset after each word. Cached, since tuning scores many answers to one text."""
     return np.fromiter((word.end() for word in _WORD.finditer(text)), dtype=np.int64)
 
 
@@ -199,10 +202,10 @@ def _borders_in_windows(borders: Sequence[int], word_ends: NDArray, width: int) 
     return running[width:] - running[:-width]
 
 
-def _forecasts(
+def _checked_forecasts(
     probabilities: ArrayLike, outcomes: ArrayLike, weights: ArrayLike | None
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """The three as checked, flat arrays, the weights summing to 1."""
+    """Check the arguments, and return them as flat arrays with weights that sum to 1."""
     predicted, observed = np.asarray(probabilities, float), np.asarray(outcomes, float)
     shares = np.ones_like(predicted) if weights is None else np.asarray(weights, float)
     if not predicted.size or not predicted.shape == observed.shape == shares.shape:
@@ -215,3 +218,98 @@ def _forecasts(
     if not (np.all(shares >= 0) and 0 < shares.sum() < np.inf):
         raise InputError("weights must be finite, not negative and not all zero")
     return predicted.ravel(), observed.ravel(), shares.ravel() / shares.sum()
+
+
+# A segmentation as ruptures writes it: the end of every segment, the last being the length.
+Ends = Sequence[int]
+
+
+def f1_with_margin(true: Ends, found: Ends, margin: int) -> float:
+    """F1 as in the Turing Change Point benchmark (van den Burg and Williams 2020).
+
+    The start counts as a changepoint of both, and each true one takes the nearest found one that
+    is free. ruptures' `precision_recall` does neither.
+    """
+    free, hits = {0, *found[:-1]}, 0
+    for point in (0, *true[:-1]):
+        near = [(abs(point - other), other) for other in free if abs(point - other) <= margin]
+        if near:
+            free.remove(min(near)[1])
+            hits += 1
+    return 2 * hits / (len(true) + len(found))
+
+
+def covering(true: Ends, found: Ends) -> float:
+    """The best Jaccard index of each true segment with a found one, weighted by its length."""
+    starts, ends = np.array([0, *found[:-1]]), np.array(found)
+    total = 0.0
+    for start, end in zip([0, *true[:-1]], true, strict=True):
+        shared = (np.minimum(end, ends) - np.maximum(start, starts)).clip(0)
+        total += (end - start) * (shared / (end - start + ends - starts - shared)).max()
+    return float(total / true[-1])
+
+
+def pk(true: Ends, found: Ends) -> float:
+    """Pk (Beeferman et al. 1999), with a window of half the mean true segment."""
+    length = true[-1]
+    if length < 2:
+        return 0.0
+    k = max(1, round(length / len(true) / 2))
+    first, second = (np.searchsorted(ends, np.arange(length), "right") for ends in (true, found))
+    return float(np.mean((first[k:] == first[:-k]) != (second[k:] == second[:-k])))
+
+
+def hausdorff(true: Ends, found: Ends) -> float:
+    """The Hausdorff distance of the changepoints, or the length if only one side has any."""
+    if len(true) == 1 or len(found) == 1:
+        return 0.0 if len(true) == len(found) else float(true[-1])
+    # Imported here, since ruptures is slow to load and PAN's measures do not need it.
+    from ruptures.metrics import hausdorff as distance
+
+    return float(distance(true, found))
+
+
+def rand_index(true: Ends, found: Ends) -> float:
+    """The share of pairs of items that both put in one segment, or both in two."""
+    from ruptures.metrics import randindex
+
+    return float(randindex(list(true), list(found))) if true[-1] > 1 else 1.0
+
+
+def gap_counts(problem: Problem, answer: Sequence[Turn] | None) -> list[int]:
+    """True negatives, false positives, false negatives and true positives among the gaps.
+
+    Without an answer, every gap is wrong.
+    """
+    true = np.array(changes_of(problem.truth or (), problem.text), dtype=int)
+    given = 1 - true if answer is None else np.array(changes_of(answer, problem.text), dtype=int)
+    return np.bincount(2 * true + given, minlength=4).tolist()
+
+
+def _share(part: NDArray, whole: NDArray) -> NDArray:
+    """`part` divided by `whole`, or 1 where `whole` is 0."""
+    return np.where(whole > 0, part / np.maximum(whole, 1), 1.0)
+
+
+def macro_f1(counts: NDArray) -> NDArray:
+    """The mean F1 of the classes that truth or answer has. The last axis holds `gap_counts`."""
+    right, wrong = counts[..., [0, 3]], counts[..., 1:3].sum(axis=-1, keepdims=True)
+    sizes = 2 * right + wrong
+    return _share((2 * right / np.maximum(sizes, 1)).sum(axis=-1), (sizes > 0).sum(axis=-1))
+
+
+def change_precision(counts: NDArray) -> NDArray:
+    found, missed = counts[..., 3], counts[..., 2]
+    return np.where((found == 0) & (missed > 0), 0.0, _share(found, found + counts[..., 1]))
+
+
+def change_recall(counts: NDArray) -> NDArray:
+    return _share(counts[..., 3], counts[..., 2:].sum(axis=-1))
+
+
+# The measures of PAN 2022 and later, which pool the counts of all gaps between lines of a set.
+POOLED = {
+    "macro_f1": macro_f1,
+    "change_precision": change_precision,
+    "change_recall": change_recall,
+}

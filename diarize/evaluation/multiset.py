@@ -11,9 +11,8 @@ from scipy import stats
 
 from diarize.datasets.sample import SAMPLE_NOTE
 from diarize.errors import InputError
-from diarize.evaluation.comparison import NOT_RANKED, Comparison, comparison_from
+from diarize.evaluation.comparison import NOT_RANKED, Comparison, comparison_from, tuning_word
 from diarize.evaluation.measure import higher_is_better
-from diarize.evaluation.rows import tuning_word
 from diarize.evaluation.saving import FORMAT_VERSION, RANK_FILES, load_saved, set_folder, to_json
 from diarize.evaluation.tables import Best, Grid, to_csv
 from diarize.files import PathLike, write_whole
@@ -86,7 +85,7 @@ class MultiSetComparison:
 
     @property
     def p_value(self) -> float | None:
-        """Of Friedman's test that all methods rank alike. None with fewer than three."""
+        """The p-value of Friedman's test. None with fewer than three ranked methods."""
         ranks = list(self._ranks().values())
         if len(ranks) < 3:
             return None

@@ -80,7 +80,7 @@ def _in_todays_format(file: Path) -> dict[str, Any]:
 def load_saved(
     path: PathLike, name: str, kind: str, from_dict: Callable[[dict[str, Any]], _Loaded]
 ) -> _Loaded:
-    """From the JSON file at `path`, or from the one called `name` in that folder."""
+    """Load the JSON file at `path`, or the one called `name` in that folder."""
     file = Path(path, name) if os.path.isdir(path) else Path(path)
     with naming_errors(file):
         stored = _in_todays_format(file)

@@ -88,7 +88,7 @@ def _mean(counts: NDArray) -> NDArray:
 
 
 def _group_counts(values: ArrayLike, groups: Groups, pooled: Pooled | None) -> NDArray:
-    """A row for each group. For a mean, the sum and the number of values."""
+    """Each group's summed counts or, for a mean, the sum and the number of its values."""
     numbers = group_numbers(groups)
     columns = list(np.asarray(values).T) if pooled else [values, np.ones(len(numbers))]
     return np.column_stack([_group_sums(column, numbers) for column in columns])

@@ -20,8 +20,7 @@ from diarize.evaluation.measure import (
     fill_failures,
     higher_is_better,
 )
-from diarize.methods.base import Parameters, Setting
-from diarize.methods.parameters import are_numbers, checked_parameters
+from diarize.methods.base import Parameters, Setting, are_numbers, checked_parameters
 
 # The most settings that a method may try in a fold.
 BUDGET = 20
@@ -39,7 +38,7 @@ def inner_splits(cases: Sequence[Case], seed: int) -> Iterator[tuple[list[Case],
 
 
 class ParameterSearch(Generic[Case, Answer]):
-    """Finds a method's best setting. It remembers scores, which every fold would compute again.
+    """Finds a method's best setting, and caches the scores across folds.
 
     `answers` takes a case and some settings, and gives an answer for each.
     """
@@ -63,11 +62,11 @@ class ParameterSearch(Generic[Case, Answer]):
         self._cases: list[Case] = []
 
     def best(self, cases: Sequence[Case]) -> tuple[Setting, int]:
-        """The setting, and how many were tried."""
+        """The best setting on `cases`, and how many were tried."""
         self._cases += cases
         tried = self._to_try(cases)
-        merits = self._merits(cases, tried)
-        tied = list(compress(tried, merits == merits.max()))
+        objective = self._objective(cases, tried)
+        tied = list(compress(tried, objective == objective.max()))
         # The middle of a tie is safest. A tie up to the highest penalty means: find nothing.
         number = tried[-1] if tried[-1] in tied else tied[len(tied) // 2]
         if all((id(case), own) in self._errors for case in cases for own in tried):
@@ -84,7 +83,7 @@ class ParameterSearch(Generic[Case, Answer]):
         # Half the budget covers the range. Then half of what is left goes near the best, in turn.
         tried = np.linspace(0, size - 1, max(self._budget // 2, 2)).round().astype(int).tolist()
         while left := self._budget - len(tried):
-            at = int(self._merits(cases, tried).argmax())
+            at = int(self._objective(cases, tried).argmax())
             around = range(tried[max(at - 1, 0)], tried[min(at + 1, len(tried) - 1)])
             if not (near := [number for number in around if number not in tried]):
                 break
@@ -92,7 +91,7 @@ class ParameterSearch(Generic[Case, Answer]):
             tried = sorted(tried + [int(part[len(part) // 2]) for part in parts])
         return tried
 
-    def _merits(self, cases: Sequence[Case], numbers: list[int]) -> NDArray[np.float64]:
+    def _objective(self, cases: Sequence[Case], numbers: list[int]) -> NDArray[np.float64]:
         for case in cases:
             if missing := [number for number in numbers if (id(case), number) not in self._values]:
                 self._evaluate(case, missing)

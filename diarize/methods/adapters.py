@@ -1,13 +1,16 @@
-"""Labellers around other people's searches: functions, ruptures' estimators, and detectors."""
+"""A researcher's own search as a method: a function, a ruptures estimator, or a detector."""
 
 import copy
 import inspect
+import math
+import operator
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
-from typing import Any
+from numbers import Real
+from typing import Any, Literal, get_args
 
 import numpy as np
 import ruptures
@@ -22,11 +25,52 @@ from diarize.methods.base import (
     Labels,
     Parameters,
     Setting,
+    checked_parameters,
+    looks_like_labels,
 )
 from diarize.methods.changepoints import HOLDS_EVERY_PAIR, RELATIVE_PENALTIES, TRIES_EVERY_SEGMENT
 from diarize.methods.grouping import answer_from_breaks
-from diarize.methods.outputs import Returns, breaks_from
-from diarize.methods.signals import SIGNAL_PRESETS, Signal, SignalSource, signal_of
+from diarize.methods.signals import SIGNAL_PRESETS, Signal, SignalSource, check_source, signal_of
+
+Returns = Literal["rows", "labels", "mask"]
+
+
+def _breaks_from(output: Any, returns: Returns, n_rows: int) -> list[int]:
+    """The rows that start a new segment in a search's `output`, ascending, without the ends."""
+    if returns == "rows":
+        return _checked_rows(output, n_rows)
+    values = np.ravel(output) if np.shape(output) == (n_rows, 1) else np.asarray(output)
+    sizes = (n_rows,) if returns == "labels" else (n_rows, n_rows - 1)
+    if values.ndim != 1 or len(values) not in sizes:
+        raise InputError(f"the {returns} must have {n_rows} values, one for each row of the signal")
+    if returns == "labels":
+        return (np.flatnonzero(values[1:] != values[:-1]) + 1).tolist()
+    if not np.isin(values, (0, 1)).all():
+        raise InputError("a mask must hold only True and False, or 1 and 0")
+    gaps = values[1:] if len(values) == n_rows else values
+    return (np.flatnonzero(gaps) + 1).tolist()
+
+
+def _checked_rows(output: Any, n_rows: int) -> list[int]:
+    wrong = InputError(f"breaks must be a list of row numbers, not {output!r:.60}")
+    if isinstance(output, Mapping):
+        raise wrong
+    try:
+        values = list(output)
+        if looks_like_labels(values, n_rows):
+            raise InputError(
+                "the search returned a mask or labels where row numbers were expected: tell "
+                'from_changepoints which, with returns="mask" or returns="labels"'
+            )
+        found = {operator.index(at) for at in values}
+    except TypeError:
+        raise wrong from None
+    for at in found:
+        if not 0 <= at <= n_rows:
+            raise InputError(f"the break {at} is outside the signal's {n_rows} rows")
+    # ruptures ends every answer with the length, and other libraries start it with 0.
+    return sorted(found - {0, n_rows})
+
 
 # Wide, because the cost is unknown. Tuning tries them coarsely first, and then finely.
 _PENALTIES = np.geomspace(0.05, 500, 91).round(4).tolist()
@@ -62,6 +106,8 @@ def _without_penalties(setting: Setting) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class SearchLabeller(Labeller):
+    """Runs `search` on a signal, with parameters that are `fixed` or still `to_tune`."""
+
     search: Any
     signal: SignalSource
     returns: Returns
@@ -120,7 +166,7 @@ class SearchLabeller(Labeller):
 
 
 class FunctionAdapter(SearchLabeller):
-    """`search(signal, n_breaks, **parameters)`."""
+    """A function `search(signal, n_breaks, **parameters)`."""
 
     def accepted(self) -> Collection[str] | None:
         arguments = arguments_of(self.search)
@@ -139,7 +185,7 @@ class FunctionAdapter(SearchLabeller):
             if n_breaks == 0:
                 return []
             output = self.search(signal.copy(), n_breaks, **options, **penalties)
-            return breaks_from(output, self.returns, len(signal))
+            return _breaks_from(output, self.returns, len(signal))
 
         return search
 
@@ -178,7 +224,7 @@ class DetectorAdapter(SearchLabeller):
             else:
                 detector.fit(signal.copy())
                 output = detector.predict(signal.copy())
-            return breaks_from(output, self.returns, len(signal))
+            return _breaks_from(output, self.returns, len(signal))
 
         return search
 
@@ -227,11 +273,15 @@ class RupturesAdapter(SearchLabeller):
             pen = penalties.get("penalty") or penalties["relative_penalty"] * unit()
             breaks: list[int] = []
             try:
-                ends = estimator.predict(pen=pen) if "pen" in takes else _grown(estimator, pen)
-                breaks = breaks_from(ends, self.returns, n_rows)
+                ends = (
+                    estimator.predict(pen=pen)
+                    if "pen" in takes
+                    else _add_breaks_while_gaining(estimator, pen)
+                )
+                breaks = _breaks_from(ends, self.returns, n_rows)
                 if len(breaks) + 1 < inputs.fewest and "n_bkps" in takes:
                     ends = estimator.predict(n_bkps=inputs.fewest - 1)
-                    breaks = breaks_from(ends, self.returns, n_rows)
+                    breaks = _breaks_from(ends, self.returns, n_rows)
             except BadSegmentationParameters:
                 pass  # The text is too short for that many breaks.
             return breaks
@@ -253,7 +303,7 @@ def _mean_cost(estimator: Any, signal: Signal) -> float:
     return signal.shape[1]
 
 
-def _grown(estimator: Any, penalty: float) -> list[int]:
+def _add_breaks_while_gaining(estimator: Any, penalty: float) -> list[int]:
     """For a search that takes no penalty: add breaks while each lowers the cost by more."""
     ends, cost = [estimator.n_samples], estimator.cost.sum_of_costs
     for count in range(1, MAX_AUTHORS):
@@ -265,3 +315,91 @@ def _grown(estimator: Any, penalty: float) -> list[int]:
             break
         ends = more
     return ends
+
+
+def is_estimator(thing: object) -> bool:
+    return hasattr(thing, "fit_predict") or (hasattr(thing, "fit") and hasattr(thing, "predict"))
+
+
+def from_changepoints(
+    search: Any,
+    *,
+    signal: SignalSource = "tfidf",
+    penalty: float | None = None,
+    parameters: Mapping[str, Iterable[Any]] | None = None,
+    returns: Returns = "rows",
+) -> Labeller:
+    """Make a method for every task from a changepoint search.
+
+    Args:
+        search: A function `search(signal, n_breaks)`, a ruptures estimator, or a detector in
+            scikit-learn's style, such as skchange's. `signal` is an array of sentences by
+            features; `n_breaks` is None unless the number of authors is given. A ruptures
+            estimator's default `jump` of 5 is replaced by 1.
+        signal: One of the kinds that `methods.signal` takes, or a function from a list of
+            sentences to their rows. Those rows are divided by one number, so that the features'
+            mean variance in each text is 1.
+        penalty: Fixes the penalty. Otherwise `evaluation.compare` tunes it: that of an estimator
+            or a detector, and a function's further argument `penalty` if it has no default.
+        parameters: The values that `evaluation.compare` may try for each of a function's further
+            arguments, or of an estimator's or detector's parameters. A single value is fixed.
+            With an empty dict, a detector runs as it is.
+        returns: What the search returns. "rows": the rows that start a new segment, where 0 and
+            the number of rows are ignored. "labels": a label for each row. "mask": for each row
+            whether it starts a new segment, or the same for each row but the first.
+
+    Returns:
+        A method for `evaluation.compare` or, with nothing left to tune, for `method=`.
+
+    Raises:
+        InputError: The search or an option cannot be used.
+
+    Examples:
+        >>> import ruptures
+        >>> search = ruptures.Pelt("rbf")
+        >>> method = diarize.methods.from_changepoints(search, signal="relational", penalty=1)
+        >>> text = diarize.read("examples/essays/two-voices.txt")
+        >>> len(diarize.find_breaches(text, method=method).breaches) > 0
+        True
+    """
+    check_source(signal)
+    if returns not in get_args(Returns):
+        raise InputError(f"returns must be {' or '.join(get_args(Returns))}, not {returns!r}")
+    adapter = _adapter_for(search)(search, signal, returns)
+    declared = {} if parameters is None else checked_parameters(parameters)
+    accepted = adapter.accepted()
+    if penalty is not None:
+        declared[_penalty_name(adapter, penalty, declared)] = [penalty]
+    if accepted is not None and (unknown := [name for name in declared if name not in accepted]):
+        raise InputError(
+            f"the search has no parameter {unknown[0]}; it has {', '.join(accepted) or 'none'}"
+        )
+    runs_as_it_is = parameters is not None and not declared and isinstance(adapter, DetectorAdapter)
+    if declared.keys().isdisjoint(PENALTY_NAMES) and not runs_as_it_is:
+        declared |= adapter.usual_parameters()
+    fixed = {name: values[0] for name, values in declared.items() if len(values) == 1}
+    to_tune = {name: values for name, values in declared.items() if len(values) > 1}
+    return replace(adapter, fixed=fixed, to_tune=to_tune)
+
+
+def _adapter_for(search: Any) -> type[SearchLabeller]:
+    if not is_estimator(search):
+        if not callable(search):
+            raise InputError(f"{search!r:.60} is neither a function, an estimator nor a detector")
+        return FunctionAdapter
+    if isinstance(search, type):
+        raise InputError(f"pass an estimator, such as {search.__name__}(), not its class")
+    takes = arguments_of(getattr(search, "predict", None))
+    return RupturesAdapter if "pen" in takes or "n_bkps" in takes else DetectorAdapter
+
+
+def _penalty_name(adapter: SearchLabeller, penalty: object, declared: Mapping[str, object]) -> str:
+    if not (isinstance(penalty, Real) and 0 < float(penalty) < math.inf):
+        raise InputError(f"penalty must be a number above 0, not {penalty!r}")
+    accepted = adapter.accepted()
+    names = [name for name in ("penalty", "pen") if accepted is None or name in accepted]
+    if not names:
+        raise InputError("the search has no parameter called penalty, so it sets its own")
+    if not declared.keys().isdisjoint(PENALTY_NAMES):
+        raise InputError("the penalty is given twice: as penalty and among the parameters")
+    return names[0]

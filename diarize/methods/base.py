@@ -1,9 +1,10 @@
-"""A labeller, which gives each sentence a label, and its input."""
+"""The contract of a method: a labeller, its input, and its parameters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
@@ -28,6 +29,10 @@ Setting = Mapping[str, Any]
 NOT_TUNED = (
     "the method is not tuned: run it through evaluation.compare, or give from_changepoints a "
     "penalty, or one value for each parameter"
+)
+UNTAGGED = (
+    "It ran without a tagger: classes of function words and word endings stand in for parts of "
+    "speech. Pass an annotator to run it as published."
 )
 _Value = TypeVar("_Value")
 
@@ -72,13 +77,13 @@ class LabellingInput:
         return self.annotator.annotate(self.document.prose) if self.annotator else None
 
     def cached(self, key: object, compute: Callable[["LabellingInput"], _Value]) -> _Value:
-        """Remember features, which cross-validation asks for in every fold."""
+        """Cache features, which cross-validation asks for in every fold."""
         if key not in self._cache:
             self._cache[key] = compute(self)
         return self._cache[key]
 
     def refuse_if_long(self, cause: str) -> None:
-        """`cause` says why a method cannot take a book."""
+        """Raise `InputError` for a book. `cause` says why the method cannot take one."""
         if len(self) > MAX_SENTENCES:
             raise InputError(
                 f"the text has {len(self):,} sentences, and this method takes {MAX_SENTENCES:,} at "
@@ -86,7 +91,7 @@ class LabellingInput:
             )
 
     def random(self) -> np.random.Generator:
-        """The same draws for the same text, and others for another."""
+        """A generator that is seeded by the seed and the text's size."""
         return np.random.default_rng([self.seed, len(self), self.document.words])
 
     def random_count(self, rng: np.random.Generator) -> int:
@@ -96,7 +101,7 @@ class LabellingInput:
 
 
 class Labeller(ABC):
-    """Subclasses are frozen dataclasses, so that tuning makes a new method."""
+    """Gives each sentence a label. Subclasses are frozen dataclasses: tuning makes a copy."""
 
     description: ClassVar[str]
 
@@ -171,3 +176,30 @@ def standardised(values: NDArray) -> NDArray[np.float64]:
     values = values.astype(np.float64)
     spread = values.std(axis=0)
     return (values - values.mean(axis=0)) / np.where(spread > 1e-12, spread, 1)
+
+
+def looks_like_labels(values: Sequence[Any], n_rows: int | None = None) -> bool:
+    """Whether a list that should hold positions is rather a mask, or a label for each row."""
+    if any(isinstance(value, bool | np.bool_) for value in values):
+        return True
+    distinct = len(set(values))
+    has_one_a_row = n_rows is not None and len(values) >= n_rows - 1
+    return distinct < len(values) and (has_one_a_row or len(values) >= max(2 * distinct, 3))
+
+
+def are_numbers(values: Iterable[Any]) -> bool:
+    return all(isinstance(value, Real) for value in values)
+
+
+def checked_parameters(parameters: object) -> dict[str, list[Any]]:
+    """A list of values for each name, with numbers in ascending order."""
+    if not isinstance(parameters, Mapping):
+        raise InputError('parameters must map names to lists of values, as in {"width": [4, 8]}')
+    checked = {}
+    for name, given in parameters.items():
+        is_list = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+        values = [v.item() if isinstance(v, np.generic) else v for v in given] if is_list else []
+        if not isinstance(name, str) or not values:
+            raise InputError(f"the parameter {name!r} needs a list of values, not {given!r:.60}")
+        checked[name] = sorted(values) if are_numbers(values) else values
+    return checked

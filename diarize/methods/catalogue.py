@@ -1,7 +1,13 @@
-"""The methods by name."""
+"""The methods by name, with the tuned settings and hit rates that ship with the package."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from diarize.errors import InputError
-from diarize.methods.base import Labeller
+from diarize.methods.base import Labeller, LabellingInput, Tunable
 from diarize.methods.baselines import EqualParts, LastFifth, NoBorder, RandomBorders
 from diarize.methods.changepoints import COSTS, SEARCHES, Changepoints
 from diarize.methods.karas import ALL_TERMS, Karas
@@ -9,6 +15,8 @@ from diarize.methods.kuznetsov import Kuznetsov
 from diarize.methods.pqplaginn import PQPlagInn
 from diarize.methods.signals import SIGNALS
 from diarize.methods.sittar import Sittar
+from diarize.models.archive import load_archive
+from diarize.models.scorer import Scorer
 
 _NAMED: dict[str, Labeller] = {
     **{search: Changepoints(search) for search in SEARCHES},
@@ -49,3 +57,43 @@ def by_name(name: object) -> Labeller:
 def every_method() -> list[Labeller]:
     searches = [Changepoints(a, b, c) for a in SEARCHES for b in COSTS for c in SIGNALS]
     return list(dict.fromkeys([*_NAMED.values(), *searches]))
+
+
+TUNED_PATH, TUNED_KIND = Path(__file__).with_name("tuned.zip"), "set of tuned methods"
+
+
+class HitRates(NamedTuple):
+    """How often a method was right on documents that it was not tuned on.
+
+    `found` is the share of flagged text that is foreign, of text given to its author, or of
+    breaches next to a true one. `other` is the share of unflagged text that is foreign, or of
+    documents with the right number of authors.
+    """
+
+    found: float
+    other: float
+
+
+def case_of(inputs: LabellingInput) -> str:
+    return "given count" if inputs.n_authors else inputs.task
+
+
+def _from_parts(parts: Mapping[str, bytes]) -> dict[str, tuple[dict, Scorer]]:
+    """For each tuning corpus, the methods' records and Kuznetsov's trees."""
+    return {
+        corpus: (
+            json.loads(parts[f"{corpus}.json"]),
+            Scorer.from_parts(parts, f"{corpus}-kuznetsov"),
+        )
+        for corpus in ("patchwork", "prose")
+    }
+
+
+def tuned_for(method: Labeller, corpus: str, inputs: LabellingInput) -> tuple[Labeller, HitRates]:
+    records, trees = load_archive(TUNED_PATH, TUNED_KIND, _from_parts)[corpus]
+    setting, *rates = records[method.describe()][case_of(inputs)]
+    if isinstance(method, Kuznetsov):
+        method = replace(method, trees=trees)
+    if isinstance(method, Tunable):
+        method = replace(method, setting=setting)
+    return method, HitRates(*rates)

@@ -9,10 +9,10 @@ from scipy import sparse, stats
 
 from diarize.features.items import VIEWS, count
 from diarize.features.membership import members_between
-from diarize.methods.base import Labeller, LabellingInput, Labels
+from diarize.features.syntax import occurrences
+from diarize.methods.base import UNTAGGED, Labeller, LabellingInput, Labels
 from diarize.methods.grouping import answer_from_breaks
 from diarize.methods.signals import signal_of
-from diarize.methods.tags import UNTAGGED, tag_counts
 from diarize.text.annotation import Annotator
 
 SUBMITTED = ("words", "tags", "function words")
@@ -21,10 +21,19 @@ ALL_TERMS = ("words", "punctuation", "tags", "function words", "word 3-grams")
 _SENTENCES_A_SECTION, _SHARE_OF_BREACHES = 10, 0.3
 
 
+def _tag_counts(inputs: LabellingInput) -> sparse.csr_array:
+    """Sentences by parts of speech, or by word shapes where there is no tagger."""
+    if inputs.annotation is None:
+        found = inputs.units.field("shape").where(np.asarray(inputs.units.tokens["word"]))
+    else:
+        found = occurrences([word.tag for word in words] for words in inputs.annotation.sentences)
+    return count(found, len(inputs))
+
+
 def _counts(inputs: LabellingInput, term: str) -> sparse.csr_array:
     if term == "word 3-grams":
         return count(VIEWS["words"](inputs.units).ngrams(3), len(inputs))
-    return tag_counts(inputs) if term == "tags" else inputs.units.counts(term)
+    return _tag_counts(inputs) if term == "tags" else inputs.units.counts(term)
 
 
 def tfidf(counts: sparse.csr_array) -> sparse.csr_array:

@@ -13,8 +13,14 @@ from diarize.features.habits import count_habits
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
 from diarize.features.syntax import tag_rates
 from diarize.features.table import Table
-from diarize.methods.base import LabellingInput, Labels, Tunable, all_but_main, standardised
-from diarize.methods.tags import UNTAGGED
+from diarize.methods.base import (
+    UNTAGGED,
+    LabellingInput,
+    Labels,
+    Tunable,
+    all_but_main,
+    standardised,
+)
 from diarize.models.scorer import Scorer
 from diarize.text.annotation import Annotator
 

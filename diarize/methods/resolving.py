@@ -6,7 +6,7 @@ from diarize.pipeline.method import Method
 
 
 def resolve_method(method: object, encoder: object = None, calibration: object = None) -> Method:
-    """`encoder` and `calibration` are the caller's, and are refused where they would be ignored."""
+    """The method that `method=` names. Refuses an option that it would ignore."""
     if isinstance(method, str) and method == "default":
         return DefaultMethod()
     if encoder is not None:

@@ -7,8 +7,7 @@ import numpy as np
 
 from diarize.errors import InputError
 from diarize.methods.base import Labeller, LabellingInput, Labels
-from diarize.methods.catalogue import by_name
-from diarize.methods.shipped import HitRates, tuned_for
+from diarize.methods.catalogue import HitRates, by_name, tuned_for
 from diarize.models.calibration import Calibration
 from diarize.pipeline.method import (
     AuthorsAnswer,
@@ -41,7 +40,7 @@ def flagged_spans(document: Document, flags: Labels) -> list[Span]:
 
 @dataclass(frozen=True)
 class LabellerMethod:
-    """`labeller` is a `Labeller`, or the name of one, which runs with its shipped tuning."""
+    """Answers the public calls with a `Labeller`, or with a named one and its shipped tuning."""
 
     labeller: object
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
-from diarize.neural.heads import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
+from diarize.neural.encoder import ChangeHead, StyleHead, Tokens, clipped, pooled, windows
 from diarize.neural.transformer import Transformer
 from diarize.training.progress import ProgressBar
 from diarize.training.samples import AuthorSample

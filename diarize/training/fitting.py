@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from diarize.datasets.augmentation import with_variations
 from diarize.datasets.problem import Problem
-from diarize.datasets.variations import with_variations
 from diarize.errors import InputError
 from diarize.models.calibration import LONG, Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders

@@ -8,8 +8,7 @@ from itertools import compress, pairwise
 import numpy as np
 
 from diarize.datasets.folds import grouped_folds
-from diarize.datasets.lines import changes_of, lines_of
-from diarize.datasets.problem import Problem
+from diarize.datasets.problem import Problem, changes_of, lines_of
 from diarize.datasets.threads import Thread
 from diarize.errors import InputError
 from diarize.models.calibration import Calibration

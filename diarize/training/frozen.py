@@ -8,7 +8,7 @@ from scipy import linalg
 
 from diarize.errors import InputError
 from diarize.neural.adapter import Adapter
-from diarize.neural.heads import STYLE_DIMENSIONS, pooled
+from diarize.neural.encoder import STYLE_DIMENSIONS, pooled
 from diarize.neural.transformer import Transformer
 from diarize.training.progress import ProgressBar
 from diarize.training.samples import AuthorSample

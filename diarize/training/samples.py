@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from diarize.datasets.corpus import Writing
-from diarize.datasets.problem import Problem
-from diarize.datasets.turns import author_sizes
+from diarize.datasets.problem import Problem, author_sizes
 from diarize.text.document import prepare
 
 # Encoding is slow, and more writings help more than longer ones.

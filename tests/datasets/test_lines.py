@@ -10,12 +10,10 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 import diarize
 from diarize import evaluation
 from diarize.cli import main
-from diarize.datasets.lines import changes_of, lines_of, turns_from
 from diarize.datasets.loading import data_folder
 from diarize.datasets.pan import read_answer, read_problems, write_problem
-from diarize.datasets.problem import Problem
-from diarize.datasets.turns import turns_between
-from diarize.evaluation.gap_metrics import macro_f1
+from diarize.datasets.problem import Problem, changes_of, lines_of, turns_between, turns_from
+from diarize.evaluation.metrics import macro_f1
 from diarize.evaluation.statistics import paired_test
 from diarize.models.seen import has_seen
 

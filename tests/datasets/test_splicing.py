@@ -3,10 +3,9 @@ from collections import Counter
 import pytest
 
 from diarize.cli import main
-from diarize.datasets.plans import Plan
-from diarize.datasets.splicing import KINDS, splice_folds
-from diarize.datasets.turns import author_sizes, check_tiling
-from diarize.datasets.variations import with_variations
+from diarize.datasets.augmentation import with_variations
+from diarize.datasets.problem import author_sizes, check_tiling
+from diarize.datasets.splicing import KINDS, Plan, splice_folds
 from diarize.training import read_corpus, splice
 from tests.support.made_corpus import write_corpus
 from tests.support.made_problems import made

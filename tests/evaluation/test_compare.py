@@ -12,7 +12,7 @@ import ruptures
 from diarize import InputError, evaluation, methods
 from diarize.datasets.loading import data_folder
 from diarize.datasets.pan import write_answer
-from diarize.datasets.turns import borders_of
+from diarize.datasets.problem import borders_of
 from diarize.evaluation import Entrant, compare
 from diarize.evaluation.comparison import binned
 from diarize.evaluation.saving import FILES

@@ -9,7 +9,7 @@ import ruptures
 
 import diarize
 from diarize import InputError, methods
-from diarize.datasets.turns import borders_of
+from diarize.datasets.problem import borders_of
 from diarize.evaluation import Entrant, compare, compare_sets
 from diarize.models.model import Model
 from diarize.models.presets import load_model

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import diarize
-from diarize.datasets.problem import Problem
-from diarize.datasets.turns import turns_between
+from diarize.datasets.problem import Problem, turns_between
 from diarize.errors import InputError
 from diarize.evaluation import metrics, score
 from diarize.spans import Turn

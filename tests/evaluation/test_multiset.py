@@ -6,7 +6,7 @@ import pytest
 
 from diarize import InputError, evaluation
 from diarize.evaluation import Comparison, MultiSetComparison, compare, compare_sets
-from diarize.evaluation.rank_plot import cliques
+from diarize.evaluation.plots import cliques
 from diarize.evaluation.saving import FILES
 
 SETS = {name: evaluation.load(name)[:8] for name in ("sample", "sample-c", "sample-changes")}

@@ -9,8 +9,8 @@ from ruptures.metrics import precision_recall
 from sklearn.metrics import jaccard_score, rand_score
 
 from diarize import InputError
-from diarize.datasets.lines import turns_from
-from diarize.evaluation import Measure, Problem, Turn, compare, score, segment_metrics
+from diarize.datasets.problem import turns_from
+from diarize.evaluation import Measure, Problem, Turn, compare, metrics, score
 from diarize.evaluation.metrics import diarization_error_rate
 
 SENTENCE = "Ten of these are here. "
@@ -41,8 +41,8 @@ def test_covering_and_the_rand_index_agree_with_scikit_learn():
         best = [
             max(jaccard_score(first == a, second == b) for b in set(second)) for a in set(first)
         ]
-        assert segment_metrics.covering(true, found) == pytest.approx(np.take(best, first).mean())
-        assert segment_metrics.rand_index(true, found) == pytest.approx(rand_score(first, second))
+        assert metrics.covering(true, found) == pytest.approx(np.take(best, first).mean())
+        assert metrics.rand_index(true, found) == pytest.approx(rand_score(first, second))
 
 
 def test_pk_agrees_with_nltk():
@@ -50,7 +50,7 @@ def test_pk_agrees_with_nltk():
     for true, found in random_pairs():
         gaps = ["".join(map(str, np.diff(labels(ends)))) for ends in (true, found)]
         expected = nltk.pk(*gaps, k=round(40 / len(true) / 2))
-        assert segment_metrics.pk(true, found) == pytest.approx(expected)
+        assert metrics.pk(true, found) == pytest.approx(expected)
 
 
 def test_the_error_rate_agrees_with_pyannote():
@@ -75,11 +75,11 @@ def test_f1_agrees_with_ruptures_once_the_start_counts(found):
     # ruptures leaves out a point at exactly the margin.
     precision, recall = precision_recall([0, *true], [0, *found], margin=6)
     expected = 2 * precision * recall / (precision + recall)
-    assert segment_metrics.f1_with_margin(true, found, 5) == pytest.approx(expected)
+    assert metrics.f1_with_margin(true, found, 5) == pytest.approx(expected)
 
 
 def test_one_found_point_serves_one_true_point():
-    assert segment_metrics.f1_with_margin([20, 22, 80], [21, 80], 5) == pytest.approx(0.8)
+    assert metrics.f1_with_margin([20, 22, 80], [21, 80], 5) == pytest.approx(0.8)
 
 
 def test_the_measures_count_sentences():

@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 
 import diarize
 from diarize import InputError, methods
-from diarize.datasets.turns import borders_of
+from diarize.datasets.problem import borders_of
 from diarize.evaluation import compare
 from tests.support.made_problems import made, made_set
 

@@ -10,13 +10,12 @@ from scipy import sparse
 
 import diarize
 from diarize import InputError, methods
-from diarize.datasets.turns import borders_of
-from diarize.evaluation.labellers import Tuner
+from diarize.datasets.problem import borders_of
+from diarize.evaluation.entrants import Tuner
 from diarize.methods import changepoints, karas, kuznetsov, pqplaginn, sittar
 from diarize.methods.base import LabellingInput
-from diarize.methods.catalogue import by_name, every_method
+from diarize.methods.catalogue import by_name, every_method, tuned_for
 from diarize.methods.grouping import answer_from_breaks
-from diarize.methods.shipped import tuned_for
 from diarize.text.document import prepare
 from recipes.methods import hits
 from tests.support.made_problems import made, made_set

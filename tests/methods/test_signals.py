@@ -7,8 +7,8 @@ from ruptures.base import BaseCost
 
 import diarize
 from diarize import InputError, evaluation, methods
-from diarize.datasets.turns import borders_of
-from diarize.methods import base, learned, signals
+from diarize.datasets.problem import borders_of
+from diarize.methods import base, signals
 from diarize.methods.base import MAX_SENTENCES
 from tests.support.made_problems import made
 
@@ -41,12 +41,12 @@ def test_the_cost_is_the_scatter_of_whatever_rows_it_was_fitted_to(cost):
 
 
 def test_the_learned_signal_does_not_depend_on_its_batches(cost, monkeypatch):
-    monkeypatch.setattr(learned, "_SENTENCES_AT_ONCE", 11)
+    monkeypatch.setattr(signals, "_SENTENCES_AT_ONCE", 11)
     assert np.allclose(methods.signal(TURNS.text, "learned", language="en"), cost.signal, atol=1e-3)
 
 
 def test_long_stretches_are_thinned_evenly():
-    stretches = learned._stretches(np.full(16_000, 20.0))
+    stretches = signals._stretches(np.full(16_000, 20.0))
     assert stretches.sum(axis=1).tolist() == [20] * 16
     assert set(np.diff(np.flatnonzero(stretches.any(axis=0)))) <= {49, 50, 51}
 

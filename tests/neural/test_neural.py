@@ -13,8 +13,7 @@ import ruptures
 import diarize
 from diarize import evaluation, methods
 from diarize.cli import main
-from diarize.datasets.lines import turns_from
-from diarize.datasets.problem import Problem
+from diarize.datasets.problem import Problem, turns_from
 from diarize.models.archive import SHIPPED
 from diarize.models.changes import NEVER, decide
 from diarize.models.model import Model

@@ -14,8 +14,7 @@ from scipy.special import expit, log_softmax, logit
 import diarize
 from diarize import methods
 from diarize.cli import main
-from diarize.datasets.lines import changes_of, lines_of, turns_from
-from diarize.datasets.problem import Problem
+from diarize.datasets.problem import Problem, changes_of, lines_of, turns_from
 from diarize.evaluation.answers import as_turns, by_line, solve
 from diarize.models.archive import SHIPPED, read_archive
 from diarize.models.changes import MAX_LINES, NEVER, decide, odds_of_any, windows

@@ -21,8 +21,11 @@ from tests.support.made_problems import made, made_set
 torch = pytest.importorskip("torch", reason="needs the extra neural")
 transformers = pytest.importorskip("transformers", reason="needs the extra neural")
 
-from diarize.neural.encoder import Encoder  # noqa: E402
-from diarize.neural.heads import clipped, windows  # noqa: E402
+from diarize.neural.encoder import (  # noqa: E402
+    Encoder,
+    clipped,
+    windows,
+)
 from diarize.neural.transformer import REVISIONS, Transformer  # noqa: E402
 from diarize.training import adapters  # noqa: E402
 from diarize.training.frozen import discriminants  # noqa: E402

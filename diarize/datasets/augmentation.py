@@ -6,8 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from diarize.datasets.problem import Problem, Task
-from diarize.datasets.turns import author_sizes
+from diarize.datasets.problem import Problem, Task, author_sizes
 from diarize.spans import Turn
 
 _MIN_MAIN_CHARACTERS = 2500

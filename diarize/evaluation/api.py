@@ -1,4 +1,4 @@
-"""Ranking methods on one set of problems, or on several."""
+"""The public calls that rank methods, on one set of problems or on several."""
 
 import os
 from collections import Counter
@@ -11,12 +11,10 @@ from diarize.datasets.problem import Problem as Problem
 from diarize.datasets.sample import SAMPLE_CORPUS, SAMPLE_NOTE
 from diarize.errors import InputError
 from diarize.evaluation.bench import check_whole_number, run_bench
-from diarize.evaluation.catalogue import Metrics, measures_for
 from diarize.evaluation.comparison import Comparison
-from diarize.evaluation.labellers import Tuner, preset_for
+from diarize.evaluation.entrants import Resolver, Tuner, preset_for
 from diarize.evaluation.multiset import MultiSetComparison
-from diarize.evaluation.resolving import Resolver
-from diarize.evaluation.scoring import checked_problem, scoring_for
+from diarize.evaluation.scoring import Metrics, checked_problem, measures_for, scoring_for
 from diarize.evaluation.tuning import BUDGET
 from diarize.files import PathLike
 from diarize.models.encoders import EncoderChoice
@@ -70,12 +68,12 @@ def compare(
         >>> [(row.method, row.tuned) for row in table.rows]
         [('pelt+relational', True), ('no-border', False)]
     """
-    labelled = _labelled(methods)
+    labelled = _by_label(methods)
     if encoder is not None and not any(m in ("default", *PRESETS) for m in labelled.values()):
         raise InputError("an encoder serves the default method and the presets, and none is named")
     for name, value, least in (("folds", folds, 2), ("budget", budget, 2), ("seed", seed, 0)):
         check_whole_number(name, value, least)
-    cases = _checked(problems)
+    cases = _checked_problems(problems)
     task = cases[0].task
     scoring = scoring_for(task, metrics)
     language = language_code(cases[0].language or detect_language(cases[0].text))
@@ -126,13 +124,16 @@ def compare_sets(
         sets = {os.fspath(name): name for name in names} if are_names else {}
     if len(sets) < 2:
         raise InputError("sets must be two or more names, or a dict from names to problems")
-    labelled, checked = _labelled(methods), {str(name): _checked(own) for name, own in sets.items()}
+    labelled, checked = (
+        _by_label(methods),
+        {str(name): _checked_problems(own) for name, own in sets.items()},
+    )
     for cases in checked.values():
         measures_for(cases[0].task, options.get("metrics"))
     return MultiSetComparison({n: compare(labelled, own, **options) for n, own in checked.items()})
 
 
-def _labelled(methods: Any) -> dict[str, Any]:
+def _by_label(methods: Any) -> dict[str, Any]:
     if isinstance(methods, Mapping):
         return {str(label): method for label, method in methods.items()}
     if isinstance(methods, str) or not isinstance(methods, Iterable):
@@ -150,7 +151,7 @@ def _labelled(methods: Any) -> dict[str, Any]:
     return labelled
 
 
-def _checked(problems: Any) -> list[Problem]:
+def _checked_problems(problems: Any) -> list[Problem]:
     if isinstance(problems, str | os.PathLike):
         problems = load(problems)
     given = list(problems) if isinstance(problems, Iterable) else []
