@@ -69,7 +69,7 @@ def _in_todays_format(file: Path) -> dict[str, Any]:
         is_first_format = (stored.get("type"), stored.get("format_version")) == ("comparison", 1)
         if not is_first_format or "cases" in stored or "measures" in stored:
             return stored
-    from diarize.legacy.comparison import migrated, read_folder
+    from diarize.legacy.saved_comparison import migrated, read_folder
 
     try:
         return migrated(stored or read_folder(file.parent))

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,23 +45,6 @@ _OF_COUNTS, _OF_REPEATS = slice(_ONE, _RARITY), slice(_BURSTINESS, _UNKNOWN)
 _OF_BOTH = slice(_RARITY, _ABSENT)
 # An item is multiplied densely if more than one text in this many has it.
 _COMMON_FROM = 20
-
-
-class PairScorer(Protocol):
-    """Turns the measures of pairs of spans into their ODDS."""
-
-    def log_odds(self, table: Table) -> NDArray[np.float64]:
-        """Pairs by ODDS."""
-
-    def contributions(self, table: Table, column: int) -> Table:
-        """What each measure adds to `ODDS[column]`, for each pair."""
-
-
-class Comparer(NamedTuple):
-    """The learned comparison for one language."""
-
-    background: Background
-    scorer: PairScorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,7 +253,7 @@ class Parts:
             second: For each pair, a row that shares no part with the first.
 
         Returns:
-            A row for each pair, which a `PairScorer` reads.
+            A row for each pair.
         """
         sets, habits = sets.astype(np.float32), self.counts.habits
         words = np.maximum(sets @ self.counts.words, 1).astype(np.float32)

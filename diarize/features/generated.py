@@ -13,7 +13,6 @@ BITS = 19
 # These show how a text was pasted or typed, and not who worded it.
 _LAYOUT_MARKS = np.array([item_hash(mark) for mark in "\"'*#_`[]•"], np.uint64)
 _NUMBER = np.uint64(item_hash("0"))
-_RECENCY_BINS = (0, 1, 3, 8, 25)
 
 
 def word_buckets(words: list[str]) -> NDArray[np.int64]:
@@ -21,7 +20,8 @@ def word_buckets(words: list[str]) -> NDArray[np.int64]:
     return buckets(np.array(list(map(item_hash, words)), np.uint64), "words", BITS)
 
 
-def _rows(views: dict[str, Occurrences], lengths: NDArray) -> sparse.csr_array:
+def hashed_rows(views: dict[str, Occurrences], lengths: NDArray) -> sparse.csr_array:
+    """Sentences by the hash buckets of the `views`, divided by the root of their `lengths`."""
     rows = np.concatenate([view.units for view in views.values()])
     columns = np.concatenate([buckets(view.hashes, name, BITS) for name, view in views.items()])
     order = np.argsort(rows, kind="stable")
@@ -29,15 +29,6 @@ def _rows(views: dict[str, Occurrences], lengths: NDArray) -> sparse.csr_array:
     values = (lengths**-0.5).astype(np.float32)[rows[order]]
     cells = values, columns[order].astype(np.int32), starts.astype(np.int32)
     return sparse.csr_array(cells, shape=(len(lengths), 1 << BITS))
-
-
-def _recency(items: Occurrences) -> Occurrences:
-    """In place of each item, how many sentences ago the text last had it, in bins."""
-    keys = items.hashes
-    order = np.argsort(keys, kind="stable")
-    repeats, since = np.diff(keys[order]) == 0, np.full(len(keys), _RECENCY_BINS[-1] + 1)
-    since[order[1:][repeats]] = np.diff(items.units[order])[repeats]
-    return Occurrences(items.units, np.searchsorted(_RECENCY_BINS, since).astype(np.uint64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,15 +63,4 @@ class Ngrams:
             "phrasing triples": frames.ngrams(3),
             "grammar triples": shapes.ngrams(3),
         }
-        return _rows(views, self.tokens)
-
-    @cached_property
-    def repetition(self) -> sparse.csr_array:
-        """A model that continues a text repeats it."""
-        words, frames = _recency(self._words), self.units.tokens["frame"][self._kept]
-        views = {
-            "repeated words": Occurrences(words.units, words.hashes + (frames << np.uint64(3))),
-            "repeated pairs": _recency(self._words.ngrams(2)),
-            "repeated triples": _recency(self._words.ngrams(3)),
-        }
-        return _rows(views, self.tokens)
+        return hashed_rows(views, self.tokens)

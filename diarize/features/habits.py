@@ -1,6 +1,5 @@
 """Writing habits that a person can count: lengths, punctuation, small words, spelling."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 from diarize.features.items import Units, item_hash
 from diarize.features.patterns import PATTERN_HABITS, habit_bit, phrase_patterns
 from diarize.features.word_lists import WORD_CLASSES
-from diarize.text.document import Document
 
 _MARKS = {
     "commas": ",",
@@ -24,7 +22,6 @@ _MARKS = {
     "slashes": "/",
     "symbols such as % and &": "%&$€£+=*#@",
 }
-_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
 
 
 @dataclass(frozen=True)
@@ -138,14 +135,3 @@ def count_habits(sentences: Units) -> Habits:
     bases = [sentences.words] * len(per_word) + [np.ones(len(sentences))] * len(per_sentence)
     found = per_word | per_sentence
     return Habits(tuple(found), np.column_stack(list(found.values())), np.column_stack(bases))
-
-
-def document_habits(document: Document, units: Units) -> Habits:
-    """Count the usual habits, and three that only compare parts of one document."""
-    run_together = units.tokens["word"] & (units.tokens["length"] >= 14)
-    per_word = {
-        "paragraph breaks": np.array(document.opens_paragraph) * any(document.opens_paragraph[1:]),
-        "words of 14 letters or more": units.total(run_together),
-        "capitals inside words": np.array([len(_INNER_CAPITAL.findall(t)) for t in units.texts]),
-    }
-    return count_habits(units).extended(per_word, units.words)

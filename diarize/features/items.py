@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.patterns import word_habits
-from diarize.features.word_lists import WORD_CLASSES, word_classes
+from diarize.features.word_lists import word_classes
 from diarize.languages import either, load_language
 from diarize.text.normalise import code_points
 
@@ -126,12 +126,6 @@ class Units:
     def words(self) -> NDArray[np.float64]:
         """The number of words in each unit, at least 1."""
         return np.maximum(self.total(self.tokens["word"] | self.tokens["number"]), 1)
-
-    @property
-    def points_back(self) -> NDArray[np.bool_]:
-        """Mark the tokens that refer to earlier text: pronouns, demonstratives, connectives."""
-        names = ("third person", "demonstratives", "connectives")
-        return np.isin(self.tokens["word_class"], [WORD_CLASSES.index(name) for name in names])
 
     def total(self, per_token: NDArray) -> NDArray[np.float64]:
         """Sum a value of each token over each unit."""

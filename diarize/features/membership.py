@@ -13,11 +13,6 @@ def one_hot(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
     return np.arange(labels.max() + 1)[:, None] == labels
 
 
-def sparse_one_hot(labels: NDArray[np.int64]) -> sparse.csr_array:
-    """The same as `one_hot`, for many sets or for multiplying sparse counts."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
-
-
 def run_members(starts: NDArray, ends: NDArray, size: int) -> sparse.csr_array:
     """Runs by `size` members. Run i holds those from `starts[i]` up to `ends[i]`."""
     offsets = np.append(0, np.cumsum(ends - starts))

@@ -9,12 +9,6 @@ from scipy import sparse
 RELATIONAL_VIEWS = ("words", "characters", "character 3-grams", "character 4-grams")
 PERCENTILES = (5, 50, 95)
 _UNSEEN = "share found nowhere else"
-# The features whose change from one sentence to the next the gap scorer reads.
-GAP_FEATURES = tuple(
-    f"relational: {view}, {name}"
-    for view in RELATIONAL_VIEWS
-    for name in ("50% frequency elsewhere", _UNSEEN)
-)
 
 
 def _summaries(counts: sparse.csr_array) -> dict[str, NDArray[np.float64]]:

@@ -1,8 +1,7 @@
 """Features from parts of speech and dependency trees."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,23 +47,6 @@ def occurrences(items: Iterable[Iterable[str]]) -> Occurrences:
     found = [(unit, item_hash(item)) for unit, own in enumerate(items) for item in own]
     units, hashes = np.array(found, dtype=np.int64).reshape(-1, 2).T
     return Occurrences(units, hashes.astype(np.uint64))
-
-
-def _tag_pairs(words: Sentence) -> Iterator[str]:
-    return map(" ".join, pairwise(["start", *(word.tag for word in words)]))
-
-
-def _triples(words: Sentence) -> Iterator[str]:
-    for word in words:
-        yield f"{words[word.head].tag if word.head >= 0 else 'root'} {word.relation} {word.tag}"
-
-
-def syntax_views(annotation: Annotation) -> dict[str, Occurrences]:
-    """Return the part-of-speech bigrams and, for parsed text, the dependency triples."""
-    views = {"tag pairs": occurrences(map(_tag_pairs, annotation.sentences))}
-    if annotation.parsed:
-        views["dependency triples"] = occurrences(map(_triples, annotation.sentences))
-    return views
 
 
 _SHAPES: dict[str, Callable[[int, Word], bool]] = {

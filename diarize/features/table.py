@@ -9,11 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from diarize.errors import InputError
 
 
-def family_of(name: str) -> str:
-    """The family of a feature: the part of its name before the colon."""
-    return name.partition(":")[0]
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """Feature values with named columns. `table[name]` is one column, and `len(table)` the rows.

@@ -14,9 +14,8 @@ from scipy.special import expit, logsumexp
 from diarize.features.table import Table
 from diarize.languages import lists_for
 from diarize.legacy.blocks import MIN_BLOCKS, Blocks, cut_into_blocks
-from diarize.legacy.model import LegacyModel
+from diarize.legacy.model import LegacyModel, LegacySettings
 from diarize.legacy.sentences import SentenceFeatures, sentence_features
-from diarize.legacy.settings import LegacySettings
 from diarize.legacy.tables.candidates import (
     Candidates,
     block_summary,

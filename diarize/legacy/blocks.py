@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.comparison import ODDS, Comparer, Parts
+from diarize.features.comparison import ODDS, Parts
 from diarize.features.habits import Habits
 from diarize.features.membership import members_between
 from diarize.features.style import cosine
+from diarize.legacy.comparison import Comparer
 from diarize.legacy.sentences import EMBEDDING_VIEW, SentenceFeatures, distance, merged_rows
 from diarize.legacy.spaces import SPACE_PARTS
 

@@ -1,128 +1,98 @@
-"""A comparison that release 0.1.0 saved, brought into today's format.
+"""The learned comparison of release 0.2.0, and the perceptron that it and linking models use."""
 
-It holds each document's scores, but neither the answers nor the truths.
-"""
-
-import csv
 import json
-import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
-_TITLES = {
-    "macro_f": "Macro F",
-    "macro_precision": "Macro P",
-    "macro_recall": "Macro R",
-    "micro_f": "Micro F",
-    "plagdet": "Plagdet",
-    "micro_precision": "Micro P",
-    "micro_recall": "Micro R",
-    "granularity": "Granularity",
-    "bcubed_f": "BCubed F",
-    "bcubed_precision": "BCubed P",
-    "bcubed_recall": "BCubed R",
-    "win_f": "WinF",
-    "window_diff": "WindowDiff",
-    "win_precision": "WinP",
-    "win_recall": "WinR",
-    "macro_f1": "Macro F1",
-    "change_precision": "Change P",
-    "change_recall": "Change R",
-    "accuracy": "Accuracy",
-    "average_precision": "MAP",
-    "r_precision": "R-precision",
-    "precision_at_10": "P@10",
-}
-_LOWER_IS_BETTER = ("granularity", "window_diff")
-_NOT_SHOWN = ("micro_precision", "micro_recall", "granularity")
-_BOUNDS = {"mean": "", "low": "_low", "high": "_high"}
-_OF_A_ROW = ("p_value", "seconds", "fit_seconds")
-_NOT_CATEGORIES = ("method", "document", "group", "seconds", "failure")
-_UNRECORDED = (
-    "Saved by release 0.1.0, which did not record whether a method had seen the test texts. "
-    '"trained" may also mean tuned.'
-)
-_NOT_POOLED = "Breakdowns are means over documents: the counts to pool were not saved."
+import numpy as np
+from numpy.typing import NDArray
+
+from diarize.features.background import Background
+from diarize.features.table import Table
+from diarize.models.archive import array_from
+
+_NETWORK_ARRAYS = ("scaling", "hidden", "output")
 
 
-def _records(path: Path) -> list[dict[str, str]]:
-    with open(path, encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def _standardised(values: NDArray, scaling: NDArray) -> NDArray[np.float32]:
+    """Z-scores, with large ones compressed by arcsinh. `scaling` is as in `Network`."""
+    return 2 * np.arcsinh((values - scaling[0]) / (2 * scaling[1]))
 
 
-def _number(cell: str) -> float | None:
-    return float(cell) if cell else None
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A perceptron with one hidden layer of rectified linear units.
+
+    It adds up many weak features, and so carries over to new corpora better than boosted trees.
+
+    Attributes:
+        features: The names of its inputs.
+        scaling: Two rows by features: the means and the standard deviations.
+        hidden: Features by units. An extra last row is the bias.
+        output: Units by outputs, or a vector for one output. An extra last row is the bias.
+    """
+
+    features: tuple[str, ...]
+    scaling: NDArray[np.float32]
+    hidden: NDArray[np.float32]
+    output: NDArray[np.float32]
+
+    def _inputs(self, table: Table) -> NDArray[np.float32]:
+        return _standardised(table.select(self.features), self.scaling)
+
+    def log_odds(self, table: Table) -> NDArray[np.float64]:
+        """Score each row of `table`: rows by outputs, or a vector for one output."""
+        units = np.maximum(self._inputs(table) @ self.hidden[:-1] + self.hidden[-1], 0)
+        return (units @ self.output[:-1] + self.output[-1]).astype(np.float64)
+
+    def contributions(self, table: Table, column: int) -> Table:
+        """What each feature adds to output `column` of each row: gradient times input."""
+        inputs = self._inputs(table)
+        is_active = inputs @ self.hidden[:-1] + self.hidden[-1] > 0
+        slopes = (is_active * self.output[:-1, column]) @ self.hidden[:-1].T
+        return Table(self.features, inputs * slopes)
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes], name: str) -> "Network":
+        """Read it from the folder `name` of a model's archive."""
+        arrays = (array_from(parts[f"{name}/{key}.npy"]) for key in _NETWORK_ARRAYS)
+        return cls(tuple(json.loads(parts[f"{name}/features.json"])), *arrays)
 
 
-def read_folder(folder: Path) -> dict[str, Any]:
-    """What `Comparison.to_dict` of 0.1.0 gave, from the tables that its `save` wrote."""
-    table = _records(folder / "table.csv")
-    keys = [key for key in table[0] if key in _TITLES]
-    rows = [
-        {
-            "method": row["method"],
-            "measures": {
-                key: {bound: _number(row[key + suffix]) for bound, suffix in _BOUNDS.items()}
-                for key in keys
-            },
-            **{name: _number(row[name]) for name in _OF_A_ROW},
-        }
-        for row in table
-    ]
-    documents = [
-        {**record, "failure": record["failure"] or None}
-        | {key: _number(record[key]) for key in (*keys, "seconds")}
-        for record in _records(folder / "documents.csv")
-    ]
-    lines = (folder / "table.md").read_text(encoding="utf-8").splitlines()
-    manifest = json.loads((folder / "manifest.json").read_bytes())
-    return {
-        "format_version": manifest.pop("format_version"),
-        "type": "comparison",
-        "rows": rows,
-        "documents": documents,
-        # The notes are a list under the table, escaped for Markdown.
-        "notes": [re.sub(r"\\(.)", r"\1", line[2:]) for line in lines if line.startswith("- ")],
-        "manifest": manifest,
-    }
+_FOLDER = "comparison"
+_ARRAYS = ("common_words", "keys", "statistics", "style_keys", "style_norms", "style_axes")
+# Sorted keys are stored as their differences, which compress to half the size.
+_SORTED = "keys"
 
 
-def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """What `Comparison.to_dict` gives today, from what it gave in 0.1.0."""
-    first = stored["rows"][0]
-    keys = list(first["measures"])
-    records = [record for record in stored["documents"] if record["method"] == first["method"]]
-    unsaved = {"answers": [None] * len(records), "counts": [[]] * len(records)}
-    measures = [
-        {
-            "key": key,
-            "title": _TITLES[key],
-            "lower_is_better": key in _LOWER_IS_BETTER,
-            "shown": key not in _NOT_SHOWN,
-            "pooled": None,
-        }
-        for key in keys
-    ]
-    cases = [
-        {
-            "name": record["document"],
-            "group": record["group"],
-            "truth": None,
-            "categories": {
-                name: label
-                for name, label in record.items()
-                if label and name not in (*_NOT_CATEGORIES, *keys)
-            },
-        }
-        for record in records
-    ]
-    return {
-        **stored,
-        "measures": measures,
-        "rows": [
-            row | unsaved | {"tuned": False, "seen_test_texts": False} for row in stored["rows"]
-        ],
-        "cases": cases,
-        "notes": [*stored["notes"], _UNRECORDED, *([_NOT_POOLED] if "macro_f1" in keys else [])],
-    }
+class Comparer(NamedTuple):
+    """The learned comparison for one language."""
+
+    background: Background
+    scorer: Network
+
+
+@dataclass(frozen=True, eq=False)
+class ComparisonModel:
+    """A background for each language, and one network for all."""
+
+    backgrounds: Mapping[str, Background]
+    network: Network
+
+    def for_language(self, language: str) -> Comparer:
+        """The comparison for `language`, with an empty background if it has none."""
+        return Comparer(self.backgrounds.get(language) or Background.empty(), self.network)
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, bytes]) -> "ComparisonModel | None":
+        """Read it from a model's archive. Return None if that has no comparison."""
+        folders = {name.split("/")[1] for name in parts if name.startswith(f"{_FOLDER}/")}
+        backgrounds = {}
+        for language in sorted(folders - {"network"}):
+            arrays = {n: array_from(parts[f"{_FOLDER}/{language}/{n}.npy"]) for n in _ARRAYS}
+            arrays[_SORTED] = arrays[_SORTED].cumsum(dtype=np.uint32)
+            backgrounds[language] = Background(**arrays)
+        return (
+            cls(backgrounds, Network.from_parts(parts, f"{_FOLDER}/network")) if folders else None
+        )

@@ -41,9 +41,15 @@ class StackExplainer:
     ) -> tuple[Evidence, ...]:
         """`contributions` are log odds of another author."""
         names = tuple(name.removesuffix(HABIT_SUFFIX) for name in contributions.names)
+        credit = np.maximum(contributions.values.mean(axis=0), 0)
         behind = _behind_comparison(self._analysis.features, np.stack([here, there]))
-        table = Table(names, contributions.values)
-        return self._explainer.explain(table, here, there, there_is, behind)
+        if behind is not None:
+            # What the comparison's odds added is shared out among the measures behind them.
+            shares = np.maximum(behind.values.mean(axis=0), 0)
+            total = credit[[name.startswith("comparison: ") for name in names]].sum()
+            names += behind.names
+            credit = np.append(credit, total * shares / (shares.sum() or 1))
+        return self._explainer.explain(Table(names, credit[None]), here, there, there_is)
 
     def explain_change(
         self, pair: Table, after: NDArray[np.bool_], before: NDArray[np.bool_]

@@ -1,6 +1,6 @@
 """Which earlier release a linking model's file is of."""
 
-from diarize.legacy.linking.model import LegacyLinkingModel
+from diarize.legacy.linking_0_1.model import LegacyLinkingModel
 from diarize.legacy.linking_0_2.model import LinkingModelOf02
 from diarize.legacy.linking_0_2.networks import CONTENTS
 from diarize.writers.model import EarlierLinkingModel

@@ -4,21 +4,26 @@ Every view is linear in the sentences, so the dot products of sentences, or of b
 are all that is needed to compare any two sets.
 """
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from diarize.features.comparison import Comparer, Counts
-from diarize.features.habits import Habits, document_habits
-from diarize.features.items import Units, count
+from diarize.features.comparison import Counts
+from diarize.features.habits import Habits, count_habits
+from diarize.features.items import Occurrences, Units, count
 from diarize.features.membership import members_between
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
-from diarize.features.syntax import syntax_rates, syntax_views
+from diarize.features.syntax import occurrences, syntax_rates
 from diarize.features.table import Table
+from diarize.features.word_lists import WORD_CLASSES
+from diarize.legacy.comparison import Comparer
 from diarize.legacy.spaces import StyleSpace
-from diarize.text.annotation import Annotator
+from diarize.text.annotation import Annotation, Annotator, Word
 from diarize.text.document import Document
 
 TOPIC_VIEWS = ("content words", "names", "word pairs", "character 4-grams")
@@ -33,6 +38,8 @@ STYLE_VIEWS = (
 EMBEDDING_VIEW = "voice: within the text"
 # A model with the learned comparison needs only these views, which saves a tenth of the time.
 _VIEWS_WITH_COMPARISON = ("content words", "word pairs", "character 3-grams", "character 4-grams")
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z]{3}.)")
+_POINTING_BACK = [WORD_CLASSES.index(c) for c in ("third person", "demonstratives", "connectives")]
 
 
 def merged_rows(rows: sparse.csr_array, edges: NDArray[np.int64]) -> sparse.csr_array:
@@ -173,17 +180,46 @@ class SentenceFeatures:
         return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
 
 
+def document_habits(document: Document, units: Units) -> Habits:
+    """Count the usual habits, and three that only compare parts of one document."""
+    run_together = units.tokens["word"] & (units.tokens["length"] >= 14)
+    per_word = {
+        "paragraph breaks": np.array(document.opens_paragraph) * any(document.opens_paragraph[1:]),
+        "words of 14 letters or more": units.total(run_together),
+        "capitals inside words": np.array([len(_INNER_CAPITAL.findall(t)) for t in units.texts]),
+    }
+    return count_habits(units).extended(per_word, units.words)
+
+
+def _tag_pairs(words: Sequence[Word]) -> Iterator[str]:
+    return map(" ".join, pairwise(["start", *(word.tag for word in words)]))
+
+
+def _triples(words: Sequence[Word]) -> Iterator[str]:
+    for word in words:
+        yield f"{words[word.head].tag if word.head >= 0 else 'root'} {word.relation} {word.tag}"
+
+
+def syntax_views(annotation: Annotation) -> dict[str, Occurrences]:
+    """Return the part-of-speech bigrams and, for parsed text, the dependency triples."""
+    views = {"tag pairs": occurrences(map(_tag_pairs, annotation.sentences))}
+    if annotation.parsed:
+        views["dependency triples"] = occurrences(map(_triples, annotation.sentences))
+    return views
+
+
 def _cues(units: Units) -> Table:
     tokens = units.tokens
     first = np.flatnonzero(tokens["newline"]) + 1
     place = np.arange(len(tokens)) - first[units.token_units]
+    points_back = np.isin(tokens["word_class"], _POINTING_BACK)
     columns: dict[str, ArrayLike] = {
         "class of the first word": tokens["word_class"][first],
         "opens with a capital": tokens["capital"][first],
         "opens with capitals": tokens["upper"][first],
         "opens with a sign": ~tokens["word"][first],
         "early names": units.total(tokens["capital"] & (place > 0) & (place < 6)),
-        "early words that point back": units.total(units.points_back & (place < 6)),
+        "early words that point back": units.total(points_back & (place < 6)),
         "closing mark": [".?!:".find(text.rstrip("\"')]")[-1:]) for text in units.texts],
         "share of capitalised words": units.total(tokens["capital"]) / units.words,
         "share of function words": units.total(tokens["function"]) / units.words,

@@ -32,7 +32,7 @@ SPACE_VIEWS = (
 SPACE_PARTS = {"vocabulary": "words", "phrasing": "function words", "spelling": "characters"}
 BUCKET_BITS = 17
 N_BUCKETS = len(SPACE_VIEWS) << BUCKET_BITS
-_SPACE_TYPES = {"buckets": "i4", "rates": "f4", "weights": "f4", "nuisance": "f2"}
+_ARRAYS = ("buckets", "rates", "weights", "nuisance")
 
 
 def view_buckets(view: str, hashes: NDArray[np.uint64]) -> NDArray[np.int64]:
@@ -114,17 +114,10 @@ class StyleSpace:
         return dots / np.outer(lengths, lengths)
 
 
-def space_parts(language: str, space: StyleSpace) -> dict[str, bytes]:
-    return {
-        f"spaces/{language}/{name}.npy": archive.array_bytes(getattr(space, name).astype(dtype))
-        for name, dtype in _SPACE_TYPES.items()
-    }
-
-
 def spaces_from(parts: Mapping[str, bytes]) -> dict[str, StyleSpace]:
     spaces = {}
     for language in sorted({name.split("/")[1] for name in parts if name.startswith("spaces/")}):
-        arrays = {n: archive.array_from(parts[f"spaces/{language}/{n}.npy"]) for n in _SPACE_TYPES}
+        arrays = {n: archive.array_from(parts[f"spaces/{language}/{n}.npy"]) for n in _ARRAYS}
         arrays["nuisance"] = arrays["nuisance"].astype(np.float32)
         spaces[language] = StyleSpace(**arrays)
     return spaces

@@ -60,9 +60,9 @@ class Thresholds:
 
 @dataclass(frozen=True, eq=False)
 class NgramModel:
-    """A logistic regression for the `chat` of `SentenceOdds`, and maybe one for `continuation`."""
+    """A logistic regression for the `chat` of `SentenceOdds`."""
 
-    # Of shape (regressions, n-grams + 1). The last column is the intercept.
+    # One row, with a column for each n-gram and then the intercept. Release 0.2.0 stored two.
     weights: NDArray[np.float16]
     language: str
 
@@ -72,13 +72,10 @@ class NgramModel:
 
     def odds(self, units: Units, opens_paragraph: Sequence[bool]) -> SentenceOdds:
         """`units` are the sentences of one text."""
-        ngrams, intercepts = Ngrams(units), self.weights[:, -1]
-        chat, continuation = ngrams.wording @ self._coefficients[0] + intercepts[0], None
-        if len(self.weights) > 1:
-            own = self._coefficients[1]
-            continuation = ngrams.wording @ own + ngrams.repetition @ own + intercepts[1]
+        ngrams = Ngrams(units)
+        chat = ngrams.wording @ self._coefficients[0] + self.weights[0, -1]
         opens = np.array(opens_paragraph, dtype=bool)
-        return SentenceOdds(chat.astype(np.float64), ngrams.tokens, opens, continuation)
+        return SentenceOdds(chat.astype(np.float64), ngrams.tokens, opens)
 
     def word_weights(self, words: list[str]) -> NDArray[np.float32]:
         """How much each lower-case word speaks for a chat model."""

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -117,15 +116,3 @@ class Scorer:
                 self.pretrained_weight * self.pretrained.contributions(table).values
             )
         return Table(self.features, values)
-
-
-def scorers_to_parts(scorers: Mapping[str, Scorer]) -> dict[str, bytes]:
-    parts: dict[str, bytes] = {}
-    for name, scorer in scorers.items():
-        parts |= scorer.to_parts(f"scorers/{name}")
-    return parts
-
-
-def scorers_from_parts(parts: Mapping[str, bytes]) -> dict[str, Scorer]:
-    names = [path.stem for path in map(PurePosixPath, parts) if path.match("scorers/*.txt")]
-    return {name: Scorer.from_parts(parts, f"scorers/{name}") for name in names}

@@ -119,7 +119,6 @@ class Explainer:
         here: NDArray[np.bool_],
         there: NDArray[np.bool_],
         there_is: str = "elsewhere",
-        behind_comparison: Table | None = None,
     ) -> tuple[Evidence, ...]:
         """Give the evidence that the sentences `here` are not by the author of those `there`.
 
@@ -132,18 +131,10 @@ class Explainer:
             here: Picks the sentences in question.
             there: Picks the sentences that they are compared with.
             there_is: What the wording calls the place of those.
-            behind_comparison: The contributions to the features of the family "comparison",
-                among which the credit of that family is shared out.
         """
         if not here.any() or not there.any():
             return ()
-        credit = _credit(contributions)
-        through_comparison = credit.pop("comparison", 0)
-        if behind_comparison is not None:
-            behind = _credit(behind_comparison)
-            for name, value in behind.items():
-                credit[name] += through_comparison * value / (sum(behind.values()) or 1)
-        sides = here, there, there_is, credit
+        sides = here, there, there_is, _credit(contributions)
         pieces = [*self._habits(*sides), *self._topic(*sides)]
         return tuple(evidence for _, evidence in sorted(pieces, key=lambda p: -p[0])[:_MOST_SHOWN])
 

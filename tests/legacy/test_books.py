@@ -5,9 +5,8 @@ import pytest
 
 import diarize
 from diarize.features.comparison import OTHER_WRITER, Parts
-from diarize.features.membership import sparse_one_hot
 from diarize.legacy.books.answers import is_book
-from diarize.legacy.books.blocks import read_blocks
+from diarize.legacy.books.blocks import read_blocks, sparse_one_hot
 from diarize.legacy.books.pairs import compare_all, samples_of
 from diarize.legacy.books.sections import MAX_SECTIONS, cut_into_sections
 from diarize.models.archive import SHIPPED

@@ -5,7 +5,7 @@ import pytest
 import crossdoc
 import crossdoc.cli
 import diarize
-from diarize.legacy.linking import links
+from diarize.legacy.linking_0_1 import links
 from diarize.models.archive import SHIPPED, read_archive, write_archive
 from tests.stored.answers import EXAMPLES, class_texts
 from tests.support.stored_samples import STORED

@@ -12,7 +12,8 @@ import pytest
 
 import diarize
 from diarize import InputError, evaluation
-from diarize.features.syntax import syntax_rates, syntax_views
+from diarize.features.syntax import syntax_rates
+from diarize.legacy.sentences import syntax_views
 from diarize.text.annotation import Annotation, Word, _pieces, resolve_annotator
 from tests.support.made_problems import made, made_set
 from tests.support.tiny_stanza import TREEBANKS, tiny_stanza, treebank  # noqa: F401

@@ -32,8 +32,6 @@ class SentenceOdds:
     chat: NDArray[np.float64]
     tokens: NDArray[np.float64]
     opens_paragraph: NDArray[np.bool_]
-    # The scorer of release 0.2.0 also learned from what models added to a person's text.
-    continuation: NDArray[np.float64] | None = None
 
     def rows(self, which: NDArray[np.bool_] | slice) -> "SentenceOdds":
         """Some of the sentences, as a text of their own."""
@@ -149,6 +147,4 @@ def sentence_table(odds: SentenceOdds, in_passage: NDArray[np.float64]) -> Table
         "passage: probability": in_passage,
         **_turn_columns(odds),
     }
-    if odds.continuation is not None:
-        columns["odds: own, as a continuation"] = odds.continuation
     return Table.of(columns, len(weights))

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.background import Background, style_vectors
-from diarize.features.comparison import Comparer, Counts
+from diarize.features.comparison import Counts
 from diarize.features.masking import ITEM_VIEWS, view_edges
-from diarize.features.membership import members_between, sparse_one_hot
+from diarize.features.membership import members_between
 from diarize.features.style import unit_length
 from diarize.legacy.analysis import analyse, extract_features
+from diarize.legacy.comparison import Comparer
 from diarize.legacy.model import LegacyModel, as_legacy
 from diarize.models.presets import PROSE_OF_0_2
 from diarize.options import Progress
@@ -33,6 +34,11 @@ _WINDOW_WORDS = 6000
 _MARGIN = 16
 _PLAUSIBLE = 0.02
 _LONGEST_BLOCK = 300
+
+
+def sparse_one_hot(labels: NDArray[np.int64]) -> sparse.csr_array:
+    """The same as `one_hot`, for many sets or for multiplying sparse counts."""
+    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
 
 
 def reliability_of(words: NDArray) -> NDArray[np.float64]:

@@ -8,9 +8,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS, Counts, Parts
-from diarize.features.membership import sparse_one_hot
 from diarize.features.style import unit_length
-from diarize.legacy.books.blocks import BookBlocks, reliability_of, style_cosines, topic_vectors
+from diarize.legacy.books.blocks import (
+    BookBlocks,
+    reliability_of,
+    sparse_one_hot,
+    style_cosines,
+    topic_vectors,
+)
 
 # The comparison learned from spans of up to about this size.
 _SAMPLE_WORDS = 4000

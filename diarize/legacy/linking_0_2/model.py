@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from diarize.features.habits import Habits
-from diarize.legacy.linking_0_2.lineup import Lineup, attribution_terms
 from diarize.legacy.linking_0_2.links import score_pairs
 from diarize.legacy.linking_0_2.measures import measure_against
 from diarize.legacy.linking_0_2.networks import LinkingNetworks
-from diarize.legacy.linking_0_2.normalisation import Collection
+from diarize.legacy.linking_0_2.normalisation import Collection, Lineup, attribution_terms
 from diarize.options import Progress
 from diarize.writers.attribution import log_odds, with_probabilities
 from diarize.writers.grouping import Pairs

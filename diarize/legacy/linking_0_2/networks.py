@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
-from diarize.features.comparison import Counts, PairScorer
-from diarize.features.habits import document_habits
+from diarize.features.comparison import Counts
 from diarize.features.items import Units
 from diarize.features.membership import members_between
 from diarize.languages import lists_for
-from diarize.legacy.comparison_model import ComparisonModel
-from diarize.legacy.linking_0_2.cohort import Cohort
-from diarize.legacy.perceptron import Network
+from diarize.legacy.comparison import ComparisonModel, Network
+from diarize.legacy.linking_0_2.measures import Cohort
+from diarize.legacy.sentences import document_habits
 from diarize.models.archive import array_from, fingerprint, load_archive
 from diarize.models.presets import PROSE_OF_0_2
 from diarize.text.document import Document
@@ -28,13 +27,6 @@ _NETWORKS = ("alone", "among", "likeness", "links", "classic")
 _COHORT_ARRAYS = ("uses", "words", "habit_rates")
 # In standard deviations. Of pairs of the kinds that were trained on, about one in ten exceeds it.
 _UNFAMILIAR = 1.6
-
-
-def _borrowed_comparison() -> ComparisonModel:
-    """The comparison of a linking model whose file holds none."""
-    comparison = load_archive(PROSE_OF_0_2, "model", ComparisonModel.from_parts, "comparison/")
-    assert comparison is not None
-    return comparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +62,7 @@ class LinkingNetworks:
         """The languages that its comparison has a background for."""
         return tuple(self.comparison.backgrounds)
 
-    def for_language(self, language: str) -> tuple[Cohort, PairScorer]:
+    def for_language(self, language: str) -> tuple[Cohort, Network]:
         """What `measure_pairs` needs for texts in this language."""
         background, scorer = self.comparison.for_language(language)
         return self.cohorts.get(language) or Cohort.empty(background), scorer
@@ -107,8 +99,11 @@ class LinkingNetworks:
     @classmethod
     def from_parts(cls, parts: dict[str, bytes]) -> Self:
         contents = json.loads(parts[CONTENTS])
-        comparison = ComparisonModel.from_parts(parts) or _borrowed_comparison()
-        if fingerprint(comparison.to_parts()) != contents["comparison"]:
+        # A file without a comparison of its own borrows that of prose-2.model.
+        own = {name: data for name, data in parts.items() if name.startswith("comparison/")}
+        own = own or load_archive(PROSE_OF_0_2, "model", dict, "comparison/")
+        comparison = ComparisonModel.from_parts(own)
+        if comparison is None or fingerprint(own) != contents["comparison"]:
             raise InputError("it was trained beside another prose model: leave the preset out")
         networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}
         return cls(

@@ -14,7 +14,7 @@ from scipy.special import logsumexp, softmax
 
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.membership import one_hot
-from diarize.features.table import Table, family_of
+from diarize.features.table import Table
 from diarize.legacy.blocks import Blocks
 
 _MAX_RUNS = 48
@@ -144,7 +144,7 @@ def find_candidates(blocks: Blocks, same: NDArray, partitions: Mapping[int, NDAr
         columns[f"{name}, below the highest"] = values - values.max()
         columns[f"{name}, highest apart from it"] = np.where(sets @ sets.T, -20, values).max(axis=1)
     # The usual distance of a part from the rest depends on the writer and the genre.
-    is_measure = [family_of(name) not in _ABSOLUTE_FAMILIES for name in compared]
+    is_measure = [name.partition(":")[0] not in _ABSOLUTE_FAMILIES for name in compared]
     measures = against_rest.values[:, is_measure]
     relative = Table(
         tuple(f"{name}, over the median" for name in compress(compared, is_measure)),

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.relational import GAP_FEATURES
+from diarize.features.relational import RELATIONAL_VIEWS
 from diarize.features.style import cosine
 from diarize.features.table import Table
 from diarize.legacy.sentences import SentenceFeatures, distance
@@ -16,6 +16,12 @@ _PEAK_WINDOWS, _PEAK_STYLE_VIEWS = (4, 8), ("style: character 3-grams",)
 _REACH = max(_WINDOWS)
 # Gaps are scored this many at a time, so that time is linear in the text's length.
 _BATCH_GAPS = 192
+# The features whose change from one sentence to the next the gap scorer reads.
+_GAP_FEATURES = tuple(
+    f"relational: {view}, {name}"
+    for view in RELATIONAL_VIEWS
+    for name in ("50% frequency elsewhere", "share found nowhere else")
+)
 
 
 def _to_breaks(features: SentenceFeatures) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -126,6 +132,6 @@ def gap_table(features: SentenceFeatures) -> Table:
         columns[f"cue: {name}, before"] = values[gaps - 1]
         columns[f"cue: {name}, after"] = values[gaps]
     columns["cue: words, second after"] = features.words[np.minimum(gaps + 1, n - 1)]
-    for name in GAP_FEATURES:
+    for name in _GAP_FEATURES:
         columns[f"{name}, change"] = np.diff(features.relational[name])
     return Table.of(columns, n - 1)

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from diarize.features.style import unit_length
 from diarize.features.table import Table
-from diarize.legacy.linking.profiles import (
+from diarize.legacy.linking_0_1.profiles import (
     N_COLUMNS,
     PROFILE_VIEWS,
     Norms,

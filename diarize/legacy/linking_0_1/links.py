@@ -15,9 +15,9 @@ from scipy.special import expit
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
 from diarize.features.table import Table
-from diarize.legacy.linking.collection import Collection, Vectors
-from diarize.legacy.linking.profiles import Norms, Profiles
-from diarize.legacy.perceptron import Network
+from diarize.legacy.comparison import Network
+from diarize.legacy.linking_0_1.collection import Collection, Vectors
+from diarize.legacy.linking_0_1.profiles import Norms, Profiles
 from diarize.options import Progress
 from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.neighbours import candidate_pairs
