@@ -124,13 +124,14 @@ class LegacyModel(Model):
         if not _NEEDED.issubset(scorers):
             raise KeyError("scorers")
         shared = cls._shared_fields({THRESHOLDS_PART: GENERATED_THRESHOLDS.to_bytes(), **parts})
+        shared["generated"] = with_continuation(shared["generated"])
         return cls(
             settings=LegacySettings.from_dict(json.loads(parts["settings.json"])),
             scorers=scorers,
             spaces=spaces_from(parts),
             comparison=ComparisonModel.from_parts(parts),
             stack_parts={name: data for name, data in parts.items() if name.startswith(_FOLDERS)},
-            **shared | {"generated": with_continuation(shared["generated"])},
+            **shared,
         )
 
 
