@@ -5,6 +5,7 @@ inside an entry of an array are dropped. Entries are regular expressions unless 
 plain. Any table or field may be left out.
 """
 
+import re
 import tomllib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ UNKNOWN = "und"
 LANGUAGES = tuple(sorted({path.stem for path in _FOLDER.glob("*.toml")} - {UNKNOWN}))
 # The lists that a model was trained with, if it does not name them.
 FIRST_WORD_LISTS = ("en", "nl", "el")
+# What ISO 639 adds to some names, as in "Swahili (macrolanguage)".
+_QUALIFIER = re.compile(r" \(.*")
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,8 @@ class Prompts:
 class Language:
     """The contents of one language's file."""
 
+    # Plain: its name in English, and then what its speakers call it.
+    names: Entries
     # Words that are tokens of their own before an apostrophe, as French articles are.
     elisions: Entries
     # Tokens that the language's treebank cuts otherwise than English ones, for the annotator.
@@ -204,6 +209,7 @@ def _value(value: Any) -> Any:
 def _read(code: str) -> Language:
     data = _value(tomllib.loads((_FOLDER / f"{code}.toml").read_text(encoding="utf-8")))
     return Language(
+        names=data.pop("names", ()),
         elisions=data.pop("elisions", ()),
         treebank_tokens=data.pop("treebank_tokens", ()),
         sentences=Sentences(**data.pop("sentences", {})),
@@ -246,12 +252,49 @@ def in_any_language(field: Callable[[Language], Entries]) -> str:
     return either(all_entries(field))
 
 
+@cache
+def _codes_by_name() -> dict[str, str]:
+    """By lower-case name. Where languages share a name, one with a two-letter code has it."""
+    from iso639 import iter_langs
+
+    known = sorted((one for one in iter_langs() if one.pt3), key=lambda one: bool(one.pt1))
+    return {
+        _QUALIFIER.sub("", name).lower(): one.pt1 or one.pt3
+        for one in known
+        for name in (*one.other_names(), one.name)
+    }
+
+
+def code_of_name(name: str) -> str | None:
+    """The shortest ISO 639 code for a lower-case name in English, or for one in a file."""
+    own = (code for code in LANGUAGES if name in map(str.lower, _read(code).names))
+    return next(own, None) or _codes_by_name().get(name)
+
+
+def shortest_code(code: str) -> str | None:
+    """The shortest ISO 639 code of the language that has `code`, or None if none has."""
+    if code in LANGUAGES:
+        return code
+    # Slow to load, and most texts are in a language that has a file.
+    from iso639 import Lang
+    from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
+
+    try:
+        found = Lang(code)
+    except DeprecatedLanguageValue as error:
+        return shortest_code(error.change_to) if error.change_to else code
+    except InvalidLanguageValue:
+        return None
+    return found.pt1 or found.pt3 or code
+
+
 def language_name(code: str) -> str:
     """The language's name in English, for a reader."""
-    # Slow to load, and most calls of the library name no language.
-    import langcodes
+    if names := load_language(code).names:
+        return names[0]
+    from iso639 import Lang, is_language
 
     # The detector answers "zxx" for text in no language, such as a table of numbers.
-    if code in (UNKNOWN, "zxx") or not langcodes.tag_is_valid(code):
+    if code in (UNKNOWN, "zxx") or not is_language(code):
         return "not recognised"
-    return langcodes.Language.get(code).display_name()
+    return _QUALIFIER.sub("", Lang(code).name)

@@ -2,11 +2,10 @@
 
 import re
 
-import langcodes
 import py3langid
 
 from diarize.errors import InputError
-from diarize.languages import UNKNOWN
+from diarize.languages import code_of_name, shortest_code
 
 _SAMPLES = 4
 _SAMPLE_LENGTH = 500  # characters
@@ -23,15 +22,9 @@ def detect_language(text: str) -> str:
 
 
 def _look_up(language: str) -> str | None:
-    if tag := _TAG.fullmatch(language):
-        code = _PAN_CODES.get(tag[1], tag[1])
-        if langcodes.tag_is_valid(code):
-            # Normalising would turn a code that the detector gives, "tl", into another, "fil".
-            return langcodes.Language.get(code, normalize=len(code) > 2).language or UNKNOWN
-    try:
-        return langcodes.find(language).language
-    except LookupError:
-        return None
+    tag = _TAG.fullmatch(language)
+    code = shortest_code(_PAN_CODES.get(tag[1], tag[1])) if tag else None
+    return code or code_of_name(language)
 
 
 def language_code(language: str) -> str:

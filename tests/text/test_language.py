@@ -1,6 +1,7 @@
 import pytest
 
 import diarize
+from diarize.languages import language_name
 from diarize.text.language import detect_language, language_code
 from tests.support.crossdoc_samples import BEES, DUTCH
 
@@ -41,9 +42,12 @@ def test_a_language_is_told_from_its_neighbours(text, language):
     [
         ("en", "en EN en-GB eng English"),
         ("nl", "nld dut Dutch Nederlands nl_BE"),
-        ("el", "gr gre ell Greek"),
+        ("el", "gr gre ell Greek Ελληνικά"),
         ("es", "spa Spanish español"),
         ("it", "ita Italian"),
+        ("sw", "swa Swahili"),
+        ("he", "iw heb Hebrew"),
+        ("yue", "yue"),
         ("tl", "tl"),
         ("und", "und"),
     ],
@@ -56,3 +60,8 @@ def test_a_language_is_known_by_any_code_or_name(code, names):
 def test_what_names_no_language_is_refused(language):
     with pytest.raises(diarize.InputError, match="language must be a code"):
         language_code(language)
+
+
+def test_a_reader_sees_a_plain_name():
+    names = [language_name(code) for code in ("en", "el", "uk", "sw", "zxx", "und", "??")]
+    assert names == ["English", "Greek", "Ukrainian", "Swahili", *["not recognised"] * 3]
