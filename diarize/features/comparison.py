@@ -5,9 +5,10 @@ two spans alone, and not on their order.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +18,12 @@ from diarize.features.background import TEXT_AXES, WRITER_AXES, Background, find
 from diarize.features.habits import Habits
 from diarize.features.items import Units, sum_occurrences
 from diarize.features.masking import (
-    ITEM_VIEWS,
+    HASH_BITS,
     PHRASING_VIEWS,
     STYLE_VIEWS,
     VOCABULARY_VIEWS,
     item_occurrences,
-    view_edges,
+    view_slices,
 )
 from diarize.features.table import Table
 
@@ -45,6 +46,11 @@ _OF_COUNTS, _OF_REPEATS = slice(_ONE, _RARITY), slice(_BURSTINESS, _UNKNOWN)
 _OF_BOTH = slice(_RARITY, _ABSENT)
 # An item is multiplied densely if more than one text in this many has it.
 _COMMON_FROM = 20
+# Up to this many products, taking them pair by pair is faster than a matrix product for each view.
+_FEW_PRODUCTS = 200_000
+
+# A dense array, or a sparse one in CSC format.
+Matrix = Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,66 +121,169 @@ def _item_weights(background: Background, keys: NDArray[np.uint32]) -> NDArray[n
     return np.vstack([*rows, *absent], dtype=np.float32)
 
 
-def _pair_sums(
-    weights: NDArray, left: NDArray, right: NDArray, first: NDArray, second: NDArray
-) -> NDArray[np.float32]:
-    """Weights by pairs: the weighted sum over items of `left[first] * right[second]`."""
-    if len(first) > 2 * len(left):
-        return ((weights[:, None] * left) @ right.T)[:, first, second]
-    products = left.take(first, axis=0)
-    products *= right.take(second, axis=0)
-    return weights @ products.T
+def _group_sums(weights: NDArray, values: Matrix, groups: Sequence[slice]) -> NDArray[np.float32]:
+    """Weights by groups by rows: the weighted sum of `values` over each group of columns."""
+    return np.array([weights[:, own] @ values[:, own].T for own in groups]).swapaxes(0, 1)
+
+
+def _gram(weights: NDArray, left: Matrix, right: Matrix) -> NDArray[np.float32]:
+    """Weights by rows of `left` by rows of `right`: their weighted dot products."""
+    if isinstance(left, np.ndarray):
+        weighted = (weights[:, None] * right).reshape(len(weights) * len(right), left.shape[1])
+        return (left @ weighted.T).reshape(len(left), len(weights), len(right)).swapaxes(0, 1)
+    is_common = np.diff(right.indptr) * _COMMON_FROM > right.shape[0]
+    found = _gram(weights[:, is_common], *(side[:, is_common].toarray() for side in (left, right)))
+    rare, others = left[:, ~is_common].tocsr(), right[:, ~is_common].T
+    uses = rare.data
+    for sums, own in zip(found, weights[:, ~is_common], strict=True):
+        rare.data = uses * own[rare.indices]
+        sums += (rare @ others).toarray()
+    return found
+
+
+@lru_cache(maxsize=100)
+def _random_factors(count: int) -> NDArray[np.uint64]:
+    return np.random.default_rng(0).integers(2**64, size=count, dtype=np.uint64)
+
+
+class _Side(NamedTuple):
+    """The items of the spans on one side of some pairs. Each matrix is spans by columns.
+
+    Attributes:
+        roots: The square roots of the counts.
+        present: 1 where a span has the item.
+        repeated: 1 where a span has it twice or more.
+        totals: Weights by views by spans: the sums of the counts, `present` and `repeated`.
+    """
+
+    roots: Matrix
+    present: Matrix
+    repeated: Matrix
+    totals: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class _Columns:
+    """The items of some parts. Those of a view with equal counts in every part share a column.
+
+    Every sum over items is linear in their weights, so a column has the sum of its items' weights.
+
+    Attributes:
+        counts: Parts by columns.
+        weights: The rows of `_item_weights` by columns.
+        shared_weights: The same, but 0 for the items of one part only, which no pair shares.
+        views: The columns of each of ITEM_VIEWS.
+    """
+
+    counts: Matrix
+    weights: NDArray[np.float32]
+    shared_weights: NDArray[np.float32]
+    views: list[slice]
+
+    @classmethod
+    def of(cls, counts: Counts, background: Background) -> "_Columns":
+        items = counts.items
+        # An item's signature is its view, followed by a random linear hash of its counts.
+        hashes = np.zeros(len(counts.keys), np.uint64)
+        factors = _random_factors(items.shape[0]).repeat(np.diff(items.indptr))
+        np.add.at(hashes, items.indices, items.data.astype(np.uint64) * factors)
+        signatures = (counts.keys >> HASH_BITS).astype(np.uint64) << 60 | hashes >> 4
+        order = signatures.argsort()
+        starts = np.flatnonzero(np.diff(signatures[order], prepend=~signatures[order[:1]]))
+        weights = np.add.reduceat(_item_weights(background, counts.keys)[:, order], starts, axis=1)
+        kept = order[starts]
+        columns, views = items.tocsc()[:, kept], view_slices(counts.keys[kept])
+        return cls(columns, weights, weights * (np.diff(columns.indptr) > 1), [*views.values()])
+
+    def side(self, counts: Matrix) -> _Side:
+        present, repeated = ((counts > least).astype(np.float32) for least in (0, 1))
+        terms = ((_OF_COUNTS, counts), (slice(None), present), (_OF_REPEATS, repeated))
+        totals = [_group_sums(self.weights[rows], values, self.views) for rows, values in terms]
+        return _Side(np.sqrt(counts), present, repeated, np.concatenate(totals))
+
+    def pair_sums(
+        self, left: _Side, right: _Side, first: NDArray, second: NDArray
+    ) -> list[NDArray]:
+        """The sums over the items that both spans have, each as weights by views by pairs."""
+        terms = (
+            (self.shared_weights[_OF_COUNTS], left.roots, right.roots),
+            (self.shared_weights[_OF_BOTH], left.present, right.present),
+            (self.shared_weights[_OF_REPEATS], left.repeated, right.present),
+            (self.shared_weights[_OF_REPEATS], left.present, right.repeated),
+        )
+        spans, columns = right.roots.shape
+        if isinstance(right.roots, np.ndarray) and (
+            len(first) <= 2 * spans or len(first) * columns < _FEW_PRODUCTS
+        ):
+            return [_group_sums(w, a[first] * b[second], self.views) for w, a, b in terms]
+        return [
+            np.stack([_gram(w[:, v], a[:, v], b[:, v])[:, first, second] for v in self.views], 1)
+            for w, a, b in terms
+        ]
 
 
 def _size_weights(words: NDArray) -> NDArray[np.float32]:
-    """_SIZES by spans, for interpolating between them."""
+    """For each of _SIZES, its weight in interpolating at each of `words`."""
     place = np.interp(np.log(words), np.log(_SIZES), np.arange(len(_SIZES)))
-    return np.maximum(1 - np.abs(np.arange(len(_SIZES))[:, None] - place), 0).astype(np.float32)
+    distances = np.abs(np.subtract.outer(np.arange(len(_SIZES)), place))
+    return np.maximum(1 - distances, 0).astype(np.float32)
 
 
 def _overlap_columns(
-    sums: list[NDArray], words: NDArray, small: NDArray, large: NDArray
+    totals: NDArray, shared: list[NDArray], words: NDArray
 ) -> Iterator[tuple[str, NDArray]]:
-    """Each measure, as views by pairs. The `sums` are weights by views by spans or by pairs."""
-    counted, present, repeated, roots, both, small_repeats, large_repeats = sums
-    cosines = roots / np.sqrt(counted[..., small] * counted[..., large] + 1e-3)
+    """Yield each measure of shared items, as views by pairs.
+
+    Args:
+        totals: The `_Side.totals` of each pair's smaller span, and those of its larger one.
+        shared: The `_Columns.pair_sums`, with the smaller span on the left.
+        words: The words of each pair's smaller span, and those of its larger one.
+    """
+    counted, present, repeated = totals[:, :3], totals[:, 3:-2], totals[:, -2:]
+    roots, (rarity, unknown, text, writer), *repeats = shared
+    cosines = roots / np.sqrt(counted[0] * counted[1] + 1e-3)
     yield from zip(("cosine", "cosine by rarity", "cosine by bunching"), cosines, strict=True)
-    rarity, unknown, text, writer = both
     yield "unknown items shared", np.log1p(unknown)
-    for side, own, other, repeats in (
-        ("smaller", small, large, small_repeats),
-        ("larger", large, small, large_repeats),
-    ):
-        has, scale = present[..., own], words[small] ** -0.5
-        absent = has[_ABSENT:].reshape(2, len(_SIZES), *has.shape[1:])
-        absent = (absent * _size_weights(words[other])[:, None]).sum(axis=1)
-        yield f"share of the {side} found", rarity / (has[_RARITY] + 5)
-        yield f"unknown share of the {side} found", unknown / (has[_UNKNOWN] + 2)
-        yield f"same text by the {side}", (text + absent[0]) * scale
-        yield f"same writer by the {side}", (writer + absent[1]) * scale
-        repeating = repeated[..., own]
-        yield f"repeats only in the {side}", np.log1p(np.abs(repeating[0] - repeats[0]))
-        yield f"repeats of the {side} found", (repeats[1] + 1) / (repeating[1] + 3)
+    absent = present[:, _ABSENT:].reshape(2, 2, len(_SIZES), *rarity.shape)
+    absent = np.einsum("orsvp,sop->orvp", absent, _size_weights(words[::-1]))
+    scale, found = words[0] ** -0.5, np.array(repeats)
+    of_sides = {
+        "share of the {} found": rarity / (present[:, _RARITY] + 5),
+        "unknown share of the {} found": unknown / (present[:, _UNKNOWN] + 2),
+        "same text by the {}": (text + absent[:, 0]) * scale,
+        "same writer by the {}": (writer + absent[:, 1]) * scale,
+        "repeats only in the {}": np.log1p(np.abs(repeated[:, 0] - found[:, 0])),
+        "repeats of the {} found": (found[:, 1] + 1) / (repeated[:, 1] + 3),
+    }
+    for index, side in enumerate(("smaller", "larger")):
+        yield from ((name.format(side), values[index]) for name, values in of_sides.items())
     for name, row in (("rarity", _RARITY), ("unknown items", _UNKNOWN)):
-        rates = np.sqrt(present[row] / (present[_ONE] + 1))
-        yield f"{name}, larger less smaller", rates[:, large] - rates[:, small]
+        smaller, larger = np.sqrt(present[:, row] / (present[:, _ONE] + 1))
+        yield f"{name}, larger less smaller", larger - smaller
 
 
 def _style_columns(
-    groups: Mapping[str, NDArray], small: NDArray, large: NDArray
+    groups: Mapping[str, NDArray], first: NDArray, second: NDArray
 ) -> Iterator[tuple[str, NDArray]]:
     """`groups` holds spans by some dimensions of their style vectors."""
-    for name, vectors in groups.items():
-        norms = np.einsum("ij,ij->i", vectors, vectors) + 1e-9
-        if len(small) > 2 * len(vectors):
-            dots = (vectors @ vectors.T)[small, large]
-        else:
-            dots = np.einsum("ij,ij->i", vectors[small], vectors[large])
-        yield f"style vector: {name}, cosine", dots / np.sqrt(norms[small] * norms[large])
-        yield (
-            f"style vector: {name}, distance",
-            np.sqrt(abs(norms[small] + norms[large] - 2 * dots)),
-        )
+    norms = np.array([np.vecdot(own, own) for own in groups.values()]) + 1e-9
+    if len(first) > norms.shape[1]:
+        dots = np.array([(own @ own.T)[first, second] for own in groups.values()])
+    else:
+        dots = np.array([np.vecdot(own[first], own[second]) for own in groups.values()])
+    left, right = norms[:, first], norms[:, second]
+    cosines, distances = dots / np.sqrt(left * right), np.sqrt(abs(left + right - 2 * dots))
+    for name, cosine, distance in zip(groups, cosines, distances, strict=True):
+        yield f"style vector: {name}, cosine", cosine
+        yield f"style vector: {name}, distance", distance
+
+
+@cache
+def _names(overlaps: tuple[str, ...], habits: tuple[str, ...]) -> tuple[str, ...]:
+    return (
+        *(f"{view}, {measure}" for measure in overlaps for view in _VIEW_NAMES),
+        *(f"habit: {name}" for name in habits),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,59 +299,40 @@ class Parts:
 
     def _styles(self, sets: NDArray, words: NDArray) -> dict[str, NDArray]:
         weighted, projected = self.background.styles(sets @ self._style_uses, words)
-        edges = pairwise(view_edges(self.background.style_keys))
-        views = {view: weighted[:, a:b] for view, (a, b) in zip(ITEM_VIEWS, edges, strict=True)}
+        views = view_slices(self.background.style_keys)
         axes = {f"axes {a + 1} to {b}": projected[:, a:b] for a, b in pairwise(_BANDS)}
-        return {view: views[view] for view in STYLE_VIEWS} | axes
+        return {view: weighted[:, views[view]] for view in STYLE_VIEWS} | axes
 
     @cached_property
-    def _views(self) -> list[tuple[NDArray, NDArray, NDArray]]:
-        """For each view: counts and weights of items in several parts, and sums over the others.
+    def _columns(self) -> _Columns:
+        columns = _Columns.of(self.counts, self.background)
+        return replace(columns, counts=columns.counts.toarray("C"))
 
-        Most items occur in one part only. Summing those beforehand saves a dense column for each.
-        """
-        items, keys = self.counts.items, self.counts.keys
-        weights = _item_weights(self.background, keys)
-        is_shared = np.bincount(items.indices, minlength=len(keys)) > 1
-        rows = np.repeat(np.arange(items.shape[0]), np.diff(items.indptr))
-        kept = is_shared[items.indices]
-        shared = np.zeros((items.shape[0], np.count_nonzero(is_shared)), np.float32)
-        shared[rows[kept], (is_shared.cumsum() - 1)[items.indices[kept]]] = items.data[kept]
-        columns, uses = items.indices[~kept], items.data[~kept]
-        views = view_edges(keys).searchsorted(columns, "right") - 1
-        cells = views * len(shared) + rows[~kept]
-        own = weights.take(columns, axis=1)
-        terms = [*(own[_OF_COUNTS] * uses), *own, *(own[_OF_REPEATS] * (uses > 1))]
-        size = len(ITEM_VIEWS) * len(shared)
-        private = np.array([np.bincount(cells, term, size) for term in terms], np.float32)
-        private = private.reshape(len(terms), len(ITEM_VIEWS), len(shared))
-        weights = weights[:, is_shared]
-        return [
-            (shared[:, low:high], weights[:, low:high], private[:, view])
-            for view, (low, high) in enumerate(pairwise(view_edges(keys[is_shared])))
-        ]
+    @cached_property
+    def _each_part(self) -> _Side:
+        return self._columns.side(self._columns.counts)
 
-    def _item_sums(self, sets: NDArray, small: NDArray, large: NDArray) -> list[NDArray]:
-        found = []
-        for shared, weights, private in self._views:
-            counts = sets @ shared
-            present = np.minimum(counts, 1)
-            repeated = np.minimum(counts, 2)
-            repeated -= present
-            totals = private @ sets.T
-            counted, any_use, repeats = totals[:3], totals[3:-2], totals[-2:]
-            counted += weights[_OF_COUNTS] @ counts.T
-            any_use += weights @ present.T
-            repeats += weights[_OF_REPEATS] @ repeated.T
-            roots = np.sqrt(counts, out=counts)
-            pairs = (
-                _pair_sums(weights[_OF_COUNTS], roots, roots, small, large),
-                _pair_sums(weights[_OF_BOTH], present, present, small, large),
-                _pair_sums(weights[_OF_REPEATS], repeated, present, small, large),
-                _pair_sums(weights[_OF_REPEATS], repeated, present, large, small),
-            )
-            found.append((counted, any_use, repeats, *pairs))
-        return [np.stack(sums, axis=1) for sums in zip(*found, strict=True)]
+    def _side(self, sets: NDArray, rows: NDArray) -> tuple[_Side, NDArray]:
+        """A side that holds the spans `sets[rows]`, and the place of each in it."""
+        if (sets.sum(axis=1)[rows] == 1).all():
+            return self._each_part, sets.argmax(axis=1)[rows]
+        is_used = np.bincount(rows, minlength=len(sets)) > 0
+        side = self._columns.side(sets[is_used] @ self._columns.counts)
+        return side, is_used.cumsum()[rows] - 1
+
+    def _overlaps(
+        self, sets: NDArray, first: NDArray, second: NDArray, words: NDArray
+    ) -> dict[str, NDArray]:
+        """The measures of shared items. `words` has a row for `first` and one for `second`."""
+        if (sets.sum(axis=1)[first] == 1).all():
+            (left, first), (right, second) = self._side(sets, first), self._side(sets, second)
+        else:
+            left = right = self._columns.side(sets @ self._columns.counts)
+        roots, both, *repeats = self._columns.pair_sums(left, right, first, second)
+        totals = np.array([left.totals.take(first, axis=2), right.totals.take(second, axis=2)])
+        swap = words[0] > words[1]
+        totals, words, found = (np.where(swap, own[::-1], own) for own in (totals, words, repeats))
+        return dict(_overlap_columns(totals, [roots, both, *found], words))
 
     def compare(self, sets: NDArray, first: NDArray, second: NDArray) -> Table:
         """Measure pairs of spans.
@@ -257,72 +347,30 @@ class Parts:
         """
         sets, habits = sets.astype(np.float32), self.counts.habits
         words = np.maximum(sets @ self.counts.words, 1).astype(np.float32)
-        swap = words[first] > words[second]
-        small, large = np.where(swap, second, first), np.where(swap, first, second)
-        measures, overlaps = zip(
-            *_overlap_columns(self._item_sums(sets, small, large), words, small, large), strict=True
-        )
+        sizes = words[np.array([first, second])]
+        overlaps = self._overlaps(sets, first, second, sizes)
         # Roots of rates have the same variance, however common the habit.
         bases = np.maximum(sets @ habits.bases, 1)
         roots = np.sqrt(sets @ habits.counts / bases).astype(np.float32)
-        noise = np.sqrt(1 / words[small] + 1 / words[large])
-        columns = dict(_style_columns(self._styles(sets, words), small, large)) | {
-            "size: the smaller, log": np.log(words[small]),
-            "size: the larger, log": np.log(words[large]),
-            "size: the background, log": np.full(len(small), np.log1p(len(self.background.keys))),
+        differences = np.abs(roots[first] - roots[second]).T / np.sqrt((1 / sizes).sum(axis=0))
+        columns = dict(_style_columns(self._styles(sets, words), first, second)) | {
+            "size: the smaller, log": np.log(sizes.min(axis=0)),
+            "size: the larger, log": np.log(sizes.max(axis=0)),
+            "size: the background, log": np.full(len(first), np.log1p(len(self.background.keys))),
         }
-        names = (
-            *(f"{view}, {measure}" for measure in measures for view in _VIEW_NAMES),
-            *(f"habit: {name}" for name in habits.names),
-            *columns,
-        )
-        differences = np.abs(roots[small] - roots[large]).T / noise
-        values = np.vstack([*overlaps, differences, *columns.values()], dtype=np.float32)
-        return Table(names, values.T)
-
-
-def _gram(weights: NDArray, left: sparse.csc_array, right: sparse.csc_array) -> NDArray:
-    """Weights by texts by texts. Items that many texts have are faster to multiply densely."""
-    is_common = np.diff(right.indptr) * _COMMON_FROM > right.shape[0]
-    ours, theirs = left[:, is_common].toarray(), right[:, is_common].toarray()
-    found = np.stack([(ours * own) @ theirs.T for own in weights[:, is_common]])
-    if not is_common.all():
-        rare, others = left[:, ~is_common].tocsr(), right[:, ~is_common].T
-        uses = rare.data
-        for sums, own in zip(found, weights[:, ~is_common], strict=True):
-            rare.data = uses * own[rare.indices]
-            sums += (rare @ others).toarray()
-    return found
+        rows = [*overlaps.values(), differences, np.array(list(columns.values()))]
+        names = (*_names(tuple(overlaps), habits.names), *columns)
+        return Table(names, np.concatenate(rows, dtype=np.float32).T)
 
 
 class WholeTexts(Parts):
     """`Parts` for spans of one part each, with sparse products that scale to hundreds of texts."""
 
-    def _item_sums(self, sets: NDArray, small: NDArray, large: NDArray) -> list[NDArray]:
-        if len(sets) < _COMMON_FROM:
-            return super()._item_sums(sets, small, large)
-        items, found = self.counts.items.tocsc(), []
-        all_weights = _item_weights(self.background, self.counts.keys)
-        for low, high in pairwise(view_edges(self.counts.keys)):
-            counts, weights = items[:, low:high], all_weights[:, low:high]
-            present, repeated = counts.sign(), (counts > 1).astype(np.float32)
-            totals = (
-                weights[_OF_COUNTS] @ counts.T,
-                weights @ present.T,
-                weights[_OF_REPEATS] @ repeated.T,
-            )
-            shared = np.diff(counts.indptr) > 1
-            roots, weights = counts[:, shared].sqrt(), weights[:, shared]
-            present, repeated = present[:, shared], repeated[:, shared]
-            repeats = _gram(weights[_OF_REPEATS], repeated, present)
-            pairs = (
-                _gram(weights[_OF_COUNTS], roots, roots)[:, small, large],
-                _gram(weights[_OF_BOTH], present, present)[:, small, large],
-                repeats[:, small, large],
-                repeats[:, large, small],
-            )
-            found.append((*totals, *pairs))
-        return [np.stack(sums, axis=1) for sums in zip(*found, strict=True)]
+    @cached_property
+    def _columns(self) -> _Columns:
+        if len(self.counts.words) < _COMMON_FROM:
+            return super()._columns
+        return _Columns.of(self.counts, self.background)
 
     def compare_texts(self, first: NDArray, second: NDArray) -> Table:
         """A row for each i: text `first[i]` against text `second[i]`."""

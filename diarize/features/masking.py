@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ ITEM_VIEWS = (*VOCABULARY_VIEWS, *PHRASING_VIEWS)
 STYLE_VIEWS = ("masked words", "masked pairs", "punctuation and capitals", "sentence openings")
 # An item's key is its view's index, followed by this many bits of hash.
 HASH_BITS = 28
+_FIRST_KEYS = np.arange(len(ITEM_VIEWS) + 1, dtype=np.uint32) << HASH_BITS
 _LETTER, _SPACE = ord("a"), ord(" ")
 
 
@@ -90,6 +92,7 @@ def item_occurrences(
     return np.concatenate([view.units for view in found]), keys
 
 
-def view_edges(keys: NDArray[np.uint32]) -> NDArray[np.int64]:
-    """Where each view starts among sorted keys, and where the last one ends."""
-    return keys.searchsorted((np.arange(len(ITEM_VIEWS) + 1) << HASH_BITS).astype(np.uint32))
+def view_slices(keys: NDArray[np.uint32]) -> dict[str, slice]:
+    """Where each of ITEM_VIEWS lies among `keys`, which are in the order of their views."""
+    edges = pairwise(keys.searchsorted(_FIRST_KEYS).tolist())
+    return {view: slice(*pair) for view, pair in zip(ITEM_VIEWS, edges, strict=True)}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.background import STATISTICS, Background
-from diarize.features.comparison import Counts, Parts, WholeTexts
-from diarize.features.masking import HASH_BITS, ITEM_VIEWS, view_edges
+from diarize.features.comparison import ODDS, Counts, Parts, WholeTexts
+from diarize.features.masking import HASH_BITS, ITEM_VIEWS, view_slices
 from diarize.features.membership import run_members
 from diarize.features.relational import relational_percentiles
 from diarize.features.table import Table
@@ -78,6 +77,23 @@ class Encoded:
         learned = style_measures(self.styles(sets), words, first, second)
         return Table.side_by_side([self._parts.compare(sets, first, second), learned])
 
+    @cached_property
+    def _known_odds(self) -> dict[tuple[bytes, bytes], list[float]]:
+        return {}
+
+    def pair_odds(self, sets: NDArray[np.bool_], first: NDArray, second: NDArray) -> NDArray:
+        """Pairs by `ODDS`, for pairs as in `pair_measures`. No pair is measured twice."""
+        keys, known = [row.tobytes() for row in np.packbits(sets, axis=1)], self._known_odds
+        pairs = [(keys[a], keys[b]) for a, b in zip(first.tolist(), second.tolist(), strict=True)]
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        if new:
+            rows = {key: row for row, key in enumerate(keys)}
+            used, places = np.unique([(rows[a], rows[b]) for a, b in new], return_inverse=True)
+            measures = self.pair_measures(sets[used], *places.reshape(-1, 2).T)
+            for (a, b), odds in zip(new, self.network.log_odds(measures).tolist(), strict=True):
+                known[a, b] = known[b, a] = odds
+        return np.array([known[pair] for pair in pairs]).reshape(-1, len(ODDS))
+
     def text_measures(self, first: NDArray, second: NDArray) -> Table:
         """`pair_measures` for pairs of single parts. It scales to hundreds of whole texts."""
         counted = WholeTexts(self.counts, self.background).compare_texts(first, second)
@@ -87,8 +103,8 @@ class Encoded:
     @cached_property
     def relational(self) -> Table:
         """The relational percentiles of each part."""
-        edges = dict(zip(ITEM_VIEWS, pairwise(view_edges(self.counts.keys)), strict=True))
-        views = {view: self.counts.items[:, slice(*edges[view])] for view in _RELATIONAL_VIEWS}
+        columns = view_slices(self.counts.keys)
+        views = {view: self.counts.items[:, columns[view]] for view in _RELATIONAL_VIEWS}
         return Table.of(relational_percentiles(views), len(self))
 
     def _recurrence(self) -> dict[str, NDArray]:

@@ -145,7 +145,7 @@ class Blocks:
 
     def compare(self, sets: NDArray[np.bool_], first: NDArray, second: NDArray) -> NDArray:
         """Pairs by `ODDS`, for pairs as in `measures`."""
-        return self.sentences.network.log_odds(self.measures(sets, first, second))
+        return self.encoded.pair_odds(self._thinned(sets), first, second)
 
     @cached_property
     def _sections(self) -> NDArray[np.int64]:

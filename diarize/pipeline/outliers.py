@@ -30,7 +30,8 @@ def _runs(blocks: Blocks, same: NDArray) -> NDArray[np.bool_]:
     across = (inside @ same * outside).sum(axis=1) / inside.sum(axis=1) / outside.sum(axis=1)
     strengths = np.pad(blocks.strengths, 1, constant_values=_END_STRENGTH)
     promise = np.log(strengths[start] * strengths[end]) - logit(across.clip(1e-4, 1 - 1e-4))
-    return runs[np.argsort(-promise, kind="stable")[: blocks.search.runs]]
+    # A run ties with its complement, and rounding errors must not decide between them.
+    return runs[np.argsort(-promise.round(9), kind="stable")[: blocks.search.runs]]
 
 
 def candidate_sets(

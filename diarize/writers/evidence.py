@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.habits import Habits
-from diarize.features.masking import view_edges
+from diarize.features.masking import view_slices
 from diarize.pipeline.evidence import habit_evidence
 from diarize.results import Evidence
 from diarize.writers.profiles import Profiles
@@ -86,7 +86,7 @@ def _shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
         return []
     counts = profiles.rows([*pair, *others]).counts()
     # The content words are the first view.
-    content = counts.items[:, : view_edges(counts.keys)[1]]
+    content = counts.items[:, view_slices(counts.keys)["content words"]]
     sizes, roots = np.sqrt(content.sum(axis=1) + 1), content.sqrt()
     overlaps = 100 * (roots[:2] @ roots.T).toarray() / np.outer(sizes[:2], sizes)
     here, usual = float(overlaps[0, 1]), float(np.median(overlaps[:, 2:]))

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from diarize.datasets.corpus import Writing
 from diarize.features.background import Background
-from diarize.features.comparison import Counts, Parts
+from diarize.features.comparison import Counts, Parts, WholeTexts
 from diarize.features.habits import count_habits
 from diarize.features.items import Units, item_hash
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, item_occurrences
@@ -59,6 +59,17 @@ def test_a_pair_is_measured_alike_in_any_order_and_any_company(background, two_v
     alone = Parts(parts.counts.merged(sparse.csr_array(sets[:2], dtype="f4")), background)
     reversed_ = alone.compare(np.eye(2), np.array([1]), np.array([0]))
     assert reversed_.values == pytest.approx(among_all.values, abs=2e-3)
+
+
+def test_many_pairs_at_once_are_measured_as_each_is_alone(background, two_voices):
+    parts = parts_of(prepare(two_voices).prose, background)
+    size = len(parts.counts.words)
+    sets, (first, second) = np.eye(size), np.triu_indices(size, 1)
+    each = [parts.compare(sets, first[[n]], second[[n]]).values[0] for n in (0, 50, -1)]
+    dense = parts.compare(sets, first, second).values
+    by_sparse = WholeTexts(parts.counts, background).compare_texts(first, second).values
+    assert dense[[0, 50, -1]] == pytest.approx(np.array(each), abs=2e-3)
+    assert np.abs(by_sparse - dense).max() < 2e-3
 
 
 def test_writers_without_ids_are_split_by_prompt():

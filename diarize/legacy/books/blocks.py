@@ -13,7 +13,7 @@ from scipy import sparse
 
 from diarize.features.background import Background, style_vectors
 from diarize.features.comparison import Counts
-from diarize.features.masking import ITEM_VIEWS, view_edges
+from diarize.features.masking import view_slices
 from diarize.features.membership import members_between
 from diarize.features.style import unit_length
 from diarize.legacy.analysis import analyse, extract_features
@@ -46,10 +46,6 @@ def reliability_of(words: NDArray) -> NDArray[np.float64]:
     return words / (words + _HALF_RELIABLE_WORDS)
 
 
-def _view(keys: NDArray[np.uint32], name: str) -> slice:
-    return slice(*view_edges(keys)[ITEM_VIEWS.index(name) :][:2])
-
-
 def topic_views(counts: Counts) -> dict[str, sparse.csr_array]:
     """By name, blocks by items: the counts times the squares of the items' weights.
 
@@ -61,7 +57,7 @@ def topic_views(counts: Counts) -> dict[str, sparse.csr_array]:
     )
     views = {}
     for name in ("content words", "uncommon words"):
-        items = counts.items[:, _view(counts.keys, name)]
+        items = counts.items[:, view_slices(counts.keys)[name]]
         uses = items.sum(axis=0)
         used_in = np.bincount((windows @ items).indices, minlength=len(uses)).clip(1)
         rarity = np.log((windows.shape[0] + 1) / used_in) * (uses > 1)
@@ -96,7 +92,7 @@ def style_cosines(uses: NDArray, words: NDArray, background: Background) -> dict
     norms = np.vstack([rates, mean, np.sqrt(background.style_norms[2])], dtype=np.float32)
     vectors, _ = replace(background, style_norms=norms).styles(uses, words)
     parts = {
-        "masked words": vectors[:, _view(background.style_keys, "masked words")],
+        "masked words": vectors[:, view_slices(background.style_keys)["masked words"]],
         "all of style": vectors,
     }
     roots = np.sqrt(reliability_of(words))[:, None]
