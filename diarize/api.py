@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from diarize import writers
 from diarize.errors import InputError
 from diarize.methods.resolving import resolve_method
 from diarize.models.calibration import Calibration
@@ -18,7 +19,6 @@ from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.pipeline.units import joined_units
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.text.document import Document, Quotations, prepare
-from diarize.writers import Namer
 
 Spans = Iterable[tuple[int, int]]
 
@@ -83,7 +83,7 @@ def segment(
     if known is None:
         answer = solver.authors(request, fewest, most)
     else:
-        namer = Namer.of(document, known, preset=base_preset(model), **reading)
+        namer = writers.Namer.of(document, known, preset=base_preset(model), **reading)
         answer = namer.authors(solver, request, fewest, most)
     return build_segmentation(document, answer, is_number_given=fewest == most)
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,12 @@ from scipy.special import expit
 from diarize.errors import InputError
 from diarize.features.table import Table
 from diarize.models.archive import json_bytes
+from diarize.models.trees import Trees
 
-try:
-    import lightgbm
-except OSError as error:
-    _REMEDIES = {
-        "darwin": "run `brew install libomp`",
-        "win32": "install the Microsoft Visual C++ Redistributable",
-    }
-    _REMEDY = _REMEDIES.get(sys.platform, "install the package libgomp1 (on Fedora, libgomp)")
-    raise InputError(f"LightGBM cannot be loaded; it needs OpenMP: {_REMEDY}") from error
-
+_OPENMP_REMEDIES = {
+    "darwin": "run `brew install libomp`",
+    "win32": "install the Microsoft Visual C++ Redistributable",
+}
 _SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.07,
@@ -40,6 +36,17 @@ _SETTINGS = {
     "num_threads": 1,
 }
 _KEPT_BITS, _NOISE = 13, 2e-6
+
+
+def load_lightgbm() -> ModuleType:
+    """LightGBM is slow to import, and only fitting and `Scorer.contributions` need it."""
+    try:
+        import lightgbm
+    except OSError as error:
+        on_linux = "install the package libgomp1 (on Fedora, libgomp)"
+        remedy = _OPENMP_REMEDIES.get(sys.platform, on_linux)
+        raise InputError(f"LightGBM cannot be loaded; it needs OpenMP: {remedy}") from error
+    return lightgbm
 
 
 def _rounded(values: NDArray) -> NDArray:
@@ -70,7 +77,7 @@ class Scorer:
         **settings: Any,
     ) -> "Scorer":
         """`targets` are shares from 0 to 1; `settings` are LightGBM's."""
-        settings = _SETTINGS | settings | {"seed": seed}
+        lightgbm, settings = load_lightgbm(), _SETTINGS | settings | {"seed": seed}
         weights = None if weights is None else weights / weights.mean()
         data = lightgbm.Dataset(_rounded(table.values), targets, weight=weights, params=settings)
         return cls(table.names, lightgbm.train(settings, data, rounds).model_to_string())
@@ -90,25 +97,29 @@ class Scorer:
         return cls(features, trees, cls.from_parts(parts, f"{name}/pretrained"), json.loads(weight))
 
     @cached_property
-    def _booster(self) -> lightgbm.Booster:
-        return lightgbm.Booster(model_str=self.trees)
+    def _parsed(self) -> Trees:
+        return Trees.parse(self.trees)
 
-    def _predict(self, table: Table, **options: Any) -> NDArray[np.float64]:
-        values = table.select(self.features)
-        return np.asarray(self._booster.predict(_rounded(values), num_threads=1, **options))
+    @cached_property
+    def _booster(self) -> Any:
+        return load_lightgbm().Booster(model_str=self.trees)
+
+    def _inputs(self, table: Table) -> NDArray:
+        return _rounded(table.select(self.features))
 
     def probabilities(self, table: Table) -> NDArray[np.float64]:
         return expit(self.log_odds(table))
 
     def log_odds(self, table: Table) -> NDArray[np.float64]:
-        own = self._predict(table, raw_score=True) if len(table) else np.zeros(0)
+        own = self._parsed.scores(self._inputs(table)) if len(table) else np.zeros(0)
         if self.pretrained is None:
             return own
         return own + self.pretrained_weight * (self.pretrained.log_odds(table) - own)
 
     def contributions(self, table: Table) -> Table:
         """What each feature adds to each row's log odds."""
-        values = self._predict(table, pred_contrib=True)[:, :-1].astype("f4")
+        found = self._booster.predict(self._inputs(table), pred_contrib=True, num_threads=1)
+        values = found[:, :-1].astype("f4")
         if self.pretrained:
             values *= 1 - self.pretrained_weight
             columns = [self.features.index(name) for name in self.pretrained.features]

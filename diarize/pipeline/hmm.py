@@ -5,11 +5,11 @@ opens their turn and one for a block that goes on with it, and the seam before a
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from hmmlearn.hmm import GaussianHMM
 from numpy.typing import NDArray
-from scipy.special import logit
+from scipy.special import logit, softmax
 
 from diarize.pipeline.offsets import by_first_appearance, run_edges
 
@@ -38,10 +38,21 @@ class HmmFit:
     changes: NDArray[np.float64]
 
 
-class _AuthorHMM(GaussianHMM):
-    def _init(self, X: NDArray, lengths: object = None) -> None:
-        """All parameters are set already, and the base class would log that they are many."""
-        self._check_and_set_n_features(X)
+@cache
+def _hmm_class() -> type:
+    """hmmlearn is slow to load and a check fits no HMM, so it is imported at the first fit."""
+    from hmmlearn.hmm import GaussianHMM
+
+    class AuthorHMM(GaussianHMM):
+        def _init(self, X: NDArray, lengths: object = None) -> None:
+            """All parameters are set already, and the base class would log that they are many."""
+            self._check_and_set_n_features(X)
+
+        def _compute_posteriors_log(self, forward: NDArray, backward: NDArray) -> NDArray:
+            """The base class's result, without the overhead of SciPy's `logsumexp`."""
+            return softmax(forward + backward, axis=1)
+
+    return AuthorHMM
 
 
 def _with_every_author(labels: NDArray, posteriors: NDArray) -> NDArray[np.int64]:
@@ -79,7 +90,7 @@ def fit_hmm(
     observed = np.column_stack([evidence, np.append(0, seam_odds) + 0.5, points / deviation])
     means = np.column_stack([authors, opens, authors @ centres / deviation])
     steps = np.hstack([authors, (1 - authors) / (k - 1)]) / 2
-    model = _AuthorHMM(
+    model = _hmm_class()(
         2 * k,
         "diag",
         means_prior=means,

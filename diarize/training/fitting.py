@@ -12,6 +12,7 @@ from diarize.models.calibration import LONG, Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, Preset, base_preset, load_model
+from diarize.models.scorer import load_lightgbm
 from diarize.models.seen import training_digests
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.intrusions import statistic
@@ -110,6 +111,8 @@ def fit_model(
     """
     if like not in PRESETS:
         raise InputError(f"like must be {' or '.join(PRESETS)}, not {like!r}")
+    # If OpenMP is missing, this says so before the long work and not after it.
+    load_lightgbm()
     base = load_model(base_preset(like) if prose is None else prose)
     if like == "open" and not base.terms.allows_commercial_use:
         raise InputError(

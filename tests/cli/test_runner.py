@@ -122,19 +122,31 @@ def test_the_progress_bar_is_for_a_terminal_and_leaves_stdout_alone(toy):
     assert done.stdout == b"1\n2\n"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="hides a library from Linux's loader")
-@pytest.mark.parametrize("line", ["diarize segment a.txt", "diarize check .", "crossdoc links ."])
-def test_without_openmp_one_line_says_what_to_install(line, tmp_path):
-    essays = shutil.copytree(ESSAYS, tmp_path / "essays")
-    shutil.copy(essays / "one-voice.txt", essays / "a.txt")
-    (tmp_path / "libgomp.so.1").touch()
-    done = subprocess.run(
+def run_without_openmp(line, folder):
+    if sys.platform != "linux":
+        pytest.skip("hides a library from Linux's loader")
+    (folder / "libgomp.so.1").touch()
+    return subprocess.run(
         [sys.executable, "-m", *line.split()],
-        cwd=essays,
-        env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)},
+        cwd=shutil.copytree(ESSAYS, folder / "essays"),
+        env=os.environ | {"LD_LIBRARY_PATH": str(folder)},
         capture_output=True,
         text=True,
     )
+
+
+@pytest.mark.parametrize(
+    "line", ["diarize segment two-voices.txt", "diarize check one-voice.txt", "crossdoc links ."]
+)
+def test_the_presets_answer_without_openmp(line, tmp_path):
+    done = run_without_openmp(line, tmp_path)
+    assert done.returncode == 0
+    assert done.stdout
+    assert "OpenMP" not in done.stderr
+
+
+def test_without_openmp_one_line_says_what_to_install(tmp_path):
+    done = run_without_openmp("diarize train sample --output own.model", tmp_path)
     (message,) = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (2, "")
     assert "needs OpenMP: install the package libgomp1" in message

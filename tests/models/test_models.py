@@ -1,7 +1,11 @@
+import subprocess
+import sys
 import zipfile
 
+import lightgbm
 import numpy as np
 import pytest
+from scipy.special import softmax
 
 import diarize
 from diarize.features.table import Table
@@ -9,6 +13,7 @@ from diarize.models import archive
 from diarize.models.archive import SHIPPED
 from diarize.models.presets import load_model
 from diarize.models.scorer import Scorer
+from diarize.models.trees import Trees
 
 PROSE = SHIPPED / "prose.model"
 
@@ -55,6 +60,39 @@ def test_a_damaged_model_is_an_input_error(one_voice, tmp_path, damage, cause):
     damage(tmp_path / "bad.model")
     with pytest.raises(diarize.InputError, match=cause):
         diarize.segment(one_voice, preset=tmp_path / "bad.model")
+
+
+@pytest.mark.parametrize("least_rows", [5, 1000], ids=["trees", "a single leaf"])
+def test_trees_score_to_the_last_bit_as_lightgbm_does(least_rows):
+    random = np.random.default_rng(0)
+    values = random.normal(size=(1500, 4)).round(1)
+    values[:, :2][random.random((1500, 2)) < 0.2] = np.nan
+    targets = (np.nansum(values, axis=1) > 0) ^ np.isnan(values[:, 0])
+    table = Table(tuple("abcd"), values.astype(np.float32))
+    text = Scorer.fit(
+        table, targets, rounds=30, feature_fraction=1, min_data_in_leaf=least_rows
+    ).trees
+    trees = Trees.parse(text)
+    # NaN where training had none, infinities, and values right on a threshold.
+    odd = [np.nan, np.inf, -np.inf, 0, *trees.thresholds[np.abs(trees.thresholds) > 1e-9]]
+    values[700:] = random.choice(odd, (800, 4), p=softmax(-np.arange(len(odd)).clip(max=4)))
+    expected = lightgbm.Booster(model_str=text).predict(values, raw_score=True, num_threads=1)
+    assert trees.scores(values).tolist() == expected.tolist()
+
+
+def test_trees_that_cannot_be_read_exactly_are_refused():
+    values = np.random.default_rng(0).integers(3, size=(200, 1)).astype(np.float32)
+    scorer = Scorer.fit(Table(("a",), values), values[:, 0] == 0, rounds=2, zero_as_missing=True)
+    with pytest.raises(ValueError, match="numerical splits"):
+        Trees.parse(scorer.trees)
+
+
+def test_a_check_of_an_english_essay_loads_no_slow_library(one_voice):
+    code = f"import sys, diarize; diarize.find_intrusions({one_voice!r}); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    slow = {"lightgbm", "hmmlearn", "sklearn", "py3langid", "scipy.optimize"}
+    assert "diarize.pipeline.intrusions" in loaded
+    assert not slow.intersection(loaded)
 
 
 def test_a_scorer_cannot_learn_from_rounding_noise():

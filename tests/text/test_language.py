@@ -1,3 +1,4 @@
+import py3langid
 import pytest
 
 import diarize
@@ -35,6 +36,14 @@ SPANISH = "Cada sabado yo voy a el mercado en bici. Me gusta comprar los flores 
 )
 def test_a_language_is_told_from_its_neighbours(text, language):
     assert detect_language(text) == language
+
+
+@pytest.mark.parametrize("other", [DUTCH, AFRIKAANS, GERMAN, FRENCH, "我每天早上去市场买菜。"])
+def test_english_that_turns_into_another_language_gets_the_detectors_answer(one_voice, other):
+    for length in range(0, 1801, 150):
+        text = (one_voice[:length] + " " + other * 200)[:1800]
+        sample = " ".join(text[start : start + 500] for start in range(0, len(text), 500))
+        assert detect_language(text) == py3langid.classify(sample)[0]
 
 
 @pytest.mark.parametrize(

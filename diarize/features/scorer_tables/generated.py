@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import convolve1d
 from scipy.special import softmax
 
 from diarize.features.table import Table
@@ -138,7 +137,7 @@ def _turn_columns(odds: SentenceOdds) -> dict[str, NDArray[np.float64] | float]:
 def sentence_table(odds: SentenceOdds, in_passage: NDArray[np.float64]) -> Table:
     """A row for each sentence. `in_passage` is the probability of the set that holds it, or 0."""
     weights, weighted = odds.weights, odds.clipped * odds.weights
-    around = (convolve1d(row, _WINDOW, mode="constant") for row in (weighted, weights))
+    around = (np.convolve(row, _WINDOW)[2:-2] for row in (weighted, weights))
     columns = {
         "odds: own": odds.clipped,
         "odds: around": np.divide(*around),

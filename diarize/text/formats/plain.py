@@ -1,7 +1,6 @@
 """Plain text in any encoding."""
 
 import chardet
-from ftfy.badness import is_bad
 
 from diarize.errors import InputError
 from diarize.text.formats.limits import check_characters
@@ -16,7 +15,12 @@ _LEAST_CONFIDENCE = 0.02
 
 def check_decoded(text: str, encoding: str) -> None:
     """Refuse garbled text: one stray byte can make a detector take UTF-8 for a Western encoding."""
-    if not encoding.lower().startswith("utf") and not text.isascii() and is_bad(text):
+    if encoding.lower().startswith("utf") or text.isascii():
+        return
+    # Slow to load, and most files are UTF-8.
+    from ftfy.badness import is_bad
+
+    if is_bad(text):
         raise InputError(_UNSURE)
 
 
