@@ -15,9 +15,9 @@ from scipy.special import expit
 from diarize.features.items import buckets
 from diarize.features.style import unit_length
 from diarize.features.table import Table
-from diarize.legacy.comparison import Network
 from diarize.legacy.linking_0_1.collection import Collection, Vectors
 from diarize.legacy.linking_0_1.profiles import Norms, Profiles
+from diarize.models.perceptron import Perceptron
 from diarize.options import Progress
 from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.neighbours import candidate_pairs
@@ -161,7 +161,11 @@ def _echo(table: Table) -> NDArray:
 
 
 def score_pairs(
-    profiles: Profiles, norms: Norms | None, likeness: Network, links: Network, progress: Progress
+    profiles: Profiles,
+    norms: Norms | None,
+    likeness: Perceptron,
+    links: Perceptron,
+    progress: Progress,
 ) -> Pairs:
     """Score two texts or more: all pairs up to MAX_EXACT texts, else nearest neighbours."""
     size, sketches = len(profiles), []

@@ -11,13 +11,13 @@ from scipy.special import expit, logit
 
 from diarize.errors import InputError
 from diarize.features.table import Table
-from diarize.legacy.comparison import Network
 from diarize.legacy.linking_0_1.collection import LARGEST_LEARNED, Collection
 from diarize.legacy.linking_0_1.links import MAX_EXACT, score_pairs
 from diarize.legacy.linking_0_1.profiles import HabitSpace, Norms, Profiles, profile
 from diarize.legacy.spaces import StyleSpace
 from diarize.models.archive import array_from, fingerprint
 from diarize.models.conformal import conformal_p_value
+from diarize.models.perceptron import Perceptron
 from diarize.options import Progress
 from diarize.results import Evidence, Reference
 from diarize.writers.evidence import differing_habits, side_by_side
@@ -84,7 +84,7 @@ def _with_verdict(
     prose: Prose,
     known_prose: Sequence[Prose],
     norms: Norms,
-    verifier: Network,
+    verifier: Perceptron,
     trials: NDArray,
 ) -> Verification:
     """Fill in an inconclusive `result`. `norms` and `trials` are those of its language."""
@@ -170,10 +170,10 @@ class LegacyLinkingModel:
     name: str
     norms: Mapping[str, Norms]
     trials: Mapping[str, NDArray[np.void]]
-    likeness: Network
-    links: Network
-    verifier: Network
-    classic: Network
+    likeness: Perceptron
+    links: Perceptron
+    verifier: Perceptron
+    classic: Perceptron
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "LegacyLinkingModel":
@@ -182,7 +182,10 @@ class LegacyLinkingModel:
             f"linking-{fingerprint(parts)}",
             {language: _norms(parts, language) for language in languages},
             {language: array_from(parts[f"{language}/trials.npy"]) for language in languages},
-            *(Network.from_parts(parts, n) for n in ("likeness", "links", "verifier", "classic")),
+            *(
+                Perceptron.from_parts(parts, n)
+                for n in ("likeness", "links", "verifier", "classic")
+            ),
         )
 
     @property

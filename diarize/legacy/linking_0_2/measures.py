@@ -14,7 +14,7 @@ from diarize.features.background import TEXT_AXES, Background
 from diarize.features.comparison import Counts, WholeTexts
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, STYLE_VIEWS
 from diarize.features.style import unit_length
-from diarize.legacy.comparison import Network
+from diarize.models.perceptron import Perceptron
 from diarize.writers.profiles import Indices, Profiles
 from diarize.writers.scores import score_against
 
@@ -124,7 +124,7 @@ def _averaging(names: tuple[str, ...]) -> NDArray[np.float32]:
 
 
 def measure_pairs(
-    profiles: Profiles, first: Indices, second: Indices, cohort: Cohort, scorer: Network
+    profiles: Profiles, first: Indices, second: Indices, cohort: Cohort, scorer: Perceptron
 ) -> NDArray[np.float32]:
     """Pairs by MEASURES. The work grows with the square of the number of texts in the pairs."""
     texts, places = np.unique([first, second], return_inverse=True)
@@ -141,7 +141,7 @@ def measure_pairs(
 
 
 def measure_against(
-    profiles: Profiles, rows: Indices, columns: Indices, cohort: Cohort, scorer: Network
+    profiles: Profiles, rows: Indices, columns: Indices, cohort: Cohort, scorer: Perceptron
 ) -> NDArray[np.float32]:
     """`rows` by `columns` by MEASURES. A text against itself has zeros."""
     measure = partial(measure_pairs, profiles, cohort=cohort, scorer=scorer)

@@ -13,10 +13,11 @@ from diarize.features.comparison import Counts
 from diarize.features.items import Units
 from diarize.features.membership import members_between
 from diarize.languages import lists_for
-from diarize.legacy.comparison import ComparisonModel, Network
+from diarize.legacy.comparison import ComparisonModel
 from diarize.legacy.linking_0_2.measures import Cohort
 from diarize.legacy.sentences import document_habits
 from diarize.models.archive import array_from, fingerprint, load_archive
+from diarize.models.perceptron import Perceptron
 from diarize.models.presets import PROSE_OF_0_2
 from diarize.text.document import Document
 from diarize.writers.profiles import Profiles, Prose, batches, sampled_sentences
@@ -48,11 +49,11 @@ class LinkingNetworks:
 
     comparison: ComparisonModel
     cohorts: Mapping[str, Cohort]
-    alone: Network
-    among: Network
-    likeness: Network
-    links: Network
-    classic: Network
+    alone: Perceptron
+    among: Perceptron
+    likeness: Perceptron
+    links: Perceptron
+    classic: Perceptron
     attribution: NDArray[np.float64]
     trials: Mapping[str, Trials]
     name: str
@@ -62,7 +63,7 @@ class LinkingNetworks:
         """The languages that its comparison has a background for."""
         return tuple(self.comparison.backgrounds)
 
-    def for_language(self, language: str) -> tuple[Cohort, Network]:
+    def for_language(self, language: str) -> tuple[Cohort, Perceptron]:
         """What `measure_pairs` needs for texts in this language."""
         background, scorer = self.comparison.for_language(language)
         return self.cohorts.get(language) or Cohort.empty(background), scorer
@@ -105,7 +106,7 @@ class LinkingNetworks:
         comparison = ComparisonModel.from_parts(own)
         if comparison is None or fingerprint(own) != contents["comparison"]:
             raise InputError("it was trained beside another prose model: leave the preset out")
-        networks: dict = {name: Network.from_parts(parts, name) for name in _NETWORKS}
+        networks: dict = {name: Perceptron.from_parts(parts, name) for name in _NETWORKS}
         return cls(
             comparison=comparison,
             cohorts={
