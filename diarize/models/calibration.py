@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,10 @@ class ReferenceDocument(NamedTuple):
     kind: str
     corpus: str
     document: int
+
+
+# By kind: documents, and the words of each.
+_ByKind = dict[str, tuple[list[ReferenceDocument], NDArray]]
 
 
 class Rank(NamedTuple):
@@ -112,25 +117,30 @@ class Calibration:
         self, kind: str, words: int, language: str, sections: int
     ) -> list[ReferenceDocument]:
         """The documents of a kind and language that are nearest in length."""
-        kinds, languages, lengths = self._columns
-        is_pooled = language in self.pooled
-        rows = np.flatnonzero((kinds == kind) & (is_pooled or languages == language))
-        nearest = rows[np.argsort(np.abs(np.log(lengths[rows] / words)), kind="stable")]
-        return [self.known[row] for row in nearest[: self.neighbours * sections].tolist()]
+        documents, lengths = self._comparable(language).get(kind, ([], np.zeros(0)))
+        nearest = np.argsort(np.abs(np.log(lengths / words)), kind="stable")
+        return [documents[row] for row in nearest[: self.neighbours * sections].tolist()]
 
     @cached_property
-    def _columns(self) -> tuple[NDArray, NDArray, NDArray]:
-        kinds, languages, lengths = (
-            np.array([getattr(one, name) for one in self.known])
-            for name in ("kind", "language", "words")
-        )
-        return kinds, languages, lengths
+    def _by_language(self) -> dict[str, _ByKind]:
+        return {}
+
+    def _comparable(self, language: str) -> _ByKind:
+        """The documents that a text in `language` is compared with."""
+        if language not in self._by_language:
+            kinds = defaultdict(list)
+            for one in self.known:
+                if language in self.pooled or one.language == language:
+                    kinds[one.kind].append(one)
+            self._by_language[language] = {
+                kind: (own, np.array([one.words for one in own])) for kind, own in kinds.items()
+            }
+        return self._by_language[language]
 
     def longest(self, language: str) -> int:
         """The words of the longest document that a text in `language` is compared with."""
-        kinds, languages, lengths = self._columns
-        is_compared = language in self.pooled or languages == language
-        return int(lengths.max(where=is_compared & (kinds != LONG), initial=0))
+        kinds = self._comparable(language)
+        return max((int(own.max()) for kind, (_, own) in kinds.items() if kind != LONG), default=0)
 
     def _p_values(
         self,

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,6 @@ from scipy import sparse
 from diarize.features.background import STATISTICS, Background
 from diarize.features.comparison import ODDS, Counts, Parts, WholeTexts
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, view_slices
-from diarize.features.membership import run_members
 from diarize.features.relational import relational_percentiles
 from diarize.features.table import Table
 from diarize.network.layers import sentence_links, style_embeddings
@@ -87,9 +87,10 @@ class Encoded:
         pairs = [(keys[a], keys[b]) for a, b in zip(first.tolist(), second.tolist(), strict=True)]
         new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
         if new:
-            rows = {key: row for row, key in enumerate(keys)}
-            used, places = np.unique([(rows[a], rows[b]) for a, b in new], return_inverse=True)
-            measures = self.pair_measures(sets[used], *places.reshape(-1, 2).T)
+            used = {key: place for place, key in enumerate(dict.fromkeys(chain(*new)))}
+            places = np.array([used[key] for key in chain(*new)]).reshape(-1, 2).T
+            rows = dict(zip(keys, range(len(keys)), strict=True))
+            measures = self.pair_measures(sets[[rows[key] for key in used]], *places)
             for (a, b), odds in zip(new, self.network.log_odds(measures).tolist(), strict=True):
                 known[a, b] = known[b, a] = odds
         return np.array([known[pair] for pair in pairs]).reshape(-1, len(ODDS))
@@ -136,14 +137,18 @@ class Encoded:
 
     def _style_changes(self) -> dict[str, NDArray]:
         """The cosine between the embeddings of the windows on either side of each gap."""
-        gaps, columns = np.arange(1, len(self)), {}
-        for size in _WINDOWS:
-            starts = np.arange(1 - size, len(self))
-            members = run_members(starts.clip(0), (starts + size).clip(0, len(self)), len(self))
-            styles = _unit(self._embedded(members @ self.vectors, members @ self.tokens))
-            cosines = (styles[gaps - 1] * styles[gaps - 1 + size]).sum(axis=2)
+        size, columns = len(self), {}
+        # A row of zeros stands for each sentence that a window lacks at an end of the text.
+        reach = max(_WINDOWS) - 1
+        rows = np.zeros((size + 2 * reach, self.vectors.shape[1] + 1), np.float32)
+        rows[reach:-reach, :-1], rows[reach:-reach, -1] = self.vectors, self.tokens
+        for window in _WINDOWS:
+            starts = range(reach + 1 - window, reach + 1)
+            sums = sum(rows[start : start + size + window - 1] for start in starts)
+            styles = _unit(self._embedded(sums[:, :-1], sums[:, -1]))
+            cosines = np.vecdot(styles[: size - 1], styles[window:])
             for name, own in zip(EMBEDDINGS, cosines.T, strict=True):
-                columns[f"embedding: {name}, {size} each side"] = own
+                columns[f"embedding: {name}, {window} each side"] = own
         return columns
 
     def gap_measures(self, opens_paragraph: NDArray[np.bool_]) -> Table:
@@ -184,13 +189,17 @@ def style_measures(styles: NDArray, words: NDArray, first: NDArray, second: NDAr
     """Compare pairs of rows of `styles`, which are embeddings of spans of so many `words`."""
     swap = words[first] > words[second]
     small, large = np.where(swap, second, first), np.where(swap, first, second)
-    norms, columns = np.linalg.norm(styles, axis=2), dict[str, NDArray]()
-    dots = np.einsum("pea,pea->ep", styles[small], styles[large])
-    for name, dot, a, b in zip(EMBEDDINGS, dots, norms[small].T, norms[large].T, strict=True):
-        columns |= {
-            f"embedding: {name}, cosine": dot / (a * b),
-            f"embedding: {name}, distance, log": np.log(abs(a**2 + b**2 - 2 * dot) + 1e-3) / 2,
-            f"embedding: {name}, length of the smaller, log": np.log(a),
-            f"embedding: {name}, length of the larger, log": np.log(b),
-        }
+    norms, dots = np.sqrt(np.vecdot(styles, styles)), np.vecdot(styles[small], styles[large])
+    a, b = norms[small], norms[large]
+    measures = {
+        "cosine": dots / (a * b),
+        "distance, log": np.log(abs(a**2 + b**2 - 2 * dots) + 1e-3) / 2,
+        "length of the smaller, log": np.log(a),
+        "length of the larger, log": np.log(b),
+    }
+    columns = {
+        f"embedding: {embedding}, {name}": values[:, index]
+        for index, embedding in enumerate(EMBEDDINGS)
+        for name, values in measures.items()
+    }
     return Table.of(columns, len(first))

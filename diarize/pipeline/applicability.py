@@ -24,7 +24,7 @@ def is_too_short(document: Document) -> bool:
 
 def seems_another_language(document: Document) -> bool:
     known, words = word_classes(document.language), " ".join(document.prose[:60]).lower().split()
-    share = sum(word in known for word in words) / max(len(words), 1)
+    share = sum(map(known.__contains__, words)) / max(len(words), 1)
     return bool(known) and len(words) >= 100 and share < _LEAST_FUNCTION_WORDS
 
 

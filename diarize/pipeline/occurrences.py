@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ _HIDDEN = "\0"
 _IN_A_SENTENCE = ("quotation", "citation", "formula", "code", "template", "ignored")
 _DASHES = code_points("‒–—―")
 _BLANKS = re.compile(r"\s{2,}")
+# One match in each run between blanks that has a letter or a digit.
+_COUNTED_WORD = re.compile(r"[^\W_]\S*")
 _LONGEST_WORD, _STEM_LETTERS = 60, 5
 # A content word is the text's subject from this many uses, and from this share of its words.
 _SUBJECT_USES, _SUBJECT_SHARE = 3, 0.001
@@ -142,7 +145,8 @@ def _describe(word: str, language: str) -> tuple[tuple[int, ...], str | None]:
         return (), None
     lower, letters = word.lower(), sum(map(str.isalpha, word))
     names = [f"words of {n} letters or more" for n in _LONG_WORDS if letters >= n]
-    names += [name for name in _BY_PATTERN if word_habits(lower, language) & habit_bit(name)]
+    bits = word_habits(lower, language)
+    names += [name for name in _BY_PATTERN if bits & habit_bit(name)]
     if language == "en":
         names += [f"words ending in -{ending}" for ending in _ENDINGS if lower.endswith(ending)]
     if "-" in word and letters:
@@ -172,6 +176,22 @@ def _printed_copy(text: str, start: int, end: int) -> Normalised:
     line = codes.tobytes().decode("utf-32-le").replace("\n", " ")
     copy = Normalised(line, copy.origins + start, copy.ends + start)
     return copy.replaced((*blank.span(), " ") for blank in _BLANKS.finditer(line))
+
+
+class _Words(NamedTuple):
+    """The words of the judged sentences, in order.
+
+    Attributes:
+        texts: Each word as it is written.
+        spans: Its start and end in the copy.
+        rows: Its sentence.
+        edges: The index of each sentence's first word, and then the number of words.
+    """
+
+    texts: list[str]
+    spans: NDArray[np.int64]
+    rows: NDArray[np.int64]
+    edges: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,31 +250,44 @@ class Occurrences:
         return 2 * len(SPACELESS.findall(self._own)) < sum(map(str.isalpha, self._own))
 
     @cached_property
-    def _matches(self) -> list[list[re.Match[str]]]:
-        pattern = _word_pattern(self.document.language)
-        return [list(pattern.finditer(self._own, *edges)) for edges in self._edges.tolist()]
+    def _words(self) -> _Words:
+        pattern, own = _word_pattern(self.document.language), self._own
+        matches = chain(*(pattern.finditer(own, *edges) for edges in self._edges.tolist()))
+        offsets = [*chain.from_iterable(map(re.Match.span, matches))]
+        texts = [own[start:end] for start, end in zip(offsets[::2], offsets[1::2], strict=True)]
+        spans = np.array(offsets, np.int64).reshape(-1, 2)
+        edges = np.append(spans[:, 0].searchsorted(self._edges[:, 0]), len(texts))
+        rows = np.arange(len(edges) - 1).repeat(np.diff(edges))
+        return _Words(texts, spans, rows, edges.tolist())
 
     @property
     def sentence_words(self) -> list[list[str]]:
         """The words of each sentence, in lower case."""
-        return [[match[0].lower() for match in own] for own in self._matches]
+        lower = [word.lower() for word in self._words.texts]
+        return [lower[first:last] for first, last in pairwise(self._words.edges)]
 
     def word_spans(self, words: set[str], sentences: NDArray[np.bool_]) -> tuple[Span, ...]:
         """Where any of these `sentence_words` occurs in these sentences, in order."""
-        matches = (match for row in np.flatnonzero(sentences) for match in self._matches[row])
-        return tuple(self._copy.to_original(*m.span()) for m in matches if m[0].lower() in words)
+        texts, spans, rows, _ = self._words
+        found = compress(zip(texts, spans.tolist(), strict=True), sentences[rows])
+        return tuple(self._copy.to_original(*span) for text, span in found if text.lower() in words)
 
-    def _of_words(self) -> Iterator[tuple[int, int, int, int, bool]]:
-        language = self.document.language
-        described = [[_describe(own[0], language) for own in row] for row in self._matches]
-        stems = Counter(stem for row in described for _, stem in row if stem)
+    def _of_words(self) -> NDArray[np.int64]:
+        texts, spans, rows, _ = self._words
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(texts))}
+        types = np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
+        described = [_describe(word, self.document.language) for word in numbers]
+        stem_numbers: dict[str | None, int] = {None: 0}
+        of_type = [stem_numbers.setdefault(stem, len(stem_numbers)) for _, stem in described]
+        stems = np.array(of_type, np.int64)[types]
+        is_capital = np.array([word[0].isupper() for word in numbers], bool)[types]
+        is_name = is_capital & (np.diff(rows, prepend=-1) == 0)
         least = max(_SUBJECT_USES, _SUBJECT_SHARE * self.words.sum())
-        for row, matches in enumerate(self._matches):
-            for match, (columns, stem) in zip(matches, described[row], strict=True):
-                for column in columns:
-                    is_name = match[0][0].isupper() and match is not matches[0]
-                    is_subject = stem is not None and (is_name or stems[stem] >= least)
-                    yield row, column, *match.span(), is_subject
+        is_subject = (stems > 0) & (is_name | (np.bincount(stems)[stems] >= least))
+        habits = [described[number][0] for number in types.tolist()]
+        words = np.arange(len(texts)).repeat(np.fromiter(map(len, habits), np.int64))
+        columns = np.fromiter(chain.from_iterable(habits), np.int64)
+        return np.column_stack([rows[words], columns, spans[words], is_subject[words]])
 
     def _of_patterns(self) -> Iterator[tuple[int, int, int, int, bool]]:
         language, starts, ends = self.document.language, *self._edges.T
@@ -269,24 +302,25 @@ class Occurrences:
                     yield row, _columns(language)[name], start, end, False
 
     def _of_sentences(self) -> Iterator[tuple[int, int, int, int, bool]]:
-        columns = _columns(self.document.language)
+        columns, words = _columns(self.document.language), self._words
+        under = columns[f"sentences under {_SHORT_SENTENCE} words"]
+        over = columns[f"sentences over {_LONG_SENTENCE} words"]
         for row, (start, end) in enumerate(self._edges.tolist()):
-            names = {
-                f"sentences under {_SHORT_SENTENCE} words": self.lengths[row] < _SHORT_SENTENCE,
-                f"sentences over {_LONG_SENTENCE} words": self.lengths[row] > _LONG_SENTENCE,
-                "sentences without a comma": "," not in self._printed[row],
-            }
-            yield from ((row, columns[n], start, end, False) for n, holds in names.items() if holds)
-            for first in self._matches[row][:1]:
-                name = f"sentences opening with {_class_of(first[0], self.document.language)}"
-                if name in columns and _HIDDEN not in self._own[start : first.start()]:
-                    yield row, columns[name], *first.span(), False
+            if not _SHORT_SENTENCE <= self.lengths[row] <= _LONG_SENTENCE:
+                yield row, under if self.lengths[row] < _SHORT_SENTENCE else over, start, end, False
+            if "," not in self._printed[row]:
+                yield row, columns["sentences without a comma"], start, end, False
+            if (first := words.edges[row]) < words.edges[row + 1]:
+                word_class = _class_of(words.texts[first], self.document.language)
+                name, (low, high) = f"sentences opening with {word_class}", words.spans[first]
+                if name in columns and _HIDDEN not in self._own[start:low]:
+                    yield row, columns[name], low, high, False
 
     @cached_property
     def _found(self) -> NDArray[np.int64]:
         """For each occurrence: its sentence, habit, start and end in the copy, and if a subject."""
-        found = [*self._of_words(), *self._of_patterns(), *self._of_sentences()]
-        return np.array(found, dtype=np.int64).reshape(-1, 5)
+        others = np.array([*self._of_patterns(), *self._of_sentences()], np.int64).reshape(-1, 5)
+        return np.concatenate([self._of_words(), others])
 
     def _counted(self, found: NDArray[np.int64]) -> sparse.csr_array:
         shape = len(self.sentences), len(self.habits)
@@ -317,4 +351,4 @@ class Occurrences:
 
 
 def _count_words(text: str) -> int:
-    return sum(any(map(str.isalnum, word)) for word in text.split())
+    return len(_COUNTED_WORD.findall(text))
