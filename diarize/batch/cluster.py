@@ -9,8 +9,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from diarize.batch.work import Failure
-from diarize.batch.workers import Pool, Workers
+from diarize.batch.workers import Failure, Pool, Workers
 from diarize.errors import InputError
 
 try:

@@ -6,8 +6,7 @@ from functools import lru_cache
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.work import Failure, Options, Work
-from diarize.batch.workers import Workers, on_this_machine
+from diarize.batch.workers import Failure, Options, Work, Workers, on_this_machine
 from diarize.text.word_runs import Words, are_versions
 
 # A shorter text is a note or a cover sheet.

@@ -8,9 +8,15 @@ from statistics import median_low
 
 from diarize.batch.contents import Contents
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import is_generic, is_part, may_be_student, name_key, without_version
-from diarize.batch.matching import folders_of
-from diarize.batch.names import shared_depth
+from diarize.batch.names import (
+    folders_of,
+    is_generic,
+    is_part,
+    may_be_student,
+    name_key,
+    shared_depth,
+    without_version,
+)
 
 Folder = tuple[str, ...]
 

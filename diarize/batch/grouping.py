@@ -11,16 +11,19 @@ from statistics import median_low
 from diarize.batch.contents import Contents
 from diarize.batch.folders import students_folders
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import (
+from diarize.batch.names import (
     NAMES_LIKE_WORDS,
+    folders_of,
+    found_by,
     is_generic,
     is_part,
     is_section,
     is_title,
     name_key,
+    owner_by,
+    people_in,
     without_version,
 )
-from diarize.batch.matching import folders_of, found_by, owner_by, people_in
 from diarize.batch.platforms import PlatformFile, find_uploads
 from diarize.batch.versions import Version, find_places, first_place, latest
 

@@ -11,8 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from diarize.batch.work import Failure, Work
-from diarize.batch.workers import Settled, Workers
+from diarize.batch.workers import Failure, Settled, Work, Workers
 from diarize.errors import InputError
 from diarize.files import make_private_folder
 

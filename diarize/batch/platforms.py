@@ -8,16 +8,15 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from diarize.batch.contents import checksum
-from diarize.batch.inputs import InputFile
-from diarize.batch.labels import (
+from diarize.batch.inputs import BLACKBOARD_ATTEMPT, BRIGHTSPACE, MOODLE, InputFile
+from diarize.batch.names import (
     NAMES_LIKE_WORDS,
     is_generic,
     is_section,
     may_be_student,
     name_key,
+    shared_depth,
 )
-from diarize.batch.names import shared_depth
-from diarize.batch.platform_files import BLACKBOARD_ATTEMPT, BRIGHTSPACE, MOODLE
 
 # Google Drive renames the second file of one name in this way.
 _TWIN = re.compile(r" ?\((\d+)\)$")

@@ -2,23 +2,54 @@
 
 import os
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.names import case_file_name, page_names, without_suffix
-from diarize.batch.outputs import Output, refuse_edited
-from diarize.batch.staging import Staging
+from diarize.batch.outputs import Output, Staging, refuse_edited
 from diarize.errors import InputError
 from diarize.files import identity, refuse_overwrite
 from diarize.printable import printable
 from diarize.report.pages import INDEX_PAGE, Head, PageKind, Source, read_head, with_source
 from diarize.report.wording import count, listed
 
+CASE_FILE_SUFFIX = ".case.html"
+
+_NAME_BYTES = 150
+_SUFFIX = re.compile(r"\.\w+$")
+_UNSAFE = re.compile(r"\W+")
+_DEVICES = ("con", "prn", "aux", "nul", *(f"{p}{n}" for p in ("com", "lpt") for n in range(10)))
 _PAGE_NAME = re.compile(r"[^.].*\.html?", re.IGNORECASE | re.DOTALL)
+
+
+def _without_suffix(name: str) -> str:
+    return _SUFFIX.sub("", name)
+
+
+def page_names(titles: Iterable[str]) -> list[str]:
+    """A file name for each, with no folder in it, and distinct on any file system."""
+    taken = {INDEX_PAGE.removesuffix(".html"), *_DEVICES}
+    uses: Counter[str] = Counter()
+    names = []
+    for title in titles:
+        stem = _UNSAFE.sub("-", unicodedata.normalize("NFKC", title))
+        name = stem = stem.encode()[:_NAME_BYTES].decode(errors="ignore").strip("-") or "document"
+        while name.casefold() in taken:
+            uses[stem.casefold()] += 1
+            name = f"{stem}-{uses[stem.casefold()] + 1}"
+        taken.add(name.casefold())
+        names.append(f"{name}.html")
+    return names
+
+
+def case_file_name(page: str) -> str:
+    """For a student's page. No name from `page_names` has a second full stop, so none is taken."""
+    return page.removesuffix(".html") + CASE_FILE_SUFFIX
 
 
 def _place(file: InputFile) -> str:
@@ -94,7 +125,7 @@ class Reports:
         self._front = class_page(target) if is_class else front_page(target)
         self.front_page = Path(self._front.path)
         if self.has_index:
-            stems = titles if is_class else map(without_suffix, titles)
+            stems = titles if is_class else map(_without_suffix, titles)
             self.pages = [str(target / name) for name in page_names(stems)]
         elif len(titles) == 1:
             self.pages = [str(target)]

@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from diarize.batch.contents import Contents, are_copies
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import is_part, may_be_student, name_key, split_copy_number
-from diarize.batch.names import short_names
+from diarize.batch.names import is_part, may_be_student, name_key, short_names, split_copy_number
 
 _ZIP = re.compile(r"\.zip$", re.IGNORECASE)
 # Safari and Finder number a second download without brackets.

@@ -1,23 +1,267 @@
-"""Spreading a batch over this machine's cores or over a cluster, by one loop."""
+"""Calling a function on each item of a batch: here, in child processes, or on a cluster.
 
+In a child process, a hang or a crash costs one item only. The pools of `multiprocessing` and joblib
+fail as a whole when a process dies, and cannot end a single call. Pebble's can, but like theirs it
+cannot start inside a Dask worker, it runs the user's script again, and its time limit ends with the
+parent.
+"""
+
+import atexit
+import faulthandler
 import os
 import pickle
-from collections.abc import Callable, Iterable, Iterator
+import signal
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from hashlib import file_digest, sha256
+from pathlib import Path
 from threading import Thread, get_ident
-from typing import Any, TypeVar
+from typing import IO, Any, BinaryIO, Self, TypeVar, cast
 
-from diarize.batch.isolation import dismiss_busy, do_isolated
-from diarize.batch.work import Work
+import diarize
+from diarize.errors import InputError
 
+Options = Mapping[str, Any]
+
+_SHIPPED = Path(__file__).parents[1] / "models"
+# These stay words even beside a file of the same name.
+_NEVER_PATHS = ("language", "method", "quotations", "template")
+_CHILD_PROGRAM = "from diarize.batch.workers import serve_parent; serve_parent()"
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A process may be killed through no fault of its item.
+_TRIES = 2
+_DIED = (EOFError, OSError, pickle.UnpicklingError)
 _Tag = TypeVar("_Tag")
 
 SECONDS_FOR_A_FILE = 600
 
 _BYTES_UNDER_WAY = 500_000_000
 _SECONDS_BETWEEN_LOOKS = 1
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Stands for the result of an item that has none."""
+
+    cause: str
+
+
+def _is_path(name: str, value: object) -> bool:
+    if name in _NEVER_PATHS or not isinstance(value, str) or not os.path.exists(value):
+        return False
+    return value not in ("stanza", "neural", *(model.stem for model in _SHIPPED.glob("*.model")))
+
+
+def _contents(top: Path) -> list[tuple[str, str]]:
+    found = []
+    for path in filter(Path.is_file, [top, *top.rglob("*")]):
+        inside = path.relative_to(top)
+        if not any(part.startswith((".", "__pycache__")) for part in inside.parts):
+            with open(path, "rb") as file:
+                found.append((inside.as_posix(), file_digest(file, "sha256").hexdigest()))
+    return sorted(found)
+
+
+def _described(name: str, value: Any) -> object:
+    if _is_path(name, value):
+        return _contents(Path(value))
+    if isinstance(value, diarize.Calibration):
+        return value.to_bytes()
+    return value, getattr(value, "marked", ())
+
+
+@cache
+def _release() -> object:
+    return diarize.__version__, _contents(_SHIPPED)
+
+
+def _fingerprint(options: Options) -> str:
+    described = [(name, _described(name, options[name])) for name in sorted(options)]
+    return sha256(repr((_release(), described)).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Work:
+    """`function(item, options)` gives a result. `trial(options)` raises if none could succeed.
+
+    `fingerprint` covers the release, its models, the options, and the files that these name.
+    """
+
+    function: Callable[[Any, Options], Any]
+    trial: Callable[[Options], object] | None
+    options: Options
+    fingerprint: str
+
+    @classmethod
+    def of(
+        cls,
+        function: Callable[[Any, Options], Any],
+        options: Options,
+        trial: Callable[[Options], object] | None = None,
+    ) -> Self:
+        whole = {k: os.path.abspath(v) if _is_path(k, v) else v for k, v in options.items()}
+        return cls(function, trial, whole, _fingerprint(whole))
+
+    def start(self) -> None:
+        """Once in each process, so that a bad option is one error and not a row for each file."""
+        if _fingerprint(self.options) != self.fingerprint:
+            raise InputError(
+                "a worker has another release or model than this command; install the same on all "
+                "machines, with any model of your own at the same path"
+            )
+        if self.trial:
+            self.trial(self.options)
+
+    def do(self, item: object) -> Any:
+        """The result, or a `Failure`."""
+        try:
+            return self.function(item, self.options)
+        except InputError as error:
+            return Failure(str(error))
+        except MemoryError:
+            return Failure("too little memory for it; split it into parts")
+        except Exception as error:
+            # Even a fault of ours in one file must not cost the rest of the class their rows.
+            return Failure(f"diarize failed on it ({error!r}); please report this")
+
+
+@lru_cache(maxsize=8)
+def _started(pickled: bytes) -> Work:
+    work: Work = pickle.loads(pickled)
+    work.start()
+    return work
+
+
+def _answer_requests(requests: BinaryIO, replies: BinaryIO, nowhere: int) -> None:
+    """Two replies to a request: why the work cannot start, or None, and then the result."""
+
+    def reply(value: object) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    while True:
+        pickled, item, seconds = pickle.load(requests)
+        try:
+            work = _started(pickled)
+        except Exception as error:
+            if not isinstance(error, InputError):
+                traceback.print_exc()
+            reply(str(error) if isinstance(error, InputError) else f"a worker failed: {error!r}")
+            continue
+        reply(None)
+        # This timer needs no interpreter lock, so it also ends a loop in C, and an orphan.
+        faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
+        result = pickle.dumps(work.do(pickle.loads(item)))
+        faulthandler.cancel_dump_traceback_later()
+        reply(result)
+
+
+def serve_parent() -> None:
+    """The main function of a child process. It answers requests until its input is closed."""
+    # Ctrl-C reaches the workers too, and each would print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # What a library prints must not get among the replies.
+    replies, nowhere = os.fdopen(os.dup(1), "wb"), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        _answer_requests(sys.stdin.buffer, replies, nowhere)
+    os._exit(0)
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _CHILD_PROGRAM],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,
+        )
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._replies = cast(IO[bytes], self.process.stdout)
+        self.is_dismissed = False
+
+    def send(self, *request: object) -> None:
+        pickle.dump(request, self._requests)
+        self._requests.flush()
+
+    def receive(self) -> Any:
+        return pickle.load(self._replies)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._replies.close()
+        with suppress(OSError):
+            self._requests.close()
+
+
+# Loading the models takes seconds, so a child serves for as long as its parent lives.
+_idle: list[_Child] = []
+# By the identifier of the thread that waits for it.
+_busy: dict[int, _Child] = {}
+
+
+def _take() -> _Child:
+    try:
+        while (child := _idle.pop()).is_dismissed or child.process.poll() is not None:
+            child.close()
+    except IndexError:
+        child = _Child()
+    _busy[get_ident()] = child
+    return child
+
+
+def do_isolated(work: bytes, item: bytes, seconds: float) -> bytes:
+    """The result of `Work.do`, or a `Failure`. Each thread that calls this gets its own child.
+
+    All is pickled, so that the calling process need not load what the child does.
+    """
+    for _ in range(_TRIES):
+        child, began = _take(), None
+        try:
+            child.send(work, item, seconds)
+            obstacle = child.receive()
+            began = time.monotonic()
+            result: bytes = b"" if obstacle else child.receive()
+        except _DIED:
+            child.close()
+            if child.is_dismissed:
+                break
+            if began and child.process.returncode == 1 and time.monotonic() - began > seconds / 2:
+                cause = f"not done after {seconds:g} s; save it in another format, or raise "
+                return pickle.dumps(Failure(cause + "the timeout"))
+            continue
+        finally:
+            del _busy[get_ident()]
+        _idle.append(child)
+        if obstacle:
+            raise InputError(obstacle)
+        return result
+    if began is None:
+        raise InputError("a worker died while it loaded the model, likely for memory; use fewer")
+    cause = "it crashed its reader or ran out of memory; save it in another format, or in parts"
+    return pickle.dumps(Failure(cause))
+
+
+def _dismiss_busy(threads: Iterable[int]) -> None:
+    """End the calls that are under way in the threads with these identifiers."""
+    for child in filter(None, map(_busy.get, threads)):
+        child.is_dismissed = True
+        child.process.kill()
+
+
+@atexit.register
+def _close_idle() -> None:
+    while _idle:
+        _idle.pop().close()
 
 
 @dataclass(frozen=True)
@@ -100,5 +344,5 @@ def on_this_machine(
         closing = Thread(target=executor.shutdown, kwargs={"cancel_futures": True})
         closing.start()
         while closing.is_alive():
-            dismiss_busy(threads)
+            _dismiss_busy(threads)
             closing.join(0.1)

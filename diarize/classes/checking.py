@@ -9,10 +9,9 @@ import diarize
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch, digest
 from diarize.batch.reports import Reports
-from diarize.batch.work import Failure, Options, Work
-from diarize.batch.workers import Workers
-from diarize.classes.coverage import why_not_cleared
+from diarize.batch.workers import Failure, Options, Work, Workers
 from diarize.classes.earlier import compare
+from diarize.classes.reading import why_not_cleared
 from diarize.classes.results import SharedPassage
 from diarize.report.documents import check_page
 from diarize.report.excerpts import Excerpt, flagged

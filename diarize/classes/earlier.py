@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.errors import InputError
 from diarize.report.wording import listed
 from diarize.writers import Verification

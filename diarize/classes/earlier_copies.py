@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.labels import is_title, name_key
+from diarize.batch.names import is_title, name_key
 from diarize.batch.platforms import find_uploads
 from diarize.text.word_runs import Words, are_versions
 

@@ -9,13 +9,12 @@ from diarize.batch.journal import Batch
 from diarize.batch.names import short_names
 from diarize.batch.reports import Reports
 from diarize.batch.students import Student
-from diarize.batch.work import Failure, Options
+from diarize.batch.workers import Failure, Options
 from diarize.classes.checking import Task, check_all, checking_work
 from diarize.classes.earlier import loaded_work
 from diarize.classes.earlier_copies import Work, find_copies
 from diarize.classes.essays import Essay, Sharing
-from diarize.classes.joining import as_one
-from diarize.classes.reading import Reading, read_all
+from diarize.classes.reading import Reading, as_one, read_all
 from diarize.classes.reference import load_reference
 from diarize.classes.results import Relation
 from diarize.classes.tests import shared_wording

@@ -6,14 +6,14 @@ from pathlib import PurePath
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch
-from diarize.batch.labels import name_key
+from diarize.batch.names import name_key
 from diarize.batch.students import Roster, Student
-from diarize.batch.work import Failure, Options
+from diarize.batch.workers import Failure, Options
 from diarize.classes.class_report import ClassReport
-from diarize.classes.coverage import why_not_cleared
 from diarize.classes.essays import Essay
 from diarize.classes.examining import Examination, Job
 from diarize.classes.judging import judge_all
+from diarize.classes.reading import why_not_cleared
 from diarize.classes.reference import load_reference
 from diarize.classes.results import VERDICTS, Submission
 from diarize.classes.summary import summarise

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.classes.essays import Essay
 from diarize.classes.results import ExcerptPair, Finding
 from diarize.classes.tests import earlier_work, same_writer

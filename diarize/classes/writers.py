@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.classes.essays import Essay
 from diarize.errors import InputError
 from diarize.languages import language_name

@@ -3,9 +3,8 @@
 import argparse
 
 import diarize
-from diarize.cli.listing import placer_for, say_evidence, say_notes
-from diarize.cli.single import add_document_arguments, answer
-from diarize.cli.terminal import say
+from diarize.cli.one_document import add_document_arguments, answer, placer_for, say_evidence
+from diarize.cli.terminal import say, say_notes
 from diarize.report import excerpts, wording
 from diarize.report.pages import PageKind
 from diarize.results import Breaches

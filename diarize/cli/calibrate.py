@@ -10,10 +10,8 @@ from contextlib import closing
 import diarize
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.listing import say_notes
-from diarize.cli.options import add_force, add_options, chosen_options, option_files
-from diarize.cli.terminal import progress, say, warn
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.options import Wildcards, add_force, add_options, chosen_options, option_files
+from diarize.cli.terminal import progress, say, say_notes, warn
 from diarize.errors import InputError
 from diarize.report.wording import count
 

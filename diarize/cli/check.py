@@ -14,16 +14,16 @@ from diarize.classes.documents.ranking import RankedRows
 from diarize.classes.documents.rows import DocumentRow
 from diarize.classes.documents.running import DocumentsRun
 from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
-from diarize.cli.listing import say_evidence, say_notes
+from diarize.cli.one_document import say_evidence
 from diarize.cli.options import (
+    Wildcards,
     add_force,
     add_options,
     add_test_arguments,
     checking_options,
     option_files,
 )
-from diarize.cli.terminal import print_json, progress_steps, say
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.terminal import print_json, progress_steps, say, say_notes
 from diarize.errors import InputError
 from diarize.report import wording
 

@@ -13,6 +13,7 @@ from diarize.classes.report.folder import ReportFolder, main_outputs
 from diarize.classes.running import run_class
 from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
 from diarize.cli.options import (
+    Wildcards,
     add_force,
     add_options,
     add_test_arguments,
@@ -20,7 +21,6 @@ from diarize.cli.options import (
     option_files,
 )
 from diarize.cli.terminal import print_json, progress_steps, say
-from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.report import wording
 

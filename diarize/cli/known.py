@@ -8,8 +8,7 @@ from pathlib import PurePath
 
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.outputs import Output
-from diarize.batch.work import Failure, Work
-from diarize.batch.workers import Workers
+from diarize.batch.workers import Failure, Work, Workers
 from diarize.cli.terminal import progress
 from diarize.errors import InputError
 

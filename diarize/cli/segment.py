@@ -9,10 +9,9 @@ from typing import Any
 import diarize
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.known import find_people, read_people
-from diarize.cli.listing import placer_for, say_evidence, say_notes
+from diarize.cli.one_document import add_document_arguments, answer, placer_for, say_evidence
 from diarize.cli.options import positive_integer
-from diarize.cli.single import add_document_arguments, answer
-from diarize.cli.terminal import say
+from diarize.cli.terminal import say, say_notes
 from diarize.report import excerpts, wording
 from diarize.report.pages import PageKind
 from diarize.results import Segmentation

@@ -7,9 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.options import add_force, positive_integer
+from diarize.cli.options import Wildcards, add_force, positive_integer
 from diarize.cli.terminal import progress, say, warn
-from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 
 _KINDS = ("honest", "shifted", "patched", "intruded", "mixed")

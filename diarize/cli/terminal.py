@@ -80,3 +80,8 @@ def progress(items: Iterable[_Item], description: str, total: int | None = None)
         for item in items:
             yield item
             step()
+
+
+def say_notes(notes: Iterable[str], indent: int = 0) -> None:
+    for note in notes:
+        say(" " * indent, (f"Note: {note}", "dim"))

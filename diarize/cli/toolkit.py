@@ -3,14 +3,12 @@
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch, digest
 from diarize.batch.names import short_names
-from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.spreadsheet import write_csv
-from diarize.batch.work import Failure, Options, Work
-from diarize.batch.workers import Workers
+from diarize.batch.outputs import Output, check_outputs, write_csv
+from diarize.batch.workers import Failure, Options, Work, Workers
 from diarize.cli.batches import add_batch_arguments, open_batch, try_scheduler
 from diarize.cli.known import find_people, read_people
-from diarize.cli.listing import say_notes
 from diarize.cli.options import (
+    Wildcards,
     add_force,
     add_options,
     chosen_options,
@@ -18,8 +16,7 @@ from diarize.cli.options import (
     positive_integer,
     share,
 )
-from diarize.cli.terminal import print_json, progress, progress_bar, say, warn
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.terminal import print_json, progress, progress_bar, say, say_notes, warn
 from diarize.spans import SetAside
 from diarize.text.reading import read
 

@@ -5,9 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.options import add_force, positive_integer
+from diarize.cli.options import Wildcards, add_force, positive_integer
 from diarize.cli.terminal import progress, say
-from diarize.cli.wildcards import Wildcards
 from diarize.errors import InputError
 from diarize.models.archive import read_archive
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from diarize.records import Evidence
-from diarize.report import excerpts, marking, strip, wording
+from diarize.report import excerpts, marking, plots, wording
 from diarize.report.excerpts import Excerpt
 from diarize.report.pages import render
 from diarize.report.protocols import (
@@ -58,7 +58,7 @@ def _text_values(
 
 
 def _extents(result: CheckLike, found: list[Excerpt]) -> list[tuple[float, float]]:
-    return [strip.extent(result.sentences, e.pieces[0].start, e.pieces[-1].end) for e in found]
+    return [plots.extent(result.sentences, e.pieces[0].start, e.pieces[-1].end) for e in found]
 
 
 def check_values(check: CheckLike) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def check_values(check: CheckLike) -> dict[str, Any]:
     return {
         "excerpts": found,
         "extents": _extents(check, found),
-        "outline": strip.outline(check.sentences, check.sentence_scores),
+        "outline": plots.outline(check.sentences, check.sentence_scores),
         **_text_values(check, found),
     }
 
@@ -80,9 +80,9 @@ def segmentation_values(result: SegmentationLike) -> dict[str, Any]:
         {
             "label": wording.author_label(result, author),
             "kind": result.author_kinds[author],
-            "colour": strip.author_colour(author),
+            "colour": plots.author_colour(author),
             "share": sizes[author] / sizes.total(),
-            "outline": strip.outline(result.sentences, column),
+            "outline": plots.outline(result.sentences, column),
         }
         for author, column in enumerate(result.posteriors.T)
     ]

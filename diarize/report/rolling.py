@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from diarize.printable import one_line
 from diarize.report.pages import render
-from diarize.report.plots import add_legend, new_axes
+from diarize.report.plots import add_legend, author_colour, new_axes
 from diarize.report.protocols import (
     RollingLike,
 )
-from diarize.report.strip import author_colour
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,24 +1,67 @@
-"""Work that goes on in the background, in a child process."""
+"""Background jobs in child processes, with their progress and cancellation."""
 
+import json
 import shutil
 import sys
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Semaphore, Thread
-from typing import Any
+from typing import Any, NamedTuple
 
-from diarize.batch.work import Failure, Options, Work
-from diarize.batch.workers import on_this_machine
+from diarize.batch.workers import Failure, Options, Work, on_this_machine
 from diarize.errors import InputError
 from diarize.web.messages import FAULT, sentence
-from diarize.web.tasks.progress import ProgressFile, Step
 
 # Each job's processes hold their own copy of the models.
 _SLOTS = Semaphore(3)
 _SECONDS_BETWEEN_LOOKS = 0.2
+
+
+class Step(NamedTuple):
+    """`total` is 0 where the length of the step is not known."""
+
+    name: str
+    done: int = 0
+    total: int = 0
+
+    @property
+    def words(self) -> str:
+        return f"{self.name}: {self.done:,} of {self.total:,}" if self.total else f"{self.name}…"
+
+
+@dataclass(frozen=True)
+class ProgressFile:
+    """The job goes on while a marker exists, so deleting the folder also stops it."""
+
+    folder: Path
+
+    def begin(self) -> None:
+        (self.folder / "wanted").touch()
+
+    def cancel(self) -> None:
+        (self.folder / "wanted").unlink(missing_ok=True)
+
+    def raise_if_cancelled(self) -> None:
+        if not (self.folder / "wanted").exists():
+            raise InputError("the check was cancelled")
+
+    def write(self, name: str, done: int = 0, total: int = 0) -> None:
+        """Raises `InputError` if the job was cancelled."""
+        self.raise_if_cancelled()
+        # Windows refuses to replace a file that is being read.
+        with suppress(PermissionError):
+            (self.folder / "next-step").write_text(json.dumps([name, int(done), int(total)]))
+            (self.folder / "next-step").replace(self.folder / "step")
+
+    def read(self) -> Step:
+        try:
+            return Step(*json.loads((self.folder / "step").read_text()))
+        except OSError:
+            return Step("Starting")
 
 
 class _Cancelled(Exception):

@@ -9,9 +9,9 @@ import pytest
 
 from diarize.batch import zips
 from diarize.batch.inputs import collect
-from diarize.batch.names import page_names, short_names
-from diarize.batch.outputs import Output, check_outputs
-from diarize.batch.spreadsheet import write_csv
+from diarize.batch.names import short_names
+from diarize.batch.outputs import Output, check_outputs, write_csv
+from diarize.batch.reports import page_names
 from diarize.errors import InputError
 from tests.support import drawn_results as drawn
 

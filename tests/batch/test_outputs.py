@@ -11,7 +11,7 @@ import pytest
 
 import crossdoc.cli
 import diarize.cli
-from diarize.batch.checksums import CHECKSUMS_FILE
+from diarize.batch.outputs import CHECKSUMS_FILE
 from diarize.batch.reports import Reports
 from diarize.datasets.pan import write_problem
 from tests.support.crossdoc_samples import CLASS

@@ -13,9 +13,8 @@ import pytest
 import crossdoc.cli
 import diarize
 import diarize.cli
-from diarize.batch.checksums import CHECKSUMS_FILE
-from diarize.batch.work import Work
-from diarize.batch.workers import on_this_machine
+from diarize.batch.outputs import CHECKSUMS_FILE
+from diarize.batch.workers import Work, on_this_machine
 from diarize.models.archive import SHIPPED
 from tests.support.archive_runs import WORDS, Archive, finish, pages, table
 from tests.support.crossdoc_samples import TEXTS

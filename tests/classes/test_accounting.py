@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import diarize
-from diarize.classes.coverage import unread_pages
+from diarize.classes.reading import unread_pages
 from diarize.classes.report.pages import ClassPages
 from diarize.cli import main
 from diarize.text.source import SourceText

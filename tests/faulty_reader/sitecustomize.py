@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-if "diarize.batch.child" in sys.orig_argv:
+if "serve_parent()" in sys.orig_argv[-1]:
     from diarize.text.formats import plain
 
     folder, real_parse = Path(os.environ["READER_LOG"]), plain.parse

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
-from diarize.report import excerpts, marking, strip, wording
+from diarize.report import excerpts, marking, plots, wording
 from diarize.results import Evidence, Passage
 from diarize.spans import SetAside, Span
 from diarize.text.source import SourceText
@@ -131,7 +131,7 @@ def test_marking_keeps_every_character_and_opens_each_part_once(text, data):
 
 def test_a_book_has_a_strip_of_bounded_size_with_the_same_mean():
     values = np.random.default_rng(0).random(10_001)
-    edges, heights = strip.steps([Span(10 * n, 10 * n + 10) for n in range(10_001)], values)
+    edges, heights = plots.steps([Span(10 * n, 10 * n + 10) for n in range(10_001)], values)
     assert len(heights) <= 600
     assert (edges[0], edges[-1]) == (0, 100)
     assert np.average(heights, weights=np.diff(edges)) == pytest.approx(values.mean())

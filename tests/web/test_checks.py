@@ -8,8 +8,8 @@ from threading import Semaphore
 import pytest
 
 from diarize.web import jobs
-from diarize.web.app import create_app
 from diarize.web.runs import Runs
+from diarize.web.server import create_app
 from diarize.web.tasks.classes import find_roster
 from diarize.web.views import class_files
 from tests.support.sample_class import EARLIER, ESSAYS

@@ -4,10 +4,9 @@ import pytest
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.students import Roster, Student
-from diarize.web.corrections import Corrections
+from diarize.web.corrections import Corrections, suggestions
 from diarize.web.messages import for_teachers
 from diarize.web.numbering import FoundRoster, NumberedRoster, earlier_work, handed_in
-from diarize.web.suggestions import suggestions
 
 A1, A2, B, OLD_A, OLD_X = (InputFile(f"{n}.txt", n) for n in ("a1", "a2", "b", "old a", "old x"))
 ROSTER = Roster(

@@ -11,12 +11,10 @@ from diarize.batch.grouping import FileGroup, group_files
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch
 from diarize.batch.names import short_names
-from diarize.batch.outputs import Output, check_outputs
+from diarize.batch.outputs import Output, Staging, check_outputs, write_csv
 from diarize.batch.reports import Reports, front_page
-from diarize.batch.spreadsheet import write_csv
-from diarize.batch.staging import Staging
 from diarize.batch.students import Roster, find_students
-from diarize.batch.work import Failure, Options
+from diarize.batch.workers import Failure, Options
 from diarize.classes.documents.ranking import RankedRows
 from diarize.classes.documents.rows import COLUMNS, EARLIER_COLUMNS, DocumentRow, header
 from diarize.classes.documents.summary import (

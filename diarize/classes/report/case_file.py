@@ -6,8 +6,7 @@ from datetime import date
 from pathlib import PurePath
 
 import diarize
-from diarize.classes.report.marks import marked_text, reasons_of
-from diarize.classes.report.pages import fates, results_of
+from diarize.classes.report.pages import fates, marked_text, reasons_of, results_of
 from diarize.classes.report.redaction import Redactor
 from diarize.classes.results import ClassReportLike, Finding, SharedPassage, Submission
 from diarize.classes.summary import in_short

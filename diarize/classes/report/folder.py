@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from diarize.batch.outputs import Output, check_outputs
+from diarize.batch.outputs import Output, check_outputs, write_csv
 from diarize.batch.reports import Reports, class_page
-from diarize.batch.spreadsheet import write_csv
 from diarize.batch.students import Roster
 from diarize.classes.report import tables
 from diarize.classes.report.case_file import CaseFiles

@@ -1,26 +1,69 @@
-"""The class page and the students' pages."""
+"""The class page, and the students' pages with the passages of all tests marked in the text."""
 
+import re
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from diarize.batch.names import case_file_name, page_names, shared_depth
+from diarize.batch.names import shared_depth
+from diarize.batch.reports import case_file_name, page_names
 from diarize.classes.judging import TESTS
 from diarize.classes.report import picture
-from diarize.classes.report.marks import marked_text, reasons_of
 from diarize.classes.results import ClassReportLike, Finding, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import own_style
 from diarize.classes.tests.base import ClassTest
-from diarize.report import pages
+from diarize.report import excerpts, marking, pages
+from diarize.spans import SetAside, Span
+from diarize.text.aside.overlap import joined, outside
 
+_CLOSING = re.compile(r"[.?!]*")
 _SCRIPT = Path(__file__).with_name("templates").joinpath("table.js").read_text(encoding="utf-8")
 # For `script-src` in a content security policy. The pages have no other script.
 SCRIPT_HASH = f"'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'"
+
+
+class MarkedText(NamedTuple):
+    """`tests` has the name of the test behind each marked passage."""
+
+    paragraphs: Iterator[marking.MarkedParagraph]
+    tests: list[str]
+
+
+def _past_stop(text: str, offset: int) -> int:
+    stop = _CLOSING.match(text, offset)
+    return stop.end() if stop else offset
+
+
+def reasons_of(submission: Submission) -> marking.Reasons:
+    """The evidence that a student's page lists."""
+    return marking.Reasons(
+        piece
+        for finding in submission.findings
+        for holder in finding.passages or [finding]
+        for piece in holder.evidence
+    )
+
+
+def marked_text(submission: Submission, text: str, reasons: marking.Reasons) -> MarkedText:
+    """Where the passages of two tests overlap, the more specific test marks them."""
+    findings = [own for own in reversed(submission.findings) if own.flagged and not own.is_whole]
+    findings.sort(key=lambda finding: finding.test == own_style.TEST.name)
+    marks: list[SetAside] = []
+    for finding in findings:
+        spans = [
+            SetAside(start, _past_stop(text, end), finding.test) for start, end in finding.spans
+        ]
+        marks += list(outside(spans, marks))
+    # What is left of a passage beside another test's may be a full stop.
+    marks = [own for own in joined(text, marks) if any(map(str.isalnum, text[own.start : own.end]))]
+    found = excerpts.of_spans(text, [Span(start, end) for start, end, _ in marks])
+    paragraphs = marking.paragraphs(text, found, submission.set_aside, reasons)
+    return MarkedText(paragraphs, [mark.kind for mark in marks])
 
 
 class Cell(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.classes.essays import Essay
 from diarize.classes.results import SharedPassage, Side
 from diarize.errors import InputError

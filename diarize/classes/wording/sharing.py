@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.classes.coverage import NOT_THE_WORK
+from diarize.classes.reading import NOT_THE_WORK
 from diarize.classes.results import Relation, SharedPassage
 from diarize.classes.wording.alignment import (
     Chain,

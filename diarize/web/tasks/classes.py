@@ -11,14 +11,13 @@ from diarize.batch.contents import open_contents
 from diarize.batch.inputs import InputFile, collect
 from diarize.batch.journal import Batch, digest
 from diarize.batch.students import Roster, Student, find_students
-from diarize.batch.work import Options
-from diarize.batch.workers import on_this_machine
-from diarize.classes.coverage import unread_pages
+from diarize.batch.workers import Options, on_this_machine
 from diarize.classes.inputs import read_roster
+from diarize.classes.reading import unread_pages
 from diarize.errors import InputError
+from diarize.web.jobs import ProgressFile
 from diarize.web.messages import for_teachers
 from diarize.web.numbering import FoundRoster, earlier_work, handed_in
-from diarize.web.tasks.progress import ProgressFile
 
 if TYPE_CHECKING:
     from diarize.classes.results import Submission

@@ -9,7 +9,7 @@ from collections.abc import Container, Mapping
 from pathlib import Path, PurePath
 
 from diarize.batch.inputs import InputFile
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.batch.zips import close_zips, list_members
 from diarize.errors import InputError
 from diarize.web.uploads import remove

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import diarize
 from diarize.batch.inputs import InputFile
-from diarize.batch.work import Options
+from diarize.batch.workers import Options
 from diarize.errors import InputError
 from diarize.report import marking
 from diarize.report.excerpts import Excerpt
 from diarize.report.pages import render
 from diarize.spans import Span
+from diarize.web.jobs import ProgressFile
 from diarize.web.messages import for_teachers
-from diarize.web.tasks.progress import ProgressFile
 
 if TYPE_CHECKING:
     from diarize.results import Segmentation

@@ -12,9 +12,9 @@ from werkzeug.wrappers import Response
 from diarize.batch.names import short_names
 from diarize.batch.students import Roster, Student
 from diarize.report.wording import count
+from diarize.web.corrections import suggestions
 from diarize.web.jobs import BackgroundJob, Report
 from diarize.web.runs import ClassRun
-from diarize.web.suggestions import suggestions
 from diarize.web.tasks import classes
 from diarize.web.views.common import all_runs, go, opened, page
 

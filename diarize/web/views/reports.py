@@ -7,7 +7,7 @@ from typing import Any
 from flask import Blueprint, abort, request, send_file
 from werkzeug.wrappers import Response
 
-from diarize.batch.names import CASE_FILE_SUFFIX
+from diarize.batch.reports import CASE_FILE_SUFFIX
 from diarize.report.pages import INDEX_PAGE
 from diarize.web.guard import protective_headers
 from diarize.web.runs import ClassRun, Run

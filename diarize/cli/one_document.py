@@ -1,23 +1,28 @@
-"""What the commands that answer for one document share."""
+"""Answering for one document: the arguments, the call, and places and evidence as lines."""
 
 import argparse
-from collections.abc import Callable
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import PurePath
 from typing import TypeVar
 
 from diarize.batch.outputs import Output, check_outputs
-from diarize.cli.options import add_force, add_options, chosen_options, option_files
-from diarize.cli.terminal import print_json, progress_steps
-from diarize.cli.wildcards import Wildcards
+from diarize.cli.options import Wildcards, add_force, add_options, chosen_options, option_files
+from diarize.cli.terminal import print_json, progress_steps, say
 from diarize.files import write_whole
+from diarize.report.excerpts import Placer
 from diarize.report.pages import PageKind
-from diarize.results import Breaches, Segmentation
+from diarize.report.wording import SMALL_THINGS
+from diarize.results import Breaches, Evidence, Segmentation
+from diarize.text.places import places
 from diarize.text.reading import read
 
 _Result = TypeVar("_Result", Segmentation, Breaches)
 # A shorter text is done before a bar could be read.
 _LONG_CHARACTERS = 60_000
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def add_document_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,3 +61,20 @@ def answer(
     else:
         show(result, args.file)
     return 0
+
+
+def _lines(text: str, offsets: list[int]) -> list[str]:
+    starts = [match.end() for match in _LINE_END.finditer(text)]
+    return [f"line {bisect_right(starts, offset) + 1}" for offset in offsets]
+
+
+def placer_for(path: str) -> Placer:
+    """Only in plain text are the lines of the text those of the file."""
+    return _lines if PurePath(path).suffix.lower() in ("", ".txt") else places
+
+
+def say_evidence(pieces: Sequence[Evidence], indent: int) -> None:
+    for evidence in pieces:
+        say(" " * indent, (f"{evidence.kind}: ", "dim"), evidence.description)
+    if all(evidence.kind == "topic" for evidence in pieces):
+        say(" " * indent, SMALL_THINGS)
