@@ -45,8 +45,8 @@ IN_PART = {
 VOCABULARIES = {
     "diarize preset": ("diarize.models.presets", "PRESETS"),
     "crossdoc method": ("crossdoc.methods", "METHODS"),
-    "check CSV": ("diarize.classes.documents.rows", "COLUMNS"),
-    "check CSV with --known": ("diarize.classes.documents.rows", "EARLIER_COLUMNS"),
+    "check CSV": ("diarize.classes.documents", "COLUMNS"),
+    "check CSV with --known": ("diarize.classes.documents", "EARLIER_COLUMNS"),
     "read suffix": ("diarize.text.reading", "SUFFIXES"),
 }
 # For the recipes of the shipped models.

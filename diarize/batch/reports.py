@@ -4,14 +4,15 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from diarize.batch.inputs import InputFile
 from diarize.batch.journal import digest
-from diarize.batch.outputs import Output, Staging, refuse_edited
+from diarize.batch.outputs import Output, Staging, check_outputs, refuse_edited
 from diarize.errors import InputError
 from diarize.files import identity, refuse_overwrite
 from diarize.printable import printable
@@ -206,3 +207,29 @@ class Reports:
         head = read_head(page := self.pages[position])
         if head and head.kind is self._kind and head in self._documents:
             self.staging.remove(os.path.realpath(page))
+
+
+class Destination:
+    """The tables and pages of one run of `check` or `class`.
+
+    Making one raises `InputError` unless all `outputs` can be written and nothing is lost by it. No
+    output may replace one of the `inputs`. `force` allows replacing files that are not ours or were
+    edited, and deleting the pages of other documents from the folder of the `reports`.
+    """
+
+    def __init__(
+        self, outputs: Sequence[Output], reports: Reports | None, inputs: Sequence[str], force: bool
+    ) -> None:
+        self._outputs, self._reports, self._inputs, self._force = outputs, reports, inputs, force
+        check_outputs(outputs, inputs, force=force)
+        if reports:
+            reports.claim_folder(inputs, force=force)
+
+    @contextmanager
+    def writing(self) -> Iterator[Staging]:
+        """What is written in this block replaces the old outputs all together, or none of them."""
+        staging = self._reports.staging if self._reports else Staging(self._outputs[0].path)
+        with staging.committing():
+            yield staging
+            # A table may have been opened or edited while the files were checked.
+            check_outputs(self._outputs, self._inputs, force=self._force)

@@ -10,9 +10,8 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from diarize.classes.documents.ranking import RankedRows
-from diarize.classes.documents.rows import DocumentRow
-from diarize.classes.documents.running import DocumentsRun
+from diarize.classes.documents import CheckedFile, CheckOutputs, RankedRows, main_outputs
+from diarize.classes.running import find_documents, run_check
 from diarize.cli.batches import add_batch_arguments, open_batch, seconds_for_a_file, try_scheduler
 from diarize.cli.one_document import say_evidence
 from diarize.cli.options import (
@@ -53,19 +52,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try_scheduler(args)
-    options = checking_options(args)
-    places = args.paths, args.known, args.student_pattern, args.csv, args.html
-    documents = DocumentsRun(
-        *places, option_files(args), seconds_for_a_file(args), force=args.force
+    options, outputs = checking_options(args), main_outputs(args.csv, args.html)
+    documents = find_documents(
+        args.paths, args.known, args.student_pattern, outputs, seconds_for_a_file(args)
     )
-    with (
-        open_batch(args, len(documents.jobs), documents.outputs, may_keep=True) as batch,
-        progress_steps("Checking") as progress,
-    ):
-        rows, sentences = documents.run(options, batch, progress)
+    titles = [job.title for job in documents.jobs]
+    inputs = [*{file.path for file in (*documents.files, *documents.earlier)}, *option_files(args)]
+    out = CheckOutputs(args.csv, args.html, documents.files, titles, inputs, force=args.force)
+    with open_batch(args, len(titles), outputs, may_keep=True) as batch:
+        with progress_steps("Checking") as progress:
+            rows, sentences = run_check(documents, options, batch, progress, out.reports)
+        out.write(rows, sentences, has_earlier=bool(documents.roster))
     with closing(rows):
-        page = documents.reports.front_page if documents.reports else None
-        return _conclude(args, rows, sentences, page)
+        return _conclude(args, rows, sentences, out.reports.front_page if out.reports else None)
 
 
 def _conclude(
@@ -73,9 +72,9 @@ def _conclude(
 ) -> int:
     first = next(iter(rows))
     for row in rows if args.json else ():
-        print_json(row.to_dict())
+        print_json(row.to_json_line())
     if first.error and len(rows) == 1:
-        raise InputError(f"{first.name}: {first.error}")
+        raise InputError(f"{first.file}: {first.error}")
     if not args.json:
         shown = len(rows) if args.csv is None else _ROWS_PRINTED
         for row in islice(rows, shown):
@@ -83,28 +82,28 @@ def _conclude(
         if len(rows) > shown:
             say(f"The other {len(rows) - shown:,} are in {args.csv}.")
         say()
-    for sentence in (*sentences, wording.CAUTION) if first.flagged_by else sentences:
+    for sentence in (*sentences, wording.CAUTION) if first.flagged else sentences:
         say(sentence, stderr=args.json)
     if page:
         say(f"Reports: {page}", stderr=args.json)
     if failures := sum(size for verdicts, size in rows.tally.items() if verdicts.own == "error"):
         raise InputError(f"{failures:,} of {len(rows):,} files could not be checked")
-    return int(bool(first.flagged_by))
+    return int(first.flagged)
 
 
-def _show(row: DocumentRow, *, with_evidence: bool) -> None:
+def _show(row: CheckedFile, *, with_evidence: bool) -> None:
     finding, p_value = row.leading, ""
-    if finding and (finding.flagged or row.verdict != "inconclusive"):
+    if finding and (finding.flagged or row.own_verdict != "inconclusive"):
         shown = wording.rounded(finding.p_value, finding.threshold)
         p_value = "p < 0.0001" if finding.p_value < 0.0001 else f"p = {shown}"
-    say((f"{row.label:<14}", _STYLES.get(row.label, "")), f"{p_value:<11} ", row.name)
+    say((f"{row.label:<14}", _STYLES.get(row.label, "")), f"{p_value:<11} ", row.file)
     if row.error:
         say(" " * _INDENT, row.error)
     if row.shared_summary:
         say(" " * _INDENT, (row.shared_summary, "yellow"))
-    if row.check and row.label != row.verdict:
-        _show_test("Within the document: ", row.verdict, wording.p_value(row.check))
-    for excerpt in row.flagged:
+    if row.check and row.label != row.own_verdict:
+        _show_test("Within the document: ", row.own_verdict, wording.p_value(row.check))
+    for excerpt in row.excerpts:
         words = wording.count(excerpt.words or 0, "word")
         facts = filter(None, [excerpt.place, words, wording.author_kind(excerpt.author_kind)])
         say(" " * _INDENT, f"{', '.join(facts)}: ", (excerpt.opening, "yellow"))

@@ -8,11 +8,13 @@ import openpyxl
 import pytest
 
 import crossdoc.cli
+from diarize.batch.inputs import InputFile
 from diarize.classes import reading
-from diarize.classes.documents.ranking import RankedRows
-from diarize.classes.documents.rows import DocumentRow
-from diarize.classes.documents.summary import summary
+from diarize.classes.documents import CheckedFile, RankedRows
 from diarize.classes.essays import Essay
+from diarize.classes.examining import Job
+from diarize.classes.running import checked_file
+from diarize.classes.summary import check_summary
 from diarize.cli import main
 from diarize.report.excerpts import flagged
 from diarize.results import Passage
@@ -146,7 +148,9 @@ def test_crossdoc_skips_receipts(capsys):
 
 
 def row(name, check):
-    return DocumentRow(name, "").with_essay(Essay(name, check, 1, tuple(flagged(check))))
+    return checked_file(
+        Job("", (InputFile(name, name),), 0), Essay(name, check, 1, tuple(flagged(check)))
+    )
 
 
 def test_rows_are_ranked_and_only_judged_ones_can_be_false_alarms():
@@ -155,10 +159,10 @@ def test_rows_are_ranked_and_only_judged_ones_can_be_false_alarms():
         drawn.check(),
         drawn.check(p_value=0.001),
     ]
-    rows = [DocumentRow("0", ""), *(row(str(n), check) for n, check in enumerate(checks, 1))]
+    rows = [CheckedFile("", ("0",)), *(row(str(n), check) for n, check in enumerate(checks, 1))]
     ranked = RankedRows(enumerate(rows))
-    assert [own.name for own in ranked] == ["4", "3", "2", "1", "0"]
-    counts, expectation = summary(ranked.tally, 0.05)
+    assert [own.file for own in ranked] == ["4", "3", "2", "1", "0"]
+    counts, expectation = check_summary(ranked.tally, 0.05)
     assert counts == "5 documents: 2 suspicious, 1 consistent, 1 inconclusive, 1 error."
     assert "up to 0.15 false alarms on average among 3 judged" in expectation
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from diarize.classes.documents.rows import DocumentRow
+from diarize.classes.documents import CheckedFile
 from diarize.report.documents import check_page
 from diarize.report.pages import render
 from diarize.results import Evidence, Passage, Reference
@@ -74,8 +74,8 @@ def test_the_index_leads_to_a_report_and_back(visit):
     name = "δοκίμιο.html"
     visit(check_page(drawn.check(), "Essay", index="index.html"), name)
     rows = [
-        DocumentRow("a", HOSTILE, drawn.check(), report=name),
-        DocumentRow("b", "b.doc", error=HOSTILE),
+        CheckedFile(HOSTILE, ("a",), check=drawn.check(), page=name),
+        CheckedFile("b.doc", ("b",), error=HOSTILE),
     ]
     page = visit(render("index.html", title="Class", rows=rows, summary=["Two."]), "index.html")
     assert_stays_text(page, times=2)

@@ -1,11 +1,10 @@
 """The folder of one class's report."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from diarize.batch.outputs import Output, check_outputs, write_csv
-from diarize.batch.reports import Reports, class_page
+from diarize.batch.outputs import Output, write_csv
+from diarize.batch.reports import Destination, Reports, class_page
 from diarize.batch.students import Roster
 from diarize.classes.report import tables
 from diarize.classes.report.case_file import CaseFiles
@@ -26,11 +25,7 @@ def main_outputs(folder: Path) -> list[Output]:
 
 
 class ReportFolder:
-    """Making one raises `InputError` unless the report can be written and nothing is lost by it.
-
-    No output may replace a file of the `roster` or one of the `inputs`. `force` allows replacing
-    files that are not ours or were edited, and deleting the pages of another class.
-    """
+    """The report on a `roster`. Making one raises `InputError` as making a `Destination` does."""
 
     def __init__(
         self, folder: PathLike, roster: Roster, inputs: Sequence[str] = (), *, force: bool
@@ -44,17 +39,14 @@ class ReportFolder:
         names = [student.name for student in self._students]
         self._reports = Reports(self._folder, files, names, is_class=True)
         outputs = [*self._reports.outputs(), *main_outputs(self._folder)[1:]]
-        self._check_outputs = partial(check_outputs, outputs, paths, force=force)
-        self._check_outputs()
-        self._reports.claim_folder(paths, force=force)
+        self._destination = Destination(outputs, self._reports, paths, force)
         self.front_page = self._reports.front_page
 
     def write(self, report: ClassReportLike) -> None:
         """Replace the whole report, or nothing of it."""
-        pages, staging = ClassPages(report), self._reports.staging
+        pages, case_files = ClassPages(report), CaseFiles(report)
         positions = {own.student: position for position, own in enumerate(report.submissions)}
-        case_files = CaseFiles(report)
-        with staging.committing():
+        with self._destination.writing() as staging:
             for number, own in enumerate(self._students):
                 position = positions[own.name]
                 case_file = case_files.page(report.submissions[position])
@@ -63,5 +55,3 @@ class ReportFolder:
             write_csv(self._folder / CLASS_CSV, tables.COLUMNS, tables.rows(report), staging)
             staging.write(self._folder / CLASS_JSON, tables.to_json(report))
             staging.write(self._folder / CLASS_XLSX, tables.to_xlsx(report))
-            # A table may have been opened or edited while the class was checked.
-            self._check_outputs()
