@@ -16,7 +16,7 @@ import numpy as np
 _Record = TypeVar("_Record")
 _Loader = Callable[[Any], Any]
 # JSON holds whole numbers exactly up to here.
-_LARGEST = 2**53
+_MAX_EXACT_INTEGER = 2**53
 
 
 def plain(value: Any) -> Any:
@@ -58,7 +58,7 @@ def _flag(value: Any) -> bool:
 
 
 def _count(value: Any) -> int:
-    return _expect(value, type(value) is int and 0 <= value <= _LARGEST, "a whole number")
+    return _expect(value, type(value) is int and 0 <= value <= _MAX_EXACT_INTEGER, "a whole number")
 
 
 def _number(value: Any) -> float:

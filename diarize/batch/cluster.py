@@ -49,7 +49,7 @@ class _Cluster(Pool):
             raise InputError(cause) from error
 
     def _threads(self) -> int:
-        """Workers come and go."""
+        """The cluster's number of threads. It is asked for again, since workers come and go."""
         if self._count is None or time.monotonic() - self._counted_at > _SECONDS_BETWEEN_COUNTS:
             with self._explained():
                 count = sum(self._client.nthreads().values())
@@ -70,7 +70,7 @@ class _Cluster(Pool):
                 return Failure("every worker that took it died; try it again")
 
 
-async def _greet(address: str) -> None:
+async def _check_is_scheduler(address: str) -> None:
     async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
         if (await peer.identity())["type"] != "Scheduler":
             raise ValueError("that is a worker's address")
@@ -79,7 +79,7 @@ async def _greet(address: str) -> None:
 def _connect(address: str) -> Client:
     try:
         # A client would wait for ever on a silent port, and cannot be closed after a bad address.
-        asyncio.run(asyncio.wait_for(_greet(address), _SECONDS_TO_CONNECT))
+        asyncio.run(asyncio.wait_for(_check_is_scheduler(address), _SECONDS_TO_CONNECT))
         return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except Exception as error:
         cause = "no answer" if isinstance(error, OSError) else error
@@ -91,7 +91,7 @@ def _connect(address: str) -> Client:
 
 @contextmanager
 def on_cluster(address: str, seconds: float, notify: Callable[[str], object]) -> Iterator[Workers]:
-    """`notify` is given a sentence when the work has to wait."""
+    """Workers on the cluster at `address`. `notify` gets a message when there are none yet."""
     # Dask logs tracebacks for what becomes one message here.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)

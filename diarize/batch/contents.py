@@ -10,7 +10,7 @@ from diarize.batch.workers import Failure, Options, Work, Workers, on_this_machi
 from diarize.text.word_runs import Words, are_versions
 
 # A shorter text is a note or a cover sheet.
-LEAST_ESSAY_WORDS = 50
+MIN_ESSAY_WORDS = 50
 _TEXTS_KEPT = 64
 
 
@@ -19,7 +19,7 @@ def _words(file: InputFile, _: Options) -> Words:
 
 
 class Contents:
-    """Reads a file only when it is asked about, by the `workers` or else in this process."""
+    """Answers questions on files' texts, which are read on demand, by `workers` or else here."""
 
     def __init__(self, workers: Workers | None = None) -> None:
         self._workers = workers or Workers()
@@ -36,17 +36,17 @@ class Contents:
         return None if isinstance(words, Failure) else words
 
     def length(self, file: InputFile) -> int | None:
-        """In words, or None if the file cannot be read."""
+        """The file's length in words, or None if it cannot be read."""
         words = self._words(file)
         return None if words is None else len(words)
 
     def is_note(self, file: InputFile) -> bool:
-        """Whether it can be read, and is too short for an essay."""
+        """Whether the file is readable but too short for an essay."""
         length = self.length(file)
-        return length is not None and length < LEAST_ESSAY_WORDS
+        return length is not None and length < MIN_ESSAY_WORDS
 
     def same_text(self, one: InputFile, other: InputFile) -> bool:
-        """Whether they are copies, or versions of one text."""
+        """Whether the two files are copies, or versions of one text."""
         if are_copies(one, other):
             return True
         ours, theirs = self._words(one), self._words(other)
@@ -56,7 +56,7 @@ class Contents:
         """Whether there are `count` different essays among the files, or more."""
         essays: list[InputFile] = []
         for file in files if len(files) >= count else ():
-            is_essay = (self.length(file) or 0) >= LEAST_ESSAY_WORDS
+            is_essay = (self.length(file) or 0) >= MIN_ESSAY_WORDS
             if is_essay and not any(self.same_text(file, other) for other in essays):
                 essays.append(file)
             if len(essays) == count:
@@ -65,7 +65,7 @@ class Contents:
 
 
 def checksum(file: InputFile) -> bytes | None:
-    """Of its bytes, or None if it has none."""
+    """A digest of the file's bytes, or None if it has none."""
     data = file.loaded().data
     return digest(data) if data else None
 
@@ -76,6 +76,6 @@ def are_copies(one: InputFile, other: InputFile) -> bool:
 
 @contextmanager
 def open_contents(seconds: float | None) -> Iterator[Contents]:
-    """With `seconds`, files are read in another process, which gives one up after that long."""
+    """A `Contents`. With `seconds`, it reads in a child process with that timeout for a file."""
     with on_this_machine(1, seconds) if seconds else nullcontext() as workers:
         yield Contents(workers)

@@ -21,14 +21,16 @@ from diarize.batch.names import (
 Folder = tuple[str, ...]
 
 # A folder with more files is taken for a section.
-_MOST_FILES = 5
+_MAX_FILES = 5
 # A file name that stands in so many folders is a title, and not a student's.
-_LEAST_FOLDERS_OF_A_TITLE = 3
+_MIN_FOLDERS_OF_A_TITLE = 3
 # Names in one folder, or files in one numbered series, that are too many for one student.
 _MANY = 3
 
 
-def _homes(files: Sequence[InputFile], people: Collection[str]) -> dict[Folder, list[InputFile]]:
+def _files_by_folder(
+    files: Sequence[InputFile], people: Collection[str]
+) -> dict[Folder, list[InputFile]]:
     """The files by the innermost folder that may be a student's, unless all files lie in it."""
     folders = list(map(folders_of, files))
     shared, homes = shared_depth(folders), defaultdict(list)
@@ -39,12 +41,12 @@ def _homes(files: Sequence[InputFile], people: Collection[str]) -> dict[Folder, 
 
 
 def _has_name(stem: str, name: str) -> bool:
-    """A letter or two, such as a section's "A", count only as a word of their own."""
+    """Whether `stem` contains `name`. A name of one or two letters must be a whole word."""
     return name in (stem if len(name) > 2 else re.findall(r"[^\W\d_]+|\d+", stem))
 
 
 def _series(stems: Collection[str]) -> set[str]:
-    """The most names that differ only in a number, as "1" and "2" do, but for parts of a work."""
+    """The largest set of stems that differ only in a number. Parts of a work do not count."""
     found = defaultdict(set)
     for stem in stems:
         if re.search(r"\d", stem) and not is_part(stem):
@@ -76,8 +78,8 @@ def _holds_drafts(files: Sequence[InputFile], contents: Contents) -> bool:
     return all(contents.same_text(files[0], other) for other in files[1:])
 
 
-def _holds_strangers(home: Folder, files: Sequence[InputFile], contents: Contents) -> bool:
-    """Whether it has many essays under names of their own, as a folder of late work has."""
+def _holds_several_students(home: Folder, files: Sequence[InputFile], contents: Contents) -> bool:
+    """Whether the folder has many essays under names of their own, as one of late work has."""
     stems = {file: name_key(PurePath(file.name).stem) for file in files}
     named = [
         f
@@ -87,17 +89,17 @@ def _holds_strangers(home: Folder, files: Sequence[InputFile], contents: Content
     return contents.hold_essays(named, _MANY)
 
 
-def _are_downloads(homes: dict[Folder, list[InputFile]], contents: Contents) -> bool:
-    """Whether they are a few copies of one small class, whatever they were renamed to."""
+def _are_repeated_downloads(homes: dict[Folder, list[InputFile]], contents: Contents) -> bool:
+    """Whether the folders are a few copies of one small class, whatever they are called."""
     (home, first), *others = homes.items()
-    if not 1 < len(homes) < len(first) <= _MOST_FILES:
+    if not 1 < len(homes) < len(first) <= _MAX_FILES:
         return False
     by_name = {PurePath(file.name).name: file for file in first}
     for _, files in others:
         twins = ((file, by_name.get(PurePath(file.name).name)) for file in files)
         if 2 * sum(contents.same_text(file, twin) for file, twin in twins if twin) <= len(first):
             return False
-    return _holds_strangers(home, first, contents)
+    return _holds_several_students(home, first, contents)
 
 
 def students_folders(
@@ -107,13 +109,13 @@ def students_folders(
 
     `people` are from `people_in`. Without `contents`, the names alone decide.
     """
-    homes = _homes(files, people)
+    homes = _files_by_folder(files, people)
     stems = {
         home: {without_version(PurePath(file.name).stem) for file in own}
         for home, own in homes.items()
     }
     uses = Counter(stem for own in stems.values() for stem in own)
-    least_uses = min(_LEAST_FOLDERS_OF_A_TITLE, max(len(stems), 2))
+    least_uses = min(_MIN_FOLDERS_OF_A_TITLE, max(len(stems), 2))
     names = {}
     for home, own in stems.items():
         student = without_version(home[-1])
@@ -127,19 +129,21 @@ def students_folders(
     sections = _numbered_sections(stems)
     if contents and homes:
         # Numbered drafts are no sections. One folder of copies among sections is still a section.
-        several = [homes[home] for home in sorted(sections) if homes[home][1:]][:_MOST_FILES]
+        several = [homes[home] for home in sorted(sections) if homes[home][1:]][:_MAX_FILES]
         if 2 * sum(_holds_drafts(own, contents) for own in several) > len(several):
             sections.clear()
-        if _are_downloads(homes, contents):
+        if _are_repeated_downloads(homes, contents):
             sections |= homes.keys()
         if median_low(map(len, homes.values())) == 1:
-            few = (home for home, own in homes.items() if len(own) <= _MOST_FILES)
-            sections |= {home for home in few if _holds_strangers(home, homes[home], contents)}
+            few = (home for home, own in homes.items() if len(own) <= _MAX_FILES)
+            sections |= {
+                home for home in few if _holds_several_students(home, homes[home], contents)
+            }
     return {
         file: home
         for home, own in homes.items()
         if home not in sections
-        and sum(not is_part(stem) for stem in stems[home]) <= _MOST_FILES
+        and sum(not is_part(stem) for stem in stems[home]) <= _MAX_FILES
         and (names[home] <= 1 or votes[home[:-1]] > 0)
         for file in own
     }

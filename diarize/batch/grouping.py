@@ -28,9 +28,9 @@ from diarize.batch.platforms import PlatformFile, find_uploads
 from diarize.batch.versions import Version, find_places, first_place, latest
 
 # More different essays than this are not one student's, in a class where others have one.
-_MOST_ESSAYS = 5
+_MAX_ESSAYS = 5
 # More submissions under one name than this are not revisions: the name is a title.
-_MOST_REVISIONS = 5
+_MAX_REVISIONS = 5
 
 _Uploads = dict[InputFile, PlatformFile]
 
@@ -65,8 +65,8 @@ def _of_one_name(files: Sequence[InputFile], uploads: _Uploads) -> list[InputFil
     return [file for file in files if uploads[file].file == name]
 
 
-def _doubted(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
-    """The files of one download where this reading makes one student of many essays."""
+def _misread_files(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
+    """The files of one download for which the platform's pattern gives one student many essays."""
     students = defaultdict(list)
     for file, upload in uploads.items():
         students[upload.submission].append(file)
@@ -78,13 +78,13 @@ def _doubted(uploads: _Uploads, contents: Contents) -> Iterator[InputFile]:
     are_repeated = 2 * sum(len(own) > 1 for own in repeated) > len(students)
     for files, of_one_name in zip(students.values(), repeated, strict=True):
         if uploads[files[0]].is_certain:
-            is_doubted = len(students) == 1 and contents.hold_essays(files, _MOST_ESSAYS + 1)
+            is_doubted = len(students) == 1 and contents.hold_essays(files, _MAX_ESSAYS + 1)
         elif is_crowded:
             is_doubted = len(files) > 3 or contents.hold_essays(files, 2)
         elif are_repeated and uploads[files[0]].upload:
             is_doubted = contents.hold_essays(of_one_name, 2)
         else:
-            is_doubted = len(files) > 3 * usual and contents.hold_essays(files, _MOST_ESSAYS + 1)
+            is_doubted = len(files) > 3 * usual and contents.hold_essays(files, _MAX_ESSAYS + 1)
         yield from files if is_doubted else ()
 
 
@@ -93,12 +93,12 @@ def _trusted(uploads: _Uploads, contents: Contents) -> _Uploads:
     for file, upload in uploads.items():
         if upload.platform:
             downloads[upload.platform, upload.download][file] = upload
-    doubted = {file for own in downloads.values() for file in _doubted(own, contents)}
+    doubted = {file for own in downloads.values() for file in _misread_files(own, contents)}
     return {file: upload for file, upload in uploads.items() if file not in doubted}
 
 
 def _overridden(uploads: _Uploads, pattern: re.Pattern[str]) -> _Uploads:
-    """With the students that the pattern finds, or without the files that it reads otherwise.
+    """The uploads, with the students that the pattern finds in place of the platform's.
 
     A pattern may be meant for the earlier work alone. So it is not used on a download of which it
     makes one student, and in the part of a name that a student chose it must find a number.
@@ -172,7 +172,7 @@ def _by_folder(
 
 
 def _may_be_revisions(groups: Sequence[FileGroup]) -> bool:
-    """Unless a platform or their sections show that groups of one name are different students."""
+    """Whether groups of one name may be one student's, by their platforms and sections."""
     numbered = Counter(
         own.upload.platform and (own.upload.platform, own.upload.download)
         for own in groups
@@ -180,13 +180,13 @@ def _may_be_revisions(groups: Sequence[FileGroup]) -> bool:
     )
     sections = {tuple(filter(is_section, folders_of(own.files[0]))) for own in groups} - {()}
     is_apart = len(sections) > 1 or max(numbered.values(), default=0) > 1
-    return len(groups) <= _MOST_REVISIONS and not is_apart
+    return len(groups) <= _MAX_REVISIONS and not is_apart
 
 
 def _by_name(
     groups: Sequence[FileGroup], people: Collection[str], contents: Contents
 ) -> list[list[FileGroup]]:
-    """Those that share a name, less mere notes. "Ann late" and "Ann 2" go with an "Ann"."""
+    """The groups that share a name, less mere notes. "Ann late" and "Ann 2" go with an "Ann"."""
     named, extended = defaultdict(list), defaultdict(list)
     for group in groups:
         if not is_generic(name := without_version(group.name), people):
@@ -216,7 +216,7 @@ def _have_one_text(groups: Sequence[FileGroup], contents: Contents) -> bool:
 def _with_revisions(
     groups: Sequence[FileGroup], people: Collection[str], contents: Contents
 ) -> list[FileGroup]:
-    """Groups with one name and one text are one student's, as "Ann.docx" and "Ann (1).docx" are."""
+    """Merge the groups with one name and one text, such as "Ann.docx" and "Ann (1).docx"."""
     # Two folders in which most of the common names have different texts do not name students.
     votes: Counter[frozenset[tuple[str, ...]]] = Counter()
     revised = []
@@ -237,7 +237,7 @@ def _with_revisions(
 
 
 def _version(file: InputFile, edition: tuple[int, ...], upload: PlatformFile | None) -> Version:
-    """`file` is at its place in the first download."""
+    """What the path says of a file's version. `file` has its path in the first download."""
     if upload is None:
         return Version(PurePath(file.name).name, "", edition)
     series, numbers = first_place(f"{upload.download}/")
@@ -286,7 +286,7 @@ def _named_groups(
     contents: Contents,
     are_earlier: bool,
 ) -> tuple[list[FileGroup], Mapping[InputFile, PlatformFile]]:
-    """By the pattern, else by a platform's names, else by folders and files."""
+    """Group the files by the pattern, else by a platform's names, else by folder and file name."""
     uploads = _trusted(find_uploads(files, are_earlier=are_earlier), contents)
     uploads = _overridden(uploads, pattern) if pattern else uploads
     named = list(_by_platform(uploads, are_earlier))

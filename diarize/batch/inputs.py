@@ -35,7 +35,7 @@ _USER = re.compile(r"[(（]([^()（）]+)[)）]\s*$")
 _HEADING = re.compile(r"[^\s:：][^:：]{0,39}[:：]\s*")
 _MARKUP = re.compile(r"</(?:p|div|span)>|<br\b", re.IGNORECASE)
 # An empty field holds a sentence that says so, in the language of the site.
-_LEAST_WORDS = 40
+_MIN_WORDS = 40
 _SYSTEM_FILE = re.compile(
     r"""
     # Finder. Other file systems store the carriage return of its folder icon as one of these.
@@ -79,7 +79,7 @@ def is_receipt(name: str) -> bool:
 
 
 def _submission_field(lines: list[str]) -> str:
-    """The headings are those of the field, the comments and the files, in any language."""
+    """The text typed into a receipt. It lies under the first heading, in any language."""
     headings = [index for index, line in enumerate(lines) if _HEADING.fullmatch(line)]
     if not headings:
         return ""
@@ -89,19 +89,19 @@ def _submission_field(lines: list[str]) -> str:
 
 
 def parse_receipt(text: str) -> Receipt | None:
-    """None for a text that only has the name of a receipt."""
+    """Parse a Blackboard receipt. None for a text that is only named like one."""
     lines = text.splitlines() or [""]
     user, field = _USER.search(lines[0]), _submission_field(lines).strip()
     if not re.search("[:：]", lines[0]) or not (user or field):
         return None
     if _MARKUP.search(field):
         field = f'<html><meta charset="utf-8">{field}'
-    essay = field.encode() if len(field.split()) >= _LEAST_WORDS else None
+    essay = field.encode() if len(field.split()) >= _MIN_WORDS else None
     return Receipt(user[1] if user else None, essay)
 
 
 def parse_submitters(data: bytes) -> Iterator[tuple[str, str, str | None]]:
-    """From Gradescope's metadata: each file or folder, who handed it in, and their number."""
+    """Parse Gradescope's metadata into each file or folder, its submitters, and their number."""
     try:
         # This loader makes nothing but strings, lists and dicts.
         entries = yaml.load(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
@@ -141,7 +141,7 @@ class InputFile:
     replaced_by: str | None = field(default=None, compare=False)
 
     def loaded(self) -> Self:
-        """With its `data` or its `problem`, so that it can be read on any machine."""
+        """A copy with its `data` or its `problem` filled in, which can be read on any machine."""
         if self.problem or self.data is not None or self.text is not None:
             return self
         try:
@@ -203,7 +203,7 @@ def collect(
     named = list(map(os.fsdecode, paths))
     seen: set[str] = set()
     found: list[InputFile] = []
-    for path in [path for path in named if not _is_caught(path, earlier)] or named:
+    for path in [path for path in named if not _is_unwanted(path, earlier)] or named:
         if os.path.isdir(path):
             files = list(_in_folder(path, tables)) or [InputFile(path, path, problem=_EMPTY)]
         else:
@@ -218,7 +218,7 @@ def collect(
 
 
 def _without_lists(files: Sequence[InputFile]) -> list[InputFile]:
-    """Less Brightspace's index, and Gradescope's metadata, which gives the files their owners."""
+    """Drop Brightspace's index and Gradescope's metadata, and take owners from the latter."""
     lists, owners = set(), {}
     paths = {file: file.name.replace(os.sep, "/") for file in files}
     brightspace = {
@@ -268,7 +268,7 @@ def _may_be_input(path: PathLike) -> bool:
 
 
 def _is_clutter(name: str, folder: str) -> bool:
-    """`folder` is the name of the one that holds it."""
+    """Whether `name`, in a folder called `folder`, is a system or hidden file to be skipped."""
     if _SYSTEM_FILE.fullmatch(name):
         return True
     if not name.startswith(".") or name in (".", "..") or _HIDDEN_WORK.match(name):
@@ -277,7 +277,7 @@ def _is_clutter(name: str, folder: str) -> bool:
     return not (is_document and re.match(MOODLE, folder))
 
 
-def _is_caught(path: str, earlier: set[str]) -> bool:
+def _is_unwanted(path: str, earlier: set[str]) -> bool:
     """Whether a named path is a system file, an earlier output, or a folder of those alone."""
     real = os.path.realpath(path)
     if real in map(os.path.dirname, earlier) and not any(_in_folder(path, earlier)):

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from diarize.batch.workers import Failure, Settled, Work, Workers
+from diarize.batch.workers import Cached, Failure, Work, Workers
 from diarize.errors import InputError
 from diarize.files import make_private_folder
 
@@ -119,7 +119,7 @@ class Journal:
                 if (stored := self._get(table, key)) is not None and is_intact(tag, stored):
                     self.reused += not are_texts
                     self._execute(_NOTE_USE, key)
-                    yield (tag, None), Settled(stored)
+                    yield (tag, None), Cached(stored)
                 else:
                     yield (tag, key), item
 
@@ -134,7 +134,7 @@ class Journal:
         self._execute("DELETE FROM results WHERE key NOT IN used")
 
     def forget_texts(self) -> None:
-        """Whole texts are kept only so that a stopped run can go on."""
+        """Delete the whole texts, which are kept only so that a stopped run can resume."""
         self._execute("DELETE FROM texts")
         self._execute("VACUUM")
 
@@ -150,7 +150,7 @@ class Journal:
 
 @dataclass(frozen=True)
 class Batch:
-    """Where the work is done, and where its results are kept. By default: here, and nowhere."""
+    """The workers and the journal of a run. By default this process works, and nothing is kept."""
 
     workers: Workers = field(default_factory=Workers)
     journal: Journal = field(default_factory=lambda: Journal(None, resume=False, is_needed=False))

@@ -53,7 +53,7 @@ def short_names(names: Sequence[str]) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """Equal for two spellings of one name. macOS stores accents apart from their letters."""
+    """A key that ignores case and Unicode form, since macOS stores accents decomposed."""
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
@@ -98,7 +98,7 @@ def is_part(stem: str) -> bool:
 
 
 def without_version(stem: str) -> str:
-    """Equal for "Ann draft", "ann_v2" and "Ann (1)"."""
+    """A file's stem without marks of a version: "ann" for "Ann draft", "ann_v2" and "Ann (1)"."""
     return " ".join(re.findall(r"[^\W_]+", _VERSION.sub(" ", name_key(stem))))
 
 

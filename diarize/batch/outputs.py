@@ -53,7 +53,11 @@ def _open_privately(path: str, flags: int) -> int:
 
 
 class Checksums:
-    """Those of `folder`. Where they cannot be read or stored, its files count as unrecorded."""
+    """The checksums of the outputs in `folder`, kept in a hidden file since a CSV has no room.
+
+    Lines are only appended, so runs that share a folder or stop halfway lose none. Names are
+    hashed, as they may be students'. Without access to the file, outputs count as unrecorded.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / CHECKSUMS_FILE
@@ -72,7 +76,7 @@ class Checksums:
         return written is not None and _checksum(self._folder / name) not in written
 
     def record(self, files: Mapping[str, Path]) -> None:
-        """Note the contents of `files`, by the names that they are about to get."""
+        """Record the checksums of `files`, under the names that they are about to get."""
         pairs = ((_name_digest(name), _checksum(path)) for name, path in files.items())
         lines = [f"{name} {own}\n" for name, own in pairs if own not in self._written.get(name, ())]
         with suppress(OSError), open(self._path, "ab", 0, opener=_open_privately) as file:
@@ -151,7 +155,7 @@ class Staging:
                     folder.rmdir()
             raise
 
-    def _resting_place(self, target: Path) -> Path:
+    def _path_for_old_file(self, target: Path) -> Path:
         """Where an old output goes. A table without a checksum may hold notes, so it is kept."""
         if (
             target in self._tables
@@ -168,7 +172,7 @@ class Staging:
         # The main output goes first and comes last, so even after a power cut it leads to no gap.
         new = sorted(self._new, key=self._main.__eq__)
         old = [own for own in dict.fromkeys([*new[::-1], *self._removed]) if os.path.lexists(own)]
-        moves = [(target, self._resting_place(target)) for target in old]
+        moves = [(target, self._path_for_old_file(target)) for target in old]
         moves += [(self._hidden(target, "new"), target) for target in new]
         by_folder: defaultdict[Path, dict[str, Path]] = defaultdict(dict)
         for target in new:

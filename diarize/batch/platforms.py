@@ -58,7 +58,7 @@ class PlatformFile(NamedTuple):
 
     @property
     def submission(self) -> tuple[str, str, str, str | None]:
-        """Equal for the files of one submission."""
+        """A key that is equal for the files of one submission."""
         return self.platform, name_key(self.student), self.number, self.account
 
 
@@ -78,7 +78,10 @@ _Found = Iterator[tuple[InputFile, PlatformFile]]
 
 
 def _moodle_groups(named: Sequence[_Named]) -> dict[str, str]:
-    """By participant's number, the group before the name, whose members have the same files."""
+    """For each participant's number, the group that is put before the name, if any.
+
+    A prefix counts as a group only if all its members have the same files.
+    """
     names = {own.match["number"]: own.match["name"] for own in named}
     members = defaultdict(list)
     for number, name in names.items():
@@ -109,7 +112,7 @@ def _moodle(named: Sequence[_Named]) -> _Found:
 
 
 def _canvas(named: Sequence[_Named]) -> _Found:
-    """Canvas zips the current attempt only, so each of a student's files counts."""
+    """Read Canvas's names. It zips the current attempt only, so all of a student's files count."""
     for own in named:
         name, user = own.match["name"], own.match["user"]
         # The quizzes' "lee_ann" is the assignments' "leeann".
@@ -119,7 +122,7 @@ def _canvas(named: Sequence[_Named]) -> _Found:
 
 
 def _canvas_assignment(named: Sequence[_Named]) -> _Found:
-    """In "hist_101_2024_ann.docx" the numbers are a course and a year, which these tests show."""
+    """Like `_canvas`, less names that only look like Canvas's, such as "hist_101_2024_ann.docx"."""
     found = list(_canvas(named))
     users, names, uploads = defaultdict(set), defaultdict(set), defaultdict(set)
     for _, own in found:
@@ -149,7 +152,7 @@ def _blackboard(named: Sequence[_Named]) -> _Found:
 
 
 def _brightspace_time(date: str) -> int:
-    """As in "Feb 9, 2026 905 AM" or "9 februari 2026 0905". 0 if it cannot be told."""
+    """A sortable number for a date like "Feb 9, 2026 905 AM" or "9 februari 2026 0905", or 0."""
     found = re.fullmatch(r"(.*)(\d{4})\D+(\d\d?)\D{0,3}(\d\d)\W*(?:([ap])\W*m\W*)?", date.lower())
     if not found or not (day := re.search(r"\d+", found[1])):
         return 0
@@ -169,7 +172,7 @@ def _brightspace(named: Sequence[_Named]) -> _Found:
 
 
 def _teams(named: Sequence[_Named]) -> _Found:
-    """A teacher's own "class/Ann/Version 2" has the student where Teams has the assignment."""
+    """Read Teams' paths, unless they are a teacher's own, such as "class/Ann/Version 2"."""
     students, assignments = ({own.match[part] for own in named} for part in ("name", "assignment"))
     if len(assignments) >= max(len(students), 2) and not any(own.match["library"] for own in named):
         return
@@ -262,7 +265,7 @@ def names_in(path: str) -> set[str]:
 
 
 def _downloads(files: Sequence[InputFile], platform: Platform) -> list[list[_Named]]:
-    """The innermost match in each path counts, and in Teams' paths the outermost."""
+    """The matching files of each download. A path's innermost match counts; in Teams, its first."""
     pattern, found = re.compile(platform.pattern), defaultdict(list)
     for file in files:
         parts = file.name.replace(os.sep, "/").split("/")

@@ -41,7 +41,7 @@ _PARTS = {
 _PDF_KEYS = {"Author": _AUTHOR, "CreationDate": _CREATED, "ModDate": _SAVED, "Creator": _PROGRAM}
 _DATE = re.compile(r"(?:D:)?(\d{4})-?(\d\d)-?(\d\d)T?(\d\d):?(\d\d)[\d:.]*(Z|[+-]\d\d[':]\d\d)?")
 _DURATION = re.compile(r"P(?:(\d{1,6})D)?T?(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:[\d.]+S)?")
-_MAX_PART_BYTES, _MAX_CHARACTERS, _MOST_NAMES = 1_000_000, 200, 10
+_MAX_PART_BYTES, _MAX_CHARACTERS, _MAX_NAMES = 1_000_000, 200, 10
 _CHANGES, _COMMENTS = "Tracked changes by", "Comments by"
 # Word names the maker in an attribute, and OpenDocument in a child. The last ones change a format.
 _REVISIONS_BY_ELEMENT = {
@@ -74,7 +74,7 @@ def _revisers(data: bytes) -> dict[str, str]:
                 label = _REVISIONS_BY_ELEMENT[local_name(element)]
                 found[label][name[:_MAX_CHARACTERS] or "someone unnamed"] += 1
     return {
-        label: listed([f"{name} ({size:,})" for name, size in names.most_common()], _MOST_NAMES)
+        label: listed([f"{name} ({size:,})" for name, size in names.most_common()], _MAX_NAMES)
         for label, names in found.items()
         if names
     }
@@ -106,7 +106,7 @@ def _in_words(label: str, value: str) -> str:
 
 
 def read_properties(data: bytes) -> dict[str, str]:
-    """By label, for a Word, OpenDocument or PDF file whose text could be read."""
+    """The properties of a readable Word, OpenDocument or PDF file, by label."""
     found: dict[str, str] = {}
     # Damaged properties must not cost a readable essay its check, whatever the libraries raise.
     with suppress(Exception):

@@ -33,7 +33,7 @@ def _without_suffix(name: str) -> str:
 
 
 def page_names(titles: Iterable[str]) -> list[str]:
-    """A file name for each, with no folder in it, and distinct on any file system."""
+    """A page's file name for each title: without folders, and distinct on any file system."""
     taken = {INDEX_PAGE.removesuffix(".html"), *_DEVICES}
     uses: Counter[str] = Counter()
     names = []
@@ -49,7 +49,7 @@ def page_names(titles: Iterable[str]) -> list[str]:
 
 
 def case_file_name(page: str) -> str:
-    """For a student's page. No name from `page_names` has a second full stop, so none is taken."""
+    """The case file beside a student's page. No name from `page_names` has two full stops."""
     return page.removesuffix(".html") + CASE_FILE_SUFFIX
 
 
@@ -63,7 +63,7 @@ def _content(file: InputFile) -> str:
 
 @dataclass(frozen=True)
 class _Documents:
-    """A page is of one of these if it was made from a file at its place or with its content.
+    """A run's documents. A page is of one if it was made from that path or from that content.
 
     So a corrected essay and a moved class count as the same, and a namesake does not. A page
     that records no source goes by its title.
@@ -203,7 +203,7 @@ class Reports:
         return False
 
     def remove(self, position: int) -> None:
-        """A file that now fails must not keep its old verdict."""
+        """Delete the old page of a file that now fails, so that its verdict does not stay."""
         head = read_head(page := self.pages[position])
         if head and head.kind is self._kind and head in self._documents:
             self.staging.remove(os.path.realpath(page))

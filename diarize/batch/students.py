@@ -34,12 +34,12 @@ _NAMESAKES = "the earlier work under {!r} may be someone else's"
 _MANY_IN_FOLDER = "the folder {!r} may hold the work of several students"
 _NOT_A_NAME = "{!r} does not look like a student's name"
 # Where both a class and an earlier download are this large, one common name is likely a namesake.
-_LEAST_FOR_STRANGERS = 5
+_MIN_STUDENTS_TO_DOUBT = 5
 _NO_NAME = "neither the file's name nor its folder's says whose it is"
 
 
 class Match(NamedTuple):
-    """`name` is None where the student cannot be told. `doubt` says why work is not used."""
+    """A submission's student, if known, and earlier work. `doubt` says why work is not used."""
 
     name: str | None
     earlier: tuple[InputFile, ...] = ()
@@ -49,7 +49,7 @@ class Match(NamedTuple):
 def _match_by_pattern(
     files: Sequence[InputFile], earlier: Sequence[InputFile], pattern: re.Pattern[str]
 ) -> list[Match]:
-    """Each of `files` stands for one submission."""
+    """Match by what the pattern finds in names. Each of `files` stands for one submission."""
     owner = partial(owner_by, pattern)
 
     def folder(file: InputFile) -> str:
@@ -90,7 +90,7 @@ class _Entry:
         return (*self.folders, self.stem) if self.stem else self.folders
 
 
-class _Side:
+class _FileTree:
     """The submissions or the earlier work, less the `skipped` folders that both lie in."""
 
     def __init__(self, files: Sequence[InputFile], skipped: int) -> None:
@@ -120,7 +120,7 @@ class _Layout:
 
     def __init__(self, files: Sequence[InputFile], earlier: Sequence[InputFile]) -> None:
         shared = shared_depth([folders_of(file) for file in (*files, *earlier)])
-        self.new, self.old = _Side(files, shared), _Side(earlier, shared)
+        self.new, self.old = _FileTree(files, shared), _FileTree(earlier, shared)
         self.named = {entry: self._by_name(entry) for entry in self.new.entries}
         # For each folder of folders: how many more of these look like sections than not.
         self.sections: defaultdict[tuple[str, ...], int] = defaultdict(int)
@@ -135,7 +135,7 @@ class _Layout:
             found.append(named if named.doubt and not other.earlier else other)
         return found
 
-    def _home(self, entry: _Entry) -> str | None:
+    def _own_folder(self, entry: _Entry) -> str | None:
         """The innermost folder, if it may be this student's own."""
         alone = entry.folders and len(self.new.inside[entry.folders]) == 1
         is_own = alone and may_be_student(entry.folders[-1], self.new.people)
@@ -147,7 +147,7 @@ class _Layout:
         return frozenset(f for f in above if f in self.new.folders or f not in self.old.roots)
 
     def _match(self, entry: _Entry, label: str, works: list[_Entry], *, moved: bool) -> Match:
-        """`moved` allows for work in other folders than the submission's, as last year's are."""
+        """Match `entry` with `works`. With `moved`, they may lie in last year's folders."""
         name, places = self.new.spelling[label], {work: self._place(work, label) for work in works}
         rivals = [other for other in self.new.labelled[label] if other is not entry]
         own = [work for work, place in places.items() if place.issubset(entry.folders)]
@@ -161,7 +161,7 @@ class _Layout:
     def _by_name(self, entry: _Entry) -> Match:
         if not entry.stem or not may_be_student(entry.stem, self.new.people):
             return Match(None)
-        works, home = self.old.labelled[entry.stem], self._home(entry)
+        works, home = self.old.labelled[entry.stem], self._own_folder(entry)
         if home and home not in self.new.roots:
             # The name may well be a title, which other students have used too.
             works = [work for work in works if home in work.labels]
@@ -169,7 +169,7 @@ class _Layout:
 
     def _by_folder(self, entry: _Entry) -> Match:
         folder = entry.folders[-1] if entry.folders else ""
-        works, home = self.old.labelled[folder], self._home(entry)
+        works, home = self.old.labelled[folder], self._own_folder(entry)
         if works and (not home or (entry.stem not in (None, home) and self._is_shared(entry))):
             doubt = _MANY_IN_FOLDER.format(self.new.spelling[folder])
             return Match(self.named[entry].name, doubt=doubt)
@@ -189,7 +189,7 @@ class _Layout:
 
 
 def _match_by_layout(files: Sequence[InputFile], earlier: Sequence[InputFile]) -> list[Match]:
-    """Each of `files` stands for one submission."""
+    """Match by the names of folders and files. Each of `files` stands for one submission."""
     return _Layout(files, earlier).matches()
 
 
@@ -222,7 +222,7 @@ class Roster:
     unmatched: tuple[Student, ...] = ()
 
 
-class _Downloads:
+class _EarlierDownloads:
     """The earlier work that a platform or the caller named, by student."""
 
     def __init__(self, groups: Sequence[FileGroup], submitted: Counter[str]) -> None:
@@ -237,7 +237,7 @@ class _Downloads:
             download
             for download, names in rosters.items()
             if download
-            and min(len(names), len(submitted)) >= _LEAST_FOR_STRANGERS
+            and min(len(names), len(submitted)) >= _MIN_STUDENTS_TO_DOUBT
             and len(names & submitted.keys()) == 1
         }
 
@@ -263,7 +263,7 @@ class _Downloads:
 
 
 def _for_pattern(group: FileGroup, pattern: re.Pattern[str]) -> InputFile:
-    """Where a platform names the student, the file's own name may be a title."""
+    """The file that the pattern is to read: one named for the student, if a platform names them."""
     file = group.files[0]
     if group.upload and name_key(owner_by(pattern, file)) != name_key(group.name):
         is_named = name_key(found_by(pattern, group.upload.label)) == name_key(group.name)
@@ -283,7 +283,9 @@ def _matches(
         group.name if group.upload or pattern or not match.earlier else match.name or group.name
         for group, match in zip(groups, found, strict=True)
     ]
-    downloads = _Downloads([own for own in earlier if own.upload], Counter(map(name_key, names)))
+    downloads = _EarlierDownloads(
+        [own for own in earlier if own.upload], Counter(map(name_key, names))
+    )
     matches = []
     for group, name, match in zip(groups, names, found, strict=True):
         named = downloads.match(group, name)
@@ -297,7 +299,7 @@ def _matches(
 
 
 def _distinct_names(groups: Sequence[FileGroup], names: Sequence[str]) -> list[str]:
-    """Namesakes are told apart by the platform's number, by their paths, or else by counting."""
+    """Make the names unique, by the platform's number, by their paths, or else by counting."""
     uses, taken, found = Counter(names), set(names), []
     paths = short_names([group.files[0].name for group in groups])
     for group, name, path in zip(groups, names, paths, strict=True):

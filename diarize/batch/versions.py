@@ -49,7 +49,7 @@ def _parts(name: str) -> list[str]:
 
 
 def first_place(name: str) -> Place:
-    """By the names alone, as if each numbered folder and zip were a second download."""
+    """The path in the first download, if each numbered folder and zip is a further download."""
     *folders, file = _parts(name)
     split = [split_copy_number(_ZIP.sub("", folder)) for folder in folders]
     return Place("/".join([*(base for base, _ in split), file]), tuple(n for _, n in split))
@@ -58,7 +58,7 @@ def first_place(name: str) -> Place:
 def _is_same_class(
     one: Mapping[str, InputFile], other: Mapping[str, InputFile], contents: Contents
 ) -> bool:
-    """Both have files by their paths inside. Two sections' downloads may have one name too."""
+    """Whether two downloads, each given as files by inner path, are of one class."""
     common = sorted(one.keys() & other.keys())
     named = [path for path in common if any(map(may_be_student, _parts(os.path.splitext(path)[0])))]
     # Each section may have its own "Candidate 1" and "IMG_0001".
@@ -116,7 +116,7 @@ def _title(name: str) -> tuple[str, int]:
 def _is_revision(
     file: InputFile, later: InputFile, versions: Mapping[InputFile, Version], contents: Contents
 ) -> bool:
-    """For two files that no attempts put in order. Where their order is in doubt, both count."""
+    """Whether `later` revises `file`, where no attempts order them. False if in doubt."""
     ours, theirs = versions[file], versions[later]
     (title, number), (later_title, later_number) = _title(ours.name), _title(theirs.name)
     if ours.series == theirs.series and ours.attempt != theirs.attempt:
@@ -140,7 +140,7 @@ def _in_later_attempt(
     versions: Mapping[InputFile, Version],
     contents: Contents,
 ) -> InputFile | None:
-    """A later attempt with nothing but a note or a further part replaces no essay."""
+    """The file among `later` that replaces `file`. A note or a further part replaces no essay."""
     if same := [own for own in later if _title(versions[own].name) == _title(versions[file].name)]:
         is_note = not are_copies(file, same[0]) and contents.is_note(same[0])
         if not is_note or not contents.hold_essays([file], 1):

@@ -31,24 +31,24 @@ from diarize.errors import InputError
 Options = Mapping[str, Any]
 
 _SHIPPED = Path(__file__).parents[1] / "models"
-# These stay words even beside a file of the same name.
+# The values of these options are never paths, even if a file of that name exists.
 _NEVER_PATHS = ("language", "method", "quotations", "template")
 _CHILD_PROGRAM = "from diarize.batch.workers import serve_parent; serve_parent()"
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# A process may be killed through no fault of its item.
+# An item gets a second try, since the system may have killed its process for another reason.
 _TRIES = 2
 _DIED = (EOFError, OSError, pickle.UnpicklingError)
 _Tag = TypeVar("_Tag")
 
 SECONDS_FOR_A_FILE = 600
 
-_BYTES_UNDER_WAY = 500_000_000
-_SECONDS_BETWEEN_LOOKS = 1
+_MAX_BYTES_IN_FLIGHT = 500_000_000
+_POLL_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class Failure:
-    """Stands for the result of an item that has none."""
+    """The result of an item that could not be processed."""
 
     cause: str
 
@@ -89,7 +89,9 @@ def _fingerprint(options: Options) -> str:
 
 @dataclass(frozen=True)
 class Work:
-    """`function(item, options)` gives a result. `trial(options)` raises if none could succeed.
+    """A picklable task: `function(item, options)` gives the result for one item.
+
+    `trial(options)` raises if the options are such that no item could succeed.
 
     `fingerprint` covers the release, its models, the options, and the files that these name.
     """
@@ -110,7 +112,7 @@ class Work:
         return cls(function, trial, whole, _fingerprint(whole))
 
     def start(self) -> None:
-        """Once in each process, so that a bad option is one error and not a row for each file."""
+        """Check the options, once in each process, so that a bad one fails the run and not rows."""
         if _fingerprint(self.options) != self.fingerprint:
             raise InputError(
                 "a worker has another release or model than this command; install the same on all "
@@ -120,7 +122,7 @@ class Work:
             self.trial(self.options)
 
     def do(self, item: object) -> Any:
-        """The result, or a `Failure`."""
+        """The function's result for `item`, or a `Failure`."""
         try:
             return self.function(item, self.options)
         except InputError as error:
@@ -140,7 +142,7 @@ def _started(pickled: bytes) -> Work:
 
 
 def _answer_requests(requests: BinaryIO, replies: BinaryIO, nowhere: int) -> None:
-    """Two replies to a request: why the work cannot start, or None, and then the result."""
+    """Reply twice to each request: with a start-up error or None, and then with the result."""
 
     def reply(value: object) -> None:
         pickle.dump(value, replies)
@@ -186,7 +188,7 @@ class _Child:
         )
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
-        self.is_dismissed = False
+        self.is_cancelled = False
 
     def send(self, *request: object) -> None:
         pickle.dump(request, self._requests)
@@ -205,13 +207,13 @@ class _Child:
 
 # Loading the models takes seconds, so a child serves for as long as its parent lives.
 _idle: list[_Child] = []
-# By the identifier of the thread that waits for it.
+# The children at work, by the identifier of the thread that waits for each.
 _busy: dict[int, _Child] = {}
 
 
 def _take() -> _Child:
     try:
-        while (child := _idle.pop()).is_dismissed or child.process.poll() is not None:
+        while (child := _idle.pop()).is_cancelled or child.process.poll() is not None:
             child.close()
     except IndexError:
         child = _Child()
@@ -233,7 +235,7 @@ def do_isolated(work: bytes, item: bytes, seconds: float) -> bytes:
             result: bytes = b"" if obstacle else child.receive()
         except _DIED:
             child.close()
-            if child.is_dismissed:
+            if child.is_cancelled:
                 break
             if began and child.process.returncode == 1 and time.monotonic() - began > seconds / 2:
                 cause = f"not done after {seconds:g} s; save it in another format, or raise "
@@ -251,10 +253,10 @@ def do_isolated(work: bytes, item: bytes, seconds: float) -> bytes:
     return pickle.dumps(Failure(cause))
 
 
-def _dismiss_busy(threads: Iterable[int]) -> None:
+def _cancel_busy(threads: Iterable[int]) -> None:
     """End the calls that are under way in the threads with these identifiers."""
     for child in filter(None, map(_busy.get, threads)):
-        child.is_dismissed = True
+        child.is_cancelled = True
         child.process.kill()
 
 
@@ -265,25 +267,25 @@ def _close_idle() -> None:
 
 
 @dataclass(frozen=True)
-class Settled:
-    """Stands for an item whose result is known already."""
+class Cached:
+    """Passed in place of an item whose result is known already."""
 
     result: Any
 
 
 class Workers:
-    """Does the work in this very process, where nothing guards against a hang."""
+    """Runs the work in the calling process, without a timeout."""
 
     def results(self, work: Work, items: Iterable[tuple[_Tag, Any]]) -> Iterator[tuple[_Tag, Any]]:
         """Each item's tag with its result or `Failure`, once, as they finish."""
         work.start()
         for tag, item in items:
-            yield tag, item.result if isinstance(item, Settled) else work.do(item)
+            yield tag, item.result if isinstance(item, Cached) else work.do(item)
 
 
 @dataclass
 class Pool(Workers):
-    """`slots` tells how many items the executor can do at once just now.
+    """Runs the work through an executor. `slots` gives its current number of workers.
 
     `on_wait` is called about once a second while results are awaited, and may raise to stop.
     """
@@ -307,18 +309,18 @@ class Pool(Workers):
         def finished() -> Iterator[tuple[_Tag, Any]]:
             if self.on_wait:
                 self.on_wait()
-            for future in wait(tags, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            for future in wait(tags, _POLL_SECONDS, FIRST_COMPLETED).done:
                 del sizes[future]
                 yield tags.pop(future), self._result(future)
 
         for tag, item in items:
-            if isinstance(item, Settled):
+            if isinstance(item, Cached):
                 yield tag, item.result
                 continue
             future = self._submit(pickled, data := pickle.dumps(item))
             tags[future], sizes[future] = tag, len(data)
             # Items are drawn only as fast as they are done, which keeps memory flat.
-            while len(tags) > 3 * self.slots() or sum(sizes.values()) > _BYTES_UNDER_WAY:
+            while len(tags) > 3 * self.slots() or sum(sizes.values()) > _MAX_BYTES_IN_FLIGHT:
                 yield from finished()
         while tags:
             self.slots()
@@ -344,5 +346,5 @@ def on_this_machine(
         closing = Thread(target=executor.shutdown, kwargs={"cancel_futures": True})
         closing.start()
         while closing.is_alive():
-            _dismiss_busy(threads)
+            _cancel_busy(threads)
             closing.join(0.1)

@@ -80,7 +80,7 @@ def true_names(members: Sequence[ZipInfo]) -> list[str]:
 
 
 class _ZipBytes(io.FileIO):
-    """zipfile reads the whole index at once, and builds ten times its size in objects."""
+    """A zip file that refuses a huge index, of which zipfile would build ten times the size."""
 
     in_index = True
 
@@ -92,7 +92,7 @@ class _ZipBytes(io.FileIO):
 
 @lru_cache(maxsize=2)
 def _archive(path: str, *_version: int) -> zipfile.ZipFile:
-    """Kept open, or the whole index would be read again for each of its files."""
+    """The zip at `path`, kept open so that its index is not read again for each member."""
     file = _ZipBytes(path)
     try:
         archive = zipfile.ZipFile(file)
@@ -150,5 +150,5 @@ def member_time(path: str, position: int) -> float:
 
 
 def close_zips() -> None:
-    """Let go of the zips that were read last, so that a deleted one is gone."""
+    """Close the cached zips, so that a deleted one frees its space on disk."""
     _archive.cache_clear()

@@ -24,7 +24,7 @@ _Stored = dict[str, Any]
 
 @dataclass(frozen=True)
 class Task:
-    """All that a worker needs, since it may not see our disk.
+    """One submission to check, with all that a worker needs, since it may not see our disk.
 
     Attributes:
         file: The submission, loaded.
@@ -98,7 +98,7 @@ def _language_of(file: InputFile, _: Options) -> str:
 
 
 def _trial_language(files: Sequence[InputFile], options: Options, workers: Workers) -> str | None:
-    """An annotator serves one language, and the user may have none for English."""
+    """The language to try the options in. The user's annotator may have no model for English."""
     if options.get("language") is not None:
         return str(options["language"])
     if not options.get("annotator"):
@@ -112,14 +112,14 @@ def _trial_language(files: Sequence[InputFile], options: Options, workers: Worke
 
 
 def checking_work(files: Sequence[InputFile], options: Options, workers: Workers) -> Work:
-    """`options` are those of `find_intrusions`."""
+    """The work of checking a `Task`. `options` are those of `find_intrusions`."""
     return Work.of(_check, options, partial(_try_options, _trial_language(files, options, workers)))
 
 
 def check_all(
     tasks: Iterable[tuple[int, InputFile, Task]], work: Work, batch: Batch, reports: Reports | None
 ) -> Iterator[tuple[int, Checked | Failure]]:
-    """Each task comes with its position and the file that its page is of."""
+    """Run the tasks as a batch. Each comes with its position and the file that its page is of."""
 
     def write_page(tag: tuple[int, InputFile], stored: _Stored) -> _Stored:
         return stored | {"page": reports.write(*tag, stored["page"])} if reports else stored

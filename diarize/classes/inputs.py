@@ -17,7 +17,7 @@ from diarize.text.arguments import check_string
 MAX_STUDENTS = 1_000
 
 Texts = PathLike | Iterable[PathLike] | Mapping[str, str | Iterable[str]]
-_LONGEST_PATH = 400
+_MAX_PATH_LENGTH = 400
 
 
 def _given(texts: Mapping[Any, Any], argument: str) -> list[InputFile]:
@@ -46,13 +46,13 @@ def paths_in(texts: Texts | None, argument: str) -> list[str]:
 
 
 def files_in(texts: Texts | None, argument: str, outputs: Sequence[Output] = ()) -> list[InputFile]:
-    """`argument` is what errors call the `texts`. A missing file among submissions gets a row."""
+    """The files of `texts`, which errors call `argument`. A missing submission is listed too."""
     if isinstance(texts, Mapping):
         return _given(texts, argument)
     paths, are_submissions = paths_in(texts, argument), argument == "submissions"
     missing = [path for path in paths if not os.path.exists(path)]
     if missing and (len(missing) == len(paths) or not are_submissions):
-        is_text = "\n" in missing[0] or len(missing[0]) > _LONGEST_PATH
+        is_text = "\n" in missing[0] or len(missing[0]) > _MAX_PATH_LENGTH
         if is_text:
             raise InputError(f"{argument}: this path does not exist. Pass texts as {{name: text}}")
         raise InputError(f"{argument}: {missing[0]} does not exist")

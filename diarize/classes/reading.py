@@ -31,11 +31,11 @@ _READING_OPTIONS = ("language", "quotations", "template")
 _PARAGRAPH = re.compile(r"\S.*")
 _BREAK = "\n\n"
 # Fewer new words in a row are a correction, or a line that two formats break differently.
-_LEAST_NEW_WORDS = 5
+_MIN_NEW_WORDS = 5
 
 
 def why_not_cleared(text: str, set_aside: Sequence[SetAside]) -> str | None:
-    """A sentence with advice, if too little of the text was judged."""
+    """Why too little of the text was judged to clear it, with advice. None if enough was."""
     sizes: Counter[str] = Counter()
     for start, end, kind in set_aside:
         sizes[kind] += count_words(text[start:end])
@@ -111,7 +111,7 @@ def _restored(file: InputFile, stored: dict[str, Any]) -> Reading:
 def read_all(
     files: Sequence[InputFile], work: Work, batch: Batch, progress: Progress
 ) -> dict[InputFile, Reading | Failure]:
-    """`work` gives the options and their trial. Raises `TooMuchText` past a limit."""
+    """Read every file, with the options of `work`. Raises `TooMuchText` past a limit."""
     if len(files) > MAX_TEXTS:
         raise TooMuchText(f"there are {len(files):,} files, and the limit is {MAX_TEXTS:,}")
     loaded = ((file, file.loaded()) for file in files)
@@ -140,7 +140,7 @@ def _new_wording(reading: Reading, words: Words, known: Sequence[Words]) -> Iter
     places, span = words.starts[is_new], None
     for paragraph in _PARAGRAPH.finditer(reading.text):
         first, end = places.searchsorted(paragraph.span())
-        if end - first >= _LEAST_NEW_WORDS or (span and end > first):
+        if end - first >= _MIN_NEW_WORDS or (span and end > first):
             span = Span(span.start if span else paragraph.start(), paragraph.end())
         elif span:
             yield span
@@ -150,14 +150,14 @@ def _new_wording(reading: Reading, words: Words, known: Sequence[Words]) -> Iter
 
 
 def _moved(spans: Sequence[SetAside], part: Span, offset: int) -> Iterator[SetAside]:
-    """What lies in the `part`, once that starts at `offset`."""
+    """The spans cut to `part`, and shifted so that the part starts at `offset`."""
     for start, end, kind in spans:
         if (start := max(start, part.start)) < (end := min(end, part.end)):
             yield SetAside(start - part.start + offset, end - part.start + offset, kind)
 
 
 def _joined(wholes: Sequence[Reading], extracts: Sequence[tuple[Reading, Span]]) -> Reading:
-    """Each part keeps what was set aside in it. The extracts count for their wording only."""
+    """Join whole texts and extracts, with what each has set aside. Extracts count for wording."""
     if len(wholes) == 1 and not extracts:
         return wholes[0]
     parts = [*((own, Span(0, len(own.text))) for own in wholes), *extracts]
@@ -177,7 +177,7 @@ def _joined(wholes: Sequence[Reading], extracts: Sequence[tuple[Reading, Span]])
 def as_one(
     files: Sequence[InputFile], found: Mapping[InputFile, Reading | Failure]
 ) -> Reading | Failure:
-    """It fails only if no file can be read.
+    """Join a student's files into one text. It fails only if no file can be read.
 
     Of several versions of a text, one is taken whole, and of the others what they add to it.
     """

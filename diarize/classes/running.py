@@ -194,7 +194,7 @@ class Documents:
 
 
 def _jobs_by_file(files: Sequence[InputFile], groups: Sequence[FileGroup]) -> list[Job]:
-    """Every file gets a row, and those in one of the `groups` are not compared with each other."""
+    """A job for every file. Those in one of the `groups` are not compared with each other."""
     owners = {file: n for n, own in enumerate(groups) for file in own.files + own.superseded}
     titles = short_names([file.name for file in files])
     replaced = {file for own in groups for file in own.superseded}
@@ -205,7 +205,7 @@ def _jobs_by_file(files: Sequence[InputFile], groups: Sequence[FileGroup]) -> li
 
 
 def _jobs_by_student(files: Sequence[InputFile], roster: Roster) -> list[Job]:
-    """Each file that counts is compared with its student's earlier work."""
+    """A job for each file that is not replaced, with its student's earlier work."""
     owners = {file: n for n, student in enumerate(roster.students) for file in student.files}
     titles = zip(files, short_names([file.name for file in files]), strict=True)
     return [

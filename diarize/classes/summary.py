@@ -12,10 +12,10 @@ from diarize.classes.results import VERDICTS, Submission
 from diarize.classes.tests import shared_wording
 from diarize.report.wording import amount, count, listed, rate
 
-_MOST_REASONS, _MAX_NAMES_IN_CLASS = 3, 10
+_MAX_REASONS, _MAX_NAMES_IN_CLASS = 3, 10
 _OWN_VERDICTS = ("suspicious", "consistent", "inconclusive", "error")
 _EARLIER_VERDICTS = ("different", "same", "inconclusive", "unmatched")
-_MAX_NAMES_IN_CHECK, _MOST_PASSAGES, _PASSAGE_WIDTH = 50, 5, 300
+_MAX_NAMES_IN_CHECK, _MAX_PASSAGES, _PASSAGE_WIDTH = 50, 5, 300
 
 
 def _counts(tally: Counter[str | None], verdicts: Sequence[str]) -> str:
@@ -32,12 +32,12 @@ def _not_run(test: str, checked: Sequence[Submission]) -> str | None:
     if not reasons:
         return None
     whom = "" if reasons.total() == len(checked) else f" for {count(reasons.total(), 'student')}"
-    sentences = " ".join(reason for reason, _ in reasons.most_common(_MOST_REASONS))
+    sentences = " ".join(reason for reason, _ in reasons.most_common(_MAX_REASONS))
     return f'"{test.capitalize()}" was not run{whom}. {sentences}'
 
 
 def _files(submissions: Sequence[Submission]) -> list[str]:
-    """Nothing where every file was judged."""
+    """A sentence on the files that were replaced or not read, if there are any."""
     unread = sum(len(own.unread) for own in submissions)
     sizes = {
         "judged": sum(len(set(own.files)) for own in submissions) - unread,
@@ -110,7 +110,7 @@ def assignment_summary(passages: Sequence[str]) -> list[str]:
     quoted = [f'"{textwrap.shorten(own, _PASSAGE_WIDTH, placeholder=" ...")}"' for own in passages]
     return [
         "A third of the documents or more have this text, so it was taken for the assignment's "
-        f"and set aside: {listed(quoted, _MOST_PASSAGES)}"
+        f"and set aside: {listed(quoted, _MAX_PASSAGES)}"
     ]
 
 
@@ -119,7 +119,7 @@ def _replaced(students: Sequence[Student | FileGroup]) -> list[str]:
 
 
 def groups_summary(groups: Sequence[FileGroup]) -> list[str]:
-    """For a run without earlier work, in which every file has a row."""
+    """Sentences on the files that were grouped or replaced, in a run without earlier work."""
     several = [f"{own.name} ({len(own.files)} files)" for own in groups if own.files[1:]]
     lists = {
         "Taken for one writer's, and not compared with each other": several,
@@ -129,7 +129,7 @@ def groups_summary(groups: Sequence[FileGroup]) -> list[str]:
 
 
 def roster_summary(roster: Roster, alone: Sequence[str]) -> list[str]:
-    """`alone` are the titles of the submissions without earlier work."""
+    """Sentences on what was replaced or unmatched. `alone` are the titles without earlier work."""
     unmatched = [file.name for student in roster.unmatched for file in student.files]
     superseded = _replaced(roster.students)
     lists = {

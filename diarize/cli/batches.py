@@ -14,7 +14,7 @@ from diarize.cli.terminal import warn
 from diarize.errors import InputError
 from diarize.files import PathLike
 
-_MOST_SECONDS = 1_000_000
+_MAX_SECONDS = 1_000_000
 
 
 def _address(value: str) -> str:
@@ -47,7 +47,7 @@ def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def seconds_for_a_file(args: argparse.Namespace) -> int:
-    return min(args.timeout or SECONDS_FOR_A_FILE, _MOST_SECONDS)
+    return min(args.timeout or SECONDS_FOR_A_FILE, _MAX_SECONDS)
 
 
 def _workers(args: argparse.Namespace, files: int) -> AbstractContextManager[Workers]:
@@ -63,7 +63,7 @@ def _workers(args: argparse.Namespace, files: int) -> AbstractContextManager[Wor
 
 
 def try_scheduler(args: argparse.Namespace) -> None:
-    """Call this first: listing an archive can take minutes, and a wrong address need not wait."""
+    """Fail at once on a wrong --scheduler, since listing an archive can take minutes."""
     if args.scheduler:
         with _workers(args, 0):
             pass

@@ -64,10 +64,12 @@ def run(args: argparse.Namespace) -> int:
             rows, sentences = run_check(documents, options, batch, progress, out.reports)
         out.write(rows, sentences, has_earlier=bool(documents.roster))
     with closing(rows):
-        return _conclude(args, rows, sentences, out.reports.front_page if out.reports else None)
+        return _print_results(
+            args, rows, sentences, out.reports.front_page if out.reports else None
+        )
 
 
-def _conclude(
+def _print_results(
     args: argparse.Namespace, rows: RankedRows, sentences: list[str], page: Path | None
 ) -> int:
     first = next(iter(rows))

@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _show(report: ClassReport) -> None:
-    """Those who are not flagged are on the pages."""
+    """Print the students who are flagged, inconclusive or unread. The rest are on the pages."""
     shown = [own for own in report.submissions if own.verdict in _STYLES]
     for submission in shown:
         say((f"{submission.verdict:<14}", _STYLES[submission.verdict]), submission.student)

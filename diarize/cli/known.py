@@ -51,7 +51,7 @@ class People:
 
 
 def find_people(folder: str, questioned: str, outputs: Sequence[Output]) -> KnownFolder:
-    """The `questioned` file is passed over, since it may well lie in its author's folder."""
+    """List each person's files, less the `questioned` one, which may lie in its author's folder."""
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is no folder: give one with a subfolder for each person")
     files: dict[str, list[InputFile]] = defaultdict(list)

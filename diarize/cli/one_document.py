@@ -69,7 +69,7 @@ def _lines(text: str, offsets: list[int]) -> list[str]:
 
 
 def placer_for(path: str) -> Placer:
-    """Only in plain text are the lines of the text those of the file."""
+    """How to name places in this file: by line in plain text, and else by page or paragraph."""
     return _lines if PurePath(path).suffix.lower() in ("", ".txt") else places
 
 

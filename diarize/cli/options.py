@@ -109,7 +109,7 @@ def _pattern(value: str) -> re.Pattern[str]:
 
 
 def add_test_arguments(parser: argparse.ArgumentParser, rate_help: str) -> None:
-    """What `check` and `class` share. `rate_help` says what the false-alarm rate is a share of."""
+    """Add the options of `check` and `class`. `rate_help` says what the rate is a share of."""
     add = parser.add_argument
     add(
         "--known",
@@ -149,7 +149,7 @@ def checking_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_force(parser: argparse.ArgumentParser, more: str = "") -> None:
-    """`more` ends the help, for a command where the flag does more."""
+    """Add --force. `more` ends its help, for a command where the flag does more."""
     summary = f"replace a file that this command did not write, or that was edited since{more}"
     parser.add_argument("--force", action="store_true", help=summary)
 

@@ -8,7 +8,7 @@ import argparse
 from diarize.cli.options import positive_integer
 
 _LAST_PORT = 65_535
-_MOST_SECONDS = 86_400
+_MAX_SECONDS = 86_400
 
 
 def _port(value: str) -> int:
@@ -34,5 +34,5 @@ def run(args: argparse.Namespace) -> int:
     # Flask would double the time of --help.
     from diarize.web.server import serve
 
-    serve(args.port, min(args.timeout, _MOST_SECONDS), opens_browser=not args.no_browser)
+    serve(args.port, min(args.timeout, _MAX_SECONDS), opens_browser=not args.no_browser)
     return 0

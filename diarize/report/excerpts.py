@@ -22,7 +22,7 @@ _VISIBLE = re.compile(r"\S")
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`pieces` are several where a long quotation splits a passage.
+    """A passage, segment or change, as a reader looks it up. A quotation may cut it in `pieces`.
 
     Without the text, `place` is in characters, `opening` is empty and `words` is None.
     """
@@ -46,7 +46,7 @@ def from_to(first: str, last: str) -> str:
 
 
 def _opening(text: str, start: int, end: int) -> str:
-    """An empty span, which marks a change, opens with the words after it."""
+    """The first words of a span. For an empty one, which marks a change, the words after it."""
     words = text[start : end if end > start else start + 4 * _OPENING_WIDTH]
     words = words.lstrip()[: 4 * _OPENING_WIDTH]
     lines = textwrap.wrap(" ".join(words.split()), _OPENING_WIDTH)
@@ -78,7 +78,7 @@ def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[
 
 
 def _continues(check: CheckLike, before: Passage, piece: Passage) -> bool:
-    """The pieces of one passage have the same evidence, and something set aside between them."""
+    """Whether two pieces are of one passage: with equal evidence, or cut by what is set aside."""
     if before.evidence or piece.evidence:
         return before.evidence == piece.evidence
     is_cut = any(before.end < own.end and own.start < piece.start for own in check.set_aside)
@@ -103,7 +103,7 @@ def flagged(check: CheckLike, placer: Placer = places) -> list[Excerpt]:
 
 
 def of_spans(text: str, spans: Sequence[Span]) -> list[Excerpt]:
-    """For spans that have no probability or evidence of their own."""
+    """Excerpts for spans that have no probability or evidence of their own."""
     return _excerpts(text, [([span], 1.0, ()) for span in spans], places)
 
 

@@ -15,7 +15,9 @@ _LINE = re.compile(r"\S[^\n\r\v\f\x85\u2028\u2029]*")
 
 
 class CountedSpan(NamedTuple):
-    """Text that the same reasons count throughout. Reasons go by their numbers.
+    """A piece of text that lies in the same occurrences of evidence throughout.
+
+    A reason is a piece of evidence, known by its number in `Reasons`.
 
     Attributes:
         reasons: Those with an occurrence that holds it.
@@ -67,7 +69,7 @@ class Reasons:
 
 
 class MarkedSpan(NamedTuple):
-    """`excerpt` is an index. `opens` and `closes` are true at that excerpt's two ends."""
+    """Text that is marked in one way. `opens` and `closes` are true at its excerpt's two ends."""
 
     text: str
     excerpt: int | None
@@ -78,14 +80,14 @@ class MarkedSpan(NamedTuple):
 
 
 class MarkedParagraph(NamedTuple):
-    """`place` is empty where it is that of the paragraph before, as on one page."""
+    """A paragraph's spans. `place` is empty where it is that of the paragraph before."""
 
     place: str
     runs: list[MarkedSpan]
 
 
 class Quotation(NamedTuple):
-    """Each paragraph is a list of its parts, with whether that part is marked."""
+    """Quoted paragraphs. Each is a list of its parts, with whether that part is marked."""
 
     place: str
     paragraphs: list[list[tuple[str, bool]]]

@@ -19,15 +19,15 @@ from diarize.report.protocols import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# Labels lie at least so many percent of the text apart, and have at most so many characters.
+# The minimum gap between labels, in percent of the text, and their maximum length.
 _LABEL_GAP, _LABEL_LENGTH = 1.6, 24
-_MOST_DRAWN = 8
-# For matplotlib and for SVG, so that colour only helps.
+_MAX_PEOPLE_DRAWN = 8
+# Line styles for matplotlib and for SVG, so that lines differ by more than colour.
 _DASHES = {"solid": "none", "dashed": "8 4", "dotted": "2 3", "dashdot": "8 3 2 3"}
 
 
 class Heading(NamedTuple):
-    """`place` is in percent of the text. `label` is empty where there is no room or no text."""
+    """A heading at `place` percent of the text. `label` is empty without room or without text."""
 
     place: float
     label: str
@@ -63,7 +63,7 @@ def _headings(result: RollingLike) -> list[Heading]:
 
 
 def runs(result: RollingLike) -> list[Run]:
-    """A run reaches halfway to the next window's middle, but not past its own windows."""
+    """The runs of windows. Each reaches halfway to the next middle, but not past its windows."""
     middles, found, first = _middles(result), [], 0
     edges = [0, *((middles[1:] + middles[:-1]) / 2), 100]
     for name, own in groupby(result.authors):
@@ -75,7 +75,7 @@ def runs(result: RollingLike) -> list[Run]:
 
 
 def headline(result: RollingLike) -> str:
-    size, counts = len(result.starts), Counter(result.authors).most_common(_MOST_DRAWN)
+    size, counts = len(result.starts), Counter(result.authors).most_common(_MAX_PEOPLE_DRAWN)
     if size == 1:
         return f"The text is most like the writing of {counts[0][0]}."
     shares = ", ".join(f"{name} in {count:,}" for name, count in counts)
@@ -85,7 +85,7 @@ def headline(result: RollingLike) -> str:
 def _lines(result: RollingLike) -> list[tuple[str, NDArray, NDArray, str, str]]:
     """The name, places, scores, colour and dashes of those who are nearest most often."""
     wins = np.bincount(result.scores.argmax(axis=1), minlength=len(result.names))
-    drawn = np.sort(np.lexsort((-result.scores.mean(axis=0), -wins))[:_MOST_DRAWN])
+    drawn = np.sort(np.lexsort((-result.scores.mean(axis=0), -wins))[:_MAX_PEOPLE_DRAWN])
     places, scores = _middles(result), result.scores
     if len(places) == 1:
         places, scores = _percent(result, np.r_[result.starts, result.ends]), scores[[0, 0]]

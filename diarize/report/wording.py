@@ -26,7 +26,7 @@ SMALL_LIKENESSES = (
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    """Gives "1 passage" and "1,200 passages"."""
+    """A number with its noun: "1 passage", "1,200 passages"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -42,19 +42,19 @@ def listed(names: Sequence[str], most: int) -> str:
 
 
 def percent(probability: float) -> str:
-    """Never 0% or 100%, since nothing that is estimated from style is certain."""
+    """A probability in percent. Never 0% or 100%, since no estimate from style is certain."""
     if probability < 0.01:
         return "under 1%"
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
 def rate(share: float) -> str:
-    """A rate that the user chose, so not rounded to a whole percent."""
+    """A rate in percent. It is not rounded, since the user chose it."""
     return f"{share * 100:g}%"
 
 
 def rounded(p_value: float, limit: float) -> str:
-    """Two digits, or more where two would fall on the wrong side of the `limit`."""
+    """A p-value in two digits, or in more where two would fall on the wrong side of `limit`."""
     roundings = (f"{p_value:.{digits}g}" for digits in range(2, 18))
     return next(shown for shown in roundings if (float(shown) > limit) == (p_value > limit))
 
@@ -73,12 +73,12 @@ def how_common(p_value: float) -> str:
 
 
 def author_kind(kind: AuthorKind) -> str:
-    """Empty where it is unknown."""
+    """The kind of author as a phrase, or "" where it is unknown."""
     return "" if kind == "unknown" else f"reads like a {kind}"
 
 
 def passages_kind(excerpts: Sequence[Excerpt]) -> AuthorKind:
-    """Of several passages: a language model's if one is, and a person's if all are."""
+    """One kind of author for several passages: a language model if one is, a person if all are."""
     kinds = {excerpt.author_kind for excerpt in excerpts}
     if "language model" in kinds:
         return "language model"
@@ -86,7 +86,7 @@ def passages_kind(excerpts: Sequence[Excerpt]) -> AuthorKind:
 
 
 def author_label(result: SegmentationLike, author: int) -> str:
-    """Letters, so that "Author 1" on a page is never taken for author 1 of the JSON."""
+    """An author's name, or else a letter, since "Author 1" could be taken for 1 in the JSON."""
     if result.author_names and (name := result.author_names[author]):
         return name
     rounds, letter = divmod(author, len(ascii_uppercase))

@@ -25,12 +25,12 @@ _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"}
 )
 # A name of more words is not looked for within a longer one.
-_MOST_WORDS = 6
-_MOST_SUGGESTIONS = 3
+_MAX_WORDS = 6
+_MAX_SUGGESTIONS = 3
 
 
 class Row(NamedTuple):
-    """`heading` is the name as it was found, unless several were joined."""
+    """A student in the form. `heading` is the name as it was found, unless several were joined."""
 
     key: str
     heading: str
@@ -40,7 +40,7 @@ class Row(NamedTuple):
 
 
 class EarlierFile(NamedTuple):
-    """`signed` is the name that its path gives. `owner` is the key of a row."""
+    """A file of earlier work. `signed` is the name in its path, and `owner` the key of a row."""
 
     number: int
     file: InputFile
@@ -61,7 +61,7 @@ class Corrected:
         return tuple(row.student for row in self.rows if row.is_omitted)
 
     def errors(self) -> dict[str, str]:
-        """By the form's field."""
+        """The messages for what must be mended, by the form's field."""
         unnamed = [row for row in self.rows if not row.student.name]
         errors = {f"name-{row.key}": "Type a name for this student." for row in unnamed}
         if not self.roster.students:
@@ -74,7 +74,7 @@ def _student_of(part: str) -> str:
 
 
 def _separate_works(numbered: NumberedRoster, student: Student) -> list[list[InputFile]]:
-    """Each file by itself, but for a replaced one that is a mere copy of another."""
+    """A student's files as separate works. A replaced file stays with the one that it copies."""
     works, digests = [[file] for file in student.files], numbered.found.digests
     by_digest = {digests[work[0]]: work for work in works}
     for file in student.superseded:
@@ -124,7 +124,7 @@ class Corrections:
     owners: dict[str, str] = field(default_factory=dict)
 
     def take(self, changes: Mapping[str, str]) -> None:
-        """`changes` are fields of the form. A box that is no longer ticked is empty."""
+        """Apply the changed fields of the form. A box that is no longer ticked has the value ""."""
         for name, value in changes.items():
             kind, _, key = name.partition("-")
             parts = set(key.split("+"))
@@ -138,7 +138,7 @@ class Corrections:
                 self.owners[key] = value
 
     def split_ticked(self) -> None:
-        """A joined row falls into its parts, under their found names. Others fall into files."""
+        """Split the ticked rows: a joined one into its parts, and any other into its files."""
         for key in self.to_split:
             if "+" in key:
                 self.names = {p: name for p, name in self.names.items() if p not in key.split("+")}
@@ -184,7 +184,7 @@ class Corrections:
             yield Row("+".join(group), heading, student, is_omitted, can_be_split)
 
     def applied_to(self, numbered: NumberedRoster) -> Corrected:
-        """Earlier work is nobody's once its owner is gone, or lies in several rows."""
+        """The corrected roster. Earlier work is nobody's once its owner is gone or was split."""
         rows, found = list(self._rows(numbered)), numbered.found
         rows_of: defaultdict[str, set[str]] = defaultdict(set)
         for row in rows:
@@ -231,13 +231,13 @@ def _rotations(words: list[str]) -> set[str]:
 
 
 def _spellings(name: str) -> set[str]:
-    """Without accents, case or spaces, and with any of its words first, as in "garciajose"."""
+    """A name without accents, case or spaces, with each of its words first, as in "garciajose"."""
     return _rotations(_words(name)) if may_be_student(name) else set()
 
 
 def _phrases(name: str) -> set[str]:
     words = _words(name)
-    sizes = range(1, _MOST_WORDS + 1)
+    sizes = range(1, _MAX_WORDS + 1)
     runs = (words[n : n + size] for n in range(len(words)) for size in sizes)
     # The order of the words in a row's name is not known where they are run together.
     return {phrase for run in runs for phrase in _rotations(run)}
@@ -255,5 +255,5 @@ def suggestions(corrected: Corrected) -> dict[int, list[Row]]:
             phrases = _phrases(own.signed) | _phrases(PurePath(own.file.name).stem)
             longest_first = sorted(phrases & named.keys(), key=lambda one: (-len(one), one))
             rows = {key: row for phrase in longest_first for key, row in named[phrase].items()}
-            found[own.number] = list(rows.values())[:_MOST_SUGGESTIONS]
+            found[own.number] = list(rows.values())[:_MAX_SUGGESTIONS]
     return found

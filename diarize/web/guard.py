@@ -31,7 +31,7 @@ class Refusal(NamedTuple):
 
 
 def protective_headers(script_source: str = "'self'") -> dict[str, str]:
-    """`script_source` names the scripts that may run, as a content security policy does."""
+    """The headers of every response. `script_source` is the policy's `script-src`."""
     return {
         "Content-Security-Policy": (
             f"default-src 'none'; style-src 'unsafe-inline'; script-src {script_source}; "
@@ -56,7 +56,7 @@ class Guard:
         return f"http://{LOOPBACK}:{self.port}/{self.secret}/"
 
     def refusal(self, path: str, host: str | None, origin: str | None, size: int) -> Refusal | None:
-        """Judges a request by its head. `size` is the stated length of its body, in bytes."""
+        """Why a request with these headers is refused, or None. `size` is its Content-Length."""
         # Browsers leave the default port out.
         port = "" if self.port == 80 else f":{self.port}"
         secret, _, rest = path.removeprefix("/").partition("/")
@@ -71,7 +71,7 @@ class Guard:
         return None
 
     def around(self, application: WSGIApplication) -> WSGIApplication:
-        """`application` sees only the requests that pass, with the secret as its root."""
+        """Wrap `application`. It sees only the requests that pass, with the secret as its root."""
 
         def guarded(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
             host, origin = environ.get("HTTP_HOST"), environ.get("HTTP_ORIGIN")

@@ -18,11 +18,11 @@ from diarize.web.messages import FAULT, sentence
 
 # Each job's processes hold their own copy of the models.
 _SLOTS = Semaphore(3)
-_SECONDS_BETWEEN_LOOKS = 0.2
+_POLL_SECONDS = 0.2
 
 
 class Step(NamedTuple):
-    """`total` is 0 where the length of the step is not known."""
+    """A job's current step. `total` is 0 where its length is not known."""
 
     name: str
     done: int = 0
@@ -35,7 +35,10 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class ProgressFile:
-    """The job goes on while a marker exists, so deleting the folder also stops it."""
+    """Progress and cancellation, as files in `folder` that the server and a child share.
+
+    The job goes on while a marker exists, so deleting the folder also stops it.
+    """
 
     folder: Path
 
@@ -50,7 +53,7 @@ class ProgressFile:
             raise InputError("the check was cancelled")
 
     def write(self, name: str, done: int = 0, total: int = 0) -> None:
-        """Raises `InputError` if the job was cancelled."""
+        """Record the current step. Raises `InputError` if the job was cancelled."""
         self.raise_if_cancelled()
         # Windows refuses to replace a file that is being read.
         with suppress(PermissionError):
@@ -90,7 +93,7 @@ class Report:
 
 
 def log_fault(error: BaseException) -> None:
-    """Without the error's message, which may quote an essay."""
+    """Print an error's traceback without its message, which may quote an essay."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     print(f"diarize failed; please report this:\n{frames}{type(error).__name__}", file=sys.stderr)
 
@@ -159,8 +162,8 @@ class BackgroundJob:
         if self._cancelled_at is not None and time.monotonic() >= self._cancelled_at + grace:
             raise _Cancelled
 
-    def _in_turn(self, task: Callable[["BackgroundJob"], Report]) -> Report:
-        while not _SLOTS.acquire(timeout=_SECONDS_BETWEEN_LOOKS):
+    def _run_when_free(self, task: Callable[["BackgroundJob"], Report]) -> Report:
+        while not _SLOTS.acquire(timeout=_POLL_SECONDS):
             self._is_waiting = True
             self._raise_if_cancelled()
         try:
@@ -171,7 +174,7 @@ class BackgroundJob:
 
     def _run(self, task: Callable[["BackgroundJob"], Report], field: str) -> None:
         try:
-            report = self._in_turn(task)
+            report = self._run_when_free(task)
             self._raise_if_cancelled()
             self.report = report
             return

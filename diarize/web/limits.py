@@ -35,5 +35,5 @@ FOR_SCRIPT = {
 }
 
 
-def most_bytes(file_name: str) -> int:
+def max_bytes(file_name: str) -> int:
     return MAX_REQUEST_BYTES if file_name.lower().endswith(".zip") else MAX_BYTES

@@ -4,7 +4,7 @@ import re
 
 from diarize.printable import one_line
 
-_MOST_NAME_CHARACTERS = 300
+_MAX_NAME_CHARACTERS = 300
 FAULT = "diarize itself failed on this, which says nothing about the work; please report it"
 
 _REWRITES = (
@@ -37,4 +37,4 @@ def sentence(cause: str, file_name: str | None = None) -> str:
 
 
 def tidied(name: str) -> str:
-    return " ".join(one_line(name).split())[:_MOST_NAME_CHARACTERS]
+    return " ".join(one_line(name).split())[:_MAX_NAME_CHARACTERS]

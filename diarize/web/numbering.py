@@ -38,7 +38,7 @@ def _unique(found: FoundRoster, key: Callable[[InputFile], Hashable]) -> dict[Ha
 
 
 def _identities(found: FoundRoster) -> Iterator[dict[Hashable, InputFile]]:
-    """The same content is the same file at the same path, or under the same student's name."""
+    """Two keys by which a file is recognised: its content with its path, or with its student."""
     earlier = set(earlier_work(found.roster))
     yield _unique(found, lambda file: (found.digests[file], file.name))
     yield _unique(found, lambda file: (found.digests[file], found.owners[file], file in earlier))
@@ -46,7 +46,7 @@ def _identities(found: FoundRoster) -> Iterator[dict[Hashable, InputFile]]:
 
 @dataclass(frozen=True)
 class NumberedRoster:
-    """No number is given twice, so a form from before a change still means the same students.
+    """A roster with stable numbers. None is reused, so an old form means the same students.
 
     Attributes:
         students: By number.
@@ -62,7 +62,7 @@ class NumberedRoster:
     unused: tuple[int, int] = (0, 0)
 
     def followed_by(self, found: FoundRoster, replaced: Mapping[str, int]) -> "NumberedRoster":
-        """`replaced` gives the name of a new file, and the number of the file that it replaces."""
+        """Number a new roster. `replaced` maps a new file's name to the number that it takes."""
         if found == self.found:
             return self
         student_numbers, file_numbers = map(count, self.unused)

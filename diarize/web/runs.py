@@ -34,7 +34,10 @@ def _key(file: InputFile, digest: str) -> _Key:
 
 
 class TrialReading:
-    """Each content is read once, however often the class's other files change."""
+    """Reads a class's files in the background, to tell before the check which are unreadable.
+
+    Each content is read once, however often the class's other files change.
+    """
 
     def __init__(self) -> None:
         self._causes: dict[_Key, str] = {}
@@ -51,7 +54,7 @@ class TrialReading:
         return {file: cause for file, cause in known.items() if cause is not None}
 
     def start(self, digests: Digests, seconds: float) -> None:
-        """Try those that have not been tried. A file is given up after `seconds`."""
+        """Start reading the files that were not tried yet, with a timeout of `seconds` for each."""
         keys = {_key(file, digest): file for file, digest in digests.items()}
         untried = {key: file for key, file in keys.items() if key not in self._causes}
         if untried and not self.is_running:
@@ -61,7 +64,7 @@ class TrialReading:
             self._threads[-1].join(_SECONDS_TO_WAIT)
 
     def stop(self) -> None:
-        """Call this before a file is changed, or its failure would be put down to its content."""
+        """Stop reading. Call this before a file is changed, or it would count as unreadable."""
         self._stopped.set()
 
     def join(self) -> None:
@@ -137,7 +140,7 @@ class Run:
 
     @property
     def report(self) -> Report | None:
-        """The latest, so that a check which is cancelled or fails loses no earlier one."""
+        """The latest finished report. A check that is cancelled or fails leaves it in place."""
         return next((job.report for job in reversed(self.jobs) if job.report), None)
 
     @property
@@ -162,7 +165,7 @@ class Run:
             self.jobs[-1].error = None
 
     def start(self, task: Callable[[BackgroundJob], Report], error_field: str) -> None:
-        """A job that is under way goes on if it has the same inputs, and is cancelled if not."""
+        """Start a job. One that is running goes on if it has the same inputs, or is cancelled."""
         title, inputs = self.title, self.inputs()
         if self.is_running and inputs == self.started_with:
             return
@@ -190,7 +193,7 @@ class Run:
 
 @dataclass
 class TextRun(Run):
-    """`version` counts the times that its form was sent. `file` is the document's digest."""
+    """The run of one text. `version` counts its forms, and `file` is the document's digest."""
 
     kind = "text"
     version: int = 0
@@ -264,7 +267,7 @@ class Runs:
             return number
 
     def suggest_title(self, run: Run, title: str) -> None:
-        """Unless the teacher chose one. It is numbered if another run has it."""
+        """Set the title, unless the teacher chose one. It is numbered if another run has it."""
         with self._lock:
             taken = {own.title for own in list(self._runs.values()) if own is not run} - {""}
             names = (title if n == 1 else f"{title} ({n})" for n in count(1))
@@ -275,7 +278,7 @@ class Runs:
         return self._runs.get(number)
 
     def listed(self) -> list[Run]:
-        """Those that hold something, the newest first."""
+        """The runs that hold something, the newest first."""
         return [run for run in reversed(list(self._runs.values())) if run.title]
 
     def delete(self, run: Run) -> None:

@@ -68,7 +68,7 @@ def _script() -> Response:
 
 
 def create_app(all_runs: Runs) -> Flask:
-    """It checks no secret: serve it only inside `Guard.around`."""
+    """The application. It checks no secret, so serve it only inside `Guard.around`."""
     app = Flask(__name__, static_folder=None)
     app.request_class = UploadRequest
     app.config.update(
@@ -115,7 +115,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _guarded_channel(guard: Guard) -> type[HTTPChannel]:
-    """Waitress stores a whole body before it calls the application, so it must ask the guard."""
+    """A channel that asks the guard before it reads a body, which waitress would store whole."""
 
     class GuardedParser(HTTPRequestParser):
         def received(self, data: bytes) -> int:
@@ -138,7 +138,7 @@ def _guarded_channel(guard: Guard) -> type[HTTPChannel]:
 
 
 def _open_browser(address: str, folder: Path) -> None:
-    """By way of a private file, since other users can read a browser's command line."""
+    """Open the address through a private file, since others can read a browser's command line."""
     page = folder / "open.html"
     write_whole(
         page,

@@ -17,7 +17,7 @@ from diarize.printable import one_line
 from diarize.report.wording import listed
 from diarize.web import limits
 
-_MOST_DEPTH, _NAME_BYTES, _SUFFIX_BYTES = 8, 230, 10
+_MAX_DEPTH, _NAME_BYTES, _SUFFIX_BYTES = 8, 230, 10
 _UNFIT_FOR_WINDOWS = re.compile(
     r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|conin\$|conout\$|(com|lpt)\w) *(\.|$))', re.IGNORECASE
 )
@@ -37,7 +37,7 @@ def _safe_name(name: str) -> str:
 def safe_parts(path: str) -> list[str]:
     """The folders and the name in a path from the browser. Joined to a folder, they stay in it."""
     parts = [part for part in re.split(r"[/\\]", one_line(path)) if part.strip(". ")]
-    return [_safe_name(part) for part in parts[-_MOST_DEPTH:]] or ["document"]
+    return [_safe_name(part) for part in parts[-_MAX_DEPTH:]] or ["document"]
 
 
 class Upload:
@@ -48,7 +48,7 @@ class Upload:
     """
 
     def __init__(self, name: str) -> None:
-        self.parts, self._room = safe_parts(name), limits.most_bytes(name)
+        self.parts, self._room = safe_parts(name), limits.max_bytes(name)
         descriptor, path = tempfile.mkstemp()
         os.close(descriptor)
         self.path, self.hash = Path(path), sha256()
@@ -91,7 +91,7 @@ class UploadRequest(Request):
         return self._uploads[-1]
 
     def uploads(self, field: str) -> list[Upload]:
-        """A file input that was left empty sends a file without a name."""
+        """The files of a field, less the nameless one that an empty file input sends."""
         streams: list[Any] = [file.stream for file in self.files.getlist(field) if file.filename]
         return streams
 
@@ -106,7 +106,7 @@ def _digest(path: Path) -> bytes:
 
 
 def _place(upload: Upload, folder: Path) -> Path:
-    """Where it replaces no other file, unless that is the same file, sent again."""
+    """A path for the upload in `folder` that is free, or holds the same file already."""
     path = folder
     for depth, part in enumerate(upload.parts, 1):
         stem, suffix = os.path.splitext(part)

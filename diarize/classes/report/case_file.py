@@ -21,7 +21,7 @@ _OTHERS = {"submission": "another student", "earlier work": "another student's e
 def _anonymous(
     passages: Sequence[SharedPassage], shown: Callable[[str], str]
 ) -> tuple[SharedPassage, ...]:
-    """Other students are numbered where they are several, so that their passages stay apart."""
+    """The passages without other students' names and texts. Several students are numbered."""
     others = list(dict.fromkeys(own.other for own in passages if own.relation in _OTHERS))
     found = []
     for own in passages:
@@ -49,12 +49,12 @@ class CaseFiles:
         self._report, self._redactor = report, Redactor(report)
 
     def page(self, submission: Submission) -> str:
-        """The files' properties are left out, since they may name anyone."""
+        """One student's case file. It omits the files' properties, since they may name anyone."""
         redacted, files = self._redactor.for_student(submission), fates(submission)
         files |= dict.fromkeys(submission.earlier_files, "earlier work")
 
         def shown(sentence: str) -> str:
-            """Also without folders, which are the teacher's or have a group's names."""
+            """The sentence redacted, and without folders, whose names may be a group's."""
             for name in sorted(files, key=len, reverse=True):
                 sentence = sentence.replace(name, PurePath(name).name)
             return redacted(sentence)

@@ -28,7 +28,7 @@ SCRIPT_HASH = f"'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}'
 
 
 class MarkedText(NamedTuple):
-    """`tests` has the name of the test behind each marked passage."""
+    """A text's paragraphs, and for each marked passage the name of the test behind it."""
 
     paragraphs: Iterator[marking.MarkedParagraph]
     tests: list[str]
@@ -50,7 +50,7 @@ def reasons_of(submission: Submission) -> marking.Reasons:
 
 
 def marked_text(submission: Submission, text: str, reasons: marking.Reasons) -> MarkedText:
-    """Where the passages of two tests overlap, the more specific test marks them."""
+    """Mark the flagged passages. Where those of two tests overlap, the more specific test wins."""
     findings = [own for own in reversed(submission.findings) if own.flagged and not own.is_whole]
     findings.sort(key=lambda finding: finding.test == own_style.TEST.name)
     marks: list[SetAside] = []
@@ -83,7 +83,7 @@ class Cell(NamedTuple):
 
 
 def results_of(submission: Submission) -> list[Cell]:
-    """For every test, in the order of the report's columns."""
+    """A cell for every test, in the order of the report's columns."""
     findings = {finding.test: finding for finding in submission.findings}
     reasons = dict.fromkeys(findings, submission.incomplete or "") | dict(submission.not_run)
     return [Cell(test, findings.get(test.name), reasons.get(test.name, "")) for test in TESTS]
@@ -112,7 +112,7 @@ def fates(submission: Submission) -> dict[str, str]:
 
 
 def _shown_paths(names: Sequence[str]) -> dict[str, str]:
-    """Without the teacher's own folders, since a student may be shown the page."""
+    """Each path without the teacher's own folders, since a student may be shown the page."""
     depth = shared_depth(PurePath(name).parts[:-1] for name in names)
     return {name: "/".join(PurePath(name).parts[max(depth - 1, 0) :]) for name in names}
 

@@ -13,11 +13,11 @@ from diarize.classes.results import Submission
 # In the picture's units. The names start right of the arcs.
 ARC_SPACE = 104
 _ROW, _BETWEEN_GROUPS, _MARGIN = 22, 12, 12
-_MOST_NAMES, _LONGEST_NAME = 60, 34
+_MAX_NAMES, _MAX_NAME_LENGTH = 60, 34
 
 
 class Node(NamedTuple):
-    """`student` is None for earlier work and sources."""
+    """A name in the picture. `student` is None for earlier work and sources."""
 
     label: str
     student: str | None
@@ -57,7 +57,7 @@ def _shared_words(submissions: Sequence[Submission]) -> Counter[tuple[_Text, _Te
 
 
 def draw(submissions: Sequence[Submission]) -> Picture | None:
-    """None if nobody shares text. The groups that share the most come first."""
+    """Lay out the picture, the groups that share most first. None if nobody shares text."""
     if not (words := _shared_words(submissions)):
         return None
     texts = list(dict.fromkeys(text for pair, _ in words.most_common() for text in pair))
@@ -65,14 +65,14 @@ def draw(submissions: Sequence[Submission]) -> Picture | None:
     cells = np.array([[numbers[text] for text in pair] for pair in words]).T
     graph = sparse.coo_array((np.ones(len(words)), tuple(cells)), shape=(len(texts),) * 2)
     groups = connected_components(graph, directed=False)[1]
-    shown = np.argsort(groups, kind="stable")[:_MOST_NAMES].tolist()
+    shown = np.argsort(groups, kind="stable")[:_MAX_NAMES].tolist()
     heights = {
         texts[number]: _MARGIN + row * _ROW + int(groups[number]) * _BETWEEN_GROUPS
         for row, number in enumerate(shown)
     }
     nodes = [
         Node(
-            name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…",
+            name if len(name) <= _MAX_NAME_LENGTH else f"{name[: _MAX_NAME_LENGTH - 1]}…",
             name if is_student else None,
             y,
         )

@@ -16,11 +16,11 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SUFFIX = re.compile(r" \(.*\)$")
 _BLACK = "█"
 # A shorter name, such as "A" or "12", cannot be told from the rest of a text.
-_LEAST_LETTERS = 2
+_MIN_LETTERS = 2
 # A name in so many essays, and in over half of them, is the assignment's subject: "King Lear".
-_LEAST_FOR_SUBJECT = 3
+_MIN_ESSAYS_FOR_SUBJECT = 3
 # Of a name that is run together, as Canvas's "oneillsam" is.
-_MOST_WORDS, _LEAST_LETTERS_OF_A_PART = 5, 3
+_MAX_WORDS, _MIN_LETTERS_OF_A_PART = 5, 3
 
 # The words of a name, in lower case and without accents.
 _Name = tuple[str, ...]
@@ -42,34 +42,34 @@ def _rotations(words: _Name) -> set[_Name]:
 
 def _run_together(student: str) -> set[str]:
     """A name as Canvas, a file's name or an address spells it: "leeann" and "annlee"."""
-    return {"".join(form) for form in _rotations(_words(_SUFFIX.sub("", student))[:_MOST_WORDS])}
+    return {"".join(form) for form in _rotations(_words(_SUFFIX.sub("", student))[:_MAX_WORDS])}
 
 
 def _any_order(student: str) -> set[str]:
-    """Also, of a long name whose words are not known, with any end of it put first."""
+    """Like `_run_together`, with every rotation of a long name whose words are not known."""
     names = _run_together(student)
-    if len(names) == 1 and len(name := min(names)) > 2 * _LEAST_LETTERS_OF_A_PART:
-        cuts = range(_LEAST_LETTERS, len(name) - _LEAST_LETTERS + 1)
+    if len(names) == 1 and len(name := min(names)) > 2 * _MIN_LETTERS_OF_A_PART:
+        cuts = range(_MIN_LETTERS, len(name) - _MIN_LETTERS + 1)
         names |= {name[cut:] + name[:cut] for cut in cuts}
     return names
 
 
 def _is_part(word: str, name: str) -> bool:
     """Whether `word` may be the first or the last name in one that is run together."""
-    is_long = _LEAST_LETTERS_OF_A_PART <= len(word) <= len(name) - _LEAST_LETTERS
+    is_long = _MIN_LETTERS_OF_A_PART <= len(word) <= len(name) - _MIN_LETTERS
     return is_long and (name.startswith(word) or name.endswith(word))
 
 
 def _forms(student: str) -> set[_Name]:
     """A student's name, also with the family name first or last."""
     words = _words(_SUFFIX.sub("", student))
-    if len(words) > 1 and min(map(len, words)) >= _LEAST_LETTERS:
+    if len(words) > 1 and min(map(len, words)) >= _MIN_LETTERS:
         return {words, (*words[1:], words[0]), (words[-1], *words[:-1])}
     return {words}
 
 
 def _aliases(submission: Submission) -> set[str]:
-    """The platform's name for a student stays theirs when the teacher types another."""
+    """A student's name in the report, and the platform's, which the teacher may have changed."""
     return {submission.student}.union(*map(names_in, (*submission.files, *submission.replaced)))
 
 
@@ -89,7 +89,7 @@ class Redactor:
         self._aliases = {own.student: _aliases(own) for own in report.submissions}
         aliases = (alias for own in self._aliases.values() for alias in own)
         self._joined = {name for alias in aliases for name in _any_order(alias)}
-        self._is_telling = lru_cache(None)(self._tells_who)
+        self._is_identifying = lru_cache(None)(self._identifies_student)
 
     @cached_property
     def _wordings(self) -> list[str]:
@@ -101,17 +101,17 @@ class Redactor:
         words = (set(filter(str.islower, _WORD.findall(text))) for text in self._texts)
         return Counter(_folded(word) for own in words for word in own)
 
-    def _tells_who(self, name: _Name) -> bool:
-        if sum(map(str.isalpha, "".join(name))) < _LEAST_LETTERS:
+    def _identifies_student(self, name: _Name) -> bool:
+        if sum(map(str.isalpha, "".join(name))) < _MIN_LETTERS:
             return False
         essays = sum(f" {' '.join(name)} " in wording for wording in self._wordings)
-        return essays < _LEAST_FOR_SUBJECT or 2 * essays <= len(self._texts)
+        return essays < _MIN_ESSAYS_FOR_SUBJECT or 2 * essays <= len(self._texts)
 
     def _is_meant(self, name: _Name, first_word: str) -> bool:
-        """Not where it is a word that several essays have in lower case, such as "will"."""
+        """Whether a match means the student, and is no common lower-case word such as "will"."""
         if len(name) == 1 and first_word.islower() and self._in_lower_case[name[0]] > 1:
             return False
-        return self._is_telling(name)
+        return self._is_identifying(name)
 
     def _respelled(
         self, text: str, aliases: Collection[str], concerned: Collection[str]
@@ -123,7 +123,7 @@ class Redactor:
         matches = list(_WORD.finditer(text))
         words = tuple(_folded(match[0]).strip(digits) for match in matches)
         for index, (first, word) in enumerate(zip(matches, words, strict=True)):
-            for end, last in enumerate(matches[index : index + _MOST_WORDS], index + 1):
+            for end, last in enumerate(matches[index : index + _MAX_WORDS], index + 1):
                 name, is_spaced = words[index:end], " " in text[first.start() : last.end()]
                 if is_spaced and (first[0].islower() or last[0].islower()):
                     continue
@@ -136,7 +136,7 @@ class Redactor:
                 parts = (word, word[1:], word[:-1]) if is_address else (word,)
                 is_own = any(_is_part(part, name) for part in parts for name in own)
                 is_there = any(_is_part(part, name) for part in parts for name in theirs)
-                if is_there and not is_own and self._is_telling((word,)):
+                if is_there and not is_own and self._is_identifying((word,)):
                     yield first.span()
 
     def for_student(self, submission: Submission) -> Callable[[str], str]:

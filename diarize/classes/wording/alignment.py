@@ -22,7 +22,7 @@ _SEED_LENGTH = 3
 _MAX_GAP, _MAX_DRIFT = 20, 12
 # A run that one text repeats is matched with at most this many of its occurrences.
 _MAX_PLACES = 4
-LEAST_WORDS = 12
+_MIN_PASSAGE_WORDS = 12
 
 
 def _repeated_runs(texts: Sequence[Words]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
@@ -131,7 +131,7 @@ def _chains(runs: list[Identical]) -> Iterator[Chain]:
         near.append(index)
     used = {-1}
     for index in sorted(range(len(runs)), key=lambda n: -totals[n]):
-        if totals[index] < LEAST_WORDS:
+        if totals[index] < _MIN_PASSAGE_WORDS:
             return
         chain = []
         while index not in used:
@@ -166,7 +166,7 @@ def align(one: Words, other: Words) -> list[Chain]:
             if not taken[0][run.first : run.first + run.length].any()
             and not taken[1][run.second : run.second + run.length].any()
         ]
-        if matched_words(free) >= LEAST_WORDS:
+        if matched_words(free) >= _MIN_PASSAGE_WORDS:
             found.append(free)
             for first, second, length in free:
                 taken[0][first : first + length] = taken[1][second : second + length] = True

@@ -28,7 +28,7 @@ REPORT_FOLDER = "report"
 
 _FALSE_ALARM_RATE = 0.05
 # A further process takes as long to load the models as this many essays take to check.
-_STUDENTS_FOR_A_PROCESS, _MOST_PROCESSES = 50, 4
+_STUDENTS_FOR_A_PROCESS, _MAX_PROCESSES = 50, 4
 _STEPS = {
     "Reading": "Reading the files",
     "Indexing": "Looking for shared wording",
@@ -57,7 +57,7 @@ def unusable(paths: list[Path], _: Options) -> dict[Path, str]:
 
 
 def count_documents(folder: Path, _: Options) -> int:
-    """In a run's folder, with the earlier work."""
+    """The number of documents in a run's folder, with the earlier work."""
     try:
         return len(collect([folder / SUBMISSIONS, folder / EARLIER]))
     finally:
@@ -112,7 +112,7 @@ def find_roster(task: tuple[Path, float], _: Options) -> FoundRoster:
 
 @dataclass(frozen=True)
 class ClassTask:
-    """`omitted` are those whom the teacher left out. A file is given up after `seconds`."""
+    """A class to check. The teacher left out `omitted`. `seconds` is the timeout for a file."""
 
     roster: Roster
     omitted: tuple[Student, ...]
@@ -134,7 +134,7 @@ def _reworded(submission: "Submission") -> "Submission":
 
 
 def _left_out(students: tuple[Student, ...]) -> list[str]:
-    """Every file that was handed in is accounted for, also one that is not checked."""
+    """A note that names the omitted students and their files, so that all are accounted for."""
     names = [
         f"{own.name} ({', '.join(PurePath(file.name).name for file in handed_in(own))})"
         for own in students
@@ -154,7 +154,7 @@ def check(task: ClassTask, _: Options) -> str:
         task.progress.write(_STEPS.get(step, _LAST_STEP), done, total)
 
     options = {"false_alarm_rate": _FALSE_ALARM_RATE, "template": task.assignment}
-    processes = min(1 + len(task.roster.students) // _STUDENTS_FOR_A_PROCESS, _MOST_PROCESSES)
+    processes = min(1 + len(task.roster.students) // _STUDENTS_FOR_A_PROCESS, _MAX_PROCESSES)
     try:
         with on_this_machine(processes, task.seconds, task.progress.raise_if_cancelled) as workers:
             report = run_class(task.roster, options, Batch(workers), progress, title=task.title)

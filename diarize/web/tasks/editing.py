@@ -41,7 +41,7 @@ def _edit_on_disk(path: Path, replacement: Path | None) -> str | None:
 
 
 def _edit_zip(path: str, edits: Mapping[int, Path | None]) -> dict[int, str]:
-    """Gives the new names by position. Dates are kept, since they can tell which is the newer."""
+    """Rewrite a zip, and give the new names by position. It keeps dates, which order versions."""
     names, status, renamed = list_members(path), os.stat(path), {}
     draft = Path(path).with_name(".edited")
     try:
@@ -78,7 +78,7 @@ def _copy(old: zipfile.ZipFile, position: int, name: str, new: zipfile.ZipFile) 
 
 
 def edit(edits: Edits, _: Options) -> dict[InputFile, str]:
-    """Gives, for each document that was replaced, what its replacement is shown as."""
+    """Apply the edits. Gives, for each replaced document, the name of its replacement."""
     names = {}
     zips: defaultdict[str, dict[int, InputFile]] = defaultdict(dict)
     for file, replacement in edits.items():

@@ -79,7 +79,7 @@ def _stop_check(run: ClassRun) -> None:
 
 
 def _edit_documents(run: ClassRun) -> dict[str, int]:
-    """Remove and replace single ones. Gives a replacement's name, and the number that it takes."""
+    """Remove and replace documents. Gives each replacement's name, and the number that it takes."""
     numbers = run.numbered.files if run.has_students else {}
     by_number = {str(number): file for file, number in numbers.items()}
     removed = [by_number[n] for n in request.form.getlist("remove-document") if n in by_number]
@@ -122,7 +122,7 @@ def _receive_files(run: ClassRun) -> None:
 
 
 def _receive_pasted(run: ClassRun) -> None:
-    """The form tells which text it showed, so that an old tab undoes no newer text."""
+    """Take the pasted assignment. The form says which text it showed, so no old tab undoes it."""
     kept, text = run.entered.get(_PASTED, ""), typed(_PASTED)
     shown = request.form.get("shown", text_digest(kept))
     if text_digest(text) == shown:

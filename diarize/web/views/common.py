@@ -35,7 +35,7 @@ def opened(number: int, kind: type[_Run]) -> Iterator[_Run]:
 
 
 def request_key() -> str | None:
-    """The same for one showing of a form that is sent twice unchanged, as by a double click."""
+    """A key of the form and its content, which is equal if a double click sends it twice."""
     # Parsing may refuse the form, which must then leave no run behind.
     if "token" not in request.form:
         return None
@@ -58,7 +58,7 @@ def to_change(number: int | None, kind: type[_Run]) -> Iterator[_Run]:
 
 
 def go(endpoint: str, run: Run | None = None, **values: Any) -> Response:
-    """Every form is answered by a redirection, so that reloading sends nothing twice."""
+    """Redirect to `endpoint`. Every form is answered so, and reloading then sends nothing."""
     return redirect(url_for(endpoint, number=run.number if run else None, **values), 303)
 
 
@@ -74,7 +74,7 @@ def uploads(field: str) -> list[Upload]:
 
 
 def typed(field: str) -> str:
-    """A browser sends each line break of a text area as two characters."""
+    """The value of a text field, with the browser's CRLF as a plain line break."""
     return request.form.get(field, "").replace("\r\n", "\n")
 
 

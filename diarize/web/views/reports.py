@@ -36,7 +36,7 @@ def _to_form(run: Run) -> Response:
 
 @routes.get("/")
 def show(number: int) -> str | Response:
-    """Leads to wherever the run has got to."""
+    """Show the run's progress, or redirect to its report or its form."""
     with opened(number, Run) as run:
         if run.is_running:
             return page("progress.html", run=run, step=run.jobs[-1].step())
@@ -47,7 +47,7 @@ def show(number: int) -> str | Response:
 
 @routes.get("/resume")
 def resume(number: int) -> Response:
-    """Where a form leads that was sent twice. A class's files lead to its students."""
+    """Redirect a form that was sent twice to the page that it led to the first time."""
     with opened(number, Run) as run:
         return go(".show", run) if run.is_running or run.kind == "text" else _to_form(run)
 

@@ -27,7 +27,7 @@ _SECONDS_FOR_A_CLASS = 86_400
 # A cancelled run needs a second to end the process that it is waiting for.
 _SECONDS_TO_STOP = 2
 # With more options than this in all its lists together, the page would be slow to load.
-_MOST_OPTIONS = 10_000
+_MAX_OPTIONS = 10_000
 
 
 def _unreadable(run: ClassRun) -> dict[str, Any]:
@@ -66,7 +66,7 @@ def show(number: int) -> str | Response:
             unreadable=_unreadable(run),
             short_names=short_names,
             path=PurePath,
-            lists_all=len(corrected.earlier) * len(corrected.rows) <= _MOST_OPTIONS,
+            lists_all=len(corrected.earlier) * len(corrected.rows) <= _MAX_OPTIONS,
         )
 
 
@@ -97,7 +97,7 @@ def _take_changes(run: ClassRun) -> dict[str, str]:
 
 @routes.post("/corrections")
 def save(number: int) -> dict[str, str]:
-    """The page's script sends each change, so that reloading loses none. Gives the new `shown`."""
+    """Save a change that the script sends, so that reloading loses none. Gives the new `shown`."""
     with opened(number, ClassRun) as run:
         return _take_changes(run)
 

@@ -66,7 +66,7 @@ def _read(path: Path, seconds: float, job: BackgroundJob) -> str:
     return text
 
 
-def _look(
+def _report_on_text(
     source: str | Path, authors: int | None, title: str, seconds: float, job: BackgroundJob
 ) -> Report:
     text = _read(source, seconds, job) if isinstance(source, Path) else source
@@ -98,12 +98,12 @@ def _receive_file(run: TextRun) -> Path | None:
 def _start(run: TextRun, source: str | Path) -> Response:
     authors, seconds = _NUMBERS[run.entered[_AUTHORS]], all_runs().seconds
     field = _FILE if isinstance(source, Path) else _TEXT
-    run.start(partial(_look, source, authors, run.title, seconds), field)
+    run.start(partial(_report_on_text, source, authors, run.title, seconds), field)
     return go("runs.show", run)
 
 
-def _overtaken(number: int) -> TextRun | None:
-    """The run, if another tab has changed it since this form was shown. The form starts its own."""
+def _changed_elsewhere(number: int) -> TextRun | None:
+    """The run, if another tab has changed it since this form was shown, and else None."""
     key = request_key()
     with opened(number, TextRun) as run:
         is_current = request.form.get("shown", str(run.version)) == str(run.version)
@@ -113,12 +113,12 @@ def _overtaken(number: int) -> TextRun | None:
 @routes.post("/text")
 @routes.post("/text/<int:number>")
 def look(number: int | None = None) -> Response:
-    overtaken = _overtaken(number) if number else None
-    with to_change(None if overtaken else number, TextRun) as run:
-        is_file_shown = overtaken and overtaken.file == request.form.get("kept")
-        if overtaken and is_file_shown and stored(overtaken.folder / _FILE):
-            shutil.copytree(overtaken.folder / _FILE, run.folder / _FILE)
-            run.file = overtaken.file
+    changed = _changed_elsewhere(number) if number else None
+    with to_change(None if changed else number, TextRun) as run:
+        is_file_shown = changed and changed.file == request.form.get("kept")
+        if changed and is_file_shown and stored(changed.folder / _FILE):
+            shutil.copytree(changed.folder / _FILE, run.folder / _FILE)
+            run.file = changed.file
         run.cancel()
         run.clear_messages()
         run.version += 1
