@@ -48,12 +48,6 @@ EARLIER_COLUMNS = (
 )
 # These come last, so that the others keep the places that they had in release 0.1.0.
 LATER_COLUMNS = ("flagged_by", "author_kinds", "shared_with", "shared_words")
-# For each test, the label of a row that it flags.
-_LABELS = {
-    own_style.TEST.name: "suspicious",
-    shared_wording.TEST.name: "shared",
-    earlier_work.TEST.name: "different",
-}
 # Nobody reads more than this on a page. The CSV and JSON have every row.
 _ROWS_IN_INDEX = 10_000
 _TEMP_VARIABLE = "TMP" if os.name == "nt" else "TMPDIR"
@@ -124,7 +118,12 @@ class CheckedFile(Submission):
     @property
     def label(self) -> str:
         """One word for all tests, so that a flagged row never opens with "consistent"."""
-        return _LABELS[self.flagged_by[0]] if self.flagged_by else self.own_verdict
+        labels = {
+            own_style.TEST.name: "suspicious",
+            shared_wording.TEST.name: "shared",
+            earlier_work.TEST.name: "different",
+        }
+        return labels[self.flagged_by[0]] if self.flagged_by else self.own_verdict
 
     @property
     def rank(self) -> tuple[int, float]:

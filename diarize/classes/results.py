@@ -208,15 +208,20 @@ class Submission:
         return stored
 
 
-@dataclass(frozen=True)
 class ClassReportLike(Protocol):
     """What the pages and tables read of a `ClassReport`, which imports them to save itself."""
 
-    submissions: tuple[Submission, ...]
-    false_alarm_rate: float
-    assignment: tuple[str, ...]
-    notes: tuple[str, ...]
-    title: str
-    model: str
+    @property
+    def submissions(self) -> tuple[Submission, ...]: ...
+    @property
+    def false_alarm_rate(self) -> float: ...
+    @property
+    def assignment(self) -> tuple[str, ...]: ...
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+    @property
+    def title(self) -> str: ...
+    @property
+    def model(self) -> str: ...
 
     def to_dict(self) -> dict[str, Any]: ...

@@ -32,7 +32,7 @@ def check_page(
 ) -> str:
     """In a batch, `index` is the address of the index page, `comparison` the result against
     earlier work, and `shared` the passages that the text shares with others."""
-    in_batch = {"index": index, "comparison": comparison, "shared": shared}
+    in_batch: dict[str, Any] = {"index": index, "comparison": comparison, "shared": shared}
     return render("check.html", result=check, title=title, **in_batch, **check_values(check))
 
 

@@ -1,11 +1,9 @@
 """What a report reads of each kind of result. The result classes describe the fields.
 
-Results import their reports, so reports know results only by these protocols. Each is a frozen
-dataclass, which tells a type checker that its fields are read-only.
+Results import their reports, so reports know results only by these protocols.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -15,68 +13,98 @@ from diarize.records import AuthorKind, Breach, Evidence, Passage, Segment, Verd
 from diarize.spans import SetAside, Span
 
 
-@dataclass(frozen=True)
 class ResultLike(Protocol):
-    text: str | None
-    set_aside: tuple[SetAside, ...]
+    @property
+    def text(self) -> str | None: ...
+    @property
+    def set_aside(self) -> tuple[SetAside, ...]: ...
 
 
-@dataclass(frozen=True)
 class CheckLike(ResultLike, Protocol):
-    verdict: Verdict
-    p_value: float | None
-    false_alarm_rate: float
-    passages: tuple[Passage, ...]
-    sentences: tuple[Span, ...]
-    sentence_scores: NDArray[np.float64]
+    @property
+    def verdict(self) -> Verdict: ...
+    @property
+    def p_value(self) -> float | None: ...
+    @property
+    def false_alarm_rate(self) -> float: ...
+    @property
+    def passages(self) -> tuple[Passage, ...]: ...
+    @property
+    def sentences(self) -> tuple[Span, ...]: ...
+    @property
+    def sentence_scores(self) -> NDArray[np.float64]: ...
 
 
-@dataclass(frozen=True)
 class SegmentationLike(ResultLike, Protocol):
-    n_authors: int
-    n_authors_probabilities: Mapping[int, float]
-    segments: tuple[Segment, ...]
-    sentences: tuple[Span, ...]
-    posteriors: NDArray[np.float64]
-    author_names: tuple[str | None, ...]
-    author_kinds: tuple[AuthorKind, ...]
-    author_evidence: tuple[tuple[Evidence, ...], ...]
+    @property
+    def n_authors(self) -> int: ...
+    @property
+    def n_authors_probabilities(self) -> Mapping[int, float]: ...
+    @property
+    def segments(self) -> tuple[Segment, ...]: ...
+    @property
+    def sentences(self) -> tuple[Span, ...]: ...
+    @property
+    def posteriors(self) -> NDArray[np.float64]: ...
+    @property
+    def author_names(self) -> tuple[str | None, ...]: ...
+    @property
+    def author_kinds(self) -> tuple[AuthorKind, ...]: ...
+    @property
+    def author_evidence(self) -> tuple[tuple[Evidence, ...], ...]: ...
 
 
-@dataclass(frozen=True)
 class BreachesLike(ResultLike, Protocol):
-    breaches: tuple[Breach, ...]
+    @property
+    def breaches(self) -> tuple[Breach, ...]: ...
 
 
-@dataclass(frozen=True)
 class VerificationLike(Protocol):
-    verdict: str
-    probability: float | None
-    p_value: float | None
-    stranger_p_value: float | None
-    prior: float
-    false_alarm_rate: float
-    known_words: int
-    known_texts: int
+    @property
+    def verdict(self) -> str: ...
+    @property
+    def probability(self) -> float | None: ...
+    @property
+    def p_value(self) -> float | None: ...
+    @property
+    def stranger_p_value(self) -> float | None: ...
+    @property
+    def prior(self) -> float: ...
+    @property
+    def false_alarm_rate(self) -> float: ...
+    @property
+    def known_words(self) -> int: ...
+    @property
+    def known_texts(self) -> int: ...
 
 
-@dataclass(frozen=True)
 class AttributionLike(Protocol):
-    author: str | None
-    probabilities: Mapping[str, float]
-    someone_else: float
-    prior: float
-    method: str
+    @property
+    def author(self) -> str | None: ...
+    @property
+    def probabilities(self) -> Mapping[str, float]: ...
+    @property
+    def someone_else(self) -> float: ...
+    @property
+    def prior(self) -> float: ...
+    @property
+    def method(self) -> str: ...
 
 
-@dataclass(frozen=True)
 class RollingLike(ResultLike, Protocol):
-    starts: tuple[int, ...]
-    ends: tuple[int, ...]
-    names: tuple[str, ...]
-    authors: tuple[str, ...]
-    scores: NDArray[np.float64]
-    window: int
-    method: str
+    @property
+    def starts(self) -> tuple[int, ...]: ...
+    @property
+    def ends(self) -> tuple[int, ...]: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def authors(self) -> tuple[str, ...]: ...
+    @property
+    def scores(self) -> NDArray[np.float64]: ...
+    @property
+    def window(self) -> int: ...
+    @property
+    def method(self) -> str: ...
 
     def _extent(self) -> int: ...

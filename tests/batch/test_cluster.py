@@ -108,11 +108,11 @@ def test_links_are_those_of_a_plain_run_despite_a_hang_and_a_crash(archive, clus
     crossdoc.cli.main(["links", "essays", "--csv", "plain.csv"])
     archive.add("2a.txt", "Crash the reader.")
     archive.add("2b.txt", "Hang the reader.")
-    done = archive.run(f"crossdoc links essays --csv out.csv --timeout 20 {cluster}")
+    done = archive.run(f"crossdoc links essays --csv out.csv --timeout 8 {cluster}")
     *rows, crashed, hung = table("out.csv")
     assert rows == table("plain.csv"), done.stderr
     assert "crashed its reader" in crashed["error"]
-    assert "not done after 20 s" in hung["error"]
+    assert "not done after 8 s" in hung["error"]
 
 
 def test_a_bad_option_is_one_error_on_a_cluster_too(archive, cluster):

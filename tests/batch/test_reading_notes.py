@@ -1,13 +1,13 @@
 """What reading found reaches every output, also from worker processes."""
 
 import shutil
-import subprocess
-import sys
 
 import pytest
 
 import crossdoc
+import crossdoc.cli
 import diarize
+import diarize.cli
 from tests.support.paths import ORDINARY_FILES
 
 FOUND = {
@@ -17,12 +17,15 @@ FOUND = {
 }
 
 
-def run(folder, *command):
-    done = subprocess.run(
-        [sys.executable, "-m", *command], cwd=folder, capture_output=True, encoding="utf-8"
-    )
-    assert done.returncode in (0, 1), done.stderr
-    return done.stdout + done.stderr
+@pytest.fixture
+def run(capsys):
+    def run(program, *arguments):
+        code = {"diarize": diarize.cli, "crossdoc": crossdoc.cli}[program].main(arguments)
+        printed = capsys.readouterr()
+        assert code in (0, 1), printed.err
+        return printed.out + printed.err
+
+    return run
 
 
 def has_every_note(output):
@@ -30,25 +33,26 @@ def has_every_note(output):
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "class").mkdir()
     for name in FOUND:
         shutil.copy(ORDINARY_FILES / name, tmp_path / "class")
     return tmp_path
 
 
-def test_check(folder):
+def test_check(folder, run):
     command = "diarize", "check", "class", "--jobs", "2"
-    assert has_every_note(run(folder, *command, "--json", "--csv", "a.csv", "--html", "pages"))
+    assert has_every_note(run(*command, "--json", "--csv", "a.csv", "--html", "pages"))
     assert has_every_note((folder / "a.csv").read_text(encoding="utf-8"))
     pages = (page.read_text(encoding="utf-8") for page in (folder / "pages").rglob("*.html"))
     assert has_every_note(" ".join(pages))
-    assert has_every_note(run(folder, *command))
+    assert has_every_note(run(*command))
 
 
-def test_cluster(folder):
+def test_cluster(folder, run):
     command = "crossdoc", "cluster", "class", "--jobs", "2", "--csv", "a.csv", "--html", "a.html"
-    assert has_every_note(run(folder, *command))
+    assert has_every_note(run(*command))
     for name in ("a.csv", "a.html"):
         assert has_every_note((folder / name).read_text(encoding="utf-8"))
     texts = [diarize.read(ORDINARY_FILES / name) for name in FOUND]

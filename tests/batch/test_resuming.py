@@ -50,11 +50,11 @@ def test_a_hang_and_a_crash_cost_their_own_rows_only(archive, run):
     run("diarize check essays --csv plain.csv")
     archive.add("2a.txt", "Crash the reader.")
     archive.add("2b.txt", "Hang the reader.")
-    done = archive.run("diarize check essays --csv out.csv --jobs 2 --timeout 20")
+    done = archive.run("diarize check essays --csv out.csv --jobs 2 --timeout 8")
     *rows, crashed, hung = table("out.csv")
     assert rows == table("plain.csv")
     assert "crashed its reader" in crashed["error"]
-    assert "not done after 20 s" in hung["error"]
+    assert "not done after 8 s" in hung["error"]
     assert done.returncode == 2
     assert done.stderr == "diarize: error: 2 of 11 files could not be checked\n"
 

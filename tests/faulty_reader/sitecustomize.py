@@ -3,8 +3,8 @@
 Each reading is logged in the folder READER_LOG, with the process that started the reader.
 """
 
+import ctypes
 import os
-import re
 import signal
 import sys
 import time
@@ -20,8 +20,8 @@ if "serve_parent()" in sys.orig_argv[-1]:
         with open(folder / "read", "a") as log:
             print(word, os.getppid(), os.getpid(), file=log)
         if word == "Hang":
-            # Holds the interpreter's lock, as a loop in a C library would.
-            re.match("(a+)+b", "a" * 100)
+            # Holds the interpreter's lock, as a loop in a C library would, but takes no processor.
+            ctypes.PyDLL(None).sleep(3600)
         if word == "Crash":
             os.kill(os.getpid(), signal.SIGKILL)
         while word == "Hold" and (folder / "hold").exists():
