@@ -16,7 +16,12 @@ from tests.stored.answers import linking_answers, long_answers, model_answers
 from tests.support.stored_samples import STORED, sample
 
 ROOT = STORED.parents[1]
-ANSWERS, LONG_ANSWERS = sample("0.2.0", "model_answers"), sample("0.2.0", "long_answers")
+# The samples of 0.2.0 also hold the answers of the models of 0.1.0.
+RELEASES = sorted(path.parent.name for path in STORED.glob("*/model_answers.json"))
+ANSWERS, LONG_ANSWERS = (
+    {path: own for release in RELEASES for path, own in sample(release, name).items()}
+    for name in ("model_answers", "long_answers")
+)
 
 
 @pytest.fixture(autouse=True)
@@ -56,16 +61,19 @@ def test_a_model_divides_a_long_text_as_it_did(path):
     assert without_reasons(long_answers(ROOT / path)) == approximately(then)
 
 
-@pytest.mark.parametrize(("release", "tolerance"), [("0.1.0", NEAR), ("0.2.0", 0.005)])
+@pytest.mark.parametrize(
+    ("release", "tolerance"), [("0.1.0", NEAR), *((r, 0.005) for r in RELEASES)]
+)
 def test_a_linking_model_answers_as_it_did(release, tolerance):
     """The patterns of some habits were mended after 0.1.0."""
     then = sample(release, "linking_answers")
     assert linking_answers(STORED / release / "linking.model") == approximately(then, tolerance)
 
 
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("name", ["tiny-patchwork", "tiny-forum"])
-def test_a_calibration_for_a_trained_model_gives_a_verdict(name, two_voices):
-    folder = STORED / "0.2.0"
+def test_a_calibration_for_a_trained_model_gives_a_verdict(release, name, two_voices):
+    folder = STORED / release
     calibration = diarize.Calibration.load(folder / f"{name}.calibration.json")
     check = diarize.find_intrusions(
         two_voices, 0.25, preset=folder / f"{name}.model", calibration=calibration

@@ -122,7 +122,7 @@ def test_a_calibration_for_a_shipped_model_opens_whole(release, name):
 
 @each_shipped_model
 def test_a_calibration_for_a_shipped_model_answers_as_it_did(release, name, two_voices):
-    preset, encoder = name.partition("-")[0], "neural" * name.endswith("-neural")
+    preset, encoder = name.partition("-")[0], "neural" * ("-neural" in name)
     options = {} if preset == "prose" else {"preset": preset}
     if encoder:
         skip_without_transformer(name)

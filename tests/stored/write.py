@@ -1,5 +1,7 @@
 """Write a sample of each stored format: `python -m tests.stored.write VERSION`.
 
+In place of VERSION, the absolute path of a new folder writes a trial there.
+
 A release adds a folder and never changes an earlier one. All texts here are model-written.
 english.txt avoids the words that a habit's pattern has been mended for, so its scores stay exact.
 """
@@ -8,18 +10,17 @@ import hashlib
 import json
 import os
 import random
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from recipes.comparison import fit_comparisons
-
 import crossdoc
 import diarize
-from diarize.datasets.corpus import Writing, split_by_author
+from diarize.datasets.corpus import Writing
 from diarize.datasets.problem import Problem
 from diarize.evaluation import compare
+from diarize.models import presets
+from diarize.models.archive import write_archive
 from diarize.models.model import Model
 from diarize.spans import Turn
 from diarize.training import fit_model, splice
@@ -34,10 +35,11 @@ ROOT = HERE.parents[1]
 CLASS = Path("examples", "class")
 # The files of the models that a new calibration can name, and the options that select them.
 SHIPPED = {
-    "prose-2": {"preset": "prose"},
-    "patchwork-2": {"preset": "patchwork"},
-    "forum": {"preset": "forum"},
-    "forum-neural": {"preset": "forum", "encoder": "neural"},
+    **{Path(file).stem: {"preset": preset} for preset, file in presets._FILES.items()},
+    **{
+        Path(file).stem: {"preset": preset, "encoder": "neural"}
+        for preset, file in presets._NEURAL_FILES.items()
+    },
 }
 
 
@@ -59,10 +61,7 @@ def spliced(writings, count):
 
 
 def tiny_model():
-    """The comparison is its own, so no corpus has a part."""
-    writings = essay_writings()
-    comparison = fit_comparisons(split_by_author(writings, 2, 0), {"essays": 1}, 100)[None]
-    return fit_model(spliced(writings, 90), name="tiny", comparisons={None: comparison})
+    return fit_model(spliced(essay_writings(), 90), name="tiny")
 
 
 def threads():
@@ -79,10 +78,11 @@ def threads():
 
 
 def tiny_linking_model():
-    """The shipped one, cut down to one language's cohort and a tenth of the trials."""
+    """The shipped one, cut down to one language and a tenth of the trials."""
     model = load_model()
     trials = {name: Trials(t.scores[::10], t.sizes[::10]) for name, t in model.trials.items()}
-    return replace(model, cohorts={"en": model.cohorts["en"]}, trials=trials)
+    network, cohorts = model.network.only(["en"]), {"en": model.cohorts["en"]}
+    return replace(model, network=network, cohorts=cohorts, trials=trials)
 
 
 def write_json(path, value):
@@ -125,21 +125,23 @@ def write_models(folder):
     problems = spliced(essay_writings(), 60)
     trained = {
         "tiny-patchwork": fit_model(problems, like="patchwork", name="tiny-patchwork", prose=tiny),
-        "tiny-forum": fit_model(list(threads()), like="forum", name="tiny-forum"),
+        "tiny-forum": fit_model(list(threads()), like="forum", name="tiny-forum", prose=tiny),
     }
+    # These borrow the network from tiny.model, which is whole. Each copy would add 4 MB.
+    whole = [folder / "tiny.model"]
     for name, model in trained.items():
-        model.save(folder / f"{name}.model")
+        write_archive(folder / f"{name}.model", "model", model.to_parts(), whole)
         diarize.calibrate(essays(), preset=model).save(folder / f"{name}.calibration.json")
-    tiny_linking_model().save(folder / "linking.model")
+    tiny_linking_model().save(folder / "linking.model", whole)
     write_json(folder / "linking_answers.json", linking_answers(folder / "linking.model"))
     compare(["equal-parts", "random"], made_set("diarization")).save(folder / "comparison")
 
 
 def write_model_answers(folder):
-    """For the files of this release and of earlier ones, by their paths in the repository."""
-    shipped = sorted((ROOT / "diarize" / "models").glob("*.model"))
-    paths = [path for path in shipped if re.fullmatch(r"(prose|patchwork|forum)(-\d+)?", path.stem)]
-    paths = [path.relative_to(ROOT) for path in [*paths, *sorted(HERE.glob("*/tiny*.model"))]]
+    """For the files of this release, by their paths from the root of the repository."""
+    names = [name for name, options in SHIPPED.items() if "encoder" not in options]
+    shipped = [Path("diarize", "models", f"{name}.model") for name in names]
+    paths = [*shipped, *(Path(os.path.relpath(p)) for p in sorted(folder.glob("tiny*.model")))]
     write_json(folder / "model_answers.json", {p.as_posix(): model_answers(p) for p in paths})
     long = [path for path in paths if path.stem.startswith("prose") or path.stem == "tiny"]
     write_json(folder / "long_answers.json", {p.as_posix(): long_answers(p) for p in long})
