@@ -1,4 +1,10 @@
-"""Karaś, Śpiewak and Sobecki (2017): the Wilcoxon signed-rank test between paragraphs."""
+"""Karaś, Śpiewak and Sobecki (2017): the Wilcoxon signed-rank test between paragraphs.
+
+As published, a text without paragraphs is cut every 10 sentences, and the floor(0.3 x paragraphs)
++ 1 lowest p-values are breaches. Chosen here: equal pairs are dropped from the test, and its
+variance is corrected for ties. Paragraphs and stop words are this project's, and tags are
+Universal, not Penn. Tasks A to C go through `grouping`.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise

@@ -1,4 +1,10 @@
-"""After Kuznetsov et al. (2016), reconstructed: a learned style function and an HMM."""
+"""After Kuznetsov et al. (2016), reconstructed: a learned style function and an HMM.
+
+Chosen here: two neighbours a side; features standardised in the document; 100 LightGBM trees of
+depth 4, trained on the bench's other folds and not on PAN 2011; a threshold from inner folds. The
+HMM runs on the style function and may leave a state unused. Cluster discrepancy is the
+Calinski-Harabasz ratio.
+"""
 
 import logging
 from collections.abc import Sequence

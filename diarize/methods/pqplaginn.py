@@ -1,4 +1,9 @@
-"""After PQPlagInn (Tschuggnall and Specht), reconstructed: pq-grams of trees in a window."""
+"""After PQPlagInn (Tschuggnall and Specht), reconstructed: pq-grams of trees in a window.
+
+Chosen here: dependency trees of tags, not constituency trees; p = 2 and q = 3; a window of 5
+sentences; Pearson's chi-square, the best of four distances tried on the Task A data; and the
+tuned threshold with its slack.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

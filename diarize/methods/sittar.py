@@ -1,4 +1,8 @@
-"""After Sittar, Iqbal and Nawab (2016), reconstructed: k-means on distances between groups."""
+"""After Sittar, Iqbal and Nawab (2016), reconstructed: k-means on distances between groups.
+
+As published, a group has 7 sentences in Task A and 5 in B and C. Chosen here: nine of the 15
+measures, the standardised Euclidean distance, and the range of the random k, 2 to 10.
+"""
 
 import warnings
 from dataclasses import dataclass
