@@ -14,7 +14,7 @@ from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import start
 from diarize.evaluation.tables import Grid
 from diarize.features.comparison import OTHER_TEXT
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.models.presets import load_model
 from diarize.pipeline.hmm import fit_hmm

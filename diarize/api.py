@@ -16,8 +16,8 @@ from diarize.pipeline.building import build_breaches, build_check, build_segment
 from diarize.pipeline.calibrating import calibration_from
 from diarize.pipeline.method import Request
 from diarize.pipeline.partitions import MAX_AUTHORS
-from diarize.pipeline.units import joined_units
 from diarize.results import Breaches, IntrusionCheck, Segmentation
+from diarize.text.arguments import joined_units
 from diarize.text.document import Document, Quotations, prepare
 
 Spans = Iterable[tuple[int, int]]

@@ -23,7 +23,7 @@ from diarize.models.changes import decide
 from diarize.models.line_head import ANY_CHANGE
 from diarize.models.model import Model
 from diarize.models.presets import load_model
-from diarize.network.lines import cuts_of
+from diarize.network.threads import cuts_of
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.spans import Turn
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.features.items import find_sorted
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
-from diarize.features.style import damped_residuals, unit_length
+from diarize.features.matrices import unit_length
 
 # All are natural logarithms. "rarity" is the inverse document frequency. For an item that a span
 # has, "stranger's rate" is its odds per word in another writer's text on a near topic. The last two
@@ -77,14 +78,25 @@ class Background:
         return self.statistics.take(rows, axis=0).T * np.float32(STEP), ~is_known
 
 
+def damped_residuals(counts: NDArray, words: NDArray, rates: NDArray) -> NDArray[np.float32]:
+    """Compute Pearson residuals of counts, shrunk so that no single item dominates.
+
+    Args:
+        counts: Spans by items.
+        words: The number of words in each span.
+        rates: Each item's expected count per word.
+    """
+    expected = np.outer(words.astype(np.float32), rates)
+    scores = counts - expected
+    expected += 0.7
+    scores /= np.sqrt(expected, out=expected)
+    damping = np.abs(scores, out=expected)
+    damping *= 0.7
+    damping += 1
+    scores /= np.sqrt(damping, out=damping)
+    return scores
+
+
 def style_vectors(uses: NDArray[np.float32], words: NDArray, rates: NDArray) -> NDArray[np.float32]:
     """Spans by items: the `damped_residuals` of the counts, scaled to length 1."""
     return unit_length(damped_residuals(uses, words, rates))
-
-
-def find_sorted(known: NDArray, keys: NDArray) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Each key's place in the sorted array `known`, and whether it is there."""
-    places = known.searchsorted(keys)
-    if not len(known):
-        return places, np.zeros(len(keys), bool)
-    return places, known.take(places, mode="clip") == keys

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.items import Units, item_hash
-from diarize.features.patterns import PATTERN_HABITS, habit_bit, phrase_patterns
-from diarize.features.word_lists import WORD_CLASSES
+from diarize.features.items import Units, count_matches, item_hash
+from diarize.features.word_lists import PATTERN_HABITS, WORD_CLASSES, habit_bit, phrase_patterns
 
 _MARKS = {
     "commas": ",",
@@ -69,19 +68,15 @@ class Habits:
 
 
 def _by_pattern(units: Units) -> dict[str, NDArray]:
-    phrases, joined = phrase_patterns(units.language), "\n".join(units.texts)
-    ends = np.cumsum([len(text) + 1 for text in units.texts])
+    phrases = count_matches(phrase_patterns(units.language), units.texts)
     marked = np.flatnonzero(units.tokens["habits"])
     bits, owners = units.tokens["habits"][marked], units.token_units[marked]
-    found = {}
-    for name in PATTERN_HABITS:
-        if name in phrases:
-            places = [match.start() for match in phrases[name].finditer(joined)]
-            hits = ends.searchsorted(places, "right")
-        else:
-            hits = owners[bits & habit_bit(name) > 0]
-        found[name] = np.bincount(hits, minlength=len(units))
-    return found
+    return {
+        name: phrases[name]
+        if name in phrases
+        else np.bincount(owners[bits & habit_bit(name) > 0], minlength=len(units))
+        for name in PATTERN_HABITS
+    }
 
 
 def _per_word(units: Units) -> dict[str, NDArray]:

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -12,18 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.patterns import word_habits
-from diarize.features.word_lists import word_classes
+from diarize.features.word_lists import word_classes, word_habits
 from diarize.languages import either, load_language
 from diarize.text.normalise import code_points
 
 TOKEN = re.compile(r"\w+(?:'\w+)*|\S|\n")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_STEM_LETTERS = 5
+STEM_LETTERS = 5
 # In a language without lists, the shortest words stand in for function words.
 _SHORT_WORD = 3
 # Longer tokens are not words, and patterns take quadratic time on them.
-_LONGEST_WORD = 60
+LONGEST_WORD = 60
 _TOKEN_FIELDS = np.dtype(
     [(name, np.uint64) for name in ("lower", "stem", "ending", "frame", "shape")]
     + [("length", np.int32), ("word_class", np.int32), ("habits", np.int32)]
@@ -53,10 +52,10 @@ def _describe(token: str, language: str) -> bytes:
         frame = shape = "Name"
     else:
         frame, shape = "word", f"-{lower[-2:]}"
-    hashes = map(item_hash, (lower, lower[:_STEM_LETTERS], lower[-3:], frame, shape))
+    hashes = map(item_hash, (lower, lower[:STEM_LETTERS], lower[-3:], frame, shape))
     flags = (is_word, is_function, token[0].isupper(), token.isupper() and len(token) > 1)
     others = (is_number, is_word and "'" in token, token == "\n")
-    habits = word_habits(lower, language) if is_word and len(token) <= _LONGEST_WORD else 0
+    habits = word_habits(lower, language) if is_word and len(token) <= LONGEST_WORD else 0
     return _TOKEN_RECORD.pack(*hashes, len(token), classes.get(lower, -1), habits, *flags, *others)
 
 
@@ -67,25 +66,23 @@ def token_pattern(language: str) -> re.Pattern[str]:
     return re.compile(rf"(?i:{either(elisions)})'(?=\w)|{TOKEN.pattern}") if elisions else TOKEN
 
 
-class Occurrences(NamedTuple):
+class Items(NamedTuple):
     """For each occurrence of an item, in order: the unit that it is in, and the item's hash."""
 
     units: NDArray[np.int64]
     hashes: NDArray[np.uint64]
 
-    def where(self, keep: NDArray[np.bool_]) -> "Occurrences":
+    def where(self, keep: NDArray[np.bool_]) -> "Items":
         """Keep the occurrences where `keep` is true."""
-        return Occurrences(self.units[keep], self.hashes[keep])
+        return Items(self.units[keep], self.hashes[keep])
 
-    def ngrams(self, n: int) -> "Occurrences":
+    def ngrams(self, n: int) -> "Items":
         """Combine each `n` consecutive items of a unit into one."""
         count = max(len(self.units) - n + 1, 0)
         hashes = self.hashes[:count]
         for shift in range(1, n):
             hashes = hashes * _MULTIPLIER + self.hashes[shift : shift + count]
-        return Occurrences(self.units[:count], hashes).where(
-            self.units[:count] == self.units[n - 1 :]
-        )
+        return Items(self.units[:count], hashes).where(self.units[:count] == self.units[n - 1 :])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,24 +113,34 @@ class Units:
         return np.cumsum(self.tokens["newline"]) - 1
 
     @cached_property
-    def characters(self) -> Occurrences:
+    def characters(self) -> Items:
         """The code points of each unit, with a space at either end."""
         codes = code_points("".join(f" {text} " for text in self.texts))
         units = np.repeat(np.arange(len(self)), [len(text) + 2 for text in self.texts])
-        return Occurrences(units, codes.astype(np.uint64))
+        return Items(units, codes.astype(np.uint64))
 
     @cached_property
     def words(self) -> NDArray[np.float64]:
         """The number of words in each unit, at least 1."""
         return np.maximum(self.total(self.tokens["word"] | self.tokens["number"]), 1)
 
+    @property
+    def is_content(self) -> NDArray[np.bool_]:
+        """Mark the words that are no function words."""
+        return self.tokens["word"] & ~self.tokens["function"]
+
+    @property
+    def is_mark(self) -> NDArray[np.bool_]:
+        """Mark the tokens that are punctuation or symbols."""
+        return ~(self.tokens["word"] | self.tokens["number"] | self.tokens["newline"])
+
     def total(self, per_token: NDArray) -> NDArray[np.float64]:
         """Sum a value of each token over each unit."""
         return np.bincount(self.token_units, per_token, len(self)).astype(np.float64, copy=False)
 
-    def field(self, name: str) -> Occurrences:
+    def field(self, name: str) -> Items:
         """Use one of the tokens' hashed fields, such as "lower" or "stem", as items."""
-        return Occurrences(self.token_units, self.tokens[name])
+        return Items(self.token_units, self.tokens[name])
 
     @cached_property
     def _counted(self) -> dict[str, sparse.csr_array]:
@@ -146,7 +153,7 @@ class Units:
         return self._counted[view]
 
 
-def count(occurrences: Occurrences, n_units: int) -> sparse.csr_array:
+def count(occurrences: Items, n_units: int) -> sparse.csr_array:
     """Count occurrences: `n_units` units by the items that occur."""
     items, columns = np.unique(occurrences.hashes, return_inverse=True)
     return sum_occurrences(occurrences.units, columns, (n_units, max(len(items), 1)))
@@ -163,6 +170,15 @@ def sum_occurrences(rows: NDArray, columns: NDArray, shape: tuple[int, int]) -> 
     return sparse.csr_array((counts.astype(np.float32), found, row_starts.astype(np.int32)), shape)
 
 
+def count_matches(patterns: Mapping[str, re.Pattern], texts: Sequence[str]) -> dict[str, NDArray]:
+    """For each of `patterns`, how many of its matches start in each of the one-line `texts`."""
+    joined, ends, found = "\n".join(texts), np.cumsum([len(text) + 1 for text in texts]), {}
+    for name, pattern in patterns.items():
+        starts = [match.start() for match in pattern.finditer(joined)]
+        found[name] = np.bincount(ends.searchsorted(starts, "right"), minlength=len(texts))
+    return found
+
+
 def buckets(hashes: NDArray[np.uint64], salt: str, bits: int) -> NDArray[np.int64]:
     """Map `hashes` to 2**`bits` columns. Each `salt` gives another mapping."""
     mixed = (hashes ^ np.uint64(item_hash(salt))) * _MULTIPLIER
@@ -170,23 +186,23 @@ def buckets(hashes: NDArray[np.uint64], salt: str, bits: int) -> NDArray[np.int6
     return (mixed >> np.uint64(64 - bits)).astype(np.int64)
 
 
-def _content(units: Units) -> NDArray[np.bool_]:
-    return units.tokens["word"] & ~units.tokens["function"]
-
-
-def _marks(units: Units) -> NDArray[np.bool_]:
-    return ~(units.tokens["word"] | units.tokens["number"] | units.tokens["newline"])
+def find_sorted(known: NDArray, keys: NDArray) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Each key's place in the sorted array `known`, and whether it is there."""
+    places = known.searchsorted(keys)
+    if not len(known):
+        return places, np.zeros(len(keys), bool)
+    return places, known.take(places, mode="clip") == keys
 
 
 # A view is one way to turn text into items.
-VIEWS: dict[str, Callable[[Units], Occurrences]] = {
+VIEWS: dict[str, Callable[[Units], Items]] = {
     "words": lambda units: units.field("lower").where(units.tokens["word"]),
     "word pairs": lambda units: units.field("lower").ngrams(2),
-    "content words": lambda units: units.field("stem").where(_content(units)),
-    "names": lambda units: units.field("stem").where(_content(units) & units.tokens["capital"]),
-    "word endings": lambda units: units.field("ending").where(_content(units)),
+    "content words": lambda units: units.field("stem").where(units.is_content),
+    "names": lambda units: units.field("stem").where(units.is_content & units.tokens["capital"]),
+    "word endings": lambda units: units.field("ending").where(units.is_content),
     "function words": lambda units: units.field("frame").where(units.tokens["function"]),
-    "punctuation": lambda units: units.field("frame").where(_marks(units)),
+    "punctuation": lambda units: units.field("frame").where(units.is_mark),
     # Function words and punctuation as they stand, with every other word blanked.
     "phrasing pairs": lambda units: units.field("frame").ngrams(2),
     "phrasing triples": lambda units: units.field("frame").ngrams(3),

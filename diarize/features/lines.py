@@ -1,9 +1,9 @@
-"""The lines of forum threads, each a sentence or a paragraph, and the items in them."""
+"""The lines of forum threads, the items in them, and a forum model's weights for those items."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.items import VIEWS, Occurrences, Units, buckets, sum_occurrences
+from diarize.features.items import VIEWS, Items, Units, buckets, sum_occurrences
 
 # Items are hashed to 2**BITS buckets.
 BITS = 22
@@ -22,18 +22,46 @@ _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\ud800-\udfff]")
 _BATCH_LINES = 4000
 # A token's distance from an end of its line is binned at these values.
 _DISTANCE_BINS = (1, 2, 4, 8, 16)
+# The views that each table of weights reads.
+TABLE_VIEWS = {
+    "style": (
+        "words",
+        "word pairs",
+        "word endings",
+        "punctuation",
+        "phrasing pairs",
+        "phrasing triples",
+        "grammar pairs",
+        "character 3-grams",
+    ),
+    "topic": ("content words", "names"),
+    "cues": (
+        "words",
+        "word pairs",
+        "punctuation",
+        "phrasing triples",
+        "grammar pairs",
+        "first words",
+        "first grammar",
+        "last words",
+        "last grammar",
+    ),
+    "rarity": ("content words", "names", "word pairs", "character 4-grams", "phrasing triples"),
+}
+# The cues have three columns for each: before a gap, after it, and on both sides.
+CUE_UNITS = ("sentences", "paragraphs")
 
 
-def _near_end(units: Units, found: Occurrences, from_end: bool) -> Occurrences:
+def _near_end(units: Units, found: Items, from_end: bool) -> Items:
     """The items near the start or the end of their line, each hashed with its distance bin."""
     edges = found.units.searchsorted(np.arange(len(units)), "right" if from_end else "left")
     distances = np.abs(np.arange(len(found.units)) - edges[found.units])
     places = np.searchsorted(_DISTANCE_BINS, distances)
-    marked = Occurrences(found.units, found.hashes + places.astype(np.uint64))
+    marked = Items(found.units, found.hashes + places.astype(np.uint64))
     return marked.where(places < len(_DISTANCE_BINS))
 
 
-_VIEWS: dict[str, Callable[[Units], Occurrences]] = VIEWS | {
+_VIEWS: dict[str, Callable[[Units], Items]] = VIEWS | {
     "first words": lambda units: _near_end(units, units.field("lower"), False),
     "first grammar": lambda units: _near_end(units, units.field("shape").ngrams(2), False),
     "last words": lambda units: _near_end(units, units.field("lower"), True),
@@ -126,3 +154,39 @@ class Lexicon:
         known = np.flatnonzero(columns >= 0)
         parts = (every.data[known], columns[known], known.searchsorted(every.indptr).astype("i4"))
         return sparse.csr_array(parts, shape=(len(lines), len(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class ItemTable:
+    """A row of `weights` for each item of `lexicon`."""
+
+    lexicon: Lexicon
+    weights: NDArray[np.float32]
+
+    def embed(self, lines: Lines) -> NDArray[np.float32]:
+        """Lines by columns: the sum of the rows of each line's items."""
+        return self.lexicon.rows(lines) @ self.weights
+
+    def to_arrays(self, name: str) -> dict[str, NDArray]:
+        """Quantise to a byte for each weight, with a scale for each column."""
+        scales = np.abs(self.weights).max(axis=0, initial=1e-9) / 127
+        return {
+            f"{name}/steps": np.diff(self.lexicon.buckets, prepend=0).astype(np.int32),
+            f"{name}/scales": scales.astype(np.float32),
+            f"{name}/weights": np.rint(self.weights / scales).astype(np.int8),
+        }
+
+    def rounded(self, name: str) -> "ItemTable":
+        """Quantise as a file does, so that a model scores alike before and after saving."""
+        return self.from_arrays(self.to_arrays(name), name)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray], name: str) -> "ItemTable":
+        """Undo `to_arrays`."""
+        lexicon = Lexicon(TABLE_VIEWS[name], arrays[f"{name}/steps"].cumsum(dtype=np.int32))
+        return cls(lexicon, arrays[f"{name}/weights"] * arrays[f"{name}/scales"])
+
+
+def shared_items(rows: sparse.csr_array, gaps: NDArray[np.int64]) -> sparse.csr_array:
+    """Gaps by items: 1 where the units on both sides have the item."""
+    return rows[gaps - 1].multiply(rows[gaps]).sign()

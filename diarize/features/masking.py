@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.items import Occurrences, Units, buckets
+from diarize.features.items import Items, Units, buckets, find_sorted
 
 VOCABULARY_VIEWS = ("content words", "word pairs", "uncommon words")
 PHRASING_VIEWS = (
@@ -36,34 +36,31 @@ def _character_class(character: str) -> str:
 _CHARACTER_CLASSES = np.array([*(ord(_character_class(chr(c))) for c in range(0x2100)), _LETTER])
 
 
-def _punctuation_runs(units: Units) -> Occurrences:
+def _punctuation_runs(units: Units) -> Items:
     """Four classes of character in a row, such as "a,A ", unless they are only plain words."""
     characters = units.characters
     classes = _CHARACTER_CLASSES.take(characters.hashes.astype(np.intp), mode="clip")
     changes = np.append(True, (classes[1:] != classes[:-1]) | (np.diff(characters.units) != 0))
-    runs = Occurrences(characters.units[changes], classes[changes].astype(np.uint64)).ngrams(4)
+    runs = Items(characters.units[changes], classes[changes].astype(np.uint64)).ngrams(4)
     words = np.array([_LETTER, _SPACE, _LETTER, _SPACE, _LETTER], np.uint64)
-    first, second = Occurrences(np.zeros(5, np.int64), words).ngrams(4).hashes
+    first, second = Items(np.zeros(5, np.int64), words).ngrams(4).hashes
     return runs.where((runs.hashes != first) & (runs.hashes != second))
 
 
-def _openings(masked: Occurrences, newline: NDArray[np.bool_]) -> Occurrences:
+def _openings(masked: Items, newline: NDArray[np.bool_]) -> Items:
     starts = np.flatnonzero(newline)
     first, second = (masked.hashes.take(starts + shift, mode="clip") for shift in (1, 2))
     hashes = np.concatenate([first, first << np.uint64(32) ^ second])
-    return Occurrences(np.tile(masked.units[starts], 2), hashes)
+    return Items(np.tile(masked.units[starts], 2), hashes)
 
 
-def _views(units: Units, common_words: NDArray[np.uint32]) -> Iterator[Occurrences]:
+def _views(units: Units, common_words: NDArray[np.uint32]) -> Iterator[Items]:
     """Yield the occurrences of each of ITEM_VIEWS, in that order."""
     tokens = units.tokens
-    is_common = tokens["function"].copy()
-    if len(common_words):
-        places = common_words.searchsorted(tokens["lower"].astype(np.uint32))
-        is_common |= common_words.take(places, mode="clip") == tokens["lower"]
+    is_common = tokens["function"] | find_sorted(common_words, tokens["lower"].astype(np.uint32))[1]
     hashes = np.where(is_common, tokens["lower"] + tokens["capital"], tokens["shape"])
-    masked = Occurrences(units.token_units, hashes)
-    yield units.field("stem").where(tokens["word"] & ~tokens["function"])
+    masked = Items(units.token_units, hashes)
+    yield units.field("stem").where(units.is_content)
     yield units.field("lower").ngrams(2)
     yield units.field("lower").where(tokens["word"] & ~is_common)
     yield masked.where(~tokens["newline"])

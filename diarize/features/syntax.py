@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.items import Occurrences, item_hash
+from diarize.features.items import Items, item_hash
 from diarize.text.annotation import Annotation, Word
 
 Sentence = Sequence[Word]
@@ -42,11 +42,11 @@ _RELATIONS = {
 }
 
 
-def occurrences(items: Iterable[Iterable[str]]) -> Occurrences:
+def occurrences(items: Iterable[Iterable[str]]) -> Items:
     """Hash the strings `items`, given unit by unit."""
     found = [(unit, item_hash(item)) for unit, own in enumerate(items) for item in own]
     units, hashes = np.array(found, dtype=np.int64).reshape(-1, 2).T
-    return Occurrences(units, hashes.astype(np.uint64))
+    return Items(units, hashes.astype(np.uint64))
 
 
 _SHAPES: dict[str, Callable[[int, Word], bool]] = {

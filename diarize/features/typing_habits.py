@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.features.items import count_matches
 from diarize.features.lines import Lines
 
 _COUNTED = {
@@ -44,16 +45,11 @@ CHOICES = {
 
 def typing_habits(lines: Lines) -> dict[str, NDArray[np.float64]]:
     """Measure each habit. Returns, by name, an array of threads by lines."""
-    units, joined = lines.units, "\n".join(lines.texts)
-    ends = np.cumsum([len(text) + 1 for text in lines.texts])
-    found: dict[str, NDArray] = {}
-    for name, pattern in _PATTERNS.items():
-        places = [match.start() for match in pattern.finditer(joined)]
-        found[name] = np.bincount(ends.searchsorted(places, "right"), minlength=len(lines))
+    units, found = lines.units, count_matches(_PATTERNS, lines.texts)
     tokens = units.tokens
     found |= {
         "words": units.words,
-        "characters": np.diff(ends, prepend=0),
+        "characters": np.array([len(text) + 1 for text in lines.texts]),
         "sentence length": units.words / np.maximum(found["sentence ends"], 1),
         "word length": units.total(np.minimum(tokens["length"], 25) * tokens["word"]) / units.words,
         "share of commas": found["commas"] / units.words,

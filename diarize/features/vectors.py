@@ -7,7 +7,7 @@ import numpy as np
 from diarize.errors import InputError
 from diarize.features.habits import count_habits
 from diarize.features.items import Units
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
 from diarize.features.table import Table
 from diarize.text.document import prepare

@@ -7,7 +7,7 @@ far too sure of itself, so another scorer rescales its posteriors.
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.analysis import Analysis
 from diarize.legacy.tables.candidates import split_summary

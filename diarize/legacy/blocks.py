@@ -12,8 +12,7 @@ from scipy import sparse
 
 from diarize.features.comparison import ODDS, Parts
 from diarize.features.habits import Habits
-from diarize.features.membership import members_between
-from diarize.features.style import cosine
+from diarize.features.matrices import cosine, members_between
 from diarize.legacy.comparison import Comparer
 from diarize.legacy.sentences import EMBEDDING_VIEW, SentenceFeatures, distance, merged_rows
 from diarize.legacy.spaces import SPACE_PARTS

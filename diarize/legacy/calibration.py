@@ -8,8 +8,7 @@ from dataclasses import fields
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.models.calibration import Calibration, ReferenceDocument
-from diarize.models.conformal import conformal_p_value
+from diarize.models.calibration import Calibration, ReferenceDocument, conformal_p_value
 
 # One-author documents with a change of subject may be accused this many times the rate.
 _ALLOWANCES = {"shifted": 2, "patched": 2}

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.generated import Ngrams, hashed_rows
-from diarize.features.items import Occurrences, Units
-from diarize.features.scorer_tables.generated import SentenceOdds, sentence_table
+from diarize.features.generated import Ngrams, SentenceOdds, hashed_rows, sentence_table
+from diarize.features.items import Items, Units
 from diarize.features.table import Table
 from diarize.models.generated import BestSet, GeneratedTextModel, NgramModel, Thresholds
 
@@ -29,13 +28,13 @@ GENERATED_THRESHOLDS = Thresholds(
 )
 
 
-def _recency(items: Occurrences) -> Occurrences:
+def _recency(items: Items) -> Items:
     """In place of each item, how many sentences ago the text last had it, in bins."""
     keys = items.hashes
     order = np.argsort(keys, kind="stable")
     repeats, since = np.diff(keys[order]) == 0, np.full(len(keys), _RECENCY_BINS[-1] + 1)
     since[order[1:][repeats]] = np.diff(items.units[order])[repeats]
-    return Occurrences(items.units, np.searchsorted(_RECENCY_BINS, since).astype(np.uint64))
+    return Items(items.units, np.searchsorted(_RECENCY_BINS, since).astype(np.uint64))
 
 
 class _Ngrams(Ngrams):
@@ -44,7 +43,7 @@ class _Ngrams(Ngrams):
         """A model that continues a text repeats it."""
         words, frames = _recency(self._words), self.units.tokens["frame"][self._kept]
         views = {
-            "repeated words": Occurrences(words.units, words.hashes + (frames << np.uint64(3))),
+            "repeated words": Items(words.units, words.hashes + (frames << np.uint64(3))),
             "repeated pairs": _recency(self._words.ngrams(2)),
             "repeated triples": _recency(self._words.ngrams(3)),
         }

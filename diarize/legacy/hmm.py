@@ -7,7 +7,7 @@ from hmmlearn.base import ConvergenceMonitor
 from hmmlearn.hmm import GaussianHMM
 from numpy.typing import NDArray
 
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.pipeline.offsets import by_first_appearance
 
 _ITERATIONS = 4

@@ -24,8 +24,8 @@ from diarize.pipeline.applicability import (
     seems_another_language,
 )
 from diarize.pipeline.authors import caveats, one_author
+from diarize.pipeline.evidence import generated_evidence
 from diarize.pipeline.generated import GeneratedText
-from diarize.pipeline.generated_evidence import generated_evidence
 from diarize.pipeline.method import (
     AuthorsAnswer,
     BreachesAnswer,

@@ -15,8 +15,8 @@ from scipy import sparse
 
 from diarize.features.comparison import Counts
 from diarize.features.habits import Habits, count_habits
-from diarize.features.items import Occurrences, Units, count
-from diarize.features.membership import members_between
+from diarize.features.items import Items, Units, count
+from diarize.features.matrices import members_between
 from diarize.features.relational import RELATIONAL_VIEWS, relational_percentiles
 from diarize.features.syntax import occurrences, syntax_rates
 from diarize.features.table import Table
@@ -200,7 +200,7 @@ def _triples(words: Sequence[Word]) -> Iterator[str]:
         yield f"{words[word.head].tag if word.head >= 0 else 'root'} {word.relation} {word.tag}"
 
 
-def syntax_views(annotation: Annotation) -> dict[str, Occurrences]:
+def syntax_views(annotation: Annotation) -> dict[str, Items]:
     """Return the part-of-speech bigrams and, for parsed text, the dependency triples."""
     views = {"tag pairs": occurrences(map(_tag_pairs, annotation.sentences))}
     if annotation.parsed:

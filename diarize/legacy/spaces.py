@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from diarize.features.background import damped_residuals
 from diarize.features.items import VIEWS, Units, buckets, sum_occurrences
-from diarize.features.style import damped_residuals, unit_length
+from diarize.features.matrices import unit_length
 from diarize.models import archive
 
 SPACE_VIEWS = (

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse, stats
 
 from diarize.features.items import VIEWS, count
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.features.syntax import occurrences
 from diarize.methods.base import UNTAGGED, Labeller, LabellingInput, Labels
 from diarize.methods.grouping import answer_from_breaks

@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from diarize.errors import InputError
 from diarize.features.lines import Lines
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.vectors import sentence_vectors
 from diarize.methods.base import MAX_SENTENCES, LabellingInput, standardised
 from diarize.models.encoders import NEURAL

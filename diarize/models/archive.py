@@ -45,6 +45,20 @@ def array_from(data: bytes) -> NDArray:
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
+def arrays_in(parts: Mapping[str, bytes], folder: str) -> dict[str, NDArray]:
+    """The arrays among `parts` in `folder`, such as "changes/", by the rest of their names."""
+    return {
+        name.removeprefix(folder).removesuffix(".npy"): array_from(data)
+        for name, data in parts.items()
+        if name.startswith(folder) and name.endswith(".npy")
+    }
+
+
+def array_parts(arrays: Mapping[str, NDArray], folder: str) -> dict[str, bytes]:
+    """Undo `arrays_in`."""
+    return {f"{folder}{name}.npy": array_bytes(values) for name, values in arrays.items()}
+
+
 def json_bytes(value: Any) -> bytes:
     return json.dumps(value, indent=1).encode()
 

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from diarize.errors import InputError
 from diarize.files import write_whole
-from diarize.models.conformal import conformal_p_value
 from diarize.stored import restore
 
 FORMAT_VERSION = 1
@@ -23,6 +22,18 @@ LONG = "long"
 _MAX_BYTES = 100_000_000
 # Where the reference is all of one length, the text alone would set the trend and hide in it.
 _RIDGE = 4
+
+
+def conformal_p_value(score: float, reference: ArrayLike, weights: NDArray | None = None) -> float:
+    """The share of the `reference` scores, and of `score` itself, that are as high as `score`.
+
+    With `weights` for the reference, `score` weighs as much as one drawn from it by weight.
+    """
+    is_as_high = np.asarray(reference) >= score
+    if weights is None:
+        return float((is_as_high.sum() + 1) / (len(is_as_high) + 1))
+    own = weights @ weights / weights.sum()
+    return float((weights @ is_as_high + own) / (weights.sum() + own))
 
 
 class ReferenceDocument(NamedTuple):

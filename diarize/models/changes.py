@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from diarize.errors import InputError
-from diarize.features.item_tables import TABLE_VIEWS, ItemTable
-from diarize.features.lines import batches, clean_line
-from diarize.features.scorer_tables.line_gaps import LineGaps
+from diarize.features.line_gaps import LineGaps
+from diarize.features.lines import TABLE_VIEWS, ItemTable, batches, clean_line
 from diarize.models import archive
 from diarize.models.scorer import Scorer
 from diarize.text.source import MAX_CHARACTERS
@@ -101,18 +100,13 @@ class ChangeScorer:
         """Serialise as files of a model's archive."""
         parts = self.first.to_parts("changes/first") | self.second.to_parts("changes/second")
         for name, table in self.tables.items():
-            for key, array in table.to_arrays(name).items():
-                parts[f"changes/{key}.npy"] = archive.array_bytes(array)
+            parts |= archive.array_parts(table.to_arrays(name), "changes/")
         return parts
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "ChangeScorer | None":
         """Undo `to_parts`. Return None if the archive has no change scorer."""
-        arrays = {
-            name.removeprefix("changes/").removesuffix(".npy"): archive.array_from(data)
-            for name, data in parts.items()
-            if name.startswith("changes/") and name.endswith(".npy")
-        }
+        arrays = archive.arrays_in(parts, "changes/")
         if not arrays:
             return None
         tables = {name: ItemTable.from_arrays(arrays, name) for name in TABLE_VIEWS}

@@ -96,8 +96,7 @@ class Encoders:
         for role, adapter in self.adapters.items():
             settings = {"base": adapter.base, "layers": adapter.layers}
             parts[f"encoders/{role}/settings.json"] = archive.json_bytes(settings)
-            for name, values in adapter.arrays().items():
-                parts[f"encoders/{role}/{name}.npy"] = archive.array_bytes(values)
+            parts |= archive.array_parts(adapter.arrays(), f"encoders/{role}/")
         return parts
 
     @classmethod
@@ -106,10 +105,6 @@ class Encoders:
         adapters = {}
         for role in sorted({name.split("/")[1] for name in parts if name.startswith("encoders/")}):
             start = f"encoders/{role}/"
-            arrays = {
-                name.removeprefix(start).removesuffix(".npy"): archive.array_from(data)
-                for name, data in parts.items()
-                if name.startswith(start) and name.endswith(".npy")
-            }
+            arrays = archive.arrays_in(parts, start)
             adapters[role] = Adapter.of(arrays, **json.loads(parts[f"{start}settings.json"]))
         return cls(adapters) if adapters else None

@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.features.generated import Ngrams, word_buckets
-from diarize.features.items import Units
-from diarize.features.scorer_tables.generated import (
+from diarize.features.generated import (
+    Ngrams,
     SentenceOdds,
     candidate_sets,
     sentence_table,
     set_table,
+    word_buckets,
 )
+from diarize.features.items import Units
 from diarize.models.archive import array_bytes, array_from, json_bytes
 from diarize.models.scorer import Scorer
 from diarize.stored import plain, restore

@@ -1,20 +1,20 @@
 """A head on the frozen network, whose log odds are added to those of the change scorer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from diarize.models.archive import array_bytes, array_from
+from diarize.models.archive import array_parts, arrays_in
 from diarize.models.changes import NEVER, ChangeScorer, score_in_windows
-from diarize.network.lines import gap_inputs
 from diarize.network.model import Network
+from diarize.network.threads import gap_inputs
 
 # The name in `Core.regressions` of the one that reads `Cuts.table`.
 ANY_CHANGE = "any change"
-_FOLDER = "line head"
+_FOLDER = "line head/"
 _MOST_DEVIATIONS = 5
 
 
@@ -57,14 +57,13 @@ class LineHead:
 
     def to_parts(self) -> dict[str, bytes]:
         """Serialise as files of a model's archive."""
-        return {f"{_FOLDER}/{name}.npy": array_bytes(own) for name, own in vars(self).items()}
+        return array_parts(vars(self), _FOLDER)
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "LineHead | None":
         """Undo `to_parts`. Return None if the archive has no such head."""
-        if not any(name.startswith(f"{_FOLDER}/") for name in parts):
-            return None
-        return cls(*(array_from(parts[f"{_FOLDER}/{field.name}.npy"]) for field in fields(cls)))
+        arrays = arrays_in(parts, _FOLDER)
+        return cls(**arrays) if arrays else None
 
 
 @dataclass(frozen=True)

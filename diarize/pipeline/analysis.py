@@ -14,7 +14,7 @@ from scipy.special import expit, logit, logsumexp, softmax
 
 from diarize.features.comparison import ODDS
 from diarize.features.items import Units
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.syntax import syntax_rates
 from diarize.features.table import Table
 from diarize.models.core import Core

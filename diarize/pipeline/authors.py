@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.models.model import Model
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import TOO_SHORT, is_too_short, kind_notes, language_notes

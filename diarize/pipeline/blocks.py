@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import members_between, one_hot
+from diarize.features.matrices import members_between, one_hot
 from diarize.features.table import Table
 from diarize.models.core import Search
 from diarize.network.encoding import Encoded

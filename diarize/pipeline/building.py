@@ -1,6 +1,7 @@
 """The one place where a method's answer becomes a result, with offsets into the caller's text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,40 @@ from diarize.pipeline.method import (
     MethodAnswer,
 )
 from diarize.pipeline.offsets import passage_spans, spread, tile
-from diarize.pipeline.units import by_units
 from diarize.results import Breach, Breaches, IntrusionCheck, Passage, Segmentation
 from diarize.text.document import Document
+
+
+def _picked(values: Sequence, authors: list[int]) -> tuple:
+    return tuple(values[author] for author in authors) if values else ()
+
+
+def _by_units(document: Document, answer: AuthorsAnswer) -> tuple[Document, AuthorsAnswer]:
+    """Both with a row for each judged unit, which goes to the author of most of its text."""
+    judged, unit = np.unique(np.array(document.unit_numbers, dtype=int), return_inverse=True)
+    in_units = replace(document, sentences=document.units, judged=tuple(judged.tolist()))
+    if not len(judged):
+        return in_units, answer
+    lengths, k = np.array([len(text) for text in document.prose]), answer.posteriors.shape[1]
+    votes, sums = np.zeros((2, len(judged), k))
+    np.add.at(votes, (unit, answer.labels), lengths)
+    np.add.at(sums, unit, answer.posteriors * lengths[:, None])
+    labels = votes.argmax(axis=1)
+    right = lengths * answer.confidences * (answer.labels == labels[unit])
+    authors = list(dict.fromkeys(labels.tolist()))
+    notes = answer.notes
+    if len(authors) < k:
+        notes += (f"Of {k} authors, only {len(authors)} wrote most of any unit.",)
+    return in_units, replace(
+        answer,
+        labels=np.array([authors.index(label) for label in labels]),
+        confidences=np.bincount(unit, right) / np.bincount(unit, lengths),
+        posteriors=sums[:, authors] / sums[:, authors].sum(axis=1, keepdims=True),
+        count_probabilities={len(authors): 0.0} | answer.count_probabilities,
+        names=_picked(answer.names, authors),
+        kinds=_picked(answer.kinds, authors),
+        notes=notes,
+    )
 
 
 def _common_fields(document: Document, answer: MethodAnswer) -> dict[str, Any]:
@@ -36,7 +68,7 @@ def build_segmentation(
     """The authors' differences are counted in the final segments, whichever method made them."""
     by_sentence = document
     if document.units:
-        document, answer = by_units(document, answer)
+        document, answer = _by_units(document, answer)
     segments = tile(document, answer.labels, answer.confidences)
     evidence = (
         between_authors(by_sentence, segments, answer.posteriors.shape[1])

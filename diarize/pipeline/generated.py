@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from diarize.features.generated import SentenceOdds, set_table
 from diarize.features.items import Units
-from diarize.features.scorer_tables.generated import SentenceOdds, set_table
 from diarize.features.table import Table
 from diarize.models.generated import BestSet, GeneratedTextModel, Thresholds, best_set
 from diarize.pipeline.offsets import true_runs

@@ -13,9 +13,8 @@ from diarize.models.calibration import LONG, Calibration
 from diarize.models.settings import Settings
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import kind_notes, language_notes, seems_another_language
-from diarize.pipeline.evidence import Explainer
+from diarize.pipeline.evidence import Explainer, generated_evidence
 from diarize.pipeline.generated import GeneratedText
-from diarize.pipeline.generated_evidence import generated_evidence
 from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
 from diarize.pipeline.verdict import CHAPTERS_PASS, Judgement, judge, too_short

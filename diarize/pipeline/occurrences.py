@@ -16,8 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.patterns import habit_bit, phrase_patterns, word_habits
-from diarize.features.word_lists import WORD_CLASSES, word_classes
+from diarize.features.items import LONGEST_WORD, STEM_LETTERS
+from diarize.features.word_lists import (
+    WORD_CLASSES,
+    habit_bit,
+    phrase_patterns,
+    word_classes,
+    word_habits,
+)
 from diarize.languages import either, load_language
 from diarize.spans import Span
 from diarize.text.document import Document
@@ -32,7 +38,6 @@ _DASHES = code_points("‒–—―")
 _BLANKS = re.compile(r"\s{2,}")
 # One match in each run between blanks that has a letter or a digit.
 _COUNTED_WORD = re.compile(r"[^\W_]\S*")
-_LONGEST_WORD, _STEM_LETTERS = 60, 5
 # A content word is the text's subject from this many uses, and from this share of its words.
 _SUBJECT_USES, _SUBJECT_SHARE = 3, 0.001
 # Whether a text says "he", "she" or "they" depends on what it is about.
@@ -141,7 +146,7 @@ def _class_of(word: str, language: str) -> str | None:
 @lru_cache(maxsize=100_000)
 def _describe(word: str, language: str) -> tuple[tuple[int, ...], str | None]:
     """The columns of a word's habits, and its stem if it is a content word."""
-    if len(word) > _LONGEST_WORD:
+    if len(word) > LONGEST_WORD:
         return (), None
     lower, letters = word.lower(), sum(map(str.isalpha, word))
     names = [f"words of {n} letters or more" for n in _LONG_WORDS if letters >= n]
@@ -154,7 +159,7 @@ def _describe(word: str, language: str) -> tuple[tuple[int, ...], str | None]:
     if word_class := _class_of(word, language):
         names += [word_class, _word_habit(lower)]
     columns = _columns(language)
-    stem = None if word_class or "contractions" in names else lower[:_STEM_LETTERS]
+    stem = None if word_class or "contractions" in names else lower[:STEM_LETTERS]
     return tuple(columns[name] for name in names if name in columns), stem
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import logit, logsumexp
 
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.pipeline.blocks import Blocks, either, named_odds
 from diarize.pipeline.partitions import expected_bcubed

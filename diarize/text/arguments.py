@@ -3,13 +3,15 @@
 import operator
 import os
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import Any
 
 from diarize.errors import InputError
 from diarize.spans import Span
 from diarize.text.source import MAX_CHARACTERS, MAX_LINES, SourceText
 
 _LONGEST_PATH = 4096
+_SEPARATOR = "\n\n"
 
 
 def _names_a_file(value: object) -> bool:
@@ -76,3 +78,18 @@ def checked_units(pairs: Iterable[tuple[int, int]], length: int) -> list[Span]:
                 f"follows {tuple(before)}"
             )
     return units
+
+
+def joined_units(
+    text: Any, units: Iterable[tuple[int, int]] | None
+) -> tuple[str, Iterable[tuple[int, int]] | None]:
+    """A list of strings as one text and their spans in it. Any other `text` is left as it is."""
+    if not isinstance(text, list | tuple):
+        return text, units
+    if units is not None:
+        raise InputError("give a list of strings, or one string with units=, not both")
+    for number, unit in enumerate(text):
+        check_string(unit, f"unit {number}")
+    starts = accumulate((len(unit) + len(_SEPARATOR) for unit in text), initial=0)
+    spans = [(start, start + len(unit)) for start, unit in zip(starts, text, strict=False)]
+    return _SEPARATOR.join(text), spans or None

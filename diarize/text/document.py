@@ -1,7 +1,8 @@
 """The first step of every analysis: from a text to the sentences that are scored."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -13,20 +14,51 @@ from diarize.text.aside.body import Body, find_body, in_copy
 from diarize.text.aside.displays import find_markup
 from diarize.text.aside.overlap import joined, outside
 from diarize.text.aside.summary import describe_set_aside
-from diarize.text.disguises import describe_reading
 from diarize.text.judged import find_sentences
 from diarize.text.language import detect_language, language_code
-from diarize.text.normalise import Normalised, normalise
+from diarize.text.normalise import BLANK_LOOKING, Normalised, normalise
 from diarize.text.paragraphs import unwrap
+from diarize.text.places import listed, places
 from diarize.text.source import SourceText
 from diarize.text.words import count_words, has_letter
 
+_ZERO_WIDTH = "\u034f\u180e\u200b-\u200d\u2060-\u2064\ufeff"
+_LETTER = "A-Za-zÀ-ž\u0370-\u052f"
+# Some scripts and emoji need zero-width characters; no Latin or Greek word does.
+_INVISIBLE = re.compile(
+    rf"[{BLANK_LOOKING}{_ZERO_WIDTH}\U000e0020-\U000e007f]"
+    rf"(?:(?<=[{BLANK_LOOKING}])|(?<=[{_LETTER} .,].)[{_ZERO_WIDTH}\U000e0020-\U000e007f]*+"
+    rf"(?=[{_LETTER} .,]))"
+)
 Quotations = Literal["aside", "keep"]
 
 _LEAST_TO_DETECT_LANGUAGE = 100  # characters
 _GUESSED_PARAGRAPHS = (
     "The lines are wrapped and nothing marks the paragraphs, so their ends had to be guessed."
 )
+
+
+def _where(text: str, offsets: list[int], unit: str) -> str:
+    amount = f"{len(offsets):,} {unit}{'s' * (len(offsets) > 1)}"
+    return f"{amount}, at {listed(places(text, offsets))}"
+
+
+def describe_reading(text: str, copy: Normalised) -> tuple[str, ...]:
+    """The notes of the text's file, and those on its characters. `copy` is `normalise(text)`."""
+    return (*(text.notes if isinstance(text, SourceText) else ()), *_disguises(text, copy))
+
+
+def _disguises(text: str, copy: Normalised) -> Iterator[str]:
+    if copy.lookalikes:
+        yield (
+            "Look-alike letters of another alphabet were read as they look: "
+            f"{_where(text, list(copy.lookalikes), 'word')}."
+        )
+    if copy.has_invisible and (found := [match.start() for match in _INVISIBLE.finditer(text)]):
+        yield (
+            "Invisible or blank-looking characters were read as they look: "
+            f"{_where(text, found, 'place')}."
+        )
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.threads import Thread
+from diarize.features.line_gaps import LineGaps
 from diarize.features.lines import Lines, batches, clean_line
-from diarize.features.scorer_tables.line_gaps import LineGaps
 from diarize.features.table import Table
 from diarize.models.changes import ChangeScorer, windows
 from diarize.models.scorer import Scorer

@@ -9,8 +9,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from diarize.features.item_tables import shared_items
-from diarize.features.lines import BITS, Lexicon, Lines
+from diarize.features.lines import BITS, Lexicon, Lines, shared_items
 
 _LEAST_UNITS = 6
 

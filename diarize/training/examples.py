@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from diarize.datasets.folds import grouped_folds
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.models.core import Core
 from diarize.models.encoders import Encoders
 from diarize.network.model import Network

@@ -17,8 +17,8 @@ from diarize.models.core import Regression
 from diarize.models.line_head import ANY_CHANGE, LineHead, ScorerWithHead
 from diarize.models.model import Model
 from diarize.models.presets import Preset
-from diarize.network.lines import cuts_of
 from diarize.network.model import Network
+from diarize.network.threads import cuts_of
 from diarize.pipeline.posts import Posts
 from diarize.spans import Turn
 from diarize.training.changes import N_FOLDS, fit_change_scorer

@@ -12,8 +12,8 @@ from diarize.features.table import Table
 from diarize.models.changes import NEVER, ChangeScorer
 from diarize.models.core import Regression
 from diarize.models.line_head import LineHead, z_scores
-from diarize.network.lines import gap_inputs
 from diarize.network.model import Network
+from diarize.network.threads import gap_inputs
 from diarize.training.changes import windows_of
 from diarize.training.progress import ProgressBar
 from diarize.training.stages import Rows, fit_regression

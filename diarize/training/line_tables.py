@@ -9,8 +9,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from diarize.datasets.threads import Thread
-from diarize.features.item_tables import TABLE_VIEWS, ItemTable
-from diarize.features.lines import Lines
+from diarize.features.lines import TABLE_VIEWS, ItemTable, Lines
 from diarize.training.embedding import ContrastiveBatch, commonest_items, fit_cues, fit_embedding
 
 _ITEMS = {"style": 50_000, "topic": 20_000, "cues": 120_000, "rarity": 120_000}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.models.scorer import Scorer
 from diarize.training.examples import Example

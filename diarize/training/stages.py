@@ -11,7 +11,7 @@ from scipy.special import expit, logsumexp
 from sklearn.linear_model import QuantileRegressor
 
 from diarize.errors import InputError
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.languages import LANGUAGES
 from diarize.models.core import Core, Regression

@@ -11,7 +11,7 @@ from scipy.special import logit, softmax
 from diarize.errors import InputError
 from diarize.features.habits import Habits
 from diarize.files import PathLike
-from diarize.models.conformal import conformal_p_value
+from diarize.models.calibration import conformal_p_value
 from diarize.results import Evidence
 from diarize.text.document import Document, Quotations, prepare
 from diarize.writers.delta import N_WORDS, check_n_words, delta_distances, prepare_with_verse

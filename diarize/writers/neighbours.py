@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from diarize.features.background import TEXT_AXES, Background
 from diarize.features.comparison import Counts
 from diarize.features.items import buckets
-from diarize.features.style import unit_length
+from diarize.features.matrices import unit_length
 from diarize.options import Progress
 from diarize.writers.cohort import style_axes
 from diarize.writers.profiles import Indices

@@ -7,8 +7,7 @@ from typing import Any
 
 from diarize.errors import InputError
 from diarize.options import Progress
-from diarize.text.disguises import describe_reading
-from diarize.text.document import prepare
+from diarize.text.document import describe_reading, prepare
 from diarize.text.normalise import normalise
 from diarize.text.source import SourceText
 from diarize.writers.copies import (

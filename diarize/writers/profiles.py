@@ -12,7 +12,7 @@ from diarize.features.background import Background
 from diarize.features.comparison import Counts
 from diarize.features.habits import Habits
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.network.encoding import Encoded
 from diarize.network.model import Network
 from diarize.options import Progress

@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.models.conformal import conformal_p_value
+from diarize.models.calibration import conformal_p_value
 from diarize.writers.link_graph import LinkGraph
 from diarize.writers.links import MIN_TEXTS, ScoredLinks
 from diarize.writers.profiles import Indices

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from diarize.errors import InputError
 from diarize.features.habits import Habits
 from diarize.files import PathLike
-from diarize.models.conformal import conformal_p_value
+from diarize.models.calibration import conformal_p_value
 from diarize.results import Evidence, Reference
 from diarize.text.document import Quotations, prepare
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.scorer_tables.generated import SentenceOdds
+from diarize.features.generated import SentenceOdds
 from recipes.generated.corpus import LabelledText
 
 # For each kind of document: how many are drawn, and its share of the texts that people check.

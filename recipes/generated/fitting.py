@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.datasets.corpus import Writing
-from diarize.features.scorer_tables.generated import candidate_sets, sentence_table, set_table
+from diarize.features.generated import candidate_sets, sentence_table, set_table
 from diarize.features.table import Table
 from diarize.models.generated import BestSet, GeneratedTextModel, Thresholds, best_set
 from diarize.models.scorer import Scorer

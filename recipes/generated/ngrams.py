@@ -9,9 +9,8 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from diarize.features.generated import Ngrams
+from diarize.features.generated import Ngrams, SentenceOdds
 from diarize.features.items import Units
-from diarize.features.scorer_tables.generated import SentenceOdds
 from diarize.models.generated import NgramModel
 from recipes.generated.corpus import LANGUAGE, LabelledText
 

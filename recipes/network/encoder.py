@@ -20,7 +20,7 @@ from diarize.datasets.corpus import Writing
 from diarize.languages import LANGUAGES, lists_for
 from diarize.network import layers
 from diarize.network.layers import LINK_WIDTH, SENTENCE_WIDTH, STYLE_WIDTH, TOKEN_WIDTH
-from diarize.network.tokens import UNKNOWN_WORD, embedding_rows, tokenised
+from diarize.network.model import UNKNOWN_WORD, embedding_rows, tokenised
 from recipes.network.optimising import DEVICE, Parameters, linear_layers, optimise
 from recipes.prose_corpora import Prose, corpus_shares
 

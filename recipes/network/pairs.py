@@ -17,7 +17,7 @@ from diarize.datasets.corpus import Writing
 from diarize.datasets.partners import ANY_TOPIC, Partners
 from diarize.features.background import Background
 from diarize.features.comparison import Counts, Parts
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.features.table import Table
 from diarize.network import layers
 from diarize.network.encoding import style_measures

@@ -12,9 +12,9 @@ from diarize.datasets.partners import ANY_TOPIC, Partners
 from diarize.features.background import Background
 from diarize.features.comparison import Counts
 from diarize.features.habits import count_habits
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.languages import LANGUAGES, lists_for
-from diarize.network.tokens import tokenised
+from diarize.network.model import tokenised
 from recipes.network.backgrounds import Sample, common_words, fit_backgrounds
 from recipes.prose_corpora import Prose, corpus_shares
 

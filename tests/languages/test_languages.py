@@ -9,8 +9,7 @@ import pytest
 import diarize
 from diarize.features.habits import count_habits
 from diarize.features.items import Units
-from diarize.features.patterns import PATTERN_HABITS
-from diarize.features.word_lists import WORD_CLASSES
+from diarize.features.word_lists import PATTERN_HABITS, WORD_CLASSES
 from diarize.languages import LANGUAGES, load_language
 from diarize.text.document import prepare
 from diarize.text.words import count_words

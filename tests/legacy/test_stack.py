@@ -6,7 +6,7 @@ from scipy import sparse
 
 import diarize
 from diarize.features.items import Units
-from diarize.features.membership import members_between, one_hot
+from diarize.features.matrices import members_between, one_hot
 from diarize.legacy.authors import choose_count
 from diarize.legacy.blocks import MAX_BLOCKS, Blocks, SetPairs
 from diarize.legacy.sentences import View, sentence_features

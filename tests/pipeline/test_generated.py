@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import diarize
-from diarize.features.scorer_tables.generated import SentenceOdds
+from diarize.features.generated import SentenceOdds
 from diarize.models.generated import GeneratedTextModel
 from diarize.models.model import Model
 from diarize.models.presets import PROSE_OF_0_2
-from diarize.network.tokens import tokenised
+from diarize.network.model import tokenised
 from diarize.pipeline.generated import GeneratedText
 from diarize.text.document import prepare
 from tests.support.paths import TESTS

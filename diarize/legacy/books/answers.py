@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.analysis import analyse
 from diarize.legacy.authors import choose_count, k_feature, probability_if_chosen, with_confidences

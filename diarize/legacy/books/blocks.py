@@ -14,8 +14,7 @@ from scipy import sparse
 from diarize.features.background import Background, style_vectors
 from diarize.features.comparison import Counts
 from diarize.features.masking import view_slices
-from diarize.features.membership import members_between
-from diarize.features.style import unit_length
+from diarize.features.matrices import members_between, unit_length
 from diarize.legacy.analysis import analyse, extract_features
 from diarize.legacy.comparison import Comparer
 from diarize.legacy.model import LegacyModel, as_legacy

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import squareform
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.books.blocks import BookBlocks
 from diarize.legacy.books.pairs import pair_columns, pair_weights, samples_of

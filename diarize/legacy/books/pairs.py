@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS, Counts, Parts
-from diarize.features.style import unit_length
+from diarize.features.matrices import unit_length
 from diarize.legacy.books.blocks import (
     BookBlocks,
     reliability_of,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import run_members
+from diarize.features.matrices import run_members
 from diarize.features.table import Table
 from diarize.legacy.books.blocks import BookBlocks, topic_vectors
 from diarize.legacy.books.pairs import compare

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from diarize.features.style import unit_length
+from diarize.features.matrices import unit_length
 from diarize.features.table import Table
 from diarize.legacy.linking_0_1.profiles import (
     N_COLUMNS,

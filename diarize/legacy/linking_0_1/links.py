@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from diarize.features.items import buckets
-from diarize.features.style import unit_length
+from diarize.features.matrices import unit_length
 from diarize.features.table import Table
 from diarize.legacy.linking_0_1.collection import Collection, Vectors
 from diarize.legacy.linking_0_1.profiles import Norms, Profiles

@@ -16,7 +16,7 @@ from diarize.legacy.linking_0_1.links import MAX_EXACT, score_pairs
 from diarize.legacy.linking_0_1.profiles import HabitSpace, Norms, Profiles, profile
 from diarize.legacy.spaces import StyleSpace
 from diarize.models.archive import array_from, fingerprint
-from diarize.models.conformal import conformal_p_value
+from diarize.models.calibration import conformal_p_value
 from diarize.models.perceptron import Perceptron
 from diarize.options import Progress
 from diarize.results import Evidence, Reference

@@ -10,8 +10,7 @@ from scipy import sparse
 
 from diarize.features.habits import Habits, count_habits
 from diarize.features.items import VIEWS, Units, buckets, sum_occurrences
-from diarize.features.membership import members_between
-from diarize.features.style import unit_length
+from diarize.features.matrices import members_between, unit_length
 from diarize.languages import FIRST_WORD_LISTS, lists_for
 from diarize.legacy.spaces import BUCKET_BITS, SPACE_VIEWS, StyleSpace, bucket_occurrences
 from diarize.writers.profiles import Prose, batches, word_count

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from diarize.features.background import TEXT_AXES, Background
 from diarize.features.comparison import Counts, WholeTexts
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS, STYLE_VIEWS
-from diarize.features.style import unit_length
+from diarize.features.matrices import unit_length
 from diarize.models.perceptron import Perceptron
 from diarize.writers.profiles import Indices, Profiles
 from diarize.writers.scores import score_against

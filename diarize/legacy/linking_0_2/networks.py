@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from diarize.errors import InputError
 from diarize.features.comparison import Counts
 from diarize.features.items import Units
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.languages import lists_for
 from diarize.legacy.comparison import ComparisonModel
 from diarize.legacy.linking_0_2.measures import Cohort

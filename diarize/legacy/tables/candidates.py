@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.blocks import Blocks
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.features.matrices import cosine
 from diarize.features.relational import RELATIONAL_VIEWS
-from diarize.features.style import cosine
 from diarize.features.table import Table
 from diarize.legacy.sentences import SentenceFeatures, distance
 

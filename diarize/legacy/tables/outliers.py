@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures, suffixed
 from diarize.legacy.tables.pairs import SECTION_STRENGTHS

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import one_hot
+from diarize.features.matrices import one_hot
 from diarize.features.table import Table
 from diarize.legacy.blocks import SPACE_COSINE, Blocks, SetPairs, key_measures, suffixed
 

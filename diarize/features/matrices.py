@@ -1,6 +1,7 @@
-"""Membership matrices: a row for each set, with 1 in the columns of its members.
+"""Membership matrices, and the lengths and cosines of rows.
 
-Multiplying one by a matrix of counts sums the counts of each set.
+A membership matrix has a row for each set, with 1 in the columns of its members. Multiplying one
+by a matrix of counts sums the counts of each set.
 """
 
 import numpy as np
@@ -24,3 +25,13 @@ def run_members(starts: NDArray, ends: NDArray, size: int) -> sparse.csr_array:
 def members_between(edges: NDArray[np.int64]) -> sparse.csr_array:
     """Runs by members, for runs from each edge up to the next. The first edge is 0."""
     return run_members(edges[:-1], edges[1:], int(edges[-1]))
+
+
+def unit_length(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Scale each row to length 1."""
+    return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9)
+
+
+def cosine(across: NDArray, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+    """The cosine of two vectors, from their dot product and their squared norms."""
+    return across / np.sqrt(np.maximum(first, 1e-6) * np.maximum(second, 1e-6))

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from diarize.features.item_tables import CUE_UNITS, ItemTable, shared_items
-from diarize.features.lines import BITS, Lines
-from diarize.features.style import cosine
+from diarize.features.lines import BITS, CUE_UNITS, ItemTable, Lines, shared_items
+from diarize.features.matrices import cosine
 from diarize.features.table import Table
 from diarize.features.typing_habits import CHOICES, typing_habits
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.comparison import ODDS
-from diarize.features.membership import members_between
+from diarize.features.matrices import members_between
 from diarize.features.table import Table
 from diarize.network.encoding import Encoded
 from diarize.network.layers import sentence_links

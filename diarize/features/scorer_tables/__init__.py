@@ -1,1 +1,0 @@
-"""The features of the scorers of generated text and of forum lines."""
