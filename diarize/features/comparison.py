@@ -103,7 +103,7 @@ class Counts:
 def _style_columns(
     groups: Mapping[str, NDArray], first: NDArray, second: NDArray
 ) -> Iterator[tuple[str, NDArray]]:
-    """`groups` holds spans by some dimensions of their style vectors."""
+    """Yield each pair's cosine and distance in each of `groups`, which are spans by dimensions."""
     norms = np.array([np.vecdot(own, own) for own in groups.values()]) + 1e-9
     if len(first) > norms.shape[1]:
         dots = np.array([(own @ own.T)[first, second] for own in groups.values()])

@@ -13,10 +13,10 @@ from diarize.features.items import Items, Units, buckets, item_hash
 from diarize.features.table import Table
 
 BITS = 19
-# These show how a text was pasted or typed, and not who worded it.
+# Marks that are left out, since they show how a text was pasted or typed, and not who worded it.
 _LAYOUT_MARKS = np.array([item_hash(mark) for mark in "\"'*#_`[]•"], np.uint64)
 _NUMBER = np.uint64(item_hash("0"))
-# One odd sentence must not outweigh its neighbours.
+# A sentence's log odds are clipped to this, so that one outlier cannot outweigh its neighbours.
 _MAX_ODDS = 7.0
 _USUAL_TOKENS, _MAX_TOKENS = 25, 45
 # A passage, and the text that it is contrasted with, each need this many tokens.
@@ -26,7 +26,7 @@ _THRESHOLDS = (-1.5, -0.5, 0.5, 1.5, 2.5)
 # anywhere in a text without paragraphs.
 _AT_BREAK, _IN_PARAGRAPH, _WITHOUT_PARAGRAPHS = 2.5, 6.0, 4.0
 _WINDOW = np.array([1.0, 2, 3, 2, 1])
-# Of the log odds of one writer's sentences.
+# The variance of the log odds of one writer's sentences.
 _SENTENCE_VARIANCE = 4.0
 
 
@@ -48,7 +48,7 @@ def hashed_rows(views: dict[str, Items], lengths: NDArray) -> sparse.csr_array:
 
 @dataclass(frozen=True, eq=False)
 class Ngrams:
-    """Rows are sentences, divided by the root of their tokens. Columns are hashed items."""
+    """The hashed n-grams of some sentences."""
 
     units: Units
 
@@ -66,10 +66,12 @@ class Ngrams:
 
     @cached_property
     def tokens(self) -> NDArray[np.float64]:
+        """The number of tokens that are kept in each sentence."""
         return np.bincount(self._words.units, minlength=len(self.units)).astype(np.float64)
 
     @cached_property
     def wording(self) -> sparse.csr_array:
+        """Sentences by hash buckets, as `hashed_rows` gives them."""
         frames, shapes = (self.units.field(name).where(self._kept) for name in ("frame", "shape"))
         views = {
             "words": self._words,
@@ -89,26 +91,29 @@ class SentenceOdds:
     opens_paragraph: NDArray[np.bool_]
 
     def rows(self, which: NDArray[np.bool_] | slice) -> "SentenceOdds":
-        """Some of the sentences, as a text of their own."""
+        """Return the sentences `which` as a text of their own."""
         return SentenceOdds(self.chat[which], self.tokens[which], self.opens_paragraph[which])
 
     @cached_property
     def clipped(self) -> NDArray[np.float64]:
+        """`chat`, clipped to ±_MAX_ODDS."""
         return self.chat.clip(-_MAX_ODDS, _MAX_ODDS)
 
     @cached_property
     def weights(self) -> NDArray[np.float64]:
+        """Each sentence's weight in a mean, which grows with its length."""
         return np.sqrt(np.minimum(self.tokens, _MAX_TOKENS) / _USUAL_TOKENS)
 
     @cached_property
     def change_costs(self) -> NDArray[np.float64]:
-        """For each gap."""
+        """The cost of a change between a person and a language model at each gap."""
         breaks = self.opens_paragraph[1:]
         if np.count_nonzero(breaks) < 2:
             return np.where(breaks, _AT_BREAK, _WITHOUT_PARAGRAPHS)
         return np.where(breaks, _AT_BREAK, _IN_PARAGRAPH)
 
     def mean(self, sentences: NDArray[np.bool_]) -> float:
+        """The weighted mean of the clipped log odds of `sentences`."""
         weights = self.weights * sentences
         return float(weights @ self.clipped / weights.sum())
 
@@ -120,6 +125,7 @@ class SentenceOdds:
         return (sums / np.bincount(numbers, self.weights))[numbers]
 
     def has_two_sides(self, sentences: NDArray[np.bool_]) -> bool:
+        """Whether both `sentences` and the rest are long enough to be contrasted."""
         return bool(min(self.tokens @ sentences, self.tokens @ ~sentences) >= _LEAST_TOKENS)
 
     def above(self, threshold: float, costs: NDArray) -> NDArray[np.bool_]:
@@ -176,9 +182,9 @@ def set_table(odds: SentenceOdds, sets: Sequence[NDArray[np.bool_]]) -> Table:
 
 
 def _turn_columns(odds: SentenceOdds) -> dict[str, NDArray[np.float64] | float]:
-    """The text read as a person's that turns into a model's at one gap."""
+    """Features of one changepoint, from a person's text to a language model's."""
     sums, sizes = (odds.clipped * odds.weights).cumsum(), odds.weights.cumsum()
-    # A side is drawn towards the text's mean by one sentence, so it may be empty.
+    # Each side's mean has one pseudo-sentence at the text's mean, so a side may be empty.
     mean, later = sums[-1] / sizes[-1], sizes[-1] - sizes
     before, after = (sums + mean) / (sizes + 1), (sums[-1] - sums + mean) / (later + 1)
     contrasts = (after - before) * np.sqrt(sizes * later / sizes[-1])

@@ -28,7 +28,7 @@ Matrix = Any
 
 
 def _item_weights(background: Background, keys: NDArray[np.uint32]) -> NDArray[np.float32]:
-    """The rows from _ONE on, by `keys`."""
+    """Weights by `keys`. The rows are _ONE to _WRITER, and then those of _ABSENT."""
     (rarity, rate, text, writer), is_unknown = background.look_up(keys)
     odds = np.exp(rate) * _SIZES[:, None]
     absent = [np.log((1 + odds) / (1 + odds * np.exp(ratio))) for ratio in (text, writer)]

@@ -1,6 +1,6 @@
 """Model files: a zip of plain data, each part checked against its checksum before it is parsed.
 
-LightGBM ends the process on a truncated model, so nothing unchecked may reach it.
+LightGBM ends the process on a truncated model, so no unchecked part may reach it.
 """
 
 import io
@@ -29,6 +29,7 @@ _Loaded = TypeVar("_Loaded")
 
 
 def fingerprint(parts: Mapping[str, bytes]) -> str:
+    """A short digest of the names and contents of `parts`."""
     digest = sha256()
     for name in sorted(parts):
         digest.update(name.encode() + sha256(parts[name]).digest())
@@ -36,12 +37,14 @@ def fingerprint(parts: Mapping[str, bytes]) -> str:
 
 
 def array_bytes(array: NDArray) -> bytes:
+    """Serialise an array in NumPy's format, without pickle."""
     buffer = io.BytesIO()
     np.save(buffer, array, allow_pickle=False)
     return buffer.getvalue()
 
 
 def array_from(data: bytes) -> NDArray:
+    """Undo `array_bytes`."""
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
@@ -60,6 +63,7 @@ def array_parts(arrays: Mapping[str, NDArray], folder: str) -> dict[str, bytes]:
 
 
 def json_bytes(value: Any) -> bytes:
+    """Serialise as JSON. The layout must not change, since a model's identity depends on it."""
     return json.dumps(value, indent=1).encode()
 
 
@@ -73,7 +77,7 @@ def _shared_with(other: Path, checksums: Mapping[str, str]) -> dict[str, str]:
 def write_archive(
     path: str | Path, kind: str, parts: Mapping[str, bytes], shares_with: Iterable[Path] = ()
 ) -> None:
-    """Parts that one of `shares_with`, files in the same folder, holds too are not stored again."""
+    """Write `parts` to `path`, leaving out those held by a file of `shares_with` in its folder."""
     checksums = {name: sha256(data).hexdigest() for name, data in parts.items()}
     manifest = {"format_version": FORMAT_VERSION, "type": kind, "sha256": checksums}
     borrowed = {k: v for other in shares_with for k, v in _shared_with(other, checksums).items()}
@@ -151,7 +155,7 @@ def _load(path: Path, kind: str, from_parts: Callable, folder: str, _version: ob
 def load_archive(
     path: str | Path, kind: str, from_parts: Callable[[dict[str, bytes]], _Loaded], folder: str = ""
 ) -> _Loaded:
-    """What `from_parts` makes of a model file, which is read again only if it has changed.
+    """Build a model from its file with `from_parts`. The result is cached until the file changes.
 
     With a `folder`, such as "encoders/", only the parts in it are read.
     """

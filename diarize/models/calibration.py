@@ -1,4 +1,4 @@
-"""From a document's score to a conformal p-value, by one-author documents unseen in training."""
+"""Conformal p-values: a text's score is ranked among those of held-out one-author documents."""
 
 import json
 import math
@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 # The kind of a long text that was scored as a whole, by the odds of its being divided.
 LONG = "long"
 _MAX_BYTES = 100_000_000
-# Where the reference is all of one length, the text alone would set the trend and hide in it.
+# Shrinks the trend with length. In a reference of one length, the tested text would set it alone.
 _RIDGE = 4
 
 
@@ -88,7 +88,7 @@ class Calibration:
     description: str
     known: tuple[ReferenceDocument, ...]
     notes: tuple[str, ...] = ()
-    # How quotations were treated, where texts must be treated alike.
+    # The option `quotations` that it was made with, which a check must then use. None allows any.
     quotations: str | None = None
     # A text is compared with this many documents, the nearest in length.
     neighbours: int = 300
@@ -106,7 +106,7 @@ class Calibration:
     def rank(
         self, score: float, words: int, language: str, sections: int, by_trend: bool = False
     ) -> Rank | None:
-        """For one of a text's `sections`, allowing for that many tries. None without documents.
+        """Rank one section's score, Bonferroni-corrected for `sections`. None without documents.
 
         With `by_trend`, a reference too small to choose from by length is adjusted for length.
         """

@@ -32,7 +32,7 @@ THRESHOLDS_PART = f"{_FOLDER}/thresholds.json"
 class Thresholds:
     """How log odds become findings. A model stores every field; an older one has the defaults."""
 
-    # Steps in the log odds of the best set. From the first on, a model may have written most of
+    # Levels of the log odds of the best set. From the first on, a model may have written most of
     # the text, so the rest is not accused. From the second, the set is a passage. From the third
     # it is called a language model's, which a skilled writer's conclusion seldom reaches.
     possible_odds: float = -3.0
@@ -46,7 +46,7 @@ class Thresholds:
     # Text of so many tokens is called a person's if its sentences' mean log odds are below this.
     person_odds: float = -1.0
     least_tokens: int = 45
-    # Keeps a border possible where no seam is seen.
+    # Added to each seam's probability, so that a border is possible at any gap.
     least_seam: float = 0.004
     # These two keep a person's passage out of a model's set. Text whose sentences' log odds lie
     # below the first is left out, and so is a further run that, as a set, is below the second.
@@ -72,7 +72,7 @@ class NgramModel:
         return self.weights[:, :-1].astype(np.float32)
 
     def odds(self, units: Units, opens_paragraph: Sequence[bool]) -> SentenceOdds:
-        """`units` are the sentences of one text."""
+        """Score each of `units`, the sentences of one text."""
         ngrams = Ngrams(units)
         chat = ngrams.wording @ self._coefficients[0] + self.weights[0, -1]
         opens = np.array(opens_paragraph, dtype=bool)
@@ -91,10 +91,12 @@ class BestSet(NamedTuple):
 
     @property
     def probabilities(self) -> NDArray[np.float64]:
+        """For each sentence, the set's probability if it is a member, and else 0."""
         return self.sentences * expit(self.log_odds)
 
 
 def best_set(odds: SentenceOdds, scorer: Scorer) -> BestSet:
+    """The candidate set that `scorer` scores highest, or an empty set if there is none."""
     sets = candidate_sets(odds)
     if not sets:
         return BestSet(np.zeros(len(odds.chat), dtype=bool), -math.inf)
@@ -104,15 +106,19 @@ def best_set(odds: SentenceOdds, scorer: Scorer) -> BestSet:
 
 @dataclass(frozen=True, eq=False)
 class GeneratedTextModel:
+    """The n-gram model, the scorers of sets and of sentences, and their thresholds."""
+
     ngrams: NgramModel
     sets: Scorer
     sentences: Scorer
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     def sentence_probabilities(self, odds: SentenceOdds, best: BestSet) -> NDArray[np.float64]:
+        """For each sentence, the probability that a language model wrote it."""
         return self.sentences.probabilities(sentence_table(odds, best.probabilities))
 
     def to_parts(self) -> dict[str, bytes]:
+        """Serialise as files of a model's archive."""
         return {
             f"{_FOLDER}/weights.npy": array_bytes(self.ngrams.weights),
             f"{_FOLDER}/language.json": json_bytes(self.ngrams.language),
@@ -123,6 +129,7 @@ class GeneratedTextModel:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, bytes]) -> "GeneratedTextModel | None":
+        """Undo `to_parts`. Return None if the archive has no such model."""
         if f"{_FOLDER}/weights.npy" not in parts:
             return None
         weights = array_from(parts[f"{_FOLDER}/weights.npy"])

@@ -31,7 +31,7 @@ class Model:
 
     settings: Settings
     calibration: Calibration
-    # Only the models of releases 0.1.0 and 0.2.0 lack it.
+    # Only the models of releases 0.1.0 and 0.2.0 have no core.
     core: Core | None = None
     # In a model like "forum", this finds the seams between lines.
     changes: ChangeScorer | None = None
@@ -85,7 +85,7 @@ class Model:
         return {"settings.json": archive.json_bytes(self.settings.to_dict())}
 
     def with_own_calibration(self) -> Self:
-        """After the last change to a model: its reference is marked as made by it."""
+        """A copy whose calibration names this model. Call it after the last change to the model."""
         return replace(self, calibration=replace(self.calibration, model=self.identity))
 
     def save(self, path: str | Path) -> None:

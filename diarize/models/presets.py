@@ -1,4 +1,4 @@
-"""From a preset's name, an encoder and a calibration to the model that they stand for."""
+"""The shipped models, and the choice among them by preset, encoder and calibration."""
 
 import os
 from dataclasses import replace
@@ -74,7 +74,7 @@ def _with_folder(model: Model, encoders: Encoders, folder: Path) -> Model:
 def load_model(
     preset: Preset, encoder: EncoderChoice = None, calibrated: str | None = None
 ) -> Model:
-    """With an `encoder`, a preset's name stands for its neural model.
+    """Load the model that `preset` names. With an `encoder`, that is the preset's neural model.
 
     `calibrated` is the identity of the model that a calibration was made with. If a preset once
     stood for that model, it does so again.

@@ -39,7 +39,7 @@ _KEPT_BITS, _NOISE = 13, 2e-6
 
 
 def load_lightgbm() -> ModuleType:
-    """LightGBM is slow to import, and only fitting and `Scorer.contributions` need it."""
+    """Import LightGBM, which is slow to load. Only fitting and `Scorer.contributions` need it."""
     try:
         import lightgbm
     except OSError as error:
@@ -50,14 +50,14 @@ def load_lightgbm() -> ModuleType:
 
 
 def _rounded(values: NDArray) -> NDArray:
-    """Trees would tell 1e-15 from 0, and so answer differently on another processor."""
+    """Round off noise. Trees would tell 1e-15 from 0, and so differ between processors."""
     fractions, exponents = np.frexp(np.where(np.abs(values) < _NOISE, 0, values))
     return np.ldexp(np.rint(np.ldexp(fractions, _KEPT_BITS)), exponents - _KEPT_BITS)
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """Naming the features lets a stored scorer run on later releases that compute more."""
+    """Boosted trees. They take `features` by name, so a later release may compute more."""
 
     features: tuple[str, ...]
     trees: str
@@ -76,7 +76,7 @@ class Scorer:
         seed: int = 0,
         **settings: Any,
     ) -> "Scorer":
-        """`targets` are shares from 0 to 1; `settings` are LightGBM's."""
+        """Train on `targets`, which are shares from 0 to 1. `settings` are LightGBM's."""
         lightgbm, settings = load_lightgbm(), _SETTINGS | settings | {"seed": seed}
         weights = None if weights is None else weights / weights.mean()
         data = lightgbm.Dataset(_rounded(table.values), targets, weight=weights, params=settings)

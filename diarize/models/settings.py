@@ -8,7 +8,7 @@ from diarize.languages import FIRST_WORD_LISTS
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """A model's digest covers these. A default, once released, must never change.
+    """A model's settings, which its digest covers. A released default must never change.
 
     A new field needs a default under which stored models answer as before.
     """
@@ -32,7 +32,7 @@ class Settings:
     statistic_scale: float
     # The reference has few longer documents, so a longer text is judged section by section.
     section_words: int
-    # The words of such a section, if they are fewer than `section_words`.
+    # The words in each section of such a text, if fewer than `section_words`.
     window_words: int | None = None
 
     @property
@@ -41,7 +41,7 @@ class Settings:
         return {"prose_only": self.prose_only, "keep_lines": self.keep_lines}
 
     def to_dict(self) -> dict[str, Any]:
-        """Without the fields at their defaults, so that a new field changes no digest."""
+        """The fields that differ from their defaults, so that a new field changes no digest."""
         return {
             field.name: value
             for field in fields(self)

@@ -1,4 +1,4 @@
-"""Text as the network reads it, and the measures from which its two heads answer."""
+"""Encoded text, and the inputs of the network's seam head and pair head."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,8 +34,8 @@ class Encoded:
         counts: The items and habits of each part.
         vectors: Parts by SENTENCE_WIDTH, the sums of their sentences' vectors.
         tokens: The number of tokens in each part.
-        background: That of their language.
-        network: What encoded them, and scores their measures.
+        background: The background of their language.
+        network: The network that encoded them, and that scores their measures.
     """
 
     counts: Counts
@@ -109,7 +109,7 @@ class Encoded:
         return Table.of(relational_percentiles(views), len(self))
 
     def _recurrence(self) -> dict[str, NDArray]:
-        """How the items of each view tie a sentence to those before and after it."""
+        """For each gap and view, the weight of the items that recur across it and beside it."""
         uses, keys, size = self.counts.items.tocsc(), self.counts.keys, len(self)
         items = np.repeat(np.arange(len(keys)), np.diff(uses.indptr))
         ratios = self.background.look_up(keys)[0][STATISTICS.index("same text")]
@@ -168,7 +168,7 @@ class Encoded:
         }
         varying |= {f"{name}, after": own[1:] for name, own in self.relational.columns().items()}
         table = Table.of(varying, len(before))
-        # What is usual depends on the writer and the genre, so each is also given less its mean.
+        # A measure's level depends on the writer and the genre, so each is also given centred.
         centred = Table(
             tuple(f"{name}, less the mean" for name in table.names),
             table.values - table.values.mean(axis=0),
@@ -186,7 +186,7 @@ def _unit(styles: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def style_measures(styles: NDArray, words: NDArray, first: NDArray, second: NDArray) -> Table:
-    """Compare pairs of rows of `styles`, which are embeddings of spans of so many `words`."""
+    """Compare pairs of rows of `styles`, the embeddings of spans. `words` has their lengths."""
     swap = words[first] > words[second]
     small, large = np.where(swap, second, first), np.where(swap, first, second)
     norms, dots = np.sqrt(np.vecdot(styles, styles)), np.vecdot(styles[small], styles[large])

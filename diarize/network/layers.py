@@ -33,7 +33,7 @@ def token_states(xp: ModuleType, weights: Weights, embedded: Array, is_token: Ar
 
     Args:
         xp: The array library.
-        weights: The network's.
+        weights: The network's weights.
         embedded: Tokens by TOKEN_WIDTH, with a separator before each sentence.
         is_token: A column that is 0 at separators, and else 1. No state sees past a separator.
     """

@@ -29,7 +29,7 @@ _TOKENS_AT_ONCE = 768
 
 
 def tokenised(sentences: Sequence[str], word_lists: str) -> Units:
-    """`word_lists` is a language. In a script without spaces, each character is a token."""
+    """Tokenise with the lists of the language `word_lists`, and spaceless scripts by character."""
     spaced = [s if s.isascii() else _SPACELESS_CHARACTER.sub(r" \1 ", s) for s in sentences]
     return Units(spaced, word_lists)
 
@@ -57,8 +57,8 @@ class Network:
     Attributes:
         weights: By name, as `layers` reads them.
         vocabulary: The sorted hashes of the words that have an embedding of their own.
-        word_lists: The languages whose word lists it counts with.
-        backgrounds: By language. In any other language, all items count alike.
+        word_lists: The languages whose word lists the network was trained with.
+        backgrounds: Each language's background. In any other language, all items weigh the same.
         measures: The names of the inputs of the heads "pair" and "seam".
     """
 

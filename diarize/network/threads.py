@@ -1,4 +1,4 @@
-"""What the network reads in a thread: at each gap between lines, and across its sentences."""
+"""The network's features of a forum thread: for each gap between lines, and for any change."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -20,7 +20,7 @@ from diarize.text.sentences import split_sentences
 _LANGUAGE = "en"
 # The lines on each side of a gap that are compared as one span.
 _NEAR = 3
-# A text is tried at no more cuts than these, and each side holds this share of its words.
+# The most cuts that are tried, and the least share of the words on each side of a cut.
 _MOST_CUTS, _LEAST_SHARE = 80, 0.15
 
 

@@ -9,9 +9,9 @@ from diarize.models.model import Model
 from diarize.text.annotation import Annotator, resolve_annotator
 from diarize.text.document import Document
 
-# About half of the words of prose are function words.
+# Under this share of function words, a text is not in its language. Prose has about half.
 _LEAST_FUNCTION_WORDS = 0.2
-# Below this, the scorers have seen no text by several authors.
+# The fewest words that are scored. No training text by several authors is shorter.
 MIN_WORDS = 120
 TOO_SHORT = (
     f"The text is too short to tell authors apart (under {MIN_WORDS} words, or one sentence)"
@@ -19,16 +19,19 @@ TOO_SHORT = (
 
 
 def is_too_short(document: Document) -> bool:
+    """Whether `document` is too short to tell authors apart."""
     return document.words < MIN_WORDS or len(set(document.unit_numbers)) < 2
 
 
 def seems_another_language(document: Document) -> bool:
+    """Whether the start of `document` has too few function words of its language."""
     known, words = word_classes(document.language), " ".join(document.prose[:60]).lower().split()
     share = sum(map(known.__contains__, words)) / max(len(words), 1)
     return bool(known) and len(words) >= 100 and share < _LEAST_FUNCTION_WORDS
 
 
 def language_notes(document: Document, model: Model) -> tuple[str, ...]:
+    """The note that the model's probabilities do not hold in this language, if so."""
     if document.language not in model.languages:
         name = language_name(document.language)
         return (
@@ -45,6 +48,7 @@ def language_notes(document: Document, model: Model) -> tuple[str, ...]:
 
 
 def kind_notes(document: Document, model: Model) -> tuple[str, ...]:
+    """The note that generated text is not recognised in this language, if so."""
     if model.generated is None or document.language == model.generated.ngrams.language:
         return ()
     return (

@@ -25,7 +25,7 @@ def _picked(values: Sequence, authors: list[int]) -> tuple:
 
 
 def _by_units(document: Document, answer: AuthorsAnswer) -> tuple[Document, AuthorsAnswer]:
-    """Both with a row for each judged unit, which goes to the author of most of its text."""
+    """Convert both from sentences to the caller's units. A unit gets its majority author."""
     judged, unit = np.unique(np.array(document.unit_numbers, dtype=int), return_inverse=True)
     in_units = replace(document, sentences=document.units, judged=tuple(judged.tolist()))
     if not len(judged):
@@ -65,7 +65,7 @@ def _common_fields(document: Document, answer: MethodAnswer) -> dict[str, Any]:
 def build_segmentation(
     document: Document, answer: AuthorsAnswer, *, is_number_given: bool
 ) -> Segmentation:
-    """The authors' differences are counted in the final segments, whichever method made them."""
+    """Build the result of `segment`. Evidence is counted in the final segments, for any method."""
     by_sentence = document
     if document.units:
         document, answer = _by_units(document, answer)
@@ -108,6 +108,7 @@ def _of_all_sentences(document: Document, scores: NDArray | None) -> NDArray[np.
 def build_check(
     document: Document, answer: IntrusionsAnswer, false_alarm_rate: float
 ) -> IntrusionCheck:
+    """Build the result of `find_intrusions`."""
     return IntrusionCheck(
         verdict=answer.judgement.verdict,
         p_value=answer.judgement.p_value,
@@ -123,6 +124,7 @@ def build_check(
 
 
 def build_breaches(document: Document, answer: BreachesAnswer) -> Breaches:
+    """Build the result of `find_breaches`."""
     starts = [change.sentence for change in answer.changes]
     turns = np.searchsorted(starts, np.arange(len(document.judged)), "right")
     segments = tile(document, turns, np.ones(len(turns)))[1:] if starts else ()

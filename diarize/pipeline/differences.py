@@ -14,7 +14,7 @@ from scipy.special import ndtri, xlogy
 from diarize.pipeline.occurrences import Habit, Occurrences
 from diarize.results import Evidence
 
-# A difference in a handful of uses convinces nobody, however unlikely it is.
+# The fewest uses that count as evidence. Fewer convince no reader, however unlikely they are.
 LEAST_OCCURRENCES = 5
 # The share of comparisons within one writer's work that may show a reason.
 _CHANCE_RATE = 0.05
@@ -169,14 +169,14 @@ def beyond_chance(found: NDArray, habits: Sequence[Habit], inflation: float) -> 
 
 
 def _examples(index: int, sides: Sequence[Sample]) -> str:
-    """The words meant, those of the first side first."""
+    """The commonest words that show a habit, in brackets, starting with the first side's."""
     words = [*{word: 0 for side in sides for word, _ in side.wordings(index).most_common()}]
     shown = ", ".join(f"'{word}'" for word in words[:_MOST_EXAMPLES])
     return f" ({shown}{' and the like' * (len(words) > _MOST_EXAMPLES)})"
 
 
 def evidence_of(index: int, sides: dict[str, Sample]) -> Evidence:
-    """For an index of `scores`. `sides` has two or more by what the wording calls their place.
+    """Describe the habit at `index` of `scores`. `sides` has samples by the name of their place.
 
     The first is of one text, and gives the count and the spans. The last gives `elsewhere`.
     """

@@ -27,8 +27,8 @@ from diarize.results import Evidence, Segment
 from diarize.text.document import Document
 
 _MOST_SHOWN = 5
-# A passage is chosen for being odd, so its scores spread this much wider than chance alone gives.
-# With the next two, it is set on the training writers' honest essays: see benchmarks/evidence.py.
+# A passage is selected as an outlier, so its z scores spread this much wider than by chance.
+# This and the next two are set on the training writers' honest essays: see benchmarks/evidence.py.
 PASSAGE_INFLATION = 1.2
 _LEAST_TOPIC_SCORE = 4.0
 _DIVISION_INFLATION = 1.3
@@ -45,7 +45,7 @@ _MOST_EXAMPLES, _SHORTEST_WORD = 4, 5
 
 
 def habit_evidence(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
-    """For the rates of whole texts' profiles, which keep no occurrences."""
+    """Evidence from two `rates` of a habit, for profiles of texts, which keep no occurrences."""
     name = habits.names[index]
     if name in _AVERAGES:
         wording = _AVERAGES[name]
@@ -80,13 +80,13 @@ class Explainer:
 
     @classmethod
     def of(cls, document: Document, units: Units) -> "Explainer":
-        """`units` are the document's judged sentences."""
+        """Build one for `document`, whose judged sentences have the tokens `units`."""
         return cls(Occurrences(document), units.counts("content words"))
 
     def _habits(
         self, here: NDArray, there: NDArray, there_is: str, credit: dict[str, float]
     ) -> Iterator[Weighted]:
-        """A habit gets its own credit, and a part of what the measures of all style got."""
+        """Yield the habits that differ, weighted by their own credit and a share of style's."""
         first, second = (Sample([Selection(self.occurrences, side)]) for side in (here, there))
         found = scores(first, second)
         pooled = sum(credit[family] for family in _STYLE_FAMILIES)
@@ -198,7 +198,7 @@ def _word_evidence(
         return []
     here, elsewhere = (1000 * use / total for use, total in zip(uses, totals, strict=True))
     used = sorted({word for index in np.flatnonzero(sides[0]) for word in favoured[index]})
-    # A word that the rest of the text has too is likelier its subject than a manner.
+    # A word that the rest of the text has too is likelier a topic word than a habit.
     in_rest = {word for index in np.flatnonzero(sides[1]) for word in favoured[index]}
     examples = sorted(used, key=lambda word: (word in in_rest, -weights[word]))[:_MOST_EXAMPLES]
     description = (
@@ -214,6 +214,6 @@ def _word_evidence(
 def generated_evidence(
     document: Document, generated: GeneratedText, here: NDArray[np.bool_], rest: NDArray[np.bool_]
 ) -> tuple[Evidence, ...]:
-    """`here` and `rest` pick sentences, and neither is empty."""
+    """Why the sentences `here` read like a language model's, beside `rest`. Neither is empty."""
     sides, text = np.stack([here, rest]), Occurrences(document)
     return (_sentence_evidence(text, generated, sides), *_word_evidence(text, generated, sides))

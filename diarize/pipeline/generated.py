@@ -18,6 +18,8 @@ from diarize.text.document import Document
 
 @dataclass(frozen=True, eq=False)
 class GeneratedText:
+    """A model of generated text, and its log odds for one document's sentences."""
+
     model: GeneratedTextModel
     odds: SentenceOdds
 
@@ -25,7 +27,7 @@ class GeneratedText:
     def of(
         cls, document: Document, model: GeneratedTextModel | None, units: Units | None = None
     ) -> "GeneratedText | None":
-        """None without a model for the document's language. `units` saves tokenising it again."""
+        """Score `document`, whose tokens are `units` if given. None for another language."""
         if model is None or document.language != model.ngrams.language or not document.prose:
             return None
         units = units or Units(document.prose, document.language)
@@ -41,6 +43,7 @@ class GeneratedText:
 
     @property
     def probability(self) -> float:
+        """The probability that a language model wrote the best set, and a person the rest."""
         return float(expit(self.best.log_odds))
 
     @property
@@ -51,10 +54,12 @@ class GeneratedText:
 
     @property
     def is_found(self) -> bool:
+        """Whether the best set is reported as a passage."""
         return self.best.log_odds >= self._thresholds.found_odds
 
     @property
     def may_be_most(self) -> bool:
+        """Whether a language model may have written most of the text."""
         share = float(np.average(self.best.sentences, weights=self.odds.tokens))
         return self.best.log_odds >= self._thresholds.possible_odds and share > 0.5
 
@@ -74,7 +79,7 @@ class GeneratedText:
         return self._without_weak_runs(found if self.odds.has_two_sides(found) else first)
 
     def _without_weak_runs(self, found: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Each run but the strongest must stand out from the person's text on its own."""
+        """Drop each run, except the strongest, that does not stand out from the person's text."""
         runs, least = list(true_runs(found)), self._thresholds.run_odds
         if least is None or len(runs) < 2:
             return found
@@ -88,12 +93,12 @@ class GeneratedText:
             kept[start:end] = own >= min(least, log_odds.max())
         return kept
 
-    def kind_of(self, sentences: NDArray[np.bool_], by_model: NDArray[np.bool_]) -> AuthorKind:
-        """The kind of author of a part of the text. `by_model` is as `located` gives it."""
+    def kind_of(self, sentences: NDArray[np.bool_], is_generated: NDArray[np.bool_]) -> AuthorKind:
+        """The kind of author of a part of the text. `is_generated` is as `located` gives it."""
         tokens, own = self.odds.tokens * sentences, self._thresholds
         if sentences.all() or not sentences.any():
             return "unknown"
-        share = np.average(by_model, weights=tokens)
+        share = np.average(is_generated, weights=tokens)
         if self.best.log_odds >= own.naming_odds and share >= own.least_share:
             return "language model"
         is_person = share < 1 - own.least_share and self.odds.mean(sentences) < own.person_odds

@@ -15,9 +15,9 @@ from diarize.pipeline.offsets import by_first_appearance, run_edges
 
 # The pseudo-count of blocks at each author's first mean.
 _MEAN_WEIGHT = 4
-# The weight of a mean that is not fitted.
+# A pseudo-count so large that a mean stays fixed.
 _FIXED = 1e9
-# What the comparison of pairs cannot know about a block's place in the embedding.
+# Added to the variance of the points, for the error of the comparison that placed them.
 _MIN_VARIANCE = 0.15
 # The log odds for a settled border, or against one. They outweigh all other evidence.
 _SETTLED = 100
@@ -25,7 +25,7 @@ _SETTLED = 100
 
 @dataclass(frozen=True, eq=False)
 class HmmFit:
-    """Authors are numbered by first appearance, and each has a block.
+    """A decoded HMM. Authors are numbered by first appearance, and each has a block.
 
     Attributes:
         labels: The author of each block.
@@ -56,7 +56,7 @@ def _hmm_class() -> type:
 
 
 def _with_every_author(labels: NDArray, posteriors: NDArray) -> NDArray[np.int64]:
-    """Give an author without a turn their likeliest among those of the authors with several."""
+    """Give each author without a turn their likeliest turn of an author who has several."""
     edges = run_edges(labels)
     turns, chances = labels[edges[:-1]], np.maximum.reduceat(posteriors, edges[:-1])
     for author in np.setdiff1d(np.arange(posteriors.shape[1]), turns):

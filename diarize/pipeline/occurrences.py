@@ -32,7 +32,7 @@ from diarize.text.words import SPACELESS
 
 # Stands for each character that is set aside. No pattern matches it.
 _HIDDEN = "\0"
-# These are part of the sentence that a reader sees, unlike a page header in the middle of it.
+# The kinds of span that a reader sees as part of a sentence, unlike a page header inside it.
 _IN_A_SENTENCE = ("quotation", "citation", "formula", "code", "template", "ignored")
 _DASHES = code_points("‒–—―")
 _BLANKS = re.compile(r"\s{2,}")
@@ -62,7 +62,7 @@ _LONG_WORDS, _SHORT_SENTENCE, _LONG_SENTENCE = (7, 10), 10, 30
 
 
 class Habit(NamedTuple):
-    """Something to count.
+    """A habit that evidence can count.
 
     Attributes:
         name: What evidence calls it.
@@ -95,14 +95,14 @@ def _patterns(language: str) -> dict[str, re.Pattern[str]]:
 
 @cache
 def _word_pattern(language: str) -> re.Pattern[str]:
-    """A compound with a hyphen is one word, and an elision such as French "l'" is another."""
+    """The pattern of a word. A hyphenated compound is one, and so is an elision such as "l'"."""
     word, elisions = r"[^\W_]+(?:['-][^\W_]+)*", load_language(language).elisions
     return re.compile(rf"(?i:{either(elisions)})'(?=\w)|{word}" if elisions else word)
 
 
 @cache
 def habits_of(language: str) -> tuple[Habit, ...]:
-    """Names, numbers, capitals and symbols are not among them, since they are subject matter."""
+    """The habits of `language`. Names, numbers, capitals and symbols are topic, and left out."""
     # The names quote English words, which stand for their like in another language.
     terms = ("passives",) if language == "en" else ("passives", "commas before")
     found = [
@@ -138,7 +138,7 @@ def _columns(language: str) -> dict[str, int]:
 
 
 def _class_of(word: str, language: str) -> str | None:
-    """In capitals, "US" and "WHO" are names."""
+    """A function word's class, or None. In capitals, words such as "US" and "WHO" are names."""
     index = word_classes(language).get(word.lower())
     return None if index is None or (word.isupper() and len(word) > 1) else WORD_CLASSES[index]
 
@@ -164,7 +164,7 @@ def _describe(word: str, language: str) -> tuple[tuple[int, ...], str | None]:
 
 
 def _masked(copy: Normalised, spans: list[Span], mask: str) -> str:
-    """`spans` are of the original."""
+    """The text of `copy`, with `mask` for each character of `spans`, which are of the original."""
     pieces, position = [], 0
     for start, end in (copy.from_original(*span) for span in spans):
         pieces += [copy.text[position:start], mask * (end - start)]
@@ -251,7 +251,7 @@ class Occurrences:
 
     @cached_property
     def has_spaces(self) -> bool:
-        """In a script without spaces, no two readers would count the same words."""
+        """Whether the script has spaces. Without them, readers would not agree on a word count."""
         return 2 * len(SPACELESS.findall(self._own)) < sum(map(str.isalpha, self._own))
 
     @cached_property
@@ -338,7 +338,7 @@ class Occurrences:
 
     @cached_property
     def counts_without_subject(self) -> sparse.csr_array:
-        """The same without names, and without the content words that the text keeps using."""
+        """`counts` without names, and without the content words that the text keeps using."""
         return self._counted(self._found[self._found[:, 4] == 0])
 
     def _places(self, habit: int, sentences: NDArray[np.bool_]) -> list[list[int]]:

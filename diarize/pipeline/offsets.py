@@ -26,6 +26,7 @@ def true_runs(flags: NDArray) -> list[tuple[int, int]]:
 
 
 def by_first_appearance(labels: NDArray) -> NDArray[np.int64]:
+    """Renumber `labels` from 0 in the order of their first appearance."""
     numbers: dict[object, int] = {}
     found = [numbers.setdefault(label, len(numbers)) for label in np.asarray(labels).tolist()]
     return np.array(found, dtype=np.int64)
@@ -50,12 +51,12 @@ def _owners(document: Document) -> NDArray[np.int64]:
 
 
 def spread(document: Document, rows: ArrayLike) -> NDArray:
-    """A row for every sentence, from a row for every judged one."""
+    """Expand a row for every judged sentence to a row for every sentence."""
     return np.asarray(rows)[_owners(document)]
 
 
 def tile(document: Document, labels: ArrayLike, confidences: ArrayLike) -> tuple[Segment, ...]:
-    """Segments that cover the whole text, from a label and a confidence a judged sentence."""
+    """Segments that cover the whole text, from each judged sentence's label and confidence."""
     if not document.sentences:
         return (Segment(0, len(document.text), 0, float(np.mean(np.asarray(confidences)))),)
     labels, confidences = spread(document, labels), spread(document, confidences)

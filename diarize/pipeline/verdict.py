@@ -1,4 +1,4 @@
-"""Suspicious, consistent, or a reason why nothing can be said."""
+"""The verdict of a check: suspicious, consistent, or inconclusive with a reason."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from diarize.results import Reference, Verdict
 from diarize.text.document import Document
 
 MIN_SENTENCES = 6
-# Nothing is known of a text this many times longer than every document of the reference.
+# A text gets no verdict if it is this many times longer than every document of the reference.
 _MAX_STRETCH = 4
 CHAPTERS_PASS = (
     "A whole chapter by someone else can pass this check: `diarize segment` looks for those."
@@ -18,6 +18,8 @@ CHAPTERS_PASS = (
 
 @dataclass(frozen=True)
 class Judgement:
+    """A verdict, and the indices of the sections that caused it."""
+
     verdict: Verdict = "inconclusive"
     p_value: float | None = None
     reference: Reference | None = None
@@ -26,6 +28,7 @@ class Judgement:
 
 
 def too_short(document: Document, min_words: int) -> str | None:
+    """The note that `document` is too short for a verdict, or None if it is long enough."""
     if document.words >= min_words and len(document.prose) >= MIN_SENTENCES:
         return None
     return (
@@ -56,7 +59,7 @@ def judge(
     false_alarm_rate: float,
     by_trend: bool = False,
 ) -> Judgement:
-    """`scores` and `words` have an entry for each section of the text.
+    """Give the verdict. `scores` and `words` have an entry for each section of the text.
 
     `by_trend` is as in `Calibration.rank`.
     """

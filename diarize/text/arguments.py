@@ -15,7 +15,7 @@ _SEPARATOR = "\n\n"
 
 
 def _names_a_file(value: object) -> bool:
-    """What was read from a file is a text, whatever it says."""
+    """Whether `value` is an existing file's path. What was read from a file never counts as one."""
     if not isinstance(value, str) or isinstance(value, SourceText) or len(value) > _LONGEST_PATH:
         return False
     return os.path.isfile(value.strip())

@@ -33,7 +33,7 @@ def _is_plainly_english(sample: str) -> bool:
 
 
 def detect_language(text: str) -> str:
-    """Classify samples from all along `text`, so that a foreign abstract does not decide."""
+    """Detect the language in samples from all along `text`, so that no foreign abstract decides."""
     step = max(len(text) // _SAMPLES, _SAMPLE_LENGTH)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
     if _is_plainly_english(sample):
