@@ -1,1 +1,1 @@
-"""Measurements behind docs/figures.md. Run one with `python -m benchmarks.NAME`."""
+"""Measurements behind the published figures. Run one with `python -m benchmarks.NAME`."""

@@ -1,16 +1,26 @@
-"""Make docs/figures.md from benchmarks/sections/ and benchmarks/results/."""
+"""Write every page that shows the figures in benchmarks/results/.
+
+benchmarks/tables.md has all the tables, with the text of benchmarks/sections/. docs/figures.md and
+the README's section on accuracy have chosen figures, with the text of benchmarks/templates/.
+"""
 
 import json
+import re
 import textwrap
 from pathlib import Path
 
 from jinja2 import StrictUndefined, Template
 
 from benchmarks.reporting import RESULTS
+from benchmarks.results_reader import read_table
 from diarize.evaluation.tables import Best, Grid
 
-SECTIONS = Path(__file__).parent / "sections"
-PAGE = Path(__file__).parents[1] / "docs" / "figures.md"
+ROOT = Path(__file__).parents[1]
+SECTIONS = ROOT / "benchmarks" / "sections"
+TEMPLATES = ROOT / "benchmarks" / "templates"
+_README_SECTION = re.compile(r"^## How well it works\n.*?(?=^## )", re.MULTILINE | re.DOTALL)
+# A section links to a page of the manual by its name alone.
+_LINK_TO_MANUAL = re.compile(r"(?<=\]\()(?=[\w-]+\.md)")
 
 
 def source_note(source: dict) -> str:
@@ -43,9 +53,28 @@ def render(section: Path) -> str:
     return text.strip()
 
 
-def page() -> str:
-    return "\n\n".join(filter(None, map(render, sorted(SECTIONS.glob("*.md"))))) + "\n"
+def full_tables() -> str:
+    text = "\n\n".join(filter(None, map(render, sorted(SECTIONS.glob("*.md")))))
+    return _LINK_TO_MANUAL.sub("../docs/", text) + "\n"
+
+
+def fill(name: str) -> str:
+    """A template with its figures. The templates share the names that `shared.jinja` sets."""
+    text = "".join((TEMPLATES / n).read_text(encoding="utf-8") for n in ("shared.jinja", name))
+    template = Template(text, undefined=StrictUndefined, trim_blocks=True)
+    return template.render(table=read_table).strip() + "\n"
+
+
+def pages() -> dict[Path, str]:
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    before, after = _README_SECTION.split(readme)
+    return {
+        ROOT / "benchmarks" / "tables.md": full_tables(),
+        ROOT / "docs" / "figures.md": fill("figures.md"),
+        ROOT / "README.md": f"{before}{fill('headline.md')}\n{after}",
+    }
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""How a benchmark takes `--tiny`, and saves its tables for docs/figures.md.
+"""How a benchmark takes `--tiny`, and saves its tables.
 
 A benchmark NAME has three files. `benchmarks/NAME.py` measures:
 
@@ -8,8 +8,9 @@ A benchmark NAME has three files. `benchmarks/NAME.py` measures:
         run.save({"False alarms": Grid(header, rows)}, models=[model])
 
 `benchmarks/results/NAME.json` is what `save` writes. `benchmarks/sections/NN-NAME.md` is its part
-of the page: the method, and `{{ table("False alarms") }}` where a table goes. NN orders the parts.
-`python -m benchmarks.figures` then makes the page.
+of benchmarks/tables.md: the method, and `{{ table("False alarms") }}` where a table goes. NN orders
+the parts. `python -m benchmarks.figures` then writes that page, docs/figures.md and the README's
+figures.
 
 With `--tiny` and no other argument, a benchmark must run all its parts in a few seconds. It then
 reads a sliver of the corpora (see `recipes.sliver`), and its results go there too.
