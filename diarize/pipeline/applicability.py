@@ -32,11 +32,13 @@ def seems_another_language(document: Document) -> bool:
 
 def language_notes(document: Document, model: Model) -> tuple[str, ...]:
     """The note that the model's probabilities do not hold in this language, if so."""
-    if document.language not in model.languages:
+    # A shipped model also learned from a few texts in languages where nothing could be measured.
+    calibrated = model.calibration.pooled or model.languages
+    if document.language not in calibrated:
         name = language_name(document.language)
         return (
             f"The model is uncalibrated for this language ({name}): "
-            f"its probabilities hold for {', '.join(map(language_name, model.languages))} only.",
+            f"its probabilities hold for {', '.join(map(language_name, calibrated))} only.",
         )
     if seems_another_language(document):
         name = language_name(document.language)

@@ -140,6 +140,18 @@ def test_another_language_runs_with_a_note():
     assert "uncalibrated for this language (Luxembourgish)" in result.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("preset", "language", "served"),
+    [
+        ("prose", "it", "German, Greek, English, Spanish, French, Dutch, Portuguese, Ukrainian"),
+        ("open", "de", "English, Spanish"),
+    ],
+)
+def test_only_the_languages_with_verdicts_count_as_calibrated(preset, language, served):
+    note = diarize.segment(GERMAN, 2, language=language, preset=preset).notes[0]
+    assert note.endswith(f"its probabilities hold for {served} only.")
+
+
 @pytest.mark.parametrize("call", CALLS)
 @pytest.mark.parametrize(
     ("text", "cause"),
