@@ -15,12 +15,15 @@ import numpy as np
 
 _Record = TypeVar("_Record")
 _Loader = Callable[[Any], Any]
+_JSON_SCALARS = frozenset({str, int, float, bool, NoneType})
 # JSON holds whole numbers exactly up to here.
 _MAX_EXACT_INTEGER = 2**53
 
 
 def plain(value: Any) -> Any:
     """Convert dataclasses, named tuples, mappings and arrays to dicts, lists and numbers."""
+    if type(value) in _JSON_SCALARS:
+        return value
     if is_dataclass(value):
         return {item.name: plain(getattr(value, item.name)) for item in fields(value)}
     if hasattr(value, "_asdict"):

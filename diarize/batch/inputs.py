@@ -9,8 +9,6 @@ from hashlib import sha256
 from pathlib import PurePath
 from typing import NamedTuple, Self
 
-import yaml
-
 from diarize.batch.journal import digest
 from diarize.batch.outputs import Output
 from diarize.batch.zips import list_members, member_time, read_member
@@ -102,6 +100,9 @@ def parse_receipt(text: str) -> Receipt | None:
 
 def parse_submitters(data: bytes) -> Iterator[tuple[str, str, str | None]]:
     """Parse Gradescope's metadata into each file or folder, its submitters, and their number."""
+    # Slow to load, and only Gradescope needs it.
+    import yaml
+
     try:
         # This loader makes nothing but strings, lists and dicts.
         entries = yaml.load(data, getattr(yaml, "CBaseLoader", yaml.BaseLoader))

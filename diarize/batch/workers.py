@@ -8,6 +8,7 @@ parent.
 
 import atexit
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -169,6 +170,8 @@ def serve_parent() -> None:
     """The main function of a child process. It answers requests until its input is closed."""
     # Ctrl-C reaches the workers too, and each would print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # As in the command's process, collecting among the libraries' objects would slow the start.
+    gc.set_threshold(100_000)
     # What a library prints must not get among the replies.
     replies, nowhere = os.fdopen(os.dup(1), "wb"), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)

@@ -4,10 +4,9 @@ tasks 1 and 3)."""
 
 import argparse
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-from joblib import Parallel, delayed
 
 from diarize.batch.outputs import Output, check_outputs
 from diarize.cli.options import add_force, add_jobs, add_options, chosen_options, option_files
@@ -67,9 +66,7 @@ def run(args: argparse.Namespace) -> int:
     inputs = [path for path in files if not path.match("solution-*.json")]
     check_outputs([*outputs.values()], [*inputs, *option_files(args)], force=args.force)
     options, failures = chosen_options(args), defaultdict(list)
-    results = Parallel(args.jobs, return_as="generator")(
-        delayed(_attempt)(problem, options) for problem in problems
-    )
+    results = _attempt_all(problems, options, args.jobs)
     for problem, result in zip(
         problems, progress(results, "Answering", len(problems)), strict=True
     ):
@@ -88,6 +85,18 @@ def run(args: argparse.Namespace) -> int:
                 Path(outputs[name].path).unlink()
     say(f"Answered {len(problems) - failed} of {len(problems)} problems in {args.output}")
     return ERROR if failed else 0
+
+
+def _attempt_all(
+    problems: list[Problem], options: dict[str, Any], jobs: int
+) -> Iterator[Turns | str]:
+    if jobs == 1:
+        return (_attempt(problem, options) for problem in problems)
+    # Slow to load.
+    from joblib import Parallel, delayed
+
+    calls = (delayed(_attempt)(problem, options) for problem in problems)
+    return Parallel(jobs, return_as="generator")(calls)
 
 
 def _attempt(problem: Problem, options: dict[str, Any]) -> Turns | str:

@@ -8,9 +8,10 @@ import os
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
-from importlib import import_module, metadata
+from importlib import import_module
 from typing import NoReturn
 
+from diarize import __version__
 from diarize.errors import InputError
 
 ERROR = 2
@@ -79,8 +80,7 @@ def _dispatch(
     program: str, description: str, commands: Mapping[str, str], argv: Sequence[str]
 ) -> int:
     parser = _Parser(prog=program, description=description, allow_abbrev=False)
-    version = metadata.version("author-diarize")
-    parser.add_argument("--version", action="version", version=f"{program} {version}")
+    parser.add_argument("--version", action="version", version=f"{program} {__version__}")
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in commands.items():
         # Abbreviated flags would have to be kept for good, like the flags themselves.

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
 from diarize.printable import one_line
@@ -51,6 +50,17 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Callabl
 
     The function also takes `advance`, `completed`, `total` and `description`, as rich does.
     """
+    if not sys.stderr.isatty():
+        yield lambda **_: None
+        return
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     with Progress(
         *columns,
@@ -59,7 +69,6 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Callabl
         transient=True,
         # What goes to a pipe or a file must stay there.
         redirect_stdout=sys.stdout.isatty(),
-        disable=not sys.stderr.isatty(),
     ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda **changes: bar.update(task, **(changes or {"advance": 1}))

@@ -5,14 +5,13 @@ import re
 from enum import Enum
 from functools import cache
 from html import escape, unescape
-from typing import Any, NamedTuple
-
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from diarize.files import PathLike
-from diarize.languages import language_name
 from diarize.printable import printable
-from diarize.report import marking, wording
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 INDEX_TITLE, INDEX_PAGE = "All documents", "index.html"
 # The files that lie beside the index page of a class.
@@ -55,7 +54,13 @@ class Head(NamedTuple):
 
 
 @cache
-def _environment(package: str) -> Environment:
+def _environment(package: str) -> "Environment":
+    # Slow to load, and a command that writes no page needs this module only to recognise pages.
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+    from diarize.languages import language_name
+    from diarize.report import marking, wording
+
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("diarize.report")]),
         autoescape=True,

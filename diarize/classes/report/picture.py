@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from diarize.classes.results import Submission
 
@@ -60,6 +58,10 @@ def draw(submissions: Sequence[Submission]) -> Picture | None:
     """Lay out the picture, the groups that share most first. None if nobody shares text."""
     if not (words := _shared_words(submissions)):
         return None
+    # Slow to load, and most classes share nothing.
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
     texts = list(dict.fromkeys(text for pair, _ in words.most_common() for text in pair))
     numbers = {text: number for number, text in enumerate(texts)}
     cells = np.array([[numbers[text] for text in pair] for pair in words]).T

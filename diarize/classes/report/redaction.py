@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import accumulate
+from operator import sub
 from pathlib import PurePath
 from string import digits
 
@@ -24,12 +26,19 @@ _MAX_WORDS, _MIN_LETTERS_OF_A_PART = 5, 3
 
 # The words of a name, in lower case and without accents.
 _Name = tuple[str, ...]
+_Matches = Sequence[re.Match[str]]
 
 
 @lru_cache(maxsize=50_000)
 def _folded(word: str) -> str:
     parts = unicodedata.normalize("NFKD", word.casefold())
     return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+@lru_cache(maxsize=50_000)
+def _letter_sum(word: str) -> int:
+    """A hash that ignores the order of the letters, and adds up over words."""
+    return sum(map(hash, word))
 
 
 def _words(name: str) -> _Name:
@@ -89,6 +98,7 @@ class Redactor:
         self._aliases = {own.student: _aliases(own) for own in report.submissions}
         aliases = (alias for own in self._aliases.values() for alias in own)
         self._joined = {name for alias in aliases for name in _any_order(alias)}
+        self._joined_sums = set(map(_letter_sum, self._joined))
         self._is_identifying = lru_cache(None)(self._identifies_student)
 
     @cached_property
@@ -113,31 +123,60 @@ class Redactor:
             return False
         return self._is_identifying(name)
 
+    def _as_listed(
+        self, matches: _Matches, own: Collection[_Name], further: Collection[_Name]
+    ) -> Iterator[re.Match[str]]:
+        """The words of the class's names and of `further` ones, as they are spelled there."""
+        words = tuple(_folded(match[0]) for match in matches)
+        first_words = {name[0] for name in further if name}
+        for index, word in enumerate(words):
+            if word in self._by_first_word or word in first_words:
+                listed = self._by_first_word.get(word, ())
+                for name in (*listed, *(name for name in further if word in name[:1])):
+                    end = index + len(name)
+                    is_there = words[index:end] == name and name not in own
+                    if is_there and self._is_meant(name, matches[index][0]):
+                        yield from matches[index:end]
+
     def _respelled(
-        self, text: str, aliases: Collection[str], concerned: Collection[str]
-    ) -> Iterator[tuple[int, int]]:
-        """The names whose words are divided otherwise than in the report, and their parts."""
-        own = {name for alias in aliases for name in _run_together(alias)}
-        theirs = {name for other in concerned for name in _run_together(other)}
-        others = (self._joined | theirs).difference(*map(_any_order, aliases))
-        matches = list(_WORD.finditer(text))
+        self, text: str, matches: _Matches, aliases: Collection[str], theirs: Collection[str]
+    ) -> Iterator[re.Match[str]]:
+        """The words of names that are divided or ordered otherwise than in the report."""
+        own = {name for alias in aliases for name in _any_order(alias)}
         words = tuple(_folded(match[0]).strip(digits) for match in matches)
-        for index, (first, word) in enumerate(zip(matches, words, strict=True)):
-            for end, last in enumerate(matches[index : index + _MAX_WORDS], index + 1):
-                name, is_spaced = words[index:end], " " in text[first.start() : last.end()]
-                if is_spaced and (first[0].islower() or last[0].islower()):
-                    continue
-                is_there = all(name) and not others.isdisjoint(map("".join, _rotations(name)))
-                if is_there and self._is_meant(name, first[0]):
-                    yield from (match.span() for match in matches[index:end])
+        # Few runs of words have the same letters as a name, so only those are looked at.
+        sums, their_sums = [0, *accumulate(map(_letter_sum, words))], set(map(_letter_sum, theirs))
+        runs = (
+            (start, start + size)
+            for size in range(1, _MAX_WORDS + 1)
+            for start, total in enumerate(map(sub, sums[size:], sums))
+            if total in self._joined_sums or total in their_sums
+        )
+        for start, end in runs:
+            name, first, last = words[start:end], matches[start], matches[end - 1]
+            is_spaced = " " in text[first.start() : last.end()]
+            if not all(name) or (is_spaced and (first[0].islower() or last[0].islower())):
+                continue
+            spellings = set(map("".join, _rotations(name))) - own
+            is_there = any(one in self._joined or one in theirs for one in spellings)
+            if is_there and self._is_meant(name, first[0]):
+                yield from matches[start:end]
+
+    def _name_parts(
+        self, text: str, matches: _Matches, aliases: Collection[str], theirs: Collection[str]
+    ) -> Iterator[re.Match[str]]:
+        """The words that may be the first or the last name in one of `theirs`."""
+        own = {name for alias in aliases for name in _run_together(alias)}
+        for match in matches if theirs else ():
+            word = _folded(match[0]).strip(digits)
             # An address may have an initial before the name.
-            is_address = text.startswith("@", first.end())
-            if is_address or (not first[0].islower() and not self._in_lower_case[word]):
+            is_address = text.startswith("@", match.end())
+            if is_address or (not match[0].islower() and not self._in_lower_case[word]):
                 parts = (word, word[1:], word[:-1]) if is_address else (word,)
                 is_own = any(_is_part(part, name) for part in parts for name in own)
                 is_there = any(_is_part(part, name) for part in parts for name in theirs)
                 if is_there and not is_own and self._is_identifying((word,)):
-                    yield first.span()
+                    yield match
 
     def for_student(self, submission: Submission) -> Callable[[str], str]:
         """A function that blacks out all others' names in a text, and keeps its offsets.
@@ -150,22 +189,16 @@ class Redactor:
         further |= {(word,) for name in further for word in name}
         aliases = _aliases(submission)
         concerned = concerned.union(*(self._aliases.get(name, ()) for name in concerned))
-
-        def found(text: str) -> Iterator[tuple[int, int]]:
-            matches = list(_WORD.finditer(text))
-            words = tuple(_folded(match[0]) for match in matches)
-            for index, word in enumerate(words):
-                names = [*self._by_first_word.get(word, ()), *(n for n in further if word in n[:1])]
-                for name in names:
-                    end = index + len(name)
-                    is_there = words[index:end] == name and name not in own
-                    if is_there and self._is_meant(name, matches[index][0]):
-                        yield from (match.span() for match in matches[index:end])
+        theirs = {name for other in concerned for name in _run_together(other)}
 
         def redacted(text: str) -> str:
-            characters = list(text)
-            for start, end in (*found(text), *self._respelled(text, aliases, concerned)):
-                characters[start:end] = _BLACK * (end - start)
+            matches, characters = list(_WORD.finditer(text)), list(text)
+            for match in (
+                *self._as_listed(matches, own, further),
+                *self._respelled(text, matches, aliases, theirs),
+                *self._name_parts(text, matches, aliases, theirs),
+            ):
+                characters[match.start() : match.end()] = _BLACK * len(match[0])
             return "".join(characters)
 
         return redacted
