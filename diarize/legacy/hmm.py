@@ -1,5 +1,6 @@
 """A Gaussian HMM with a state for each author, fitted to the blocks of one document."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,7 +91,10 @@ def fit_hmm(
     model.monitor_ = _QuietMonitor(_LEAST_GAIN, _ITERATIONS, False)
     model.startprob_, model.transmat_ = np.full(k, 1 / k), prior / prior.sum(axis=1, keepdims=True)
     model.means_, model.covars_ = means, np.full(means.shape, variance)
-    log_likelihood, posteriors = model.fit(points).monitor_.history[-1], model.posteriors_
+    # hmmlearn assigns to `ndarray.shape`, which NumPy 2.5 deprecates.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        model.fit(points)
+    log_likelihood, posteriors = model.monitor_.history[-1], model.posteriors_
     labels = posteriors.argmax(axis=1)
     if len(set(labels.tolist())) < k:
         labels = start

@@ -7,6 +7,7 @@ Calinski-Harabasz ratio.
 """
 
 import logging
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -82,7 +83,9 @@ def _decode(style: NDArray, k: int) -> Labels:
     hmm.transmat_ = 0.9 * np.eye(k) + 0.1 / k
     hmm.means_ = np.quantile(style, (np.arange(k) + 0.5) / k)[:, None]
     hmm.covars_ = np.ones((k, 1))
-    return hmm.fit(style[:, None]).predict(style[:, None])
+    # hmmlearn assigns to `ndarray.shape`, which NumPy 2.5 deprecates.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        return hmm.fit(style[:, None]).predict(style[:, None])
 
 
 def discrepancy(style: NDArray, labels: Labels) -> float:

@@ -125,6 +125,8 @@ def test_the_progress_bar_is_for_a_terminal_and_leaves_stdout_alone(toy):
 def run_without_openmp(line, folder):
     if sys.platform != "linux":
         pytest.skip("hides a library from Linux's loader")
+    if os.path.exists(os.path.join(sys.base_prefix, "lib", "libgomp.so.1")):
+        pytest.skip("this Python brings an OpenMP that cannot be hidden, as conda's does")
     (folder / "libgomp.so.1").touch()
     return subprocess.run(
         [sys.executable, "-m", *line.split()],
