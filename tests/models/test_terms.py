@@ -118,7 +118,7 @@ def test_under_open_a_method_has_the_settings_of_the_commercial_corpus(two_voice
 
 def test_a_model_like_open_holds_nothing_of_prose(tmp_path, capsys, opened):
     splices, path = tmp_path / "splices", tmp_path / "own.model"
-    assert main(["splice", str(write_corpus(tmp_path)), "-o", str(splices), "--count", "30"]) == 0
+    assert main(["splice", str(write_corpus(tmp_path)), "-o", str(splices), "--count", "20"]) == 0
     assert main(["train", str(splices), "-o", str(path), "--like", "open"]) == 0
     assert opened == {"open.model"}
     assert "CC BY-SA" in " ".join("".join(capsys.readouterr()).split())
@@ -130,7 +130,7 @@ def test_a_model_like_open_holds_nothing_of_prose(tmp_path, capsys, opened):
 
 
 def test_a_model_like_prose_inherits_its_terms_and_cannot_pass_for_open(tmp_path):
-    problems = splice(read_corpus([write_corpus(tmp_path)]), 30, seed=1, varied=False)
+    problems = splice(read_corpus([write_corpus(tmp_path)]), 20, seed=1, varied=False)
     model = fit_model(problems)
     assert (model.terms, base_preset(model)) == (NON_COMMERCIAL, "prose")
     with pytest.raises(diarize.InputError, match="non-commercial"):

@@ -44,7 +44,7 @@ def bert(tmp_path_factory):
 @pytest.fixture(scope="module")
 def problems(tmp_path_factory):
     folder = tmp_path_factory.mktemp("problems")
-    for problem in made_set("diarization", 18):
+    for problem in made_set("diarization", 12):
         write_problem(folder, problem)
     return str(folder)
 

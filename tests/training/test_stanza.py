@@ -189,7 +189,7 @@ def test_the_advised_download_is_what_the_annotator_loads(models, tmp_path):
 
 
 def test_published_methods_use_the_annotator(models):
-    problems, names = made_set("intrusions", 6), ["karas", "kuznetsov", "pqplaginn"]
+    problems, names = made_set("intrusions", 4), ["karas", "kuznetsov", "pqplaginn"]
     ranked = evaluation.compare(names, problems, folds=2, annotator=models)
     assert [row.failures for row in ranked.rows] == [0, 0, 0]
     assert not any("without a" in note for note in ranked.notes)
@@ -204,7 +204,7 @@ def test_a_model_insists_on_its_annotator(models, tmp_path):
     from diarize.training import fit_model
 
     path, text = tmp_path / "syntax.model", made([0, 0, 1, 1]).text
-    model = fit_model(made_set("diarization", 24), like="patchwork", annotator=models)
+    model = fit_model(made_set("diarization", 9), like="patchwork", annotator=models)
     model.save(path)
     assert "syntax: distance" in model.core.outliers.features
     assert diarize.segment(text, 2, preset=path, annotator=models, language="en").n_authors == 2

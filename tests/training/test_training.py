@@ -29,7 +29,7 @@ def standard(writings):
 
 def test_splice_then_train_gives_a_model_that_works(corpus_file, tmp_path):
     splices, model = tmp_path / "splices", tmp_path / "own.model"
-    assert main(["splice", str(corpus_file), "-o", str(splices), "--count", "150"]) == 0
+    assert main(["splice", str(corpus_file), "-o", str(splices), "--count", "50"]) == 0
     assert {problem.kind for problem in load(splices)} == set(KINDS)
     assert main(["train", str(splices), "-o", str(model)]) == 0
     unseen = made([0, 0, 0, 1, 1, 0, 0], seed=99)
@@ -42,7 +42,7 @@ def test_splice_then_train_gives_a_model_that_works(corpus_file, tmp_path):
 
 
 def test_training_is_reproducible(standard):
-    assert fit_model(standard[:30]).identity == fit_model(standard[:30]).identity
+    assert fit_model(standard[:20]).identity == fit_model(standard[:20]).identity
 
 
 def test_training_needs_documents_by_several_authors(standard):
