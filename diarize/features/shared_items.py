@@ -49,11 +49,12 @@ def _gram(weights: NDArray, left: Matrix, right: Matrix) -> NDArray[np.float32]:
         return (left @ weighted.T).reshape(len(left), len(weights), len(right)).swapaxes(0, 1)
     is_common = np.diff(right.indptr) * _COMMON_FROM > right.shape[0]
     found = _gram(weights[:, is_common], *(side[:, is_common].toarray() for side in (left, right)))
-    rare, others = left[:, ~is_common].tocsr(), right[:, ~is_common].T
-    uses = rare.data
-    for sums, own in zip(found, weights[:, ~is_common], strict=True):
-        rare.data = uses * own[rare.indices]
-        sums += (rare @ others).toarray()
+    if not is_common.all():
+        rare, others = left[:, ~is_common].tocsr(), right[:, ~is_common].T
+        uses = rare.data
+        for sums, own in zip(found, weights[:, ~is_common], strict=True):
+            rare.data = uses * own[rare.indices]
+            sums += (rare @ others).toarray()
     return found
 
 
@@ -108,8 +109,8 @@ class SharedItems:
         signatures = (keys >> HASH_BITS).astype(np.uint64) << 60 | hashes >> 4
         order = signatures.argsort()
         starts = np.flatnonzero(np.diff(signatures[order], prepend=~signatures[order[:1]]))
-        weights = np.add.reduceat(_item_weights(background, keys)[:, order], starts, axis=1)
         kept = order[starts]
+        weights = np.add.reduceat(_item_weights(background, keys).take(order, 1), starts, axis=1)
         columns, views = items.tocsc()[:, kept], view_slices(keys[kept])
         shared = weights * (np.diff(columns.indptr) > 1)
         return cls(
@@ -137,10 +138,14 @@ class SharedItems:
             len(first) <= 2 * spans or len(first) * columns < _FEW_PRODUCTS
         ):
             return [_group_sums(w, a[first] * b[second], self.views) for w, a, b in terms]
-        return [
-            np.stack([_gram(w[:, v], a[:, v], b[:, v])[:, first, second] for v in self.views], 1)
-            for w, a, b in terms
+        # With the same spans on both sides, the last matrix is the transpose of the one before.
+        grams = [
+            np.stack([_gram(w[:, view], a[:, view], b[:, view]) for view in self.views], axis=1)
+            for w, a, b in (terms[:-1] if left is right else terms)
         ]
+        if left is right:
+            grams.append(grams[-1].mT)
+        return [gram[..., first, second] for gram in grams]
 
     @cached_property
     def _each_part(self) -> _Side:

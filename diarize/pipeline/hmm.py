@@ -48,6 +48,9 @@ def _hmm_class() -> type:
             """All parameters are set already, and the base class would log that they are many."""
             self._check_and_set_n_features(X)
 
+        def _check(self) -> None:
+            """The parameters are valid by construction. Checking them would slow every fit."""
+
         def _compute_posteriors_log(self, forward: NDArray, backward: NDArray) -> NDArray:
             """The base class's result, without the overhead of SciPy's `logsumexp`."""
             return softmax(forward + backward, axis=1)
