@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,7 +144,7 @@ class Encoded:
         rows[reach:-reach, :-1], rows[reach:-reach, -1] = self.vectors, self.tokens
         for window in _WINDOWS:
             starts = range(reach + 1 - window, reach + 1)
-            sums = sum(rows[start : start + size + window - 1] for start in starts)
+            sums: Any = sum(rows[start : start + size + window - 1] for start in starts)
             styles = _unit(self._embedded(sums[:, :-1], sums[:, -1]))
             cosines = np.vecdot(styles[: size - 1], styles[window:])
             for name, own in zip(EMBEDDINGS, cosines.T, strict=True):
