@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
+from recipes.drawn_classes import ESSAY_WORDS
 
-PAIRS = 7
+PAIRS, CLIENTS = 7, 3
 
 
 def _generated(name):
@@ -47,46 +48,65 @@ def _inserted(text, passage):
     return "\n\n".join(paragraphs)
 
 
-def _hundred_words(text, rng):
+def _run_of_words(text, count, rng):
     """From the start of a sentence, whatever quotations and citations they hold."""
     words = text.split()
-    starts = [0, *(n + 1 for n, word in enumerate(words[:-100]) if re.search(r"[.?!]$", word))]
+    starts = [0, *(n + 1 for n, word in enumerate(words[:-count]) if re.search(r"[.?!]$", word))]
     start = rng.choice(starts)
-    return " ".join(words[start : start + 100])
+    return " ".join(words[start : start + count])
 
 
-def with_copies(drawn, rng, reworded=None):
-    """The class without earlier work, and the pairs of students who share a passage."""
+def with_copies(drawn, rng, reworded=None, words=(100, 100), from_outside=False):
+    """The class without earlier work, and the pairs of students who share a passage.
+
+    The second of a pair has between so many `words` of the first's essay, or with `from_outside`
+    both have them of an outsider's. With `reworded`, they have the two texts of one of its pairs.
+    """
     texts = list(drawn.texts)
     count = min(PAIRS, len(texts) // 2)
     pairs = rng.permutation(len(texts))[: 2 * count].reshape(-1, 2).tolist()
-    for first, second in pairs:
+    for number, (first, second) in enumerate(pairs):
+        size = rng.integers(words[0], words[1] + 1)
         if reworded:
             original, copy = reworded[rng.integers(len(reworded))]
             texts[first] = _inserted(texts[first], original)
+        elif from_outside:
+            copy = _run_of_words(drawn.outsiders[first][number].text, size, rng)
+            texts[first] = _inserted(texts[first], copy)
         else:
-            copy = _hundred_words(texts[first], rng)
+            copy = _run_of_words(texts[first], size, rng)
         texts[second] = _inserted(texts[second], copy)
     return replace(drawn, texts=texts, earlier=[[] for _ in texts]), pairs
 
 
-def with_ghostwriter(drawn, writings, rng):
-    """One student leaves the class and writes for three others. None if nobody has three texts."""
-    authors = {name: [w.text for w in own] for (_, name), own in by_author(writings).items()}
-    able = [n for n, name in enumerate(drawn.authors) if len(authors[name]) >= 3]
-    if not able:
+def _with_texts(drawn, texts, rng):
+    """The class with `texts` as the essays of students with earlier work, and those students."""
+    clients = rng.permutation([n for n, own in enumerate(drawn.earlier) if own]).tolist()
+    handed_in = dict(zip(clients, texts, strict=False))
+    texts = [handed_in.get(student, own) for student, own in enumerate(drawn.texts)]
+    return replace(drawn, texts=texts), list(handed_in)
+
+
+def with_one_ghostwriter(drawn, writings, rng):
+    """One student leaves the class, and writes for three others.
+
+    Gives the class, and for each of the three the writer's name. None if nobody has three texts.
+    """
+    usable = by_author(w for w in writings if len(w.text.split()) in ESSAY_WORDS)
+    works = [usable.get((own.corpus, own.author), []) for own in drawn.writings]
+    if not (able := [student for student, own in enumerate(works) if len(own) >= CLIENTS]):
         return None
     ghost = rng.choice(able)
-    others = [text for text in authors[drawn.authors[ghost]] if text != drawn.texts[ghost]]
-    essays = [drawn.texts[ghost], *(others[n] for n in rng.permutation(len(others))[:2])]
-    kept = [n for n in range(len(drawn.texts)) if n != ghost]
-    texts, earlier = [drawn.texts[n] for n in kept], [drawn.earlier[n] for n in kept]
-    clients = rng.permutation([n for n, own in enumerate(earlier) if own])[:3].tolist()
-    for client, essay in zip(clients, essays, strict=False):
-        texts[client] = essay
-    names = [drawn.authors[n] for n in kept]
-    return (
-        replace(drawn, texts=texts, earlier=earlier, authors=names),
-        clients,
-        drawn.authors[ghost],
-    )
+    others = [w.text for w in works[ghost] if w is not drawn.writings[ghost]]
+    essays = [drawn.texts[ghost], *(others[n] for n in rng.permutation(len(others)))][:CLIENTS]
+    rest = drawn.part(n for n in range(len(drawn.texts)) if n != ghost)
+    planted, clients = _with_texts(rest, essays, rng)
+    return planted, dict.fromkeys(clients, drawn.authors[ghost])
+
+
+def with_three_ghostwriters(drawn, writings, rng):
+    """As `with_one_ghostwriter`, but three students leave, and each writes for one other."""
+    order = rng.permutation(len(drawn.texts))
+    ghosts = drawn.part(order[:CLIENTS])
+    planted, clients = _with_texts(drawn.part(order[CLIENTS:]), ghosts.texts, rng)
+    return planted, dict(zip(clients, ghosts.authors, strict=False))

@@ -10,96 +10,65 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
 import diarize
 from diarize.batch.inputs import InputFile
+from diarize.classes import passages
+from diarize.classes.comparison import compare_class
 from diarize.classes.essays import Essay
 from diarize.classes.reference import Distribution, HonestClasses
-from diarize.classes.tests import language_model, same_writer, shared_wording
+from diarize.classes.tests import (
+    earlier_work,
+    language_model,
+    own_style,
+    same_writer,
+    shared_wording,
+)
+from diarize.classes.whole_class import LanguageGroup
 from diarize.classes.wording.sharing import NamedText, Overlap, find_overlaps
-from diarize.classes.writers import Writers, compare_writers
-from diarize.datasets.corpus import Writing, by_author
+from diarize.features.table import Table
 from diarize.report.excerpts import flagged
 from diarize.text.document import prepare
+from diarize.writers import load_model
 from recipes.catalogue import latest
-from recipes.generated.corpus import predates_chat
-from recipes.prose_corpora import split
+from recipes.drawn_classes import SIZE, DrawnClass, Kind, draw_classes, intruded
+from recipes.prose_corpora import STUDENTS, split
 from recipes.sliver import sized
 
-SIZE, SMALL_SIZE, RATE, SEED = 30, 12, 0.05, 2026
-CORPORA = (
-    "university-uk-en",
-    "university-us-en",
-    "students-en",
-    "school-en",
-    "learners-en",
-    "proposals-en",
-    "learners-es",
-)
-# Shared wording is rare and cheap to find, so it is sought in more classes than are scored.
-CLASSES_OF_A_CORPUS, _WORDING_CLASSES, _SOURCE_CLASSES = 4, 8, 27
-_OPEN_CORPORA = ("proposals-en", "carpentries-en", "stackexchange-en", "learners-es")
+RATE, SEED = 0.05, 2026
+# How many classes of each kind are drawn, for `prose` and for `open`.
+KINDS = {
+    Kind("university-uk-en", "subject"): 5,
+    Kind("university-uk-en", "subject", has_choice=True): 2,
+    Kind("university-uk-en", "subject", genre="Methodology recount"): 1,
+    Kind("university-us-en", "subject"): 3,
+    Kind("students-en", "subject"): 6,
+    Kind("students-en", "subject", has_choice=True): 4,
+    Kind("school-en", "prompt"): 9,
+    Kind("learners-en", "prompt"): 7,
+    Kind("learners-en", "prompt", has_choice=True): 4,
+    Kind("learners-es", "prompt"): 4,
+    Kind("learners-es", "prompt", has_choice=True): 2,
+    Kind("essays-uol-pt", "prompt", has_choice=True): 2,
+    Kind("proposals-en", "subject"): 2,
+    Kind("carpentries-en", "subject"): 2,
+    Kind("tech-articles-en", "subject"): 2,
+    Kind("speeches-de", "subject"): 2,
+}
+OPEN_KINDS = {
+    Kind("proposals-en", "subject"): 4,
+    Kind("carpentries-en", "subject"): 6,
+    Kind("stackexchange-en", "subject"): 4,
+    Kind("learners-es", "prompt"): 6,
+    Kind("learners-es", "prompt", has_choice=True): 4,
+}
+# Shared wording is rare and needs no model, so it is sought in further classes at school.
+_SCHOOL_CLASSES = 36
 # The share of honest students who are taken to share some wording, where all answer one prompt.
 _SHARING_ON_ONE_PROMPT = 0.1
-# In these, a topic is a prompt. Of the others, a class is the writers nearest to one text.
-_BY_PROMPT = ("school-en", "learners-en", "learners-es")
-_MOST_EARLIER, _FEW = 2, 10
-_WORDS = range(150, 4_000)
-
-Statistics = dict[str, list[float]]
-
-
-@dataclass(frozen=True)
-class DrawnClass:
-    """For each student, a text and the earlier texts."""
-
-    corpus: str
-    language: str
-    texts: list[str]
-    earlier: list[list[str]]
-    authors: list[str]
-
-
-def _pools(
-    writings: Sequence[Writing], size: int, rng: np.random.Generator
-) -> Iterator[list[Writing]]:
-    """Without end: texts in the order in which they join a class."""
-    if writings[0].corpus in _BY_PROMPT:
-        prompts = defaultdict(list)
-        for writing in writings:
-            prompts[writing.topic].append(writing)
-        large = [own for own in prompts.values() if len({w.author for w in own}) >= size]
-        while large:
-            yield from ([own[n] for n in rng.permutation(len(own))] for own in large)
-        return
-    vectors = TfidfVectorizer(sublinear_tf=True, max_df=sized(0.3, 1.0)).fit_transform(
-        w.text for w in writings
-    )
-    while True:
-        likeness = (vectors @ vectors[rng.integers(len(writings))].T).toarray().ravel()
-        yield [writings[n] for n in np.argsort(-likeness, kind="stable")]
-
-
-def draw_classes(
-    writings: Sequence[Writing], count: int, seed: int, size: int = SIZE
-) -> list[DrawnClass]:
-    """From one corpus: students who answer one prompt, or write in one field."""
-    rng = np.random.default_rng(seed)
-    writings = [writing for writing in writings if len(writing.text.split()) in _WORDS]
-    authors, classes = by_author(writings), []
-    for _, pool in zip(range(count), _pools(writings, size, rng), strict=False):
-        firsts: dict[str, Writing] = {}
-        for writing in pool:
-            firsts.setdefault(writing.author, writing)
-        members, earlier = list(firsts.values())[:size], []
-        for member in members:
-            others = [w.text for w in authors[member.corpus, member.author] if w is not member]
-            chosen = rng.permutation(len(others))[: rng.integers(1, _MOST_EARLIER + 1)]
-            earlier.append([others[n] for n in chosen])
-        texts, names = [w.text for w in members], [w.author for w in members]
-        classes.append(DrawnClass(pool[0].corpus, pool[0].language, texts, earlier, names))
-    return classes
+# Each class is also cut into two small ones.
+_SMALL_PARTS = (slice(7), slice(-13, None))
 
 
 def _quiet(step: str, done: int, total: int) -> None:
@@ -113,24 +82,29 @@ class ScoredClass:
     drawn: DrawnClass
     essays: list[Essay]
     overlaps: list[list[Overlap]]
-    writers: Writers
+    group: LanguageGroup
 
 
 @dataclass
 class ClassScorer:
-    """Runs the steps of `check_class` with other models, and checks each text only once."""
+    """Runs the steps of `check_class` with other models, and checks each text only once.
 
-    prose: Any
+    Attributes:
+        prose: For a corpus, the model or preset that checks its essays.
+        linking: The linking model's preset or path.
+        checked: The essays so far, by their texts.
+    """
+
+    prose: Callable[[str], Any]
     linking: Any
-    # From `prose` and a corpus to the model that checks the essays of that corpus.
-    for_corpus: Callable[[Any, str], Any] | None = None
     checked: dict[str, Essay] = field(default_factory=dict)
     _set_aside: dict[str, Any] = field(default_factory=dict)
 
     def essay(self, text: str, language: str, corpus: str = "") -> Essay:
         if text not in self.checked:
-            model = self.for_corpus(self.prose, corpus) if self.for_corpus else self.prose
-            check = diarize.find_intrusions(text, RATE, language=language, preset=model)
+            check = diarize.find_intrusions(
+                text, RATE, language=language, preset=self.prose(corpus)
+            )
             self.checked[text] = Essay("", check, len(text.split()), tuple(flagged(check)), text)
         return self.checked[text]
 
@@ -147,17 +121,55 @@ class ClassScorer:
     def score(self, drawn: DrawnClass) -> ScoredClass:
         essays = [
             replace(
-                self.essay(text, drawn.language, drawn.corpus),
+                self.essay(text, drawn.language, drawn.kind.corpus),
                 name=str(number),
                 earlier=tuple(InputFile("earlier", "", text=own) for own in earlier),
             )
             for number, (text, earlier) in enumerate(zip(drawn.texts, drawn.earlier, strict=True))
         ]
-        return ScoredClass(drawn, essays, self.overlaps(drawn), self.compare(essays))
+        options = {"false_alarm_rate": RATE, "language": drawn.language}
+        (group,) = compare_class(essays, options, load_model(self.linking), _quiet)
+        # The callback holds the encoded texts, and only words a flag.
+        return ScoredClass(drawn, essays, self.overlaps(drawn), replace(group, shared_subject=None))
 
-    def compare(self, essays: Sequence[Essay]) -> Writers:
-        options = {"false_alarm_rate": RATE, "language": essays[0].check.language}
-        return compare_writers(essays, options, self.linking, _quiet)
+    def divided(self, text: str, drawn: DrawnClass) -> passages.DividedEssay | None:
+        check = self.essay(text, drawn.language, drawn.kind.corpus).check
+        document = prepare(text, language=drawn.language)
+        return passages.divide(document, check, load_model(self.linking).network)
+
+
+@dataclass(frozen=True)
+class SampledClass:
+    """An honest class, with what a reference learns from it.
+
+    Attributes:
+        whole: The class.
+        parts: Small classes of its students.
+        intruded: By student, the essay with an outsider's passage in it.
+        foreign: The passages of a class of those essays, if they are enough.
+    """
+
+    whole: ScoredClass
+    parts: list[ScoredClass]
+    intruded: dict[int, str]
+    foreign: Table | None
+
+
+def sample_class(drawn: DrawnClass, scorer: ClassScorer) -> SampledClass:
+    rng, students = np.random.default_rng(SEED), range(len(drawn.texts))
+    texts = {n: problem.text for n in students if (problem := intruded(drawn, n, rng))}
+    divided = [own for text in texts.values() if (own := scorer.divided(text, drawn))]
+    foreign = passages.passage_table(divided) if len(divided) > 2 else None
+    parts = [scorer.score(drawn.part(students[part])) for part in _SMALL_PARTS]
+    return SampledClass(scorer.score(drawn), parts, texts, foreign)
+
+
+def honest_classes(kinds: Mapping[Kind, int]) -> Iterator[DrawnClass]:
+    """So many classes of each kind, of the writers whom no model has seen."""
+    for kind, count in kinds.items():
+        writings = split().measured.get(kind.corpus, ())
+        if sized(True, not (kind.has_choice or kind.genre)):
+            yield from draw_classes(writings, kind, sized(count, 1), SEED, sized(SIZE, 12))
 
 
 def _wording_statistics(overlaps: Iterable[Sequence[Overlap]]) -> list[float]:
@@ -168,105 +180,70 @@ def _wording_statistics(overlaps: Iterable[Sequence[Overlap]]) -> list[float]:
     ]
 
 
-def further_wording_statistics(sample: "HonestSample") -> Statistics:
-    """Of the classes that would be drawn after the scored ones."""
-    drawn = (
-        one
-        for name in CORPORA
-        if sample.unseen.get(name)
-        for one in draw_classes(sample.unseen[name], sized(_WORDING_CLASSES, 0), SEED)[
-            CLASSES_OF_A_CORPUS:
-        ]
-    )
-    overlaps = (own for one in drawn for own in sample.scorer.overlaps(one))
-    return {shared_wording.STATISTIC: _wording_statistics(overlaps)}
+def school_wording(scorer: ClassScorer) -> list[float]:
+    """The statistics of shared wording for the training prompts, many of which give a source."""
+    kind, count = Kind("school-en", "prompt"), sized(_SCHOOL_CLASSES, 1)
+    writings = (w for fold in split().folds for w in fold if w.corpus == kind.corpus)
+    classes = draw_classes(writings, kind, count, SEED)
+    return _wording_statistics(own for drawn in classes for own in scorer.overlaps(drawn))
 
 
-def class_statistics(scored: ScoredClass) -> Statistics:
-    """By name: each student's value of every statistic that needs a reference."""
-    found: Statistics = defaultdict(list)
-    found[shared_wording.STATISTIC] = _wording_statistics(scored.overlaps)
+def _statistics(scored: ScoredClass, weights: Mapping[str, float]) -> Iterator[tuple[str, float]]:
+    """The name and a student's value of each statistic of style that needs a reference."""
+    group = scored.group
+    if group.passages is not None:
+        name = own_style.statistic_name(len(group.passages))
+        yield from ((name, own) for own in own_style.statistics(group.passages, weights))
     scores = [language_model.essay_score(essay.check) for essay in scored.essays]
-    for part in (scores, scores[:SMALL_SIZE], scores[-SMALL_SIZE:]):
-        if (count := int(np.isfinite(part).sum())) >= language_model.LEAST_ESSAYS:
-            values = language_model.statistics(part)
-            found[language_model.statistic_name(count)] += values[np.isfinite(values)].tolist()
-    return found | _same_writer_statistics(scored.writers)
+    if len(scores := [own for own in scores if np.isfinite(own)]) >= language_model.LEAST_ESSAYS:
+        name = language_model.statistic_name(len(scores))
+        yield from ((name, own) for own in language_model.statistics(scores))
+    for comparison in group.earlier.values():
+        if comparison.match:
+            yield earlier_work.STATISTIC, earlier_work.statistic(comparison.match)
+    ratios = same_writer.own_ratios(group)
+    groupings = same_writer.groupings(group.links, np.full(len(ratios), np.nan))
+    with_earlier = zip(same_writer.groupings(group.links, ratios), np.isfinite(ratios), strict=True)
+    groupings += [own for own, has_earlier in with_earlier if has_earlier]
+    yield from ((own.name, own.statistic) for own in groupings if own)
 
 
-def _same_writer_statistics(writers: Writers) -> Statistics:
-    """As if nobody had earlier work, and then for those who have some."""
-    found: Statistics = defaultdict(list)
-    for uses_earlier in (False, True):
-        ratios = writers.own_ratios if uses_earlier else np.full(len(writers.links), np.nan)
-        groupings = same_writer.groupings(writers.links, ratios)
-        for grouping, links, ratio in zip(groupings, writers.links, ratios, strict=True):
-            if grouping and np.isfinite(ratio) == uses_earlier:
-                found[same_writer.statistic_name(links, ratio)].append(grouping.statistic)
-    return found
+def _passage_weights(classes: Sequence[SampledClass]) -> dict[str, float]:
+    """A logistic regression of outsiders' against honest passages, centred in each class."""
+    honest, foreign, names = [], [], tuple[str, ...]()
+    for own in classes:
+        if (table := own.whole.group.passages) is not None and own.foreign is not None:
+            honest.append(table.values - table.values.mean(axis=0))
+            foreign.append(own.foreign.values - table.values.mean(axis=0))
+            names = table.names
+    if not names:
+        return {}
+    rows = np.concatenate([*honest, *foreign]).astype(np.float64)
+    is_foreign, deviations = np.arange(len(rows)) >= sum(map(len, honest)), rows.std(axis=0) + 1e-9
+    fitted = LogisticRegression(C=0.1, max_iter=1000).fit(rows / deviations, is_foreign)
+    return dict(zip(names, (fitted.coef_[0] / deviations).round(3).tolist(), strict=True))
 
 
-def small_class_statistics(scored: ScoredClass, scorer: ClassScorer) -> Iterator[Statistics]:
-    """The same-writer test in two small parts of a class."""
-    for part in (scored.essays[:_FEW], scored.essays[-_FEW:]):
-        yield _same_writer_statistics(scorer.compare(part))
+def fit_reference(classes: Sequence[SampledClass], wording: Sequence[float]) -> HonestClasses:
+    """`wording` has honest students' statistics of shared wording."""
+    weights, pooled = _passage_weights(classes), defaultdict[str, list[float]](list)
+    pooled[shared_wording.STATISTIC] += wording
+    for scored in (part for own in classes for part in (own.whole, *own.parts)):
+        for name, value in _statistics(scored, weights):
+            pooled[name].append(value)
+    return HonestClasses({n: Distribution.of(own) for n, own in sorted(pooled.items())}, weights)
 
 
-def source_statistics(writings: Iterable[Writing], scorer: ClassScorer, count: int) -> Statistics:
-    """Shared wording needs no model, so every school prompt can serve. Many give a source."""
-    school = [writing for writing in writings if writing.corpus == "school-en"]
-    overlaps = (
-        own for drawn in draw_classes(school, count, SEED) for own in scorer.overlaps(drawn)
-    )
-    return {shared_wording.STATISTIC: list(map(shared_wording.statistic, overlaps))}
-
-
-@dataclass(frozen=True)
-class HonestSample:
-    """Scored classes of the `unseen` writings, with the `statistics` of each."""
-
-    scorer: ClassScorer
-    unseen: Mapping[str, Sequence[Writing]]
-    classes: list[ScoredClass]
-    statistics: list[Statistics]
-    of_sources: Statistics
-
-
-def draw_sample(
-    seen: Sequence[Writing], unseen: Mapping[str, Sequence[Writing]], scorer: ClassScorer
-) -> HonestSample:
-    """`unseen` has, by corpus, the writings that the scorer's models were not trained on."""
-    count, size = sized((CLASSES_OF_A_CORPUS, SIZE), (1, language_model.LEAST_ESSAYS))
-    drawn = (draw_classes(unseen[name], count, SEED, size) for name in CORPORA if unseen.get(name))
-    classes = [scorer.score(one) for own in drawn for one in own]
-    of_sources = source_statistics(seen, scorer, sized(_SOURCE_CLASSES, 1))
-    return HonestSample(scorer, unseen, classes, list(map(class_statistics, classes)), of_sources)
-
-
-def honest_sample(
-    prose: Any = "prose", linking: Any = "prose", for_corpus: Any = None
-) -> HonestSample:
-    """Of the writers whom the network has not seen, scored by these models."""
-    seen = [writing for fold in split().folds for writing in fold]
-    unseen = {name: list(filter(predates_chat, own)) for name, own in split().measured.items()}
-    return draw_sample(seen, unseen, ClassScorer(prose, linking, for_corpus))
-
-
-def fit_reference(statistics: Iterable[Statistics]) -> HonestClasses:
-    pooled: Statistics = defaultdict(list)
-    for own in statistics:
-        for name, values in own.items():
-            pooled[name] += values
-    return HonestClasses(
-        {name: Distribution.of(own) for name, own in sorted(pooled.items()) if own}
-    )
+def students_wording(classes: Iterable[SampledClass]) -> list[float]:
+    """In other genres writers share formulas and quote each other, which is no chance."""
+    of_students = (own.whole for own in classes if own.whole.drawn.kind.corpus in STUDENTS)
+    return _wording_statistics(own for scored in of_students for own in scored.overlaps)
 
 
 def build(path: Path) -> None:
-    sample = honest_sample(latest("prose", path.parent), latest("linking", path.parent))
-    small = [own for one in sample.classes for own in small_class_statistics(one, sample.scorer)]
-    further = further_wording_statistics(sample)
-    fit_reference([*sample.statistics, sample.of_sources, further, *small]).save(path)
+    scorer = ClassScorer(lambda _: latest("prose", path.parent), latest("linking", path.parent))
+    classes = [sample_class(drawn, scorer) for drawn in honest_classes(KINDS)]
+    fit_reference(classes, [*students_wording(classes), *school_wording(scorer)]).save(path)
 
 
 def _as_on_one_prompt(values: Sequence[float]) -> list[float]:
@@ -281,13 +258,7 @@ def _as_on_one_prompt(values: Sequence[float]) -> list[float]:
 
 def build_open(path: Path) -> None:
     """As `build`, for the preset "open" and from corpora that allow commercial use."""
-    scorer = ClassScorer(latest("open", path.parent), latest("linking-open", path.parent))
-    count, size = sized((CLASSES_OF_A_CORPUS, SIZE), (1, language_model.LEAST_ESSAYS))
-    unseen = (list(filter(predates_chat, split().measured.get(c, ()))) for c in _OPEN_CORPORA)
-    drawn = (one for own in unseen if own for one in draw_classes(own, count, SEED, size))
-    classes = list(map(scorer.score, drawn))
-    small = [own for one in classes for own in small_class_statistics(one, scorer)]
-    statistics = list(map(class_statistics, classes))
-    wording = [value for own in statistics for value in own.pop(shared_wording.STATISTIC)]
-    widened = {shared_wording.STATISTIC: _as_on_one_prompt(wording)}
-    fit_reference([*statistics, widened, *small]).save(path)
+    scorer = ClassScorer(lambda _: latest("open", path.parent), latest("linking-open", path.parent))
+    classes = [sample_class(drawn, scorer) for drawn in honest_classes(OPEN_KINDS)]
+    wording = _wording_statistics(overlaps for own in classes for overlaps in own.whole.overlaps)
+    fit_reference(classes, _as_on_one_prompt(wording)).save(path)

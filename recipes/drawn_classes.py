@@ -1,4 +1,4 @@
-"""Classes drawn from the corpora, honest or with something planted in them."""
+"""Classes drawn from the corpora, and essays with an outsider's passage in them."""
 
 import json
 from collections import defaultdict
@@ -12,9 +12,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from diarize.datasets.corpus import Writing, by_author
 from diarize.datasets.loading import data_folder
-from diarize.datasets.plans import Plan, has_paragraphs
 from diarize.datasets.problem import Problem
-from diarize.datasets.splicing import splice_folds
+from diarize.datasets.splicing import Plan, has_paragraphs, splice_folds
 from recipes.generated.corpus import predates_chat
 from recipes.sliver import sized
 
@@ -22,8 +21,9 @@ SIZE = 30
 # How many students choose each question, in a class that has a choice.
 _CHOICES = (7, 5, 4, 3, 3, 2)
 _MOST_EARLIER, _MOST_OUTSIDERS = 2, 30
-_WORDS = range(150, 4_000)
-_CLIENTS = 3
+ESSAY_WORDS = range(150, 4_000)
+# A passage is from one of this many outsiders whose answers are nearest in subject.
+_NEAREST = 5
 
 
 class Kind(NamedTuple):
@@ -121,7 +121,7 @@ def draw_classes(
 ) -> list[DrawnClass]:
     """Up to `count` honest classes of up to `size` students, from the writings of one corpus."""
     rng = np.random.default_rng(seed)
-    usable = [w for w in writings if len(w.text.split()) in _WORDS and predates_chat(w)]
+    usable = [w for w in writings if len(w.text.split()) in ESSAY_WORDS and predates_chat(w)]
     authors, classes = by_author(usable), []
     sizes = [max(n * size // SIZE, 1) for n in _CHOICES] if kind.has_choice else [size]
     if not (answering := _of_genre(usable, kind) if kind.genre else usable):
@@ -146,7 +146,9 @@ def draw_classes(
 
 def _replacing(host: Writing, rng: np.random.Generator) -> Plan:
     share = rng.uniform(0.08, 0.35)
-    return Plan(replaced_share=share, at_paragraphs=has_paragraphs(host), paragraphs="own")
+    return Plan(
+        replaced_share=share, at_paragraphs=has_paragraphs(host), paragraphs="own", nearest=_NEAREST
+    )
 
 
 def intruded(drawn: DrawnClass, student: int, rng: np.random.Generator) -> Problem | None:
@@ -154,35 +156,12 @@ def intruded(drawn: DrawnClass, student: int, rng: np.random.Generator) -> Probl
     host, outsiders = drawn.writings[student], drawn.outsiders[student]
     if not outsiders:
         return None
-    donor = replace(outsiders[student % len(outsiders)], corpus="outsider")
     made = splice_folds(
-        [[host, donor]],
+        [[host, *(replace(own, corpus="outsiders") for own in outsiders)]],
         1,
         seed=int(rng.integers(2**31)),
         planner=_replacing,
         kinds={"intruded": 1},
-        shares={host.corpus: 1, donor.corpus: 0},
+        shares={host.corpus: 1, "outsiders": 0},
     )
     return made[0] if made else None
-
-
-def with_ghostwriter(
-    drawn: DrawnClass, writings: Iterable[Writing], rng: np.random.Generator
-) -> tuple[DrawnClass, list[int], str] | None:
-    """One student leaves the class, and writes for three others who have earlier work.
-
-    Returns:
-        The class, those three, and the writer's name. None if no student has three `writings`.
-    """
-    usable = by_author(w for w in writings if len(w.text.split()) in _WORDS)
-    works = [usable.get((own.corpus, own.author), []) for own in drawn.writings]
-    if not (able := [student for student, own in enumerate(works) if len(own) >= _CLIENTS]):
-        return None
-    ghost = rng.choice(able)
-    others = [w.text for w in works[ghost] if w is not drawn.writings[ghost]]
-    essays = [drawn.texts[ghost], *(others[n] for n in rng.permutation(len(others)))]
-    rest = drawn.part(n for n in range(len(drawn.texts)) if n != ghost)
-    clients = rng.permutation([n for n, own in enumerate(rest.earlier) if own])[:_CLIENTS].tolist()
-    for client, essay in zip(clients, essays, strict=False):
-        rest.texts[client] = essay
-    return rest, clients, drawn.authors[ghost]

@@ -7,6 +7,7 @@ from diarize.batch.inputs import InputFile
 from diarize.batch.workers import Options
 from diarize.errors import InputError
 from diarize.report.wording import listed
+from diarize.spans import Span
 from diarize.writers import Verification
 
 _SHARED_OPTIONS = ("false_alarm_rate", "language", "quotations", "template")
@@ -22,8 +23,14 @@ def loaded_work(files: Sequence[InputFile]) -> tuple[InputFile, ...]:
     return tuple(loaded)
 
 
-def compare(text: str, files: Sequence[InputFile], options: Options) -> Verification:
-    """Earlier work that cannot be read is noted, and the rest is used."""
+def compare(
+    text: str,
+    files: Sequence[InputFile],
+    options: Options,
+    background: Sequence[str] = (),
+    ignore: Sequence[Span] = (),
+) -> Verification:
+    """`verify` for earlier `files`. One that cannot be read is noted, and the rest are used."""
     # Slow to load, and only a worker needs it.
     from diarize.models.presets import base_preset
     from diarize.writers import MAX_KNOWN, verify
@@ -38,6 +45,7 @@ def compare(text: str, files: Sequence[InputFile], options: Options) -> Verifica
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
     shared = {key: options[key] for key in _SHARED_OPTIONS if key in options}
     shared["preset"] = base_preset(options.get("preset", "prose"))
+    shared |= {"background": background, "ignore": ignore}
     names = [file.name for file in known] or [files[0].name]
     result = verify(text, list(known.values()) or [""], names=names, **shared)
     if not known:

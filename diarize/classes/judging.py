@@ -16,17 +16,20 @@ from diarize.classes.whole_class import WholeClass
 TESTS = tuple(
     module.TEST for module in (own_style, language_model, shared_wording, earlier_work, same_writer)
 )
-# A real class differs from the references in style, so the tests of style keep a margin.
-_SPENT = 0.8
-_TOO_FINE = "Its reference texts are too few to flag anyone at this false-alarm rate."
+# The tests of style use this fraction of their rate, since a real class differs from the reference.
+_RATE_FRACTION = 0.8
+_UNDERPOWERED = "Its reference texts are too few to flag anyone at this false-alarm rate."
 
 
-def thresholds(ran: list[ClassTest], false_alarm_rate: float) -> dict[ClassTest, float]:
-    """The part of a test that did not run goes to the others, but for those that are fixed."""
-    free = _SPENT * (1 - sum(test.weight for test in ran if test.is_fixed))
-    total = sum(test.weight for test in ran if not test.is_fixed)
-    weights = {test: test.weight * (1 if test.is_fixed else free / total) for test in ran}
-    return {test: part_of_rate(false_alarm_rate, weight) for test, weight in weights.items()}
+def thresholds(
+    ran: Mapping[ClassTest, Measurement], false_alarm_rate: float
+) -> dict[ClassTest, float]:
+    """The p-value up to which each test flags. The rate is shared among the tests that `ran`."""
+    fixed = {test: own.fixed_weight for test, own in ran.items() if own.fixed_weight}
+    weights = {test: test.weight for test in ran if test not in fixed}
+    free, total = _RATE_FRACTION * (1 - sum(fixed.values())), sum(weights.values())
+    shares = fixed | {test: free * weight / total for test, weight in weights.items()}
+    return {test: part_of_rate(false_alarm_rate, shares[test]) for test in ran}
 
 
 def judge(
@@ -34,10 +37,10 @@ def judge(
 ) -> tuple[tuple[Finding, ...], dict[str, str]]:
     """One student's findings, and the reason for each test that did not run."""
     ran = {test: own for test, own in results.items() if isinstance(own, Measurement)}
-    limits = thresholds(list(ran), false_alarm_rate)
-    if blunt := [test for test, own in ran.items() if own.finest > limits[test]]:
-        bluntest = max(blunt, key=lambda test: ran[test].finest / limits[test])
-        return judge({**results, bluntest: NotRun(_TOO_FINE)}, false_alarm_rate)
+    limits = thresholds(ran, false_alarm_rate)
+    if underpowered := [test for test, own in ran.items() if own.least_p_value > limits[test]]:
+        weakest = max(underpowered, key=lambda test: ran[test].least_p_value / limits[test])
+        return judge({**results, weakest: NotRun(_UNDERPOWERED)}, false_alarm_rate)
     findings = tuple(own.finding(test.name, limits[test]) for test, own in ran.items())
     return findings, {t.name: own.reason for t, own in results.items() if isinstance(own, NotRun)}
 

@@ -52,9 +52,15 @@ class Distribution:
 
 @dataclass(frozen=True)
 class HonestClasses:
-    """A `Distribution` for each statistic, by name. It holds no text."""
+    """What was learned from classes. It holds no text.
+
+    Attributes:
+        distributions: That of each statistic among honest students, by name.
+        passage_weights: By feature of a passage, its weight in the statistic of "own style".
+    """
 
     distributions: Mapping[str, Distribution]
+    passage_weights: Mapping[str, float]
 
     def p_value(self, name: str, statistic: float) -> float:
         return self.distributions[name].p_value(statistic)
@@ -65,7 +71,8 @@ class HonestClasses:
 
     def _to_json(self) -> str:
         rows = (f"{json.dumps(k)}: {json.dumps(asdict(v))}" for k, v in self.distributions.items())
-        return '{"distributions": {\n' + ",\n".join(rows) + "\n}}\n"
+        weights = f'"passage_weights": {json.dumps(dict(self.passage_weights))}'
+        return '{"distributions": {\n' + ",\n".join(rows) + f"\n}},\n{weights}}}\n"
 
     def save(self, path: PathLike) -> None:
         write_whole(path, self._to_json(), private=False)

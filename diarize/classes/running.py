@@ -38,11 +38,10 @@ from diarize.classes.summary import (
 )
 from diarize.classes.tests import earlier_work, language_model, own_style, shared_wording
 from diarize.classes.tests.base import Measurement, part_of_rate
-from diarize.classes.whole_class import WholeClass
+from diarize.classes.whole_class import EarlierComparison, WholeClass
 from diarize.models.presets import base_preset
 from diarize.options import Progress
 from diarize.report.wording import listed
-from diarize.writers import Verification
 
 _Row = TypeVar("_Row", bound=Submission)
 
@@ -86,7 +85,7 @@ def _incomplete(essay: Essay) -> str | None:
 
 
 def _with_details(
-    row: Submission, essay: Essay, not_run: dict[str, str], comparison: Verification | None
+    row: Submission, essay: Essay, not_run: dict[str, str], comparison: EarlierComparison | None
 ) -> Submission:
     """Add what a student's page shows beside the findings."""
     incomplete = _incomplete(essay)
@@ -124,9 +123,10 @@ def run_class(
 ) -> ClassReport:
     """Check a class. `options` are those of `find_intrusions`, with a `false_alarm_rate`."""
     # Slow to load, and `check` leaves all that needs a model to its workers.
+    from diarize.classes.comparison import compare_class
     from diarize.classes.whole_texts import WholeTexts
     from diarize.classes.wording.fitting import with_fits
-    from diarize.classes.writers import compare_writers
+    from diarize.writers import load_model
 
     students, rate = roster.students, options["false_alarm_rate"]
     jobs = [Job(student.name, student.files, n, student) for n, student in enumerate(students)]
@@ -138,8 +138,9 @@ def run_class(
     options = {**options, "template": examination.template}
     essays = with_fits(essays, options)
     preset = base_preset(options.get("preset", "prose"))
-    writers = compare_writers(essays, options, preset, progress)
-    whole = WholeClass(essays, writers, rate, load_reference(preset))
+    linking = load_model(preset)
+    groups = compare_class(essays, options, linking, progress)
+    whole = WholeClass(essays, groups, rate, load_reference(preset))
     texts, judged, submissions = WholeTexts(essays, options), judge_all(whole), []
     for index, (position, essay) in enumerate(zip(read, essays, strict=True)):
         findings, not_run = judged[index]
@@ -147,7 +148,7 @@ def run_class(
         row = _with_roster_entry(
             _submission(Submission, jobs[position], essay, shown), students[position]
         )
-        submissions.append(_with_details(row, essay, not_run, writers.comparisons[index]))
+        submissions.append(_with_details(row, essay, not_run, whole.earlier(index)))
     for position, student in enumerate(students):
         if isinstance(failure := results[position], Failure):
             row = _with_roster_entry(_submission(Submission, jobs[position], failure), student)
@@ -161,7 +162,7 @@ def run_class(
     others = [*sources, *(file for student in roster.unmatched for file in student.files)]
     if failures := [f"{name}: {cause}" for name, cause in examination.unread(others).items()]:
         notes.append(f"Not read: {listed(failures, 5)}.")
-    models = [*sorted({essay.check.model for essay in essays}), whole.writers.model]
+    models = [*sorted({essay.check.model for essay in essays}), linking.name]
     return ClassReport(
         submissions=tuple(submissions),
         false_alarm_rate=rate,

@@ -1,7 +1,10 @@
 from .attribution import ATTRIBUTION_METHODS as ATTRIBUTION_METHODS
 from .attribution import attribute as attribute
 from .baseline import baseline_links as baseline_links
+from .classmates import LEAST_CLASSMATES as LEAST_CLASSMATES
 from .classmates import Classmates as Classmates
+from .classmates import EarlierMatch as EarlierMatch
+from .classmates import usable_earlier as usable_earlier
 from .copies import Copy as Copy
 from .delta import N_WORDS as N_WORDS
 from .grouping import Pairs as Pairs
@@ -11,6 +14,8 @@ from .grouping import members_of as members_of
 from .inputs import MAX_TOTAL_CHARACTERS as MAX_TOTAL_CHARACTERS
 from .inputs import listed_texts as listed_texts
 from .known import MAX_KNOWN as MAX_KNOWN
+from .known import lacking_known_words as lacking_known_words
+from .known import reason_not_to_judge as reason_not_to_judge
 from .linking import CollectionLinks as CollectionLinks
 from .linking import Profiler as Profiler
 from .model import AnyLinkingModel as AnyLinkingModel
@@ -29,6 +34,7 @@ from .profiles import Profiles as Profiles
 from .profiles import Prose as Prose
 from .profiles import batches as batches
 from .profiles import profile as profile
+from .profiles import word_count as word_count
 from .results import Attribution as Attribution
 from .results import Verification as Verification
 from .rolling_attribution import Rolling as Rolling

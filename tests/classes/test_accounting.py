@@ -41,9 +41,7 @@ def test_every_file_is_on_the_class_page_as_judged_replaced_or_unread(tmp_path, 
         found = dict.fromkeys(row.files, "judged") | dict.fromkeys(row.unread, "unread")
         assert found | dict.fromkeys(row.replaced, "replaced") == fates
         assert all(any(f.endswith(later) for f in row.files) for later in row.replaced.values())
-        # One program wrote all these essays, so "same writer" may rightly link them.
-        is_linked = any(own.flagged for own in row.findings if own.test == "same writer")
-        assert (row.verdict == "not flagged") == ("unread" not in fates.values() and not is_linked)
+        assert (row.verdict == "not flagged") == ("unread" not in fates.values())
         for name, fate in fates.items():
             shown = name.partition(".zip/")[2] + "</bdi>, " + fate.replace("unread", "not read: ")
             assert any(shown in line and row.student in line for line in lines)

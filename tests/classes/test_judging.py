@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from diarize.classes.essays import Essay
+from diarize.classes.essays import Essay, Sharing
 from diarize.classes.judging import TESTS, judge, thresholds
 from diarize.classes.reference import Distribution, load_reference
 from diarize.classes.tests import language_model, own_style, same_writer, shared_wording
@@ -14,17 +14,22 @@ from diarize.classes.whole_class import WholeClass
 from tests.support import drawn_results as drawn
 
 
+def as_run(tests):
+    wording = shared_wording.measure(Essay("", drawn.check(), 0, sharing=Sharing(1)))
+    return {test: wording if test is shared_wording.TEST else Measurement(1) for test in tests}
+
+
 def test_any_set_of_tests_keeps_to_the_rate_and_uses_it():
     assert sum(test.weight for test in TESTS) == pytest.approx(1)
     for size in range(2, len(TESTS) + 1):
         for ran in combinations(TESTS, size):
-            limits = thresholds(list(ran), 0.05)
+            limits = thresholds(as_run(ran), 0.05)
             assert 0.04 <= 1 - np.prod([1 - limit for limit in limits.values()]) <= 0.05
 
 
 def test_both_sides_of_a_shared_passage_have_one_threshold():
     test = shared_wording.TEST
-    assert thresholds([test], 0.05)[test] == thresholds(list(TESTS), 0.05)[test]
+    assert thresholds(as_run([test]), 0.05)[test] == thresholds(as_run(TESTS), 0.05)[test]
 
 
 def test_a_p_value_that_flags_alone_does_not_among_five_tests():
@@ -37,7 +42,7 @@ def test_a_p_value_that_flags_alone_does_not_among_five_tests():
 
 def test_a_test_that_could_never_flag_is_not_passed_off_as_run():
     results = dict.fromkeys(TESTS, Measurement(0.5)) | {
-        own_style.TEST: Measurement(0.5, finest=0.03)
+        own_style.TEST: Measurement(0.5, least_p_value=0.03)
     }
     findings, not_run = judge(results, 0.05)
     assert (len(findings), list(not_run)) == (4, ["own style"])
@@ -50,21 +55,11 @@ def test_p_values_follow_the_distribution_also_past_its_last_quantile():
     assert Distribution.of([0] * 90 + [*range(10)]).p_value(0) == 1
 
 
-def test_in_an_uneven_class_an_essay_must_be_odder_to_stand_out():
-    def first_p_values(usual, size):
-        checks = [drawn.check(p_value=p) for p in (0.01, 1 / 1201, *[usual] * (size - 2))]
-        whole = WholeClass([Essay("", check, 0) for check in checks], None, 0.05, None)
-        return [own.p_value for own in own_style.TEST.run(whole)[:2]]
-
-    assert first_p_values(0.6, 30) == first_p_values(0.1, 5) == [0.01, 1 / 1201]
-    assert first_p_values(0.1, 30) == [pytest.approx(0.034, abs=0.001), 1 / 1201]
-
-
 def language_model_flags(scores):
     sentences = len(drawn.check().sentences)
     checks = (drawn.check("consistent", model_scores=np.full(sentences, own)) for own in scores)
-    whole = WholeClass([Essay("", check, 0) for check in checks], None, 0.05, load_reference())
-    limit = thresholds(list(TESTS), 0.05)[language_model.TEST]
+    whole = WholeClass([Essay("", check, 0) for check in checks], [], 0.05, load_reference())
+    limit = thresholds(as_run(TESTS), 0.05)[language_model.TEST]
     results = language_model.TEST.run(whole)
     return [None if isinstance(own, NotRun) else own.finding("", limit).flagged for own in results]
 
@@ -80,8 +75,8 @@ def test_no_essay_is_called_a_models_on_its_score_alone():
 
 
 def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
-    links = np.full((12, 12), -2.0)
-    links[:3, :3] = 2.5
+    links = np.zeros((12, 12))
+    links[:3, :3] = 3
     np.fill_diagonal(links, np.nan)
     alone = same_writer.groupings(links, np.full(12, np.nan))
     doubted = same_writer.groupings(links, np.array([-2.0] * 3 + [2.0] * 9))
@@ -94,7 +89,7 @@ def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
 def test_where_much_of_the_class_reads_like_a_model_the_summary_says_so(models, is_widespread):
     sentences, scores = len(drawn.check().sentences), [0.98] * models + [0.1] * (30 - models)
     checks = (drawn.check("consistent", model_scores=np.full(sentences, own)) for own in scores)
-    whole = WholeClass([Essay("", check, 0) for check in checks], None, 0.05, load_reference())
+    whole = WholeClass([Essay("", check, 0) for check in checks], [], 0.05, load_reference())
     notes = " ".join(language_model.class_summary(whole))
     assert (f"{models} of 30 essays" in notes) == is_widespread
     assert ("unlike the rest" in language_model.TEST.run(whole)[0].summary) != is_widespread

@@ -60,6 +60,15 @@ def test_a_prompt_that_a_third_has_and_four_at_least_is_the_assignments(holders,
     assert examine(with_passage(PROMPT, holders, size)) == ([PROMPT], [()] * size)
 
 
+@pytest.mark.parametrize("question", [PROMPT, QUESTIONS], ids=["instruction", "questions"])
+def test_a_question_that_two_chose_and_pasted_flags_nobody_and_hides_no_copy(question):
+    others = list(map(filler, range(2, 12)))
+    pasted = [f"{question}\n\n{filler(n)}" for n in range(2)]
+    assert not any(examine(pasted + others)[1])
+    copied = [f"{question}\n\n{SHARED}\n\n{filler(n)}" for n in range(2)]
+    assert sum(map(bool, examine(copied + others)[1])) == 2
+
+
 @pytest.mark.parametrize(
     ("opening", "holders"),
     [

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from diarize.text.document import prepare
-from diarize.writers import Classmates, load_model, verify
+from diarize.writers import Classmates, load_model, usable_earlier
+from tests.support import made_writers as made
 from tests.support.crossdoc_samples import BEES, ESSAYS
 
 SUBMITTED = ["allotments", "markets", "cycling", "flooding", "park", "railways"]
@@ -13,54 +14,55 @@ def prose(text):
 
 
 def class_of(texts):
-    return Classmates([prose(text) for text in texts], "en", load_model())
+    texts = [prose(text) if isinstance(text, str) else text for text in texts]
+    return Classmates(texts, "en", load_model().network)
 
 
-@pytest.fixture(scope="module")
-def classmates():
-    return class_of([*(ESSAYS[name] for name in SUBMITTED), "I ran out of time."])
+def test_the_two_submissions_by_one_hand_have_the_highest_link():
+    links = class_of([*(ESSAYS[name] for name in SUBMITTED), "I ran out of time."]).links()
+    np.testing.assert_array_equal(links, links.T)
+    assert divmod(np.nanargmax(links), 7) == (1, 5)
+    assert np.isnan(links[6]).all()
 
 
-def test_each_student_gets_the_answer_of_verify_with_the_classmates_as_background(classmates):
-    earlier = {0: [BEES], 2: [ESSAYS["libraries"], ESSAYS["skating"]], 6: []}
-    results = classmates.verify([[*map(prose, earlier.get(n, ()))] for n in range(7)])
-    texts = [ESSAYS[name] for name in SUBMITTED]
-    for student in (0, 2):
-        others = texts[:student] + texts[student + 1 :]
-        alone = verify(texts[student], earlier[student], background=others, language="en")
-        assert results[student].probability == pytest.approx(alone.probability, abs=1e-3)
-        assert (results[student].verdict, results[student].background_texts) == (alone.verdict, 5)
-    assert results[0].probability > 0.5 > results[2].probability
-    assert "0 usable words" in results[1].notes[0]
-    assert "5 words to judge" in results[6].notes[0]
+@pytest.mark.parametrize("few", [2, 3, 4])
+def test_a_few_who_chose_one_question_are_no_more_alike_than_strangers(few):
+    questions = ["rare"] * few + ["usual"] * 14 + ["other"] * (10 - few)
+    writers = [*range(22), 10, 10]
+    texts = [made.prose(*own, seed=n) for n, own in enumerate(zip(writers, questions, strict=True))]
+    links = class_of(texts).links()
+    assert np.nanmean(links[:few, :few]) < 1.5
+    assert min(links[22, 23], links[10, 22]) > 3
 
 
-def test_a_student_without_classmates_is_verified_alone():
-    (result,) = class_of([ESSAYS["allotments"]]).verify([[prose(BEES)]])
-    assert result.probability == pytest.approx(verify(ESSAYS["allotments"], [BEES]).probability)
+def test_copies_and_unlinked_pairs_have_no_link():
+    texts = [ESSAYS["park"], *(ESSAYS[name] for name in SUBMITTED)]
+    links = class_of(texts).links([(2, 0)])
+    assert np.flatnonzero(np.isnan(links[0])).tolist() == [0, 2, 5]
 
 
-def test_earlier_work_that_two_students_hold_is_neither_students(classmates):
-    results = classmates.verify([[prose(BEES)], [prose(BEES)], *[[]] * 5])
-    assert [result.probability for result in results] == [None] * 7
-    assert "left out as copies" in results[0].notes[1]
+def test_four_essays_have_no_links():
+    assert np.isnan(class_of([ESSAYS[name] for name in SUBMITTED[:4]]).links()).all()
 
 
-def test_the_two_submissions_by_one_hand_have_the_highest_ratio(classmates):
-    ratios = classmates.log_ratios
-    np.testing.assert_array_equal(ratios, ratios.T)
-    assert divmod(np.nanargmax(ratios), 7) == (1, 5)
-    assert np.isnan(ratios[6]).all()
-    assert classmates.evidence(1, 5)[0].kind == "style"
-
-
-def test_copies_have_no_ratio():
-    ratios = class_of([ESSAYS["park"], ESSAYS["park"], BEES]).log_ratios
-    assert np.isnan(ratios[0]).tolist() == [True, True, False]
-
-
-def test_a_pasted_question_moves_no_ratio():
+def test_neither_a_pasted_question_nor_the_order_moves_a_link():
     question = "Describe one thing that the town should keep or change, and give your reasons."
     texts = [ESSAYS[name] for name in SUBMITTED]
     asked = [f"{question}\n\n{text}" for text in texts[:3]] + texts[3:]
-    np.testing.assert_allclose(class_of(asked).log_ratios, class_of(texts).log_ratios, atol=1e-3)
+    turned = class_of(asked[::-1]).links()[::-1, ::-1]
+    np.testing.assert_allclose(turned, class_of(texts).links(), atol=1e-3)
+
+
+def test_only_an_essay_by_someone_else_falls_short_of_the_classs_matches():
+    classmates = class_of([made.prose(writer, "now") for writer in ["ghost", *range(1, 12)]])
+    earlier = [[made.prose(writer, "before")] for writer in range(11)] + [[]]
+    matches = classmates.matches(earlier)
+    assert sorted(matches) == list(range(11))
+    assert [n for n, own in matches.items() if own.score < own.expected / 2] == [0]
+    assert classmates.matches(earlier[:4] + [[]] * 8) == {}
+
+
+def test_earlier_work_that_two_students_hold_is_neither_students():
+    submissions = [prose(ESSAYS[name]) for name in SUBMITTED[:3]]
+    usable, left_out = usable_earlier(submissions, [[prose(BEES)], [prose(BEES)], []])
+    assert (usable, left_out) == ([[], [], []], [1, 1, 0])

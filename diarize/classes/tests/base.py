@@ -26,8 +26,9 @@ class Measurement:
     """A p-value, and what to say if it turns out low enough. The fields are those of `Finding`.
 
     Attributes:
-        finest: The lowest p-value that the test could have given.
+        least_p_value: The lowest p-value that the test could have given.
         can_flag: False where the evidence points the other way, whatever the p-value.
+        fixed_weight: If given, the test has this part of the rate, whichever others ran.
     """
 
     p_value: float
@@ -37,10 +38,11 @@ class Measurement:
     evidence: tuple[Evidence, ...] = ()
     is_whole: bool = False
     author_kind: AuthorKind = "unknown"
-    finest: float = 0.0
+    least_p_value: float = 0.0
     can_flag: bool = True
     passages: tuple[FlaggedPassage, ...] = ()
     excerpts: tuple[ExcerptPair, ...] = ()
+    fixed_weight: float | None = None
 
     def finding(self, test: str, threshold: float) -> Finding:
         if self.p_value > threshold or not self.can_flag:
@@ -59,9 +61,9 @@ class ClassTest:
         question: What it asks, for a teacher.
         advice: What to do about a flag, and the innocent explanations.
         run: Gives a result for each essay of a class.
-        weight: Its part of the false-alarm rate. The weights of all tests sum to 1.
+        weight: Its part of the false-alarm rate, by how much more it catches with a larger part.
+            The weights of all tests sum to 1.
         limits: What else can raise its flag, for the student or a panel.
-        is_fixed: Whether it keeps that part when other tests do not run, and gains none of theirs.
     """
 
     name: str
@@ -70,7 +72,6 @@ class ClassTest:
     run: Callable[[WholeClass], Sequence[Measurement | NotRun]]
     weight: float
     limits: str
-    is_fixed: bool = False
 
 
 def part_of_rate(false_alarm_rate: float, weight: float) -> float:

@@ -25,9 +25,8 @@ _LEAST_CHARACTERS = 600
 _BASELINE = 0.3
 # An essay under these log odds reads like a person's, however far ahead of its class it is.
 _LEAST_SCORE = -2.0
-# Of the honest essays with an odd passage, fewer than this share have it called a model's. The
-# weight is this share of own style's, so that both tests flag such a passage or neither does.
-_SHARE_CALLED_A_MODELS = 0.4
+# Of the honest essays with an odd passage, fewer than this share have it called a model's.
+_SHARE_CALLED_A_MODELS = 0.2
 # Of the test's false alarms, the rest is left for passages.
 _PART_FOR_WHOLE_ESSAYS = 0.6
 _CLIP = 0.01
@@ -151,7 +150,7 @@ TEST = ClassTest(
         "leave this manner, and so can a writer who is far more practised than the class.",
     ),
     _run,
-    weight=0.13,
+    weight=0.07,
     limits="A grammar checker, a translator, permitted help or much practice in writing can each "
     "leave this manner.",
 )

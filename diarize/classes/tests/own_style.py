@@ -1,23 +1,28 @@
-"""A passage in another style than the rest of its essay."""
+"""A passage in another style than the rest of its essay.
 
+In a class, the statistic adds to the essay's own check how its most suspect passage compares with
+the classmates' text at that place, and is set against the class's middle essay.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from statistics import NormalDist, median
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from diarize.classes.essays import Essay
+from diarize.classes.reference import for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages
 from diarize.classes.whole_class import WholeClass
+from diarize.report.excerpts import Excerpt, flagged
 from diarize.report.wording import count, passages_kind
 
-_LEAST_ESSAYS_TO_CONTRAST = 10
-# In standard deviations. A larger shift would hide a class in which many essays have intrusions.
-_MAX_SHIFT = 0.5
-_NORMAL = NormalDist()
+if TYPE_CHECKING:
+    from diarize.features.table import Table
 
 
-def measure(essay: Essay) -> Measurement | NotRun:
-    check, excerpts = essay.check, essay.excerpts
-    if check.p_value is None or check.reference is None:
-        return NotRun(check.notes[0] if check.notes else "The text could not be judged.")
+def _measurement(p_value: float, excerpts: Sequence[Excerpt]) -> Measurement:
     summary = "The style varies more than is usual for one writer."
     if excerpts:
         words = count(sum(excerpt.words or 0 for excerpt in excerpts), "word")
@@ -25,33 +30,46 @@ def measure(essay: Essay) -> Measurement | NotRun:
         summary = f"{words} differ in style from the rest ({places})."
         if passages_kind(excerpts) == "language model":
             summary += " They read like a language model's."
-    found = Measurement(
-        check.p_value,
-        summary,
-        author_kind=passages_kind(excerpts),
-        finest=min(check.p_value, 1 / (check.reference.documents + 1)),
-    )
-    return in_passages(found, excerpts)
+    return in_passages(Measurement(p_value, summary, author_kind=passages_kind(excerpts)), excerpts)
 
 
-def _z_score(p_value: float) -> float:
-    return -_NORMAL.inv_cdf(min(p_value, 0.999))
+def measure(essay: Essay) -> Measurement | NotRun:
+    """By the essay's own check alone."""
+    check = essay.check
+    if check.p_value is None or check.reference is None:
+        return NotRun(check.notes[0] if check.notes else "The text could not be judged.")
+    least_p_value = min(check.p_value, 1 / (check.reference.documents + 1))
+    return replace(_measurement(check.p_value, essay.excerpts), least_p_value=least_p_value)
 
 
-def _shifted(result: Measurement | NotRun, shift: float) -> Measurement | NotRun:
-    # A text that is odder than every reference text may be so by any margin.
-    if isinstance(result, NotRun) or result.p_value <= 1.01 * result.finest:
-        return result
-    p_value = round(_NORMAL.cdf(shift - _z_score(result.p_value)), 6)
-    return replace(result, p_value=max(p_value, result.p_value))
+def statistic_name(essays: int) -> str:
+    return for_class_size("own style", essays)
+
+
+def statistics(passages: "Table", weights: Mapping[str, float]) -> NDArray[np.float64]:
+    """How far each passage of a class lies above the middle one. The rest is the assignment's."""
+    scores = passages.select(tuple(weights)) @ np.array(list(weights.values()))
+    return scores - np.median(scores)
+
+
+def _suspect_passages(essay: Essay) -> Sequence[Excerpt]:
+    """The class may show a passage to be foreign that the essay's own check did not flag."""
+    check = essay.check
+    return essay.excerpts or flagged(replace(check, passages=check.candidates, text=essay.text))
 
 
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
-    """Some assignments make every essay uneven, so the class's middle essay is the background."""
     results = list(map(measure, whole.essays))
-    scores = [_z_score(own.p_value) for own in results if isinstance(own, Measurement)]
-    shift = min(median(scores), _MAX_SHIFT) if len(scores) >= _LEAST_ESSAYS_TO_CONTRAST else 0
-    return [_shifted(own, shift) for own in results] if shift > 0 else results
+    for group in whole.groups:
+        if group.passages is None:
+            continue
+        found = statistics(group.passages, whole.reference.passage_weights)
+        for position, statistic in zip(group.divided, found, strict=True):
+            p_value = whole.reference.p_value(statistic_name(len(found)), statistic)
+            may_flag = p_value <= whole.false_alarm_rate
+            excerpts = _suspect_passages(whole.essays[position]) if may_flag else ()
+            results[position] = _measurement(p_value, excerpts)
+    return results
 
 
 TEST = ClassTest(
@@ -63,7 +81,7 @@ TEST = ClassTest(
         "Search for a source of the passage.",
     ),
     _run,
-    weight=0.32,
+    weight=0.38,
     limits="A quotation without marks, a change of subject, a part written on another day or help "
     "with editing can each change the style.",
 )

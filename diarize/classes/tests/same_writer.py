@@ -5,100 +5,104 @@ against that it is the student's own. It gains where the essays are unlike their
 work.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logsumexp
 
 from diarize.classes.reference import for_class_size
+from diarize.classes.tests import earlier_work
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, odds_evidence, whole_text
-from diarize.classes.whole_class import WholeClass
+from diarize.classes.whole_class import LanguageGroup, WholeClass
 from diarize.report.wording import listed
-from diarize.results import Evidence
 
 # The prior odds that someone else wrote an essay, for this student alone.
-_ALONE = 0.03
+_ALONE = 0.05
 # The prior odds of each group, times the number of such groups that an essay could be in.
-_PAIR, _TRIPLE = 0.02, 0.02
-# The three links among three essays hold about as much evidence as two.
-_TRIPLE_WEIGHT = 2 / 3
-_NEAREST = 8
+_PAIR, _TRIPLE = 0.004, 0.02
+# A link's log likelihood ratio is linear in its z-score. It is 0 at the first, with this slope.
+_EVEN_LINK, _LINK_SLOPE = 1.0, 1.5
+# Beyond this, a link or a likeness to earlier work says no more.
+_MOST_LOG_RATIO = 9
 # A partner is named if its odds are within this factor of the likeliest one's.
-_NAMED = np.log(5)
+_NAMED_FACTOR = 5
+# Without earlier work the test catches little, and a larger part of the rate would add little.
+_WEIGHT_WITHOUT_EARLIER_WORK = 0.06
 
 
 class Grouping(NamedTuple):
-    """One essay's statistic, and the positions of the essays that likely share its writer."""
+    """One essay's statistic and its name, and the essays that likely share its writer."""
 
+    name: str
     statistic: float
     partners: list[int]
 
 
-def statistic_name(links: NDArray[np.float64], own_ratio: float) -> str:
-    """The reference for one essay's row of links. Few classmates are a poorer background."""
-    name = "same writer, with earlier work" if np.isfinite(own_ratio) else "same writer"
-    return for_class_size(name, int(np.isfinite(links).sum()) + 1)
-
-
-def _grouping(own: int, links: NDArray, doubts: NDArray) -> Grouping | None:
-    partners = np.flatnonzero(np.isfinite(links[own]))
-    if (others := len(partners)) < 2:
-        return None
-    near = partners[np.argsort(-(links[own] + doubts)[partners], kind="stable")[:_NEAREST]]
-    with_own, among = links[own, near], np.nan_to_num(links[np.ix_(near, near)], nan=-np.inf)
-    doubted = doubts[near][:, None] + doubts[near]
-    pair_prior, triple_prior = np.log(_PAIR / others), np.log(_TRIPLE / others / (others - 1))
-    # Each of these counts against the odds of the partners' being a group without this essay.
-    without = np.logaddexp(0, pair_prior + among + doubted)
-    triples = triple_prior + _TRIPLE_WEIGHT * (with_own[:, None] + with_own + among) + doubted
-    pairs = pair_prior + with_own + doubts[near] - without.max(axis=1)
-    odds = np.logaddexp(pairs, logsumexp(triples - without, axis=1))
-    order = np.argsort(-odds, kind="stable")
-    named = near[order][odds[order] >= odds.max() - _NAMED]
-    return Grouping(float(logsumexp(odds) + doubts[own]), named.tolist())
+def _log_ratios(links: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.minimum(_LINK_SLOPE * (links - _EVEN_LINK), _MOST_LOG_RATIO)
 
 
 def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> list[Grouping | None]:
-    """From log likelihood ratios of one writer, which are NaN where there is none.
+    """For each essay, or None if it has fewer than two links. Missing inputs are NaN.
 
     Args:
-        links: For each pair of essays.
-        own_ratios: For each essay and its student's earlier work.
+        links: The z-score of each pair of essays.
+        own_ratios: The log likelihood ratio that each essay is by the writer of the earlier work.
     """
-    unlike = -np.nan_to_num(own_ratios)
-    doubts = unlike - np.logaddexp(0, np.log(_ALONE) + unlike)
-    return [_grouping(own, links, doubts) for own in range(len(links))]
+    others, ratios = np.isfinite(links).sum(axis=1), np.nan_to_num(np.exp(_log_ratios(links)))
+    unlike = np.exp(-np.nan_to_num(own_ratios).clip(-_MOST_LOG_RATIO, _MOST_LOG_RATIO))
+    doubts, size = unlike / (1 + _ALONE * unlike), others.max() + 1
+    pairs = _PAIR / size * ratios * doubts
+    # A third essay counts against the odds that the other two are a pair without it.
+    joining = (ratios * doubts) @ (ratios / (1 + pairs * doubts[:, None]))
+    odds = doubts[:, None] * (pairs + _TRIPLE / size**2 * ratios * doubts * joining)
+    found: list[Grouping | None] = []
+    for own, row in enumerate(odds):
+        if others[own] < 2:
+            found.append(None)
+            continue
+        name = "same writer, with earlier work" if np.isfinite(own_ratios[own]) else "same writer"
+        order = np.argsort(-row, kind="stable")
+        named = order[row[order] * _NAMED_FACTOR >= row.max()].tolist()
+        found.append(Grouping(for_class_size(name, size), float(np.log(row.sum())), named))
+    return found
+
+
+def own_ratios(group: LanguageGroup) -> NDArray[np.float64]:
+    """The second argument of `groupings`, for the members of `group`."""
+    return np.array([earlier_work.log_ratio(group.earlier.get(n)) for n in group.members])
+
+
+def _measure(whole: WholeClass, group: LanguageGroup) -> Iterator[Measurement | NotRun]:
+    ratios = own_ratios(group)
+    for own, grouping in enumerate(groupings(group.links, ratios)):
+        if grouping is None:
+            yield NotRun(group.obstacle)
+            continue
+        p_value = whole.reference.p_value(grouping.name, grouping.statistic)
+        others = [whole.essays[group.members[partner]].name for partner in grouping.partners]
+        link = float(_log_ratios(group.links[own, grouping.partners[0]]))
+        evidence = [odds_evidence(link, "from one writer with the other essay", "from two")]
+        if p_value <= whole.false_alarm_rate and group.shared_subject:
+            evidence[:0] = group.shared_subject(own, grouping.partners[0])
+        yield Measurement(
+            p_value,
+            f"May share a writer with {listed(others, 3)}.",
+            whole_text(whole.essays[group.members[own]].check),
+            tuple(others),
+            tuple(evidence),
+            is_whole=True,
+            can_flag=link > 0,
+            fixed_weight=None if np.isfinite(ratios[own]) else _WEIGHT_WITHOUT_EARLIER_WORK,
+        )
 
 
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
-    writers, ratios = whole.writers, whole.writers.own_ratios
-    found: list[Measurement | NotRun] = []
-    for own, grouping in enumerate(groupings(writers.links, ratios)):
-        if grouping is None:
-            found.append(NotRun(writers.obstacles[own]))
-            continue
-        name = statistic_name(writers.links[own], ratios[own])
-        p_value = whole.reference.p_value(name, grouping.statistic)
-        others = [whole.essays[partner].name for partner in grouping.partners]
-        link, evidence = float(writers.links[own, grouping.partners[0]]), list[Evidence]()
-        if p_value <= whole.false_alarm_rate:
-            evidence += (
-                e for e in writers.evidence(own, grouping.partners[0]) if e.kind == "topic"
-            )
-            evidence.append(odds_evidence(link, "from one writer with the other essay", "from two"))
-        found.append(
-            Measurement(
-                p_value,
-                f"May share a writer with {listed(others, 3)}.",
-                whole_text(whole.essays[own].check),
-                tuple(others),
-                tuple(evidence),
-                is_whole=True,
-                can_flag=link > 0,
-            )
-        )
-    return found
+    found: dict[int, Measurement | NotRun] = {}
+    for group in whole.groups:
+        found.update(zip(group.members, _measure(whole, group), strict=True))
+    return [found[position] for position in range(len(whole.essays))]
 
 
 TEST = ClassTest(
@@ -109,7 +113,7 @@ TEST = ClassTest(
         "tool can make people write alike.",
     ),
     _run,
-    weight=0.18,
+    weight=0.3,
     limits="One tutor, one first language, one model answer or one writing tool can make people "
     "write alike.",
 )

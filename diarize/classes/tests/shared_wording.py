@@ -64,6 +64,8 @@ def measure(essay: Essay) -> Measurement | NotRun:
         _merged([passage.span for passage in passages]),
         tuple(dict.fromkeys(students)),
         evidence,
+        # So that both sides of a passage are flagged, or neither.
+        fixed_weight=TEST.weight,
     )
 
 
@@ -81,9 +83,7 @@ TEST = ClassTest(
         "and give the assignment's text too, as its template, so that it is set aside.",
     ),
     _run,
-    weight=0.15,
+    weight=0.05,
     limits="Both writers may have used one source or shared notes, or one text may have been "
     "taken without its writer's knowledge.",
-    # So that both sides of a passage are flagged, or neither.
-    is_fixed=True,
 )

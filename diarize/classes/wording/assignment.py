@@ -30,6 +30,8 @@ _MOST_GAP = 20
 # In words: a title or a quoted sentence, a prompt's statement, and the scene that it may set.
 _LINE, _STATEMENT, _SCENE = 40, 60, 150
 _LONGEST_DECLARATION = 400
+# A passage opens a text if no more words than this stand before it.
+OPENING_WORDS = 40
 
 _CLOSING = re.compile(r"[.?!:;\"'”’)]*")
 _STOP = re.compile(r"[.?!:;\u037e]\S*\s|\n\s*\n")
@@ -102,7 +104,7 @@ def _assignment_end(text: str, words: Words, first: int, end: int, is_usual: NDA
 
     `is_usual` tells for each word whether nearly all of the class has it.
     """
-    opens = first <= _LINE
+    opens = first <= OPENING_WORDS
     if end - first <= (_STATEMENT if opens else _LINE):
         return end
     sentences = _sentences(text, words, first, end)
@@ -185,6 +187,16 @@ def find_assignment(
             shown.update(runs.tolist())
             passages.append(passage)
     return passages
+
+
+def is_prompt(text: str, words: Words, first: int, end: int) -> bool:
+    """Whether these shared words are a question that opens the text, however few have it.
+
+    With a choice of questions, only two or three students may have pasted the same one.
+    """
+    if first > OPENING_WORDS or end - first > _SCENE:
+        return False
+    return _prompt_end(_sentences(text, words, first, end), _STATEMENT) == end
 
 
 def is_declaration(text: str, words: Words, first: int, end: int) -> bool:

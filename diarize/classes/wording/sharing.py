@@ -19,8 +19,10 @@ from diarize.classes.wording.alignment import (
     matched_words,
 )
 from diarize.classes.wording.assignment import (
+    OPENING_WORDS,
     find_assignment,
     is_declaration,
+    is_prompt,
     template_runs,
     without_template,
 )
@@ -104,6 +106,12 @@ def _shared(text: str, own: Words, other: Words) -> list[Chain]:
     ]
 
 
+def _is_one_prompt(text: str, words: Words, chain: Chain) -> bool:
+    """Whether both texts open with the `chain`, and it is a question. `words` are the first's."""
+    end = chain[-1].first + chain[-1].length
+    return chain[0].second <= OPENING_WORDS and is_prompt(text, words, chain[0].first, end)
+
+
 def _hidden_copies(
     texts: Sequence[NamedText], words: Sequence[Words], submissions: int, runs: NDArray[np.uint64]
 ) -> Iterator[tuple[tuple[int, int], Words, list[Chain]]]:
@@ -165,7 +173,10 @@ def find_overlaps(
         words[position] = without_template(words[position], runs).outside(uncompared)
     pairs, chains = sorted(set(candidate_pairs(words, owners))), {}
     for done, (first, second) in enumerate(pairs, 1):
-        if found := _shared(texts[first].text, words[first], words[second]):
+        found = _shared(texts[first].text, words[first], words[second])
+        if found and not template and _is_one_prompt(texts[first].text, words[first], found[0]):
+            found = found[1:]
+        if found:
             chains[first, second] = found
         progress("Comparing wording", done, len(pairs))
     sides = {pair: (words[pair[0]], words[pair[1]]) for pair in chains}

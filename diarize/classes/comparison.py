@@ -1,0 +1,153 @@
+"""Setting each essay against its classmates' essays and earlier work."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import compress, islice
+from typing import Any
+
+import numpy as np
+
+from diarize.batch.workers import Options
+from diarize.classes import passages
+from diarize.classes.earlier import compare
+from diarize.classes.essays import Essay
+from diarize.classes.whole_class import EarlierComparison, LanguageGroup
+from diarize.errors import InputError
+from diarize.languages import language_name
+from diarize.options import Progress
+from diarize.spans import Span
+from diarize.text.document import prepare
+from diarize.writers import (
+    LEAST_CLASSMATES,
+    MAX_KNOWN,
+    Classmates,
+    LinkingModel,
+    Prose,
+    lacking_known_words,
+    prose_of,
+    reading_notes,
+    reason_not_to_judge,
+    usable_earlier,
+    word_count,
+)
+
+# Where too few students have earlier work, each is verified against this many classmates.
+_BACKGROUND_ESSAYS = 20
+
+
+def reading_options(options: Options) -> dict[str, Any]:
+    """Those of a check's `options` that `prepare` takes."""
+    return {key: options[key] for key in ("language", "quotations", "template") if key in options}
+
+
+def _borrowed(essay: Essay) -> list[Span]:
+    """The passages that are shared or a language model's, which make any two texts alike."""
+    spans = [passage.span for passage in essay.sharing.passages] if essay.sharing else []
+    for excerpt in essay.excerpts:
+        spans += excerpt.pieces if excerpt.author_kind == "language model" else ()
+    return spans
+
+
+def _earlier_prose(essay: Essay, options: Options) -> tuple[list[Prose], list[str]]:
+    """The earlier texts that can be compared with, and notes on the files."""
+    texts, notes = [], []
+    for file in essay.earlier[:MAX_KNOWN]:
+        try:
+            prose, language = prose_of(text := file.read(), **reading_options(options))
+        except InputError as error:
+            notes.append(f"Earlier work left out: {error}")
+            continue
+        notes += [f"{file.name}: {note}" for note in reading_notes(text)]
+        if prose and language != essay.check.language:
+            notes.append(f"Earlier work left out, as it is in another language: {file.name}.")
+        else:
+            texts.append(prose)
+    return texts, notes
+
+
+def _sharers(essays: Sequence[Essay]) -> list[tuple[int, int]]:
+    """The pairs who share a passage. A copier takes style too, so a link would count it twice."""
+    positions = {essay.name: position for position, essay in enumerate(essays)}
+    return [
+        (position, positions[passage.other])
+        for position, essay in enumerate(essays)
+        for passage in (essay.sharing.passages if essay.sharing else ())
+        if passage.relation == "submission" and passage.other in positions
+    ]
+
+
+def _earlier_comparisons(
+    essays: Sequence[Essay], classmates: Classmates, options: Options, model: LinkingModel
+) -> Iterator[tuple[int, EarlierComparison]]:
+    """For each of `essays` that has earlier work: its position, and how they compare."""
+    if not any(essay.earlier for essay in essays):
+        return
+    texts, on_files = zip(*(_earlier_prose(essay, options) for essay in essays), strict=True)
+    usable, copies = usable_earlier(classmates.submissions, texts)
+    matches = classmates.matches(usable) if classmates.language in model.languages else {}
+    for student, essay in enumerate(essays):
+        if not essay.earlier:
+            continue
+        notes, words = [*on_files[student]], sum(map(word_count, usable[student]))
+        if copies[student]:
+            notes.append(f"Earlier texts left out as copies of other texts: {copies[student]}.")
+        own_words, verification = word_count(classmates.submissions[student]), None
+        obstacle = reason_not_to_judge(own_words, classmates.language, model.languages)
+        obstacle = obstacle or lacking_known_words(words)
+        if student not in matches and not (obstacle := obstacle or model.reason_not_to_reject):
+            others = (essays[n].text or "" for n in classmates.judged if n != student)
+            background = list(islice(others, _BACKGROUND_ESSAYS))
+            verification = compare(
+                essay.text or "", essay.earlier, options, background, _borrowed(essay)
+            )
+            notes = [*verification.notes]
+        known = words, len(usable[student]), tuple(notes)
+        yield student, EarlierComparison(matches.get(student), verification, obstacle or "", *known)
+
+
+def _link_obstacle(language: str, essays: int, model: LinkingModel) -> str:
+    if language not in model.languages:
+        return f"It is not measured for this language ({language_name(language)})."
+    if essays < LEAST_CLASSMATES:
+        return f"It needs {LEAST_CLASSMATES} essays in one language."
+    return "The text has too few words of its own, or too few classmates have enough."
+
+
+def compare_class(
+    essays: Sequence[Essay], options: Options, model: LinkingModel, progress: Progress
+) -> list[LanguageGroup]:
+    """Compare the essays of each language. `options` are those of their checks."""
+    languages: defaultdict[str, list[int]] = defaultdict(list)
+    for position, essay in enumerate(essays):
+        languages[essay.check.language].append(position)
+    groups, done = [], 0
+    for language, members in languages.items():
+        own, prose, divided = [essays[n] for n in members], [], {}
+        # The user's own calibration is a better reference than the class.
+        has_background = len(own) >= passages.LEAST_ESSAYS and not options.get("calibration")
+        for position, essay in zip(members, own, strict=True):
+            document = prepare(
+                essay.text or "", **reading_options(options) | {"language": language}
+            )
+            is_own = ~passages.overlapping(document, _borrowed(essay))
+            prose.append(tuple(compress(document.prose, is_own)))
+            if has_background and (parts := passages.divide(document, essay.check, model.network)):
+                divided[position] = parts
+            progress("Preparing whole texts", done := done + 1, len(essays))
+        progress("Comparing whole texts", done - len(own), len(essays))
+        divided = divided if len(divided) >= passages.LEAST_ESSAYS else {}
+        classmates = Classmates(prose, language, model.network)
+        earlier = _earlier_comparisons(own, classmates, options, model)
+        links = np.full((len(own),) * 2, np.nan)
+        groups.append(
+            LanguageGroup(
+                members,
+                classmates.links(_sharers(own)) if language in model.languages else links,
+                _link_obstacle(language, len(own), model),
+                classmates.shared_subject,
+                {members[student]: comparison for student, comparison in earlier},
+                list(divided),
+                passages.passage_table([*divided.values()]) if divided else None,
+            )
+        )
+    return groups
