@@ -14,12 +14,12 @@ from benchmarks.generated import scorer_without_the_maker
 from benchmarks.measuring import without_corpus
 from benchmarks.reporting import recipe_of, start
 from diarize.classes import passages
+from diarize.classes.essays import WholeClass
 from diarize.classes.judging import TESTS, judge_all, thresholds
 from diarize.classes.reference import SHIPPED_FILE, HonestClasses, load_reference
 from diarize.classes.tests import language_model, own_style, shared_wording
 from diarize.classes.tests.base import Measurement
-from diarize.classes.whole_class import WholeClass
-from diarize.classes.wording.fitting import with_fits
+from diarize.classes.wording.fits import with_fits
 from diarize.evaluation.tables import Grid
 from diarize.models.presets import load_model
 from diarize.writers.model import FILES
@@ -151,7 +151,10 @@ def honest(bench):
 def _intruded_students(bench, sampled):
     """Each student's findings, in a class where some essays, theirs too, have a foreign passage."""
     scored, scorer, drawn = sampled.whole, bench.scorer, sampled.whole.drawn
-    honest_parts = [scorer.divided(text, drawn) for text in drawn.texts]
+    honest_parts = [
+        scorer.divided(text, drawn, earlier)
+        for text, earlier in zip(drawn.texts, drawn.earlier, strict=True)
+    ]
     for turn in range(_INTRUDED_EVERY):
         texts = {n: text for n, text in sampled.intruded.items() if n % _INTRUDED_EVERY == turn}
         essays, parts = list(scored.essays), list(honest_parts)
@@ -199,7 +202,8 @@ def _with_copies(bench, rng, **planting):
         drawn, pairs = plantings.with_copies(scored.drawn, rng, **planting)
         essays = [replace(own, text=t) for own, t in zip(scored.essays, drawn.texts, strict=True)]
         essays = bench.with_sharing(drawn, essays, bench.scorer.overlaps(drawn))
-        essays = with_fits(essays, {}) if "words" in planting else essays
+        if "words" in planting:
+            essays = with_fits(essays, {}, load_model("prose").core.network)
         for pair in pairs:
             sides = (pair, pair[::-1])
             yield (

@@ -9,7 +9,7 @@ import numpy as np
 
 import diarize
 from benchmarks.reporting import start
-from diarize.classes.whole_texts import alike, unlike_earlier
+from diarize.classes.habit_evidence import alike, unlike_earlier
 from diarize.datasets.corpus import by_author
 from diarize.evaluation.tables import Grid
 from diarize.features.items import Units

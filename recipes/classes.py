@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 import diarize
 from diarize.batch.inputs import InputFile
 from diarize.classes import passages
-from diarize.classes.comparison import compare_class
-from diarize.classes.essays import Essay
+from diarize.classes.comparison import PreparedEssay, compare_class, prepare_essay
+from diarize.classes.essays import Essay, LanguageGroup
 from diarize.classes.reference import Distribution, HonestClasses
 from diarize.classes.tests import (
     earlier_work,
@@ -25,7 +25,6 @@ from diarize.classes.tests import (
     same_writer,
     shared_wording,
 )
-from diarize.classes.whole_class import LanguageGroup
 from diarize.classes.wording.sharing import NamedText, Overlap, find_overlaps
 from diarize.features.table import Table
 from diarize.report.excerpts import flagged
@@ -99,6 +98,7 @@ class ClassScorer:
     linking: Any
     checked: dict[str, Essay] = field(default_factory=dict)
     _set_aside: dict[str, Any] = field(default_factory=dict)
+    _prepared: dict[tuple[str, ...], PreparedEssay] = field(default_factory=dict)
 
     def essay(self, text: str, language: str, corpus: str = "") -> Essay:
         if text not in self.checked:
@@ -118,24 +118,31 @@ class ClassScorer:
         earlier = [named(t, "earlier work", n) for n, own in enumerate(drawn.earlier) for t in own]
         return find_overlaps(submissions, earlier, _quiet)[1]
 
+    def _student(
+        self, drawn: DrawnClass, text: str, earlier: Sequence[str]
+    ) -> tuple[Essay, PreparedEssay]:
+        files = tuple(InputFile("earlier", "", text=own) for own in earlier)
+        essay = replace(self.essay(text, drawn.language, drawn.kind.corpus), earlier=files)
+        if (key := (text, *earlier)) not in self._prepared:
+            network = load_model(self.linking).network
+            self._prepared[key] = prepare_essay(essay, {"language": drawn.language}, network)
+        return essay, self._prepared[key]
+
     def score(self, drawn: DrawnClass) -> ScoredClass:
-        essays = [
-            replace(
-                self.essay(text, drawn.language, drawn.kind.corpus),
-                name=str(number),
-                earlier=tuple(InputFile("earlier", "", text=own) for own in earlier),
-            )
-            for number, (text, earlier) in enumerate(zip(drawn.texts, drawn.earlier, strict=True))
+        students = [
+            self._student(drawn, *own) for own in zip(drawn.texts, drawn.earlier, strict=True)
         ]
+        essays = [replace(essay, name=str(n)) for n, (essay, _) in enumerate(students)]
         options = {"false_alarm_rate": RATE, "language": drawn.language}
-        (group,) = compare_class(essays, options, load_model(self.linking), _quiet)
+        prepared, model = [own for _, own in students], load_model(self.linking)
+        (group,) = compare_class(essays, prepared, options, model, _quiet)
         # The callback holds the encoded texts, and only words a flag.
         return ScoredClass(drawn, essays, self.overlaps(drawn), replace(group, shared_subject=None))
 
-    def divided(self, text: str, drawn: DrawnClass) -> passages.DividedEssay | None:
-        check = self.essay(text, drawn.language, drawn.kind.corpus).check
-        document = prepare(text, language=drawn.language)
-        return passages.divide(document, check, load_model(self.linking).network)
+    def divided(
+        self, text: str, drawn: DrawnClass, earlier: Sequence[str] = ()
+    ) -> passages.DividedEssay | None:
+        return self._student(drawn, text, earlier)[1].divided
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from diarize.batch.inputs import InputFile
 from diarize.batch.journal import Batch, digest
 from diarize.batch.reports import Reports
 from diarize.batch.workers import Failure, Options, Work, Workers
-from diarize.classes.earlier import compare
+from diarize.classes.earlier import verify_against
 from diarize.classes.reading import why_not_cleared
 from diarize.classes.results import SharedPassage
 from diarize.report.documents import check_page
@@ -64,7 +64,7 @@ def _check(task: Task, options: Options) -> _Stored:
     check = diarize.find_intrusions(text, **options)
     if (obstacle := why_not_cleared(text, check.set_aside)) and check.verdict == "consistent":
         check = replace(check, verdict="inconclusive", notes=(obstacle, *check.notes))
-    comparison = compare(text, task.earlier, options) if task.earlier else None
+    comparison = verify_against(text, task.earlier, options) if task.earlier else None
     return {
         "check": check.to_dict(),
         "comparison": comparison.to_dict() if comparison else None,

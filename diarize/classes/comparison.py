@@ -3,17 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress, islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from diarize.batch.workers import Options
 from diarize.classes import passages
-from diarize.classes.earlier import compare
-from diarize.classes.essays import Essay
-from diarize.classes.whole_class import EarlierComparison, LanguageGroup
+from diarize.classes.earlier import verify_against
+from diarize.classes.essays import EarlierComparison, Essay, LanguageGroup
+from diarize.classes.reading import reading_options
 from diarize.errors import InputError
 from diarize.languages import language_name
+from diarize.network.model import Network
 from diarize.options import Progress
 from diarize.spans import Span
 from diarize.text.document import prepare
@@ -35,9 +36,20 @@ from diarize.writers import (
 _BACKGROUND_ESSAYS = 20
 
 
-def reading_options(options: Options) -> dict[str, Any]:
-    """Those of a check's `options` that `prepare` takes."""
-    return {key: options[key] for key in ("language", "quotations", "template") if key in options}
+class PreparedEssay(NamedTuple):
+    """What is worked out for one essay alone, and so while others are still being checked.
+
+    Attributes:
+        prose: Its sentences, less those that are shared or a language model's.
+        divided: Its most suspect passage and the rest, if they are to be set against the class.
+        earlier: The sentences of each earlier text that it can be compared with.
+        notes: What was left out of the earlier work.
+    """
+
+    prose: Prose
+    divided: passages.DividedEssay | None
+    earlier: list[Prose]
+    notes: list[str]
 
 
 def _borrowed(essay: Essay) -> list[Span]:
@@ -65,6 +77,19 @@ def _earlier_prose(essay: Essay, options: Options) -> tuple[list[Prose], list[st
     return texts, notes
 
 
+def prepare_essay(essay: Essay, options: Options, network: Network) -> PreparedEssay:
+    """`options` are those of its check."""
+    reading = reading_options(options) | {"language": essay.check.language}
+    document = prepare(essay.text or "", **reading)
+    is_own = passages.covered_shares(document, _borrowed(essay)) == 0
+    # The user's own calibration is a better reference than the class.
+    divided = (
+        None if options.get("calibration") else passages.divide(document, essay.check, network)
+    )
+    prose = tuple(compress(document.prose, is_own))
+    return PreparedEssay(prose, divided, *_earlier_prose(essay, options))
+
+
 def _sharers(essays: Sequence[Essay]) -> list[tuple[int, int]]:
     """The pairs who share a passage. A copier takes style too, so a link would count it twice."""
     positions = {essay.name: position for position, essay in enumerate(essays)}
@@ -77,18 +102,21 @@ def _sharers(essays: Sequence[Essay]) -> list[tuple[int, int]]:
 
 
 def _earlier_comparisons(
-    essays: Sequence[Essay], classmates: Classmates, options: Options, model: LinkingModel
+    essays: Sequence[Essay],
+    prepared: Sequence[PreparedEssay],
+    classmates: Classmates,
+    options: Options,
+    model: LinkingModel,
 ) -> Iterator[tuple[int, EarlierComparison]]:
     """For each of `essays` that has earlier work: its position, and how they compare."""
     if not any(essay.earlier for essay in essays):
         return
-    texts, on_files = zip(*(_earlier_prose(essay, options) for essay in essays), strict=True)
-    usable, copies = usable_earlier(classmates.submissions, texts)
+    usable, copies = usable_earlier(classmates.submissions, [own.earlier for own in prepared])
     matches = classmates.matches(usable) if classmates.language in model.languages else {}
     for student, essay in enumerate(essays):
         if not essay.earlier:
             continue
-        notes, words = [*on_files[student]], sum(map(word_count, usable[student]))
+        notes, words = [*prepared[student].notes], sum(map(word_count, usable[student]))
         if copies[student]:
             notes.append(f"Earlier texts left out as copies of other texts: {copies[student]}.")
         own_words, verification = word_count(classmates.submissions[student]), None
@@ -97,7 +125,7 @@ def _earlier_comparisons(
         if student not in matches and not (obstacle := obstacle or model.reason_not_to_reject):
             others = (essays[n].text or "" for n in classmates.judged if n != student)
             background = list(islice(others, _BACKGROUND_ESSAYS))
-            verification = compare(
+            verification = verify_against(
                 essay.text or "", essay.earlier, options, background, _borrowed(essay)
             )
             notes = [*verification.notes]
@@ -114,40 +142,36 @@ def _link_obstacle(language: str, essays: int, model: LinkingModel) -> str:
 
 
 def compare_class(
-    essays: Sequence[Essay], options: Options, model: LinkingModel, progress: Progress
+    essays: Sequence[Essay],
+    prepared: Sequence[PreparedEssay],
+    options: Options,
+    model: LinkingModel,
+    progress: Progress,
 ) -> list[LanguageGroup]:
-    """Compare the essays of each language. `options` are those of their checks."""
+    """Compare the essays of each language. `prepared` has an entry for each of `essays`."""
     languages: defaultdict[str, list[int]] = defaultdict(list)
     for position, essay in enumerate(essays):
         languages[essay.check.language].append(position)
-    groups, done = [], 0
+    groups: list[LanguageGroup] = []
     for language, members in languages.items():
-        own, prose, divided = [essays[n] for n in members], [], {}
-        # The user's own calibration is a better reference than the class.
-        has_background = len(own) >= passages.LEAST_ESSAYS and not options.get("calibration")
-        for position, essay in zip(members, own, strict=True):
-            document = prepare(
-                essay.text or "", **reading_options(options) | {"language": language}
-            )
-            is_own = ~passages.overlapping(document, _borrowed(essay))
-            prose.append(tuple(compress(document.prose, is_own)))
-            if has_background and (parts := passages.divide(document, essay.check, model.network)):
-                divided[position] = parts
-            progress("Preparing whole texts", done := done + 1, len(essays))
-        progress("Comparing whole texts", done - len(own), len(essays))
-        divided = divided if len(divided) >= passages.LEAST_ESSAYS else {}
-        classmates = Classmates(prose, language, model.network)
-        earlier = _earlier_comparisons(own, classmates, options, model)
-        links = np.full((len(own),) * 2, np.nan)
+        progress("Comparing whole texts", sum(len(own.members) for own in groups), len(essays))
+        own_essays, own_prepared = [essays[n] for n in members], [prepared[n] for n in members]
+        classmates = Classmates([own.prose for own in own_prepared], language, model.network)
+        links = np.full((len(members),) * 2, np.nan)
+        if language in model.languages:
+            links = classmates.links(_sharers(own_essays))
+        earlier = _earlier_comparisons(own_essays, own_prepared, classmates, options, model)
+        divided = {n: parts for n in members if (parts := prepared[n].divided)}
+        has_background = len(divided) >= passages.LEAST_ESSAYS
         groups.append(
             LanguageGroup(
                 members,
-                classmates.links(_sharers(own)) if language in model.languages else links,
-                _link_obstacle(language, len(own), model),
+                links,
+                _link_obstacle(language, len(members), model),
                 classmates.shared_subject,
                 {members[student]: comparison for student, comparison in earlier},
                 list(divided),
-                passages.passage_table([*divided.values()]) if divided else None,
+                passages.passage_table([*divided.values()]) if has_background else None,
             )
         )
     return groups

@@ -1,12 +1,22 @@
-"""One submission after the steps that `check` and `class` share."""
+"""What the tests are given: each essay after its own check, and a class of them."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
 
 from diarize.batch.inputs import InputFile
+from diarize.classes.reference import HonestClasses
 from diarize.classes.results import SharedPassage
 from diarize.report.excerpts import Excerpt
-from diarize.results import IntrusionCheck
+from diarize.results import Evidence, IntrusionCheck
 from diarize.writers import Verification
+
+if TYPE_CHECKING:
+    from diarize.features.table import Table
+    from diarize.writers import EarlierMatch
 
 
 @dataclass(frozen=True)
@@ -48,3 +58,61 @@ class Essay:
     properties: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     unread: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class EarlierComparison:
+    """One essay against its student's earlier work. It has a `match`, `verification` or `obstacle`.
+
+    Attributes:
+        match: The comparison within the class, where enough students have earlier work.
+        verification: Otherwise, the answer of `verify`.
+        obstacle: Why they could not be compared.
+        words: The usable words of the earlier work.
+        texts: The number of its usable texts.
+        notes: What was left out.
+    """
+
+    match: "EarlierMatch | None" = None
+    verification: Verification | None = None
+    obstacle: str = ""
+    words: int = 0
+    texts: int = 0
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LanguageGroup:
+    """How the essays in one language compare. Its keys and lists give positions in the class.
+
+    Attributes:
+        members: The essays.
+        links: Members by members: a z-score of likeness in style, or NaN.
+        obstacle: Why a member would have no links.
+        shared_subject: For two places in `members`, a warning if they are close in subject.
+        earlier: For each essay that has earlier work.
+        divided: The essays that have one most suspect passage.
+        passages: A row for each of those against the class, or None if they are too few.
+    """
+
+    members: list[int]
+    links: NDArray[np.float64]
+    obstacle: str = ""
+    shared_subject: Callable[[int, int], tuple[Evidence, ...]] | None = None
+    earlier: Mapping[int, EarlierComparison] = field(default_factory=dict)
+    divided: list[int] = field(default_factory=list)
+    passages: "Table | None" = None
+
+
+@dataclass(frozen=True)
+class WholeClass:
+    """Every submission of one class that could be read. Texts are compared within a language."""
+
+    essays: Sequence[Essay]
+    groups: Sequence[LanguageGroup]
+    false_alarm_rate: float
+    reference: HonestClasses
+
+    def earlier(self, position: int) -> EarlierComparison | None:
+        """None for an essay without earlier work."""
+        return next((own.earlier[position] for own in self.groups if position in own.earlier), None)

@@ -11,8 +11,7 @@ from diarize.batch.reports import Reports
 from diarize.batch.students import Student
 from diarize.batch.workers import Failure, Options
 from diarize.classes.checking import Task, check_all, checking_work
-from diarize.classes.earlier import loaded_work
-from diarize.classes.earlier_copies import Work, find_copies
+from diarize.classes.earlier import StudentFiles, find_repeated_submissions, loaded_work
 from diarize.classes.essays import Essay, Sharing
 from diarize.classes.reading import Reading, as_one, read_all
 from diarize.classes.reference import load_reference
@@ -43,11 +42,13 @@ class Job:
 
 
 class Examination:
-    """Call `compare_wording` first, unless the texts are too many to hold, and then `essays`.
+    """Reads and checks some jobs.
+
+    Call `compare_wording` first, unless the texts are too many to hold, and then `essays`.
 
     Attributes:
         assignment: The passages that were taken for the assignment's.
-        template: The one among the options, or else those passages.
+        template: The template among the options, or else those passages.
         copies: The earlier work and sources that are these very submissions, and are not used.
     """
 
@@ -64,7 +65,11 @@ class Examination:
         self.template: str | None = options.get("template")
 
     def compare_wording(self, unmatched: Sequence[Student], sources: Sequence[InputFile]) -> None:
-        """Among the submissions, and with all earlier work and `sources`. Raises `TooMuchText`."""
+        """Find the wording shared with submissions, earlier work and `sources`.
+
+        Raises:
+            TooMuchText: The texts cannot all be held at once.
+        """
         others: dict[InputFile, tuple[str, Relation, int | None]] = {}
         others |= {file: (PurePath(file.name).name, "source", None) for file in sources}
         others |= {f: (own.name, "earlier work", None) for own in unmatched for f in own.files}
@@ -97,12 +102,12 @@ class Examination:
             self.template = "\n\n".join(self.assignment)
 
     def _find_copies(self, others: Sequence[InputFile]) -> set[InputFile]:
-        students: dict[int, Work] = {}
+        students: dict[int, StudentFiles] = {}
         for job in self._jobs if others else ():
             files = students[job.owner].files if job.owner in students else ()
-            students[job.owner] = Work((*files, *job.files), job.earlier)
+            students[job.owner] = StudentFiles((*files, *job.files), job.earlier)
         texts = {file: own.text for file, own in self._files.items() if isinstance(own, Reading)}
-        return find_copies([*students.values()], others, texts)
+        return find_repeated_submissions([*students.values()], others, texts)
 
     def copies_summary(self) -> list[str]:
         if not (names := sorted(file.name for file in self.copies)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from diarize.classes.essays import WholeClass
 from diarize.classes.results import Finding
 from diarize.classes.tests import (
     earlier_work,
@@ -11,7 +12,6 @@ from diarize.classes.tests import (
     shared_wording,
 )
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
-from diarize.classes.whole_class import WholeClass
 
 TESTS = tuple(
     module.TEST for module in (own_style, language_model, shared_wording, earlier_work, same_writer)

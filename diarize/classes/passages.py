@@ -5,7 +5,7 @@ outsider's does not. What classmates write at that place, such as an opening or 
 is subtracted from both.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -56,18 +56,18 @@ class DividedEssay(NamedTuple):
     words: NDArray[np.float64]
 
 
-def overlapping(document: Document, spans: Sequence[Span]) -> NDArray[np.bool_]:
-    """Which of the judged sentences overlap any of `spans`."""
+def covered_shares(document: Document, spans: Iterable[Span]) -> NDArray[np.float64]:
+    """For each judged sentence, the largest share of it that one of `spans` covers."""
     starts, ends = np.array([document.sentences[n] for n in document.judged]).reshape(-1, 2).T
-    found = np.zeros(len(starts), bool)
+    shares = np.zeros(len(starts))
     for start, end in spans:
-        found |= (starts < end) & (start < ends)
-    return found
+        shares = np.maximum(shares, (ends.clip(max=end) - starts.clip(min=start)) / (ends - starts))
+    return shares
 
 
 def divide(document: Document, check: IntrusionCheck, network: Network) -> DividedEssay | None:
     """None if the check has no p-value or no one suspect passage."""
-    is_suspect = overlapping(document, [Span(own.start, own.end) for own in check.candidates])
+    is_suspect = covered_shares(document, (Span(p.start, p.end) for p in check.candidates)) > 0
     if check.p_value is None or document.words > _MOST_WORDS or len(set(is_suspect)) < 2:
         return None
     language = document.language

@@ -82,17 +82,21 @@ class Reading:
     unread: dict[str, str] = field(default_factory=dict)
 
 
+def reading_options(options: Options) -> dict[str, Any]:
+    """Those of a check's `options` that `prepare` takes."""
+    return {name: options[name] for name in _READING_OPTIONS if name in options}
+
+
 def _read(file: InputFile, options: Options) -> dict[str, Any]:
     # Slow to load, and only a worker needs them.
     from diarize.batch.properties import read_properties
     from diarize.text.document import prepare
 
     text = file.read()
-    reading: Any = {name: options[name] for name in _READING_OPTIONS if name in options}
     return {
         "text": [str(text), text.marked, text.page_starts, text.notes],
         # What is set aside does not depend on the language, which is slow to detect.
-        "set_aside": prepare(text, **reading | {"language": "en"}).set_aside,
+        "set_aside": prepare(text, **reading_options(options) | {"language": "en"}).set_aside,
         "properties": read_properties(file.data) if file.data else {},
     }
 

@@ -22,7 +22,7 @@ from diarize.batch.students import Roster, Student, find_students
 from diarize.batch.workers import Failure, Options
 from diarize.classes.class_report import ClassReport
 from diarize.classes.documents import CheckedFile, RankedRows
-from diarize.classes.essays import Essay
+from diarize.classes.essays import EarlierComparison, Essay, WholeClass
 from diarize.classes.examining import Examination, Job
 from diarize.classes.inputs import files_in
 from diarize.classes.judging import judge_all
@@ -38,7 +38,6 @@ from diarize.classes.summary import (
 )
 from diarize.classes.tests import earlier_work, language_model, own_style, shared_wording
 from diarize.classes.tests.base import Measurement, part_of_rate
-from diarize.classes.whole_class import EarlierComparison, WholeClass
 from diarize.models.presets import base_preset
 from diarize.options import Progress
 from diarize.report.wording import listed
@@ -122,26 +121,28 @@ def run_class(
     title: str = "Class",
 ) -> ClassReport:
     """Check a class. `options` are those of `find_intrusions`, with a `false_alarm_rate`."""
-    # Slow to load, and `check` leaves all that needs a model to its workers.
-    from diarize.classes.comparison import compare_class
-    from diarize.classes.whole_texts import WholeTexts
-    from diarize.classes.wording.fitting import with_fits
-    from diarize.writers import load_model
-
     students, rate = roster.students, options["false_alarm_rate"]
     jobs = [Job(student.name, student.files, n, student) for n, student in enumerate(students)]
     examination = Examination(jobs, options, batch, progress)
     examination.compare_wording(roster.unmatched, sources)
-    results = dict(examination.essays())
-    read = [n for n in range(len(jobs)) if isinstance(results[n], Essay)]
-    essays = [own for n in read if isinstance(own := results[n], Essay)]
+    # Slow to load, and `check` leaves all that needs a model to its workers.
+    from diarize.classes.comparison import compare_class, prepare_essay
+    from diarize.classes.habit_evidence import HabitEvidence
+    from diarize.classes.wording.fits import with_fits
+    from diarize.writers import load_model
+
     options = {**options, "template": examination.template}
-    essays = with_fits(essays, options)
-    preset = base_preset(options.get("preset", "prose"))
-    linking = load_model(preset)
-    groups = compare_class(essays, options, linking, progress)
+    preset, results, prepared = base_preset(options.get("preset", "prose")), {}, {}
+    for position, found in examination.essays():
+        results[position] = found
+        if isinstance(found, Essay):
+            prepared[position] = prepare_essay(found, options, load_model(preset).network)
+    read, linking = sorted(prepared), load_model(preset)
+    essays = [own for n in read if isinstance(own := results[n], Essay)]
+    essays = with_fits(essays, options, linking.network)
+    groups = compare_class(essays, [prepared[n] for n in read], options, linking, progress)
     whole = WholeClass(essays, groups, rate, load_reference(preset))
-    texts, judged, submissions = WholeTexts(essays, options), judge_all(whole), []
+    texts, judged, submissions = HabitEvidence(essays, options), judge_all(whole), []
     for index, (position, essay) in enumerate(zip(read, essays, strict=True)):
         findings, not_run = judged[index]
         shown = [texts.shown_in(finding, index) for finding in findings]

@@ -5,12 +5,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from diarize.classes.essays import Essay, Sharing
+from diarize.classes.essays import Essay, Sharing, WholeClass
 from diarize.classes.judging import TESTS, judge, thresholds
 from diarize.classes.reference import Distribution, load_reference
 from diarize.classes.tests import language_model, own_style, same_writer, shared_wording
 from diarize.classes.tests.base import Measurement, NotRun
-from diarize.classes.whole_class import WholeClass
 from tests.support import drawn_results as drawn
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from diarize.classes.essays import WholeClass
 from diarize.classes.results import ExcerptPair, Finding, FlaggedPassage
-from diarize.classes.whole_class import WholeClass
 from diarize.report.excerpts import Excerpt
 from diarize.results import AuthorKind, Evidence, IntrusionCheck
 from diarize.spans import Span

@@ -8,10 +8,9 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from diarize.classes.essays import Essay
+from diarize.classes.essays import EarlierComparison, Essay, WholeClass
 from diarize.classes.reference import HonestClasses
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, odds_evidence, whole_text
-from diarize.classes.whole_class import EarlierComparison, WholeClass
 from diarize.report.wording import count
 from diarize.writers import Verification
 

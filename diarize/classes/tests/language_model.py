@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from diarize.classes.essays import Essay
+from diarize.classes.essays import Essay, WholeClass
 from diarize.classes.reference import for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages, whole_text
-from diarize.classes.whole_class import WholeClass
 from diarize.languages import language_name
 from diarize.report.wording import count, percent
 from diarize.results import Evidence, IntrusionCheck

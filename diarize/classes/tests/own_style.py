@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.classes.essays import Essay
+from diarize.classes.essays import Essay, WholeClass
 from diarize.classes.reference import for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages
-from diarize.classes.whole_class import WholeClass
 from diarize.report.excerpts import Excerpt, flagged
 from diarize.report.wording import count, passages_kind
 

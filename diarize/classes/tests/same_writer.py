@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from diarize.classes.essays import LanguageGroup, WholeClass
 from diarize.classes.reference import for_class_size
 from diarize.classes.tests import earlier_work
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, odds_evidence, whole_text
-from diarize.classes.whole_class import LanguageGroup, WholeClass
 from diarize.report.wording import listed
 
 # The prior odds that someone else wrote an essay, for this student alone.

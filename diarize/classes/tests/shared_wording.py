@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from diarize.classes.essays import Essay, Sharing
+from diarize.classes.essays import Essay, Sharing, WholeClass
 from diarize.classes.reference import HonestClasses
 from diarize.classes.results import SharedPassage
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
-from diarize.classes.whole_class import WholeClass
 from diarize.classes.wording.sharing import Overlap
 from diarize.report.wording import count, listed
 from diarize.results import Evidence

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,10 @@ from scipy import sparse
 
 from diarize.batch.workers import Options
 from diarize.classes.essays import Essay
+from diarize.classes.passages import covered_shares
+from diarize.classes.reading import reading_options
 from diarize.classes.results import SharedPassage, Side
 from diarize.errors import InputError
-from diarize.models.presets import base_preset, load_model
 from diarize.network.model import Network
 from diarize.spans import Span
 from diarize.text.document import Document, prepare
@@ -39,16 +40,7 @@ class _Text(NamedTuple):
         return [self.document.prose[row] for row in np.flatnonzero(chosen)]
 
     def passage(self, span: Span) -> list[str]:
-        return self.sentences(_covered(self.document, [span]) > 0.5)
-
-
-def _covered(document: Document, spans: Iterable[Span]) -> NDArray[np.float64]:
-    """For each judged sentence, the largest share of it that one of `spans` covers."""
-    starts, ends = np.array([document.sentences[n] for n in document.judged]).reshape(-1, 2).T
-    shares = np.zeros(len(starts))
-    for start, end in spans:
-        shares = np.maximum(shares, (ends.clip(max=end) - starts.clip(min=start)) / (ends - starts))
-    return shares
+        return self.sentences(covered_shares(self.document, [span]) > 0.5)
 
 
 def _words(sentences: Iterable[str]) -> int:
@@ -56,7 +48,7 @@ def _words(sentences: Iterable[str]) -> int:
 
 
 def side_of(here: float, there: float) -> Side | None:
-    """From the log odds that the passage is a stranger's, in each of the two texts."""
+    """Where a passage is at home, from the log odds that it is a stranger's in each text."""
     if min(here, there) > _MOST_AT_HOME or abs(here - there) < _LEAST_GAP:
         return None
     return "here" if here < there else "there"
@@ -91,11 +83,8 @@ def _sides(
 class _Fitter:
     """Judges each pair of texts once, so that its two rows agree."""
 
-    def __init__(self, essays: Sequence[Essay], options: Options) -> None:
-        core = load_model(base_preset(options.get("preset", "prose"))).core
-        assert core is not None
-        self._network = core.network
-        self._reading: Any = {k: options[k] for k in ("quotations", "template") if k in options}
+    def __init__(self, essays: Sequence[Essay], options: Options, network: Network) -> None:
+        self._network, self._reading = network, reading_options(options)
         self._document = lru_cache(_DOCUMENTS_KEPT)(self._prepared)
         self._found: dict[tuple[str, Span, str, Span], Side | None] = {}
         self._shared: defaultdict[str, list[Span]] = defaultdict(list)
@@ -106,8 +95,8 @@ class _Fitter:
                     self._shared[passage.other_text or ""].append(passage.other_span)
 
     def _prepared(self, text: str, language: str) -> _Text:
-        document = prepare(text, language=language, **self._reading)
-        return _Text(document, _covered(document, set(self._shared[text])) == 0)
+        document = prepare(text, **self._reading | {"language": language})
+        return _Text(document, covered_shares(document, set(self._shared[text])) == 0)
 
     def _judge(self, text: str, other: str, language: str, own: list[SharedPassage]) -> None:
         try:
@@ -136,8 +125,8 @@ class _Fitter:
         return replace(essay, sharing=replace(essay.sharing, passages=tuple(fitted)))
 
 
-def with_fits(essays: Sequence[Essay], options: Options) -> list[Essay]:
+def with_fits(essays: Sequence[Essay], options: Options, network: Network) -> list[Essay]:
     """The essays with `SharedPassage.fits` set. `options` say how they were read."""
     if not any(essay.sharing and essay.sharing.passages for essay in essays):
         return list(essays)
-    return list(map(_Fitter(essays, options).fitted, essays))
+    return list(map(_Fitter(essays, options, network).fitted, essays))

@@ -1,17 +1,18 @@
-"""What a reader can count and compare where whole texts are unlike, or alike."""
+"""The habits and excerpts that explain a flag for "earlier work" or "same writer"."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from diarize.batch.workers import Options
 from diarize.classes.essays import Essay
+from diarize.classes.reading import reading_options
 from diarize.classes.results import ExcerptPair, Finding
 from diarize.classes.tests import earlier_work, same_writer
 from diarize.errors import InputError
@@ -43,7 +44,7 @@ class Shown(NamedTuple):
 
 
 def _runs(text: Occurrences) -> list[slice]:
-    """From each sentence on, as many as make an excerpt, with no set-aside sentence between."""
+    """The runs of sentences that are long enough for an excerpt and hold nothing set aside."""
     judged, found = text.document.judged, []
     for start in range(len(judged)):
         end = start + 1
@@ -75,7 +76,7 @@ def _typical(text: Occurrences, index: int, has_more: bool) -> slice:
 
 
 def _excerpt(text: Occurrences, index: int | None, has_more: bool) -> tuple[Span, tuple[Span, ...]]:
-    """Its span and the habit's occurrences. Without a habit, it is from the middle of the text."""
+    """An excerpt's span and the habit's occurrences. Without a habit, it is the text's middle."""
     if index is None:
         runs = _runs(text)
         run = runs[len(runs) // 2]
@@ -107,7 +108,7 @@ def _shown(
 
 
 def unlike_earlier(text: Occurrences, earlier: dict[str, Occurrences]) -> Shown:
-    """`earlier` is by file name. The excerpts are from the longest."""
+    """The habits that differ from `earlier`, by file name. Excerpts are from the longest file."""
     names = sorted(earlier, key=lambda name: -earlier[name].words.sum())
     here = Sample([Selection.whole(text)])
     there = Sample([Selection.whole(earlier[name]) for name in names])
@@ -126,14 +127,13 @@ def alike(text: Occurrences, other: Occurrences, name: str, rest: Sequence[Occur
     return _shown(found, _PAIR_INFLATION, sides, name, True)
 
 
-class WholeTexts:
-    """A class's essays, each counted when a flag first needs it. `options` are the check's."""
+class HabitEvidence:
+    """Counts a class's essays, each when a flag first needs it. `options` are the check's."""
 
     def __init__(self, essays: Sequence[Essay], options: Options) -> None:
         self._essays = essays
         self._positions = {essay.name: position for position, essay in enumerate(essays)}
-        keys = ("language", "quotations", "template")
-        self._reading: dict[str, Any] = {key: options[key] for key in keys if key in options}
+        self._reading = reading_options(options)
         self._essay = lru_cache(4 * _MOST_CLASSMATES)(self._count_essay)
 
     def _count(self, text: str, language: str) -> Occurrences | None:
@@ -155,7 +155,7 @@ class WholeTexts:
         return unlike_earlier(text, earlier) if text and earlier else Shown()
 
     def _beside_classmate(self, position: int, partners: Sequence[int]) -> Shown:
-        """Beside the first of the `partners`. None of them counts as the rest of the class."""
+        """The habits shared with the first of the `partners`, against the rest of the class."""
         language, pair = self._essays[position].check.language, (position, *partners)
         others = (n for n, own in enumerate(self._essays) if own.check.language == language)
         counted = filter(None, (self._essay(n) for n in others if n not in pair))

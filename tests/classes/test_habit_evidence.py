@@ -10,10 +10,10 @@ from lxml import html
 import diarize
 from diarize.batch.inputs import InputFile
 from diarize.classes.essays import Essay
+from diarize.classes.habit_evidence import HabitEvidence
 from diarize.classes.report.pages import ClassPages
 from diarize.classes.results import Finding
 from diarize.classes.tests.base import odds_evidence
-from diarize.classes.whole_texts import WholeTexts
 from diarize.report import wording
 from tests.support import drawn_results as drawn
 from tests.support.sample_class import EARLIER, ESSAYS, by_student, sample_report
@@ -33,7 +33,7 @@ def shown(finding, texts, earlier=EARLIER["A"]):
     essays = [
         Essay(n, drawn.check(), 0, text=t, earlier=files) for n, t in (ESSAYS | texts).items()
     ]
-    return WholeTexts(essays, {}).shown_in(finding, 0)
+    return HabitEvidence(essays, {}).shown_in(finding, 0)
 
 
 def with_finding(finding, text):
