@@ -254,7 +254,7 @@ def build(path: Path) -> None:
 
 
 def _as_on_one_prompt(values: Sequence[float]) -> list[float]:
-    """Statistics of shared wording for a class, from `values` of writers who had no common prompt.
+    """Statistics of shared wording for a class, from `values` of students who had no source.
 
     Too few of those share any wording to show a tail, so it is exponential, with their mean.
     """
@@ -267,5 +267,4 @@ def build_open(path: Path) -> None:
     """As `build`, for the preset "open" and from corpora that allow commercial use."""
     scorer = ClassScorer(lambda _: latest("open", path.parent), latest("linking-open", path.parent))
     classes = [sample_class(drawn, scorer) for drawn in honest_classes(OPEN_KINDS)]
-    wording = _wording_statistics(overlaps for own in classes for overlaps in own.whole.overlaps)
-    fit_reference(classes, _as_on_one_prompt(wording)).save(path)
+    fit_reference(classes, _as_on_one_prompt(students_wording(classes))).save(path)

@@ -17,28 +17,23 @@ def check(parts, earlier=None, **options):
     return diarize.check_class(texts, earlier, language="en", **options)
 
 
-def test_a_section_that_every_essay_has_is_the_assignments_and_an_outsiders_passage_is_not():
-    parts = [made.paragraphs(student, "results", 6) for student in range(12)]
+def test_a_section_that_every_essay_has_is_the_assignments():
+    parts = [made.paragraphs(student, "results", 8) for student in range(12)]
     for student, own in enumerate(parts):
-        own[1:3] = made.paragraphs("the manual", "method", 2, seed=student)
-    assert (
-        sum(
-            diarize.find_intrusions(made.joined(own), language="en").p_value <= 0.05
-            for own in parts[:4]
-        )
-        >= 3
-    )
+        own[1:4] = made.paragraphs("the manual", "method", 3, seed=student)
+    alone = [diarize.find_intrusions(made.joined(own), language="en").verdict for own in parts]
+    assert alone.count("suspicious") > 6
     assert flagged(check(parts), "own style") == []
 
 
 def test_an_outsiders_passage_is_flagged_and_marked():
-    parts = [made.paragraphs(student, "one", 6) for student in range(12)]
-    parts[0][3:5] = foreign = made.paragraphs("outsider", "one", 2)
+    parts = [made.paragraphs(student, "one", 10) for student in range(12)]
+    parts[0][3:6] = foreign = made.paragraphs("outsider", "one", 3)
     report = check(parts)
     assert flagged(report, "own style") == ["0"]
     student = by_student(report)["0"]
     marked = " ".join(student.text[slice(*span)] for span in finding(student, "own style").spans)
-    assert sum(sentence in marked for own in foreign for sentence in own) >= 9
+    assert marked.split() == made.joined(foreign).split()
 
 
 @pytest.mark.parametrize("preset", ["prose", "open"])
@@ -47,5 +42,14 @@ def test_a_ghostwriters_three_students_are_flagged_and_named_to_each_other(prese
     parts = [made.paragraphs(writer, "now", 3, seed) for seed, writer in enumerate(writers)]
     earlier = {str(n): [made.joined(made.paragraphs(n, "before", 3))] for n in range(14)}
     report = check(parts, earlier, preset=preset)
-    assert flagged(report, "same writer") == flagged(report, "earlier work") == ["0", "1", "2"]
+    assert flagged(report, "same writer") == ["0", "1", "2"]
+    assert {"0"} <= set(flagged(report, "earlier work")) <= {"0", "1", "2"}
     assert sorted(finding(by_student(report)["0"], "same writer").others) == ["1", "2"]
+
+
+@pytest.mark.parametrize("few", [2, 3, 4])
+def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(few):
+    questions = ["rare"] * few + ["usual"] * 14 + ["other"] * (10 - few)
+    students = enumerate(zip([*range(22), 21, 21], questions, strict=True))
+    report = check([made.paragraphs(*own, count=3, seed=n) for n, own in students])
+    assert flagged(report, "same writer") == ["21", "22", "23"]

@@ -74,7 +74,7 @@ def test_no_essay_is_called_a_models_on_its_score_alone():
 
 
 def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
-    links = np.zeros((12, 12))
+    links = np.full((12, 12), -0.5)
     links[:3, :3] = 3
     np.fill_diagonal(links, np.nan)
     alone = same_writer.groupings(links, np.full(12, np.nan))

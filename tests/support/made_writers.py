@@ -11,17 +11,24 @@ _SYLLABLES = [first + vowel for first in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
 def paragraphs(writer, question, count=5, seed=0):
-    """Of 60 words each. A writer favours some small words, and a question has its own nouns."""
+    """Of 60 words each. A writer has small words, marks and a sentence length; a question, nouns."""
     habits, subject = random.Random(f"writer {writer}"), random.Random(f"question {question}")
-    weights = [habits.lognormvariate(0, 1) for _ in _SMALL_WORDS]
+    weights = [habits.lognormvariate(0, 1.5) for _ in _SMALL_WORDS]
     nouns = ["".join(subject.choices(_SYLLABLES, k=3)) for _ in range(60)]
     rng = random.Random(f"{writer} {question} {seed}")
 
-    def sentence():
-        words = zip(rng.choices(_SMALL_WORDS, weights, k=10), rng.choices(nouns, k=10), strict=True)
-        return " ".join(pair[rng.random() < 0.35] for pair in words).capitalize() + "."
+    length, mark = habits.choice([6, 10, 15, 20]), habits.choice(",;:")
+    marks = habits.uniform(0, 0.15)
 
-    return [[sentence() for _ in range(6)] for _ in range(count)]
+    def word():
+        is_small = rng.random() < 0.65
+        chosen = rng.choices(_SMALL_WORDS, weights)[0] if is_small else rng.choice(nouns)
+        return chosen + mark * (rng.random() < marks)
+
+    def sentence():
+        return " ".join(word() for _ in range(length)).capitalize().rstrip(mark) + "."
+
+    return [[sentence() for _ in range(60 // length)] for _ in range(count)]
 
 
 def prose(writer, question, seed=0):

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from diarize.text.document import prepare
 from diarize.writers import Classmates, load_model, usable_earlier
@@ -23,16 +22,6 @@ def test_the_two_submissions_by_one_hand_have_the_highest_link():
     np.testing.assert_array_equal(links, links.T)
     assert divmod(np.nanargmax(links), 7) == (1, 5)
     assert np.isnan(links[6]).all()
-
-
-@pytest.mark.parametrize("few", [2, 3, 4])
-def test_a_few_who_chose_one_question_are_no_more_alike_than_strangers(few):
-    questions = ["rare"] * few + ["usual"] * 14 + ["other"] * (10 - few)
-    writers = [*range(22), 10, 10]
-    texts = [made.prose(*own, seed=n) for n, own in enumerate(zip(writers, questions, strict=True))]
-    links = class_of(texts).links()
-    assert np.nanmean(links[:few, :few]) < 1.5
-    assert min(links[22, 23], links[10, 22]) > 3
 
 
 def test_copies_and_unlinked_pairs_have_no_link():

@@ -54,8 +54,9 @@ def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> li
     unlike = np.exp(-np.nan_to_num(own_ratios).clip(-_MOST_LOG_RATIO, _MOST_LOG_RATIO))
     doubts, size = unlike / (1 + _ALONE * unlike), others.max() + 1
     pairs = _PAIR / size * ratios * doubts
-    # A third essay counts against the odds that the other two are a pair without it.
-    joining = (ratios * doubts) @ (ratios / (1 + pairs * doubts[:, None]))
+    # Where two essays are a likely pair already, the prior odds of joining them are 1 / size.
+    saturation = 1 + _TRIPLE / size * ratios * doubts * doubts[:, None]
+    joining = (ratios * doubts) @ (ratios / saturation)
     odds = doubts[:, None] * (pairs + _TRIPLE / size**2 * ratios * doubts * joining)
     found: list[Grouping | None] = []
     for own, row in enumerate(odds):
