@@ -11,7 +11,7 @@ _SYLLABLES = [first + vowel for first in "bdfgklmnprstv" for vowel in "aeiou"]
 
 
 def paragraphs(writer, question, count=5, seed=0):
-    """Of 60 words each. A writer has small words, marks and a sentence length; a question, nouns."""
+    """Of 60 words each. A writer has habits, and a question has its own nouns."""
     habits, subject = random.Random(f"writer {writer}"), random.Random(f"question {question}")
     weights = [habits.lognormvariate(0, 1.5) for _ in _SMALL_WORDS]
     nouns = ["".join(subject.choices(_SYLLABLES, k=3)) for _ in range(60)]
