@@ -51,5 +51,5 @@ def test_a_ghostwriters_three_students_are_flagged_and_named_to_each_other(prese
 def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(few):
     questions = ["rare"] * few + ["usual"] * 14 + ["other"] * (10 - few)
     students = enumerate(zip([*range(22), 21, 21], questions, strict=True))
-    report = check([made.paragraphs(*own, count=3, seed=n) for n, own in students])
+    report = check([made.paragraphs(*own, seed=n) for n, own in students])
     assert flagged(report, "same writer") == ["21", "22", "23"]
