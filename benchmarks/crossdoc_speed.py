@@ -67,7 +67,9 @@ def neighbours(_):
     prose = (prepare(text, language="en").prose for text in texts)
     profiles, rankings = profile([own for own in prose if own], "en", model.network), []
     for limit in (MAX_EXACT, 0):
-        pairs = score_pairs(profiles, "en", model, lambda *_: None, max_exact=limit).pairs.ranked()
+        pairs = score_pairs(
+            profiles, "en", model, lambda *_: None, max_exact=limit
+        ).reported.ranked()
         rankings.append(list(map(frozenset, zip(pairs.first, pairs.second, strict=True))))
     exact, near = rankings
     rows = [

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from crossdoc.methods import METHODS, ClusteringInput
-from crossdoc.results import Clustering, Group, Link, Ranking
+from crossdoc.records import EXPLAINED, Group, Link
+from crossdoc.results import Clustering, Ranking
 from diarize.options import Progress
 from diarize.writers import (
     AnyLinkingModel,
@@ -21,8 +22,6 @@ from diarize.writers import (
     members_of,
 )
 
-# So many of the likeliest links get evidence.
-EXPLAINED = 20
 _MIN_PROBABILITY_SHOWN = 0.02
 
 

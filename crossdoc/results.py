@@ -2,43 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from diarize.results import Evidence, StoredResult
+from crossdoc.records import Group as Group
+from crossdoc.records import Link as Link
+from diarize.results import StoredResult
 from diarize.writers import Attribution as Attribution
 from diarize.writers import Copy as Copy
 from diarize.writers import Rolling as Rolling
 from diarize.writers import Verification as Verification
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A pair of texts that may share an author.
-
-    Attributes:
-        first: The lower index of the two texts.
-        second: The higher index.
-        probability: That of one author. With a published method it is a score that only ranks.
-        evidence: Habits that both texts share. Only the 20 likeliest links have any.
-    """
-
-    first: int
-    second: int
-    probability: float
-    evidence: tuple[Evidence, ...] = ()
-
-
-@dataclass(frozen=True)
-class Group:
-    """Two or more texts with one label.
-
-    Attributes:
-        author: The label.
-        texts: The indices of the texts.
-        probability: The mean probability of the links between them.
-    """
-
-    author: int
-    texts: tuple[int, ...]
-    probability: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

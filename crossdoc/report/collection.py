@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 
-from crossdoc.analysis import EXPLAINED
+from crossdoc.records import EXPLAINED, RankingLike, groups_of
 from crossdoc.report import wording
 from crossdoc.report.dendrogram import dendrogram_of
-from crossdoc.results import Clustering, Ranking
 from diarize.report.pages import render
 
 _MOST_ON_THE_MAP = 60
 _MOST_LISTED = 500
 
 
-def _map_order(result: Ranking) -> list[int]:
+def _map_order(result: RankingLike) -> list[int]:
     """Group by group, then the texts with the strongest links, then the rest."""
-    groups = result.groups if isinstance(result, Clustering) else ()
+    groups = groups_of(result) or ()
     order = [text for group in groups for text in group.texts]
     order += [text for link in result.links for text in (link.first, link.second)]
     order += sorted(set(range(len(result.names))) - set(result.unjudged))
     return list(dict.fromkeys(order))[:_MOST_ON_THE_MAP]
 
 
-def page(result: Ranking, title: str, unread: Sequence[str] = ()) -> str:
+def page(result: RankingLike, title: str, unread: Sequence[str] = ()) -> str:
     """`unread` has a message for each file that could not be read."""
-    order, groups = _map_order(result), result.groups if isinstance(result, Clustering) else ()
+    order, groups = _map_order(result), groups_of(result) or ()
     places = {text: place for place, text in enumerate(order)}
     cells = [
         (places[link.first], places[link.second], link.probability)
@@ -45,7 +44,7 @@ def page(result: Ranking, title: str, unread: Sequence[str] = ()) -> str:
         order=order,
         cells=cells,
         frames=frames,
-        tree=dendrogram_of(result) if isinstance(result, Clustering) else None,
+        tree=None if groups_of(result) is None else dendrogram_of(result),
         links=result.links[:EXPLAINED],
         unread=unread,
         most=_MOST_LISTED,

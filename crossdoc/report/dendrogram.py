@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from crossdoc.results import Clustering
+from crossdoc.records import RankingLike
 
 MOST_TEXTS = 100
 
@@ -18,7 +18,7 @@ class Dendrogram(NamedTuple):
     joins: list[list[tuple[float, float]]]
 
 
-def dendrogram_of(result: Clustering) -> Dendrogram | None:
+def dendrogram_of(result: RankingLike) -> Dendrogram | None:
     """None for too few or too many judged texts. A pair without a link is 1 apart."""
     judged = sorted(set(range(len(result.names))) - set(result.unjudged))
     if not 2 <= len(judged) <= MOST_TEXTS:

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
-from threadpoolctl import ThreadpoolController
-
 from diarize.models.calibration import Calibration
 from diarize.models.model import Model
 from diarize.models.presets import SUPERSEDED
+from diarize.network.blas import on_one_thread
 from diarize.pipeline.analysis import analyse
 from diarize.pipeline.applicability import annotator_for
 from diarize.pipeline.authors import find_authors, find_changes
@@ -24,8 +23,6 @@ _BETTER_MODEL = (
     "The calibration was made with the earlier model {}, which this check therefore used. A better "
     "model has shipped since: calibrate again to use it."
 )
-# The last bits of a product depend on the number of threads, and a batch's workers have one.
-_on_one_thread = ThreadpoolController().wrap(limits=1, user_api="blas")
 
 
 @runtime_checkable
@@ -55,11 +52,11 @@ def _with_annotator(request: Request) -> Request:
 
 
 class DefaultMethod:
-    @_on_one_thread
+    @on_one_thread
     def authors(self, request: Request, fewest: int, most: int) -> AuthorsAnswer:
         return method_of(request.model).authors(_with_annotator(request), fewest, most)
 
-    @_on_one_thread
+    @on_one_thread
     def intrusions(
         self, request: Request, false_alarm_rate: float, calibration: Calibration | None
     ) -> IntrusionsAnswer:
@@ -69,10 +66,10 @@ class DefaultMethod:
             return replace(answer, notes=(*answer.notes, _BETTER_MODEL.format(answer.model)))
         return answer
 
-    @_on_one_thread
+    @on_one_thread
     def breaches(self, request: Request) -> BreachesAnswer:
         return method_of(request.model).breaches(_with_annotator(request))
 
-    @_on_one_thread
+    @on_one_thread
     def statistic(self, request: Request) -> float:
         return method_of(request.model).statistic(_with_annotator(request))

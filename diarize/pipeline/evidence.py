@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from diarize.features.habits import Habits
 from diarize.features.items import Units
 from diarize.features.table import Table
 from diarize.pipeline.differences import (
@@ -34,27 +33,10 @@ _LEAST_TOPIC_SCORE = 4.0
 _DIVISION_INFLATION = 1.3
 _STYLE_FAMILIES = ("habit", "style", "space", "voice", "phrasing", "style vector", "embedding")
 _TOPIC_FAMILIES = ("topic", "vocabulary", "relational")
-_AVERAGES = {
-    "sentence length": "sentences average {:.0f} words {here}, {:.0f} {there}",
-    "word length": "words average {:.1f} letters {here}, {:.1f} {there}",
-}
 
 # Evidence, and the log odds that it accounts for.
 Weighted = tuple[float, Evidence]
 _MOST_EXAMPLES, _SHORTEST_WORD = 4, 5
-
-
-def habit_evidence(habits: Habits, index: int, rates: NDArray, places: dict[str, str]) -> Evidence:
-    """Evidence from two `rates` of a habit, for profiles of texts, which keep no occurrences."""
-    name = habits.names[index]
-    if name in _AVERAGES:
-        wording = _AVERAGES[name]
-    elif name.startswith("sentences"):
-        rates, wording = rates * 100, name + ": {:.0f}% {here}, {:.0f}% {there}"
-    else:
-        rates, wording = rates * 1000, name + ": {:.0f} per 1,000 words {here}, {:.0f} {there}"
-    here, there = rates.tolist()
-    return Evidence("style", name, here, there, wording.format(here, there, **places))
 
 
 def _credit(contributions: Table) -> dict[str, float]:

@@ -72,16 +72,14 @@ def log_odds(ratios: NDArray, prior: float) -> NDArray[np.float64]:
     return ratios + logit(prior) - np.log(ratios.shape[1])
 
 
-def can_be_named(known: KnownWriting, pairs: Comparisons, words: NDArray) -> NDArray[np.bool_]:
+def can_be_named(known: KnownWriting, pairs: Comparisons) -> NDArray[np.bool_]:
     """Texts by people: whether few outsiders' texts are as like anybody in such a lineup."""
-    p_values = [
-        [conformal_p_value(ratio, outsiders) for ratio in ratios]
-        for ratios, size in zip(known.log_ratios(pairs), words, strict=True)
-        for outsiders in [known.trials("strangers", size)]
-    ]
-    return (np.array(p_values) <= _OUTSIDERS_NAMED) & known.can_be_alike(pairs).reshape(
-        len(words), -1
-    )
+    ratios = known.log_ratios(pairs)
+    allowed = np.zeros(ratios.shape, bool)
+    for pair in np.flatnonzero(ratios.ravel() > 0).tolist():
+        outsiders = known.trials("strangers", pairs, pair)
+        allowed.flat[pair] = conformal_p_value(ratios.flat[pair], outsiders) <= _OUTSIDERS_NAMED
+    return allowed
 
 
 def _evidence(
@@ -135,7 +133,7 @@ def _attributed(
     odds = log_odds(known.log_ratios(pairs), result.prior)[0]
     habits, best = (text.habits, known.profiles.habits, known.lineup.owners), odds.argmax()
     result = with_probabilities(result, names, odds, habits, pairs.are_unfamiliar[best])
-    if result.author is None or can_be_named(known, pairs, text.words)[0, best]:
+    if result.author is None or can_be_named(known, pairs)[0, best]:
         return result
     note = f"{result.author} is not named, since outsiders' texts too often look this alike."
     return replace(result, author=None, notes=(note, *result.notes))

@@ -34,6 +34,6 @@ def baseline_links(texts: Sequence[Prose], language: str, model: AnyLinkingModel
     """Every pair of two texts or more, in row order, scored by the model's plain classifier."""
     if not isinstance(model, LinkingModel):
         return model.baseline_links(texts, language)
-    scorer = Scorer(profile(texts, language, model.network), model.network, language)
+    scorer = model.scorer(profile(texts, language, model.network), language)
     first, second = np.triu_indices(len(texts), 1)
-    return Pairs(first, second, model.regressions["baseline"].probabilities(baseline_table(scorer)))
+    return Pairs(first, second, model.baseline.probabilities(baseline_table(scorer)))

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from diarize.features.habits import Habits
 from diarize.features.masking import view_slices
-from diarize.pipeline.evidence import habit_evidence
-from diarize.results import Evidence
-from diarize.writers.profiles import Profiles
+from diarize.records import Evidence
+from diarize.writers.profiles import MAX_WORDS, Profiles
 
 _MAX_SHOWN = 4
 # In standard deviations between texts.
@@ -20,6 +19,12 @@ _MIN_OCCURRENCES = 3
 _SPREAD = 0.25
 # In a smaller collection, the usual rates are taken from the cohort.
 _MIN_TEXTS_FOR_USUAL = 6
+# A text of so many words may be a sample of a longer one, whose counts a reader would not find.
+_SAMPLED_WORDS = 0.9 * MAX_WORDS
+_AVERAGES = {
+    "sentence length": "sentences average {:.0f} words {here}, {:.0f} {there}",
+    "word length": "words average {:.1f} letters {here}, {:.1f} {there}",
+}
 
 
 def side_by_side(one: Habits, other: Habits) -> Habits:
@@ -34,7 +39,21 @@ def _strongest(strengths: NDArray, minimum: float) -> list[int]:
 
 
 def _described(habits: Habits, index: int, rates: NDArray, here: str, there: str) -> Evidence:
-    return habit_evidence(habits, index, rates[:, index], {"here": here, "there": there})
+    name, both = habits.names[index], rates[:, index]
+    if name in _AVERAGES:
+        wording = _AVERAGES[name]
+    elif name.startswith("sentences"):
+        both, wording = both * 100, name + ": {:.0f}% {here}, {:.0f}% {there}"
+    else:
+        both, wording = both * 1000, name + ": {:.0f} per 1,000 words {here}, {:.0f} {there}"
+    return Evidence("style", name, *both.tolist(), wording.format(*both, here=here, there=there))
+
+
+def _count(habits: Habits, index: int, texts: int) -> int | None:
+    """The occurrences of a habit in the first so many `texts`, if a reader can count them."""
+    if habits.names[index] in _AVERAGES or habits.bases[:texts].max() >= _SAMPLED_WORDS:
+        return None
+    return round(habits.counts[:texts, index].sum())
 
 
 def _deviations(habits: Habits, usual: NDArray) -> NDArray[np.float64]:
@@ -43,7 +62,12 @@ def _deviations(habits: Habits, usual: NDArray) -> NDArray[np.float64]:
 
 
 def shared_habits(
-    pair: Habits, usual: NDArray, here: tuple[str, str], there: str, rivals: Sequence[NDArray] = ()
+    pair: Habits,
+    usual: NDArray,
+    here: tuple[str, str],
+    there: str,
+    rivals: Sequence[NDArray] = (),
+    counted: int = 1,
 ) -> list[Evidence]:
     """The habits in which two texts depart from the usual rates in the same direction.
 
@@ -54,6 +78,7 @@ def shared_habits(
         there: How it refers to the source of the usual rates.
         rivals: Other people's rates. A habit is left out if one of them is nearer the first text
             than the second text is.
+        counted: The `count` is of the first text for 1, and of both for 2.
     """
     scores = (pair.rates() - usual) / _deviations(pair, usual)
     seen = np.maximum(pair.counts, pair.bases * usual).min(axis=0) >= _MIN_OCCURRENCES
@@ -67,7 +92,8 @@ def shared_habits(
         pooled = _described(pair, index, rates, "", there)
         each = _described(pair, index, pair.rates(), *here).description
         usually = pooled.description.rpartition(", ")[2]
-        found.append(replace(pooled, description=f"{each}, against {usually}"))
+        count = _count(pair, index, counted)
+        found.append(replace(pooled, description=f"{each}, against {usually}", count=count))
     return found
 
 
@@ -76,7 +102,10 @@ def differing_habits(pair: Habits, there: str) -> list[Evidence]:
     rates = pair.rates()
     seen = pair.counts.max(axis=0) >= _MIN_OCCURRENCES
     strengths = np.abs(rates[0] - rates[1]) / np.hypot(*_deviations(pair, rates.mean(0))) * seen
-    return [_described(pair, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
+    return [
+        replace(_described(pair, i, rates, "here", there), count=_count(pair, i, 1))
+        for i in _strongest(strengths, _DIFFERENT)
+    ]
 
 
 def _shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
@@ -107,7 +136,7 @@ def link_evidence(
     habits = []
     if len(profiles) >= _MIN_TEXTS_FOR_USUAL:
         usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(profiles)), pair))
-        habits = shared_habits(both, usual, places, "in the other texts")
+        habits = shared_habits(both, usual, places, "in the other texts", counted=2)
     elif at_large is not None:
-        habits = shared_habits(both, at_large, places, "in writing at large")
+        habits = shared_habits(both, at_large, places, "in writing at large", counted=2)
     return (*habits, *_shared_subject(profiles, pair))

@@ -14,9 +14,9 @@ from diarize.writers.copies import find_copies, part_of, without_shared_sentence
 from diarize.writers.inputs import listed_texts, prepared
 from diarize.writers.lineup import Lineup
 from diarize.writers.model import LinkingModel
-from diarize.writers.normalisation import Comparisons, background_sample
+from diarize.writers.normalisation import Comparisons, Sides, background_sample, background_shares
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
-from diarize.writers.scores import Scorer, score_against
+from diarize.writers.scores import score_against
 
 MIN_WORDS, MAX_KNOWN, MAX_NAMES = 100, 500, 200
 # Known texts are joined until they have so many words, and so many of the longest are compared.
@@ -201,9 +201,9 @@ class KnownWriting:
         texts, owners = lined_up(people, background)
         profiles, sample = profile(texts, language, model.network), background_sample(len(texts))
         sample = sample if owners.any() else sample[:0]
-        scorer = Scorer(profiles, model.network, language)
+        scorer = model.scorer(profiles, language)
         among = score_against(scorer, np.flatnonzero(owners < len(people)), sample)
-        lineup = Lineup(owners, model.sides(profiles, language), len(people), sample, among)
+        lineup = Lineup(owners, Sides.of(profiles), len(people), sample, among)
         return cls(model, language, profiles, lineup)
 
     def profile(self, texts: Sequence[Prose]) -> Profiles:
@@ -213,20 +213,16 @@ class KnownWriting:
     def compare(self, texts: Profiles) -> Comparisons:
         """A pair for each text and person."""
         both, size = Profiles.stacked([self.profiles, texts]), len(self.profiles)
-        scorer = Scorer(both, self.model.network, self.language)
+        scorer = self.model.scorer(both, self.language)
         scores = score_against(scorer, np.arange(size, len(both)), np.arange(size))
-        return self.lineup.comparisons(scores, self.model.sides(texts, self.language))
+        return self.lineup.comparisons(scores, Sides.of(texts))
 
     def log_ratios(self, pairs: Comparisons) -> NDArray[np.float64]:
         """Texts by people: the log likelihood ratio of that person against a stranger."""
-        ratios = self.model.log_ratios(pairs).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
+        ratios = pairs.log_ratios(self.model.heads).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
         return ratios.reshape(-1, self.lineup.people)
 
-    def can_be_alike(self, pairs: Comparisons) -> NDArray[np.bool_]:
-        """For each pair, whether anything shows how alike strangers are."""
-        return ~pairs.are_unfamiliar | self.lineup.has_background
-
-    def trials(self, kind: str, words: float) -> NDArray[np.float32]:
-        """Against lineups like this one, the best log ratios of "own" or of "strangers'" texts."""
-        trials = self.model.trials[f"{self.lineup.setting}, {kind}"]
-        return trials.comparable(*self.lineup.sizes(words))
+    def trials(self, kind: str, pairs: Comparisons, pair: int = 0) -> NDArray[np.float32]:
+        """The best log ratios of "own" or of "strangers'" texts, in lineups like this `pair`'s."""
+        words, share = pairs.sides[0].words[pair], background_shares(pairs.table)[pair]
+        return self.model.trials[kind].comparable(*self.lineup.sizes(words, share))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.writers.normalisation import MAX_BACKGROUND, MAX_TEXTS_COUNTED, Comparisons, Sides
+from diarize.writers.normalisation import MAX_TEXTS_COUNTED, Comparisons, Sides
 from diarize.writers.profiles import Indices
 
 
@@ -27,22 +27,11 @@ class Lineup:
     sample: Indices
     among: NDArray[np.float32]
 
-    @property
-    def has_background(self) -> bool:
-        """Whether there are texts by a second writer, candidate or not."""
-        return bool(self.owners.any())
-
-    @property
-    def setting(self) -> str:
-        """The name of the trials that are like this lineup."""
-        return "among" if self.has_background else "alone"
-
-    def sizes(self, words: float) -> tuple[float, ...]:
+    def sizes(self, words: float, background_share: float) -> tuple[float, ...]:
         """What makes trials comparable with a text of so many `words`."""
         own = self.sides.words[self.owners < self.people]
-        texts = len(own) / self.people
-        others = min(len(self.owners) - texts, MAX_BACKGROUND)
-        return words, own.mean(), min(texts, MAX_TEXTS_COUNTED), np.sqrt(others + 1), self.people
+        texts = min(len(own) / self.people, MAX_TEXTS_COUNTED)
+        return words, own.mean(), texts, np.exp(background_share), self.people
 
     def comparisons(self, scores: NDArray, texts: Sides) -> Comparisons:
         """From questioned texts by known texts by SCORES: a pair for each text and person.
@@ -53,10 +42,7 @@ class Lineup:
         weights = is_own * np.sqrt(self.sides.words)
         weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
         text, person = np.divmod(np.arange(len(scores) * self.people), self.people)
-        words, usual, novelty, unaccented = self.sides
-        people = Sides(
-            np.exp(weights @ np.log(words)), weights @ usual, weights @ novelty, is_own @ unaccented
-        )
+        people = Sides(np.exp(weights @ np.log(self.sides.words)), is_own @ self.sides.unaccented)
         theirs = np.tensordot(weights[:, : len(self.among)], self.among, 1)
         return Comparisons(
             (weights @ scores).reshape(len(text), -1),

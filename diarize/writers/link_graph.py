@@ -4,7 +4,7 @@ A similar pair is likelier to share a writer if shared writers are common in the
 neither text has a closer partner, and if both are like a third.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,29 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from diarize.features.table import Table
+from diarize.models.perceptron import Perceptron
 from diarize.writers.profiles import Indices
 
 # Only so many of each text's best partners are looked at.
 _PARTNERS = 10
 _NO_PARTNER = -12.0
+# The places among a text's links, from 0, that show how alike it is to strangers.
+_NULL_PLACES = 3, 9
+_LONG_TEXT = 3_000
+# Strangers on one subject weigh more, by so much for each standard deviation of that likeness.
+_SUBJECT_WEIGHT = 20
 # The model learned from collections up to this size.
 MAX_TRAINED_SIZE = 300
+# The column of `LinkGraph.table` that has a pair's ratio plus the prior.
+BAYES = "log odds"
+
+
+def subject_weights(subjects: NDArray) -> NDArray[np.float64]:
+    """The weight in training of strangers' pairs with these standard scores of likeness in subject.
+
+    It makes a shared subject next to no evidence, as it must be among answers to one question.
+    """
+    return 1 + _SUBJECT_WEIGHT * (subjects.astype(np.float64) - 1).clip(0, 3)
 
 
 def _partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[np.int64]:
@@ -41,7 +57,8 @@ class LinkGraph:
         shared_subject: How alike the texts are in subject.
         first: One text of each pair.
         second: The other.
-        ratios: The log likelihood ratio of one writer, for each pair.
+        ratios: The log likelihood ratio of one writer for each pair, by style alone.
+        subjects: For each pair, the standard score of its likeness in subject, if that is known.
     """
 
     words: NDArray[np.float64]
@@ -49,13 +66,15 @@ class LinkGraph:
     first: Indices
     second: Indices
     ratios: NDArray[np.float64]
+    subjects: NDArray[np.float32] | None = None
 
     def only(self, is_kept: NDArray[np.bool_]) -> "LinkGraph":
         """The collection without the other texts, numbered anew."""
         places, pairs = is_kept.cumsum() - 1, is_kept[self.first] & is_kept[self.second]
         first, second = places[self.first[pairs]], places[self.second[pairs]]
+        subjects = None if self.subjects is None else self.subjects[pairs]
         return LinkGraph(
-            self.words[is_kept], self.shared_subject, first, second, self.ratios[pairs]
+            self.words[is_kept], self.shared_subject, first, second, self.ratios[pairs], subjects
         )
 
     @cached_property
@@ -97,16 +116,36 @@ class LinkGraph:
         }
         return sides, (paths[both[0], both[1]] + paths[both[1], both[0]]) / 2
 
+    def with_subject(self) -> "LinkGraph":
+        """The same pairs, with a shared subject counted as the evidence that it usually is."""
+        assert self.subjects is not None
+        return replace(self, ratios=self.ratios + np.log(subject_weights(self.subjects)))
+
+    def log_odds(self, head: Perceptron, pairs: NDArray | slice) -> NDArray[np.float64]:
+        """Of one writer, for these of the listed pairs: Bayes's rule, corrected by `head`."""
+        table = self.table(pairs)
+        return table[BAYES] + head.log_odds(table)
+
     def table(self, pairs: NDArray | slice) -> Table:
-        """The inputs of the regression "links", for these of the listed pairs."""
+        """The inputs of the heads for links, for these of the listed pairs."""
         (sides, through), size = self.context(pairs), len(self.words)
+        ratios, best = self.ratios[pairs], self.partners[0]
+        # Strangers who answer one question are all alike, so each text's further links are a null.
+        levels = best[:, [min(place, size - 2) for place in _NULL_PLACES]] - self.prior
+        own_levels = (levels[self.first[pairs]] + levels[self.second[pairs]]) / 2
         columns = {
-            "ratio": self.ratios[pairs],
+            "ratio": ratios,
+            BAYES: ratios + self.prior,
             "partners": np.log(max(expit(self.prior) * size, 1 / MAX_TRAINED_SIZE)),
-            "size": np.log(size),
+            "size": np.log(min(size, MAX_TRAINED_SIZE)),
+            "length": sides["length"].min(axis=0).clip(max=np.log(_LONG_TEXT)),
             "paths": np.sqrt(through),
             "share of paths": through / ((sides["ties"] ** 2).sum(axis=0) + 0.5),
-            "mean best link": np.sqrt(expit(self.partners[0][:, 0]).mean()),
+            "mean best link": np.sqrt(expit(best[:, 0]).mean()),
+            "mean third link": np.sqrt(expit(best[:, 2]).mean()),
         }
-        columns |= {name: sides[name].mean(axis=0) for name in ("rank", "ties")}
+        for place, level in zip(_NULL_PLACES, own_levels.T, strict=True):
+            columns[f"lead over link {place + 1}"] = ratios - level
+        for name in ("rank", "ties"):
+            columns[f"lower {name}"], columns[f"higher {name}"] = np.sort(sides[name], axis=0)
         return Table.of(columns, len(through))

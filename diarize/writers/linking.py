@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 
 from diarize.options import Progress
 from diarize.pipeline.offsets import by_first_appearance
@@ -16,12 +17,13 @@ from diarize.writers.link_graph import MAX_TRAINED_SIZE
 from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
 from diarize.writers.model import AnyLinkingModel, LinkingModel
 from diarize.writers.preparing import PreparedCollection
-from diarize.writers.profiles import Indices, Profiles, Prose, profile
-from diarize.writers.significance import in_significant_group
+from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
+from diarize.writers.significance import significant_groups
 from diarize.writers.trials import COMPARABLE
 
-# Two sets of texts are joined only at this mean probability.
-_MIN_PROBABILITY = 0.5
+# In the best guess at texts of up to so many words, a link's log odds are raised by the number of
+# partners that a text is expected to have, up to that many.
+_PARAGRAPH_WORDS, _MAX_BOLDNESS = 150, 1.25
 
 Profiler = Callable[[Sequence[Prose], str, LinkingModel, Progress], Profiles]
 
@@ -96,7 +98,7 @@ class CollectionLinks:
             members = [index for index, own in enumerate(texts.languages) if own == language]
             if len(members) > 1:
                 found = score([texts.prose[index] for index in members], language)
-                first, second, scores = found.links.pairs
+                first, second, scores = found.links.reported
                 parts.append(Pairs(np.take(members, first), np.take(members, second), scores))
                 languages[language] = members, found
                 notes += [*found.links.notes, *_limit_notes(language, len(members), model)]
@@ -114,14 +116,20 @@ class CollectionLinks:
         pair = [members.index(first), members.index(second)]
         return link_evidence(found.profiles, pair, found.habit_rates)
 
+    def _for_best_guess(self) -> Pairs:
+        """Paragraphs say little, so their groups are guessed boldly where writers seem to recur."""
+        words = [word_count(prose) for prose in self.texts.prose]
+        if not isinstance(self.model, LinkingModel) or np.median(words) > _PARAGRAPH_WORDS:
+            return self.pairs
+        boldness = min(2 * self.pairs.scores.sum() / len(words), _MAX_BOLDNESS)
+        return self.pairs._replace(scores=expit(logit(self.pairs.scores) + boldness))
+
     def labels(self, false_alarm_rate: float | None) -> Indices:
         """An author for each text. Without a rate the groups are the best guess, untested."""
         size = len(self.texts.prose)
         if false_alarm_rate is None:
-            return group(size, self.pairs, 1, size)
-        labels = group(size, self.pairs, 1, size, _MIN_PROBABILITY)
-        rate = false_alarm_rate / max(len(self.languages), 1)
+            return group(size, self._for_best_guess(), 1, size)
+        labels, rate = np.arange(size), false_alarm_rate / max(len(self.languages), 1)
         for members, found in self.languages.values():
-            is_kept = in_significant_group(found.links, labels[members], rate)
-            labels[members] = np.where(is_kept, labels[members], size + np.array(members))
+            labels[members] = labels.max() + 1 + significant_groups(found.links, rate)
         return by_first_appearance(labels)

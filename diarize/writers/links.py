@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from diarize.network.blas import on_one_thread
 from diarize.options import Progress
 from diarize.writers.grouping import Pairs, members_of
 from diarize.writers.known import UNFAMILIAR
@@ -17,14 +18,19 @@ from diarize.writers.model import LinkingModel
 from diarize.writers.neighbours import candidate_pairs, sketch
 from diarize.writers.normalisation import (
     MAX_BACKGROUND,
-    OF_THE_KIND,
-    OF_THE_KIND_IN_COLLECTIONS,
     Comparisons,
+    Heads,
     Sides,
     background_sample,
 )
 from diarize.writers.profiles import Indices, Profiles
-from diarize.writers.scores import BATCH_SIZE, SUBJECT, Scorer, score_against
+from diarize.writers.scores import (
+    BACKGROUND_WIDTH,
+    NORMALISED,
+    SUBJECT,
+    score_against,
+    text_batches,
+)
 from diarize.writers.trials import Trials
 
 # Up to so many texts, every pair is scored.
@@ -38,7 +44,7 @@ _SMALL_BACKGROUND = 24
 _MIN_WORDS_TO_LINK = 15
 # Many neutral links among the same texts would add up to a group.
 _UNACCENTED_PENALTY = 2
-_PAIRS_AT_ONCE = 50_000
+_PAIRS_AT_ONCE, _COMPARED_AT_ONCE = 50_000, 500
 # So many texts are measured against their nearest neighbours in one batch.
 _QUERIES_AT_ONCE = 24
 
@@ -52,21 +58,31 @@ class ScoredLinks:
         calibration: From a graph and some of its pairs to their log odds of one writer.
         strangers: The best links of collections by strangers. None if no rate holds.
         notes: What limits the probabilities.
+        with_subject: The same pairs with a shared subject counted too, if the model can.
     """
 
     graph: LinkGraph
     calibration: Callable[[LinkGraph, Indices], NDArray[np.float64]]
     strangers: Trials | None
     notes: list[str]
+    with_subject: "ScoredLinks | None" = None
 
     @classmethod
-    def of(cls, graph: LinkGraph, model: LinkingModel) -> "ScoredLinks":
-        def calibration(graph: LinkGraph, pairs: Indices) -> NDArray[np.float64]:
-            return model.regressions["links"].values(graph.table(pairs))
+    def of(cls, graph: LinkGraph, heads: Heads, strangers: Trials) -> "ScoredLinks":
+        def by(head: str) -> Callable[[LinkGraph, Indices], NDArray[np.float64]]:
+            return lambda graph, pairs: graph.log_odds(heads[head], pairs)
 
-        notes = [UNCALIBRATED] if len(graph.words) < MIN_TEXTS else []
-        return cls(graph, calibration, model.trials.get("collections, strangers"), notes)
+        if len(graph.words) < MIN_TEXTS:
+            return cls(graph, by("style links"), strangers, [UNCALIBRATED])
+        with_subject = cls(graph.with_subject(), by("links"), None, [])
+        return cls(graph, by("style links"), strangers, [], with_subject)
 
+    @property
+    def reported(self) -> Pairs:
+        """The probabilities that results give."""
+        return (self.with_subject or self).pairs
+
+    @on_one_thread
     def log_odds(self) -> NDArray[np.float64]:
         """The log odds of one writer for each of the graph's pairs."""
         if len(self.graph.words) < MIN_TEXTS:
@@ -88,29 +104,34 @@ class Collection:
     Attributes:
         sides: A row for each text.
         sample: The texts against which scores are normalised.
-        against: Texts by `sample` by SCORES.
+        against: Texts by `sample` by BACKGROUND_WIDTH scores or more.
     """
 
     sides: Sides
     sample: Indices
     against: NDArray[np.float32]
 
+    @cached_property
+    def _typical(self) -> NDArray[np.float32]:
+        is_other = np.arange(len(self.against))[:, None] != self.sample
+        return self.against[..., : len(NORMALISED)].mean(axis=(0, 1), where=is_other[..., None])
+
     @property
     def shared_subject(self) -> float:
         """The mean likeness in subject."""
-        is_other = np.arange(len(self.against))[:, None] != self.sample
-        return float(self.against[..., SUBJECT][is_other].mean())
+        return float(self._typical[SUBJECT])
 
-    def comparisons(self, first: Indices, second: Indices, scores: NDArray) -> Comparisons:
-        is_background = (first[:, None] != self.sample) & (second[:, None] != self.sample)
-        sides = self.sides.rows(first), self.sides.rows(second)
-        return Comparisons(
-            scores, sides, (self.against[first], self.against[second]), is_background
-        )
-
-
-def text_batches(size: int) -> list[Indices]:
-    return np.split(np.arange(size), range(BATCH_SIZE, size, BATCH_SIZE))
+    def comparisons(
+        self, first: Indices, second: Indices, scores: NDArray
+    ) -> Iterator[Comparisons]:
+        """The pairs with these `scores`, a few at a time so that their arrays stay in the cache."""
+        typical = self._typical if len(self.against) >= MIN_TEXTS else None
+        for start in range(0, len(first), _COMPARED_AT_ONCE):
+            a, b, own = (x[start : start + _COMPARED_AT_ONCE] for x in (first, second, scores))
+            is_background = (a[:, None] != self.sample) & (b[:, None] != self.sample)
+            sides = self.sides.rows(a), self.sides.rows(b)
+            against = self.against[a], self.against[b]
+            yield Comparisons(own, sides, against, is_background, typical=typical)
 
 
 def _all_pairs(size: int) -> Iterator[tuple[Indices, Indices]]:
@@ -137,14 +158,20 @@ def pair_batches(
 
 
 def link_graph(
-    words: NDArray, subject: float, first: Indices, second: Indices, ratios: NDArray
+    words: NDArray,
+    subject: float,
+    first: Indices,
+    second: Indices,
+    ratios: NDArray,
+    subjects: NDArray | None = None,
 ) -> LinkGraph:
     """A `LinkGraph` in which the likeness of the shortest texts does not count."""
     is_short = np.minimum(words[first], words[second]) < _MIN_WORDS_TO_LINK
     ratios = np.where(is_short, np.minimum(ratios, 0), ratios)
-    return LinkGraph(words, subject, first, second, ratios)
+    return LinkGraph(words, subject, first, second, ratios, subjects)
 
 
+@on_one_thread
 def score_pairs(
     profiles: Profiles,
     language: str,
@@ -154,27 +181,28 @@ def score_pairs(
     max_exact: int = MAX_EXACT,
 ) -> ScoredLinks:
     """Score two texts or more: all pairs up to `max_exact` texts, else nearest neighbours."""
-    size, scorer = len(profiles), Scorer(profiles, model.network, language)
+    size, scorer = len(profiles), model.scorer(profiles, language)
     sample = background_sample(size, MAX_BACKGROUND if size <= MAX_EXACT else _SMALL_BACKGROUND)
-    sides, against = [], []
+    against = np.empty((size, len(sample), BACKGROUND_WIDTH), np.float32)
     for texts in text_batches(size):
-        sides.append(model.sides(profiles.rows(texts), language))
-        against.append(score_against(scorer, texts, sample))
+        against[texts] = score_against(scorer, texts, sample)[..., :BACKGROUND_WIDTH]
         progress("Weighing", int(texts[-1]) + 1, size)
-    collection = Collection(Sides.stacked(sides), sample, np.concatenate(against))
+    collection = Collection(Sides.of(profiles), sample, against)
 
     def sketches(texts: Indices) -> NDArray[np.float32]:
         encoded = profiles.rows(texts).encoded(model.network, language)
         return sketch(encoded.counts, encoded.background)
 
-    parts, of_the_kind = [], OF_THE_KIND if size < MIN_TEXTS else OF_THE_KIND_IN_COLLECTIONS
+    batches, parts = [], []
     for rows, columns in pair_batches(size, sketches if size > max_exact else None, progress):
-        pairs = collection.comparisons(rows, columns, scorer(rows, columns))
-        ratios = model.log_ratios(pairs, of_the_kind) - _UNACCENTED_PENALTY * pairs.are_unaccented
-        parts.append((rows, columns, ratios, pairs.are_unfamiliar))
-    first, second, ratios, are_unfamiliar = map(np.concatenate, zip(*parts, strict=True))
-    graph = link_graph(profiles.words, collection.shared_subject, first, second, ratios)
-    links = ScoredLinks.of(graph, model)
+        batches.append((rows, columns))
+        for pairs in collection.comparisons(rows, columns, scorer(rows, columns)):
+            ratios = pairs.log_ratios(model.heads) - _UNACCENTED_PENALTY * pairs.are_unaccented
+            parts.append((ratios, pairs.table["standard: subject"].copy(), pairs.are_unfamiliar))
+    first, second = map(np.concatenate, zip(*batches, strict=True))
+    ratios, subjects, are_unfamiliar = map(np.concatenate, zip(*parts, strict=True))
+    graph = link_graph(profiles.words, collection.shared_subject, first, second, ratios, subjects)
+    links = ScoredLinks.of(graph, model.heads, model.trials["collections"])
     if are_unfamiliar.mean() > 0.5 or (size < MIN_TEXTS and are_unfamiliar.any()):
         links.notes.insert(0, UNFAMILIAR)
     return links

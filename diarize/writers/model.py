@@ -22,21 +22,22 @@ from diarize.models.archive import (
     write_archive,
 )
 from diarize.models.core import Regression, network_from, network_parts
+from diarize.models.perceptron import Perceptron
 from diarize.models.terms import NON_COMMERCIAL, TERMS_PART, Terms
 from diarize.network.model import Network
 from diarize.options import Progress
 from diarize.stored import restore
-from diarize.writers.cohort import Cohort, style_axes
+from diarize.writers.cohort import Cohort
 from diarize.writers.grouping import Pairs
-from diarize.writers.normalisation import MAX_NOVELTY, OF_THE_KIND, Comparisons, Sides
+from diarize.writers.normalisation import Heads
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Profiles, Prose
 from diarize.writers.results import Attribution, Verification
+from diarize.writers.scores import Scorer
 from diarize.writers.trials import Trials
 
 # The shipped linking model of each preset.
 FILES = {"prose": SHIPPED / "linking-2.model", "open": SHIPPED / "linking-open.model"}
-_ANY_DISTANCE = 100
 _NO_STUDENTS = (
     "The preset open calls no text unlike a person's known writing: it has met no English "
     "student's essay, and would too often reject a student's own work."
@@ -51,8 +52,9 @@ class LinkingModel:
     Attributes:
         network: Encodes and compares the texts.
         cohorts: The cohort of each language in which known writing is compared.
-        regressions: "ratio" gives the log likelihood ratio of a pair, "links" its log odds within
-            a collection, and "baseline" those of the published method that needs a classifier.
+        heads: "alone", "among" and "collection" give the log likelihood ratio of a pair, and
+            "links" and "style links" its log odds in a collection, with and without its subject.
+        baseline: The classifier of the published method that needs one.
         trials: Scores of unseen writers' texts, by kind of trial.
         name: What results call the model.
         terms: What it may be used for.
@@ -60,7 +62,8 @@ class LinkingModel:
 
     network: Network
     cohorts: Mapping[str, Cohort]
-    regressions: Mapping[str, Regression]
+    heads: Heads
+    baseline: Regression
     trials: Mapping[str, Trials]
     name: str = "linking"
     terms: Terms = NON_COMMERCIAL
@@ -79,35 +82,25 @@ class LinkingModel:
         """The usual rate of each habit, if the language has a cohort."""
         return self.cohorts[language].habit_rates if language in self.cohorts else None
 
-    def sides(self, texts: Profiles, language: str) -> Sides:
-        """Where the texts lie relative to the cohort."""
-        if language not in self.cohorts:
-            # Distances have no scale then, so any background counts as being of the texts' kind.
-            usual, novelty = np.outer([_ANY_DISTANCE, MAX_NOVELTY], np.ones(len(texts)))
-            return Sides(texts.words, usual, novelty, texts.unaccented)
-        cohort = self.cohorts[language]
-        axes = style_axes(texts.counts(), self.network.backgrounds[language])
-        usual = cohort.usual_distances(texts.words)
-        return Sides(texts.words, usual, cohort.distances(axes) - usual, texts.unaccented)
-
-    def log_ratios(
-        self, pairs: Comparisons, of_the_kind: float = OF_THE_KIND
-    ) -> NDArray[np.float64]:
-        """For each pair, the log likelihood ratio of one writer against two."""
-        return pairs.log_ratios(self.regressions["ratio"], of_the_kind)
+    def scorer(self, texts: Profiles, language: str) -> Scorer:
+        return Scorer(texts, self.network, language, self.cohorts.get(language) or Cohort.empty())
 
     def save(self, path: PathLike, shares_with: Iterable[Path] = ()) -> None:
         """The file is whole, but for parts that `shares_with`, files in its folder, hold too."""
         contents = {
             "languages": sorted(self.cohorts),
             "trials": sorted(self.trials),
-            "regressions": {name: asdict(own) for name, own in self.regressions.items()},
+            "heads": sorted(self.heads),
+            "baseline": asdict(self.baseline),
         }
         parts = {_CONTENTS: json_bytes(contents)} | network_parts(self.network)
+        for name, head in self.heads.items():
+            parts |= head.to_parts(f"heads/{name}")
         for name, trials in self.trials.items():
             parts |= trials.to_parts(f"trials/{name}")
         for language, own in self.cohorts.items():
-            parts |= {f"cohorts/{language}/{k}.npy": array_bytes(v) for k, v in vars(own).items()}
+            for name in (field.name for field in fields(own)):
+                parts[f"cohorts/{language}/{name}.npy"] = array_bytes(getattr(own, name))
         write_archive(Path(path), KIND, parts | self.terms.to_parts(), shares_with)
 
 
@@ -160,7 +153,8 @@ def _from_parts(parts: dict[str, bytes]) -> AnyLinkingModel:
             )
             for code in contents["languages"]
         },
-        {name: restore(Regression, own) for name, own in contents["regressions"].items()},
+        {name: Perceptron.from_parts(parts, f"heads/{name}") for name in contents["heads"]},
+        restore(Regression, contents["baseline"]),
         {name: Trials.from_parts(parts, f"trials/{name}") for name in contents["trials"]},
         f"linking-{fingerprint({name: parts[name] for name in parts if name != TERMS_PART})}",
         Terms.from_parts(parts),

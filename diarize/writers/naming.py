@@ -206,7 +206,7 @@ class Namer:
         texts = self.writing.profile([parts[author] for author in authors])
         pairs = self.writing.compare(texts)
         odds = log_odds(self.writing.log_ratios(pairs), default_prior(len(self.names)))
-        probabilities = person_probabilities(odds) * can_be_named(self.writing, pairs, texts.words)
+        probabilities = person_probabilities(odds) * can_be_named(self.writing, pairs)
         return {
             authors[row]: person
             for person, row in enumerate(probabilities.argmax(axis=0).tolist())

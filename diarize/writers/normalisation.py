@@ -1,11 +1,12 @@
 """From a pair's scores to the log likelihood ratio of one writer.
 
 The scores are normalised against each side's scores with other people's texts, the background
-(s-norm), and against those with the texts nearest in subject (adaptive s-norm). The smaller the
-background, the more the raw scores count. One logistic regression weighs them all.
+(s-norm), and against those with the texts nearest in subject (adaptive s-norm). A perceptron weighs
+them: "alone" for a pair without a background, "among" for one with, and "collection" for two of
+many texts. A background counts only in so far as it is of the pair's own kind.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,31 +15,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.features.table import Table
-from diarize.models.core import Regression
+from diarize.models.perceptron import Perceptron
+from diarize.network.blas import on_one_thread
 from diarize.writers.cohort import log_lengths
-from diarize.writers.profiles import Indices
-from diarize.writers.scores import DISTANCE, SCORES, STYLE, SUBJECT, TEXT, WRITER
+from diarize.writers.profiles import Indices, Profiles
+from diarize.writers.scores import KINSHIP, NORMALISED, SCORES, SUBJECT
 
 # The most texts of a background that are compared.
 MAX_BACKGROUND = 64
 # The number of a person's known texts counts up to this.
 MAX_TEXTS_COUNTED = 6
-# With a background of so many texts, raw and normalised scores count alike.
+# The spread of a score within a background is shrunk towards 1, as by so many more texts.
 _SHRINKAGE = 3
-# Both are log distances beyond the usual one to the cohort. About one pair in twenty of a known
-# kind is farther from the cohort than the first. Half the strangers of one kind are within the
-# second of each other, and few texts of two kinds.
-_UNFAMILIAR, _SAME_KIND = 0.22, 0.42
+_MAX_STANDARD_SCORE = 20
+# A background text's weight in adaptive s-norm is this power of its likeness in subject, and its
+# weight in the background's kinship this power of its own.
+_SUBJECT_POWER, _KINSHIP_POWER = 8, 4
+# A background counts for nothing up to the first kinship, and in full from the second.
+_KINDRED = 0.64, 0.74
+# A pair is of an unknown kind above this novelty, unless its background has this kinship. The
+# farther from the cohort a text is, the higher its kinship with any other, so the bar rises too.
+_UNFAMILIAR, _SAME_KIND = 0.22, 0.85
 # Where nothing shows what strangers look like, their kind may account for this much of a log
 # ratio, as it does among novelists. That part counts for less than the limit.
-OF_THE_KIND, _UNFAMILIAR_LIMIT = 4, 0.5
+_OF_THE_KIND, _UNFAMILIAR_LIMIT = 4, 0.5
 # A collection is mostly of one kind, so what sets two of its texts apart is often their writer.
-OF_THE_KIND_IN_COLLECTIONS = 2
-# The highest log ratio of two unaccented texts.
-_UNACCENTED_LIMIT = 0
-# The novelty of any text in a language that has no cohort, and the most that counts.
-MAX_NOVELTY = 0.5
-_TYPICAL_WORDS = 500
+_OF_THE_KIND_IN_COLLECTIONS = 0.5
+
+Heads = Mapping[str, Perceptron]
 
 
 def background_sample(size: int, most: int = MAX_BACKGROUND) -> Indices:
@@ -51,22 +55,18 @@ class Sides(NamedTuple):
 
     Attributes:
         words: The length of each, or for a person the typical length of a text.
-        usual: The usual log distance from a text of that length to the cohort.
-        novelty: How far its own log distance exceeds that.
         unaccented: As in `Profiles`. For a person, it holds if it does for any text.
     """
 
     words: NDArray[np.float64]
-    usual: NDArray[np.float64]
-    novelty: NDArray[np.float64]
     unaccented: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, texts: Profiles) -> "Sides":
+        return cls(texts.words, texts.unaccented)
 
     def rows(self, which: NDArray | Sequence[int]) -> "Sides":
         return Sides._make(values[which] for values in self)
-
-    @classmethod
-    def stacked(cls, parts: Sequence["Sides"]) -> "Sides":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +76,10 @@ class Comparisons:
     Attributes:
         scores: Pairs by SCORES.
         sides: The first and the second side, each with a row for each pair.
-        against: For each of the two, pairs by other texts by SCORES.
+        against: For each of the two, pairs by other texts by BACKGROUND_WIDTH scores or more.
         is_background: Pairs by those other texts: which of them count for the pair.
         texts: The number of texts on the second side, over which its scores are means.
+        typical: In a collection, the mean of each of NORMALISED over its pairs. Otherwise None.
     """
 
     scores: NDArray[np.float32]
@@ -86,87 +87,99 @@ class Comparisons:
     against: tuple[NDArray[np.float32], NDArray[np.float32]]
     is_background: NDArray[np.bool_]
     texts: NDArray[np.int64] | int = 1
-
-    @cached_property
-    def _novelty(self) -> NDArray[np.float64]:
-        return (self.sides[0].novelty + self.sides[1].novelty) / 2
-
-    @cached_property
-    def are_unfamiliar(self) -> NDArray[np.bool_]:
-        """For each pair, whether neither the cohort nor the background has texts of its kind."""
-        distances = (self.against[0][..., DISTANCE] + self.against[1][..., DISTANCE]) / 2
-        nearest = distances.min(axis=1, where=self.is_background, initial=np.inf)
-        usual = (self.sides[0].usual + self.sides[1].usual) / 2
-        return (self._novelty > _UNFAMILIAR) & (nearest - usual > _SAME_KIND)
+    typical: NDArray[np.float32] | None = None
 
     @property
     def are_unaccented(self) -> NDArray[np.bool_]:
         return self.sides[0].unaccented & self.sides[1].unaccented
 
-    def _raw_columns(self, shorter: NDArray, count: NDArray) -> dict[str, NDArray]:
-        writer, novelty = self.scores[:, WRITER], self._novelty.clip(0, MAX_NOVELTY)
-        return {SCORES[score]: self.scores[:, score] for score in (WRITER, TEXT, STYLE)} | {
-            "constant": np.ones_like(writer),
-            "length": shorter,
-            "writer by length": writer * shorter,
-            "known texts": count,
-            "writer by known texts": writer * count,
-            "novelty": novelty,
-        }
+    @property
+    def are_unfamiliar(self) -> NDArray[np.bool_]:
+        return are_unfamiliar(self.table)
 
-    def _normalised_columns(self, weights: NDArray) -> dict[str, NDArray]:
-        """`weights` is pairs by other texts: 1 for the background, and else 0."""
-
+    def _background_table(self) -> Table:
         def mean(values: NDArray, weights: NDArray) -> NDArray:
             return (weights[:, None] @ values)[:, 0] / (weights.sum(axis=1, keepdims=True) + 1e-9)
 
-        ours, theirs = self.against
-        means = [mean(side, weights) for side in self.against]
-        squares = sum(mean(side**2, weights) for side in self.against)
-        count = weights.sum(axis=1, keepdims=True)
-        variance = (squares - means[0] ** 2 - means[1] ** 2).clip(0) / 2
+        weights = self.is_background.astype(np.float32)
+        count, scores = weights.sum(axis=1, keepdims=True), self.scores[:, : len(NORMALISED)]
+        ours, theirs = (side[..., : len(NORMALISED)] for side in self.against)
+        means = mean(ours, weights), mean(theirs, weights)
+        variance = (mean(ours**2 + theirs**2, weights) - means[0] ** 2 - means[1] ** 2).clip(0) / 2
         spread = np.sqrt((count * variance + _SHRINKAGE) / (count + _SHRINKAGE))
+        level = (means[0] + means[1]) / 2
+        # Double centring: a text that is like all others is so in each of its pairs.
+        expected = level if self.typical is None else 2 * level - self.typical
         # Each side against the texts that are nearest to the other side's subject.
         near = [
-            mean(side, weights * other[..., SUBJECT] ** 8)
+            mean(side, weights * other[..., SUBJECT] ** _SUBJECT_POWER)
             for side, other in ((ours, theirs), (theirs, ours))
         ]
-        level = (means[0] + means[1]) / 2
-        forms = {
-            "level": level,
-            "standard": (self.scores - level) / spread,
-            "adaptive": (self.scores - (near[0] + near[1]) / 2) / spread,
+        standard = np.hstack([scores - expected, scores - (near[0] + near[1]) / 2])
+        standard = (standard / np.tile(spread, 2)).clip(-_MAX_STANDARD_SCORE, _MAX_STANDARD_SCORE)
+        names = tuple(f"{form}: {name}" for form in ("standard", "adaptive") for name in NORMALISED)
+        kinship = (self.against[0][..., KINSHIP, None] + self.against[1][..., KINSHIP, None]) / 2
+        nearest = mean(kinship, weights * kinship[..., 0].clip(0) ** _KINSHIP_POWER)
+        columns = {
+            "background: texts, log": np.log1p(count[:, 0]),
+            "background: mean kinship": mean(kinship, weights)[:, 0],
+            "background: kinship": nearest[:, 0],
+            "background: subject": level[:, SUBJECT],
         }
-        return {
-            f"{SCORES[score]}, {form}": values[:, score].clip(-20, 20)
-            for form, values in forms.items()
-            for score in (WRITER, TEXT, STYLE)
-        }
+        return Table.side_by_side([Table(names, standard), Table.of(columns, len(scores))])
 
+    @cached_property
     def table(self) -> Table:
-        """The inputs of the regression."""
-        weights = (self.is_background & ~self.are_unfamiliar[:, None]).astype(np.float32)
-        trust = weights.sum(axis=1) / (weights.sum(axis=1) + _SHRINKAGE)
-        words = np.minimum(self.sides[0].words, self.sides[1].words)
-        shorter = log_lengths(words) - np.log(_TYPICAL_WORDS)
-        count = np.log(np.minimum(self.texts, MAX_TEXTS_COUNTED)) * np.ones(len(words))
-        raw = self._raw_columns(shorter, count)
-        columns = {f"alone: {name}": (1 - trust) * values for name, values in raw.items()}
-        for name, values in (raw | self._normalised_columns(weights)).items():
-            columns[f"among others: {name}"] = trust * values
-        return Table.of(columns, len(words))
+        """The inputs of the perceptrons."""
+        shorter, longer = np.sort([log_lengths(side.words) for side in self.sides], axis=0)
+        sizes = {"size: shorter": shorter, "size: longer": longer}
+        sizes["size: known texts"] = np.log(np.minimum(self.texts, MAX_TEXTS_COUNTED))
+        scores = Table(tuple(f"score: {name}" for name in SCORES), self.scores)
+        return Table.side_by_side([scores, Table.of(sizes, len(scores)), self._background_table()])
 
-    def log_ratios(
-        self, regression: Regression, of_the_kind: float = OF_THE_KIND
-    ) -> NDArray[np.float64]:
+    @on_one_thread
+    def log_ratios(self, heads: Heads) -> NDArray[np.float64]:
         """For each pair, the log likelihood ratio of one writer against two."""
-        ratios = limited(regression.values(self.table()), self.are_unfamiliar, of_the_kind)
-        return np.where(self.are_unaccented, ratios.clip(max=_UNACCENTED_LIMIT), ratios)
+        weigh = lineup_ratios if self.typical is None else collection_ratios
+        ratios = weigh(self.table, heads)
+        return np.where(self.are_unaccented, ratios.clip(max=0), ratios)
 
 
-def limited(
-    ratios: NDArray, are_unfamiliar: NDArray[np.bool_], of_the_kind: float = OF_THE_KIND
-) -> NDArray[np.float64]:
+def are_unfamiliar(table: Table) -> NDArray[np.bool_]:
+    """For each pair, whether neither the cohort nor the background has texts of its kind."""
+    excess = table["score: novelty"] - _UNFAMILIAR
+    return (excess > 0) & (table["background: kinship"] < _SAME_KIND + excess.clip(max=0.2))
+
+
+def background_shares(table: Table) -> NDArray[np.float64]:
+    """For each pair, how far its background counts: from 0 for none or another kind, to 1."""
+    by_kind = np.interp(table["background: kinship"], _KINDRED, (0, 1)) * ~are_unfamiliar(table)
+    return by_kind * -np.expm1(-table["background: texts, log"])
+
+
+def _limited(ratios: NDArray, are_limited: NDArray, of_the_kind: float) -> NDArray[np.float64]:
     """The likeness of unfamiliar texts may be that of their kind: it ranks, but proves little."""
-    part = ratios.clip(0, of_the_kind)
-    return np.where(are_unfamiliar, ratios - part + _UNFAMILIAR_LIMIT * part / (2 + part), ratios)
+    part = ratios.clip(0, of_the_kind) * are_limited
+    return ratios - part + _UNFAMILIAR_LIMIT * part / (2 + part)
+
+
+def with_ratio_alone(table: Table, heads: Heads) -> Table:
+    """Add the log ratio without a background. The other heads see raw likeness only through it."""
+    is_novel = table["score: novelty"] > _UNFAMILIAR
+    ratios = _limited(heads["alone"].log_odds(table), is_novel, _OF_THE_KIND)
+    return Table.side_by_side([table, Table.of({"alone: ratio": ratios}, len(table))])
+
+
+def lineup_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
+    """The log likelihood ratios of pairs with a background of any size or kind, or none."""
+    table = with_ratio_alone(table, heads)
+    alone = table["alone: ratio"]
+    return alone + background_shares(table) * (heads["among"].log_odds(table) - alone)
+
+
+def collection_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
+    """The log likelihood ratios of pairs whose background is the rest of their collection."""
+    ratios = heads["collection"].log_odds(with_ratio_alone(table, heads))
+    unfamiliar = are_unfamiliar(table)
+    ratios[unfamiliar] = heads["alone"].log_odds(table.rows(unfamiliar))
+    return _limited(ratios, unfamiliar, _OF_THE_KIND_IN_COLLECTIONS)

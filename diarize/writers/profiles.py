@@ -13,6 +13,7 @@ from diarize.features.comparison import Counts
 from diarize.features.habits import Habits
 from diarize.features.masking import HASH_BITS, ITEM_VIEWS
 from diarize.features.matrices import members_between
+from diarize.network.blas import on_one_thread
 from diarize.network.encoding import Encoded
 from diarize.network.model import Network
 from diarize.options import Progress
@@ -112,6 +113,7 @@ def _profile_batch(texts: Sequence[Prose], language: str, network: Network) -> P
     return replace(profiles, unaccented=accents < _LEAST_ACCENTS * profiles.words)
 
 
+@on_one_thread
 def profile(
     texts: Sequence[Prose],
     language: str,

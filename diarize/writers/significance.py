@@ -6,9 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.models.calibration import conformal_p_value
+from diarize.writers.grouping import Pairs, group
 from diarize.writers.link_graph import LinkGraph
 from diarize.writers.links import MIN_TEXTS, ScoredLinks
 from diarize.writers.profiles import Indices
+
+# So many groups are tested at the rate itself. Then so many more that pass allow it once more.
+_STRICT_GROUPS, _GROUPS_FOR_EACH_RATE = 12, 2
+# Two sets of texts are joined only at this mean probability.
+_MIN_PROBABILITY = 0.5
+# Where so many groups pass by style alone, shared writers are common, and a subject hints at one.
+_GROUPS_OF_AN_ARCHIVE = 5
 
 
 def trial_sizes(graph: LinkGraph) -> tuple[float, float, float]:
@@ -34,7 +42,8 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     """For each text, whether its group passes a step-down test at the false-alarm `rate`.
 
     Real groups make every link likelier. So a group is tested without the stronger ones, of
-    which one text each stays. The strongest that fails is dropped, with all that are weaker.
+    which one text each stays. The strongest that fails is dropped, with all that are weaker. As
+    in the control of false discoveries, the rate grows with the groups that have passed.
     """
     first, second, scores = links.pairs
     best = np.zeros(labels.max() + 1)
@@ -43,7 +52,22 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     is_first = np.isin(np.arange(len(labels)), np.unique(labels, return_index=True)[1])
 
     def fails(rank: int) -> bool:
-        return _p_value(links, ranks == rank, (ranks >= rank) | is_first) > rate
+        allowed = 1 - (1 - rate) ** (1 + max(rank - _STRICT_GROUPS, 0) / _GROUPS_FOR_EACH_RATE)
+        return _p_value(links, ranks == rank, (ranks >= rank) | is_first) > allowed
 
     groups = range(np.count_nonzero(best))
     return ranks < (0 if fails(0) else bisect_left(groups, True, lo=1, key=fails))
+
+
+def significant_groups(links: ScoredLinks, rate: float) -> Indices:
+    """A label for each text. Only the texts of a group that passes the test share one."""
+    size = len(links.graph.words)
+
+    def passing(pairs: Pairs) -> Indices:
+        labels = group(size, pairs, 1, size, _MIN_PROBABILITY)
+        return np.where(in_significant_group(links, labels, rate), labels, size + np.arange(size))
+
+    labels = passing(links.pairs)
+    if links.with_subject and (np.bincount(labels) > 1).sum() >= _GROUPS_OF_AN_ARCHIVE:
+        return passing(links.with_subject.pairs)
+    return labels

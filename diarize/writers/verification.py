@@ -97,13 +97,11 @@ def verified(
     result: Verification, text: Profiles, known: KnownWriting, pair: Comparisons
 ) -> Verification:
     """Fill in an inconclusive `result`, from the comparison of one text with the known writing."""
-    score, words = float(known.log_ratios(pair)[0, 0]), text.words[0]
-    strangers = known.trials("strangers", words) if known.can_be_alike(pair)[0] else None
+    score = float(known.log_ratios(pair)[0, 0])
+    strangers = None if pair.are_unfamiliar[0] else known.trials("strangers", pair)
     if pair.are_unaccented[0]:
         result = replace(result, notes=(_UNACCENTED, *result.notes))
-    elif strangers is not None and pair.are_unfamiliar[0]:
-        result = replace(result, notes=(UNFAMILIAR, *result.notes))
-    result = with_verdict(result, score, known.trials("own", words), strangers)
+    result = with_verdict(result, score, known.trials("own", pair), strangers)
     habits = text.habits, known.profiles.habits, known.lineup.owners
     is_alike = score > 0 and result.verdict != "different"
     evidence = verification_evidence(*habits, known.model.habit_rates(known.language), is_alike)

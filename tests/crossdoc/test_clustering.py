@@ -22,6 +22,7 @@ from diarize.writers.model import load_model
 from diarize.writers.profiles import profile
 from diarize.writers.significance import in_significant_group
 from tests.support.crossdoc_samples import (
+    CONTRACTIONS,
     DUTCH,
     ESSAYS,
     EXAMPLES,
@@ -73,7 +74,7 @@ def test_a_rate_too_strict_to_meet_groups_nobody_and_says_so(result):
 def context_of(size, ratios):
     first, second = np.triu_indices(size, 1)
     found = np.array([ratios.get(pair, -4.0) for pair in zip(first, second, strict=True)])
-    return LinkGraph(np.full(size, 800.0), 3.0, first, second, found)
+    return LinkGraph(np.full(size, 800.0), 3.0, first, second, found, np.zeros(len(found)))
 
 
 def test_the_prior_is_the_share_of_pairs_that_are_linked():
@@ -84,8 +85,10 @@ def test_the_prior_is_the_share_of_pairs_that_are_linked():
 
 def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
     strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
-    scored = scoring.ScoredLinks.of(context_of(30, strong | {(20, 21): 3.5}), load_model())
+    graph, model = context_of(30, strong | {(20, 21): 2.0}), load_model()
+    scored = scoring.ScoredLinks.of(graph, model.heads, model.trials["collections"])
     labels = np.append(np.arange(22) // 2, np.arange(11, 19))
+    assert scored.pairs.matrix(30)[20, 21] > 0.5
     assert in_significant_group(scored, labels, 0.05).tolist() == [True] * 20 + [False] * 10
 
 
@@ -112,10 +115,10 @@ def test_evidence_gives_numbers_that_a_reader_can_count(result):
     link = next(link for link in result.links if (link.first, link.second) == (5, 7))
     piece = next(piece for piece in link.evidence if piece.feature == "contractions")
     texts = ESSAYS["park"], ESSAYS["skating"]
-    endings = r"\b(?:\w+n't|\w+'(?:m|re|ve|ll|d)|(?:it|that|there|he|she|what|who|let|here)'s)\b"
-    own = [1000 * len(re.findall(endings, text, re.I)) / len(text.split()) for text in texts]
+    own = [1000 * len(re.findall(CONTRACTIONS, text, re.I)) / len(text.split()) for text in texts]
     assert piece.here == pytest.approx(np.mean(own), rel=0.05)
     assert piece.elsewhere == 0
+    assert piece.count == len(re.findall(CONTRACTIONS, " ".join(texts), re.I))
     *shown, usual = map(int, re.findall(r"\d+", piece.description.replace("1,000", "")))
     assert (sorted(shown), usual) == (pytest.approx(sorted(own), rel=0.05), 0)
 
@@ -261,7 +264,7 @@ def test_results_survive_json(result):
 
 
 def best_links(profiles, **options):
-    pairs = scoring.score_pairs(profiles, "en", load_model(), lambda *_: None, **options).pairs
+    pairs = scoring.score_pairs(profiles, "en", load_model(), lambda *_: None, **options).reported
     best = pairs.where(np.argsort(-pairs.scores)[:20])
     return len(pairs.scores), dict(
         zip(map(frozenset, zip(*best[:2], strict=True)), best.scores, strict=True)

@@ -13,6 +13,7 @@ STRANGERS = [ESSAYS[name] for name in ("allotments", "cycling", "flooding", "mar
 # In the voice of "allotments".
 BEES = (EXAMPLES / "essays" / "one-voice.txt").read_text(encoding="utf-8")
 FORMAL = "\n".join(ESSAYS[name] for name in ("libraries", "markets", "railways"))
+CONTRACTIONS = r"\b(?:\w+n't|\w+'(?:m|re|ve|ll|d)|(?:it|that|there|he|she|what|who|let|here)'s)\b"
 DUTCH = (
     "Elke zaterdag ga ik met de fiets naar de markt, ook als het regent. Ik koop er kaas, brood en "
     "soms een bos bloemen voor mijn moeder. De kooplui kennen mij al jaren en vragen altijd hoe "

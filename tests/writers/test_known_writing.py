@@ -21,8 +21,8 @@ from diarize.writers.lineup import Lineup
 from diarize.writers.model import FILES, load_model
 from diarize.writers.normalisation import Comparisons, Sides
 from diarize.writers.profiles import profile
-from diarize.writers.scores import SCORES, WRITER
-from tests.support.crossdoc_samples import BEES, DUTCH, ESSAYS, FORMAL, shuffled_words
+from diarize.writers.scores import KINSHIP, SCORES, WRITER, score_against
+from tests.support.crossdoc_samples import BEES, CONTRACTIONS, DUTCH, ESSAYS, FORMAL, shuffled_words
 
 OWN, OTHER = ESSAYS["allotments"], ESSAYS["markets"]
 KNOWN = {"Plain": [BEES], "Formal": [ESSAYS["libraries"], ESSAYS["railways"]]}
@@ -53,30 +53,64 @@ def test_a_prior_against_the_style_gives_no_verdict(text, prior):
     assert "does not outweigh the prior" in " ".join(result.notes)
 
 
-def sides(count, novelty=0.0):
-    return Sides(
-        np.full(count, 500.0), np.zeros(count), np.full(count, novelty), np.zeros(count, bool)
+def chapter(name, start=100_000):
+    return diarize.read(next(data_folder().glob(f"novels/{name}*")))[start : start + 20_000]
+
+
+def sides(count):
+    return Sides(np.full(count, 500.0), np.zeros(count, bool))
+
+
+def compared(novelty, kinship, others=8):
+    """Two real pairs, the likelier last, with this novelty, among texts of this kinship."""
+    model = load_model()
+    texts = [ESSAYS["libraries"], ESSAYS["cycling"], OTHER, OWN]
+    scorer = model.scorer(
+        profile([[" ".join(t.split())] for t in texts], "en", model.network), "en"
     )
+    scores = score_against(scorer, np.arange(1), np.arange(1, 4))[0]
+    against = np.tile(scores[2], (2, others, 1))
+    scores[:, SCORES.index("novelty")], against[..., KINSHIP] = novelty, kinship
+    return Comparisons(scores[:2], (sides(2),) * 2, (against, against), np.ones((2, others), bool))
 
 
 def test_the_likeness_of_an_unknown_kind_ranks_and_counts_only_among_texts_of_that_kind():
-    scores = np.array([[3, 3, 3, 3, 0], [5, 5, 3, 5, 0]], np.float32)
-
-    def compared(distance):
-        others = np.tile(np.float32([-1, -1, 3, 0, distance]), (2, 8, 1))
-        return Comparisons(scores, (sides(2, 0.4),) * 2, (others, others), np.ones((2, 8), bool))
-
-    far, near = compared(0.8), compared(0.2)
+    far, near, heads = compared(0.4, 0.8), compared(0.4, 1.1), load_model().heads
     assert (far.are_unfamiliar.all(), near.are_unfamiliar.any()) == (True, False)
-    weaker, stronger = load_model().log_ratios(far)
-    assert weaker < stronger < 1 < load_model().log_ratios(near).min()
+    weaker, stronger = far.log_ratios(heads)
+    assert weaker < stronger < near.log_ratios(heads)[1]
+    assert stronger < compared(0, 0, others=0).log_ratios(heads)[1] - 3
+
+
+@pytest.mark.parametrize(("novelty", "kinship"), [(0, 0.6), (0.4, 0.8)])
+def test_a_background_of_another_kind_changes_no_ratio(novelty, kinship):
+    heads = load_model().heads
+    without = compared(novelty, kinship, others=0).log_ratios(heads)
+    assert compared(novelty, kinship).log_ratios(heads) == pytest.approx(without)
+    assert compared(novelty, 1.1).log_ratios(heads) != pytest.approx(without)
+
+
+@pytest.mark.skipif(not (data_folder() / "novels").is_dir(), reason="the corpora are not unpacked")
+def test_essays_are_no_background_for_novels():
+    text, known = chapter("Gaskell_Ruth"), [chapter("Cbronte_Jane")]
+    alone, among = verify(text, known), verify(text, known, background=ESSAYS.values())
+    assert (among.verdict, among.stranger_p_value) == ("inconclusive", None)
+    assert among.probability == pytest.approx(alone.probability, abs=1e-4)
+
+
+def test_evidence_counts_the_occurrences_in_the_questioned_text():
+    text = ESSAYS["park"]
+    for result in (
+        verify(text, [FORMAL]),
+        attribute(text, KNOWN | {"Lively": [ESSAYS["skating"]]}),
+    ):
+        counts = {piece.feature: piece.count for piece in result.evidence}
+        assert counts["contractions"] == len(re.findall(CONTRACTIONS, text, re.I))
+        assert counts.get("word length") is None
 
 
 @pytest.mark.skipif(not (data_folder() / "novels").is_dir(), reason="the corpora are not unpacked")
 def test_novelists_are_the_same_only_against_other_novelists():
-    def chapter(name, start=100_000):
-        return diarize.read(next(data_folder().glob(f"novels/{name}*")))[start : start + 20_000]
-
     text, known = chapter("Haggard_She_"), [chapter("Haggard_Sheallan"), chapter("Haggard_Mines")]
     for asked in (text, chapter("Stevenson_Treasure")):
         alone = verify(asked, known)

@@ -20,11 +20,11 @@ from diarize.writers.links import (
     ScoredLinks,
     link_graph,
     pair_batches,
-    text_batches,
 )
 from diarize.writers.neighbours import sketch
 from diarize.writers.normalisation import background_sample
 from diarize.writers.profiles import Indices, Profiles
+from diarize.writers.scores import text_batches
 
 # Strangers who all leave out accents look like one writer to these models.
 _UNTESTABLE = (
