@@ -29,12 +29,6 @@ from recipes.linking.pools import problem_corpus
 from recipes.sliver import sized
 
 CLASS_SIZE = 30
-# PAN's clustering problems share their writers with these corpora.
-PAN_CORPORA = {
-    "en": ("opinion-en", "reviews-en"),
-    "nl": ("opinion-nl",),
-    "el": ("opinion-el", "reviews-el"),
-}
 
 
 def classes_of(name, count, rng):
@@ -124,10 +118,7 @@ def pan():
     for name in (PAN_2017, PAN_2016):
         scores = defaultdict(list)
         for problem in load(name):
-            model, size = (
-                model_without(problem_corpus(problem.language), *PAN_CORPORA[problem.language]),
-                len(problem.texts),
-            )
+            model, size = model_without(problem_corpus(problem.language)), len(problem.texts)
             options = {"preset": model, "language": problem.language}
             scores["crossdoc pan"].append(score(problem.truth, solve(problem, preset=model)))
             analysis = analyse_texts(problem.texts, (1, size), **options)

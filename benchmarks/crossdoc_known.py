@@ -37,11 +37,7 @@ from diarize.writers import Namer
 from recipes.linking.pools import prose_of, stretch
 from recipes.sliver import sized
 
-# Each of these languages is left out of the calibration with all its corpora.
-LANGUAGES = {
-    "learners-es": ("learners-es", "film-reviews-es", "fiction-es"),
-    "speeches-de": ("speeches-de", "papers-de", "fiction-de"),
-}
+OTHER_LANGUAGES = "learners-es", "speeches-de"
 VERDICTS = [f'{who}: "{word}"' for who in ("Own", "Strangers") for word in ("same", "different")]
 
 
@@ -51,6 +47,8 @@ def verifications(name, count, preset, background=0, source=None):
     The background is of the same corpus, or else of the corpus `source`.
     """
     rng, own, strangers = np.random.default_rng(1), [], []
+    # The pairs are the same with any background.
+    of_background = np.random.default_rng(2)
     for known in sample([w for w in corpus(name) if other_work(w)], sized(count, 1), rng):
         if not (others := [w for w in by_topic(known) if w.author != known.author]):
             continue
@@ -58,7 +56,7 @@ def verifications(name, count, preset, background=0, source=None):
             w for w in corpus(source or name) if w.author not in (known.author, others[0].author)
         ]
         options = {"preset": preset, "language": known.language}
-        options["background"] = [w.text for w in sample(rest, background, rng)]
+        options["background"] = [w.text for w in sample(rest, background, of_background)]
         for results, asked in ((own, one_of(other_work(known), rng)), (strangers, others[0])):
             result = crossdoc.verify(asked.text, [known.text], **options)
             results += [] if result.probability is None else [result]
@@ -84,8 +82,8 @@ def verify_cells(own, strangers):
 def verify():
     header = ["Corpus", "Pairs of each kind", "AUC", "Calibration error", *VERDICTS, "Unfamiliar"]
     rows, found = [], {}
-    for name in (UNIVERSITY, *NEW_GENRES, *LANGUAGES):
-        found[name] = verifications(name, 100, model_without(*LANGUAGES.get(name, [name])))
+    for name in (UNIVERSITY, *NEW_GENRES, *OTHER_LANGUAGES):
+        found[name] = verifications(name, 100, model_without(name))
         if all(found[name]) and all(then := verifications(name, 30, RELEASE)):
             cells = verify_cells(*then)
             rows.append([label(name), *verify_cells(*found[name]), cells[1], cells[5]])
@@ -93,19 +91,24 @@ def verify():
         both = [[own for name in names for own in found[name][side]] for side in (0, 1)]
         rows += [[title, *verify_cells(*both), "", ""]] if all(both) else []
     among = [
-        [f"{label(name)}, with {size} of {source or 'its kind'}", *verify_cells(*both)]
+        [
+            f"{label(name)}, with {size} of {source or 'its kind'}",
+            *verify_cells(*both),
+            percent([r.verdict == "same" for r in found[name][1][: len(both[1])]]),
+        ]
         for name, size, source in (
             (UNIVERSITY, 8, None),
             ("students-en", 8, None),
             (NOVELS, 6, None),
             ("proposals-en", 8, "extropians-en"),
+            ("students-en", 8, "extropians-en"),
             (NOVELS, 8, "students-en"),
         )
-        if all(both := verifications(name, 30, model_without(name), size, source))
+        if all(both := verifications(name, 50, model_without(name), size, source))
     ]
     return {
         "Verify": Grid([*header, "0.2.0: AUC", '0.2.0: strangers "same"'], rows),
-        "Verify, with a background": Grid(header, among),
+        "Verify, with a background": Grid([*header, 'Strangers: "same" without it'], among),
     }
 
 

@@ -19,6 +19,16 @@ UNIVERSITY, NOVELS = "university-uk-en", "novels"
 NEW_GENRES = (*LEFT_OUT, NOVELS)
 RELEASE = SHIPPED / "linking.model"
 _MAX_TEXTS = 1_000
+# Each of these sets of corpora is left out together. Spanish and German go out whole, and PAN's
+# clustering problems with the corpora whose writers they share.
+_LEFT_OUT_TOGETHER = (
+    (UNIVERSITY, NOVELS, "extropians-en", "school-en", "pan-en", "opinion-en", "reviews-en"),
+    ("students-en", "essays-en", "speeches-de", "papers-de", "fiction-de", "pan-nl", "opinion-nl"),
+    (
+        *("proposals-en", "carpentries-en", "learners-es", "film-reviews-es", "fiction-es"),
+        *("pan-el", "opinion-el", "reviews-el"),
+    ),
+)
 
 
 def measured_models():
@@ -31,9 +41,13 @@ def _material():
     return prose_material(RECIPES["prose"].shipped)
 
 
+def model_without(name):
+    """The shipped model's recipe, with this corpus and some others out of its heads and trials."""
+    return _fitted_without(next(own for own in _LEFT_OUT_TOGETHER if name in own))
+
+
 @cache
-def model_without(*corpora):
-    """The shipped model's recipe, with these corpora out of the cohort and the calibration."""
+def _fitted_without(corpora):
     shipped = load_model()
     if is_tiny():
         return shipped
