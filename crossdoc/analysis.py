@@ -18,6 +18,7 @@ from diarize.writers import (
     Pairs,
     PreparedCollection,
     Profiler,
+    by_first_appearance,
     group,
     members_of,
 )
@@ -28,11 +29,6 @@ _MIN_PROBABILITY_SHOWN = 0.02
 def _judged_bounds(texts: PreparedCollection, fewest: int, most: int) -> tuple[int, int]:
     """The bounds on the authors of the judged texts, since each of the others may be one more."""
     return max(fewest - len(texts.unjudged), 1), min(most, len(texts.indices))
-
-
-def _by_first_appearance(labels: Indices) -> Indices:
-    _, firsts, places = np.unique(labels, return_index=True, return_inverse=True)
-    return firsts.argsort().argsort()[places]
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +87,7 @@ class CollectionAnalysis:
         assert labels is not None
         if fewest <= (count := len(set(labels))) <= most:
             is_tested = self.links is not None and self.links.lowest_rate is not None
-            return _by_first_appearance(labels), rate if is_tested else None
+            return by_first_appearance(labels), rate if is_tested else None
         if self.links:
             fewest = most = min(max(count, fewest), most)
         return group(size, self.pairs, fewest, most), None
@@ -106,7 +102,7 @@ class CollectionAnalysis:
             for copy in self.texts.copies:
                 if labels[copy.second] < used:
                     labels[copy.second] = labels[copy.first]
-        return _by_first_appearance(labels)
+        return by_first_appearance(labels)
 
     def _groups(self, labels: Indices) -> tuple[Group, ...]:
         first, second = (labels[self.texts.indices][side] for side in self.pairs[:2])

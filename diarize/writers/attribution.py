@@ -16,7 +16,6 @@ from diarize.results import Evidence
 from diarize.text.document import Document, Quotations, prepare
 from diarize.writers.delta import N_WORDS, check_n_words, delta_distances, prepare_with_verse
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
-from diarize.writers.inputs import checked_share, listed_texts, text_names
 from diarize.writers.known import (
     MAX_KNOWN,
     MIN_WORDS,
@@ -31,6 +30,7 @@ from diarize.writers.known import (
 )
 from diarize.writers.model import LinkingModel, load_any_model
 from diarize.writers.normalisation import Comparisons
+from diarize.writers.preparing import checked_share, listed_texts, text_names
 from diarize.writers.profiles import Indices, Prose, word_count
 from diarize.writers.results import NAMING_THRESHOLD, Attribution
 

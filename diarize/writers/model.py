@@ -1,4 +1,4 @@
-"""The linking model and its file."""
+"""The linking model, its trials and its file."""
 
 import json
 import os
@@ -34,7 +34,6 @@ from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Profiles, Prose
 from diarize.writers.results import Attribution, Verification
 from diarize.writers.scores import Scorer
-from diarize.writers.trials import Trials
 
 # The shipped linking model of each preset.
 FILES = {"prose": SHIPPED / "linking-2.model", "open": SHIPPED / "linking-open.model"}
@@ -43,6 +42,32 @@ _NO_STUDENTS = (
     "student's essay, and would too often reject a student's own work."
 )
 KIND, _CONTENTS = "linking model", "linking.json"
+COMPARABLE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Trials of one kind.
+
+    Attributes:
+        scores: The score of each trial, or a row of scores.
+        sizes: Trials by the logarithms of what makes them comparable, such as lengths in words.
+    """
+
+    scores: NDArray[np.float32]
+    sizes: NDArray[np.float16]
+
+    def comparable(self, *sizes: float) -> NDArray[np.float32]:
+        """The scores of the trials that are nearest in these sizes."""
+        gaps = ((self.sizes.astype(np.float32) - np.log(sizes, dtype=np.float32)) ** 2).sum(axis=1)
+        return self.scores[np.argsort(gaps, kind="stable")[:COMPARABLE]]
+
+    def to_parts(self, name: str) -> dict[str, bytes]:
+        return {f"{name}/{key}.npy": array_bytes(values) for key, values in vars(self).items()}
+
+    @classmethod
+    def from_parts(cls, parts: dict[str, bytes], name: str) -> "Trials":
+        return cls(*(array_from(parts[f"{name}/{field.name}.npy"]) for field in fields(cls)))
 
 
 @dataclass(frozen=True, eq=False)

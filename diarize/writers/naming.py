@@ -16,7 +16,6 @@ from diarize.pipeline.partitions import agglomerate
 from diarize.text.document import Document
 from diarize.text.words import count_words
 from diarize.writers.attribution import can_be_named, log_odds, person_probabilities
-from diarize.writers.inputs import text_names
 from diarize.writers.known import (
     MIN_WORDS,
     UNFAMILIAR,
@@ -28,6 +27,7 @@ from diarize.writers.known import (
     usable_writing,
 )
 from diarize.writers.model import load_model
+from diarize.writers.preparing import text_names
 from diarize.writers.profiles import Indices, Prose, word_count
 from diarize.writers.results import NAMING_THRESHOLD
 

@@ -14,7 +14,6 @@ from diarize.models.calibration import conformal_p_value
 from diarize.results import Evidence, Reference
 from diarize.text.document import Quotations, prepare
 from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
-from diarize.writers.inputs import checked_share, listed_texts, text_names
 from diarize.writers.known import (
     MAX_KNOWN,
     UNFAMILIAR,
@@ -24,8 +23,8 @@ from diarize.writers.known import (
     usable_writing,
 )
 from diarize.writers.model import LinkingModel, load_any_model
-from diarize.writers.normalisation import Comparisons
-from diarize.writers.profiles import Indices, Profiles, word_count
+from diarize.writers.preparing import checked_share, listed_texts, text_names
+from diarize.writers.profiles import Indices, Prose, word_count
 from diarize.writers.results import Verification
 
 _SHORT_WORDS = 300
@@ -93,10 +92,10 @@ def with_verdict(
     )
 
 
-def verified(
-    result: Verification, text: Profiles, known: KnownWriting, pair: Comparisons
-) -> Verification:
+def _verified(result: Verification, prose: Prose, known: KnownWriting) -> Verification:
     """Fill in an inconclusive `result`, from the comparison of one text with the known writing."""
+    text = known.profile([prose])
+    pair = known.compare(text)
     score = float(known.log_ratios(pair)[0, 0])
     strangers = None if pair.are_unfamiliar[0] else known.trials("strangers", pair)
     if pair.are_unaccented[0]:
@@ -131,8 +130,9 @@ def verify(
         known_texts: Up to 500 texts by one author, with 100 usable words in all. One that is a
             part of `text` is compared with the rest of it.
         prior: The probability of one author before reading, between 0 and 1.
-        background: Up to 500 texts of the same kind by other people, against which likeness is
-            judged. Without them, texts of a kind that the model does not know are never "same".
+        background: Up to 500 texts by other people, against which likeness is judged in so far as
+            they are of the same kind. Without such texts, a kind that the model does not know is
+            never "same".
         false_alarm_rate: The largest share of an author's own texts that is called "different",
             and of strangers' texts that is called "same".
         language: A language code such as "en". It is detected if left out.
@@ -189,8 +189,7 @@ def verify(
     if reason := reason or lacking_known_words(result.known_words):
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)
-    questioned = known.profile([usable.text])
-    result = verified(result, questioned, known, known.compare(questioned))
+    result = _verified(result, usable.text, known)
     if result.verdict == "different" and (reason := model.reason_not_to_reject):
         return replace(result, verdict="inconclusive", notes=(reason, *result.notes))
     return result

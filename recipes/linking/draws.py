@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from diarize.features.table import Table
 from diarize.training.stages import Rows
-from diarize.writers.known import MIN_WORDS
-from diarize.writers.lineup import Lineup
+from diarize.writers.known import MIN_WORDS, Lineup
 from diarize.writers.links import MIN_TEXTS, Collection
 from diarize.writers.normalisation import (
     MAX_BACKGROUND,

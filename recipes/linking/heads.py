@@ -18,10 +18,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from diarize.features.table import Table
 from diarize.models.perceptron import Perceptron, standardised
 from diarize.training.stages import Rows
+from diarize.writers.clustering import trial_sizes
+from diarize.writers.graph import BAYES, LinkGraph, subject_weights
 from diarize.writers.grouping import members_of
 from diarize.writers.known import MAX_LOG_RATIO
-from diarize.writers.link_graph import BAYES, LinkGraph, subject_weights
 from diarize.writers.links import link_graph
+from diarize.writers.model import Trials
 from diarize.writers.normalisation import (
     Heads,
     are_unfamiliar,
@@ -30,8 +32,6 @@ from diarize.writers.normalisation import (
     lineup_ratios,
     with_ratio_alone,
 )
-from diarize.writers.significance import trial_sizes
-from diarize.writers.trials import Trials
 from recipes.linking.draws import Cases, DrawnCollection, Draws
 from recipes.linking.pools import PROBLEM
 from recipes.network.optimising import DEVICE, Parameters, optimise

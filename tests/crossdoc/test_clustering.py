@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import crossdoc
 from crossdoc.methods import METHODS
@@ -17,10 +18,10 @@ from diarize.datasets.corpus import by_author, read_corpus
 from diarize.datasets.loading import data_folder
 from diarize.writers import grouping
 from diarize.writers import links as scoring
-from diarize.writers.link_graph import LinkGraph
+from diarize.writers.clustering import in_significant_group
+from diarize.writers.graph import LinkGraph
 from diarize.writers.model import load_model
 from diarize.writers.profiles import profile
-from diarize.writers.significance import in_significant_group
 from tests.support.crossdoc_samples import (
     CONTRACTIONS,
     DUTCH,
@@ -205,6 +206,7 @@ def test_odd_texts_among_many_get_notes_and_stand_alone():
     assert found.unjudged == (8, 9)
     notes = " ".join(found.notes)
     assert "texts[8], texts[9]" in notes
+    assert "Texts are compared only within a language. Most are in en, and 1 text in nl" in notes
     assert "1 text in nl: texts[10]" in notes
     assert "texts[11]" in notes
 
@@ -297,6 +299,16 @@ def test_progress_reaches_the_total_of_every_step():
         "Weighing": (8, 8),
         "Comparing": (28, 28),
     }
+
+
+def test_the_answer_does_not_depend_on_the_threads_and_leaves_their_limit_as_it_was():
+    texts, answers = shuffled_words(60), []
+    for limit in (1, 2):
+        with threadpool_limits(limit, "blas"):
+            before = threadpool_info()
+            answers.append(crossdoc.rank_links(texts, language="en").links)
+            assert threadpool_info()[0]["num_threads"] == before[0]["num_threads"]
+    assert answers[0] == answers[1]
 
 
 def test_the_example(capsys):

@@ -25,7 +25,7 @@ from diarize.models.model import Model
 from diarize.spans import Turn
 from diarize.training import fit_model, splice
 from diarize.writers import load_model
-from diarize.writers.trials import Trials
+from diarize.writers.model import Trials
 from tests.stored.answers import essays, linking_answers, long_answers, model_answers
 from tests.support.made_problems import made_set
 

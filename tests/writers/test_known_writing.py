@@ -16,8 +16,7 @@ from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
 from diarize.writers.evidence import shared_habits
-from diarize.writers.known import UNFAMILIAR
-from diarize.writers.lineup import Lineup
+from diarize.writers.known import UNFAMILIAR, Lineup
 from diarize.writers.model import FILES, load_model
 from diarize.writers.normalisation import Comparisons, Sides
 from diarize.writers.profiles import profile

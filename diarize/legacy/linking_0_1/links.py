@@ -20,7 +20,7 @@ from diarize.legacy.linking_0_1.profiles import Norms, Profiles
 from diarize.models.perceptron import Perceptron
 from diarize.options import Progress
 from diarize.writers.grouping import Pairs, members_of
-from diarize.writers.neighbours import candidate_pairs
+from diarize.writers.links import candidate_pairs
 from diarize.writers.profiles import Indices
 
 # Only so many of each text's best partners are looked at, so the rest need not be kept.

@@ -11,8 +11,8 @@ from diarize.legacy.linking_0_2.measures import measure_against, measure_pairs
 from diarize.legacy.linking_0_2.networks import LinkingNetworks
 from diarize.legacy.linking_0_2.normalisation import Collection, plain_table, size_columns
 from diarize.options import Progress
+from diarize.writers.graph import MAX_TRAINED_SIZE, LinkGraph
 from diarize.writers.known import UNFAMILIAR
-from diarize.writers.link_graph import MAX_TRAINED_SIZE, LinkGraph
 from diarize.writers.links import (
     MAX_EXACT,
     MIN_TEXTS,
@@ -20,8 +20,8 @@ from diarize.writers.links import (
     ScoredLinks,
     link_graph,
     pair_batches,
+    sketch,
 )
-from diarize.writers.neighbours import sketch
 from diarize.writers.normalisation import background_sample
 from diarize.writers.profiles import Indices, Profiles
 from diarize.writers.scores import text_batches

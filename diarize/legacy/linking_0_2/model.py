@@ -15,9 +15,9 @@ from diarize.legacy.linking_0_2.networks import LinkingNetworks
 from diarize.legacy.linking_0_2.normalisation import Collection, Lineup, attribution_terms
 from diarize.options import Progress
 from diarize.writers.attribution import log_odds, with_probabilities
+from diarize.writers.clustering import CollectionLinks, LanguageLinks
 from diarize.writers.grouping import Pairs
 from diarize.writers.known import MAX_LOG_RATIO, lacking_known_words, lined_up, reason_not_to_judge
-from diarize.writers.linking import CollectionLinks, LanguageLinks
 from diarize.writers.normalisation import background_sample
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Prose

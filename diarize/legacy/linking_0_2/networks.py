@@ -20,8 +20,8 @@ from diarize.models.archive import array_from, fingerprint, load_archive
 from diarize.models.perceptron import Perceptron
 from diarize.models.presets import PROSE_OF_0_2
 from diarize.text.document import Document
+from diarize.writers.model import Trials
 from diarize.writers.profiles import Profiles, Prose, batches, sampled_sentences
-from diarize.writers.trials import Trials
 
 CONTENTS = "contents.json"
 _NETWORKS = ("alone", "among", "likeness", "links", "classic")
