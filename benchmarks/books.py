@@ -7,6 +7,7 @@ from bisect import bisect_left
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import diarize
 from benchmarks import reporting
 from benchmarks.accuracy_tables import share
-from benchmarks.measuring import measure
+from benchmarks.measuring import measure, without_corpus
 from diarize.datasets.corpus import by_author
 from diarize.datasets.loading import data_folder
 from diarize.datasets.problem import Problem
@@ -26,15 +27,28 @@ from diarize.evaluation.tables import Grid
 from diarize.models.presets import PROSE_OF_0_2, load_model
 from diarize.spans import Turn
 from diarize.text.document import prepare
-from recipes.long_texts import UNSEEN_NOVELISTS, read_novels, splice_long, whole_writings
+from recipes.long_texts import UNSEEN_NOVELISTS, read_novels, splice_long, stretch, whole_writings
 from recipes.prose_corpora import split
 from recipes.sliver import sized
 
-# The novelists in a text, its words, the words of a turn, and the number of texts.
+
+class Splices(NamedTuple):
+    """`count` texts of so many `words`, each from `novels` by each of some `novelists`."""
+
+    novelists: int
+    novels: int
+    words: int
+    turn_words: tuple[int, int]
+    count: int
+    odds: tuple[float, ...] | None = None
+
+
 SETS = {
-    "Three novelists": (3, 40_000, (2000, 3500), 20),
-    "Two novelists, short turns": (2, 25_000, (500, 1500), 6),
-    "One novelist, three novels": (1, 30_000, (2000, 3500), 9),
+    "Three novelists": Splices(3, 3, 40_000, (2000, 3500), 20),
+    "Three novelists, one novel each": Splices(3, 1, 40_000, (2000, 3500), 20),
+    "Two novelists, short turns": Splices(2, 3, 25_000, (500, 1500), 6),
+    "A second novelist with a tenth": Splices(2, 1, 40_000, (2000, 3500), 12, (0.9, 0.1)),
+    "One novelist, three novels": Splices(1, 3, 30_000, (2000, 3500), 9),
 }
 # Corpora of which whole texts are joined. The first two are left out whole.
 COLLECTIONS = {
@@ -54,11 +68,16 @@ def novelists():
     return list(by_author(n for n in novels if n.author in UNSEEN_NOVELISTS).values())
 
 
-def texts_of(authors, n_authors, words, turn_words, count):
+def texts_of(authors, plan):
     rng = np.random.default_rng(1)
-    for index in range(count):
-        chosen = rng.permutation(len(authors))[:n_authors] if n_authors > 1 else [index]
-        yield splice_long([authors[i % len(authors)] for i in chosen], words, turn_words, rng)
+    for index in range(sized(plan.count, 1)):
+        chosen = rng.permutation(len(authors))[: plan.novelists] if plan.novelists > 1 else [index]
+        works = [authors[i % len(authors)] for i in chosen]
+        if plan.novels == 1:
+            works = [[own[rng.integers(len(own))]] for own in works]
+        yield splice_long(
+            works, plan.words, plan.turn_words, rng, odds=plan.odds, jumps=not plan.odds
+        )
 
 
 def judge_breaches(text, document, model):
@@ -74,6 +93,7 @@ def record_of(text, model):
     problem = Problem("book", text.text, "diarization", text.turns)
     record = measure(problem, model, "BC" if text.n_authors > 1 else "C")
     record["all one author"] = score(problem, [Turn(0, len(text.text), 0)])["bcubed_f"]
+    record["0.2.0"] = measure(problem, load_model(PROSE_OF_0_2), "C")["C"]
     record["breaches"], record["changes"] = judge_breaches(text, document, model)
     return record
 
@@ -82,7 +102,7 @@ def accuracy_row(name, records):
     each = range(len(records))
     means = [
         str(interval([r[key]["bcubed_f"] for r in records], each)) if key in records[0] else ""
-        for key in ("C", "B", "C blind")
+        for key in ("C", "B", "0.2.0", "C blind")
     ]
     right = sum(hit for r in records for _, hit, _ in r["breaches"])
     reported, true = (sum(len(r["breaches"]) for r in records), sum(r["changes"] for r in records))
@@ -114,10 +134,10 @@ def calibration_rows(records):
 def accuracy(model):
     authors = novelists()
     records = {
-        name: [record_of(text, model) for text in texts_of(authors, *plan, sized(count, 1))]
-        for name, (*plan, count) in SETS.items()
+        name: [record_of(text, model) for text in texts_of(authors, plan)]
+        for name, plan in SETS.items()
     }
-    heads = ["Texts", "k not given", "k given", "Three equal parts"]
+    heads = ["Texts", "k not given", "k given", "0.2.0, k not given", "Three equal parts"]
     heads += ["All one author", "k right"]
     rows = [accuracy_row(*item) for item in records.items()]
     scores = Grid([*heads, "Breaches right; changes"], rows)
@@ -188,29 +208,44 @@ def collections(model):
 
 
 def intruded(host, guest, words, rng):
-    """30,000 words of one novel, with `words` of another at a random paragraph."""
-    own = splice_long([[host]], 30_000, (30_000, 30_001), rng).text
-    other = splice_long([[guest]], words, (words, words + 1), rng).text if words else ""
+    """Up to 30,000 words of the `host` writings, with `words` of `guest` at a random paragraph."""
+    own = whole_writings([stretch(writing, 30_000, rng) for writing in host]).text
+    other = stretch(guest, words, rng).text + "\n\n" if words else ""
     start = own.index("\n\n", rng.integers(len(own) - 2)) + 2
     return own[:start] + other + own[start:], start, start + len(other)
 
 
+def long_hosts():
+    """By kind: hosts, each one writer's writings, and the writings that guests are from."""
+    novels = [novel for own in novelists() for novel in own]
+    found = {"Novels": ([[novel] for novel in 4 * novels], novels)}
+    for name in ("UK university", "Technical proposals, left out"):
+        writings = split().measured.get(COLLECTIONS[name], ())
+        works = by_author(writings).values()
+        hosts = [own for own in works if 12_000 < sum(w.text.count(" ") for w in own) < 40_000]
+        found[name] = hosts[:30], writings
+    return {name: (hosts[: sized(None, 1)], own) for name, (hosts, own) in found.items() if hosts}
+
+
 def intrusions(model):
-    novels, rng = [novel for own in novelists() for novel in own], np.random.default_rng(1)
-    hosts, rows = (2 * novels)[: sized(None, 1)], []
-    authors = [host.author for host in hosts]
-    for words in sized((0, 500, 5000), (500,)):
-        suspicious, located, sentences = [], [], []
-        for host in hosts:
-            guests = [novel for novel in novels if novel.author != host.author]
-            text, start, end = intruded(host, guests[rng.integers(len(guests))], words, rng)
-            check = diarize.find_intrusions(text, preset=model)
-            suspicious.append(check.verdict == "suspicious")
-            located.append(any(p.start < end and start < p.end for p in check.passages))
-            foreign = [start <= sentence.start < end for sentence in check.sentences]
-            sentences += zip(check.sentence_scores, foreign, strict=True)
-        means = [f"{mean:.3f}" for mean in np.mean(sentences, axis=0)]
-        rows.append([f"{words:,}", share(suspicious, authors), share(located, authors), *means])
+    rng, rows = np.random.default_rng(1), []
+    for name, (hosts, writings) in long_hosts().items():
+        authors, corpus = [host[0].author for host in hosts], hosts[0][0].corpus
+        own = model if name == "Novels" else without_corpus(model, corpus)
+        for words in sized((0, 500, 5000 if name == "Novels" else 2000), (500,)):
+            suspicious, located, sentences = [], [], []
+            for host in hosts:
+                others = [w for w in writings if w.author != host[0].author]
+                guests = [w for w in others if w.text.count(" ") >= sized(words, 0)]
+                text, start, end = intruded(host, guests[rng.integers(len(guests))], words, rng)
+                check = diarize.find_intrusions(text, preset=own)
+                suspicious.append(check.verdict == "suspicious")
+                located.append(any(p.start < end and start < p.end for p in check.passages))
+                foreign = [start <= sentence.start < end for sentence in check.sentences]
+                sentences += zip(check.sentence_scores, foreign, strict=True)
+            means = [f"{mean:.3f}" for mean in np.mean(sentences, axis=0)]
+            shares = share(suspicious, authors), share(located, authors)
+            rows.append([f"{name}: {words:,}", *shares, *means])
     heads = ["Foreign words", "Suspicious at 5%", "And located", "Mean sentence score", "Came true"]
     return {"Intrusions": Grid(heads, rows)}
 
@@ -236,9 +271,10 @@ def cost_of(call, short_texts, long_text):
 
 def cost(_):
     authors = novelists()
-    short = [text.text for text in texts_of(authors, 3, 20_000, (2000, 3500), sized(4, 2))]
-    (long,) = texts_of(authors, 3, sized(200_000, 20_000), (2000, 3500), 1)
-    short = [text[: len(long.text) // 10] for text in short]
+    plan = SETS["Three novelists"]._replace(words=sized(200_000, 20_000), count=1)
+    (long,) = texts_of(authors, plan)
+    tenth = len(long.text) // 10
+    short = [long.text[start * tenth :][:tenth] for start in range(sized(6, 2))]
     rows = []
     for call in CALLS[: sized(None, 1)]:
         # In a process of its own, so that the peak is that of the call.

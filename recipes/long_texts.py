@@ -64,8 +64,9 @@ class LongText:
         return tuple(Turn(run[0].start, run[-1].end, run[0].author) for run in runs)
 
     def as_problem(self, corpus: str, group: str = "") -> Problem:
-        """One writer's several works count as honest, as the chapters of a thesis would."""
-        kind = "mixed" if self.n_authors > 1 else "honest"
+        """One writer's several works are of the kind "shifted", as they are in an essay."""
+        is_one_work = len({turn.author for turn in self.sources}) == 1
+        kind = "mixed" if self.n_authors > 1 else "honest" if is_one_work else "shifted"
         seams = tuple(turn.start for turn in self.sources[1:])
         truth, language = self.turns, self.language
         return Problem(

@@ -1,6 +1,6 @@
 """The recipes of the presets, and of the network that they share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -14,20 +14,30 @@ from diarize.datasets.loading import NAMES, data_folder, load
 from diarize.datasets.problem import Problem
 from diarize.datasets.splicing import untouched
 from diarize.models.archive import write_archive
-from diarize.models.calibration import Calibration, ReferenceDocument
+from diarize.models.calibration import LONG, WINDOW, Calibration, ReferenceDocument
 from diarize.models.core import Core, Search, network_parts
 from diarize.models.model import Model
 from diarize.models.presets import Preset
 from diarize.models.terms import NON_COMMERCIAL, SHARE_ALIKE
-from diarize.training.examples import make_examples
+from diarize.network.model import Network
+from diarize.pipeline.interruptions import ANALYSES
+from diarize.training.examples import Example, make_examples
 from diarize.training.fitting import fit_model, with_reference
-from diarize.training.stages import fit_core, settings_like
+from diarize.training.stages import fit_core, fit_interruptions, settings_like
 from recipes.catalogue import RECIPES, latest
 from recipes.generated.fitting import fit_generated
+from recipes.long_problems import (
+    collections,
+    long_honest_problems,
+    novel_problems,
+    uneven_collection,
+    window_problems,
+    windows,
+)
 from recipes.long_texts import UNSEEN_NOVELISTS, read_novels
 from recipes.network.fitting import Effort, fit_networks
 from recipes.network.samples import balanced
-from recipes.network.seams import fit_seam_head
+from recipes.network.seams import SeamHead, fit_seam_head
 from recipes.prose_corpora import (
     COMMERCIAL,
     LEFT_OUT,
@@ -37,13 +47,7 @@ from recipes.prose_corpora import (
     split,
     training_prose,
 )
-from recipes.prose_problems import (
-    collections,
-    drawn,
-    fold_problems,
-    long_honest_problems,
-    novel_problems,
-)
+from recipes.prose_problems import drawn, fold_problems
 from recipes.sliver import sized
 
 _SEARCH = Search(
@@ -53,10 +57,16 @@ _SEARCH = Search(
     runs=40,
     compared_words=6000,
     divided_handicap=1.0,
+    familiar_distance=2.1,
+    novelty_shifts=(5.5, 3.5),
 )
 # Of the first fold, on which the regressions are fitted too, and of each other one.
 _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
-_FIRST_FOLD, _LONG_REFERENCE = "fold-0", 90
+# The uneven collections of each fold, and the weight of a long text in the regressions.
+_UNEVEN, _WEIGHT_OF_LONG = 55, 4
+# The most windows of long texts from a corpus: in a fold, of the novels, and in the reference.
+_WINDOWS, _WINDOWS_OF_NOVELS, _REFERENCE_WINDOWS = 18, 240, 250
+_FIRST_FOLD, _LONG_REFERENCE = "fold-0", 130
 # In these languages, writers left out show that the stated rate holds.
 _WITH_VERDICTS = ("de", "el", "en", "es", "fr", "nl", "pt", "uk")
 # The same for a model that knows no English student's essay, and where its allowance starts.
@@ -102,36 +112,78 @@ def _novels() -> list[Writing]:
     return [n for n in read_novels(data_folder() / "novels") if n.author not in UNSEEN_NOVELISTS]
 
 
-def _problems(folds: Sequence[Sequence[Writing]], size: float) -> list[Problem]:
+def _problems(
+    folds: Sequence[Sequence[Writing]], size: float
+) -> tuple[list[Problem], list[Problem]]:
+    """The problems that every part learns from, and further ones that the network never sees."""
     texts = {w: training_prose()[w] for fold in folds for w in fold if w in training_prose()}
     shares, chosen = corpus_shares(texts), list(enumerate(balanced(folds, texts)))
     splices = [sized(round(size * count), 20) for count in _SPLICES]
     problems = [p for n, fold in chosen for p in fold_problems(n, fold, shares, splices[n > 0])]
+    further = []
     for number, fold in chosen:
-        count = round(size * _COLLECTIONS[number > 0])
-        problems += collections(f"fold-{number}", fold, shares, count)
-    return problems + novel_problems(_FIRST_FOLD, _novels(), sized(_BOOKS, 4))
+        group, count = f"fold-{number}", round(size * _COLLECTIONS[number > 0])
+        problems += collections(group, fold, shares, count)
+        further += collections(group, fold, shares, round(size * _UNEVEN), uneven_collection)
+    return problems + novel_problems(_FIRST_FOLD, _novels(), sized(_BOOKS, 4)), further
 
 
 def _fit_by_style(variant: Variant) -> Model:
     networks = fit_networks(variant.name, variant.folds, variant.effort)
-    core, problems = Core(networks[None], _SEARCH, {}), _problems(variant.folds, variant.size)
+    core = Core(networks[None], _SEARCH, {})
+    problems, further = _problems(variant.folds, variant.size)
     by_group = {f"fold-{fold}": network for fold, network in networks.items()}
-    examples = make_examples(problems, core, prose_only=True, networks=by_group, progress=progress)
-    with_head = fit_seam_head(examples)
-    core.network, whole = with_head(core.network), {n: with_head(n) for n in networks.values()}
+    examples = make_examples(
+        problems + further, core, prose_only=True, networks=by_group, progress=progress
+    )
+    excluded = set(map(id, further))
+    of_network = [example for example in examples if id(example.problem) not in excluded]
+    head = kept(f"{variant.name}-seam-head", lambda: fit_seam_head(of_network))
+    core.network = head.added_to(core.network)
+    whole = {network: head.added_to(network) for network in networks.values()}
     for analysis in (example.analysis for example in examples):
         analysis.sentences = replace(analysis.sentences, network=whole[analysis.sentences.network])
     # The encoder has not seen the first fold, so only that shows how sure it may be of new writers.
-    unseen = [example for example in examples if example.problem.group == _FIRST_FOLD]
-    fit_core(examples, core, calibrating=unseen, progress=progress)
+    # It has too few writers with many texts, so the long texts of all folds count.
+    calibrating = [
+        replace(
+            example,
+            weight=example.weight * (_WEIGHT_OF_LONG if example.problem.name == LONG else 1),
+            could_have_more=example.problem.corpus != "novels",
+        )
+        for example in examples
+        if example.problem.group == _FIRST_FOLD or example.problem.name == LONG
+    ]
+    fit_core(examples, core, calibrating=calibrating, progress=progress)
     settings = settings_like("prose", variant.name, examples)
     return Model(settings=settings, core=core, calibration=Calibration("", "", ()))
 
 
 def _by_style(variant: Variant) -> Model:
-    """All of the model but its scorer of generated text and its reference."""
+    """The network, the outlier scorer, and the regressions of an essay and of a whole book."""
     return kept(f"{variant.name}-by-style", lambda: _fit_by_style(variant))
+
+
+def _fold_networks(variant: Variant, core: Core) -> dict[str, Network]:
+    """By group, the network whose comparison and backgrounds have not seen that fold."""
+    networks = fit_networks(variant.name, variant.folds, variant.effort)
+    head = SeamHead.of(core.network)
+    return {f"fold-{fold}": head.added_to(network) for fold, network in networks.items()}
+
+
+def _with_interruptions(variant: Variant) -> Model:
+    """All of the model but its scorer of generated text and its reference."""
+    model = _by_style(variant)
+    assert model.core is not None
+    problems = window_problems(_FIRST_FOLD, _novels(), sized(_WINDOWS_OF_NOVELS, 3))
+    for number, fold in enumerate(variant.folds):
+        problems += window_problems(f"fold-{number}", fold, sized(_WINDOWS, 1))
+    by_group = _fold_networks(variant, model.core)
+    examples = make_examples(
+        problems, model.core, prose_only=True, networks=by_group, kind=ANALYSES[WINDOW]
+    )
+    fit_interruptions(examples, model.core, progress)
+    return model
 
 
 def _raised(one: ReferenceDocument, odds: float, model: Model) -> ReferenceDocument:
@@ -168,21 +220,37 @@ def for_students(model: Model, length_allowance: float) -> Model:
     return replace(model, calibration=calibration)
 
 
+def _reference_examples(variant: Variant, core: Core) -> Iterator[Example]:
+    """Untouched texts, long texts and their windows, by writers that are new to the network."""
+    writings = variant.usable(writing for own in split().measured.values() for writing in own)
+    counts = {w.corpus: variant.reference_texts[w.corpus not in STUDENTS] for w in writings}
+    stretches = windows([*writings, *_novels()], np.random.default_rng(0))
+    of_stretches = {writing.corpus: sized(_REFERENCE_WINDOWS, 2) for writing in stretches}
+    for kind, texts, most in (("honest", writings, counts), (WINDOW, stretches, of_stretches)):
+        chosen = enumerate(drawn(texts, most, np.random.default_rng(0)))
+        problems = [untouched(writing, str(number), "") for number, writing in chosen]
+        yield from make_examples(problems, core, prose_only=True, kind=ANALYSES[kind])
+    problems = long_honest_problems(writings, _novels(), sized(_LONG_REFERENCE, 2))
+    # The measured writers have too few long texts to show a tail.
+    for number, fold in enumerate(variant.folds):
+        own = long_honest_problems(fold, (), sized(_LONG_REFERENCE, 1))
+        problems += [replace(problem, group=f"fold-{number}") for problem in own]
+    by_group = _fold_networks(variant, core)
+    yield from make_examples(
+        problems, core, prose_only=True, networks=by_group, kind=ANALYSES[LONG]
+    )
+
+
 def fit_variant(variant: Variant) -> Model:
-    """The reference is drawn from the measured writers, from whom no part has learned."""
     generated = kept(
         f"generated-{variant.name}",
         lambda: fit_generated(split().folds, commercial=variant.is_commercial),
     )
     terms = SHARE_ALIKE if variant.is_commercial else NON_COMMERCIAL
-    model = replace(_by_style(variant), generated=generated, terms=terms)
+    model = kept(f"{variant.name}-with-interruptions", lambda: _with_interruptions(variant))
+    model = replace(model, generated=generated, terms=terms)
     assert model.core is not None
-    writings = variant.usable(writing for own in split().measured.values() for writing in own)
-    counts = {w.corpus: variant.reference_texts[w.corpus not in STUDENTS] for w in writings}
-    chosen = drawn(writings, counts, np.random.default_rng(0))
-    problems = [untouched(writing, str(number), "") for number, writing in enumerate(chosen)]
-    problems += long_honest_problems(writings, _novels(), sized(_LONG_REFERENCE, 2))
-    examples = make_examples(problems, model.core, prose_only=True, progress=progress)
+    examples = _reference_examples(variant, model.core)
     model = with_reference(model, examples, "one-author texts of many genres", _WITH_VERDICTS)
     model = with_allowance(model, variant.allowance)
     return for_students(model, variant.length_allowance) if variant.length_allowance else model

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +17,10 @@ from diarize.files import write_whole
 from diarize.stored import restore
 
 FORMAT_VERSION = 1
-# The kind of a long text that was scored as a whole, by the odds of its being divided.
+# The kind of a long text that was scored as a whole, for chapters.
 LONG = "long"
+# The kind of a window of a long text, scored for passages.
+WINDOW = "window"
 _MAX_BYTES = 100_000_000
 # Shrinks the trend with length. In a reference of one length, the tested text would set it alone.
 _RIDGE = 4
@@ -103,6 +105,13 @@ class Calibration:
         """How many one-author documents it holds the scores of."""
         return len({one.document for one in self.known if one.kind == "honest"})
 
+    @cached_property
+    def of_windows(self) -> "Calibration | None":
+        """The reference for the windows of a long text, if there are documents of that kind."""
+        known = tuple(one._replace(kind="honest") for one in self.known if one.kind == WINDOW)
+        own = replace(self, description="stretches of long one-author texts", known=known)
+        return replace(own, neighbours=len(known)) if known else None
+
     def rank(
         self, score: float, words: int, language: str, sections: int, by_trend: bool = False
     ) -> Rank | None:
@@ -151,7 +160,8 @@ class Calibration:
     def longest(self, language: str) -> int:
         """The words of the longest document that a text in `language` is compared with."""
         kinds = self._comparable(language)
-        return max((int(own.max()) for kind, (_, own) in kinds.items() if kind != LONG), default=0)
+        lengths = (own for kind, (_, own) in kinds.items() if kind not in (LONG, WINDOW))
+        return max((int(own.max()) for own in lengths), default=0)
 
     def _p_values(
         self,

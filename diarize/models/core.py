@@ -46,6 +46,8 @@ class Search:
         runs: How many runs of blocks the outlier scorer weighs.
         compared_words: A larger set of blocks is thinned to this before it is compared.
         divided_handicap: In the verdict, the log odds of a divided text are lowered by this.
+        familiar_distance: Up to this, a text is of a genre that the network knows. See `novelty`.
+        novelty_shifts: What is added to the comparison's two log odds in a book of novelty 1.
     """
 
     least_seam: float
@@ -54,6 +56,8 @@ class Search:
     runs: int
     compared_words: int
     divided_handicap: float
+    familiar_distance: float = 2.1
+    novelty_shifts: tuple[float, ...] = (5.5, 3.5)
 
 
 def network_parts(network: Network) -> dict[str, bytes]:

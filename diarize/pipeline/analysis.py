@@ -18,9 +18,10 @@ from diarize.features.matrices import one_hot
 from diarize.features.syntax import syntax_rates
 from diarize.features.table import Table
 from diarize.models.core import Core
+from diarize.models.generated import GeneratedTextModel
 from diarize.network.encoding import Encoded
 from diarize.pipeline import several
-from diarize.pipeline.blocks import Blocks, block_edges, either, named_odds
+from diarize.pipeline.blocks import Blocks, block_edges, either, named_odds, novelty
 from diarize.pipeline.generated import GeneratedText
 from diarize.pipeline.hmm import HmmFit, fit_hmm
 from diarize.pipeline.method import Request
@@ -37,6 +38,10 @@ _NEGLIGIBLE, _UNLIKELY = 0.02, 0.2
 _UNTRIED = 0.3
 # The outlier scorer favours short passages, so its best sets are weighed by the pairs as well.
 _STARTS, _WEIGHT_OF_BCUBED = 12, 12
+# In a book's linkage, the weight of the sections' affinity beside the blocks' log probabilities.
+_WEIGHT_OF_SECTIONS = 10
+# From this many words, the log odds of generated text fall by the margin times the text's novelty.
+_SHOWS_ITS_GENRE, _GENERATED_MARGIN = 3000, 3
 
 
 def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
@@ -73,6 +78,12 @@ class Analysis:
 
     def _values(self, name: str, table: Table) -> NDArray[np.float64]:
         return self.core.regressions[name].values(table)
+
+    def score_generated(self, document: Document, model: GeneratedTextModel | None) -> None:
+        """Set `generated`. Its scorer is too sure in a far genre, which a long text can show."""
+        is_long = self.sentences.words.sum() > _SHOWS_ITS_GENRE
+        margin = _GENERATED_MARGIN * novelty(self.sentences, self.core.search) if is_long else 0
+        self.generated = GeneratedText.of(document, model, self.units, margin)
 
     # Seams and blocks
 
@@ -130,7 +141,11 @@ class Analysis:
 
     @cached_property
     def partitions(self) -> dict[int, NDArray[np.int64]]:
-        return agglomerate(self.same_author, self.blocks.shares)
+        blocks, affinity = self.blocks, np.zeros(1)
+        if blocks.book_weight:
+            of_block, weight = blocks.sections.of_block, _WEIGHT_OF_SECTIONS * blocks.book_weight
+            affinity = weight * blocks.sections.affinity[np.ix_(of_block, of_block)]
+        return agglomerate(self.same_author, blocks.shares, affinity)
 
     # Task A
 
@@ -161,9 +176,11 @@ class Analysis:
         return several.passage_table(self.blocks, self.excess)
 
     def divided_table(self) -> Table:
-        return several.divided_table(
+        table = several.divided_table(
             self.blocks, self.same_author, self.partitions, self.outlier_table, self.candidate_odds
         )
+        halves = several.separation_table(self.blocks, self.partitions[2])
+        return Table.side_by_side([table, halves])
 
     @cached_property
     def divided_odds(self) -> float:
@@ -174,7 +191,7 @@ class Analysis:
     def _generated_odds(self) -> float:
         return self.generated.odds_beside_style if self.generated else -np.inf
 
-    @property
+    @cached_property
     def suspicion(self) -> float:
         """The verdict's statistic, as log odds. A check looks mostly for passages."""
         divided = self.divided_odds - self.core.search.divided_handicap
@@ -206,13 +223,16 @@ class Analysis:
         to_main = blocks.mean_odds(np.eye(len(blocks)), 1.001 - shares[None])[:, :, 0]
         return Table.of(columns | dict(zip(ODDS, to_main, strict=True)), len(blocks))
 
+    def _foreign_by_style(self) -> NDArray[np.float64]:
+        return expit(self._values("foreign", self.foreign_table()))
+
     @cached_property
     def foreign(self) -> NDArray[np.float64]:
         """For each block, the probability that it is not the main author's, if there are several.
 
         Beside a language model, the main author is the person, however little they wrote.
         """
-        by_style, own = expit(self._values("foreign", self.foreign_table())), self.generated_blocks
+        by_style, own = self._foreign_by_style(), self.generated_blocks
         if own @ self.blocks.shares > 0.5:
             return np.where(own, max(self._p_generated, 0.5), 0.0)
         return by_style + own * self._p_generated * (1 - by_style)
@@ -292,7 +312,8 @@ class Analysis:
             "size: words, log": np.log(blocks.words.sum()),
             "count: k, log": np.log(k),
         }
-        return blocks.by_length(columns, 1)
+        closest = several.separation_table(blocks, labels)
+        return Table.side_by_side([blocks.by_length(columns, 1), closest])
 
     def count_probabilities(self, fewest: int, most: int) -> dict[int, float]:
         """The loop over k. Each step gives the probability of k or more, given k - 1 or more."""
@@ -327,7 +348,7 @@ class Analysis:
             "count: k, log": np.log(k),
             "outliers: several authors": self.p_several,
         }
-        return Table.of(columns, len(blocks))
+        return blocks.by_length(columns, len(blocks))
 
     def breaches_table(self, k: int, probabilities: Mapping[int, float]) -> Table:
         """A row for each border of the fit for `k` authors, whose `probabilities` are given."""
@@ -367,7 +388,11 @@ class Analysis:
 
 
 def encoded_analysis(
-    document: Document, core: Core, annotator: Annotator | None, embeddings: NDArray | None
+    document: Document,
+    core: Core,
+    annotator: Annotator | None,
+    embeddings: NDArray | None,
+    kind: type[Analysis] = Analysis,
 ) -> Analysis:
     """Encode `document`. `embeddings` are a transformer's, with a row for each sentence."""
     units = core.network.tokenised(document.prose, document.language)
@@ -377,7 +402,7 @@ def encoded_analysis(
         added["syntax"] = Table.of({name: own / units.words for name, own in counts.items()}, size)
     if embeddings is not None:
         added["transformer"] = Table(tuple(map(str, range(embeddings.shape[1]))), embeddings)
-    return Analysis(
+    return kind(
         units,
         core.network.encode(units, document.language),
         np.array(document.opens_paragraph),
@@ -387,14 +412,14 @@ def encoded_analysis(
     )
 
 
-def analyse(request: Request) -> Analysis:
+def analyse(request: Request, kind: type[Analysis] = Analysis) -> Analysis:
     """The analysis of the request's document, with all that its model holds."""
     document, model = request.document, request.model
     assert model.core is not None
     encoders = None if model.changes else model.encoders
     embeddings = encoders.embed(document.prose, document.language) if encoders else None
-    analysis = encoded_analysis(document, model.core, request.annotator, embeddings)
-    analysis.generated = GeneratedText.of(document, model.generated, analysis.units)
+    analysis = encoded_analysis(document, model.core, request.annotator, embeddings, kind)
+    analysis.score_generated(document, model.generated)
     if model.line_scorer:
         analysis.posts = Posts.of(document, model.line_scorer)
     return analysis

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from diarize.features.background import TEXT_AXES
 from diarize.features.comparison import ODDS
 from diarize.features.matrices import members_between, one_hot
 from diarize.features.table import Table
 from diarize.models.core import Search
 from diarize.network.encoding import Encoded
+from diarize.pipeline.sections import Sections, section_labels
 
 # A gap beside a likelier one is cut only if it is this likely itself, or opens a paragraph.
 _LIKELY = 0.15
@@ -23,6 +25,8 @@ _STRETCH_WORDS = 500
 _FINEST = 400
 # Between these numbers of words, a text goes over from an essay to a book.
 _LONG_WORDS = (5_000, 15_000)
+# Novelty grows with length, so it is measured on stretches of this many words.
+_NOVELTY_WORDS = 1500
 
 
 def _cuts(priority: NDArray, before: NDArray, total: float, count: int, most: int) -> list[int]:
@@ -70,6 +74,19 @@ def block_edges(
     before = words.cumsum()
     cuts = _cuts(priority[gaps], before[gaps], before[-1], int(count), search.max_blocks)
     return np.concatenate([[0], gaps[cuts] + 1, [len(words)]])
+
+
+def novelty(sentences: Encoded, search: Search) -> float:
+    """0 for a text of a genre that the network knows, and up to 1 for one far from them all.
+
+    It is the log distance of the text's stretches from the background's mean, beyond the usual.
+    """
+    before, background = sentences.words.cumsum(), sentences.background
+    cuts = np.linspace(0, before[-1], max(round(before[-1] / _NOVELTY_WORDS), 1) + 1)[1:-1]
+    edges = np.unique([0, *before.searchsorted(cuts), len(before)])
+    counts = sentences.counts.merged(members_between(edges))
+    axes = background.styles(counts.uses(background.style_keys), counts.words)[1][:, :TEXT_AXES]
+    return float(np.clip(np.log1p((axes**2).sum(axis=1)).mean() - search.familiar_distance, 0, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,37 +160,57 @@ class Blocks:
         """The comparison's inputs for each pair of rows `first` and `second` of `sets`."""
         return self.encoded.pair_measures(self._thinned(sets), first, second)
 
+    @cached_property
+    def _genre_shift(self) -> NDArray[np.float64]:
+        """What is added to the `ODDS` of a long text: far from the known genres, all parts of a
+        text look alike to the network, whoever wrote them."""
+        if not self.book_weight:
+            return np.zeros(len(ODDS))
+        shifts = np.array(self.search.novelty_shifts)
+        return self.book_weight * novelty(self.sentences, self.search) * shifts
+
     def compare(self, sets: NDArray[np.bool_], first: NDArray, second: NDArray) -> NDArray:
         """Pairs by `ODDS`, for pairs as in `measures`."""
-        return self.encoded.pair_odds(self._thinned(sets), first, second)
+        return self.encoded.pair_odds(self._thinned(sets), first, second) + self._genre_shift
 
-    @cached_property
-    def _sections(self) -> NDArray[np.int64]:
-        """The section of each block. Sections lie between the seams that are likelier than not."""
-        return np.append(0, np.cumsum(self.strengths > 0.5))
-
-    @cached_property
-    def _odds(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """`ODDS` by blocks by blocks, and by sections by sections. The diagonals are 0."""
-        size, sections = len(self), one_hot(self._sections)
-        pairs = np.hstack(
-            [np.triu_indices(size, 1), np.add(np.triu_indices(len(sections), 1), size)]
-        )
-        sets = np.concatenate([np.eye(size, dtype=bool), sections])
+    def _compare_all(self, sets: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """`ODDS` by sets by sets, with 0 for a set against itself."""
+        first, second = np.triu_indices(len(sets), 1)
         odds = np.zeros((len(ODDS), len(sets), len(sets)))
-        odds[:, pairs[0], pairs[1]] = odds[:, pairs[1], pairs[0]] = self.compare(sets, *pairs).T
-        return odds[:, :size, :size], odds[:, size:, size:]
+        if len(first):
+            odds[:, first, second] = odds[:, second, first] = self.compare(sets, first, second).T
+        return odds
 
-    @property
+    @cached_property
     def pair_odds(self) -> NDArray[np.float64]:
         """`ODDS` by blocks by blocks, with 0 for a block against itself."""
-        return self._odds[0]
+        return self._compare_all(np.eye(len(self), dtype=bool))
+
+    @cached_property
+    def sections(self) -> Sections:
+        labels = section_labels(self.pair_odds[0], self.words, self.strengths, self.book_weight)
+        return Sections(labels, np.bincount(labels, self.words), self._compare_all(one_hot(labels)))
 
     def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
         """`ODDS` by rows by rows: the mean over pairs of blocks, by two arrays of their weights."""
         first, second = (side * np.sqrt(self.words) for side in (first, second))
         pairs = first.sum(axis=1)[:, None] * second.sum(axis=1) - first @ second.T
         return first @ self.pair_odds @ second.T / np.maximum(pairs, 1e-6)
+
+    def paired_mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
+        """`ODDS` by rows: the diagonal of `mean_odds`."""
+        first, second = (side * np.sqrt(self.words) for side in (first, second))
+        pairs = first.sum(axis=1) * second.sum(axis=1) - (first * second).sum(axis=1)
+        return (first @ self.pair_odds * second).sum(axis=2) / np.maximum(pairs, 1e-6)
+
+    def distances(self, sets: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
+        """Sets by blocks: the words from a block on to the set's start, and back to its end.
+
+        They are negative for a block that does not lie on that side.
+        """
+        ends = self.words.cumsum()
+        starts, last = ends - self.words, len(self) - 1 - sets[:, ::-1].argmax(axis=1)
+        return starts[sets.argmax(axis=1), None] - ends, starts - ends[last, None]
 
     @cached_property
     def book_weight(self) -> float:
@@ -197,7 +234,8 @@ class Blocks:
         before = np.append(0, np.log1p(-self.strengths).cumsum())
         unbroken = np.exp(-np.abs(before[:, None] - before))
         joined = unbroken[first, second].clip(1e-3, 0.999)
-        is_apart = self._sections[:, None] != self._sections
+        of_block = self.sections.of_block
+        is_apart = of_block[:, None] != of_block
         columns = {
             "seam: none between": joined,
             "seam: none between, log": np.log(joined),
@@ -205,7 +243,7 @@ class Blocks:
             "seam: in two sections": is_apart[first, second],
         }
         own, near = self.pair_odds, self.mean_odds(unbroken, unbroken)
-        sections = self._odds[1][:, self._sections][:, :, self._sections]
+        sections = self.sections.odds[:, of_block][:, :, of_block]
         # What each block scores against the text's other parts, to set its pairs against.
         others = is_apart * self.shares
         usual = (sections * others).sum(axis=2) / np.maximum(others.sum(axis=1), 1e-9)

@@ -18,20 +18,28 @@ from diarize.text.document import Document
 
 @dataclass(frozen=True, eq=False)
 class GeneratedText:
-    """A model of generated text, and its log odds for one document's sentences."""
+    """A model of generated text, and its log odds for one document's sentences.
+
+    `margin` is subtracted from the log odds of the best set of sentences.
+    """
 
     model: GeneratedTextModel
     odds: SentenceOdds
+    margin: float = 0
 
     @classmethod
     def of(
-        cls, document: Document, model: GeneratedTextModel | None, units: Units | None = None
+        cls,
+        document: Document,
+        model: GeneratedTextModel | None,
+        units: Units | None = None,
+        margin: float = 0,
     ) -> "GeneratedText | None":
         """Score `document`, whose tokens are `units` if given. None for another language."""
         if model is None or document.language != model.ngrams.language or not document.prose:
             return None
         units = units or Units(document.prose, document.language)
-        return cls(model, model.ngrams.odds(units, document.opens_paragraph))
+        return cls(model, model.ngrams.odds(units, document.opens_paragraph), margin)
 
     @property
     def _thresholds(self) -> Thresholds:
@@ -39,7 +47,8 @@ class GeneratedText:
 
     @cached_property
     def best(self) -> BestSet:
-        return best_set(self.odds, self.model.sets)
+        best = best_set(self.odds, self.model.sets)
+        return best._replace(log_odds=best.log_odds - self.margin)
 
     @property
     def probability(self) -> float:

@@ -1,24 +1,24 @@
 """Task A: the passages that may be someone else's, and the verdict."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from diarize.models.calibration import LONG, Calibration
+from diarize.models.calibration import LONG, WINDOW, Calibration
 from diarize.models.settings import Settings
 from diarize.pipeline.analysis import Analysis, analyse
 from diarize.pipeline.applicability import kind_notes, language_notes, seems_another_language
 from diarize.pipeline.evidence import Explainer, generated_evidence
 from diarize.pipeline.generated import GeneratedText
+from diarize.pipeline.interruptions import ANALYSES
 from diarize.pipeline.method import FlaggedRun, IntrusionsAnswer, Request
 from diarize.pipeline.offsets import true_runs
-from diarize.pipeline.verdict import CHAPTERS_PASS, Judgement, judge, too_short
-from diarize.pipeline.windows import reported, sections_of, window
+from diarize.pipeline.verdict import Judgement, judge, too_short
+from diarize.pipeline.windows import reported, sections_of, window, with_margins
 from diarize.results import Evidence
 from diarize.text.document import Document
 
@@ -26,18 +26,18 @@ from diarize.text.document import Document
 _LIKELY, _SHARE_OF_BEST = 0.45, 0.55
 # Beside a language model's passage, a block by a person must be this likely to be foreign.
 _BESIDE_A_MODEL = 0.8
-# The share of the rate that goes to a long text as a whole. Its sections share the rest.
-_SHARE_OF_THE_WHOLE = 0.3
-# With more sections, each has so little of the rate that most foreign passages would pass.
-_MOST_SECTIONS = 16
+# The share of the rate that goes to a long text as a whole. Its windows share the rest.
+_SHARE_OF_THE_WHOLE = 0.4
+# With more windows, each has so little of the rate that most foreign passages would pass.
+_MOST_WINDOWS = 16
 _NO_POWER = (
     "Nothing stood out, but in a text of this length most foreign passages would pass unseen. "
     "Check its chapters one by one."
 )
 
 
-class _Section(NamedTuple):
-    """What one section shows. Its arrays begin at the document's judged sentence `start`."""
+class _Part(NamedTuple):
+    """What a window or the whole text shows. Its arrays begin at judged sentence `start`."""
 
     start: int
     statistic: float
@@ -54,9 +54,16 @@ def statistic(odds: float, settings: Settings) -> float:
 
 
 def judge_sections(
-    request: Request, sections: Sequence[tuple[float, int]], rate: float, own: Calibration | None
+    request: Request,
+    sections: Sequence[tuple[float, int]],
+    rate: float,
+    own: Calibration | None,
+    share: float = 1,
 ) -> Judgement:
-    """`sections` has the statistic and the words of each. `own` is the caller's calibration."""
+    """`sections` has the statistic and the words of each. `own` replaces the model's reference.
+
+    The sections get this `share` of the `rate`.
+    """
     document, model = request.document, request.model
     if reason := too_short(document, model.settings.verdict_words):
         return Judgement(notes=(reason,))
@@ -64,7 +71,8 @@ def judge_sections(
         # The reference is no guide to such a text. `language_notes` says so.
         return Judgement()
     scores, words = zip(*sections, strict=True)
-    return judge(scores, words, document.language, own or model.calibration, rate, by_trend=True)
+    reference = own or model.calibration
+    return judge(scores, words, document.language, reference, rate, by_trend=True, share=share)
 
 
 def borderline_notes(judgement: Judgement, p_several: float) -> list[str]:
@@ -91,7 +99,7 @@ def _flagged(analysis: Analysis) -> NDArray[np.bool_]:
 
 
 def _candidates(document: Document, analysis: Analysis, offset: int) -> list[FlaggedRun]:
-    """`offset` is the number of judged sentences before `document`, which is a section."""
+    """`offset` is the number of judged sentences before `document`, which may be a window."""
     blocks, flagged, is_generated = analysis.blocks, _flagged(analysis), analysis.generated_blocks
     explainer, rest, runs = Explainer.of(document, analysis.units), ~flagged, []
     for low, high in sorted([*true_runs(is_generated), *true_runs(flagged & ~is_generated)]):
@@ -113,14 +121,13 @@ def _candidates(document: Document, analysis: Analysis, offset: int) -> list[Fla
     return runs
 
 
-def _examine(request: Request, start: int, end: int, as_whole: bool) -> _Section:
+def _examine(request: Request, start: int, end: int, kind: str) -> _Part:
+    """Score the judged sentences from `start` up to `end` as the reference's `kind` was scored."""
     document = window(request.document, start, end)
-    analysis = analyse(replace(request, document=document))
-    return _Section(
+    analysis = analyse(replace(request, document=document), ANALYSES[kind])
+    return _Part(
         start,
-        statistic(
-            analysis.divided_odds if as_whole else analysis.suspicion, request.model.settings
-        ),
+        statistic(analysis.suspicion, request.model.settings),
         document.words,
         analysis.p_several,
         analysis.p_several * analysis.foreign[analysis.blocks.of_sentence],
@@ -130,39 +137,46 @@ def _examine(request: Request, start: int, end: int, as_whole: bool) -> _Section
 
 
 def _judge_long(
-    request: Request, sections: Sequence[_Section], rate: float, reference: Calibration
+    request: Request, parts: Sequence[_Part], rate: float, reference: Calibration
 ) -> Judgement:
     """Weighted Bonferroni tests: of each window, and of the whole text, which is the last."""
-    *windows, whole = sections
-    found = [(section.statistic, section.words) for section in windows]
-    own = None if reference is request.model.calibration else reference
-    judgement = judge_sections(request, found, rate * (1 - _SHARE_OF_THE_WHOLE), own)
-    of_whole = reference.rank_whole(whole.statistic)
-    if judgement.p_value is None or of_whole is None:
+    *windows, whole = parts
+    if seems_another_language(request.document):
+        return Judgement()
+    assert reference.of_windows is not None
+    found = [(part.statistic, part.words) for part in windows]
+    share = 1 - _SHARE_OF_THE_WHOLE
+    judgement = judge_sections(request, found, rate, reference.of_windows, share)
+    if judgement.p_value is None or (of_whole := reference.rank_whole(whole.statistic)) is None:
         return judgement
     of_whole /= _SHARE_OF_THE_WHOLE
-    can_flag_whole = (reference.rank_whole(math.inf) or 1) / _SHARE_OF_THE_WHOLE <= rate
     suspicious = (*judgement.suspicious_sections, *[len(windows)] * (of_whole <= rate))
     return replace(
         judgement,
         verdict="suspicious" if suspicious else "consistent",
-        p_value=min(judgement.p_value / (1 - _SHARE_OF_THE_WHOLE), of_whole, 1),
+        p_value=min(judgement.p_value, of_whole),
         suspicious_sections=suspicious,
-        notes=tuple(
-            note for note in judgement.notes if note != CHAPTERS_PASS or not can_flag_whole
-        ),
     )
 
 
-def _model_scores(request: Request, windows: Sequence[_Section]) -> NDArray[np.float64] | None:
-    found = [section.model_scores for section in windows if section.model_scores is not None]
-    if found and sum(map(len, found)) == len(request.document.judged):
-        return np.concatenate(found)
+def _model_scores(request: Request, windows: Sequence[_Part]) -> NDArray[np.float64] | None:
+    """Where windows overlap, a sentence has the higher of its probabilities."""
     scorer, document = request.model.generated, request.document
-    if scorer and not document.prose and document.language == scorer.ngrams.language:
-        return np.zeros(0)
+    if not scorer or document.language != scorer.ngrams.language:
+        return None
+    if windows:
+        return _highest(len(document.judged), [(w.start, w.model_scores) for w in windows])
     generated = GeneratedText.of(document, scorer)
-    return generated.sentence_probabilities if generated else None
+    return generated.sentence_probabilities if generated else np.zeros(0)
+
+
+def _highest(size: int, parts: Sequence[tuple[int, Any]]) -> NDArray[np.float64]:
+    """For each of `size` sentences, its highest score in `parts`: their starts and scores."""
+    found = np.zeros(size)
+    for start, scores in parts:
+        rows = slice(start, start + len(scores))
+        found[rows] = np.maximum(found[rows], scores)
+    return found
 
 
 def _apart(runs: Sequence[FlaggedRun]) -> list[FlaggedRun]:
@@ -184,37 +198,35 @@ def find_passages(
     document, model = request.document, request.model
     is_short = too_short(document, model.settings.verdict_words)
     spans = [] if is_short else sections_of(document, model.settings)
-    reference, steps = calibration or model.calibration, [(*span, False) for span in spans]
-    if len(spans) > 1 and any(one.kind == LONG for one in reference.known):
-        steps.append((0, len(document.judged), True))
-    sections = [_examine(request, *step) for step in reported(steps, "Checking", request.progress)]
-    if len(steps) > len(spans):
-        judgement = _judge_long(request, sections, false_alarm_rate, reference)
+    reference = calibration or model.calibration
+    if is_long := len(spans) > 1 and reference.of_windows is not None:
+        steps = [(*span, WINDOW) for span in with_margins(document, spans)]
+        steps.append((0, len(document.judged), LONG))
     else:
-        found = [(section.statistic, section.words) for section in sections]
+        steps = [(*span, "honest") for span in spans]
+    parts = [_examine(request, *step) for step in reported(steps, "Checking", request.progress)]
+    if is_long:
+        judgement = _judge_long(request, parts, false_alarm_rate, reference)
+    else:
+        found = [(part.statistic, part.words) for part in parts]
         judgement = judge_sections(request, found, false_alarm_rate, calibration)
-    if len(spans) > _MOST_SECTIONS and judgement.verdict == "consistent":
+    if len(spans) > _MOST_WINDOWS and judgement.verdict == "consistent":
         judgement = Judgement(notes=(_NO_POWER, *judgement.notes))
-    shown = [
-        s for n, s in enumerate(sections) if n < len(spans) or n in judgement.suspicious_sections
-    ]
-    scores = np.zeros(len(document.judged))
-    for section in shown:
-        rows = slice(section.start, section.start + len(section.scores))
-        scores[rows] = np.maximum(scores[rows], section.scores)
+    flagged = judgement.suspicious_sections
+    shown = [part for n, part in enumerate(parts) if n < len(spans) or n in flagged]
     passages = [
-        run._replace(probability=run.probability * sections[index].p_several)
-        for index in judgement.suspicious_sections
-        for run in sections[index].runs
+        run._replace(probability=run.probability * parts[index].p_several)
+        for index in flagged
+        for run in parts[index].runs
     ]
-    notes = borderline_notes(judgement, sections[0].p_several) if len(sections) == 1 else []
+    notes = borderline_notes(judgement, parts[0].p_several) if len(parts) == 1 else []
     notes += [*judgement.notes, *language_notes(document, model), *kind_notes(document, model)]
     return IntrusionsAnswer(
-        scores=scores,
-        candidates=_apart([run for section in shown for run in section.runs]),
+        scores=_highest(len(document.judged), [(part.start, part.scores) for part in shown]),
+        candidates=_apart([run for part in shown for run in part.runs]),
         judgement=judgement,
         passages=_apart(passages),
-        model_scores=_model_scores(request, sections[: len(spans)]),
+        model_scores=_model_scores(request, parts[: len(spans)]),
         model=model.identity,
         notes=tuple(notes),
     )

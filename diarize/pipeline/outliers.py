@@ -16,16 +16,23 @@ _MAX_SHARE, _LEAST_WORDS = 0.55, 30
 _END_STRENGTH = 0.3
 # The groups of the divisions among up to this many authors are candidates too.
 _MAX_GROUPS = 4
+# A neighbour's weight falls by a factor of e over this many words.
+_NEAR_WORDS = 500
+
+
+def runs_of(blocks: Blocks, least: float, most: float) -> tuple[NDArray, NDArray, NDArray]:
+    """All runs of blocks with `least` to `most` words: their starts, their ends, and their sets."""
+    start, end = np.triu_indices(len(blocks) + 1, 1)
+    before = np.append(0, blocks.words.cumsum())
+    words = before[end] - before[start]
+    fits = (words >= least) & (words <= most)
+    start, end, places = start[fits], end[fits], np.arange(len(blocks))
+    return start, end, (places >= start[:, None]) & (places < end[:, None])
 
 
 def _runs(blocks: Blocks, same: NDArray) -> NDArray[np.bool_]:
     """The runs of blocks with the likeliest seams at their ends, and least like the rest."""
-    start, end = np.triu_indices(len(blocks) + 1, 1)
-    before = np.append(0, blocks.words.cumsum())
-    words = before[end] - before[start]
-    fits = (words >= _LEAST_WORDS) & (words <= _MAX_SHARE * before[-1])
-    start, end, places = start[fits], end[fits], np.arange(len(blocks))
-    runs = (places >= start[:, None]) & (places < end[:, None])
+    start, end, runs = runs_of(blocks, _LEAST_WORDS, _MAX_SHARE * blocks.words.sum())
     inside, outside = runs * blocks.shares, ~runs * blocks.shares
     across = (inside @ same * outside).sum(axis=1) / inside.sum(axis=1) / outside.sum(axis=1)
     strengths = np.pad(blocks.strengths, 1, constant_values=_END_STRENGTH)
@@ -70,8 +77,7 @@ def _place_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray
 def _pair_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]:
     """The mean odds between the set's blocks and the others, beside those within each side."""
     across, inside, outside = (
-        blocks.mean_odds(*sides).diagonal(axis1=1, axis2=2)
-        for sides in ((sets, ~sets), (sets, sets), (~sets, ~sets))
+        blocks.paired_mean_odds(*sides) for sides in ((sets, ~sets), (sets, sets), (~sets, ~sets))
     )
     inside = np.where(sets.sum(axis=1) > 1, inside, np.nan)
     measures = {
@@ -80,6 +86,29 @@ def _pair_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]
         "blocks outside": outside,
         "blocks across, over inside": across - inside,
         "blocks across, over outside": across - outside,
+    }
+    return named_odds(measures)
+
+
+def neighbourhood_odds(blocks: Blocks, sets: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
+    """Mean `ODDS` by sets: against the blocks just before or just after, whichever are more like
+    the set, and between those two. The second is NaN for a set at an end of the text."""
+    before, after = (np.exp(-abs(gap) / _NEAR_WORDS) * (gap >= 0) for gap in blocks.distances(sets))
+
+    def mean_odds(first: NDArray, second: NDArray) -> NDArray:
+        odds = blocks.paired_mean_odds(first, second)
+        return np.where(first.any(axis=1) & second.any(axis=1), odds, np.nan)
+
+    return np.fmin(mean_odds(sets, before), mean_odds(sets, after)), mean_odds(before, after)
+
+
+def _neighbourhood_columns(blocks: Blocks, sets: NDArray[np.bool_]) -> dict[str, NDArray]:
+    """The text goes on after an inserted passage, but not after a change of chapter."""
+    nearer, bridge = neighbourhood_odds(blocks, sets)
+    measures = {
+        "the nearer neighbour": nearer,
+        "between the neighbours": bridge,
+        "the nearer neighbour, over between them": nearer - bridge,
     }
     return named_odds(measures)
 
@@ -103,6 +132,7 @@ def outlier_table(blocks: Blocks, sets: NDArray[np.bool_], added: Mapping[str, T
     own = np.arange(len(sets))
     odds = blocks.compare(np.concatenate([sets, ~sets]), own, own + len(sets)).T
     columns = _place_columns(blocks, sets) | _pair_columns(blocks, sets)
+    columns |= _neighbourhood_columns(blocks, sets)
     for name, values in zip((*ODDS, "comparison: both"), (*odds, odds.sum(axis=0)), strict=True):
         columns[name] = values
         # How far a part usually lies from the rest depends on the writer and the genre.

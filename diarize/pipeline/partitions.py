@@ -42,7 +42,12 @@ def average_linkage(
         labels[labels == merged] = kept
 
 
-def agglomerate(same: NDArray, shares: NDArray) -> dict[int, NDArray[np.int64]]:
-    """For each k up to MAX_AUTHORS, the blocks in k groups, by linkage on log probabilities."""
-    steps = list(average_linkage(np.log(np.maximum(same, 1e-6)), shares))
+def agglomerate(
+    same: NDArray, shares: NDArray, affinity: NDArray | float = 0
+) -> dict[int, NDArray[np.int64]]:
+    """For each k up to MAX_AUTHORS, the blocks in k groups.
+
+    The linkage is on the log of the probabilities `same`, plus any further `affinity`.
+    """
+    steps = list(average_linkage(np.log(np.maximum(same, 1e-6)) + affinity, shares))
     return {k: labels for k, (labels, _) in enumerate(steps[::-1][:MAX_AUTHORS], 1)}

@@ -13,16 +13,16 @@ from scipy.special import logit, logsumexp
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.matrices import one_hot
 from diarize.features.table import Table
-from diarize.pipeline.blocks import Blocks, either, named_odds
+from diarize.pipeline.blocks import Blocks, either
 from diarize.pipeline.partitions import expected_bcubed
+from diarize.pipeline.sections import SEPARATION
 
 # The odds of honest texts are not followed past this many words.
 _LONGEST = 10_000
-# A candidate with this share of the text may be a co-author's part.
-_LARGE_SHARE = 0.2
+# A candidate with this share of the text, or with so many words, may be a co-author's part.
+_LARGE_SHARE, _LARGE_WORDS = 0.2, 2000
 # Log odds beyond this say no more.
 _CERTAIN = 8
-_HALVES = ("halves", "blocks across", "blocks within", "across over within, standardised")
 
 
 def _size(blocks: Blocks) -> float:
@@ -46,17 +46,17 @@ def passage_table(blocks: Blocks, excess: float) -> Table:
     )
 
 
-def _of_halves(blocks: Blocks, labels: NDArray[np.int64]) -> Table:
-    """How far the two main groups of a long text lie apart, beside their own blocks."""
-    values = np.zeros((len(_HALVES), len(ODDS)))
+def separation_table(blocks: Blocks, labels: NDArray[np.int64]) -> Table:
+    """One row: how far apart the two closest authors of a long text lie. An essay has zeros."""
+    names = (*SEPARATION, *(f"{odds}, the closest authors" for odds in ODDS))
+    values = np.zeros((1, len(names)), np.float32)
     if blocks.book_weight:
-        halves = one_hot(labels)
-        means = blocks.mean_odds(halves, halves)
-        across, within = means[:, 0, 1], means.diagonal(axis1=1, axis2=2) @ (halves @ blocks.shares)
-        spread = blocks.pair_odds[:, *np.triu_indices(len(blocks), 1)].std(axis=1) + 0.1
-        whole = blocks.compare(halves, np.array([0]), np.array([1]))[0]
-        values = blocks.book_weight * np.array([whole, across, within, (across - within) / spread])
-    return Table.of(named_odds(dict(zip(_HALVES, values, strict=True))), 1)
+        sections, authors = blocks.sections, one_hot(labels)
+        shares = (authors * blocks.words) @ one_hot(sections.of_block).T / sections.words
+        pair = authors[list(sections.closest_authors(shares))]
+        whole = blocks.compare(pair, np.array([0]), np.array([1]))
+        values += blocks.book_weight * np.append(sections.separation(shares), whole)
+    return Table(names, values)
 
 
 def divided_table(
@@ -78,7 +78,8 @@ def divided_table(
     odds = np.stack([candidates[name] for name in ODDS])
     of_text, shares = np.minimum(odds[0], _CERTAIN), candidates["size: share of the text"]
     seams = logit(candidates["seam: weakest"].clip(1e-3, 0.999))
-    handicap = np.where(shares >= _LARGE_SHARE, 0, -30)
+    is_large = (shares >= _LARGE_SHARE) | (candidates["size: words"] >= _LARGE_WORDS)
+    handicap = np.where(is_large, 0, -30)
     best = (either(odds) + (of_text + seams) / 2 + handicap).argmax()
     fits = [expected_bcubed(same, blocks.shares, p) for k, p in partitions.items() if k <= 4]
     of_candidates = {
@@ -103,4 +104,4 @@ def divided_table(
         "pair: mean": blocks.shares @ same @ blocks.shares,
         "seam: expected, log": np.log(blocks.strengths.sum() + 0.1),
     }
-    return Table.side_by_side([blocks.by_length(columns, 1), _of_halves(blocks, partitions[2])])
+    return blocks.by_length(columns, 1)

@@ -11,7 +11,7 @@ from diarize.text.document import Document
 MIN_SENTENCES = 6
 # A text gets no verdict if it is this many times longer than every document of the reference.
 _MAX_STRETCH = 4
-CHAPTERS_PASS = (
+_CHAPTERS_PASS = (
     "A whole chapter by someone else can pass this check: `diarize segment` looks for those."
 )
 
@@ -58,10 +58,11 @@ def judge(
     calibration: Calibration,
     false_alarm_rate: float,
     by_trend: bool = False,
+    share: float = 1,
 ) -> Judgement:
     """Give the verdict. `scores` and `words` have an entry for each section of the text.
 
-    `by_trend` is as in `Calibration.rank`.
+    `by_trend` is as in `Calibration.rank`. The sections get this `share` of the rate.
     """
     if not calibration.known:
         return _inconclusive(
@@ -72,7 +73,11 @@ def judge(
         calibration.rank(*s, language, len(scores), by_trend)
         for s in zip(scores, words, strict=True)
     ]
-    ranks = [rank for rank in found if rank]
+    ranks = [
+        rank._replace(p_value=min(rank.p_value / share, 1), finest=rank.finest / share)
+        for rank in found
+        if rank
+    ]
     if not ranks:
         return _inconclusive(
             f"There are no one-author documents in this language ({language_name(language)}) to "
@@ -95,7 +100,7 @@ def judge(
     notes = [
         f"This long text was judged in {len(scores)} sections, each against its own main "
         "author, and the p-value allows for that many tries.",
-        CHAPTERS_PASS,
+        _CHAPTERS_PASS,
     ] * (len(scores) > 1)
     verdict: Verdict = "suspicious" if suspicious else "consistent"
     return Judgement(verdict, lowest.p_value, reference, suspicious, tuple(notes))

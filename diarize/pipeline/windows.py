@@ -13,6 +13,8 @@ from diarize.options import Progress
 from diarize.text.document import Document
 from diarize.text.words import count_words
 
+_MARGIN_WORDS = 700
+
 _Item = TypeVar("_Item")
 
 
@@ -45,3 +47,12 @@ def sections_of(document: Document, settings: Settings) -> list[tuple[int, int]]
     is_long = document.words > settings.section_words
     words = (is_long and settings.window_words) or settings.section_words
     return [(start, end) for start, end in equal_parts(document, words) if end - start > 1]
+
+
+def with_margins(document: Document, spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Each run of judged sentences with the neighbourhood of its first and last passages."""
+    before = np.cumsum([0, *(count_words(text) for text in document.prose)])
+    starts, ends = np.array(spans).T
+    low = before.searchsorted(before[starts] - _MARGIN_WORDS)
+    high = before.searchsorted(before[ends] + _MARGIN_WORDS, "right") - 1
+    return list(zip(low.tolist(), high.tolist(), strict=True))

@@ -39,6 +39,7 @@ class Example:
         analysis: Its scores, by the model in training.
         fold: Its cross-validation fold.
         weight: Its weight under KIND_PRIORS.
+        could_have_more: False if its corpus has too few writers for it to have had a further one.
     """
 
     problem: Problem
@@ -46,6 +47,7 @@ class Example:
     analysis: Analysis
     fold: int
     weight: float
+    could_have_more: bool = True
 
     def release(self) -> None:
         """Free the arrays that the comparison of blocks keeps, which are the largest."""
@@ -131,6 +133,7 @@ def make_examples(
     prose_only: bool,
     keep_lines: bool = False,
     networks: Mapping[str, Network] | None = None,
+    kind: type[Analysis] = Analysis,
     annotator: Any = None,
     encoders: Encoders | None = None,
     seed: int = 0,
@@ -144,6 +147,7 @@ def make_examples(
         prose_only: Whether headings, quotations and the like are set aside.
         keep_lines: Whether each line is a paragraph however it ends.
         networks: By group, a network to encode it with whose backgrounds have not seen it.
+        kind: The class of the analyses.
         annotator: "stanza" or a folder of its models, for features of syntax.
         encoders: Adapters whose embeddings become features.
         seed: Seeds the folds.
@@ -173,7 +177,7 @@ def make_examples(
         if index % _UNKNOWN_LANGUAGE_EVERY == 0 and annotator is None:
             document = replace(document, language="und")
         own = replace(core, network=(networks or {}).get(problem.group, core.network))
-        analysis = encoded_analysis(document, own, annotator_for(language), embeddings)
+        analysis = encoded_analysis(document, own, annotator_for(language), embeddings, kind)
         analysis.core = core
         # The tokens are the largest part of an analysis, and training has no further use for them.
         del vars(analysis.units)["tokens"]

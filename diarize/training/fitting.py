@@ -8,13 +8,13 @@ from typing import Any
 from diarize.datasets.augmentation import with_variations
 from diarize.datasets.problem import Problem
 from diarize.errors import InputError
-from diarize.models.calibration import LONG, Calibration, ReferenceDocument
+from diarize.models.calibration import Calibration, ReferenceDocument
 from diarize.models.encoders import Encoders
 from diarize.models.model import Model
 from diarize.models.presets import PRESETS, Preset, base_preset, load_model
 from diarize.models.scorer import load_lightgbm
 from diarize.models.seen import training_digests
-from diarize.pipeline.generated import GeneratedText
+from diarize.pipeline.interruptions import ANALYSES
 from diarize.pipeline.intrusions import statistic
 from diarize.pipeline.verdict import too_short
 from diarize.text.annotation import resolve_annotator
@@ -40,13 +40,14 @@ def with_reference(
         is_honest = problem.kind in ("", "honest") and example.n_authors == 1
         if not is_honest or too_short(document, settings.verdict_words):
             continue
-        kind = LONG if document.words > settings.section_words else "honest"
+        kind = next(kind for kind, own in ANALYSES.items() if type(analysis) is own)
+        if kind == "honest" and document.words > settings.section_words:
+            continue
         sentences = {sentence for sentence in document.prose if len(sentence) > 80}
         if seen[kind].isdisjoint(sentences) and document.language != "und":
             seen[kind] |= sentences
-            analysis.generated = GeneratedText.of(document, model.generated)
-            odds = analysis.divided_odds if kind == LONG else analysis.suspicion
-            score, words = round(statistic(odds, settings), 6), document.words
+            analysis.score_generated(document, model.generated)
+            score, words = round(statistic(analysis.suspicion, settings), 6), document.words
             example.release()
             documents.append(
                 ReferenceDocument(score, words, document.language, kind, problem.corpus, number)

@@ -34,10 +34,9 @@ class Choice(NamedTuple):
     weight: float
 
 
-def overlaps(example: Example) -> NDArray[np.float64]:
-    """For each candidate, its best intersection over union with a true foreign part."""
-    analysis, foreign = example.analysis, example.is_foreign
-    blocks, sets = analysis.blocks, analysis.candidates
+def _overlaps(example: Example, sets: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """For each of `sets` of blocks, its best intersection over union with a true foreign part."""
+    blocks, foreign = example.analysis.blocks, example.is_foreign
     if example.n_authors == 1:
         return np.zeros(len(sets))
     turns = np.append(0, np.cumsum(np.diff(example.authors) != 0))
@@ -50,10 +49,16 @@ def overlaps(example: Example) -> NDArray[np.float64]:
     return found.max(axis=1)
 
 
+def candidate_targets(example: Example, sets: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The truth, shared out among the `sets` of blocks that overlap it best."""
+    targets = _overlaps(example, sets) ** 8
+    return targets / (targets.sum() or 1)
+
+
 def _choice(example: Example) -> Choice:
-    targets = overlaps(example) ** 8
     weight = example.weight * VERDICT_WEIGHTS.get(example.problem.kind, 1)
-    return Choice(example.analysis.outlier_table, targets / (targets.sum() or 1), weight)
+    analysis = example.analysis
+    return Choice(analysis.outlier_table, candidate_targets(example, analysis.candidates), weight)
 
 
 def _objective(choices: Sequence[Choice]) -> Callable[..., tuple[NDArray, NDArray]]:

@@ -18,9 +18,10 @@ from diarize.models.core import Core, Regression
 from diarize.models.presets import Preset, load_model
 from diarize.models.settings import Settings
 from diarize.pipeline.authors import choose_count
+from diarize.pipeline.interruptions import WindowAnalysis
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.training.examples import Example
-from diarize.training.outliers import fit_outliers
+from diarize.training.outliers import candidate_targets, fit_outliers
 from diarize.training.progress import ProgressBar, no_progress_bar
 
 # More documents than these add nothing to a regression, and their rows are slow to make.
@@ -32,6 +33,8 @@ _INTRUDED_WEIGHT = 3
 _PASSAGE_PRIOR = 2
 # The quantile of honest texts' odds that is followed, and the fewest texts that can show it.
 _USUAL_QUANTILE, _LEAST_HONEST = 0.93, 300
+# The prior odds that a window of a long text holds a foreign passage.
+_INTERRUPTED = 0.03
 
 
 class Rows(NamedTuple):
@@ -133,7 +136,7 @@ def _emission_rows(example: Example) -> Iterator[Rows]:
 
 
 def _another_rows(example: Example) -> Iterator[Rows]:
-    if example.labels_all_authors:
+    if example.labels_all_authors and example.could_have_more:
         for k in range(3, min(example.n_authors + 1, len(example.analysis.partitions)) + 1):
             table = example.analysis.another_table(k)
             yield Rows(table, np.array([example.n_authors >= k]), np.ones(1))
@@ -203,6 +206,20 @@ def _fit_stage(
         core.regressions[name] = fit_regression(rows, prior, ridge)
     elif prior is None:
         raise InputError(f"there is too little to fit the regression for {name}")
+
+
+def fit_interruptions(examples: Sequence[Example], core: Core, progress: ProgressBar) -> None:
+    """Fit the regression of `WindowAnalysis` on windows, with and without a foreign passage."""
+
+    def rows(example: Example) -> Iterator[Rows]:
+        assert isinstance(example.analysis, WindowAnalysis)
+        targets = candidate_targets(example, example.analysis.runs)
+        yield Rows(example.analysis.interruption_table(), targets, np.ones(len(targets)))
+
+    has_passage = np.array([example.n_authors > 1 for example in examples])
+    weights = np.where(has_passage, _INTERRUPTED / has_passage.mean(), 1 / (~has_passage).mean())
+    weighted = [replace(e, weight=weight) for e, weight in zip(examples, weights, strict=True)]
+    _fit_stage("interruption", _Stage(rows, 0.1, len(examples)), weighted, core, progress)
 
 
 def _fit_usual(examples: Sequence[Example], core: Core) -> None:

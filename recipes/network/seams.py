@@ -1,10 +1,12 @@
 """Train the head that finds the gaps where a text goes over to another source."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -17,8 +19,22 @@ from recipes.network.optimising import DEVICE, Parameters, linear_layers, optimi
 _WIDTH, _GAPS_OF_A_STEP, _EPOCHS, _DROPOUT = 40, 2048, 5, 0.1
 
 
-def fit_seam_head(examples: Sequence[Example]) -> Callable[[Network], Network]:
-    """Train on those of `examples` that have a seam. Return what gives a network that head."""
+class SeamHead(NamedTuple):
+    weights: Mapping[str, NDArray[np.float32]]
+    measures: tuple[str, ...]
+
+    @classmethod
+    def of(cls, network: Network) -> "SeamHead":
+        weights = {name: own for name, own in network.weights.items() if name.startswith("seam")}
+        return cls(weights, network.measures["seam"])
+
+    def added_to(self, network: Network) -> Network:
+        measures = {**network.measures, "seam": self.measures}
+        return replace(network, weights={**network.weights, **self.weights}, measures=measures)
+
+
+def fit_seam_head(examples: Sequence[Example]) -> SeamHead:
+    """Train on those of `examples` that have a seam."""
     spliced = [example for example in examples if example.seams.any()]
     tables = [e.analysis.sentences.gap_measures(e.analysis.opens_paragraph) for e in spliced]
     scaling, inputs = scaled("seam", Table.stacked(tables))
@@ -42,7 +58,4 @@ def fit_seam_head(examples: Sequence[Example]) -> Callable[[Network], Network]:
     initial["seam odds"] *= 0.1
     initial["seam odds bias"] -= 3
     steps = max(_EPOCHS * len(inputs) // _GAPS_OF_A_STEP, 100)
-    head, names = optimise(initial, loss, steps, 3e-3, 0.3) | scaling, tables[0].names
-    return lambda network: replace(
-        network, weights={**network.weights, **head}, measures={**network.measures, "seam": names}
-    )
+    return SeamHead(optimise(initial, loss, steps, 3e-3, 0.3) | scaling, tables[0].names)

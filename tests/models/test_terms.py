@@ -61,7 +61,7 @@ def test_the_package_names_the_terms_of_its_models():
 
 def test_the_reference_of_open_holds_only_commercial_corpora():
     corpora = {one.corpus for one in load_model("open").calibration.known}
-    assert corpora - {"long"} <= set(COMMERCIAL)
+    assert corpora <= {*COMMERCIAL, "novels"}
 
 
 @pytest.mark.parametrize("language", ["de", "el", "fr", "nl", "pt", "uk"])

@@ -12,7 +12,7 @@ import diarize
 from diarize.cli import main
 from diarize.datasets.loading import data_folder
 from diarize.models.presets import load_model
-from recipes.long_texts import read_novels, splice_long
+from recipes.long_texts import read_novels, splice_long, stretch
 from tests.support.long_texts import bcubed, spliced_book, two_writers
 
 NOVELS = data_folder() / "novels"
@@ -117,12 +117,12 @@ def test_three_novelists_are_told_apart():
     three = [by_name[name] for name in ("Burnett", "Haggard", "Stevenson")]
     rng = np.random.default_rng(0)
     texts = [splice_long(three, 40_000, (2000, 3500), rng) for _ in range(3)]
-    assert np.mean([bcubed(text, diarize.segment(text.text, 3)) for text in texts]) > 0.65
-    assert np.mean([bcubed(text, diarize.segment(text.text)) for text in texts]) > 0.6
+    assert np.mean([bcubed(text, diarize.segment(text.text, 3)) for text in texts]) > 0.85
+    assert np.mean([bcubed(text, diarize.segment(text.text)) for text in texts]) > 0.75
     breaches = diarize.find_breaches(texts[0].text).breaches
     starts = [turn.start for turn in texts[0].turns[1:]]
     near = [any(abs(breach.offset - start) < 1000 for breach in breaches) for start in starts]
-    assert np.mean(near) > 0.3
+    assert np.mean(near) > 0.5
     assert sum(near) > 0.5 * len(breaches)
     assert len(breaches) < 1.5 * len(starts)
     assert any(breach.evidence for breach in breaches)
@@ -146,15 +146,29 @@ def test_an_untouched_novel_has_one_author_and_is_not_accused():
     assert diarize.find_intrusions(text, ignore=letters).verdict == "consistent"
 
 
-def test_a_chapter_by_someone_else_is_found_though_it_fills_its_windows():
-    text = splice_long(two_writers(), 0, (6000, 6001), np.random.default_rng(0))
-    check = diarize.find_intrusions(text.text)
+def interrupted(words):
+    """One writer's 9,000 words twice over, and where so many `words` by another lie between."""
+    (host,), (guest,) = two_writers()
+    passage = stretch(guest, words, np.random.default_rng(0)).text
+    start = len(host.text) + 2
+    return f"{host.text}\n\n{passage}\n\n{host.text}", (start, start + len(passage))
+
+
+@pytest.mark.parametrize("words", [400, 7000])
+def test_a_passage_or_a_whole_chapter_by_someone_else_is_found_in_a_long_text(words):
+    text, span = interrupted(words)
+    check = diarize.find_intrusions(text)
     assert check.verdict == "suspicious"
-    longest = max(check.passages, key=lambda passage: passage.end - passage.start)
-    assert any(
-        (longest.start, longest.end) == pytest.approx((turn.start, turn.end), abs=500)
-        for turn in text.turns
-    )
+    (passage,) = check.passages
+    assert (passage.start, passage.end) == pytest.approx(span, abs=200)
+    is_inside = np.array([span[0] <= sentence.start < span[1] for sentence in check.sentences])
+    assert check.sentence_scores[is_inside].mean() > 0.5 > check.sentence_scores[~is_inside].mean()
+
+
+def test_a_long_text_by_one_writer_is_consistent():
+    check = diarize.find_intrusions(interrupted(0)[0])
+    assert (check.verdict, check.passages) == ("consistent", ())
+    assert "long one-author texts" in check.reference.description
 
 
 def test_a_text_too_long_for_the_check_to_have_power_is_not_cleared(one_voice):

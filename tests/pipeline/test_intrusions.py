@@ -93,6 +93,8 @@ def test_a_rate_that_is_no_probability_is_refused(one_voice, rate):
 def test_a_long_text_is_judged_in_sections(one_voice, two_voices):
     model = load_model("prose")
     model = replace(model, settings=replace(model.settings, section_words=1000, window_words=None))
+    essays = tuple(one for one in model.calibration.known if one.kind == "honest")
+    model = replace(model, calibration=replace(model.calibration, known=essays))
     check = diarize.find_intrusions(f"{one_voice}\n\n{two_voices}", preset=model)
     assert "2 sections" in check.notes[0]
     middle = (len(one_voice) + len(two_voices)) / 2
