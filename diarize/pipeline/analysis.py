@@ -9,8 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import squareform
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
 from diarize.features.comparison import ODDS
 from diarize.features.items import Units
@@ -134,8 +133,8 @@ class Analysis:
     @cached_property
     def same_author(self) -> NDArray[np.float64]:
         """Blocks by blocks: the probability of one author, if the text has several."""
-        same = squareform(expit(self._values("pairs", self.blocks.pair_table())))
-        same += np.eye(len(same))
+        same, pairs = np.eye(len(self.blocks)), np.triu_indices(len(self.blocks), 1)
+        same[pairs] = same.T[pairs] = expit(self._values("pairs", self.blocks.pair_table()))
         own, p = self.generated_blocks, self._p_generated
         return np.where(own[:, None] | own, p * (own[:, None] & own) + (1 - p) * same, same)
 
@@ -170,7 +169,9 @@ class Analysis:
     @cached_property
     def excess(self) -> float:
         """The candidates' summed log odds, over a high quantile of those of such honest texts."""
-        return float(logsumexp(self.candidate_odds) - self._values("usual", self.usual_table())[0])
+        return float(
+            np.logaddexp.reduce(self.candidate_odds) - self._values("usual", self.usual_table())[0]
+        )
 
     def passage_table(self) -> Table:
         return several.passage_table(self.blocks, self.excess)
@@ -215,7 +216,7 @@ class Analysis:
             "outliers: share of the odds": log_odds(shares),
             "outliers: share of the odds, plain": shares,
             "outliers: the best that holds it": best,
-            "outliers: all together": logsumexp(odds),
+            "outliers: all together": np.logaddexp.reduce(odds),
             "pair: with the main author": log_odds(
                 (self.same_author * others).sum(axis=1) / others.sum(axis=1)
             ),

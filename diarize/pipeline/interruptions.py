@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
 from diarize.features.comparison import ODDS
 from diarize.features.table import Table
@@ -90,7 +90,7 @@ class WindowAnalysis(Analysis):
 
     @property
     def _interruption_odds(self) -> float:
-        return float(logsumexp(self._run_odds))
+        return float(np.logaddexp.reduce(self._run_odds))
 
     @cached_property
     def suspicion(self) -> float:
@@ -118,7 +118,7 @@ class BookAnalysis(WindowAnalysis):
 
     @cached_property
     def suspicion(self) -> float:
-        return float(logsumexp(self._signs))
+        return float(np.logaddexp.reduce(self._signs))
 
     @cached_property
     def p_several(self) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit, logsumexp
+from scipy.special import logit
 
 from diarize.features.comparison import ODDS, OTHER_TEXT, OTHER_WRITER
 from diarize.features.matrices import one_hot
@@ -97,8 +97,10 @@ def divided_table(
     ):
         of_candidates[name] = candidates[name]
     columns = {name: values[best] for name, values in of_candidates.items()} | {
-        "outliers: all together": logsumexp(candidate_odds),
-        "outliers: the large together": logsumexp(np.where(handicap, -10, candidate_odds)),
+        "outliers: all together": np.logaddexp.reduce(candidate_odds),
+        "outliers: the large together": np.logaddexp.reduce(
+            np.where(handicap, -10, candidate_odds)
+        ),
         "size: words, log": _size(blocks),
         "pair: gain in expected BCubed": max(fits[1:]) - fits[0],
         "pair: mean": blocks.shares @ same @ blocks.shares,
