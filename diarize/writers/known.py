@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from diarize.errors import InputError
+from diarize.languages import language_name
 from diarize.text.document import Document
 from diarize.writers.copies import find_copies, part_of, without_shared_sentences
 from diarize.writers.model import LinkingModel
@@ -138,8 +139,8 @@ def reason_not_to_judge(words: int, language: str, languages: Collection[str]) -
     if words < MIN_WORDS:
         return f"The text has {words} words to judge, and {MIN_WORDS} are needed."
     if language not in languages:
-        known = ", ".join(languages)
-        return f"The model knows the languages {known}, and the text is in {language}."
+        known = ", ".join(map(language_name, languages))
+        return f"The model knows {known}, and the text is in {language_name(language)}."
     return None
 
 

@@ -158,7 +158,7 @@ def test_a_rate_too_strict_to_meet_gives_a_probability_and_no_verdict():
         (OWN, [""], {}, r"no words of its own: known_texts[0]"),
         (OWN, [DUTCH], {}, "another language"),
         (OWN, [OWN.replace("allotment", "garden")], {}, "Left out as a copy"),
-        (OWN, [BEES], {"language": "it"}, "the text is in it"),
+        (OWN, [BEES], {"language": "it"}, "the text is in Italian"),
         (OWN, [BEES], {"template": OWN}, "0 words to judge"),
     ],
     ids=range(7),
