@@ -135,3 +135,15 @@ def test_the_index_leads_to_every_page():
     index = (ROOT / "docs" / "index.md").read_text(encoding="utf-8")
     pages = [page.name for page in PAGES[1:] if page.name != "index.md"]
     assert [name for name in pages if f"{name})" not in index] == []
+
+
+def test_the_contributors_page_names_only_code_that_exists():
+    page = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
+    folders = ("benchmarks", "crossdoc", "diarize", "recipes", "tests")
+    paths = [path for name in folders for path in (ROOT / name, *(ROOT / name).rglob("*"))]
+    known = "\n".join(path.as_posix() + "/" * path.is_dir() for path in paths) + "\n"
+    named = set(re.findall(r"`([\w/]+(?:\.py|/))`", page))
+    in_data_folder = {"stages/", "encodings/"}
+    assert {name for name in named if f"/{name}\n" not in known} == in_data_folder
+    packages = {f"{path.parent.name}/" for path in ROOT.glob("diarize/*/__init__.py")}
+    assert packages <= named
