@@ -97,7 +97,8 @@ class Bench:
         """For each student, the findings by test."""
         essays = self.with_sharing(scored.drawn, scored.essays, scored.overlaps)
         group = scored.group if has_earlier_work else replace(scored.group, earlier={})
-        whole = WholeClass(essays, [group], RATE, self.reference(scored.drawn.kind.corpus))
+        reference = self.reference(scored.drawn.kind.corpus)
+        whole = WholeClass(essays, [group, *scored.apart], RATE, reference)
         return [{own.test: own for own in findings} for findings, _ in judge_all(whole)]
 
     def on_one_question(self, corpus):
@@ -242,14 +243,18 @@ def fits(bench):
 
 def _called_a_models(essays, reference):
     """At the threshold of a class in which all five tests run."""
-    threshold = thresholds(dict.fromkeys(TESTS, Measurement(1)), RATE)[language_model.TEST]
+    ran = dict.fromkeys(TESTS, Measurement(1))
+    ran[shared_wording.TEST] = Measurement(1, fixed_weight=shared_wording.TEST.weight)
+    threshold = thresholds(ran, RATE)[language_model.TEST]
     results = language_model.TEST.run(WholeClass(essays, [], RATE, reference))
     return [isinstance(own, Measurement) and own.finding("", threshold).flagged for own in results]
 
 
 def _flagged_beside_models(bench, drawn, texts):
     """For each honest student of a class in which `texts` replace the first essays."""
-    scored = bench.scorer.score(replace(drawn, texts=[*texts, *drawn.texts[len(texts) :]]))
+    drawn, corpus = replace(drawn, texts=[*texts, *drawn.texts[len(texts) :]]), drawn.kind.corpus
+    essays = [bench.scorer.essay(text, drawn.language, corpus) for text in drawn.texts]
+    scored = bench.scorer.score(drawn, language_model.essays_apart(essays, bench.reference(corpus)))
     return list(zip(map(_any_flag, bench.findings(scored)), drawn.authors, strict=True))[
         len(texts) :
     ]

@@ -4,7 +4,7 @@ The classes are drawn from writers whom the network has not seen.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -76,12 +76,13 @@ def _quiet(step: str, done: int, total: int) -> None:
 
 @dataclass(frozen=True)
 class ScoredClass:
-    """All that the tests read, short of the reference."""
+    """All that the tests read, short of the reference. `apart` has any group of models' essays."""
 
     drawn: DrawnClass
     essays: list[Essay]
     overlaps: list[list[Overlap]]
     group: LanguageGroup
+    apart: list[LanguageGroup]
 
 
 @dataclass
@@ -128,16 +129,17 @@ class ClassScorer:
             self._prepared[key] = prepare_essay(essay, {"language": drawn.language}, network)
         return essay, self._prepared[key]
 
-    def score(self, drawn: DrawnClass) -> ScoredClass:
+    def score(self, drawn: DrawnClass, generated: Collection[int] = ()) -> ScoredClass:
         students = [
             self._student(drawn, *own) for own in zip(drawn.texts, drawn.earlier, strict=True)
         ]
         essays = [replace(essay, name=str(n)) for n, (essay, _) in enumerate(students)]
         options = {"false_alarm_rate": RATE, "language": drawn.language}
         prepared, model = [own for _, own in students], load_model(self.linking)
-        (group,) = compare_class(essays, prepared, options, model, _quiet)
+        groups = compare_class(essays, prepared, options, model, _quiet, generated)
         # The callback holds the encoded texts, and only words a flag.
-        return ScoredClass(drawn, essays, self.overlaps(drawn), replace(group, shared_subject=None))
+        group, *apart = (replace(own, shared_subject=None) for own in groups)
+        return ScoredClass(drawn, essays, self.overlaps(drawn), group, apart)
 
     def divided(
         self, text: str, drawn: DrawnClass, earlier: Sequence[str] = ()
@@ -204,14 +206,16 @@ def _statistics(scored: ScoredClass, weights: Mapping[str, float]) -> Iterator[t
     scores = [language_model.essay_score(essay.check) for essay in scored.essays]
     if len(scores := [own for own in scores if np.isfinite(own)]) >= language_model.LEAST_ESSAYS:
         name = language_model.statistic_name(len(scores))
-        yield from ((name, own) for own in language_model.statistics(scores))
+        yield from ((name, own) for own in language_model.statistics(np.array(scores)))
     for comparison in group.earlier.values():
         if comparison.match:
             yield earlier_work.STATISTIC, earlier_work.statistic(comparison.match)
     ratios = same_writer.own_ratios(group)
     groupings = same_writer.groupings(group.links, np.full(len(ratios), np.nan))
     with_earlier = zip(same_writer.groupings(group.links, ratios), np.isfinite(ratios), strict=True)
-    groupings += [own for own, has_earlier in with_earlier if has_earlier]
+    # Ratios from `verify` are left out, so that a new linking model needs no new reference.
+    if not any(own.verification for own in group.earlier.values()):
+        groupings += [own for own, has_earlier in with_earlier if has_earlier]
     yield from ((own.name, own.statistic) for own in groupings if own)
 
 

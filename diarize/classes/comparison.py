@@ -1,7 +1,7 @@
 """Setting each essay against its classmates' essays and earlier work."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, islice
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ from diarize.writers import (
 
 # Where too few students have earlier work, each is verified against this many classmates.
 _BACKGROUND_ESSAYS = 20
+_GENERATED = "The essay reads like a language model's, which makes any two essays alike."
 
 
 class PreparedEssay(NamedTuple):
@@ -147,18 +148,22 @@ def compare_class(
     options: Options,
     model: LinkingModel,
     progress: Progress,
+    generated: Collection[int] = (),
 ) -> list[LanguageGroup]:
-    """Compare the essays of each language. `prepared` has an entry for each of `essays`."""
-    languages: defaultdict[str, list[int]] = defaultdict(list)
+    """Compare the essays of each language. `prepared` has an entry for each of `essays`.
+
+    The essays at the positions `generated` are a language model's, and form a group of their own.
+    """
+    languages: defaultdict[tuple[bool, str], list[int]] = defaultdict(list)
     for position, essay in enumerate(essays):
-        languages[essay.check.language].append(position)
+        languages[position in generated, essay.check.language].append(position)
     groups: list[LanguageGroup] = []
-    for language, members in languages.items():
+    for (is_generated, language), members in sorted(languages.items()):
         progress("Comparing whole texts", sum(len(own.members) for own in groups), len(essays))
         own_essays, own_prepared = [essays[n] for n in members], [prepared[n] for n in members]
         classmates = Classmates([own.prose for own in own_prepared], language, model.network)
         links = np.full((len(members),) * 2, np.nan)
-        if language in model.languages:
+        if language in model.languages and not is_generated:
             links = classmates.links(_sharers(own_essays))
         earlier = _earlier_comparisons(own_essays, own_prepared, classmates, options, model)
         divided = {n: parts for n in members if (parts := prepared[n].divided)}
@@ -167,7 +172,7 @@ def compare_class(
             LanguageGroup(
                 members,
                 links,
-                _link_obstacle(language, len(members), model),
+                _GENERATED if is_generated else _link_obstacle(language, len(members), model),
                 classmates.shared_subject,
                 {members[student]: comparison for student, comparison in earlier},
                 list(divided),

@@ -83,7 +83,7 @@ class EarlierComparison:
 
 @dataclass(frozen=True)
 class LanguageGroup:
-    """How the essays in one language compare. Its keys and lists give positions in the class.
+    """How some essays in one language compare. Its keys and lists give positions in the class.
 
     Attributes:
         members: The essays.

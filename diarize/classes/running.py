@@ -140,8 +140,10 @@ def run_class(
     read, linking = sorted(prepared), load_model(preset)
     essays = [own for n in read if isinstance(own := results[n], Essay)]
     essays = with_fits(essays, options, linking.network)
-    groups = compare_class(essays, [prepared[n] for n in read], options, linking, progress)
-    whole = WholeClass(essays, groups, rate, load_reference(preset))
+    reference, parts = load_reference(preset), [prepared[n] for n in read]
+    generated = language_model.essays_apart(essays, reference)
+    groups = compare_class(essays, parts, options, linking, progress, generated)
+    whole = WholeClass(essays, groups, rate, reference)
     texts, judged, submissions = HabitEvidence(essays, options), judge_all(whole), []
     for index, (position, essay) in enumerate(zip(read, essays, strict=True)):
         findings, not_run = judged[index]

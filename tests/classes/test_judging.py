@@ -92,3 +92,5 @@ def test_where_much_of_the_class_reads_like_a_model_the_summary_says_so(models, 
     notes = " ".join(language_model.class_summary(whole))
     assert (f"{models} of 30 essays" in notes) == is_widespread
     assert ("unlike the rest" in language_model.TEST.run(whole)[0].summary) != is_widespread
+    apart = language_model.essays_apart(whole.essays, whole.reference)
+    assert apart == (set(range(15)) if models == 15 else set())

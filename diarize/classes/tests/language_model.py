@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from diarize.classes.essays import Essay, WholeClass
-from diarize.classes.reference import for_class_size
+from diarize.classes.reference import HonestClasses, for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages, whole_text
 from diarize.languages import language_name
 from diarize.report.wording import count, percent
@@ -49,22 +49,41 @@ def statistic_name(essays: int) -> str:
     return for_class_size("language model", essays)
 
 
-def statistics(scores: Sequence[float]) -> NDArray[np.float64]:
+def statistics(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     """How far each essay's score lies above the class's baseline."""
-    return np.asarray(scores) - np.nanquantile(scores, _BASELINE)
+    return scores - np.nanquantile(scores, _BASELINE)
+
+
+def _scores(essays: Sequence[Essay]) -> NDArray[np.float64]:
+    return np.array([essay_score(essay.check) for essay in essays])
+
+
+def _stand_out(scores: NDArray[np.float64], reference: HonestClasses) -> NDArray[np.bool_]:
+    if (scored := int(np.isfinite(scores).sum())) < LEAST_ESSAYS:
+        return np.zeros(len(scores), bool)
+    contrasts = np.nan_to_num(statistics(scores))
+    p_values = np.array([reference.p_value(statistic_name(scored), own) for own in contrasts])
+    return (p_values <= _STANDS_OUT) & (scores > _LEAST_SCORE)
+
+
+def essays_apart(essays: Sequence[Essay], reference: HonestClasses) -> set[int]:
+    """The positions of the essays that stand out as a model's, if they are much of the class.
+
+    They are unusually even and alike, so beside them people's essays would look odd and alike too.
+    """
+    found = np.flatnonzero(_stand_out(_scores(essays), reference))
+    return set(found.tolist()) if len(found) >= _WIDESPREAD * len(essays) else set()
 
 
 def _widespread(whole: WholeClass) -> str | None:
     """How many essays read like a model's, if much of the class does."""
-    scores = [own for essay in whole.essays if np.isfinite(own := essay_score(essay.check))]
-    if len(scores) < LEAST_ESSAYS:
-        return None
-    name = statistic_name(len(scores))
-    alike = sum(
-        score > (_LEAST_SCORE if whole.reference.p_value(name, contrast) <= _STANDS_OUT else 0)
-        for score, contrast in zip(scores, statistics(scores), strict=True)
+    scores = _scores(whole.essays)
+    alike, scored = (
+        (_stand_out(scores, whole.reference) | (scores > 0)).sum(),
+        np.isfinite(scores).sum(),
     )
-    return f"{alike:,} of {len(scores):,} essays" if alike >= _WIDESPREAD * len(scores) else None
+    is_widespread = scored >= LEAST_ESSAYS and alike >= _WIDESPREAD * scored
+    return f"{alike:,} of {scored:,} essays" if is_widespread else None
 
 
 def class_summary(whole: WholeClass) -> list[str]:
@@ -121,7 +140,7 @@ def _passage_or_whole(essay: Essay, as_whole: Measurement) -> Measurement:
 
 
 def _run(whole: WholeClass) -> list[Measurement | NotRun]:
-    scores = [essay_score(essay.check) for essay in whole.essays]
+    scores = _scores(whole.essays)
     scored = int(np.isfinite(scores).sum())
     found: list[Measurement | NotRun] = []
     contrasts, median = (statistics(scores), np.nanmedian(scores)) if scored else (scores, 0.0)

@@ -1,7 +1,7 @@
 """A passage in another style than the rest of its essay.
 
 In a class, the statistic adds to the essay's own check how its most suspect passage compares with
-the classmates' text at that place, and is set against the class's middle essay.
+the classmates' text at that place, and is set against the class's level.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,6 +19,9 @@ from diarize.report.wording import count, passages_kind
 
 if TYPE_CHECKING:
     from diarize.features.table import Table
+
+# The quantile that is a class's level. It is under the median, which intrusions raise more.
+_LEVEL = 0.4
 
 
 def _measurement(p_value: float, excerpts: Sequence[Excerpt]) -> Measurement:
@@ -46,9 +49,9 @@ def statistic_name(essays: int) -> str:
 
 
 def statistics(passages: "Table", weights: Mapping[str, float]) -> NDArray[np.float64]:
-    """How far each passage of a class lies above the middle one. The rest is the assignment's."""
+    """How far each passage lies above the class's level. That level is the assignment's."""
     scores = passages.select(tuple(weights)) @ np.array(list(weights.values()))
-    return scores - np.median(scores)
+    return scores - np.quantile(scores, _LEVEL)
 
 
 def _suspect_passages(essay: Essay) -> Sequence[Excerpt]:

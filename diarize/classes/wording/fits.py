@@ -24,8 +24,8 @@ from diarize.text.words import count_words
 _BETWEEN_STUDENTS = ("submission", "earlier work")
 _LEAST_PASSAGE_WORDS, _LEAST_OWN_WORDS = 60, 100
 # In log odds of a stranger's passage: the most at home, and the least by which the other text
-# must be higher. They are set on the training writers' essays.
-_MOST_AT_HOME, _LEAST_GAP = -1.0, 3.0
+# must be higher.
+_MOST_AT_HOME, _LEAST_GAP = -2.0, 3.0
 _DOCUMENTS_KEPT = 32
 _OPPOSITE: dict[Side | None, Side | None] = {"here": "there", "there": "here", None: None}
 
