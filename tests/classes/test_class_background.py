@@ -26,12 +26,13 @@ def test_a_section_that_every_essay_has_is_the_assignments():
     assert flagged(check(parts), "own style") == []
 
 
-def test_an_outsiders_passage_is_flagged_and_marked():
-    parts = [made.paragraphs(student, "one", 10) for student in range(12)]
+def test_the_class_shows_an_outsiders_passage_that_the_essay_alone_does_not():
+    parts = [made.paragraphs(student, "one", 10) for student in range(20)]
     parts[0][3:6] = foreign = made.paragraphs("outsider", "one", 3)
     report = check(parts)
     assert flagged(report, "own style") == ["0"]
     student = by_student(report)["0"]
+    assert diarize.find_intrusions(student.text, language="en").verdict == "consistent"
     marked = " ".join(student.text[slice(*span)] for span in finding(student, "own style").spans)
     assert marked.split() == made.joined(foreign).split()
 
