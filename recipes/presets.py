@@ -57,8 +57,6 @@ _SEARCH = Search(
     runs=40,
     compared_words=6000,
     divided_handicap=1.0,
-    familiar_distance=2.1,
-    novelty_shifts=(5.5, 3.5),
 )
 # Of the first fold, on which the regressions are fitted too, and of each other one.
 _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120

@@ -48,6 +48,9 @@ class Search:
         divided_handicap: In the verdict, the log odds of a divided text are lowered by this.
         familiar_distance: Up to this, a text is of a genre that the network knows. See `novelty`.
         novelty_shifts: What is added to the comparison's two log odds in a book of novelty 1.
+        generated_margin: What is taken from the log odds of generated text at novelty 1.
+        long_handicaps: In the verdict on a long text, the log odds of generated text and those of
+            a divided text are lowered by these, so that honest texts reach the same by each sign.
     """
 
     least_seam: float
@@ -58,6 +61,8 @@ class Search:
     divided_handicap: float
     familiar_distance: float = 2.1
     novelty_shifts: tuple[float, ...] = (5.5, 3.5)
+    generated_margin: float = 3.0
+    long_handicaps: tuple[float, ...] = (2.0, 6.5)
 
 
 def network_parts(network: Network) -> dict[str, bytes]:

@@ -39,8 +39,8 @@ _UNTRIED = 0.3
 _STARTS, _WEIGHT_OF_BCUBED = 12, 12
 # In a book's linkage, the weight of the sections' affinity beside the blocks' log probabilities.
 _WEIGHT_OF_SECTIONS = 10
-# From this many words, the log odds of generated text fall by the margin times the text's novelty.
-_SHOWS_ITS_GENRE, _GENERATED_MARGIN = 3000, 3
+# A text of this many words shows its genre.
+_SHOWS_ITS_GENRE = 3000
 
 
 def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
@@ -80,8 +80,8 @@ class Analysis:
 
     def score_generated(self, document: Document, model: GeneratedTextModel | None) -> None:
         """Set `generated`. Its scorer is too sure in a far genre, which a long text can show."""
-        is_long = self.sentences.words.sum() > _SHOWS_ITS_GENRE
-        margin = _GENERATED_MARGIN * novelty(self.sentences, self.core.search) if is_long else 0
+        search, is_long = self.core.search, self.sentences.words.sum() > _SHOWS_ITS_GENRE
+        margin = search.generated_margin * novelty(self.sentences, search) if is_long else 0
         self.generated = GeneratedText.of(document, model, self.units, margin)
 
     # Seams and blocks

@@ -23,8 +23,6 @@ from diarize.pipeline.outliers import neighbourhood_odds, runs_of
 _NEIGHBOURHOOD_WORDS = 1000
 # So many runs are compared in full with their neighbourhoods.
 _COMPARED = 16
-# With these, honest texts reach about the same high log odds by each sign as by an interruption.
-_GENERATED_HANDICAP, _DIVIDED_HANDICAP = 2, 6.5
 
 
 @dataclass(eq=False)
@@ -95,7 +93,8 @@ class WindowAnalysis(Analysis):
     @cached_property
     def suspicion(self) -> float:
         generated = self.generated.best.log_odds if self.generated else -np.inf
-        return float(np.logaddexp(self._interruption_odds, generated - _GENERATED_HANDICAP))
+        handicap, _ = self.core.search.long_handicaps
+        return float(np.logaddexp(self._interruption_odds, generated - handicap))
 
     @cached_property
     def p_several(self) -> float:
@@ -114,7 +113,8 @@ class BookAnalysis(WindowAnalysis):
 
     @property
     def _signs(self) -> list[float]:
-        return [self._interruption_odds, self.divided_odds - _DIVIDED_HANDICAP]
+        _, handicap = self.core.search.long_handicaps
+        return [self._interruption_odds, self.divided_odds - handicap]
 
     @cached_property
     def suspicion(self) -> float:
