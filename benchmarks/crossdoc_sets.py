@@ -1,5 +1,6 @@
 """The texts that `crossdoc` is measured on, and the models that have not seen them."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 
@@ -66,9 +67,17 @@ def label(name):
     return f"{name}, new" if name in NEW_GENRES else name
 
 
+@cache
+def _writers(name):
+    writers = defaultdict(list)
+    for writing in corpus(name):
+        writers[writing.author].append(writing)
+    return writers
+
+
 def other_work(writing):
     """The writer's other texts, but none from the same novel."""
-    own = (other for other in corpus(writing.corpus) if other.author == writing.author)
+    own = _writers(writing.corpus)[writing.author]
     return [other for other in own if work_of(other) != work_of(writing)]
 
 

@@ -16,11 +16,11 @@ from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
 from diarize.writers.evidence import shared_habits
-from diarize.writers.known import UNFAMILIAR, Lineup
+from diarize.writers.known import UNFAMILIAR, KnownWriting, Lineup
 from diarize.writers.model import FILES, load_model
 from diarize.writers.normalisation import Comparisons, Sides
 from diarize.writers.profiles import profile
-from diarize.writers.scores import KINSHIP, SCORES, WRITER, score_against
+from diarize.writers.scores import KINSHIP, SCORES, TEXT, WRITER, score_against
 from tests.support.crossdoc_samples import BEES, CONTRACTIONS, DUTCH, ESSAYS, FORMAL, shuffled_words
 
 OWN, OTHER = ESSAYS["allotments"], ESSAYS["markets"]
@@ -95,6 +95,15 @@ def test_essays_are_no_background_for_novels():
     alone, among = verify(text, known), verify(text, known, background=ESSAYS.values())
     assert (among.verdict, among.stranger_p_value) == ("inconclusive", None)
     assert among.probability == pytest.approx(alone.probability, abs=1e-4)
+
+
+def test_likeness_that_is_mostly_of_subject_counts_for_less_and_never_for_two_writers():
+    known = KnownWriting.of([[["One sentence is enough here."]]], (), "en", load_model())
+    pairs = compared(0, 0, others=0)
+    pairs.scores[:, TEXT] = pairs.scores[:, WRITER] + 2
+    plain, discounted = pairs.log_ratios(known.model.heads), known.log_ratios(pairs)[:, 0]
+    assert discounted[0] == plain[0] < 0 < discounted[1]
+    assert discounted[1] == pytest.approx(plain[1] - 2)
 
 
 def test_evidence_counts_the_occurrences_in_the_questioned_text():
