@@ -17,7 +17,13 @@ from diarize.models.presets import load_model
 from recipes.sliver import sized
 
 CORPORA = ("university-uk-en", "university-us-en", "school-en", "learners-en")
-HEADER = ["Command", "Processor time", "Against 30 essays", "Peak memory, with the worker"]
+HEADER = [
+    "Command",
+    "Processor time",
+    "Of that, the worker's",
+    "Against 30 essays",
+    "Peak memory, with the worker",
+]
 
 
 def essays(words, *, are_joined):
@@ -38,7 +44,13 @@ def essays(words, *, are_joined):
 
 def _row(title, cost, baseline=None):
     ratio = f"{cost.processor_seconds / baseline.processor_seconds:.1f}" if baseline else ""
-    return [title, f"{cost.processor_seconds:.1f} s", ratio, f"{cost.memory / 1e6:,.0f} MB"]
+    times = cost.processor_seconds, cost.processor_seconds - cost.own_seconds
+    return [
+        title,
+        *(f"{seconds:.1f} s" for seconds in times),
+        ratio,
+        f"{cost.memory / 1e6:,.0f} MB",
+    ]
 
 
 def classes():
@@ -63,7 +75,7 @@ def archive():
     if len(Path("out.csv").read_bytes().splitlines()) != count + 1:
         raise SystemExit("Rows are missing.")
     row = _row(f"check --method last-fifth, {count:,} essays", cost)
-    return Grid([*HEADER[:2], HEADER[3]], [[*row[:2], row[3]]])
+    return Grid([*HEADER[:2], HEADER[-1]], [[*row[:2], row[-1]]])
 
 
 def main():

@@ -181,7 +181,7 @@ def outsiders_passages(bench):
         students, kind = list(_intruded_students(bench, sampled)), sampled.whole.drawn.kind
         groups[TITLES[kind.corpus]] += students
         english += students if kind.corpus in ENGLISH_STUDENTS else ()
-    groups["The five groups of students in English"] = english
+    groups["All five groups of students in English"] = english
     rows = [
         [
             title,
