@@ -80,7 +80,7 @@ def _earlier_prose(essay: Essay, options: Options) -> tuple[list[Prose], list[st
 
 def prepare_essay(essay: Essay, options: Options, network: Network) -> PreparedEssay:
     """`options` are those of its check."""
-    reading = reading_options(options) | {"language": essay.check.language}
+    reading = reading_options(options, language=essay.check.language)
     document = prepare(essay.text or "", **reading)
     is_own = passages.covered_shares(document, _borrowed(essay)) == 0
     # The user's own calibration is a better reference than the class.

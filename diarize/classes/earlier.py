@@ -53,7 +53,7 @@ def verify_against(
             notes.append(f"Left out: {error}")
     if len(files) > MAX_KNOWN:
         notes.append(f"Only the first {MAX_KNOWN} earlier files were read.")
-    shared = reading_options(options) | {"false_alarm_rate": options["false_alarm_rate"]}
+    shared = reading_options(options, false_alarm_rate=options["false_alarm_rate"])
     shared["preset"] = base_preset(options.get("preset", "prose"))
     shared |= {"background": background, "ignore": ignore}
     names = [file.name for file in known] or [files[0].name]

@@ -82,9 +82,9 @@ class Reading:
     unread: dict[str, str] = field(default_factory=dict)
 
 
-def reading_options(options: Options) -> dict[str, Any]:
-    """Those of a check's `options` that `prepare` takes."""
-    return {name: options[name] for name in _READING_OPTIONS if name in options}
+def reading_options(options: Options, **overrides: Any) -> dict[str, Any]:
+    """Those of a check's `options` that `prepare` takes, with any `overrides`."""
+    return {name: options[name] for name in _READING_OPTIONS if name in options} | overrides
 
 
 def _read(file: InputFile, options: Options) -> dict[str, Any]:
@@ -96,7 +96,7 @@ def _read(file: InputFile, options: Options) -> dict[str, Any]:
     return {
         "text": [str(text), text.marked, text.page_starts, text.notes],
         # What is set aside does not depend on the language, which is slow to detect.
-        "set_aside": prepare(text, **reading_options(options) | {"language": "en"}).set_aside,
+        "set_aside": prepare(text, **reading_options(options, language="en")).set_aside,
         "properties": read_properties(file.data) if file.data else {},
     }
 

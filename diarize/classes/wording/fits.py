@@ -84,7 +84,7 @@ class _Fitter:
     """Judges each pair of texts once, so that its two rows agree."""
 
     def __init__(self, essays: Sequence[Essay], options: Options, network: Network) -> None:
-        self._network, self._reading = network, reading_options(options)
+        self._network, self._options = network, options
         self._document = lru_cache(_DOCUMENTS_KEPT)(self._prepared)
         self._found: dict[tuple[str, Span, str, Span], Side | None] = {}
         self._shared: defaultdict[str, list[Span]] = defaultdict(list)
@@ -95,7 +95,7 @@ class _Fitter:
                     self._shared[passage.other_text or ""].append(passage.other_span)
 
     def _prepared(self, text: str, language: str) -> _Text:
-        document = prepare(text, **self._reading | {"language": language})
+        document = prepare(text, **reading_options(self._options, language=language))
         return _Text(document, covered_shares(document, set(self._shared[text])) == 0)
 
     def _judge(self, text: str, other: str, language: str, own: list[SharedPassage]) -> None:
