@@ -41,7 +41,7 @@ class Group:
     probability: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, match_args=False)
 class RankingLike(Protocol):
     """What a report reads of a `Ranking`, which imports the report."""
 

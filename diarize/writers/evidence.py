@@ -46,7 +46,8 @@ def _described(habits: Habits, index: int, rates: NDArray, here: str, there: str
         both, wording = both * 100, name + ": {:.0f}% {here}, {:.0f}% {there}"
     else:
         both, wording = both * 1000, name + ": {:.0f} per 1,000 words {here}, {:.0f} {there}"
-    return Evidence("style", name, *both.tolist(), wording.format(*both, here=here, there=there))
+    ours, theirs = both.tolist()
+    return Evidence("style", name, ours, theirs, wording.format(*both, here=here, there=there))
 
 
 def _count(habits: Habits, index: int, texts: int) -> int | None:

@@ -171,7 +171,8 @@ class Collection:
         """The pairs with these `scores`, a few at a time so that their arrays stay in the cache."""
         typical = self._typical if len(self.against) >= MIN_TEXTS else None
         for start in range(0, len(first), _COMPARED_AT_ONCE):
-            a, b, own = (x[start : start + _COMPARED_AT_ONCE] for x in (first, second, scores))
+            chunk = slice(start, start + _COMPARED_AT_ONCE)
+            a, b, own = first[chunk], second[chunk], scores[chunk]
             is_background = (a[:, None] != self.sample) & (b[:, None] != self.sample)
             sides = self.sides.rows(a), self.sides.rows(b)
             against = self.against[a], self.against[b]

@@ -44,7 +44,7 @@ def cohort_parts(writings: Iterable[Writing], network: Network) -> Iterator[Coho
         if texts := list[Prose](filter(None, (prose_of(own[n]) for n in chosen))):
             stretches = [random_stretch(prose, _PROBE_WORDS, rng) for prose in texts]
             both = profile([*texts, *stretches], language, network).encoded(network, language)
-            arrays = [*StylePoints.of(both), both.words, both.counts.habits.rates()]
+            arrays: list[NDArray] = [*StylePoints.of(both), both.words, both.counts.habits.rates()]
             yield CohortPart(corpus, language, *(a.reshape(2, -1, *a.shape[1:]) for a in arrays))
 
 

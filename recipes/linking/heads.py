@@ -246,7 +246,8 @@ def fit_heads(draws: Sequence[Draws]) -> tuple[dict[str, Perceptron], dict[str, 
         "among": after_alone(lineups(needs_background=True)),
         "collection": after_alone(_collection_rows(pools, rng), -np.log(_STRANGER_WEIGHT)),
     }
-    records, graphs, link_rows = defaultdict(list), {}, defaultdict(list)
+    records, link_rows = defaultdict[str, list[Record]](list), defaultdict(list)
+    graphs: dict[DrawnCollection, LinkGraph] = {}
     for own, member, weight in pools:
         unseen = {name: head.members[member] for name, head in heads.items()}
         for kind, record in _lineup_records(own.cases, unseen) if own.cases else ():
