@@ -31,7 +31,7 @@ def _save(model: Model, path: Path, released: list[Path]) -> None:
             shutil.copy(source, path.parent)
     names = [
         *(file.name for file in released),
-        *(RECIPES[n].shipped.name for n in ("network", "forum")),
+        *(RECIPES[n].shipped.name for n in ("network", "prose", "forum")),
     ]
     siblings = [path.with_name(name) for name in names if name != path.name]
     write_archive(path, "model", model.to_parts(), shares_with=filter(Path.exists, siblings))

@@ -45,9 +45,9 @@ def uneven_collection(authors: Works, prolific: Works, rng: Generator) -> LongTe
     shape, writers = rng.integers(3), [prolific[i] for i in rng.permutation(len(prolific))[:4]]
     if shape == 0:
         many = (authors[index] for index in rng.permutation(len(authors))[: rng.integers(4, 11)])
-        return whole_writings([own[rng.integers(len(own))] for own in many])
+        return whole_writings([own[int(rng.integers(len(own)))] for own in many])
     if shape == 1:
-        chosen = [*writers[0][: 2 * _MOST_TEXTS], writers[1][rng.integers(len(writers[1]))]]
+        chosen = [*writers[0][: 2 * _MOST_TEXTS], writers[1][int(rng.integers(len(writers[1])))]]
         return whole_writings([chosen[index] for index in rng.permutation(len(chosen))])
     works, turn = [own[:4] for own in writers[: rng.integers(1, 5)]], int(rng.integers(400, 1500))
     return splice_long(works, _COLLECTION_WORDS.stop // 2, (turn, 2 * turn), rng)

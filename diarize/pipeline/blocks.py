@@ -189,7 +189,8 @@ class Blocks:
     @cached_property
     def sections(self) -> Sections:
         labels = section_labels(self.pair_odds[0], self.words, self.strengths, self.book_weight)
-        return Sections(labels, np.bincount(labels, self.words), self._compare_all(one_hot(labels)))
+        members = one_hot(labels)
+        return Sections(labels, members @ self.words, self._compare_all(members))
 
     def mean_odds(self, first: NDArray, second: NDArray) -> NDArray[np.float64]:
         """`ODDS` by rows by rows: the mean over pairs of blocks, by two arrays of their weights."""
