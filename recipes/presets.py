@@ -268,10 +268,10 @@ def fit_patchwork(problems: Sequence[Problem], prose: Preset = "prose") -> Model
     return fit_model(problems, like="patchwork", name="patchwork", prose=prose, progress=progress)
 
 
-def save_beside_network(model: Model, path: Path) -> None:
-    """The file borrows the network's parts, if the network's own file lies in its folder."""
-    network = path.with_name(RECIPES["network"].shipped.name)
-    write_archive(path, "model", model.to_parts(), shares_with=filter(Path.exists, [network]))
+def save_beside(model: Model, path: Path, *recipes: str) -> None:
+    """The file borrows the parts that it shares with the files of `recipes` in its folder."""
+    others = [path.with_name(RECIPES[name].shipped.name) for name in recipes]
+    write_archive(path, "model", model.to_parts(), shares_with=filter(Path.exists, others))
 
 
 def build_network(path: Path) -> None:
@@ -281,7 +281,7 @@ def build_network(path: Path) -> None:
 
 
 def build_prose(path: Path) -> None:
-    save_beside_network(fit_variant(PROSE), path)
+    save_beside(fit_variant(PROSE), path, "network")
 
 
 def build_open(path: Path) -> None:
@@ -289,4 +289,5 @@ def build_open(path: Path) -> None:
 
 
 def build_patchwork(path: Path) -> None:
-    save_beside_network(fit_patchwork(patchwork_problems(), latest("prose", path.parent)), path)
+    model = fit_patchwork(patchwork_problems(), latest("prose", path.parent))
+    save_beside(model, path, "network", "prose")

@@ -67,11 +67,10 @@ def json_bytes(value: Any) -> bytes:
     return json.dumps(value, indent=1).encode()
 
 
-def _shared_with(other: Path, checksums: Mapping[str, str]) -> dict[str, str]:
-    with zipfile.ZipFile(other) as archive:
-        manifest = json.loads(archive.read(_MANIFEST))
-    own = {n: c for n, c in manifest["sha256"].items() if n not in manifest.get("borrowed", {})}
-    return {name: other.name for name in checksums if own.get(name) == checksums[name]}
+def _own_parts(path: Path) -> dict[str, str]:
+    """By checksum, the name of each part that the file `path` holds itself."""
+    manifest = json.loads(_unpacked(path, [_MANIFEST])[_MANIFEST])
+    return {c: n for n, c in manifest["sha256"].items() if n not in manifest.get("borrowed", {})}
 
 
 def write_archive(
@@ -80,7 +79,8 @@ def write_archive(
     """Write `parts` to `path`, leaving out those held by a file of `shares_with` in its folder."""
     checksums = {name: sha256(data).hexdigest() for name, data in parts.items()}
     manifest = {"format_version": FORMAT_VERSION, "type": kind, "sha256": checksums}
-    borrowed = {k: v for other in shares_with for k, v in _shared_with(other, checksums).items()}
+    homes = {checksum: other.name for other in shares_with for checksum in _own_parts(other)}
+    borrowed = {name: homes[own] for name, own in checksums.items() if own in homes}
     if borrowed:
         manifest["borrowed"] = borrowed
     own = {name: data for name, data in parts.items() if name not in borrowed}
@@ -112,7 +112,11 @@ def _checked_parts(path: Path, kind: str, folder: str) -> dict[str, bytes]:
     for home in dict.fromkeys(homes.values()):
         if not path.with_name(home).exists():
             raise InputError(f"it shares parts with {home}, which must lie in the same folder")
-        parts |= _unpacked(path.with_name(home), [name for name in homes if homes[name] == home])
+        # A borrowed part may have another name in its home.
+        there = _own_parts(path.with_name(home)) if home != path.name else {}
+        names = {n: there.get(manifest["sha256"][n], n) for n in homes if homes[n] == home}
+        unpacked = _unpacked(path.with_name(home), names.values())
+        parts |= {name: unpacked[source] for name, source in names.items()}
     for name, data in parts.items():
         if sha256(data).hexdigest() != manifest["sha256"][name]:
             raise InputError(f"it is damaged: {name} does not match its checksum")
