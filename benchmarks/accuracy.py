@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 
 import diarize
 from benchmarks import accuracy_tables as tables
-from benchmarks.classes import honest_under_open
 from benchmarks.measuring import measure, without_corpus
 from benchmarks.prose_sets import problems_of
 from benchmarks.reporting import recipe_of, start
@@ -121,7 +120,6 @@ def open_preset():
     found |= tables.language_left_out(
         {p: [r for c in unseen for r in _in_a_language_left_out(p, c)] for p in ("open", "prose")}
     )
-    found["Honest classes under open"] = honest_under_open()
     return found, [load_model("open"), load_model("prose")]
 
 

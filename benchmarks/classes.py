@@ -346,6 +346,8 @@ def main():
     models = [recipe_of(load_model("prose")), FILES["prose"], recipe_of(SHIPPED_FILE)]
     for title, measure in TABLES.items():
         run.save({title: measure(bench)}, models=models)
+    models = [load_model("open"), FILES["open"]]
+    run.save({"Honest classes under open": honest_under_open()}, models=models)
 
 
 if __name__ == "__main__":
