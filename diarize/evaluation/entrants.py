@@ -299,7 +299,7 @@ class Resolver:
             is_seen = True
         else:
             is_seen = holds_any((p.text for p in self.problems), model.training_digests)
-        # A model like patchwork or prose copies what prose has learned about style.
+        # A model like patchwork or prose holds the network of its base preset.
         if (
             not is_seen
             and shipped != base_preset(model)

@@ -74,21 +74,23 @@ class Analysis:
         return self.scorers["gaps"].probabilities(self.gap_table)
 
     @cached_property
-    def by_model(self) -> NDArray[np.bool_]:
+    def is_generated(self) -> NDArray[np.bool_]:
         """The sentences that are taken for a language model's. In most texts there are none."""
         if self.generated and (self.generated.is_found or self.generated.may_be_most):
             return self.generated.located(self._scored_seams)
         return np.zeros(len(self.features), dtype=bool)
 
     @property
-    def p_model(self) -> float:
-        """The probability that a language model wrote `by_model`, and a person the rest."""
-        return self.generated.probability if self.generated and self.by_model.any() else 0.0
+    def p_generated(self) -> float:
+        """The probability that a language model wrote `is_generated`, and a person the rest."""
+        return self.generated.probability if self.generated and self.is_generated.any() else 0.0
 
     @cached_property
     def seams(self) -> NDArray[np.float64]:
         """For each gap, the probability that the text after it comes from elsewhere."""
-        return np.maximum(self._scored_seams, np.diff(self.by_model) * max(self.p_model, 0.5))
+        return np.maximum(
+            self._scored_seams, np.diff(self.is_generated) * max(self.p_generated, 0.5)
+        )
 
     @cached_property
     def blocks(self) -> Blocks:
@@ -105,9 +107,9 @@ class Analysis:
         """Blocks by blocks: the probability of one author."""
         pairs = self.scorers["pairs"].probabilities(self.pair_table)
         same = squareform(pairs) + np.eye(len(self.blocks))
-        if not self.p_model:
+        if not self.p_generated:
             return same
-        is_model, p = self.blocks.mean(self.by_model) > 0.5, self.p_model
+        is_model, p = self.blocks.mean(self.is_generated) > 0.5, self.p_generated
         same = np.where(is_model[:, None] != is_model, (1 - p) * same, same)
         return np.where(is_model[:, None] & is_model, p + (1 - p) * same, same)
 
@@ -157,15 +159,17 @@ class Analysis:
         Beside a language model, the main author is the person, however little they wrote.
         """
         scores = self.scorers["outliers"].probabilities(self.outlier_table)
-        if not self.p_model:
+        if not self.p_generated:
             return scores
         if self._is_mostly_model:
-            return np.where(self.by_model, max(self.p_model, 0.5), 0.0)
-        return np.where(self.by_model, self.p_model + (1 - self.p_model) * scores, scores)
+            return np.where(self.is_generated, max(self.p_generated, 0.5), 0.0)
+        return np.where(
+            self.is_generated, self.p_generated + (1 - self.p_generated) * scores, scores
+        )
 
     @property
     def _is_mostly_model(self) -> bool:
-        return float(np.average(self.by_model, weights=self.features.words)) > 0.5
+        return float(np.average(self.is_generated, weights=self.features.words)) > 0.5
 
     @cached_property
     def block_outlier_scores(self) -> NDArray[np.float64]:
@@ -177,7 +181,7 @@ class Analysis:
     @cached_property
     def flagged(self) -> NDArray[np.bool_]:
         """The blocks likeliest to intrude: one or more. A person's are under half the text."""
-        scores, is_model = (self.blocks.mean(v) for v in (self.outlier_scores, self.by_model))
+        scores, is_model = (self.blocks.mean(v) for v in (self.outlier_scores, self.is_generated))
         if (is_model > 0.5).any():
             return (is_model > 0.5) | (scores >= _BESIDE_A_MODEL)
         order = np.argsort(-scores, kind="stable")
@@ -200,7 +204,7 @@ class Analysis:
     def p_several(self) -> float:
         """The probability of more than one author."""
         by_style = float(self.scorers["document"].probabilities(self.document_table)[0])
-        return by_style + (1 - by_style) * self.p_model
+        return by_style + (1 - by_style) * self.p_generated
 
     @cached_property
     def statistic(self) -> float:
@@ -212,7 +216,7 @@ class Analysis:
         return float(self.scorers["verdict"].probabilities(self.document_table)[0])
 
     def kind_of(self, sentences: NDArray[np.bool_]) -> AuthorKind:
-        return self.generated.kind_of(sentences, self.by_model) if self.generated else "unknown"
+        return self.generated.kind_of(sentences, self.is_generated) if self.generated else "unknown"
 
     @cached_property
     def _points(self) -> NDArray[np.float64]:

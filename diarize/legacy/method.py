@@ -63,13 +63,13 @@ def _candidates(section: Document, analysis: Analysis, offset: int) -> list[Flag
     flagged, runs = analysis.flagged[analysis.blocks.of_sentence], []
     explainer = StackExplainer(section, analysis)
     for first, last in sorted(
-        [*true_runs(flagged & analysis.by_model), *true_runs(flagged & ~analysis.by_model)]
+        [*true_runs(flagged & analysis.is_generated), *true_runs(flagged & ~analysis.is_generated)]
     ):
         here = (np.arange(len(flagged)) >= first) & (np.arange(len(flagged)) < last)
         evidence = explainer.explain(_contributions(analysis, here), here, ~flagged)
         kind = analysis.kind_of(here)
         if analysis.generated and kind == "language model":
-            rest = ~analysis.by_model
+            rest = ~analysis.is_generated
             evidence = (*generated_evidence(section, analysis.generated, here, rest), *evidence[:3])
         scores, words = analysis.outlier_scores[here], analysis.features.words[here]
         probability = float(np.average(scores, weights=words))

@@ -75,7 +75,7 @@ class Model:
 
     @cached_property
     def identity(self) -> str:
-        """The name, and a digest of everything that decides a score."""
+        """The name, and a digest of the learned parts and settings. It does not cover the code."""
         return f"{self.settings.name}-{archive.fingerprint(self._digested_parts())}"
 
     def _digested_parts(self) -> dict[str, bytes]:
