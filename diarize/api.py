@@ -48,7 +48,7 @@ def segment(
             indices into it. Or a list of your own units, such as paragraphs or sentences, which
             are joined by blank lines into the result's `text`.
         n_authors: The number of authors, if it is known.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
         preset: "prose", "open", "patchwork", "forum", or a trained model or its path.
         method: Another algorithm in place of the default; see `diarize.methods`.
         annotator: "stanza" or a folder of its models, for a model that was trained with it.
@@ -111,7 +111,7 @@ def find_intrusions(
         false_alarm_rate: The share of one-author texts that may be called "suspicious".
         calibration: From `calibrate`, or its path. It replaces the model's own one-author texts,
             and selects the model that it was made with.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
         preset: "prose", "open", "patchwork", "forum", or a trained model or its path.
         method: Another algorithm in place of the default; see `diarize.methods`.
         annotator: "stanza" or a folder of its models, for a model that was trained with it.
@@ -160,7 +160,7 @@ def find_breaches(
     Args:
         text: A string, such as `diarize.read` returns. Offsets in the result are half-open
             indices into it.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
         preset: "prose", "open", "patchwork", "forum", or a trained model or its path.
         method: Another algorithm in place of the default; see `diarize.methods`.
         annotator: "stanza" or a folder of its models, for a model that was trained with it.
@@ -200,7 +200,7 @@ def calibrate(
 
     Args:
         texts: Strings like those to be checked. A rate of 0.05 needs 19, and 0.01 needs 99.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
         preset: "prose", "open", "patchwork", "forum", or a trained model or its path.
         annotator: "stanza" or a folder of its models, for a model that was trained with it.
         encoder: "neural" or the folder of a copy of its transformer, for "forum" or a model that

@@ -164,7 +164,7 @@ def cost(text: str, *, language: str | None = None) -> ScatterCost:
 
     Args:
         text: The text, of any length.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
 
     Returns:
         A `ruptures.base.BaseCost`. Fit a search to its `signal`, which is the "learned" one.

@@ -199,7 +199,7 @@ def signal(text: str, kind: str = "tfidf", *, language: str | None = None) -> Si
         kind: "learned", which is what the default pipeline sees, or "tfidf", "function-words",
             "relational", "style" or "neural". The first and the last two come from models that
             are for non-commercial use.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
 
     Returns:
         A float64 array of sentences by features. `sentences` tells where each row lies.
@@ -220,7 +220,7 @@ def sentences(text: str, *, language: str | None = None) -> list[Span]:
 
     Args:
         text: The text.
-        language: An ISO 639 code or a language's name. Detected when left out.
+        language: An ISO 639 code or a language's English name. Detected when left out.
 
     Returns:
         A half-open span of characters for each row.

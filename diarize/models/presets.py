@@ -62,7 +62,7 @@ def _stored(preset: object, has_encoder: bool, calibrated: str | None) -> Model:
     if isinstance(preset, str | os.PathLike) and os.path.isfile(preset):
         return Model.load(Path(preset))
     raise InputError(
-        f"the preset must be {' or '.join(PRESETS)}, or the path of a model file, not {preset!r}"
+        f"the preset must be {', '.join(PRESETS)} or the path of a model file, not {preset!r}"
     )
 
 

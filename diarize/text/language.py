@@ -58,5 +58,5 @@ def language_code(language: str) -> str:
     if isinstance(language, str) and (code := _look_up(language.lower())):
         return code
     raise InputError(
-        f"language must be a code such as 'en', 'nl' or 'el', or a name, not {language!r}"
+        f"language must be a code such as 'en', 'nl' or 'el', or an English name, not {language!r}"
     )
