@@ -54,7 +54,7 @@ class WindowAnalysis(Analysis):
         before, after = (
             (gap >= 0) & (gap < _NEIGHBOURHOOD_WORDS) & ~sets for gap in blocks.distances(sets)
         )
-        has_both: NDArray[np.bool_] = before.any(axis=1) & after.any(axis=1)
+        has_both = np.asarray(before.any(axis=1) & after.any(axis=1))
         around, rows = np.where(has_both[:, None], before | after, ~sets), np.arange(len(sets))
         sides = [sets, around, before[has_both], after[has_both]]
         bridged = 2 * len(sets) + np.arange(has_both.sum())
