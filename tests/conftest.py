@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 import diarize
 
 ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
+
+# As in the commands: frequent collections among the libraries' many objects are slow.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,7 @@
 """The three calls rest on one analysis, and agree. All texts here are model-written."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,8 @@ from tests.support.long_texts import spliced_book
 from tests.support.paths import ROOT
 
 PAPERS = [diarize.read(p) for p in sorted((ROOT / "examples" / "crossdoc-class").glob("*.txt"))]
+# Several tests divide the same splices.
+segmented = cache(diarize.segment)
 
 
 def splices(count):
@@ -33,7 +37,7 @@ def test_the_breaches_are_the_borders_of_the_segments(preset):
 def test_where_the_check_and_segment_differ_both_call_the_case_borderline():
     differences = []
     for text in splices(60):
-        check, result = diarize.find_intrusions(text), diarize.segment(text)
+        check, result = diarize.find_intrusions(text), segmented(text)
         differences.append((check.verdict == "suspicious") != (result.n_authors > 1))
         for notes in (check.notes, result.notes):
             assert any("borderline" in note for note in notes) == differences[-1]
@@ -42,7 +46,7 @@ def test_where_the_check_and_segment_differ_both_call_the_case_borderline():
 
 
 def test_no_border_and_no_second_author_is_likelier_than_several_authors():
-    results = [r for text in splices(30) if (r := diarize.segment(text)).n_authors == 2]
+    results = [r for text in splices(30) if (r := segmented(text)).n_authors == 2]
     assert results
     for result in results:
         several = 1 - result.n_authors_probabilities[1] + 1e-9
@@ -56,7 +60,7 @@ def test_one_author_is_said_only_where_one_is_likelier_than_several():
 
 
 def test_the_confidence_in_one_author_falls_with_its_probability():
-    results = [r for text in splices(30) if (r := diarize.segment(text)).n_authors == 1]
+    results = [r for text in splices(30) if (r := segmented(text)).n_authors == 1]
     results.sort(key=lambda result: result.n_authors_probabilities[1])
     doubtful, sure = (result.segments[0].confidence for result in (results[0], results[-1]))
     assert results[0].n_authors_probabilities[1] < doubtful < sure
