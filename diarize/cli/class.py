@@ -75,7 +75,9 @@ def run(args: argparse.Namespace) -> int:
         say(sentence, stderr=args.json)
     say(f"Report: {folder.front_page}", stderr=args.json)
     if failures := sum(bool(own.unread) for own in report.submissions):
-        raise InputError(f"{failures:,} of {size:,} submissions could not be checked")
+        in_part = any(own.unread and not own.error for own in report.submissions)
+        how = "checked in full" if in_part else "checked"
+        raise InputError(f"{failures:,} of {size:,} submissions could not be {how}")
     return int(is_flagged)
 
 

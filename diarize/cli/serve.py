@@ -5,7 +5,7 @@ It prints an address with a secret in it, and runs until Ctrl-C. All uploads are
 
 import argparse
 
-from diarize.cli.options import positive_integer
+from diarize.cli.options import add_options, positive_integer
 
 _LAST_PORT = 65_535
 _MAX_SECONDS = 86_400
@@ -28,11 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="give up on a file after this long (default: %(default)s)",
     )
+    add_options(parser, "preset")
 
 
 def run(args: argparse.Namespace) -> int:
     # Flask would double the time of --help.
     from diarize.web.server import serve
 
-    serve(args.port, min(args.timeout, _MAX_SECONDS), opens_browser=not args.no_browser)
+    seconds = min(args.timeout, _MAX_SECONDS)
+    serve(args.port, seconds, args.preset, opens_browser=not args.no_browser)
     return 0

@@ -11,7 +11,8 @@ from diarize.report.protocols import (
     CheckLike,
     SegmentationLike,
 )
-from diarize.spans import Span
+from diarize.spans import SetAside, Span
+from diarize.text.aside.overlap import outside
 from diarize.text.places import places
 
 Placer = Callable[[str, list[int]], list[str]]
@@ -60,7 +61,16 @@ def _ends(text: str, start: int, end: int) -> tuple[int, int]:
     return first, max(first, start + len(text[start:end].rstrip()) - 1)
 
 
-def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[Excerpt]:
+def _own_words(text: str, pieces: Sequence[Span], set_aside: Sequence[SetAside]) -> int:
+    """As evidence counts them: outside what is set aside, and with a letter or a digit."""
+    kept = outside((SetAside(start, end, "") for start, end in pieces), list(set_aside))
+    words = " ".join(text[start:end] for start, end, _ in kept).split()
+    return sum(any(map(str.isalnum, word)) for word in words)
+
+
+def _excerpts(
+    text: str | None, parts: Sequence[_Part], placer: Placer, set_aside: Sequence[SetAside] = ()
+) -> list[Excerpt]:
     ranges = [(pieces[0].start, pieces[-1].end) for pieces, _, _ in parts]
     if text is None:
         labels = [f"character {offset}" for ends in ranges for offset in ends]
@@ -72,7 +82,7 @@ def _excerpts(text: str | None, parts: Sequence[_Part], placer: Placer) -> list[
         opening, words = "", None
         if text is not None:
             opening = _opening(text, *ranges[index])
-            words = sum(len(text[first:last].split()) for first, last in pieces)
+            words = _own_words(text, pieces, set_aside)
         excerpts.append(Excerpt(tuple(pieces), probability, evidence, place, opening, words))
     return excerpts
 
@@ -98,7 +108,7 @@ def flagged(check: CheckLike, placer: Placer = places) -> list[Excerpt]:
         size = sum(piece.end - piece.start for piece in group)
         mean = sum(piece.probability * (piece.end - piece.start) for piece in group) / size
         parts.append(([Span(piece.start, piece.end) for piece in group], mean, group[0].evidence))
-    found = zip(_excerpts(check.text, parts, placer), groups, strict=True)
+    found = zip(_excerpts(check.text, parts, placer, check.set_aside), groups, strict=True)
     return [replace(excerpt, author_kind=group[0].author_kind) for excerpt, group in found]
 
 

@@ -60,6 +60,7 @@ def _environment(package: str) -> "Environment":
 
     from diarize.languages import language_name
     from diarize.report import marking, wording
+    from diarize.report.common_words import common_words
 
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("diarize.report")]),
@@ -69,9 +70,12 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
     )
     environment.filters.update(
-        percent=wording.percent, counted=wording.count, language=language_name
+        percent=wording.percent,
+        counted=wording.count,
+        in_series=wording.in_series,
+        language=language_name,
     )
-    environment.globals.update(wording=wording, marking=marking)
+    environment.globals.update(wording=wording, marking=marking, common_words=common_words)
     return environment
 
 
@@ -80,7 +84,7 @@ def render(template: str, /, *, package: str = "diarize.report", **values: Any) 
 
     Templates extend "base.html", which needs `title` and has the blocks `kind`, `content`,
     `footer`, `style` and `script_policy`. Every value is escaped. There are the filters `percent`,
-    `counted` and `language`.
+    `counted`, `in_series` and `language`.
     """
     return printable(_environment(package).get_template(template).render(values))
 

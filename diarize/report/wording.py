@@ -41,6 +41,11 @@ def listed(names: Sequence[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def in_series(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def percent(probability: float) -> str:
     """A probability in percent. Never 0% or 100%, since no estimate from style is certain."""
     if probability < 0.01:

@@ -246,10 +246,13 @@ class ClassRun(Run):
 
 
 class Runs:
-    """All runs, each with a folder in `folder`. A file is given up after `seconds`."""
+    """All runs, each with a folder in `folder`.
 
-    def __init__(self, folder: Path, seconds: float) -> None:
-        self.seconds = seconds
+    A file is given up after `seconds`, and every check uses the model of `preset`.
+    """
+
+    def __init__(self, folder: Path, seconds: float, preset: str = "prose") -> None:
+        self.seconds, self.preset = seconds, preset
         self._folder, self._numbers = folder, count(1)
         self._runs: dict[int, Run] = {}
         self._numbers_by_request: dict[str, int] = {}

@@ -23,13 +23,15 @@ from waitress.utilities import Error
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
+from diarize.batch.workers import SECONDS_FOR_A_FILE
 from diarize.errors import InputError
 from diarize.files import STOP_SIGNALS, write_whole
 from diarize.web import limits
 from diarize.web.guard import LOOPBACK, Guard, protective_headers
-from diarize.web.jobs import log_fault
+from diarize.web.jobs import in_child, log_fault
 from diarize.web.limits import MAX_REQUEST_BYTES
 from diarize.web.runs import Runs
+from diarize.web.tasks.texts import try_preset
 from diarize.web.uploads import UploadRequest
 from diarize.web.views import class_files, reports, students, texts
 from diarize.web.views.common import page
@@ -162,12 +164,16 @@ def _stop(*_: object) -> None:
     raise KeyboardInterrupt
 
 
-def serve(port: int, seconds: float, *, opens_browser: bool) -> None:
-    """Serve on the loopback address until a signal ends it. A file is given up after `seconds`."""
+def serve(port: int, seconds: float, preset: str, *, opens_browser: bool) -> None:
+    """Serve on the loopback address until a signal ends it. The rest is as for `Runs`."""
+    if preset not in ("prose", "open"):
+        # A mistyped name would otherwise show only after a class was uploaded.
+        in_child(try_preset, preset, SECONDS_FOR_A_FILE)
     # Its messages quote addresses, which hold the secret and students' names.
     logging.getLogger("waitress").setLevel(logging.CRITICAL)
     with _listen(port) as listener, private_folder() as folder:
-        guard, runs = Guard(secrets.token_hex(16), listener.getsockname()[1]), Runs(folder, seconds)
+        guard = Guard(secrets.token_hex(16), listener.getsockname()[1])
+        runs = Runs(folder, seconds, preset)
         server = create_server(
             guard.around(create_app(runs)),
             sockets=[listener],

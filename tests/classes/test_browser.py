@@ -1,6 +1,8 @@
+import io
 from dataclasses import replace
 
 import pytest
+from pdfminer.high_level import extract_text
 
 import diarize
 from diarize.classes.report.pages import ClassPages
@@ -115,3 +117,26 @@ def test_names_and_essays_stay_text_and_fit_a_phone(visit):
         assert (page.locator("script").count(), page.locator("img").count()) == (scripts, 0)
         assert "<script>alert(1)</script>" in page.inner_text("main")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_each_printed_sheet_has_the_headings_and_room_for_why(visit):
+    report = sample_report()
+    rows = tuple(
+        replace(own, student=f"{own.student} {n}") for n in range(6) for own in report.submissions
+    )
+    rows = tuple(replace(own, shared=()) for own in rows)
+    page = visit(ClassPages(replace(report, submissions=rows)).index())
+    assert "Verdict" in extract_text(io.BytesIO(page.pdf(format="A4")), page_numbers=[1])
+    page.emulate_media(media="print")
+    # The width of A4 between its margins.
+    page.set_viewport_size({"width": 658, "height": 900})
+    assert page.locator("tr.flagged .why").first.bounding_box()["width"] >= 280
+
+
+def test_on_a_phone_a_students_findings_and_files_have_the_whole_width(visit):
+    report = sample_report()
+    for html in ClassPages(report).student(0), report.case_file(report.submissions[0].student):
+        page = visit(html)
+        page.set_viewport_size({"width": 360, "height": 640})
+        cells = page.locator("td:last-child").all()
+        assert min(cell.bounding_box()["width"] for cell in cells) >= 300

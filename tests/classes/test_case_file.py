@@ -1,5 +1,6 @@
 """A student's page, and the case file that may be handed on."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from hashlib import sha256
@@ -8,7 +9,7 @@ import pytest
 from lxml import html
 
 import diarize
-from diarize.classes.report.pages import ClassPages
+from diarize.classes.report.pages import ClassPages, why
 from diarize.classes.results import Finding, FlaggedPassage
 from diarize.report import wording
 from diarize.results import Evidence
@@ -180,3 +181,92 @@ def test_each_passage_has_its_own_reasons_and_each_occurrence_is_marked():
         assert ("many commas" in first, wording.SMALL_THINGS in first) == (True, False)
         assert ("many commas" in second, wording.SMALL_THINGS in second) == (False, True)
         assert tree.xpath("//*[@data-reasons='1']/text()") == [","] * len(commas) != []
+
+
+def test_a_file_name_that_many_students_use_is_not_blacked_out(tmp_path):
+    files = {f"now/{name} Berg/essay.txt": ESSAYS[own] for own, name in (("A", "Ann"), ("B", "Bo"))}
+    files |= {"now/Cy Vos/my essay.txt": ESSAYS["D"], "now/Di Lund/ferry.txt": ESSAYS["F"]}
+    write_files(tmp_path, files | {"now/Ed Moe/copy of ferry.txt": ESSAYS["G"]})
+    report = diarize.check_class(tmp_path / "now")
+    common, rare = (read(report.case_file(student)) for student in ("Cy Vos", "Ed Moe"))
+    assert ("my essay.txt" in common, "Black bars" in common) == (True, False)
+    assert ("copy of █████.███" in rare, "Black bars" in rare) == (True, True)
+
+
+def test_a_name_among_a_reasons_examples_is_blacked_out():
+    texts = {"Ann": f"{ESSAYS['A']} Thanks to Jo Harkness.", "Jo Harkness": ESSAYS["B"]}
+    report = diarize.check_class(texts | {"Constance Vos": ESSAYS["D"]})
+    ann, *others = sorted(report.submissions, key=lambda own: own.student)
+    reason = Evidence("style", "nouns", 9, 1, "nouns ('harkness', 'kindness', 'constance'): 9")
+    passages = (FlaggedPassage((Span(0, 600),), "paragraph 1", (reason,)),)
+    findings = (
+        Finding("own style", True, 0.01, (Span(0, 600),), passages=passages),
+        Finding("same writer", True, 0.01, (), ("Constance Vos",), (reason,), is_whole=True),
+    )
+    ann = replace(ann, findings=findings, flagged=True)
+    text = read(replace(report, submissions=(ann, *others)).case_file("Ann"))
+    assert text.count("nouns ('████████', 'kindness', '█████████'): 9") == 2
+
+
+def test_earlier_work_under_the_students_own_name_is_not_called_anothers(tmp_path):
+    folder = "{}/Ann Berg_{}_assignsubmission_file/essay.txt".format
+    files = {folder("now", 11): ESSAYS["C"], folder("now", 12): ESSAYS["A"]}
+    write_files(tmp_path, files | {folder("then", 7): ESSAYS["H"], folder("then", 8): ESSAYS["B"]})
+    text = read(diarize.check_class(tmp_path / "now", tmp_path / "then").case_file("Ann Berg (11)"))
+    assert "124 words with earlier work that is either this student's own or a namesake's" in text
+    assert "another student's earlier work" not in text
+
+
+@pytest.mark.parametrize(
+    ("theirs", "marked"),
+    [("“Every lamp must burn until dawn”", 130), ("“Keep your wicks dry”", 124)],
+)
+def test_the_marked_words_of_a_shared_passage_are_in_both_texts_and_add_up(theirs, marked):
+    opening, ours = SHARED.partition(". ")[0], "“Every lamp must burn until dawn”"
+    texts = {
+        name: ESSAYS[name].replace(opening, f"{opening} {quoted}")
+        for name, quoted in (("C", ours), ("H", theirs))
+    }
+    report = diarize.check_class(texts)
+    for page in report.case_file("C"), teachers_page(report, "C"):
+        for side in html.fromstring(page).xpath("//div[@class='pair']/div"):
+            words = re.findall(r"[\w'’]+", " ".join(side.xpath(".//mark/text()")))
+            assert len(words) == marked
+        assert "Shares 124 words" in read(page)
+        assert ("130 words are marked. 6 of them are not counted" in read(page)) == (marked > 124)
+
+
+@pytest.mark.parametrize(
+    ("sides", "said"),
+    [
+        (["here"], " The shared wording reads more like this essay."),
+        (["there", None], " Some of the shared wording reads more like the other text."),
+        (["here", "there"], ""),
+        ([None], ""),
+    ],
+)
+def test_the_class_page_says_which_side_a_shared_passage_fits(sides, said):
+    student = by_student(sample_report())["Student C"]
+    shared = tuple(replace(student.shared[0], fits=side) for side in sides)
+    only = tuple(own for own in student.findings if own.test == "shared wording")
+    row = replace(student, shared=shared, findings=only)
+    assert why(row) == f"Shares 124 words with Student H.{said}"
+
+
+def test_a_reason_that_two_tests_share_is_listed_once():
+    spans = (Span(0, 600),)
+    reason = Evidence("language model", "sentences", 90, 10, "model-like ones", 1, spans)
+    passages = (FlaggedPassage(spans, "paragraph 1", (reason,)),)
+    findings = (
+        *(
+            Finding(t, True, 0.01, spans, passages=passages)
+            for t in ("own style", "language model")
+        ),
+        Finding("earlier work", True, 0.01, is_whole=True),
+    )
+    report = with_only(by_student(sample_report())["Student A"], findings=findings, flagged=True)
+    for page in report.case_file("Student A"), teachers_page(report, "Student A"):
+        assert html.fromstring(page).xpath("//li[@data-number]/ancestor::section/@id") == [
+            "language-model"
+        ]
+        assert "Flagged by own style, language model and earlier work." in read(page)

@@ -1,5 +1,6 @@
 import textwrap
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -151,3 +152,11 @@ def test_a_p_value_is_never_rounded_across_the_rate(p_value, shown):
 
 def test_no_estimate_is_shown_as_certain():
     assert [wording.percent(p) for p in (0, 0.5, 1)] == ["under 1%", "50%", "over 99%"]
+
+
+def test_a_passages_words_are_counted_as_its_reasons_count_them():
+    text = "Rain fell (Lee, 1999) - and x = 3. It stopped."
+    passage = Passage(0, text.index(" It"), 0.9)
+    citation = SetAside(text.index("("), text.index(")") + 1, "citation")
+    check = SimpleNamespace(text=text, passages=(passage,), set_aside=(citation,))
+    assert [own.words for own in excerpts.flagged(check)] == [5]

@@ -7,6 +7,8 @@ from threading import Semaphore
 
 import pytest
 
+import diarize
+from diarize.models.presets import load_model
 from diarize.web import jobs
 from diarize.web.runs import Runs
 from diarize.web.server import create_app
@@ -302,3 +304,21 @@ def test_a_case_file_is_downloaded_without_the_servers_links(students):
     )
     assert ("SHA-256: " in answer.text, "/checks/" in answer.text) == (True, False)
     answer.close()
+
+
+def test_the_chosen_preset_checks_both_a_class_and_a_text(tmp_path, home):
+    assert "non-commercial" in home.text
+    runs = Runs(tmp_path / "open", 60, "open")
+    try:
+        first = Tab(create_app(runs).test_client())
+        assert "The model is open." in first.text
+        students = first.copy().attach(WORK, {"Year 9.zip": zipped(DOWNLOAD)}).press("Continue")
+        of_class = students.press("Check the class").wait()
+        of_text = first.follow("Look at one").press("Try the sample").wait()
+    finally:
+        runs.delete_all()
+    assert (
+        diarize.check_class({own: ESSAYS[own] for own in NAMES}, preset="open").model
+        in of_class.text
+    )
+    assert f"the model {load_model('open').identity}" in of_text.text

@@ -173,3 +173,8 @@ def test_a_busy_or_impossible_port_gets_a_message(capsys):
     assert f"port {port} is already in use" in capsys.readouterr().err
     assert main(["serve", "--port", "70000"]) == 2
     assert "from 0 to 65535" in capsys.readouterr().err
+
+
+def test_an_unknown_preset_is_refused_before_anything_is_uploaded(capsys):
+    assert main(["serve", "--no-browser", "--preset", "opne"]) == 2
+    assert "the preset must be prose or open" in capsys.readouterr().err

@@ -6,34 +6,45 @@ from datetime import date
 from pathlib import PurePath
 
 import diarize
-from diarize.classes.report.pages import fates, marked_text, reasons_of, results_of
-from diarize.classes.report.redaction import Redactor
+from diarize.classes.report.pages import fates, marked_text, own_reasons, reasons_of, results_of
+from diarize.classes.report.redaction import Redactor, in_examples, is_namesake
 from diarize.classes.results import ClassReportLike, Finding, SharedPassage, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import same_writer, shared_wording
 from diarize.report import pages
+from diarize.report.common_words import common_words
+from diarize.results import Evidence
 from diarize.text.source import SourceText
 
 _ONE_WRITER = "May share a writer with another student."
 _OTHERS = {"submission": "another student", "earlier work": "another student's earlier work"}
+_IN_DOUBT = "earlier work that is either this student's own or a namesake's"
 
 
-def _anonymous(
-    passages: Sequence[SharedPassage], shown: Callable[[str], str]
-) -> tuple[SharedPassage, ...]:
-    """The passages without other students' names and texts. Several students are numbered."""
+def _anonymous(submission: Submission, shown: Callable[[str], str]) -> tuple[SharedPassage, ...]:
+    """Its passages without other students' names and texts. Several students are numbered."""
+    passages = submission.shared
     others = list(dict.fromkeys(own.other for own in passages if own.relation in _OTHERS))
     found = []
     for own in passages:
         description = _OTHERS.get(own.relation) or shown(own.description)
-        if own.relation in _OTHERS and len(others) > 1:
+        if own.relation == "earlier work" and is_namesake(submission.student, own.other):
+            description = _IN_DOUBT
+        elif own.relation in _OTHERS and len(others) > 1:
             description += f" (no. {others.index(own.other) + 1})"
         found.append(replace(own, other="", description=description, other_text=None))
     return tuple(found)
 
 
-def _finding(finding: Finding, shared: tuple[SharedPassage, ...]) -> Finding:
-    finding = replace(finding, others=(), excerpts=())
+def _finding(
+    finding: Finding, shared: tuple[SharedPassage, ...], redacted: Callable[[str], str]
+) -> Finding:
+    def reasons(evidence: Sequence[Evidence]) -> tuple[Evidence, ...]:
+        return tuple(replace(own, description=redacted(own.description)) for own in evidence)
+
+    passages = tuple(replace(own, evidence=reasons(own.evidence)) for own in finding.passages)
+    evidence = reasons(finding.evidence)
+    finding = replace(finding, others=(), excerpts=(), evidence=evidence, passages=passages)
     if finding.flagged and finding.test == shared_wording.TEST.name:
         summary, evidence = shared_wording.described(shared)
         return replace(finding, summary=summary, evidence=evidence)
@@ -59,7 +70,8 @@ class CaseFiles:
                 sentence = sentence.replace(name, PurePath(name).name)
             return redacted(sentence)
 
-        shared = _anonymous(submission.shared, shown)
+        shared = _anonymous(submission, shown)
+        in_reasons = in_examples(submission.text or "", redacted) if submission.flagged else str
         text = submission.text and redacted(submission.text)
         if text and isinstance(submission.text, SourceText):
             text = SourceText(text, page_starts=submission.text.page_starts)
@@ -67,7 +79,7 @@ class CaseFiles:
             submission.student,
             (),
             submission.flagged,
-            tuple(_finding(own, shared) for own in submission.findings),
+            tuple(_finding(own, shared, in_reasons) for own in submission.findings),
             error=submission.error and shown(submission.error),
             # The details of a reason may say whose earlier work was in doubt.
             not_run={test: in_short(reason) for test, reason in submission.not_run.items()},
@@ -88,7 +100,9 @@ class CaseFiles:
             cells=results_of(anonymous),
             reasons=reasons,
             marked=marked_text(anonymous, text, reasons) if text else None,
-            is_redacted=text != submission.text,
+            own_reasons=own_reasons,
+            in_common=[common_words(submission.text or "", own) for own in submission.shared],
+            is_redacted=text != submission.text or any(shown(n) != PurePath(n).name for n in files),
             files=[(shown(n), shown(fate), submission.sha256.get(n)) for n, fate in files.items()],
             class_title=redacted(self._report.title),
             students=len(self._report.submissions),

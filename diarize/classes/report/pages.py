@@ -13,11 +13,12 @@ from diarize.batch.names import shared_depth
 from diarize.batch.reports import case_file_name, page_names
 from diarize.classes.judging import TESTS
 from diarize.classes.report import picture
-from diarize.classes.results import ClassReportLike, Finding, Submission
+from diarize.classes.results import ClassReportLike, Finding, FlaggedPassage, Submission
 from diarize.classes.summary import in_short
 from diarize.classes.tests import own_style
 from diarize.classes.tests.base import ClassTest
 from diarize.report import excerpts, marking, pages
+from diarize.results import Evidence
 from diarize.spans import SetAside, Span
 from diarize.text.aside.overlap import joined, outside
 
@@ -47,6 +48,15 @@ def reasons_of(submission: Submission) -> marking.Reasons:
         for holder in finding.passages or [finding]
         for piece in holder.evidence
     )
+
+
+def own_reasons(
+    submission: Submission, finding: Finding, passage: FlaggedPassage
+) -> list[Evidence]:
+    """A passage's evidence. What a later, more specific finding lists is left to that one."""
+    later = submission.findings[submission.findings.index(finding) + 1 :]
+    listed = {piece for own in later for one in own.passages for piece in one.evidence}
+    return [piece for piece in passage.evidence if piece not in listed]
 
 
 def marked_text(submission: Submission, text: str, reasons: marking.Reasons) -> MarkedText:
@@ -89,6 +99,15 @@ def results_of(submission: Submission) -> list[Cell]:
     return [Cell(test, findings.get(test.name), reasons.get(test.name, "")) for test in TESTS]
 
 
+def _where_at_home(submission: Submission) -> str:
+    """Which side the shared wording fits, if all passages with an answer agree."""
+    answers = [passage.fits for passage in submission.shared]
+    if len(sides := set(answers) - {None}) != 1:
+        return ""
+    what = "The shared wording" if all(answers) else "Some of the shared wording"
+    return f"{what} reads more like {'this essay' if 'here' in sides else 'the other text'}."
+
+
 def why(submission: Submission) -> str:
     """What the class page and the tables say beside the verdict."""
     if submission.error:
@@ -97,7 +116,9 @@ def why(submission: Submission) -> str:
     # A test that flags the same passage as a later one says less about it.
     distinct = {(own.spans, own.is_whole and own.test): own.summary for own in flagged}
     reason = submission.not_run.get(own_style.TEST.name)
-    said = " ".join(filter(None, [*distinct.values(), submission.incomplete]))
+    said = " ".join(
+        filter(None, [*distinct.values(), _where_at_home(submission), submission.incomplete])
+    )
     return said or (in_short(reason) if reason else "")
 
 
@@ -165,6 +186,8 @@ class ClassPages:
             false_alarm_rate=self._report.false_alarm_rate,
             following=later[0] if later else None,
             reasons=reasons,
+            own_reasons=own_reasons,
+            file_name=lambda path: PurePath(path).name,
             marked=marked_text(submission, text, reasons) if text else None,
             case_file=case_file_name(self.names[submission.student]),
         )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from operator import sub
 from pathlib import PurePath
@@ -16,11 +16,13 @@ from diarize.classes.results import ClassReportLike, Submission
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 # What a roster adds to tell namesakes apart.
 _SUFFIX = re.compile(r" \(.*\)$")
+_QUOTED = re.compile(r"""(?<!\w)(['"]).+?\1(?!\w)""")
 _BLACK = "█"
 # A shorter name, such as "A" or "12", cannot be told from the rest of a text.
 _MIN_LETTERS = 2
 # A name in so many essays, and in over half of them, is the assignment's subject: "King Lear".
 _MIN_ESSAYS_FOR_SUBJECT = 3
+_MIN_STUDENTS_FOR_COMMON_FILE = 3
 # Of a name that is run together, as Canvas's "oneillsam" is.
 _MAX_WORDS, _MIN_LETTERS_OF_A_PART = 5, 3
 
@@ -69,6 +71,11 @@ def _is_part(word: str, name: str) -> bool:
     return is_long and (name.startswith(word) or name.endswith(word))
 
 
+def is_namesake(student: str, other: str) -> bool:
+    """Whether two names are the same but for what tells namesakes apart."""
+    return _words(_SUFFIX.sub("", student)) == _words(_SUFFIX.sub("", other))
+
+
 def _forms(student: str) -> set[_Name]:
     """A student's name, also with the family name first or last."""
     words = _words(_SUFFIX.sub("", student))
@@ -82,9 +89,34 @@ def _aliases(submission: Submission) -> set[str]:
     return {submission.student}.union(*map(names_in, (*submission.files, *submission.replaced)))
 
 
-def _names(submission: Submission) -> set[_Name]:
+def _file_names(submission: Submission) -> set[_Name]:
     files = (*submission.files, *submission.replaced, *submission.earlier_files)
-    return _forms(submission.student) | {_words(PurePath(file).name) for file in files}
+    return {_words(PurePath(file).name) for file in files}
+
+
+def _names(submissions: Sequence[Submission]) -> set[_Name]:
+    """The students' names, and those of their files. One such as "essay.docx" tells of nobody."""
+    files = list(map(_file_names, submissions))
+    endings = Counter(
+        ending
+        for own in files
+        for ending in {name[start:] for name in own for start in range(len(name))}
+    )
+    rare = {name for own in files for name in own if endings[name] < _MIN_STUDENTS_FOR_COMMON_FILE}
+    return rare.union(*(_forms(own.student) for own in submissions)) - {()}
+
+
+def in_examples(text: str, redacted: Callable[[str], str]) -> Callable[[str], str]:
+    """A function that redacts the words which a reason quotes, from `text` or a classmate's.
+
+    They stand alone and in lower case, so any that is black throughout the text is so here too.
+    """
+    hidden = set(_words(text)) - set(_words(redacted(text)))
+
+    def word(match: re.Match[str]) -> str:
+        return _BLACK * len(match[0]) if _folded(match[0]) in hidden else match[0]
+
+    return partial(_QUOTED.sub, lambda quoted: _WORD.sub(word, redacted(quoted[0])))
 
 
 class Redactor:
@@ -93,7 +125,7 @@ class Redactor:
     def __init__(self, report: ClassReportLike) -> None:
         self._texts = [own.text for own in report.submissions if own.text]
         self._by_first_word: defaultdict[str, set[_Name]] = defaultdict(set)
-        for name in {name for own in report.submissions for name in _names(own) if name}:
+        for name in _names(report.submissions):
             self._by_first_word[name[0]].add(name)
         self._aliases = {own.student: _aliases(own) for own in report.submissions}
         aliases = (alias for own in self._aliases.values() for alias in own)
@@ -183,7 +215,8 @@ class Redactor:
 
         Of the students whom a finding concerns, each word of the name is enough.
         """
-        own = _names(submission) | {(word,) for word in _words(submission.student)}
+        own = _forms(submission.student) | _file_names(submission)
+        own |= {(word,) for word in _words(submission.student)}
         concerned = {name for finding in submission.findings for name in finding.others}
         further = {form for name in concerned for form in _forms(name)}
         further |= {(word,) for name in further for word in name}

@@ -79,6 +79,7 @@ def to_xlsx(report: ClassReportLike) -> bytes:
         sheet = book.add_worksheet("Students")
         bold = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
         shaded = book.add_format({"bold": True, "bg_color": "#FFF0D4"})
+        share = book.add_format({"num_format": '[<0.001]"under 0.1%";0.0%', "align": "right"})
         for column, name in enumerate(COLUMNS):
             heading = _HEADINGS.get(name, name.replace("_", " ").capitalize())
             sheet.write_string(0, column, heading, bold)
@@ -87,7 +88,8 @@ def to_xlsx(report: ClassReportLike) -> bytes:
             row["language"] = row["language"] and language_name(str(row["language"]))
             for column, value in enumerate(map(row.get, COLUMNS)):
                 if isinstance(value, int | float):
-                    sheet.write_number(number, column, value)
+                    is_share = COLUMNS[column].endswith("_p_value")
+                    sheet.write_number(number, column, value, share if is_share else None)
                 elif value:
                     style = shaded if value == "flagged" else None
                     sheet.write_string(number, column, _as_text(value), style)

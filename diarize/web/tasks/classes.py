@@ -118,6 +118,7 @@ class ClassTask:
     omitted: tuple[Student, ...]
     assignment: str | None
     title: str
+    preset: str
     seconds: float
     progress: ProgressFile
 
@@ -153,7 +154,11 @@ def check(task: ClassTask, _: Options) -> str:
     def progress(step: str, done: int, total: int) -> None:
         task.progress.write(_STEPS.get(step, _LAST_STEP), done, total)
 
-    options = {"false_alarm_rate": _FALSE_ALARM_RATE, "template": task.assignment}
+    options = {
+        "false_alarm_rate": _FALSE_ALARM_RATE,
+        "template": task.assignment,
+        "preset": task.preset,
+    }
     processes = min(1 + len(task.roster.students) // _STUDENTS_FOR_A_PROCESS, _MAX_PROCESSES)
     try:
         with on_this_machine(processes, task.seconds, task.progress.raise_if_cancelled) as workers:

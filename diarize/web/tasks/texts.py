@@ -26,11 +26,19 @@ def read(file: InputFile, _: Options) -> str:
         raise InputError(file.cause(error)) from error
 
 
+def try_preset(preset: str, _: Options) -> None:
+    """Raises `InputError` if it names no model that can be loaded."""
+    from diarize.models.presets import load_model
+
+    load_model(preset)
+
+
 @dataclass(frozen=True)
 class TextTask:
     text: str
     n_authors: int | None
     title: str
+    preset: str
     progress: ProgressFile
 
 
@@ -72,9 +80,9 @@ def draw(task: TextTask, _: Options) -> str:
     from diarize.report import documents
 
     task.progress.write("Finding who wrote which part")
-    authors = diarize.segment(task.text, task.n_authors)
+    authors = diarize.segment(task.text, task.n_authors, preset=task.preset)
     task.progress.write("Checking the style")
-    check = diarize.find_intrusions(task.text)
+    check = diarize.find_intrusions(task.text, preset=task.preset)
     check = replace(check, notes=tuple(map(for_teachers, check.notes)))
     values = documents.check_values(check)
     overlaps = _overlaps(authors, task.text, values["excerpts"])

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
 from flask import abort, current_app, redirect, request, url_for
@@ -65,7 +66,7 @@ def go(endpoint: str, run: Run | None = None, **values: Any) -> Response:
 def page(template: str, **values: Any) -> str:
     common: dict[str, Any] = {"url_for": url_for, "limits": limits.FOR_SCRIPT, "stored": stored}
     common |= {"token": secrets.token_hex(8), "text_digest": text_digest}
-    common["is_container"] = is_container
+    common |= {"is_container": is_container, "preset": PurePath(all_runs().preset).name}
     return render(template, package="diarize.web", **common, **values)
 
 

@@ -14,7 +14,7 @@ from diarize.batch.students import Roster, Student
 from diarize.report.wording import count
 from diarize.web.corrections import suggestions
 from diarize.web.jobs import BackgroundJob, Report
-from diarize.web.runs import ClassRun
+from diarize.web.runs import ClassRun, Runs
 from diarize.web.tasks import classes
 from diarize.web.views.common import all_runs, go, opened, page
 
@@ -115,18 +115,20 @@ def _check(
     omitted: tuple[Student, ...],
     assignment: str | None,
     title: str,
-    seconds: float,
+    runs: Runs,
     job: BackgroundJob,
 ) -> Report:
-    task = classes.ClassTask(roster, omitted, assignment, title, seconds, job.progress)
+    task = classes.ClassTask(
+        roster, omitted, assignment, title, runs.preset, runs.seconds, job.progress
+    )
     script_hash = job.call(classes.check, task, _SECONDS_FOR_A_CLASS, _SECONDS_TO_STOP)
     return Report(job.folder / classes.REPORT_FOLDER, script_hash)
 
 
 def start_check(run: ClassRun) -> Response:
-    corrected, seconds = run.corrected(), all_runs().seconds
+    corrected, runs = run.corrected(), all_runs()
     run.reading.stop()
-    task = partial(_check, corrected.roster, corrected.omitted, run.assignment, run.title, seconds)
+    task = partial(_check, corrected.roster, corrected.omitted, run.assignment, run.title, runs)
     run.start(task, "students")
     return go("runs.show", run)
 

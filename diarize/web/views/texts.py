@@ -19,7 +19,7 @@ from diarize.text.source import MAX_CHARACTERS
 from diarize.web import limits
 from diarize.web.jobs import BackgroundJob, FieldError, Report
 from diarize.web.messages import sentence
-from diarize.web.runs import TextRun
+from diarize.web.runs import Runs, TextRun
 from diarize.web.tasks import texts
 from diarize.web.uploads import remove, store, stored
 from diarize.web.views.common import (
@@ -67,10 +67,10 @@ def _read(path: Path, seconds: float, job: BackgroundJob) -> str:
 
 
 def _report_on_text(
-    source: str | Path, authors: int | None, title: str, seconds: float, job: BackgroundJob
+    source: str | Path, authors: int | None, title: str, runs: Runs, job: BackgroundJob
 ) -> Report:
-    text = _read(source, seconds, job) if isinstance(source, Path) else source
-    task = texts.TextTask(text, authors, title, job.progress)
+    text = _read(source, runs.seconds, job) if isinstance(source, Path) else source
+    task = texts.TextTask(text, authors, title, runs.preset, job.progress)
     try:
         html = job.call(texts.draw, task, SECONDS_FOR_A_FILE)
     except InputError as error:
@@ -96,9 +96,9 @@ def _receive_file(run: TextRun) -> Path | None:
 
 
 def _start(run: TextRun, source: str | Path) -> Response:
-    authors, seconds = _NUMBERS[run.entered[_AUTHORS]], all_runs().seconds
+    authors = _NUMBERS[run.entered[_AUTHORS]]
     field = _FILE if isinstance(source, Path) else _TEXT
-    run.start(partial(_report_on_text, source, authors, run.title, seconds), field)
+    run.start(partial(_report_on_text, source, authors, run.title, all_runs()), field)
     return go("runs.show", run)
 
 
