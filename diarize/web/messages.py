@@ -19,7 +19,10 @@ _REWRITES = (
     (r"it crashed its reader or ran out of memory", "it could not be read"),
     (r"^holds no documents$", "it holds no documents; choose one with the students' work in it"),
     (r"(over the limit of [^;]*); unpack it and give the folder instead", r"\1; split the class"),
-    (r"run OCR on it", "ask for the original, or have its text recognised (OCR)"),
+    (
+        r"(ask for the original file, or )?run OCR on it",
+        "ask for the original, or have its text recognised (OCR)",
+    ),
     (r"[:;] `diarize [^.]*|(?<=\.) `diarize [^.]*\.", ""),
 )
 

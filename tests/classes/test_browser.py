@@ -75,6 +75,7 @@ def test_the_view_is_kept_on_the_way_back_and_a_printed_table_names_its_filter(p
     page.emulate_media(media="print")
     expect(page.locator("#filtered")).to_be_visible()
     assert page.inner_text("#filtered") == "Filtered: 2 of 12 students, flagged by shared wording."
+    expect(page.locator("#files")).to_be_hidden()
 
 
 def test_why_is_shown_whole_at_any_width_and_the_focus_moves_no_row(page):

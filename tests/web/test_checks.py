@@ -322,3 +322,9 @@ def test_the_chosen_preset_checks_both_a_class_and_a_text(tmp_path, home):
         in of_class.text
     )
     assert f"the model {load_model('open').identity}" in of_text.text
+
+
+def test_the_advice_on_a_picture_is_given_once(home):
+    files = DOWNLOAD | {moodle("Student E", 5, "photo.jpg"): b"\xff\xd8\xff\xe0" + bytes(100)}
+    row = home.attach(WORK, {"now.zip": zipped(files)}).press("Continue").wait().rows["Student E"]
+    assert "no text to read; ask for the original, or have its text recognised (OCR)" in row
