@@ -177,4 +177,4 @@ def test_a_busy_or_impossible_port_gets_a_message(capsys):
 
 def test_an_unknown_preset_is_refused_before_anything_is_uploaded(capsys):
     assert main(["serve", "--no-browser", "--preset", "opne"]) == 2
-    assert "the preset must be prose or open" in capsys.readouterr().err
+    assert re.search("the preset must be .*open.*, not .opne.", capsys.readouterr().err)
