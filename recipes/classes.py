@@ -247,7 +247,8 @@ def fit_reference(classes: Sequence[SampledClass], wording: Sequence[float]) -> 
 
 def students_wording(classes: Iterable[SampledClass]) -> list[float]:
     """In other genres writers share formulas and quote each other, which is no chance."""
-    of_students = (own.whole for own in classes if own.whole.drawn.kind.corpus in STUDENTS)
+    # A sliver may have no class of students.
+    of_students = (c.whole for c in classes if sized(c.whole.drawn.kind.corpus in STUDENTS, True))
     return _wording_statistics(own for scored in of_students for own in scored.overlaps)
 
 

@@ -10,9 +10,7 @@ from numpy.random import Generator
 
 from diarize.datasets.corpus import Writing, by_author
 from diarize.datasets.problem import Problem
-from diarize.datasets.splicing import (
-    splice_folds,
-)
+from diarize.datasets.splicing import splice_folds
 from recipes.long_texts import LongText, splice_long, stretch, whole_writings
 from recipes.sliver import sized
 
@@ -134,7 +132,9 @@ def window_problems(group: str, writings: Sequence[Writing], count: int) -> list
         taken[host.corpus] += 1
         if taken[host.corpus] > count:
             continue
-        strangers = [w for w in writings if w.corpus == host.corpus and w.author != host.author]
+        # A sliver's fold may have only one writer of each corpus.
+        among = sized([w for w in writings if w.corpus == host.corpus], writings)
+        strangers = [writing for writing in among if writing.author != host.author]
         if not strangers:
             continue
         near = [writing for writing in strangers if writing.topic == host.topic] or strangers
