@@ -178,7 +178,7 @@ def test_what_is_no_text_is_refused(call, text, cause):
         ({"n_authors": 21}, "limit is 20"),
         ({"n_authors": 2, "max_authors": 1}, "contradict"),
         ({"min_authors": 2, "max_authors": 1}, "contradict"),
-        ({"preset": "poetry"}, "prose or open or patchwork"),
+        ({"preset": "poetry"}, "prose, open, patchwork, forum or the path"),
         ({"language": "Gibberish"}, "code such as"),
         ({"annotator": "stanza"}, "without an annotator"),
     ],
