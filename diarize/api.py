@@ -13,8 +13,8 @@ from diarize.models.model import Model
 from diarize.models.presets import Preset, base_preset, load_model
 from diarize.options import Progress, check_count, check_counts, check_progress, checked_rate
 from diarize.pipeline.building import build_breaches, build_check, build_segmentation
-from diarize.pipeline.calibrating import calibration_from
 from diarize.pipeline.method import Request
+from diarize.pipeline.own_reference import calibration_from
 from diarize.pipeline.partitions import MAX_AUTHORS
 from diarize.results import Breaches, IntrusionCheck, Segmentation
 from diarize.text.arguments import joined_units

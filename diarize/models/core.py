@@ -51,6 +51,12 @@ class Search:
         generated_margin: What is taken from the log odds of generated text at novelty 1.
         long_handicaps: In the verdict on a long text, the log odds of generated text and those of
             a divided text are lowered by these, so that honest texts reach the same by each sign.
+        book_words: Between these numbers of words, a text goes over from an essay to a book.
+        novelty_words: Novelty grows with length, so it is measured on stretches of this many words,
+            in a text that has two or more.
+        share_of_whole: The share of the false-alarm rate that goes to a long text as a whole. Its
+            windows share the rest.
+        most_windows: With more, each window has so little of the rate that most passages pass.
     """
 
     least_seam: float
@@ -63,6 +69,10 @@ class Search:
     novelty_shifts: tuple[float, ...] = (5.5, 3.5)
     generated_margin: float = 3.0
     long_handicaps: tuple[float, ...] = (2.0, 6.5)
+    book_words: tuple[int, ...] = (5_000, 15_000)
+    novelty_words: int = 1500
+    share_of_whole: float = 0.4
+    most_windows: int = 16
 
 
 def network_parts(network: Network) -> dict[str, bytes]:

@@ -39,8 +39,6 @@ _UNTRIED = 0.3
 _STARTS, _WEIGHT_OF_BCUBED = 12, 12
 # In a book's linkage, the weight of the sections' affinity beside the blocks' log probabilities.
 _WEIGHT_OF_SECTIONS = 10
-# A text of this many words shows its genre.
-_SHOWS_ITS_GENRE = 3000
 
 
 def log_odds(probabilities: NDArray | float, limit: float = 1e-4) -> NDArray[np.float64]:
@@ -80,7 +78,8 @@ class Analysis:
 
     def score_generated(self, document: Document, model: GeneratedTextModel | None) -> None:
         """Set `generated`. Its scorer is too sure in a far genre, which a long text can show."""
-        search, is_long = self.core.search, self.sentences.words.sum() > _SHOWS_ITS_GENRE
+        search = self.core.search
+        is_long = self.sentences.words.sum() > 2 * search.novelty_words
         margin = search.generated_margin * novelty(self.sentences, search) if is_long else 0
         self.generated = GeneratedText.of(document, model, self.units, margin)
 
@@ -163,15 +162,15 @@ class Analysis:
         assert self.core.outliers is not None
         return self.core.outliers.log_odds(self.outlier_table)
 
-    def usual_table(self) -> Table:
-        return several.usual_table(self.blocks, self.candidates[self.candidate_odds.argmax()])
+    def null_quantile_table(self) -> Table:
+        best = self.candidates[self.candidate_odds.argmax()]
+        return several.null_quantile_table(self.blocks, best)
 
     @cached_property
     def excess(self) -> float:
         """The candidates' summed log odds, over a high quantile of those of such honest texts."""
-        return float(
-            np.logaddexp.reduce(self.candidate_odds) - self._values("usual", self.usual_table())[0]
-        )
+        quantile = self._values("null quantile", self.null_quantile_table())[0]
+        return float(np.logaddexp.reduce(self.candidate_odds) - quantile)
 
     def passage_table(self) -> Table:
         return several.passage_table(self.blocks, self.excess)
@@ -193,14 +192,14 @@ class Analysis:
         return self.generated.odds_beside_style if self.generated else -np.inf
 
     @cached_property
-    def suspicion(self) -> float:
+    def verdict_odds(self) -> float:
         """The verdict's statistic, as log odds. A check looks mostly for passages."""
         divided = self.divided_odds - self.core.search.divided_handicap
         return float(np.logaddexp.reduce([self.excess, divided, self._generated_odds]))
 
     @cached_property
     def p_several(self) -> float:
-        """The probability of more than one author, from the same three signs as `suspicion`."""
+        """The probability of more than one author, from the same three signs as `verdict_odds`."""
         if self.posts:
             return float(expit(self.posts.several_odds))
         passage = self._values("passage", self.passage_table())[0]
@@ -292,7 +291,7 @@ class Analysis:
 
     # Task C
 
-    def another_table(self, k: int) -> Table:
+    def next_author_table(self, k: int) -> Table:
         """One row: how well the fit for `k` authors parts them, beside the fit for one fewer."""
         blocks, labels, same = self.blocks, self.fit(k).labels, self.same_author
         authors, (first, second) = one_hot(labels), np.triu_indices(k, 1)
@@ -323,7 +322,7 @@ class Analysis:
             if k == 1:
                 another = self.p_several
             elif more > _NEGLIGIBLE and found.get(1, 0) < 1 - _UNLIKELY:
-                another = expit(self._values("another", self.another_table(k + 1))[0])
+                another = expit(self._values("next author", self.next_author_table(k + 1))[0])
             else:
                 another = _UNTRIED
             found[k], more = float(more * (1 - another)), more * another

@@ -107,7 +107,7 @@ def _divide(request: Request, fewest: int, most: int) -> _Division:
     posts = None if request.guide else analysis.posts
     k, notes = choose_count(posts.possible_counts(probabilities) if posts else probabilities), []
     if fewest == 1 and not (request.guide or is_long):
-        whole = statistic(analysis.suspicion, request.model.settings), request.document.words
+        whole = statistic(analysis.verdict_odds, request.model.settings), request.document.words
         judgement = judge_sections(request, [whole], _DEFAULT_RATE, None)
         notes = borderline_notes(judgement, analysis.p_several)
     next(steps, None)
@@ -126,7 +126,7 @@ def _confidences(analysis: Analysis, k: int, probabilities: Mapping[int, float])
 
 
 def find_authors(request: Request, fewest: int, most: int) -> AuthorsAnswer:
-    """The document has at least `fewest` judged sentences, unless that is 1."""
+    """Divide the document among `fewest` to `most` authors. Each needs a judged sentence."""
     if most == 1 or (fewest == 1 and _is_not_scored(request)):
         # No author changes inside a unit.
         return one_author(request, 1 if _reads_any_two_units(request.model) else most)

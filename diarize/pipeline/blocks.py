@@ -23,10 +23,6 @@ _LIKELY = 0.15
 _STRETCH_WORDS = 500
 # No block is shorter than the text's words divided by this.
 _FINEST = 400
-# Between these numbers of words, a text goes over from an essay to a book.
-_LONG_WORDS = (5_000, 15_000)
-# Novelty grows with length, so it is measured on stretches of this many words.
-_NOVELTY_WORDS = 1500
 
 
 def _cuts(priority: NDArray, before: NDArray, total: float, count: int, most: int) -> list[int]:
@@ -82,7 +78,8 @@ def novelty(sentences: Encoded, search: Search) -> float:
     It is the log distance of the text's stretches from the background's mean, beyond the usual.
     """
     before, background = sentences.words.cumsum(), sentences.background
-    cuts = np.linspace(0, before[-1], max(round(before[-1] / _NOVELTY_WORDS), 1) + 1)[1:-1]
+    stretches = max(round(before[-1] / search.novelty_words), 1)
+    cuts = np.linspace(0, before[-1], stretches + 1)[1:-1]
     edges = np.unique([0, *before.searchsorted(cuts), len(before)])
     counts = sentences.counts.merged(members_between(edges))
     axes = background.styles(counts.uses(background.style_keys), counts.words)[1][:, :TEXT_AXES]
@@ -216,7 +213,7 @@ class Blocks:
     @cached_property
     def book_weight(self) -> float:
         """0 for an essay, 1 for a book, and between the two for a text of a length between."""
-        return float(np.interp(np.log(self.words.sum()), np.log(_LONG_WORDS), (0, 1)))
+        return float(np.interp(np.log(self.words.sum()), np.log(self.search.book_words), (0, 1)))
 
     def by_length(self, columns: Mapping[str, ArrayLike], rows: int) -> Table:
         """A regression's table, with each column once more in so far as the text is a long one.

@@ -38,7 +38,7 @@ class _CoreMethod:
     breaches = staticmethod(find_changes)
 
     def statistic(self, request: Request) -> float:
-        return statistic(analyse(request).suspicion, request.model.settings)
+        return statistic(analyse(request).verdict_odds, request.model.settings)
 
 
 def method_of(model: Model) -> ModelMethod:

@@ -91,14 +91,14 @@ class WindowAnalysis(Analysis):
         return float(np.logaddexp.reduce(self._run_odds))
 
     @cached_property
-    def suspicion(self) -> float:
+    def verdict_odds(self) -> float:
         generated = self.generated.best.log_odds if self.generated else -np.inf
         handicap, _ = self.core.search.long_handicaps
         return float(np.logaddexp(self._interruption_odds, generated - handicap))
 
     @cached_property
     def p_several(self) -> float:
-        return float(expit(self.suspicion))
+        return float(expit(self.verdict_odds))
 
     def _foreign_by_style(self) -> NDArray[np.float64]:
         return softmax(self._run_odds) @ self.runs
@@ -117,7 +117,7 @@ class BookAnalysis(WindowAnalysis):
         return [self._interruption_odds, self.divided_odds - handicap]
 
     @cached_property
-    def suspicion(self) -> float:
+    def verdict_odds(self) -> float:
         return float(np.logaddexp.reduce(self._signs))
 
     @cached_property

@@ -26,10 +26,6 @@ from diarize.text.document import Document
 _LIKELY, _SHARE_OF_BEST = 0.45, 0.55
 # Beside a language model's passage, a block by a person must be this likely to be foreign.
 _BESIDE_A_MODEL = 0.8
-# The share of the rate that goes to a long text as a whole. Its windows share the rest.
-_SHARE_OF_THE_WHOLE = 0.4
-# With more windows, each has so little of the rate that most foreign passages would pass.
-_MOST_WINDOWS = 16
 _NO_POWER = (
     "Nothing stood out, but in a text of this length most foreign passages would pass unseen. "
     "Check its chapters one by one."
@@ -127,7 +123,7 @@ def _examine(request: Request, start: int, end: int, kind: str) -> _Part:
     analysis = analyse(replace(request, document=document), ANALYSES[kind])
     return _Part(
         start,
-        statistic(analysis.suspicion, request.model.settings),
+        statistic(analysis.verdict_odds, request.model.settings),
         document.words,
         analysis.p_several,
         analysis.p_several * analysis.foreign[analysis.blocks.of_sentence],
@@ -144,12 +140,13 @@ def _judge_long(
     if seems_another_language(request.document):
         return Judgement()
     assert reference.of_windows is not None
+    assert request.model.core is not None
     found = [(part.statistic, part.words) for part in windows]
-    share = 1 - _SHARE_OF_THE_WHOLE
-    judgement = judge_sections(request, found, rate, reference.of_windows, share)
+    share = request.model.core.search.share_of_whole
+    judgement = judge_sections(request, found, rate, reference.of_windows, 1 - share)
     if judgement.p_value is None or (of_whole := reference.rank_whole(whole.statistic)) is None:
         return judgement
-    of_whole /= _SHARE_OF_THE_WHOLE
+    of_whole /= share
     suspicious = (*judgement.suspicious_sections, *[len(windows)] * (of_whole <= rate))
     return replace(
         judgement,
@@ -191,11 +188,13 @@ def _apart(runs: Sequence[FlaggedRun]) -> list[FlaggedRun]:
 def find_passages(
     request: Request, false_alarm_rate: float, calibration: Calibration | None
 ) -> IntrusionsAnswer:
-    """A text that is too short to judge is not scored for style, so that it shows no finding.
+    """Score the request's document for intrusions, and give the verdict at `false_alarm_rate`.
 
-    A long text is checked in windows, for passages, and as a whole, for chapters.
+    A text that is too short to judge is not scored for style, so that it shows no finding. A long
+    text is checked in windows, for passages, and as a whole, for chapters.
     """
     document, model = request.document, request.model
+    assert model.core is not None
     is_short = too_short(document, model.settings.verdict_words)
     spans = [] if is_short else sections_of(document, model.settings)
     reference = calibration or model.calibration
@@ -210,7 +209,7 @@ def find_passages(
     else:
         found = [(part.statistic, part.words) for part in parts]
         judgement = judge_sections(request, found, false_alarm_rate, calibration)
-    if len(spans) > _MOST_WINDOWS and judgement.verdict == "consistent":
+    if len(spans) > model.core.search.most_windows and judgement.verdict == "consistent":
         judgement = Judgement(notes=(_NO_POWER, *judgement.notes))
     flagged = judgement.suspicious_sections
     shown = [part for n, part in enumerate(parts) if n < len(spans) or n in flagged]

@@ -29,7 +29,7 @@ def _size(blocks: Blocks) -> float:
     return float(np.log(min(blocks.words.sum(), _LONGEST) / 1000))
 
 
-def usual_table(blocks: Blocks, best: NDArray[np.bool_]) -> Table:
+def null_quantile_table(blocks: Blocks, best: NDArray[np.bool_]) -> Table:
     """What shows how high an honest text of this length and kind may score.
 
     In some genres all parts of a text differ, which shows outside the `best` candidate too.

@@ -12,11 +12,15 @@ from diarize.features.lines import Lines, batches, clean_line
 from diarize.features.table import Table
 from diarize.models.changes import ChangeScorer, windows
 from diarize.models.scorer import Scorer
-from diarize.training.hyperparameters import CHANGE_HYPERPARAMETERS
 from diarize.training.line_tables import CountedThreads
 from diarize.training.progress import ProgressBar
 
 N_FOLDS = 4
+# LightGBM's hyperparameters for each of the scorer's two passes.
+_PASSES: dict[str, dict[str, Any]] = {
+    "first": {"rounds": 150, "num_leaves": 40, "learning_rate": 0.12},
+    "second": {"rounds": 500, "num_leaves": 48, "learning_rate": 0.05},
+}
 
 
 def windows_of(thread: Thread) -> list[Thread]:
@@ -36,7 +40,7 @@ def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
 
 
 def _fit_pass(name: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
-    settings: dict[str, Any] = CHANGE_HYPERPARAMETERS[name]
+    settings = _PASSES[name] | {"min_data_in_leaf": 60, "feature_fraction": 0.25}
     return Scorer.fit(Table.stacked(tables), np.concatenate(targets), seed=seed, **settings)
 
 

@@ -47,7 +47,7 @@ def with_reference(
         if seen[kind].isdisjoint(sentences) and document.language != "und":
             seen[kind] |= sentences
             analysis.score_generated(document, model.generated)
-            score, words = round(statistic(analysis.suspicion, settings), 6), document.words
+            score, words = round(statistic(analysis.verdict_odds, settings), 6), document.words
             example.release()
             documents.append(
                 ReferenceDocument(score, words, document.language, kind, problem.corpus, number)

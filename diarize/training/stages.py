@@ -32,7 +32,7 @@ _INTRUDED_WEIGHT = 3
 # that the check flags at a rate of 1%.
 _PASSAGE_PRIOR = 2
 # The quantile of honest texts' odds that is followed, and the fewest texts that can show it.
-_USUAL_QUANTILE, _LEAST_HONEST = 0.93, 300
+_NULL_QUANTILE, _LEAST_HONEST = 0.93, 300
 # The prior odds that a window of a long text holds a foreign passage.
 _INTERRUPTED = 0.03
 
@@ -135,10 +135,10 @@ def _emission_rows(example: Example) -> Iterator[Rows]:
         yield Rows(analysis.emissions_table(start), targets, np.ones(len(targets)))
 
 
-def _another_rows(example: Example) -> Iterator[Rows]:
+def _next_author_rows(example: Example) -> Iterator[Rows]:
     if example.labels_all_authors and example.could_have_more:
         for k in range(3, min(example.n_authors + 1, len(example.analysis.partitions)) + 1):
-            table = example.analysis.another_table(k)
+            table = example.analysis.next_author_table(k)
             yield Rows(table, np.array([example.n_authors >= k]), np.ones(1))
 
 
@@ -183,7 +183,7 @@ _AFTER_THE_SCORER = {
     "divided": _Stage(_divided_rows, 8, 10**6),
     "foreign": _Stage(_foreign_rows),
     "emissions": _Stage(_emission_rows, 3),
-    "another": _Stage(_another_rows),
+    "next author": _Stage(_next_author_rows),
     "confidence": _Stage(_confidence_rows, max_documents=1200),
     "breaches": _Stage(_breach_rows, max_documents=1000),
 }
@@ -222,15 +222,19 @@ def fit_interruptions(examples: Sequence[Example], core: Core, progress: Progres
     _fit_stage("interruption", _Stage(rows, 0.1, len(examples)), weighted, core, progress)
 
 
-def _fit_usual(examples: Sequence[Example], core: Core) -> None:
+def _fit_null_quantile(examples: Sequence[Example], core: Core) -> None:
     """A quantile regression, so that one reference serves every length and genre."""
     honest = [e.analysis for e in examples if e.n_authors == 1 and not e.seams.any()]
-    if len(honest) >= _LEAST_HONEST or "usual" not in core.regressions:
-        table = Table.stacked([analysis.usual_table() for analysis in honest[:_MAX_DOCUMENTS]])
+    if len(honest) >= _LEAST_HONEST or "null quantile" not in core.regressions:
+        table = Table.stacked(
+            [analysis.null_quantile_table() for analysis in honest[:_MAX_DOCUMENTS]]
+        )
         odds = [logsumexp(analysis.candidate_odds) for analysis in honest[:_MAX_DOCUMENTS]]
-        fit = QuantileRegressor(quantile=_USUAL_QUANTILE, alpha=1e-4).fit(table.values, odds)
+        fit = QuantileRegressor(quantile=_NULL_QUANTILE, alpha=1e-4).fit(table.values, odds)
         slopes = tuple(fit.coef_.round(6).tolist())
-        core.regressions["usual"] = Regression(table.names, slopes, round(float(fit.intercept_), 6))
+        core.regressions["null quantile"] = Regression(
+            table.names, slopes, round(float(fit.intercept_), 6)
+        )
 
 
 def starting_core(prose: Preset, languages: Collection[str] | None = None) -> Core:
@@ -289,6 +293,6 @@ def fit_core(
     for name, stage in _BEFORE_THE_SCORER.items():
         _fit_stage(name, stage, shuffled, core, progress)
     core.outliers = fit_outliers(examples, core.outliers, seed, progress)
-    _fit_usual(shuffled, core)
+    _fit_null_quantile(shuffled, core)
     for name, stage in _AFTER_THE_SCORER.items():
         _fit_stage(name, stage, shuffled, core, progress)
