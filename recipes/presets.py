@@ -60,10 +60,8 @@ _SEARCH = Search(
 )
 # Of the first fold, on which the regressions are fitted too, and of each other one.
 _SPLICES, _COLLECTIONS, _BOOKS = (7000, 2200), (350, 70), 120
-# The uneven collections of each fold.
-_UNEVEN = 55
-# In the regressions, a collection of over so many words counts this many times.
-_BOOK_WORDS, _WEIGHT_OF_BOOKS = 9000, 4
+# The uneven collections of each fold, and the weight of a long text in the regressions.
+_UNEVEN, _WEIGHT_OF_LONG = 55, 4
 # The most windows of long texts from a corpus: in a fold, of the novels, and in the reference.
 _WINDOWS, _WINDOWS_OF_NOVELS, _REFERENCE_WINDOWS = 18, 240, 250
 _FIRST_FOLD, _LONG_REFERENCE = "fold-0", 130
@@ -128,21 +126,6 @@ def _problems(
     return problems + novel_problems(_FIRST_FOLD, _novels(), sized(_BOOKS, 4)), further
 
 
-def _calibrating(examples: Iterable[Example]) -> Iterator[Example]:
-    """The examples that the regressions are fitted on, with their weights.
-
-    The encoder has not seen the first fold, so only that shows how sure it may be of new writers.
-    That fold has too few writers with many texts, so the books of all folds count.
-    """
-    for example in examples:
-        is_book = example.problem.name == LONG and example.document.words > _BOOK_WORDS
-        if is_book or example.problem.group == _FIRST_FOLD:
-            weight = example.weight * (_WEIGHT_OF_BOOKS if is_book else 1)
-            yield replace(
-                example, weight=weight, could_have_more=example.problem.corpus != "novels"
-            )
-
-
 def _fit_by_style(variant: Variant) -> Model:
     networks = fit_networks(variant.name, variant.folds, variant.effort)
     core = Core(networks[None], _SEARCH, {})
@@ -158,7 +141,18 @@ def _fit_by_style(variant: Variant) -> Model:
     whole = {network: head.added_to(network) for network in networks.values()}
     for analysis in (example.analysis for example in examples):
         analysis.sentences = replace(analysis.sentences, network=whole[analysis.sentences.network])
-    fit_core(examples, core, calibrating=list(_calibrating(examples)), progress=progress)
+    # The encoder has not seen the first fold, so only that shows how sure it may be of new writers.
+    # It has too few writers with many texts, so the long texts of all folds count.
+    calibrating = [
+        replace(
+            example,
+            weight=example.weight * (_WEIGHT_OF_LONG if example.problem.name == LONG else 1),
+            could_have_more=example.problem.corpus != "novels",
+        )
+        for example in examples
+        if example.problem.group == _FIRST_FOLD or example.problem.name == LONG
+    ]
+    fit_core(examples, core, calibrating=calibrating, progress=progress)
     settings = settings_like("prose", variant.name, examples)
     return Model(settings=settings, core=core, calibration=Calibration("", "", ()))
 
