@@ -209,7 +209,7 @@ def _statistics(scored: ScoredClass, weights: Mapping[str, float]) -> Iterator[t
         yield from ((name, own) for own in language_model.statistics(np.array(scores)))
     for comparison in group.earlier.values():
         if comparison.match:
-            yield earlier_work.STATISTIC, earlier_work.statistic(comparison.match)
+            yield earlier_work.STATISTIC, comparison.match.shortfall
     ratios = same_writer.own_ratios(group)
     groupings = same_writer.groupings(group.links, np.full(len(ratios), np.nan))
     with_earlier = zip(same_writer.groupings(group.links, ratios), np.isfinite(ratios), strict=True)
@@ -220,7 +220,10 @@ def _statistics(scored: ScoredClass, weights: Mapping[str, float]) -> Iterator[t
 
 
 def _passage_weights(classes: Sequence[SampledClass]) -> dict[str, float]:
-    """A logistic regression of outsiders' against honest passages, centred in each class."""
+    """A logistic regression of outsiders' against honest passages, centred in each class.
+
+    The weights are scaled so that the scores of an honest class have a spread of 1, on average.
+    """
     honest, foreign, names = [], [], tuple[str, ...]()
     for own in classes:
         if (table := own.whole.group.passages) is not None and own.foreign is not None:
@@ -232,7 +235,9 @@ def _passage_weights(classes: Sequence[SampledClass]) -> dict[str, float]:
     rows = np.concatenate([*honest, *foreign]).astype(np.float64)
     is_foreign, deviations = np.arange(len(rows)) >= sum(map(len, honest)), rows.std(axis=0) + 1e-9
     fitted = LogisticRegression(C=0.1, max_iter=1000).fit(rows / deviations, is_foreign)
-    return dict(zip(names, (fitted.coef_[0] / deviations).round(3).tolist(), strict=True))
+    weights = fitted.coef_[0] / deviations
+    weights /= np.mean([own_style.spread(own @ weights) for own in honest])
+    return dict(zip(names, weights.round(4).tolist(), strict=True))
 
 
 def fit_reference(classes: Sequence[SampledClass], wording: Sequence[float]) -> HonestClasses:

@@ -44,6 +44,10 @@ _GROUP_RANK, _USUAL_GROUP_LINK = 4, 1.1
 _USUAL_OWN_SCORE, _PRIOR_STUDENTS = 3.0, 3
 # That z-score grows with this power of each side's words, up to this many.
 _LENGTH_POWER, _LONG_WORDS = 0.15, 3_000
+# At this expected z-score, own scores spread twice as much as strangers' do.
+_DOUBLING_SCORE = 3
+# The usual interquartile range of a class's shortfalls, and how many students it counts as.
+_USUAL_SPREAD, _SPREAD_STUDENTS = 1.4, 15
 
 Scores = NDArray[np.float64]
 
@@ -54,10 +58,17 @@ class EarlierMatch(NamedTuple):
     Attributes:
         score: A z-score. Classmates' submissions score 0 with that writing, on average.
         expected: What a student's own work of these lengths scores in this class.
+        spread: How much more than usual the class's own scores vary, and 1 at least.
     """
 
     score: float
     expected: float
+    spread: float = 1.0
+
+    @property
+    def shortfall(self) -> float:
+        """In standard deviations. Own scores vary more where they are higher."""
+        return (self.expected - self.score) / (1 + self.expected / _DOUBLING_SCORE)
 
 
 def usable_earlier(
@@ -140,6 +151,13 @@ def _likeness(
     scores /= _shrunk(scores[of_strangers].std(axis=0), _USUAL_DEVIATIONS, pairs)
     style, subject = scores[..., :-1] @ _WEIGHTS, scores[..., -1]
     return style, _explained(style, subject, of_strangers, pairs, _USUAL_SLOPE)
+
+
+def _with_spread(matches: Sequence[EarlierMatch]) -> list[EarlierMatch]:
+    """Where earlier work is of many kinds, some honest students resemble theirs little."""
+    own = np.ptp(np.quantile([match.shortfall for match in matches], (0.25, 0.75))) / _USUAL_SPREAD
+    spread = (len(matches) * own + _SPREAD_STUDENTS) / (len(matches) + _SPREAD_STUDENTS)
+    return [match._replace(spread=max(float(spread), 1)) for match in matches]
 
 
 @dataclass(frozen=True, eq=False)
@@ -267,5 +285,5 @@ class Classmates:
         by_length /= np.median(by_length)
         total = len(own) * np.median(own / by_length) + _PRIOR_STUDENTS * _USUAL_OWN_SCORE
         expected = by_length * max(total / (len(own) + _PRIOR_STUDENTS), 0)
-        found = map(EarlierMatch, own.tolist(), expected.tolist())
+        found = _with_spread(list(map(EarlierMatch, own.tolist(), expected.tolist())))
         return dict(zip(self.judged[rows].tolist(), found, strict=True))

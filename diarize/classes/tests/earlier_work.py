@@ -20,14 +20,10 @@ if TYPE_CHECKING:
 STATISTIC = "earlier work"
 
 
-def statistic(match: "EarlierMatch") -> float:
-    """The shortfall in standard deviations. Own scores spread more where they are higher."""
-    return (match.expected - match.score) / (1 + match.expected / 4)
-
-
 def _match_log_ratio(match: "EarlierMatch") -> float:
     """That of two normal distributions, damped to fit the heavier tails of real scores."""
-    return match.expected * (match.score - match.expected / 2) / (0.65 + 0.4 * match.expected)
+    variance = (0.65 + 0.4 * match.expected) * match.spread**2
+    return match.expected * (match.score - match.expected / 2) / variance
 
 
 def log_ratio(comparison: EarlierComparison | None) -> float:
@@ -73,7 +69,7 @@ def _measure_in_class(
     essay: Essay, comparison: EarlierComparison | None, reference: HonestClasses
 ) -> Measurement | NotRun:
     if comparison and comparison.match:
-        p_value = reference.p_value(STATISTIC, statistic(comparison.match))
+        p_value = reference.p_value(STATISTIC, comparison.match.shortfall)
         return _measurement(essay, p_value, comparison)
     if comparison and comparison.obstacle:
         return NotRun(f"The texts could not be compared: {comparison.obstacle}")

@@ -28,7 +28,8 @@ _LEAST_SCORE = -2.0
 _SHARE_CALLED_A_MODELS = 0.2
 # Of the test's false alarms, the rest is left for passages.
 _PART_FOR_WHOLE_ESSAYS = 0.6
-_CLIP = 0.01
+# A higher floor would flatten the scores of people, and so hide how much honest essays vary.
+_CLIP = 1e-6, 0.99
 # From this share of a class on, a model's manner is no longer unlike the rest of it.
 _WIDESPREAD = 0.25
 _STANDS_OUT = 0.01  # a p-value
@@ -41,7 +42,7 @@ def essay_score(check: IntrusionCheck, without: Sequence[Span] = ()) -> float:
         lengths[[start < own.end and own.start < end for own in check.sentences]] = 0
     if lengths.sum() < _LEAST_CHARACTERS:
         return np.nan
-    return float(np.average(logit(check.model_scores.clip(_CLIP, 1 - _CLIP)), weights=lengths))
+    return float(np.average(logit(check.model_scores.clip(*_CLIP)), weights=lengths))
 
 
 def statistic_name(essays: int) -> str:

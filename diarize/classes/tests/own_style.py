@@ -1,7 +1,7 @@
 """A passage in another style than the rest of its essay.
 
 In a class, the statistic adds to the essay's own check how its most suspect passage compares with
-the classmates' text at that place, and is set against the class's level.
+the classmates' text at that place, and is set against the class's level and spread.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 # The quantile that is a class's level. It is under the median, which intrusions raise more.
 _LEVEL = 0.4
+# The quantiles whose distance is a class's spread. They lie below the intrusions.
+_SPREAD = 0.1, 0.7
+# The usual spread, which the weights are scaled to make 1, counts as much as this many essays.
+_PRIOR_ESSAYS = 80
 
 
 def _measurement(p_value: float, excerpts: Sequence[Excerpt]) -> Measurement:
@@ -48,10 +52,19 @@ def statistic_name(essays: int) -> str:
     return for_class_size("own style", essays)
 
 
+def spread(scores: NDArray[np.float64]) -> float:
+    """How much the passages of one class differ in their scores."""
+    return float(np.ptp(np.quantile(scores, _SPREAD)))
+
+
 def statistics(passages: "Table", weights: Mapping[str, float]) -> NDArray[np.float64]:
-    """How far each passage lies above the class's level. That level is the assignment's."""
+    """How far each passage lies above the class's level, in units of the class's spread.
+
+    The level is the assignment's. The spread is wider where writers are less practised.
+    """
     scores = passages.select(tuple(weights)) @ np.array(list(weights.values()))
-    return scores - np.quantile(scores, _LEVEL)
+    unit = (len(scores) * spread(scores) + _PRIOR_ESSAYS) / (len(scores) + _PRIOR_ESSAYS)
+    return (scores - np.quantile(scores, _LEVEL)) / unit
 
 
 def _suspect_passages(essay: Essay) -> Sequence[Excerpt]:

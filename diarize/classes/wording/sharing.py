@@ -1,6 +1,6 @@
 """The assignment's wording, and then the passages that each submission shares with another text."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import hypot
@@ -37,6 +37,8 @@ _COMPARED = ("acknowledgements", "glossary")
 _LEAST_STUDENTS_TO_CONTRAST = 10
 # In words. Students who draw on one source share shorter passages than this.
 _LONGEST_ECHO = 80
+# How much longer a passage must be where every student has such echoes.
+_MOST_DISCOUNT = 2.5
 # Shares of a submission: the least that may hide a classmate's essay, and the most that may be
 # quoted from one source.
 _LEAST_HIDDEN, _MOST_FROM_A_SOURCE = 0.25, 0.8
@@ -82,15 +84,23 @@ def _passage(
     )
 
 
-def _discount(sizes: dict[tuple[int, int], float], submissions: int) -> float:
-    """From 1 to 2, by the share of the class with a short passage in common with anyone.
+def _size(chain: Chain) -> float:
+    """In words. A changed word counts half: a reworded copy runs on, and a quotation ends."""
+    first, last = chain[0], chain[-1]
+    extent = min(last.first - first.first, last.second - first.second) + last.length
+    return (matched_words(chain) + extent) / 2
 
-    Where many have one, they worked from one source, and a passage must be longer to stand out.
+
+def _discount(sizes: dict[tuple[int, int], float], submissions: int) -> float:
+    """From 1 up, by the share of the class that has short passages in common with several texts.
+
+    Those worked from one source, so a passage must be longer to stand out. A copy joins only two.
     """
     if submissions < _LEAST_STUDENTS_TO_CONTRAST:
         return 1
-    echoing = {text for pair, size in sizes.items() if size < _LONGEST_ECHO for text in pair}
-    return 1 + sum(text < submissions for text in echoing) / submissions
+    echoes = Counter(text for pair, size in sizes.items() if size < _LONGEST_ECHO for text in pair)
+    share = sum(echoes[text] > 1 for text in range(submissions)) / submissions
+    return 1 + (_MOST_DISCOUNT - 1) * share
 
 
 def _swapped(chains: list[Chain]) -> list[Chain]:
@@ -186,7 +196,7 @@ def find_overlaps(
         else:
             chains[there, here], sides[there, here] = _swapped(found), (words[there], whole)
     # One long passage weighs more than several short ones with as many words.
-    sizes = {pair: hypot(*map(matched_words, own)) for pair, own in chains.items()}
+    sizes = {pair: hypot(*map(_size, own)) for pair, own in chains.items()}
     discount = _discount(sizes, len(submissions))
     overlaps: defaultdict[int, list[Overlap]] = defaultdict(list)
     for (first, second), own in chains.items():
