@@ -1,6 +1,6 @@
 """The path that `check` and `class` share: read all, compare their wording, check each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -17,7 +17,6 @@ from diarize.classes.reading import Reading, as_one, read_all
 from diarize.classes.reference import load_reference
 from diarize.classes.results import Relation
 from diarize.classes.tests import shared_wording
-from diarize.classes.wording.sharing import NamedText, find_overlaps
 from diarize.options import Progress
 from diarize.report.pages import INDEX_PAGE
 from diarize.report.wording import listed
@@ -64,8 +63,15 @@ class Examination:
         self.copies: set[InputFile] = set()
         self.template: str | None = options.get("template")
 
-    def compare_wording(self, unmatched: Sequence[Student], sources: Sequence[InputFile]) -> None:
+    def compare_wording(
+        self,
+        unmatched: Sequence[Student],
+        sources: Sequence[InputFile],
+        meanwhile: Callable[[], object] | None = None,
+    ) -> None:
         """Find the wording shared with submissions, earlier work and `sources`.
+
+        `meanwhile` is as for `read_all`.
 
         Raises:
             TooMuchText: The texts cannot all be held at once.
@@ -77,7 +83,9 @@ class Examination:
             name = job.student.name if job.student else job.title
             others |= dict.fromkeys(job.earlier, (name, "earlier work", job.owner))
         files = list(dict.fromkeys([*(file for job in self._jobs for file in job.files), *others]))
-        self._files = read_all(files, self._work, self._batch, self._progress)
+        self._files = read_all(files, self._work, self._batch, self._progress, meanwhile)
+        from diarize.classes.wording.sharing import NamedText, find_overlaps  # slow to load
+
         self._readings = {n: as_one(job.files, self._files) for n, job in enumerate(self._jobs)}
         self.copies = self._find_copies([*others])
         submitted = {

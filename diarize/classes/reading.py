@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -113,15 +113,28 @@ def _restored(file: InputFile, stored: dict[str, Any]) -> Reading:
 
 
 def read_all(
-    files: Sequence[InputFile], work: Work, batch: Batch, progress: Progress
+    files: Sequence[InputFile],
+    work: Work,
+    batch: Batch,
+    progress: Progress,
+    meanwhile: Callable[[], object] | None = None,
 ) -> dict[InputFile, Reading | Failure]:
-    """Read every file, with the options of `work`. Raises `TooMuchText` past a limit."""
+    """Read every file, with the options of `work`. Raises `TooMuchText` past a limit.
+
+    `meanwhile` is called once a worker has the first file, and so while that loads its model.
+    """
     if len(files) > MAX_TEXTS:
         raise TooMuchText(f"there are {len(files):,} files, and the limit is {MAX_TEXTS:,}")
-    loaded = ((file, file.loaded()) for file in files)
-    items = ((file, own.content(), own) for file, own in loaded)
+
+    def items() -> Iterator[tuple[InputFile, bytes, InputFile]]:
+        for number, file in enumerate(files):
+            loaded = file.loaded()
+            yield file, loaded.content(), loaded
+            if meanwhile and number == 0:
+                meanwhile()
+
     results = batch.journal.results(
-        batch.workers, replace(work, function=_read), items, are_texts=True
+        batch.workers, replace(work, function=_read), items(), are_texts=True
     )
     found: dict[InputFile, Reading | Failure] = {}
     size = 0

@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from diarize.files import PathLike, write_whole
 from diarize.models.archive import SHIPPED, fingerprint
-from diarize.models.presets import Preset, base_preset
 from diarize.stored import restore
+
+if TYPE_CHECKING:
+    from diarize.models.presets import Preset
 
 SHIPPED_FILE = SHIPPED / "classes.json"
 _FILES = {"prose": SHIPPED_FILE, "open": SHIPPED / "classes-open.json"}
@@ -83,6 +86,8 @@ def _read(path: Path) -> HonestClasses:
     return restore(HonestClasses, json.loads(path.read_bytes()))
 
 
-def load_reference(preset: Preset = "prose") -> HonestClasses:
+def load_reference(preset: "Preset" = "prose") -> HonestClasses:
     """The honest classes that go with `preset`."""
+    from diarize.models.presets import base_preset  # slow to load
+
     return _read(_FILES[base_preset(preset)])

@@ -8,6 +8,7 @@ each test at its own rate, so it takes any number of files.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 from typing import TypeVar
 
@@ -38,7 +39,6 @@ from diarize.classes.summary import (
 )
 from diarize.classes.tests import earlier_work, language_model, own_style, shared_wording
 from diarize.classes.tests.base import Measurement, part_of_rate
-from diarize.models.presets import base_preset
 from diarize.options import Progress
 from diarize.report.wording import listed
 
@@ -111,6 +111,15 @@ def _rank(submission: Submission) -> tuple[int, int, float, str]:
     return order, -len(p_values), min(p_values, default=1), name_key(submission.student)
 
 
+def _load_comparison(options: Options) -> None:
+    """Load the code and the model that compare a class, which takes as long as a worker's start."""
+    import diarize.classes.comparison  # noqa: F401
+    from diarize.models.presets import base_preset
+    from diarize.writers import load_model
+
+    load_model(base_preset(options.get("preset", "prose")))
+
+
 def run_class(
     roster: Roster,
     options: Options,
@@ -124,11 +133,12 @@ def run_class(
     students, rate = roster.students, options["false_alarm_rate"]
     jobs = [Job(student.name, student.files, n, student) for n, student in enumerate(students)]
     examination = Examination(jobs, options, batch, progress)
-    examination.compare_wording(roster.unmatched, sources)
+    examination.compare_wording(roster.unmatched, sources, partial(_load_comparison, options))
     # Slow to load, and `check` leaves all that needs a model to its workers.
     from diarize.classes.comparison import compare_class, prepare_essay
     from diarize.classes.habit_evidence import HabitEvidence
     from diarize.classes.wording.fits import with_fits
+    from diarize.models.presets import base_preset
     from diarize.writers import load_model
 
     options = {**options, "template": examination.template}

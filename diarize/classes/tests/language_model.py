@@ -3,12 +3,12 @@
 Polished writers score high too, so no verdict rests on a score by itself.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from diarize.classes.essays import Essay, WholeClass
 from diarize.classes.reference import HonestClasses, for_class_size
@@ -42,7 +42,8 @@ def essay_score(check: IntrusionCheck, without: Sequence[Span] = ()) -> float:
         lengths[[start < own.end and own.start < end for own in check.sentences]] = 0
     if lengths.sum() < _LEAST_CHARACTERS:
         return np.nan
-    return float(np.average(logit(check.model_scores.clip(*_CLIP)), weights=lengths))
+    scores = check.model_scores.clip(*_CLIP)
+    return float(np.average(np.log(scores / (1 - scores)), weights=lengths))
 
 
 def statistic_name(essays: int) -> str:
@@ -116,7 +117,7 @@ def _passage(essay: Essay) -> Measurement | None:
 
 
 def _whole(essay: Essay, p_value: float, score: float, median: float, summary: str) -> Measurement:
-    here, usual = float(expit(score)), float(expit(median))
+    here, usual = (1 / (1 + math.exp(-own)) for own in (score, median))
     description = (
         f"its sentences score {percent(here)} for a language model's manner, against "
         f"{percent(usual)} in the middle essay of this class"

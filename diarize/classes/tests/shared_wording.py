@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from diarize.classes.essays import Essay, Sharing, WholeClass
 from diarize.classes.reference import HonestClasses
 from diarize.classes.results import SharedPassage
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, part_of_rate
-from diarize.classes.wording.sharing import Overlap
 from diarize.report.wording import count, listed
 from diarize.results import Evidence
 from diarize.spans import Span
 
+if TYPE_CHECKING:
+    from diarize.classes.wording.sharing import Overlap
+
 STATISTIC = "shared wording"
 
 
-def statistic(overlaps: Sequence[Overlap]) -> float:
+def statistic(overlaps: Sequence["Overlap"]) -> float:
     return overlaps[0].statistic if overlaps else 0.0
 
 
-def sharing(overlaps: Sequence[Overlap], rate: float, reference: HonestClasses) -> Sharing:
+def sharing(overlaps: Sequence["Overlap"], rate: float, reference: HonestClasses) -> Sharing:
     """`overlaps` are one submission's, the largest first. `rate` is the false-alarm rate."""
     threshold = part_of_rate(rate, TEST.weight)
     large = (own for own in overlaps if reference.p_value(STATISTIC, own.statistic) <= threshold)
