@@ -84,13 +84,6 @@ def _passage(
     )
 
 
-def _size(chain: Chain) -> float:
-    """In words. A changed word counts half: a reworded copy runs on, and a quotation ends."""
-    first, last = chain[0], chain[-1]
-    extent = min(last.first - first.first, last.second - first.second) + last.length
-    return (matched_words(chain) + extent) / 2
-
-
 def _discount(sizes: dict[tuple[int, int], float], submissions: int) -> float:
     """From 1 up, by the share of the class that has short passages in common with several texts.
 
@@ -196,7 +189,7 @@ def find_overlaps(
         else:
             chains[there, here], sides[there, here] = _swapped(found), (words[there], whole)
     # One long passage weighs more than several short ones with as many words.
-    sizes = {pair: hypot(*map(_size, own)) for pair, own in chains.items()}
+    sizes = {pair: hypot(*map(matched_words, own)) for pair, own in chains.items()}
     discount = _discount(sizes, len(submissions))
     overlaps: defaultdict[int, list[Overlap]] = defaultdict(list)
     for (first, second), own in chains.items():
