@@ -1,8 +1,14 @@
 """Essays are judged against their classmates."""
 
+import subprocess
+import sys
+
+import numpy as np
 import pytest
 
 import diarize
+from diarize.classes.tests import own_style
+from diarize.features.table import Table
 from tests.support import made_writers as made
 from tests.support.sample_class import by_student, finding
 
@@ -54,3 +60,17 @@ def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(
     students = enumerate(zip([*range(22), 21, 21], questions, strict=True))
     report = check([made.paragraphs(*own, seed=n) for n, own in students])
     assert flagged(report, "same writer") == ["21", "22", "23"]
+
+
+def test_a_passage_stands_out_less_in_a_class_whose_passages_vary_more():
+    def statistic(width):
+        scores = [4.0, *np.linspace(-width, width, 29)]
+        return own_style.statistics(Table.of({"score": scores}, 30), {"score": 1.0})[0]
+
+    assert statistic(0.4) > statistic(0.8) > statistic(2.4)
+
+
+def test_a_class_starts_its_worker_before_it_loads_a_model():
+    code = "import sys, diarize.classes.running; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "diarize.models.model"} & set(loaded)

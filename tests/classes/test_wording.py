@@ -213,3 +213,13 @@ def test_a_title_hides_no_copy_unless_the_template_has_it(kind):
     (overlap,), _ = find_overlaps(texts, [], lambda *_: None)[1]
     assert overlap.passages[0].words == len(SHARED.split())
     assert find_overlaps(texts, [], lambda *_: None, template=SHARED)[1] == [[], []]
+
+
+def test_a_passage_counts_for_less_beside_a_source_but_not_beside_other_copies():
+    def statistic(further):
+        texts = [f"{filler(n)}\n\n{filler('copy', 50) if n < 2 else further(n)}" for n in range(20)]
+        named = [NamedText(str(n), "submission", text, (), n) for n, text in enumerate(texts)]
+        return find_overlaps(named, [], lambda *_: None)[1][0][0].statistic
+
+    assert statistic(lambda n: "") == statistic(lambda n: filler(f"pair{n // 2}", 50)) == 50
+    assert statistic(lambda n: filler(f"quoted{(n - 2) // 3}", 20)) < 25

@@ -55,3 +55,11 @@ def test_earlier_work_that_two_students_hold_is_neither_students():
     submissions = [prose(ESSAYS[name]) for name in SUBMITTED[:3]]
     usable, left_out = usable_earlier(submissions, [[prose(BEES)], [prose(BEES)], []])
     assert (usable, left_out) == ([[], [], []], [1, 1, 0])
+
+
+def test_the_spread_is_wider_where_much_earlier_work_is_unlike_its_essay():
+    classmates = class_of([made.prose(writer, "now") for writer in range(12)])
+    own = [[made.prose(writer, "before")] for writer in range(12)]
+    others = [[made.prose(f"other {writer}", "before")] for writer in range(4)]
+    assert classmates.matches(own)[11].spread == 1
+    assert classmates.matches(others + own[4:])[11].spread > 1.2
