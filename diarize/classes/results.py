@@ -107,7 +107,8 @@ class SharedPassage:
         relation: "submission", "earlier work", "own earlier work" or "source".
         description: The other text in words, such as "Ann's earlier work (lear.docx)".
         words: How many words are the same.
-        pieces: The spans of the submission that are the same word for word.
+        pieces: The spans of the submission that are the same word for word. They hold no word
+            that is set aside.
         other_pieces: The same spans in the other text.
         other_text: The whole of the other text. It is not stored.
         fits: "here" where the passage reads like the rest of this submission and unlike the rest

@@ -1,10 +1,10 @@
 """The words of a shared passage that a reader finds in both texts.
 
-Texts are compared without what is set aside. So a piece of a passage may reach over a quotation,
-which is not in the passage's count and which the other text need not have.
+Texts are compared without what is set aside. So both may have one quotation between two pieces of a
+passage, which is not in the passage's count.
 """
 
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from diarize.report.protocols import SharedPassageLike
@@ -20,20 +20,18 @@ class CommonWords(NamedTuple):
     words: int
 
 
-def _words_in(text: str, span: Span) -> Words:
-    words = Words.of(text[span.start : span.end])
-    return Words(words.hashes, words.starts + span.start, words.ends + span.start)
-
-
 def common_words(text: str, passage: SharedPassageLike) -> CommonWords:
     """Those of a `passage` of `text`, which must have its other text."""
     assert passage.other_text is not None
-    spans, other_spans, words = [], [], 0
-    for piece, other_piece in zip(passage.pieces, passage.other_pieces, strict=True):
-        own, other = _words_in(text, piece), _words_in(passage.other_text, other_piece)
-        matcher = SequenceMatcher(None, own.hashes.tolist(), other.hashes.tolist())
-        for first, second, length in matcher.get_matching_blocks()[:-1]:
-            spans.append(own.span(first, first + length))
-            other_spans.append(other.span(second, second + length))
-            words += length
+    texts, sides = (text, passage.other_text), (passage.pieces, passage.other_pieces)
+    spans, other_spans = list(passage.pieces[:1]), list(passage.other_pieces[:1])
+    for before, after in pairwise(zip(*sides, strict=True)):
+        gap, other_gap = (
+            Words.of(own[first.end : second.start]).hashes
+            for own, first, second in zip(texts, before, after, strict=True)
+        )
+        is_same = gap.tolist() == other_gap.tolist()
+        for marked, piece in zip((spans, other_spans), after, strict=True):
+            marked.append(Span(marked.pop().start, piece.end) if is_same else piece)
+    words = sum(len(Words.of(text[start:end])) for start, end in spans)
     return CommonWords(spans, other_spans, words)

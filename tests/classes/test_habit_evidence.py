@@ -71,3 +71,8 @@ def test_without_a_habit_beyond_chance_the_page_says_so_and_still_shows_both(fin
 
 def test_earlier_work_without_words_leaves_the_finding_as_it_is():
     assert shown(UNLIKE, {}, earlier="") == UNLIKE
+
+
+@pytest.mark.parametrize(("log_ratio", "said"), [(3, "about 20 times"), (9, "at least 400 times")])
+def test_odds_beyond_what_was_measured_are_given_as_a_bound(log_ratio, said):
+    assert said in odds_evidence(log_ratio, "from one", "from two").description

@@ -223,3 +223,27 @@ def test_a_passage_counts_for_less_beside_a_source_but_not_beside_other_copies()
 
     assert statistic(lambda n: "") == statistic(lambda n: filler(f"pair{n // 2}", 50)) == 50
     assert statistic(lambda n: filler(f"quoted{(n - 2) // 3}", 20)) < 25
+
+
+def test_no_piece_of_a_passage_reaches_over_what_is_set_aside():
+    opening = SHARED.partition(". ")[0]
+    quoting = SHARED.replace(opening, f"{opening} “Every lamp must burn until dawn”")
+    texts = [f"{filler(0)} {quoting}", f"{SHARED} {filler(1)}"]
+    _, ((passage,), _) = examine(texts)
+    assert passage.words == len(SHARED.split())
+    for here, there in zip(passage.pieces, passage.other_pieces, strict=True):
+        assert texts[0][slice(*here)] == texts[1][slice(*there)]
+
+
+def test_a_copy_keeps_its_first_and_last_words_though_one_text_often_has_them():
+    phrase = "at the end of it"
+    copy, repeats = f"{phrase} {filler(0, 30)} {phrase}", (f"{phrase} w{n}" for n in range(8))
+    texts = Words.of(copy), Words.of(f"{' '.join(repeats)} {copy}")
+    assert list(map(matched_words, align(*texts))) == [40]
+    assert list(map(matched_words, align(*texts[::-1]))) == [40]
+
+
+def test_two_passages_that_changed_places_are_both_found_though_they_open_alike():
+    first, second = f"The {filler(0, 60)}", f"The {filler(1, 40)}"
+    texts = Words.of(f"{first} {second}"), Words.of(f"{second} {first} The end")
+    assert sum(map(matched_words, align(*texts))) == 102

@@ -82,7 +82,8 @@ def part_of_rate(false_alarm_rate: float, weight: float) -> float:
 def odds_evidence(log_ratio: float, likelier: str, other: str) -> Evidence:
     """A likelihood ratio in words, for a test whose countable habits may be few or none."""
     times = f"{float(f'{math.exp(min(log_ratio, _MAX_LOG_RATIO)):.1g}'):,.0f}"
-    description = f"the style as a whole is about {times} times as likely {likelier} as {other}"
+    times = f"{'at least' if log_ratio >= _MAX_LOG_RATIO else 'about'} {times}"
+    description = f"the style as a whole is {times} times as likely {likelier} as {other}"
     return Evidence("style", "log likelihood ratio", round(log_ratio, 2), 0.0, description)
 
 

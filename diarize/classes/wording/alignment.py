@@ -155,19 +155,52 @@ def _trimmed(chain: Chain) -> Chain:
     return chain[first:end]
 
 
+class _Matching:
+    """Which words of two texts are in a passage already."""
+
+    def __init__(self, one: Words, other: Words) -> None:
+        self._hashes = one.hashes, other.hashes
+        self._ours, self._theirs = np.zeros(len(one), bool), np.zeros(len(other), bool)
+
+    def free_parts(self, run: Identical) -> Iterator[Identical]:
+        """A run may reach into another passage by a word that both happen to have."""
+        first, second, length = run
+        is_taken = self._ours[first : first + length] | self._theirs[second : second + length]
+        edges = np.flatnonzero(np.diff(is_taken, prepend=True, append=True))
+        for start, end in edges.reshape(-1, 2).tolist():
+            if end - start >= min(length, _SEED_LENGTH):
+                yield Identical(first + start, second + start, end - start)
+
+    def take(self, run: Identical) -> None:
+        first, second, length = run
+        self._ours[first : first + length] = self._theirs[second : second + length] = True
+
+    def _take_word(self, first: int, second: int) -> bool:
+        """Whether the two words are the same and were free."""
+        if not (0 <= first < len(self._ours) and 0 <= second < len(self._theirs)):
+            return False
+        is_free = not (self._ours[first] or self._theirs[second])
+        if is_match := is_free and self._hashes[0][first] == self._hashes[1][second]:
+            self.take(Identical(first, second, 1))
+        return is_match
+
+    def extended(self, run: Identical) -> Identical:
+        """With the same words on either side, whose seeds `_MAX_PLACES` may have left out."""
+        first, second, length = run
+        while self._take_word(first + length, second + length):
+            length += 1
+        while self._take_word(first - 1, second - 1):
+            first, second, length = first - 1, second - 1, length + 1
+        return Identical(first, second, length)
+
+
 def align(one: Words, other: Words) -> list[Chain]:
     """The shared passages, in the order of `one`. No word of either text is matched twice."""
-    taken = np.zeros(len(one), bool), np.zeros(len(other), bool)
-    found = []
+    matching, found = _Matching(one, other), []
     for chain in map(_trimmed, _chains(_identical_runs(one, other))):
-        free = [
-            run
-            for run in chain
-            if not taken[0][run.first : run.first + run.length].any()
-            and not taken[1][run.second : run.second + run.length].any()
-        ]
+        free = [part for run in chain for part in matching.free_parts(run)]
         if matched_words(free) >= _MIN_PASSAGE_WORDS:
             found.append(free)
-            for first, second, length in free:
-                taken[0][first : first + length] = taken[1][second : second + length] = True
-    return sorted(found)
+            for run in free:
+                matching.take(run)
+    return sorted([matching.extended(run) for run in chain] for chain in found)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import hypot
 from typing import NamedTuple
 
@@ -63,6 +64,20 @@ class Overlap:
     passages: tuple[SharedPassage, ...]
 
 
+def _unbroken(chain: Chain, sides: tuple[Words, Words], texts: tuple[str, str]) -> Chain:
+    """The runs, cut wherever either text has words between theirs that were not compared."""
+
+    def is_cut(side: int, word: int) -> bool:
+        gap = texts[side][sides[side].ends[word - 1] : sides[side].starts[word]]
+        return any(map(str.isalnum, gap))
+
+    pieces = []
+    for first, second, length in chain:
+        cuts = (n for n in range(1, length) if is_cut(0, first + n) or is_cut(1, second + n))
+        pieces += [Identical(first + a, second + a, b - a) for a, b in pairwise([0, *cuts, length])]
+    return pieces
+
+
 def _passage(
     chain: Chain, sides: tuple[Words, Words], own: NamedText, other: NamedText
 ) -> SharedPassage:
@@ -73,6 +88,7 @@ def _passage(
         relation, description = "own earlier work", f"their own earlier work ({other.file})"
     elif relation == "earlier work":
         description = f"earlier work under the name {other.name} ({other.file})"
+    chain = _unbroken(chain, sides, (own.text, other.text))
     return SharedPassage(
         other.name,
         relation,
