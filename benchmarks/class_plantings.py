@@ -87,18 +87,18 @@ def _with_texts(drawn, texts, rng):
     return replace(drawn, texts=texts), list(handed_in)
 
 
-def with_one_ghostwriter(drawn, writings, rng):
-    """One student leaves the class, and writes for three others.
+def with_one_ghostwriter(drawn, writings, rng, count=CLIENTS):
+    """One student leaves the class, and writes for `count` others.
 
-    Gives the class, and for each of the three the writer's name. None if nobody has three texts.
+    Gives the class, and for each of those the writer's name. None if nobody has so many texts.
     """
     usable = by_author(w for w in writings if len(w.text.split()) in ESSAY_WORDS)
     works = [usable.get((own.corpus, own.author), []) for own in drawn.writings]
-    if not (able := [student for student, own in enumerate(works) if len(own) >= CLIENTS]):
+    if not (able := [student for student, own in enumerate(works) if len(own) >= count]):
         return None
     ghost = rng.choice(able)
     others = [w.text for w in works[ghost] if w is not drawn.writings[ghost]]
-    essays = [drawn.texts[ghost], *(others[n] for n in rng.permutation(len(others)))][:CLIENTS]
+    essays = [drawn.texts[ghost], *(others[n] for n in rng.permutation(len(others)))][:count]
     rest = drawn.part(n for n in range(len(drawn.texts)) if n != ghost)
     planted, clients = _with_texts(rest, essays, rng)
     return planted, dict.fromkeys(clients, drawn.authors[ghost])

@@ -4,13 +4,13 @@ import argparse
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from benchmarks import class_plantings as plantings
 from benchmarks.accuracy_tables import share
-from benchmarks.generated import scorer_without_the_maker
+from benchmarks.generated import donors_of, scorer_without_the_maker
 from benchmarks.measuring import without_corpus
 from benchmarks.reporting import recipe_of, start
 from diarize.classes import passages
@@ -57,7 +57,7 @@ _RELATED = {"learners-en": "school-en"}
 _GHOSTWRITTEN, _GHOSTWRITTEN_TIMES = ("university-uk-en", "students-en"), 3
 # One essay in this many has an outsider's passage.
 _INTRUDED_EVERY = 6
-_MODEL_ESSAYS = (2, 8, 15)
+_MODEL_ESSAYS, _FEW_MODELS = (2, 8, 15), 3
 _OPEN_CLASSES = 2
 
 
@@ -118,6 +118,10 @@ def _share(cases):
 
 def _rate(hits):
     return f"{np.mean(hits):.1%}" if len(hits) else ""
+
+
+def _flags(findings, test):
+    return test in findings and findings[test].flagged
 
 
 def _any_flag(findings):
@@ -250,14 +254,15 @@ def _called_a_models(essays, reference):
     return [isinstance(own, Measurement) and own.finding("", threshold).flagged for own in results]
 
 
+def _with_models(bench, drawn, texts):
+    """The scored class in which `texts` replace the first essays."""
+    planted = replace(drawn, texts=[*texts, *drawn.texts[len(texts) :]])
+    return bench.scorer.score(planted, bench.reference(drawn.kind.corpus))
+
+
 def _flagged_beside_models(bench, drawn, texts):
-    """For each honest student of a class in which `texts` replace the first essays."""
-    drawn, corpus = replace(drawn, texts=[*texts, *drawn.texts[len(texts) :]]), drawn.kind.corpus
-    essays = [bench.scorer.essay(text, drawn.language, corpus) for text in drawn.texts]
-    scored = bench.scorer.score(drawn, language_model.essays_apart(essays, bench.reference(corpus)))
-    return list(zip(map(_any_flag, bench.findings(scored)), drawn.authors, strict=True))[
-        len(texts) :
-    ]
+    findings = bench.findings(_with_models(bench, drawn, texts))
+    return list(zip(map(_any_flag, findings), drawn.authors, strict=True))[len(texts) :]
 
 
 def model_essays(bench):
@@ -286,37 +291,67 @@ def model_essays(bench):
     return Grid(header, [[t, *(_share(own[key]) for key in columns)] for t, own in groups.items()])
 
 
+def _few_models(bench):
+    rng, donors, cases = np.random.default_rng(SEED), donors_of("biscope/essay"), defaultdict(list)
+    classes = (bench.on_one_question(corpus)[: sized(2, 1)] for corpus in ENGLISH_STUDENTS)
+    for number, drawn in enumerate([one.drawn for own in classes for one in own] * sized(2, 1)):
+        chosen = rng.permutation(len(donors))[:_FEW_MODELS]
+        scored = _with_models(bench, drawn, [donors[n].text for n in chosen])
+        findings = bench.findings(scored)
+        for own, donor in zip(findings, chosen, strict=False):
+            cases["Caught"].append((_flags(own, "language model"), donor))
+            cases["Flagged as one writer's"].append((_flags(own, "same writer"), number))
+        for own, author in list(zip(findings, drawn.authors, strict=True))[len(chosen) :]:
+            cases["Classmates called a model's"].append((_flags(own, "language model"), author))
+        whole = WholeClass(scored.essays, [], RATE, bench.reference(drawn.kind.corpus))
+        cases['Said to be "much of the class"'].append(
+            (language_model.class_summary(whole), number)
+        )
+    return {title: _share(own) for title, own in cases.items()}
+
+
+def few_model_essays(benches):
+    found = {preset: _few_models(bench) for preset, bench in benches.items()}
+    rows = [[preset, *own.values()] for preset, own in found.items()]
+    return Grid(["Preset", *found["prose"]], rows)
+
+
 def _ghostwritten(bench, corpus, plant):
-    """Each student's findings, and the name of their ghostwriter or None."""
+    """Each student's findings, their ghostwriter's name or None, and any wrong partner's naming."""
     rng = np.random.default_rng(SEED)
     for scored in bench.on_one_question(corpus) * sized(_GHOSTWRITTEN_TIMES, 1):
         if made := plant(scored.drawn, split().measured[corpus], rng):
             findings = bench.findings(bench.scorer.score(made[0]))
-            yield from ((own, made[1].get(student)) for student, own in enumerate(findings))
+            for student, own in enumerate(findings):
+                ghost = made[1].get(student)
+                others = own["same writer"].others if "same writer" in own else ()
+                yield own, ghost, any(made[1].get(int(other)) != ghost for other in others)
 
 
 def ghostwriters(bench):
     rows = []
     for title, plant in (
         ("One writer for three students", plantings.with_one_ghostwriter),
+        ("One writer for two students", partial(plantings.with_one_ghostwriter, count=2)),
         ("A writer for one student", plantings.with_three_ghostwriters),
     ):
         groups = {TITLES[c]: list(_ghostwritten(bench, c, plant)) for c in _GHOSTWRITTEN}
         groups["Both"] = [student for own in groups.values() for student in own]
         for name, students in groups.items():
-            clients = [(own, ghost) for own, ghost in students if ghost]
+            clients = [(own, ghost) for own, ghost, _ in students if ghost]
             by_test = (
-                _rate([test in own and own[test].flagged for own, _ in clients])
+                _rate([_flags(own, test) for own, _ in clients])
                 for test in ("earlier work", "same writer")
             )
-            others = _rate([_any_flag(own) for own, ghost in students if not ghost])
+            others = _rate([_any_flag(own) for own, ghost, _ in students if not ghost])
             any_test = _share([(_any_flag(own), ghost) for own, ghost in clients])
-            rows.append([title, name, any_test, *by_test, others])
+            wrongly = _rate([is_wrong for _, ghost, is_wrong in students if ghost])
+            rows.append([title, name, any_test, *by_test, wrongly, others])
     header = ["Case", "Class", "Flagged", "By earlier work", "By same writer"]
-    return Grid([*header, "Honest classmates flagged"], rows)
+    return Grid([*header, "A wrong classmate named", "Honest classmates flagged"], rows)
 
 
-def honest_under_open():
+def under_open():
     """With the shipped honest classes of `open`, which hold none of these corpora."""
     scorer = ClassScorer(lambda _: "open", "open")
     kinds = [
@@ -324,7 +359,7 @@ def honest_under_open():
     ]
     drawn = honest_classes({kind: min(KINDS[kind], _OPEN_CLASSES) for kind in kinds})
     classes = [SampledClass(scorer.score(own), [], {}, None) for own in drawn]
-    return honest(Bench(scorer, classes, lambda _: load_reference("open")))
+    return Bench(scorer, classes, lambda _: load_reference("open"))
 
 
 TABLES = {
@@ -346,8 +381,9 @@ def main():
     models = [recipe_of(load_model("prose")), FILES["prose"], recipe_of(SHIPPED_FILE)]
     for title, measure in TABLES.items():
         run.save({title: measure(bench)}, models=models)
-    models = [load_model("open"), FILES["open"]]
-    run.save({"Honest classes under open": honest_under_open()}, models=models)
+    benches, of_open = {"prose": bench, "open": under_open()}, [load_model("open"), FILES["open"]]
+    run.save({"Honest classes under open": honest(benches["open"])}, models=of_open)
+    run.save({"Three essays by a model": few_model_essays(benches)}, models=[*models, *of_open])
 
 
 if __name__ == "__main__":

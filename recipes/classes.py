@@ -4,7 +4,7 @@ The classes are drawn from writers whom the network has not seen.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ import diarize
 from diarize.batch.inputs import InputFile
 from diarize.classes import passages
 from diarize.classes.comparison import PreparedEssay, compare_class, prepare_essay
-from diarize.classes.essays import Essay, LanguageGroup
+from diarize.classes.essays import Essay, LanguageGroup, ModelLike
 from diarize.classes.reference import Distribution, HonestClasses
 from diarize.classes.tests import (
     earlier_work,
@@ -66,6 +66,9 @@ OPEN_KINDS = {
 _SCHOOL_CLASSES = 36
 # The share of honest students who are taken to share some wording, where all answer one prompt.
 _SHARING_ON_ONE_PROMPT = 0.1
+# The scorer of `open` has met no student's essay in English. It gives many of them even odds of a
+# model, and most essays by a model over these log odds.
+_OPEN_LEAST_MODEL_SCORE = 2.5
 # Each class is also cut into two small ones.
 _SMALL_PARTS = (slice(7), slice(-13, None))
 
@@ -129,13 +132,15 @@ class ClassScorer:
             self._prepared[key] = prepare_essay(essay, {"language": drawn.language}, network)
         return essay, self._prepared[key]
 
-    def score(self, drawn: DrawnClass, generated: Collection[int] = ()) -> ScoredClass:
+    def score(self, drawn: DrawnClass, reference: HonestClasses | None = None) -> ScoredClass:
+        """Only with a `reference` are any essays taken for a language model's."""
         students = [
             self._student(drawn, *own) for own in zip(drawn.texts, drawn.earlier, strict=True)
         ]
         essays = [replace(essay, name=str(n)) for n, (essay, _) in enumerate(students)]
         options = {"false_alarm_rate": RATE, "language": drawn.language}
         prepared, model = [own for _, own in students], load_model(self.linking)
+        generated = language_model.model_like(essays, reference) if reference else ModelLike()
         groups = compare_class(essays, prepared, options, model, _quiet, generated)
         # The callback holds the encoded texts, and only words a flag.
         group, *apart = (replace(own, shared_subject=None) for own in groups)
@@ -277,4 +282,5 @@ def build_open(path: Path) -> None:
     """As `build`, for the preset "open" and from corpora that allow commercial use."""
     scorer = ClassScorer(lambda _: latest("open", path.parent), latest("linking-open", path.parent))
     classes = [sample_class(drawn, scorer) for drawn in honest_classes(OPEN_KINDS)]
-    fit_reference(classes, _as_on_one_prompt(students_wording(classes))).save(path)
+    reference = fit_reference(classes, _as_on_one_prompt(students_wording(classes)))
+    replace(reference, least_model_score=_OPEN_LEAST_MODEL_SCORE).save(path)

@@ -1,8 +1,8 @@
 """Setting each essay against its classmates' essays and earlier work."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from itertools import compress, islice
+from collections.abc import Iterator, Sequence
+from itertools import combinations, compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from diarize.batch.workers import Options
 from diarize.classes import passages
 from diarize.classes.earlier import verify_against
-from diarize.classes.essays import EarlierComparison, Essay, LanguageGroup
+from diarize.classes.essays import EarlierComparison, Essay, LanguageGroup, ModelLike
 from diarize.classes.reading import reading_options
 from diarize.errors import InputError
 from diarize.languages import language_name
@@ -139,7 +139,7 @@ def _link_obstacle(language: str, essays: int, model: LinkingModel) -> str:
         return f"It is not measured for this language ({language_name(language)})."
     if essays < LEAST_CLASSMATES:
         return f"It needs {LEAST_CLASSMATES} essays in one language."
-    return "The text has too few words of its own, or too few classmates have enough."
+    return "The text has too few words of its own, or too few essays can be compared with it."
 
 
 def compare_class(
@@ -148,15 +148,12 @@ def compare_class(
     options: Options,
     model: LinkingModel,
     progress: Progress,
-    generated: Collection[int] = (),
+    generated: ModelLike,
 ) -> list[LanguageGroup]:
-    """Compare the essays of each language. `prepared` has an entry for each of `essays`.
-
-    The essays at the positions `generated` are a language model's, and form a group of their own.
-    """
+    """Compare the essays of each language. `prepared` has an entry for each of `essays`."""
     languages: defaultdict[tuple[bool, str], list[int]] = defaultdict(list)
     for position, essay in enumerate(essays):
-        languages[position in generated, essay.check.language].append(position)
+        languages[position in generated.apart, essay.check.language].append(position)
     groups: list[LanguageGroup] = []
     for (is_generated, language), members in sorted(languages.items()):
         progress("Comparing whole texts", sum(len(own.members) for own in groups), len(essays))
@@ -164,7 +161,8 @@ def compare_class(
         classmates = Classmates([own.prose for own in own_prepared], language, model.network)
         links = np.full((len(members),) * 2, np.nan)
         if language in model.languages and not is_generated:
-            links = classmates.links(_sharers(own_essays))
+            alike = (place for place, n in enumerate(members) if n in generated.unlinked)
+            links = classmates.links([*_sharers(own_essays), *combinations(alike, 2)])
         earlier = _earlier_comparisons(own_essays, own_prepared, classmates, options, model)
         divided = {n: parts for n in members if (parts := prepared[n].divided)}
         has_background = len(divided) >= passages.LEAST_ESSAYS

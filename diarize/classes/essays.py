@@ -1,8 +1,8 @@
 """What the tests are given: each essay after its own check, and a class of them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +79,19 @@ class EarlierComparison:
     words: int = 0
     texts: int = 0
     notes: tuple[str, ...] = ()
+
+
+class ModelLike(NamedTuple):
+    """The positions of the essays in a language model's manner, which makes any two alike.
+
+    Attributes:
+        apart: Those that read like a model's, if they are much of the class. They form a group of
+            their own, since beside them people's essays would look odd and alike too.
+        unlinked: Those that may be a model's, however few. No two of them are linked.
+    """
+
+    apart: Collection[int] = ()
+    unlinked: Collection[int] = ()
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,13 @@ class HonestClasses:
     Attributes:
         distributions: That of each statistic among honest students, by name.
         passage_weights: By feature of a passage, its weight in the statistic of "own style".
+        least_model_score: An essay under these log odds of a language model reads like a person's,
+            however far ahead of its class it is.
     """
 
     distributions: Mapping[str, Distribution]
     passage_weights: Mapping[str, float]
+    least_model_score: float = -2.0
 
     def p_value(self, name: str, statistic: float) -> float:
         return self.distributions[name].p_value(statistic)
@@ -75,7 +78,8 @@ class HonestClasses:
     def _to_json(self) -> str:
         rows = (f"{json.dumps(k)}: {json.dumps(asdict(v))}" for k, v in self.distributions.items())
         weights = f'"passage_weights": {json.dumps(dict(self.passage_weights))}'
-        return '{"distributions": {\n' + ",\n".join(rows) + f"\n}},\n{weights}}}\n"
+        least = f'"least_model_score": {self.least_model_score}'
+        return '{"distributions": {\n' + ",\n".join(rows) + f"\n}},\n{weights},\n{least}}}\n"
 
     def save(self, path: PathLike) -> None:
         write_whole(path, self._to_json(), private=False)

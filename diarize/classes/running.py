@@ -151,7 +151,7 @@ def run_class(
     essays = [own for n in read if isinstance(own := results[n], Essay)]
     essays = with_fits(essays, options, linking.network)
     reference, parts = load_reference(preset), [prepared[n] for n in read]
-    generated = language_model.essays_apart(essays, reference)
+    generated = language_model.model_like(essays, reference)
     groups = compare_class(essays, parts, options, linking, progress, generated)
     whole = WholeClass(essays, groups, rate, reference)
     texts, judged, submissions = HabitEvidence(essays, options), judge_all(whole), []

@@ -2,13 +2,18 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import diarize
-from diarize.classes.tests import own_style
+from diarize.classes.comparison import compare_class, prepare_essay
+from diarize.classes.essays import Essay, WholeClass
+from diarize.classes.reference import load_reference
+from diarize.classes.tests import language_model, own_style, same_writer
 from diarize.features.table import Table
+from diarize.writers import load_model
 from tests.support import made_writers as made
 from tests.support.sample_class import by_student, finding
 
@@ -60,6 +65,22 @@ def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(
     students = enumerate(zip([*range(22), 21, 21], questions, strict=True))
     report = check([made.paragraphs(*own, seed=n) for n, own in students])
     assert flagged(report, "same writer") == ["21", "22", "23"]
+
+
+@pytest.mark.parametrize(("score", "are_linked"), [(0.01, True), (0.98, False)])
+def test_a_few_essays_by_a_language_model_are_not_taken_for_one_writers(score, are_linked):
+    essays, options = [], {"language": "en", "false_alarm_rate": 0.05}
+    for n, writer in enumerate(["one"] * 3 + [*range(3, 20)]):
+        text = made.joined(made.paragraphs(writer, "now", seed=n))
+        found = diarize.find_intrusions(text, language="en")
+        scores = np.full(len(found.sentences), score if writer == "one" else 0.01)
+        essays.append(Essay(str(n), replace(found, model_scores=scores), 300, text=text))
+    model, reference = load_model("prose"), load_reference()
+    prepared = [prepare_essay(essay, options, model.network) for essay in essays]
+    generated = language_model.model_like(essays, reference)
+    groups = compare_class(essays, prepared, options, model, lambda *_: None, generated)
+    results = same_writer.TEST.run(WholeClass(essays, groups, 0.05, reference))
+    assert [own.finding("", 0.003).flagged for own in results] == [are_linked] * 3 + [False] * 17
 
 
 def test_a_passage_stands_out_less_in_a_class_whose_passages_vary_more():

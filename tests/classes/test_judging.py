@@ -54,12 +54,15 @@ def test_p_values_follow_the_distribution_also_past_its_last_quantile():
     assert Distribution.of([0] * 90 + [*range(10)]).p_value(0) == 1
 
 
-def language_model_flags(scores):
+def scored_class(scores, preset="prose"):
     sentences = len(drawn.check().sentences)
     checks = (drawn.check("consistent", model_scores=np.full(sentences, own)) for own in scores)
-    whole = WholeClass([Essay("", check, 0) for check in checks], [], 0.05, load_reference())
+    return WholeClass([Essay("", check, 0) for check in checks], [], 0.05, load_reference(preset))
+
+
+def language_model_flags(scores, preset="prose"):
     limit = thresholds(as_run(TESTS), 0.05)[language_model.TEST]
-    results = language_model.TEST.run(whole)
+    results = language_model.TEST.run(scored_class(scores, preset))
     return [None if isinstance(own, NotRun) else own.finding("", limit).flagged for own in results]
 
 
@@ -86,11 +89,24 @@ def test_three_linked_essays_name_each_other_and_earlier_work_adds_to_it():
 
 @pytest.mark.parametrize(("models", "is_widespread"), [(2, False), (15, True), (30, True)])
 def test_where_much_of_the_class_reads_like_a_model_the_summary_says_so(models, is_widespread):
-    sentences, scores = len(drawn.check().sentences), [0.98] * models + [0.1] * (30 - models)
-    checks = (drawn.check("consistent", model_scores=np.full(sentences, own)) for own in scores)
-    whole = WholeClass([Essay("", check, 0) for check in checks], [], 0.05, load_reference())
+    whole = scored_class([0.98] * models + [0.1] * (30 - models))
     notes = " ".join(language_model.class_summary(whole))
     assert (f"{models} of 30 essays" in notes) == is_widespread
     assert ("unlike the rest" in language_model.TEST.run(whole)[0].summary) != is_widespread
-    apart = language_model.essays_apart(whole.essays, whole.reference)
-    assert apart == (set(range(15)) if models == 15 else set())
+    apart = language_model.model_like(whole.essays, whole.reference).apart
+    assert apart == set(range(models * is_widespread))
+
+
+def test_under_open_the_scores_of_practised_students_are_not_called_a_models():
+    scores = [0.99] * 3 + [0.85] + [0.6] * 8 + [0.05] * 12
+    assert language_model_flags(scores, "open") == [True] * 3 + [False] * 21
+    assert language_model.class_summary(scored_class(scores, "open")) == []
+
+
+@pytest.mark.parametrize(("pair", "third", "doubt"), [(7, 2.8, 0), (7, 0.6, -4), (3.5, 1.6, -2)])
+def test_a_stranger_who_is_a_little_like_a_true_pair_is_not_named_with_it(pair, third, doubt):
+    links = np.full((24, 24), -0.2)
+    links[:3, :3], links[:2, :2] = third, pair
+    np.fill_diagonal(links, np.nan)
+    found = same_writer.groupings(links, np.array([-3, -3, doubt] + [2.0] * 21))
+    assert [own.partners for own in found] == [[1], [0]] + [[]] * 22

@@ -91,7 +91,7 @@ TEST = ClassTest(
         "teaching or editing can change a style, and the earlier work may itself have had help.",
     ),
     _run,
-    weight=0.2,
+    weight=0.3,
     limits="Another kind of assignment, time, teaching or editing can change a style, and the "
     "earlier files may have been matched wrongly.",
 )

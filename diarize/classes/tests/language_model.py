@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from diarize.classes.essays import Essay, WholeClass
+from diarize.classes.essays import Essay, ModelLike, WholeClass
 from diarize.classes.reference import HonestClasses, for_class_size
 from diarize.classes.tests.base import ClassTest, Measurement, NotRun, in_passages, whole_text
 from diarize.languages import language_name
@@ -22,8 +22,8 @@ LEAST_ESSAYS = 10
 _LEAST_CHARACTERS = 600
 # The essay at this quantile is a person's even if a quarter of the class, or half, used a model.
 _BASELINE = 0.3
-# An essay under these log odds reads like a person's, however far ahead of its class it is.
-_LEAST_SCORE = -2.0
+# In log odds. Leaving two essays unlinked accuses nobody, so it needs no more with any scorer.
+_LEAST_SCORE_UNLINKED = -2.0
 # Of the honest essays with an odd passage, fewer than this share have it called a model's.
 _SHARE_CALLED_A_MODELS = 0.2
 # Of the test's false alarms, the rest is left for passages.
@@ -60,38 +60,35 @@ def _scores(essays: Sequence[Essay]) -> NDArray[np.float64]:
     return np.array([essay_score(essay.check) for essay in essays])
 
 
-def _stand_out(scores: NDArray[np.float64], reference: HonestClasses) -> NDArray[np.bool_]:
-    if (scored := int(np.isfinite(scores).sum())) < LEAST_ESSAYS:
-        return np.zeros(len(scores), bool)
-    contrasts = np.nan_to_num(statistics(scores))
-    p_values = np.array([reference.p_value(statistic_name(scored), own) for own in contrasts])
-    return (p_values <= _STANDS_OUT) & (scores > _LEAST_SCORE)
+def _model_like(scores: NDArray[np.float64], reference: HonestClasses, least: float) -> set[int]:
+    """The essays over `least` that stand out from their class, or are likelier a model's anyway."""
+    is_like = scores > 0
+    if (scored := int(np.isfinite(scores).sum())) >= LEAST_ESSAYS:
+        name, contrasts = statistic_name(scored), np.nan_to_num(statistics(scores))
+        is_like |= np.array([reference.p_value(name, own) for own in contrasts]) <= _STANDS_OUT
+    return set(np.flatnonzero(is_like & (scores > least)).tolist())
 
 
-def essays_apart(essays: Sequence[Essay], reference: HonestClasses) -> set[int]:
-    """The positions of the essays that stand out as a model's, if they are much of the class.
-
-    They are unusually even and alike, so beside them people's essays would look odd and alike too.
-    """
-    found = np.flatnonzero(_stand_out(_scores(essays), reference))
-    return set(found.tolist()) if len(found) >= _WIDESPREAD * len(essays) else set()
+def _widespread(scores: NDArray[np.float64], reference: HonestClasses) -> set[int]:
+    """The essays that read like a model's, if they are much of the class."""
+    found = _model_like(scores, reference, reference.least_model_score)
+    scored = np.isfinite(scores).sum()
+    return found if scored >= LEAST_ESSAYS and len(found) >= _WIDESPREAD * scored else set()
 
 
-def _widespread(whole: WholeClass) -> str | None:
-    """How many essays read like a model's, if much of the class does."""
-    scores = _scores(whole.essays)
-    alike, scored = (
-        (_stand_out(scores, whole.reference) | (scores > 0)).sum(),
-        np.isfinite(scores).sum(),
-    )
-    is_widespread = scored >= LEAST_ESSAYS and alike >= _WIDESPREAD * scored
-    return f"{alike:,} of {scored:,} essays" if is_widespread else None
+def model_like(essays: Sequence[Essay], reference: HonestClasses) -> ModelLike:
+    """The essays whose manner would mislead the other tests."""
+    scores = _scores(essays)
+    unlinked = _model_like(scores, reference, _LEAST_SCORE_UNLINKED)
+    return ModelLike(_widespread(scores, reference), unlinked)
 
 
 def class_summary(whole: WholeClass) -> list[str]:
     """A note for the class's summary, if much of the class reads like a model."""
-    if not (many := _widespread(whole)):
+    scores = _scores(whole.essays)
+    if not (found := _widespread(scores, whole.reference)):
         return []
+    many = f"{len(found):,} of {np.isfinite(scores).sum():,} essays"
     return [
         f"Much of the class reads like a language model: {many}. Permitted tools or practised "
         "writers can cause that too. Only an essay that stands out from the least model-like "
@@ -123,7 +120,7 @@ def _whole(essay: Essay, p_value: float, score: float, median: float, summary: s
         f"{percent(usual)} in the middle essay of this class"
     )
     return Measurement(
-        min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1.0) if score > _LEAST_SCORE else 1.0,
+        min(round(p_value / _PART_FOR_WHOLE_ESSAYS, 8), 1.0),
         summary,
         whole_text(essay.check),
         evidence=(Evidence("language model", "essay score", here, usual, description),),
@@ -132,11 +129,11 @@ def _whole(essay: Essay, p_value: float, score: float, median: float, summary: s
     )
 
 
-def _passage_or_whole(essay: Essay, as_whole: Measurement) -> Measurement:
+def _passage_or_whole(essay: Essay, as_whole: Measurement, least_score: float) -> Measurement:
     """A long passage raises the essay's score, but must not put the student's part in doubt."""
     if (passage := _passage(essay)) is None:
         return as_whole
-    is_rest_a_models = essay_score(essay.check, passage.spans) > _LEAST_SCORE
+    is_rest_a_models = essay_score(essay.check, passage.spans) > least_score
     chosen = as_whole if is_rest_a_models and as_whole.p_value < passage.p_value else passage
     return replace(chosen, p_value=min(passage.p_value, as_whole.p_value))
 
@@ -146,7 +143,8 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
     scored = int(np.isfinite(scores).sum())
     found: list[Measurement | NotRun] = []
     contrasts, median = (statistics(scores), np.nanmedian(scores)) if scored else (scores, 0.0)
-    beside = "as much of the class does" if _widespread(whole) else "unlike the rest of the class"
+    is_widespread, least = _widespread(scores, whole.reference), whole.reference.least_model_score
+    beside = "as much of the class does" if is_widespread else "unlike the rest of the class"
     summary = f"Reads like a language model's, {beside}."
     for essay, score, contrast in zip(whole.essays, scores, contrasts, strict=True):
         if np.isnan(essay.check.model_scores).any():
@@ -158,7 +156,8 @@ def _run(whole: WholeClass) -> list[Measurement | NotRun]:
             found.append(NotRun(f"It needs {LEAST_ESSAYS} essays to contrast, and has {scored}."))
         else:
             p_value = whole.reference.p_value(statistic_name(scored), contrast)
-            found.append(_passage_or_whole(essay, _whole(essay, p_value, score, median, summary)))
+            as_whole = _whole(essay, p_value if score > least else 1, score, median, summary)
+            found.append(_passage_or_whole(essay, as_whole, least))
     return found
 
 

@@ -20,19 +20,22 @@ from diarize.report.wording import listed
 # The prior odds that someone else wrote an essay, for this student alone.
 _ALONE = 0.05
 # The prior odds of each group, times the number of such groups that an essay could be in.
-_PAIR, _TRIPLE = 0.004, 0.02
+_PAIR = _TRIPLE = 0.004
 # A link's log likelihood ratio is linear in its z-score. It is 0 at the first, with this slope.
 _EVEN_LINK, _LINK_SLOPE = 1.0, 1.5
 # Beyond this, a link or a likeness to earlier work says no more.
 _MOST_LOG_RATIO = 9
 # A partner is named if its odds are within this factor of the likeliest one's.
-_NAMED_FACTOR = 5
+_NAMED_FACTOR = 3
+# It also needs a link of this z-score, and of this share of the strongest that either essay has.
+# A strong pair, or unlike earlier work, would otherwise draw in whichever stranger is nearest.
+_LEAST_LINK, _LEAST_SHARE = 2.0, 0.5
 # Without earlier work the test catches little, and a larger part of the rate would add little.
 _WEIGHT_WITHOUT_EARLIER_WORK = 0.06
 
 
 class Grouping(NamedTuple):
-    """One essay's statistic and its name, and the essays that likely share its writer."""
+    """One essay's statistic and its name, and any essays that likely share its writer."""
 
     name: str
     statistic: float
@@ -58,6 +61,8 @@ def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> li
     saturation = 1 + _TRIPLE / size * ratios * doubts * doubts[:, None]
     joining = (ratios * doubts) @ (ratios / saturation)
     odds = doubts[:, None] * (pairs + _TRIPLE / size**2 * ratios * doubts * joining)
+    strongest = np.nan_to_num(links).max(axis=1)
+    is_close = links >= (_LEAST_SHARE * np.maximum(strongest, strongest[:, None])).clip(_LEAST_LINK)
     found: list[Grouping | None] = []
     for own, row in enumerate(odds):
         if others[own] < 2:
@@ -65,7 +70,7 @@ def groupings(links: NDArray[np.float64], own_ratios: NDArray[np.float64]) -> li
             continue
         name = "same writer, with earlier work" if np.isfinite(own_ratios[own]) else "same writer"
         order = np.argsort(-row, kind="stable")
-        named = order[row[order] * _NAMED_FACTOR >= row.max()].tolist()
+        named = order[(is_close[own] & (row * _NAMED_FACTOR >= row.max()))[order]].tolist()
         found.append(Grouping(for_class_size(name, size), float(np.log(row.sum())), named))
     return found
 
@@ -82,6 +87,10 @@ def _measure(whole: WholeClass, group: LanguageGroup) -> Iterator[Measurement | 
             yield NotRun(group.obstacle)
             continue
         p_value = whole.reference.p_value(grouping.name, grouping.statistic)
+        weight = None if np.isfinite(ratios[own]) else _WEIGHT_WITHOUT_EARLIER_WORK
+        if not grouping.partners:
+            yield Measurement(p_value, can_flag=False, fixed_weight=weight)
+            continue
         others = [whole.essays[group.members[partner]].name for partner in grouping.partners]
         link = float(_log_ratios(group.links[own, grouping.partners[0]]))
         evidence = [odds_evidence(link, "from one writer with the other essay", "from two")]
@@ -94,8 +103,7 @@ def _measure(whole: WholeClass, group: LanguageGroup) -> Iterator[Measurement | 
             tuple(others),
             tuple(evidence),
             is_whole=True,
-            can_flag=link > 0,
-            fixed_weight=None if np.isfinite(ratios[own]) else _WEIGHT_WITHOUT_EARLIER_WORK,
+            fixed_weight=weight,
         )
 
 
@@ -114,7 +122,7 @@ TEST = ClassTest(
         "tool can make people write alike.",
     ),
     _run,
-    weight=0.3,
+    weight=0.2,
     limits="One tutor, one first language, one model answer or one writing tool can make people "
     "write alike.",
 )
