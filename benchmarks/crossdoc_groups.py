@@ -35,7 +35,7 @@ def classes_of(name, count, rng):
     """Texts by CLASS_SIZE different writers, nearest in topic to one of them."""
     for seed in sample(corpus(name), sized(count, 1), rng):
         near = by_topic(seed)
-        if name == "school-en":
+        if name in ("school-en", "learners-en"):
             near = [w for w in sample(near, None, rng) if w.topic == seed.topic]
         yield [own[0] for own in by_author(near).values()][:CLASS_SIZE]
 
@@ -96,6 +96,7 @@ def classes():
         (UNIVERSITY, 10, None),
         ("students-en", 20, None),
         ("school-en", 20, None),
+        ("learners-en", 20, None),
         ("learners-es", 20, None),
         ("proposals-en", 20, None),
         ("carpentries-en", 20, None),

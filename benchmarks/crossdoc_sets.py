@@ -24,7 +24,10 @@ _MAX_TEXTS = 1_000
 # clustering problems with the corpora whose writers they share.
 _LEFT_OUT_TOGETHER = (
     (UNIVERSITY, NOVELS, "extropians-en", "school-en", "pan-en", "opinion-en", "reviews-en"),
-    ("students-en", "essays-en", "speeches-de", "papers-de", "fiction-de", "pan-nl", "opinion-nl"),
+    (
+        *("students-en", "essays-en", "learners-en", "speeches-de", "papers-de", "fiction-de"),
+        *("pan-nl", "opinion-nl"),
+    ),
     (
         *("proposals-en", "carpentries-en", "learners-es", "film-reviews-es", "fiction-es"),
         *("pan-el", "opinion-el", "reviews-el"),

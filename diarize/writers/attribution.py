@@ -15,7 +15,7 @@ from diarize.models.calibration import conformal_p_value
 from diarize.results import Evidence
 from diarize.text.document import Document, Quotations, prepare
 from diarize.writers.delta import N_WORDS, check_n_words, delta_distances, prepare_with_verse
-from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
+from diarize.writers.evidence import differing_habits, shared_habits, side_by_side, with_spans
 from diarize.writers.known import (
     MAX_KNOWN,
     MIN_WORDS,
@@ -248,4 +248,5 @@ def attribute(
     if not isinstance(model, LinkingModel):
         return model.attribute(result, usable.text, writing, usable.background)
     compared = KnownWriting.of([*writing.values()], usable.background, result.language, model)
-    return _attributed(result, usable.text, list(writing), compared)
+    result = _attributed(result, usable.text, list(writing), compared)
+    return replace(result, evidence=with_spans(result.evidence, document, usable.text))

@@ -16,18 +16,19 @@ from diarize.results import Evidence
 from diarize.writers.evidence import link_evidence
 from diarize.writers.graph import MAX_TRAINED_SIZE, LinkGraph
 from diarize.writers.grouping import Pairs, group
-from diarize.writers.links import MAX_EXACT, MIN_TEXTS, ScoredLinks, score_pairs
+from diarize.writers.links import MAX_EXACT, ScoredLinks, score_pairs
 from diarize.writers.model import COMPARABLE, AnyLinkingModel, LinkingModel
 from diarize.writers.preparing import PreparedCollection
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
 
-# In the best guess at texts of up to so many words, a link's log odds are raised by the number of
-# partners that a text is expected to have, up to that many.
-_PARAGRAPH_WORDS, _MAX_BOLDNESS = 150, 1.25
+# In the best guess at short texts or at few, a link's log odds are raised by the number of partners
+# that a text is expected to have, up to these bounds.
+_PARAGRAPH_WORDS, _PARAGRAPH_BOLDNESS = 150, 1
+_FEW_TEXTS, _FEW_BOLDNESS = 25, 0.45
 
 Profiler = Callable[[Sequence[Prose], str, LinkingModel, Progress], Profiles]
-# So many groups are tested at the rate itself. Then so many more that pass allow it once more.
-_STRICT_GROUPS, _GROUPS_FOR_EACH_RATE = 12, 2
+# So many groups are tested at the rate itself. Then each that passes allows it once more.
+_STRICT_GROUPS = 5
 # Two sets of texts are joined only at this mean probability.
 _MIN_PROBABILITY = 0.5
 # Where so many groups pass by style alone, shared writers are common, and a subject hints at one.
@@ -45,10 +46,7 @@ def _p_value(links: ScoredLinks, is_member: NDArray[np.bool_], is_kept: NDArray[
     is_inside = is_member[graph.first] & is_member[graph.second]
     if links.strangers is None or not is_inside.any():
         return 1.0
-    if len(graph.words) < MIN_TEXTS:
-        best = graph.ratios[is_inside].max() + graph.prior
-    else:
-        best = links.calibration(graph, np.flatnonzero(is_inside)).max()
+    best = links.statistics(graph, np.flatnonzero(is_inside)).max()
     strangers = links.strangers.comparable(*trial_sizes(graph))
     return conformal_p_value(best, strangers)
 
@@ -67,7 +65,7 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     is_first = np.isin(np.arange(len(labels)), np.unique(labels, return_index=True)[1])
 
     def fails(rank: int) -> bool:
-        allowed = 1 - (1 - rate) ** (1 + max(rank - _STRICT_GROUPS, 0) / _GROUPS_FOR_EACH_RATE)
+        allowed = 1 - (1 - rate) ** max(rank + 2 - _STRICT_GROUPS, 1)
         return _p_value(links, ranks == rank, (ranks >= rank) | is_first) > allowed
 
     groups = range(np.count_nonzero(best))
@@ -177,11 +175,13 @@ class CollectionLinks:
         return link_evidence(found.profiles, pair, found.habit_rates)
 
     def _for_best_guess(self) -> Pairs:
-        """Paragraphs say little, so their groups are guessed boldly where writers seem to recur."""
+        """Short texts or few say little, so groups are guessed boldly if writers seem to recur."""
         words = [word_count(prose) for prose in self.texts.prose]
-        if not isinstance(self.model, LinkingModel) or np.median(words) > _PARAGRAPH_WORDS:
+        if not isinstance(self.model, LinkingModel):
             return self.pairs
-        boldness = min(2 * self.pairs.scores.sum() / len(words), _MAX_BOLDNESS)
+        is_short, is_few = np.median(words) <= _PARAGRAPH_WORDS, len(words) <= _FEW_TEXTS
+        most = _PARAGRAPH_BOLDNESS if is_short else _FEW_BOLDNESS * is_few
+        boldness = min(2 * self.pairs.scores.sum() / len(words), most)
         return self.pairs._replace(scores=expit(logit(self.pairs.scores) + boldness))
 
     def labels(self, false_alarm_rate: float | None) -> Indices:

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from diarize.features.habits import Habits
 from diarize.features.masking import view_slices
+from diarize.pipeline.occurrences import Occurrences
 from diarize.records import Evidence
-from diarize.writers.profiles import MAX_WORDS, Profiles
+from diarize.text.document import Document
+from diarize.writers.profiles import MAX_WORDS, Profiles, Prose
 
 _MAX_SHOWN = 4
 # In standard deviations between texts.
@@ -25,6 +27,8 @@ _AVERAGES = {
     "sentence length": "sentences average {:.0f} words {here}, {:.0f} {there}",
     "word length": "words average {:.1f} letters {here}, {:.1f} {there}",
 }
+
+_AS_PRINTED = {"brackets": "opening brackets"}
 
 
 def side_by_side(one: Habits, other: Habits) -> Habits:
@@ -50,11 +54,25 @@ def _described(habits: Habits, index: int, rates: NDArray, here: str, there: str
     return Evidence("style", name, ours, theirs, wording.format(*both, here=here, there=there))
 
 
-def _count(habits: Habits, index: int, texts: int) -> int | None:
-    """The occurrences of a habit in the first so many `texts`, if a reader can count them."""
-    if habits.names[index] in _AVERAGES or habits.bases[:texts].max() >= _SAMPLED_WORDS:
-        return None
-    return round(habits.counts[:texts, index].sum())
+def _with_count(piece: Evidence, pair: Habits) -> Evidence:
+    """Add the occurrences of its habit in both texts, if a reader can count them."""
+    if piece.feature in _AVERAGES or pair.bases.max() >= _SAMPLED_WORDS:
+        return piece
+    return replace(piece, count=round(pair.counts[:, pair.names.index(piece.feature)].sum()))
+
+
+def with_spans(
+    evidence: Sequence[Evidence], document: Document, prose: Prose
+) -> tuple[Evidence, ...]:
+    """Add where each habit occurs in the sentences `prose`, if a reader can find it there."""
+    text, compared = Occurrences(document), set(prose)
+    sentences = np.array([sentence in compared for sentence in document.prose])
+    columns, found = {habit.name: column for column, habit in enumerate(text.habits)}, []
+    for piece in evidence:
+        column = columns.get(_AS_PRINTED.get(piece.feature, piece.feature))
+        spans = None if column is None else text.spans(column, sentences)
+        found.append(piece if spans is None else replace(piece, count=len(spans), spans=spans))
+    return tuple(found)
 
 
 def _deviations(habits: Habits, usual: NDArray) -> NDArray[np.float64]:
@@ -68,7 +86,6 @@ def shared_habits(
     here: tuple[str, str],
     there: str,
     rivals: Sequence[NDArray] = (),
-    counted: int = 1,
 ) -> list[Evidence]:
     """The habits in which two texts depart from the usual rates in the same direction.
 
@@ -79,7 +96,6 @@ def shared_habits(
         there: How it refers to the source of the usual rates.
         rivals: Other people's rates. A habit is left out if one of them is nearer the first text
             than the second text is.
-        counted: The `count` is of the first text for 1, and of both for 2.
     """
     scores = (pair.rates() - usual) / _deviations(pair, usual)
     seen = np.maximum(pair.counts, pair.bases * usual).min(axis=0) >= _MIN_OCCURRENCES
@@ -93,8 +109,7 @@ def shared_habits(
         pooled = _described(pair, index, rates, "", there)
         each = _described(pair, index, pair.rates(), *here).description
         usually = pooled.description.rpartition(", ")[2]
-        count = _count(pair, index, counted)
-        found.append(replace(pooled, description=f"{each}, against {usually}", count=count))
+        found.append(replace(pooled, description=f"{each}, against {usually}"))
     return found
 
 
@@ -103,10 +118,7 @@ def differing_habits(pair: Habits, there: str) -> list[Evidence]:
     rates = pair.rates()
     seen = pair.counts.max(axis=0) >= _MIN_OCCURRENCES
     strengths = np.abs(rates[0] - rates[1]) / np.hypot(*_deviations(pair, rates.mean(0))) * seen
-    return [
-        replace(_described(pair, i, rates, "here", there), count=_count(pair, i, 1))
-        for i in _strongest(strengths, _DIFFERENT)
-    ]
+    return [_described(pair, i, rates, "here", there) for i in _strongest(strengths, _DIFFERENT)]
 
 
 def _shared_subject(profiles: Profiles, pair: list[int]) -> list[Evidence]:
@@ -137,7 +149,7 @@ def link_evidence(
     habits = []
     if len(profiles) >= _MIN_TEXTS_FOR_USUAL:
         usual = profiles.habits.rates(1.0 - np.isin(np.arange(len(profiles)), pair))
-        habits = shared_habits(both, usual, places, "in the other texts", counted=2)
+        habits = shared_habits(both, usual, places, "in the other texts")
     elif at_large is not None:
-        habits = shared_habits(both, at_large, places, "in writing at large", counted=2)
-    return (*habits, *_shared_subject(profiles, pair))
+        habits = shared_habits(both, at_large, places, "in writing at large")
+    return (*(_with_count(piece, both) for piece in habits), *_shared_subject(profiles, pair))

@@ -23,20 +23,12 @@ _NO_PARTNER = -12.0
 # The places among a text's links, from 0, that show how alike it is to strangers.
 _NULL_PLACES = 3, 9
 _LONG_TEXT = 3_000
-# Strangers on one subject weigh more, by so much for each standard deviation of that likeness.
-_SUBJECT_WEIGHT = 20
+# What each standard deviation of likeness in subject adds to a log ratio, and their range.
+_SUBJECT_EVIDENCE, _SUBJECT_RANGE = 0.4, (-3, 4)
 # The model learned from collections up to this size.
 MAX_TRAINED_SIZE = 300
 # The column of `LinkGraph.table` that has a pair's ratio plus the prior.
 BAYES = "log odds"
-
-
-def subject_weights(subjects: NDArray) -> NDArray[np.float64]:
-    """The weight in training of strangers' pairs with these standard scores of likeness in subject.
-
-    It makes a shared subject next to no evidence, as it must be among answers to one question.
-    """
-    return 1 + _SUBJECT_WEIGHT * (subjects.astype(np.float64) - 1).clip(0, 3)
 
 
 def _partner_ranks(first: Indices, second: Indices, scores: NDArray) -> NDArray[np.int64]:
@@ -119,7 +111,8 @@ class LinkGraph:
     def with_subject(self) -> "LinkGraph":
         """The same pairs, with a shared subject counted as the evidence that it usually is."""
         assert self.subjects is not None
-        return replace(self, ratios=self.ratios + np.log(subject_weights(self.subjects)))
+        evidence = _SUBJECT_EVIDENCE * self.subjects.clip(*_SUBJECT_RANGE)
+        return replace(self, ratios=self.ratios + evidence)
 
     def log_odds(self, head: Perceptron, pairs: NDArray | slice) -> NDArray[np.float64]:
         """Of one writer, for these of the listed pairs: Bayes's rule, corrected by `head`."""

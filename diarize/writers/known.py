@@ -22,7 +22,7 @@ from diarize.writers.normalisation import (
 )
 from diarize.writers.preparing import listed_texts, prepared
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
-from diarize.writers.scores import TEXT, WRITER, score_against
+from diarize.writers.scores import score_against
 
 MIN_WORDS, MAX_KNOWN, MAX_NAMES = 100, 500, 200
 # Known texts are joined until they have so many words, and so many of the longest are compared.
@@ -31,10 +31,6 @@ _MIN_PIECE_WORDS, _MAX_PIECES = 200, 12
 _CANDIDATE_PRIOR = 0.75
 # The trials are too few to support a likelihood ratio above 400.
 MAX_LOG_RATIO = 6
-# Answers to one question are more alike than the strangers of the trials. They show by log odds of
-# one text that exceed those of one writer by more than the first number. The second is what each
-# further unit takes from a ratio, up to that share of it, so that it never speaks for two writers.
-_ONE_SUBJECT, _SUBJECT_DISCOUNT, _MOST_DISCOUNTED = -2, 0.5, 0.99
 UNFAMILIAR = (
     "The texts are unlike those that the model knows, so what they have in common may be their "
     "genre or period, and proves little. Give other people's texts of the same kind."
@@ -273,12 +269,7 @@ class KnownWriting:
 
     def log_ratios(self, pairs: Comparisons) -> NDArray[np.float64]:
         """Texts by people: the log likelihood ratio of that person against a stranger."""
-        ratios = pairs.log_ratios(self.model.heads)
-        excess = (pairs.scores[:, TEXT] - pairs.scores[:, WRITER] - _ONE_SUBJECT).clip(0)
-        # Unfamiliar pairs have lost more than that already.
-        excess[pairs.are_unfamiliar] = 0
-        ratios -= np.minimum(_SUBJECT_DISCOUNT * excess, _MOST_DISCOUNTED * ratios.clip(0))
-        ratios = ratios.clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
+        ratios = pairs.log_ratios(self.model.heads).clip(-MAX_LOG_RATIO, MAX_LOG_RATIO)
         return ratios.reshape(-1, self.lineup.people)
 
     def trials(self, kind: str, pairs: Comparisons, pair: int = 0) -> NDArray[np.float32]:

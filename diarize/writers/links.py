@@ -1,6 +1,6 @@
 """The probability of every link, or of every likely one, among texts in one language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
-from sklearn import config_context
-from sklearn.neighbors import NearestNeighbors
 
 from diarize.features.background import TEXT_AXES, Background
 from diarize.features.comparison import Counts
@@ -33,6 +31,7 @@ from diarize.writers.normalisation import (
 from diarize.writers.profiles import Indices, Profiles
 from diarize.writers.scores import (
     BACKGROUND_WIDTH,
+    BATCH_SIZE,
     NORMALISED,
     SUBJECT,
     score_against,
@@ -50,14 +49,20 @@ _SMALL_BACKGROUND = 24
 _MIN_WORDS_TO_LINK = 15
 # Many neutral links among the same texts would add up to a group.
 _UNACCENTED_PENALTY = 2
+# The usual median and deviation of a collection's log ratios, which count as so many of its pairs.
+_USUAL_LEVEL, _USUAL_SPREAD, _PRIOR_PAIRS = -1.5, 1.2, 10
+_MAD_SCALE = 1.483
+# The log ratio that a z-score stands for, as a polynomial.
+_RATIO_OF_Z = 1.8, -1.2
+# A lone link's log odds rise slowly with its ratio, so the test weighs the ratio too.
+_RATIO_IN_TEST = 2
 _PAIRS_AT_ONCE, _COMPARED_AT_ONCE = 50_000, 500
 # So many texts are measured against their nearest neighbours in one batch.
 _QUERIES_AT_ONCE = 24
 # Each text gets as many neighbours as keep the pairs near this number, within these bounds.
-_PAIRS, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS = 400_000, 8, 40
+_PAIRS, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS = 300_000, 6, 30
 _BITS = 10
-_SEARCHED_AT_ONCE = 2_000
-_MEGABYTES = 200
+_SEARCHED_AT_ONCE = 250
 # How much the writer's axes count in a sketch, beside the items.
 _STYLE_WEIGHT = 0.5
 
@@ -75,22 +80,21 @@ def sketch(counts: Counts, background: Background) -> NDArray[np.float32]:
 
 
 def candidate_pairs(sketches: NDArray[np.float32], progress: Progress) -> tuple[Indices, Indices]:
-    """Each text with its nearest neighbours. A pair comes once, and the firsts are in order."""
+    """Each text with its nearest neighbours among the later texts, which halves the search."""
     size = len(sketches)
     sketches -= sketches.mean(axis=0)
-    count = int(np.clip(_PAIRS // size, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS))
-    index = NearestNeighbors(n_neighbors=min(count + 1, size), metric="cosine").fit(sketches)
-    found = []
-    with config_context(working_memory=_MEGABYTES, assume_finite=True):
-        for start in range(0, size, _SEARCHED_AT_ONCE):
-            queries = sketches[start : start + _SEARCHED_AT_ONCE]
-            found.append(index.kneighbors(queries, return_distance=False))
-            progress("Finding neighbours", start + len(queries), size)
-    first, second = np.repeat(np.arange(size), found[0].shape[1]), np.concatenate(found).ravel()
-    cells = np.minimum(first, second) * size + np.maximum(first, second)
-    kept = np.sort(np.unique(cells, return_index=True)[1])
-    kept = kept[first[kept] != second[kept]]
-    return first[kept], second[kept]
+    sketches /= np.sqrt(np.vecdot(sketches, sketches) + 1e-12)[:, None]
+    count, found = int(np.clip(_PAIRS // size, _MIN_NEIGHBOURS, _MAX_NEIGHBOURS)), []
+    for start in range(0, size, _SEARCHED_AT_ONCE):
+        queries = sketches[start : start + _SEARCHED_AT_ONCE]
+        cosines, most = queries @ sketches[start:].T, min(count, size - start)
+        cosines[np.tril_indices(len(queries))] = -np.inf
+        nearest = start + np.argpartition(cosines, -most, axis=1)[:, -most:].ravel()
+        texts = start + np.arange(len(queries)).repeat(most)
+        found.append(np.stack([texts, nearest])[:, texts < nearest])
+        progress("Finding neighbours", start + len(queries), size)
+    first, second = np.hstack(found)
+    return first, second
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +107,7 @@ class ScoredLinks:
         strangers: The best links of collections by strangers. None if no rate holds.
         notes: What limits the probabilities.
         with_subject: The same pairs with a shared subject counted too, if the model can.
+        ratio_weight: What a pair's ratio adds to its log odds in the `statistics`.
     """
 
     graph: LinkGraph
@@ -110,16 +115,17 @@ class ScoredLinks:
     strangers: Trials | None
     notes: list[str]
     with_subject: "ScoredLinks | None" = None
+    ratio_weight: float = 0
 
     @classmethod
-    def of(cls, graph: LinkGraph, heads: Heads, strangers: Trials) -> "ScoredLinks":
+    def of(cls, graph: LinkGraph, heads: Heads, strangers: Trials | None) -> "ScoredLinks":
         def by(head: str) -> Callable[[LinkGraph, Indices], NDArray[np.float64]]:
             return lambda graph, pairs: graph.log_odds(heads[head], pairs)
 
         if len(graph.words) < MIN_TEXTS:
-            return cls(graph, by("style links"), strangers, [UNCALIBRATED])
+            return cls(graph, by("style links"), strangers, [UNCALIBRATED], None, _RATIO_IN_TEST)
         with_subject = cls(graph.with_subject(), by("links"), None, [])
-        return cls(graph, by("style links"), strangers, [], with_subject)
+        return cls(graph, by("style links"), strangers, [], with_subject, _RATIO_IN_TEST)
 
     @property
     def reported(self) -> Pairs:
@@ -134,6 +140,12 @@ class ScoredLinks:
         pairs = np.arange(len(self.graph.ratios))
         chunks = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
         return np.concatenate([self.calibration(self.graph, own) for own in chunks])
+
+    def statistics(self, graph: LinkGraph, pairs: Indices) -> NDArray[np.float64]:
+        """What is tested against `strangers`, for these pairs of the graph or of a part of it."""
+        is_small, ratios = len(graph.words) < MIN_TEXTS, graph.ratios[pairs]
+        odds = ratios + graph.prior if is_small else self.calibration(graph, pairs)
+        return odds + self.ratio_weight * ratios
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -202,6 +214,18 @@ def pair_batches(
         progress("Comparing", done := done + len(rows), total)
 
 
+def against_empirical_null(ratios: NDArray, null: NDArray) -> NDArray[np.float64]:
+    """The mean of each log ratio and of what its robust z-score among the `null` ratios suggests.
+
+    Most pairs of a collection are strangers', and their ratios' level and spread vary by genre.
+    """
+    share = len(null) / (len(null) + _PRIOR_PAIRS)
+    level = share * (median := np.median(null)) + (1 - share) * _USUAL_LEVEL
+    variance = share * (_MAD_SCALE * np.median(np.abs(null - median))) ** 2
+    spread = np.sqrt(variance + (1 - share) * _USUAL_SPREAD**2).clip(_USUAL_SPREAD / 2)
+    return (ratios + np.polyval(_RATIO_OF_Z, (ratios - level) / spread)) / 2
+
+
 def link_graph(
     words: NDArray,
     subject: float,
@@ -238,14 +262,26 @@ def score_pairs(
         encoded = profiles.rows(texts).encoded(model.network, language)
         return sketch(encoded.counts, encoded.background)
 
-    batches, parts = [], []
-    for rows, columns in pair_batches(size, sketches if size > max_exact else None, progress):
-        batches.append((rows, columns))
-        for pairs in collection.comparisons(rows, columns, scorer(rows, columns)):
-            ratios = pairs.log_ratios(model.heads) - _UNACCENTED_PENALTY * pairs.are_unaccented
-            parts.append((ratios, pairs.table["standard: subject"].copy(), pairs.are_unfamiliar))
-    first, second = map(np.concatenate, zip(*batches, strict=True))
-    ratios, subjects, are_unfamiliar = map(np.concatenate, zip(*parts, strict=True))
+    def weighed(batches: Iterable[tuple[Indices, Indices]]) -> Iterator[NDArray]:
+        both, parts = [], []
+        for rows, columns in batches:
+            both.append((rows, columns))
+            for pairs in collection.comparisons(rows, columns, scorer(rows, columns)):
+                subjects = pairs.table["standard: subject"].copy()
+                parts.append((pairs.log_ratios(model.heads), subjects, pairs.are_unfamiliar))
+        return map(np.concatenate, (*zip(*both, strict=True), *zip(*parts, strict=True)))
+
+    batches = pair_batches(size, sketches if size > max_exact else None, progress)
+    first, second, ratios, subjects, are_unfamiliar = weighed(batches)
+    if size > max_exact:
+        # Neighbours are more alike than strangers are, so the null is taken from a sample.
+        texts = background_sample(size, BATCH_SIZE)
+        _, _, null, *_ = weighed((texts[a], texts[b]) for a, b in _all_pairs(len(texts)))
+        ratios = against_empirical_null(ratios, null)
+    elif size >= MIN_TEXTS:
+        ratios = against_empirical_null(ratios, ratios)
+    are_unaccented = profiles.unaccented[first] & profiles.unaccented[second]
+    ratios = np.where(are_unaccented, ratios.clip(max=0) - _UNACCENTED_PENALTY, ratios)
     graph = link_graph(profiles.words, collection.shared_subject, first, second, ratios, subjects)
     links = ScoredLinks.of(graph, model.heads, model.trials["collections"])
     if are_unfamiliar.mean() > 0.5 or (size < MIN_TEXTS and are_unfamiliar.any()):

@@ -41,6 +41,9 @@ _UNFAMILIAR, _SAME_KIND = 0.22, 0.85
 _OF_THE_KIND, _UNFAMILIAR_LIMIT = 4, 0.5
 # A collection is mostly of one kind, so what sets two of its texts apart is often their writer.
 _OF_THE_KIND_IN_COLLECTIONS = 0.5
+# The network's log odds of one text are high for two answers to one question too, so a share of
+# them is taken from those of one writer. Less an offset, that has this weight beside the head.
+_TEXT_DISCOUNT, _NETWORK_OFFSET, _NETWORK_WEIGHT = 0.3, 1.5, 0.4
 
 Heads = Mapping[str, Perceptron]
 
@@ -163,10 +166,15 @@ def _limited(ratios: NDArray, are_limited: NDArray, of_the_kind: float) -> NDArr
     return ratios - part + _UNFAMILIAR_LIMIT * part / (2 + part)
 
 
+def _ratios_alone(table: Table, heads: Heads) -> NDArray[np.float64]:
+    network = table["score: writer"] - _TEXT_DISCOUNT * table["score: text"] - _NETWORK_OFFSET
+    return _NETWORK_WEIGHT * network + (1 - _NETWORK_WEIGHT) * heads["alone"].log_odds(table)
+
+
 def with_ratio_alone(table: Table, heads: Heads) -> Table:
     """Add the log ratio without a background. The other heads see raw likeness only through it."""
     is_novel = table["score: novelty"] > _UNFAMILIAR
-    ratios = _limited(heads["alone"].log_odds(table), is_novel, _OF_THE_KIND)
+    ratios = _limited(_ratios_alone(table, heads), is_novel, _OF_THE_KIND)
     return Table.side_by_side([table, Table.of({"alone: ratio": ratios}, len(table))])
 
 
@@ -181,5 +189,5 @@ def collection_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
     """The log likelihood ratios of pairs whose background is the rest of their collection."""
     ratios = heads["collection"].log_odds(with_ratio_alone(table, heads))
     unfamiliar = are_unfamiliar(table)
-    ratios[unfamiliar] = heads["alone"].log_odds(table.rows(unfamiliar))
+    ratios[unfamiliar] = _ratios_alone(table.rows(unfamiliar), heads)
     return _limited(ratios, unfamiliar, _OF_THE_KIND_IN_COLLECTIONS)

@@ -13,7 +13,7 @@ from diarize.files import PathLike
 from diarize.models.calibration import conformal_p_value
 from diarize.results import Evidence, Reference
 from diarize.text.document import Quotations, prepare
-from diarize.writers.evidence import differing_habits, shared_habits, side_by_side
+from diarize.writers.evidence import differing_habits, shared_habits, side_by_side, with_spans
 from diarize.writers.known import (
     MAX_KNOWN,
     UNFAMILIAR,
@@ -190,6 +190,7 @@ def verify(
         return replace(result, notes=(reason, *result.notes))
     known = KnownWriting.of(usable.people, usable.background, result.language, model)
     result = _verified(result, usable.text, known)
+    result = replace(result, evidence=with_spans(result.evidence, document, usable.text))
     if result.verdict == "different" and (reason := model.reason_not_to_reject):
         return replace(result, verdict="inconclusive", notes=(reason, *result.notes))
     return result

@@ -19,10 +19,10 @@ from diarize.features.table import Table
 from diarize.models.perceptron import Perceptron, standardised
 from diarize.training.stages import Rows
 from diarize.writers.clustering import trial_sizes
-from diarize.writers.graph import BAYES, LinkGraph, subject_weights
+from diarize.writers.graph import BAYES, LinkGraph
 from diarize.writers.grouping import members_of
 from diarize.writers.known import MAX_LOG_RATIO
-from diarize.writers.links import link_graph
+from diarize.writers.links import ScoredLinks, against_empirical_null, link_graph
 from diarize.writers.model import Trials
 from diarize.writers.normalisation import (
     Heads,
@@ -52,14 +52,19 @@ _ALONE = "score: ", "size: "
 _WITH_BACKGROUND = "alone: ", "score: subject", "size: ", "standard: ", "adaptive: ", "background: "
 # In a collection, strangers' pairs weigh so many times as much, since the likest of them decide.
 _STRANGER_WEIGHT = 5
+# Strangers on one subject weigh more: in a collection by so much for each standard deviation of
+# that likeness, and in a verification without a background the nearest one so many times.
+_SUBJECT_WEIGHT, _NEAREST_WEIGHT = 3, 2
 # About so many pairs of a collection are trained on.
 _STRANGER_PAIRS, _OWN_PAIRS = 100, 300
 # The weight of a pool's classes, beside that of the strangers in its other collections.
 _CLASS_SHARE = 0.5
 # The heads for links learn from one class in so many.
-_CLASS_STEPS = {"links": 4, "style links": 2}
-# Added to the log odds of each class's best link, for corpora whose strangers are more alike.
-_MARGIN = 0.4
+_CLASS_STEP = 6
+# Added to the statistic of each class's best link, for corpora whose strangers are more alike.
+_MARGIN = 2.5
+# Added to a stranger's log ratio without a background, for the same reason.
+_MARGIN_ALONE = 0.25
 
 Record = tuple[float, Sequence[float]]
 
@@ -148,13 +153,19 @@ def _balanced(table: Table, same: NDArray, weights: NDArray, total: float) -> It
 def _lineup_rows(cases: Cases, weight: float, needs_background: bool) -> Iterator[Rows]:
     # A text's pairs with all the wrong people weigh as much as one pair.
     weights = np.where(cases.same, 1, 1 / np.bincount(cases.texts)[cases.texts])
-    weights *= background_shares(cases.table) + 0.1 if needs_background else 1
+    if needs_background:
+        weights *= background_shares(cases.table) + 0.1
+    else:
+        # A verification's last row is any stranger's, and the one before the nearest stranger's.
+        is_last = np.diff(cases.cases, append=-1) != 0
+        weights[(cases.sizes[:, -1] == 1) & ~cases.same & ~is_last] *= _NEAREST_WEIGHT
     return _balanced(cases.table, cases.same, weights, weight * np.sqrt(cases.same.sum()))
 
 
 def _sampled(own: DrawnCollection, rng: np.random.Generator) -> Rows:
     """Some of the pairs. The strangers who look most alike are drawn oftener, and weigh less."""
-    by_subject = np.where(own.same, 1, subject_weights(own.table["standard: subject"]))
+    nearness = (own.table["standard: subject"].astype(np.float64) - 1).clip(0, 3)
+    by_subject = np.where(own.same, 1, 1 + _SUBJECT_WEIGHT * nearness)
     likeness = np.exp(own.table["standard: writer"].clip(0, 3)) + (by_subject - 1) / 3
     own_chance = _OWN_PAIRS / (own.same.sum() + 1)
     chance = np.where(own.same, own_chance, likeness * _STRANGER_PAIRS / len(own.same)).clip(max=1)
@@ -183,6 +194,7 @@ def _collection_rows(
 
 def _graph(own: DrawnCollection, heads: Heads) -> LinkGraph:
     ratios = collection_ratios(own.table, heads)
+    ratios = against_empirical_null(ratios, ratios)
     first, second = np.triu_indices(len(own.words), 1)
     subjects = own.table["standard: subject"].astype(np.float32)
     return link_graph(own.words, own.shared_subject, first, second, ratios, subjects)
@@ -197,6 +209,11 @@ def _link_rows(same: NDArray, graph: LinkGraph, weight: float, rng: np.random.Ge
     return Rows(graph.table(chosen), same[chosen], weight / chance[chosen])
 
 
+def _best_link(graph: LinkGraph, head: Perceptron) -> float:
+    links = ScoredLinks.of(graph, {"style links": head}, None)
+    return links.statistics(graph, np.arange(len(graph.ratios))).max()
+
+
 def _lineup_records(cases: Cases, heads: Heads) -> Iterator[tuple[str, Record]]:
     """Of each case: the writer's own ratio, and the best of its two strangers.
 
@@ -207,7 +224,8 @@ def _lineup_records(cases: Cases, heads: Heads) -> Iterator[tuple[str, Record]]:
     sizes = cases.sizes.copy()
     sizes[:, -2] = np.exp(background_shares(cases.table))
     is_stranger = np.bincount(cases.texts, cases.same)[cases.texts] == 0
-    strangers = np.where(is_stranger & ~are_unfamiliar(cases.table), ratios, -np.inf)
+    margins = _MARGIN_ALONE * (1 - background_shares(cases.table))
+    strangers = np.where(is_stranger & ~are_unfamiliar(cases.table), ratios + margins, -np.inf)
     for row in np.flatnonzero(cases.same):
         yield "own", (ratios[row], sizes[row])
     for rows in members_of(cases.cases):
@@ -219,7 +237,10 @@ def _trials(records: Iterable[Record], rng: np.random.Generator) -> Trials:
     """In random order, so that no corpus is favoured among trials of equal sizes."""
     scores, sizes = zip(*records, strict=True)
     order = rng.permutation(len(scores))
-    return Trials(np.array(scores, np.float32)[order], np.log(sizes).astype(np.float16)[order])
+    # Half precision is enough, and compresses well.
+    return Trials(
+        np.array(scores, "f2").astype("f4")[order], np.log(sizes).astype(np.float16)[order]
+    )
 
 
 def fit_heads(draws: Sequence[Draws]) -> tuple[dict[str, Perceptron], dict[str, Trials]]:
@@ -253,14 +274,13 @@ def fit_heads(draws: Sequence[Draws]) -> tuple[dict[str, Perceptron], dict[str, 
         for kind, record in _lineup_records(own.cases, unseen) if own.cases else ():
             records[kind] += [record] if rng.random() < _variety(own) else []
         graphs |= {drawn: _graph(drawn, unseen) for drawn in (*own.classes, *own.others)}
-        for name, step in _CLASS_STEPS.items():
-            for drawn in (*own.classes[::step], *own.others):
-                graph = graphs[drawn].with_subject() if name == "links" else graphs[drawn]
+        for drawn in (*own.classes[::_CLASS_STEP], *own.others):
+            by_style = graphs[drawn]
+            for name, graph in (("links", by_style.with_subject()), ("style links", by_style)):
                 link_rows[name].append((member, _link_rows(drawn.same, graph, weight, rng)))
     heads |= {name: _train(rows) for name, rows in link_rows.items()}
-    by_style = heads["style links"].members
     records["collections"] = [
-        (graph.log_odds(by_style[member], slice(None)).max() + _MARGIN, sizes)
+        (_best_link(graph, heads["style links"].members[member]) + _MARGIN, sizes)
         for own, member, _ in pools
         for graph in map(graphs.__getitem__, own.classes)
         if rng.random() < _variety(own)

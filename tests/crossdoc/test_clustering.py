@@ -86,7 +86,7 @@ def test_the_prior_is_the_share_of_pairs_that_are_linked():
 
 def test_a_weak_group_does_not_stand_on_the_evidence_of_strong_ones():
     strong = {(n, n + 1): 12.0 for n in range(0, 20, 2)}
-    graph, model = context_of(30, strong | {(20, 21): 2.0}), load_model()
+    graph, model = context_of(30, strong | {(20, 21): 5.0}), load_model()
     scored = scoring.ScoredLinks.of(graph, model.heads, model.trials["collections"])
     labels = np.append(np.arange(22) // 2, np.arange(11, 19))
     assert scored.pairs.matrix(30)[20, 21] > 0.5

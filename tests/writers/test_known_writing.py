@@ -16,7 +16,7 @@ from diarize.report.wording import verification_headline
 from diarize.writers.copies import find_copies
 from diarize.writers.delta import delta_distances
 from diarize.writers.evidence import shared_habits
-from diarize.writers.known import UNFAMILIAR, KnownWriting, Lineup
+from diarize.writers.known import UNFAMILIAR, Lineup
 from diarize.writers.model import FILES, load_model
 from diarize.writers.normalisation import Comparisons, Sides
 from diarize.writers.profiles import profile
@@ -81,6 +81,13 @@ def test_the_likeness_of_an_unknown_kind_ranks_and_counts_only_among_texts_of_th
     assert stronger < compared(0, 0, others=0).log_ratios(heads)[1] - 3
 
 
+def test_likeness_that_an_unknown_kind_may_account_for_proves_little():
+    heads, far, near = load_model().heads, compared(0.4, 0.8), compared(0.4, 1.1)
+    for pairs in (far, near):
+        pairs.scores[:, WRITER] = 4
+    assert 0 < far.log_ratios(heads)[1] < 1 < near.log_ratios(heads)[1]
+
+
 @pytest.mark.parametrize(("novelty", "kinship"), [(0, 0.6), (0.4, 0.8)])
 def test_a_background_of_another_kind_changes_no_ratio(novelty, kinship):
     heads = load_model().heads
@@ -97,16 +104,14 @@ def test_essays_are_no_background_for_novels():
     assert among.probability == pytest.approx(alone.probability, abs=1e-4)
 
 
-def test_likeness_that_is_mostly_of_subject_counts_for_less_and_never_for_two_writers():
-    known = KnownWriting.of([[["One sentence is enough here."]]], (), "en", load_model())
-    pairs = compared(0, 0, others=0)
-    pairs.scores[:, TEXT] = pairs.scores[:, WRITER] + 2
-    plain, discounted = pairs.log_ratios(known.model.heads), known.log_ratios(pairs)[:, 0]
-    assert discounted[0] == plain[0] < 0 < discounted[1]
-    assert discounted[1] == pytest.approx(plain[1] - 2)
+def test_likeness_that_is_mostly_of_subject_counts_for_less():
+    heads, plain, near = load_model().heads, compared(0, 0, others=0), compared(0, 0, others=0)
+    plain.scores[:, TEXT] = plain.scores[:, WRITER] - 6
+    near.scores[:, TEXT] = near.scores[:, WRITER] + 2
+    assert near.log_ratios(heads)[1] < plain.log_ratios(heads)[1] - 0.5
 
 
-def test_evidence_counts_the_occurrences_in_the_questioned_text():
+def test_evidence_counts_and_locates_the_occurrences_in_the_questioned_text():
     text = ESSAYS["park"]
     for result in (
         verify(text, [FORMAL]),
@@ -115,6 +120,9 @@ def test_evidence_counts_the_occurrences_in_the_questioned_text():
         counts = {piece.feature: piece.count for piece in result.evidence}
         assert counts["contractions"] == len(re.findall(CONTRACTIONS, text, re.I))
         assert counts.get("word length") is None
+        assert all(len(piece.spans) == (piece.count or 0) for piece in result.evidence)
+        spans = next(piece.spans for piece in result.evidence if piece.feature == "contractions")
+        assert [text[start:end] for start, end in spans] == re.findall(CONTRACTIONS, text, re.I)
 
 
 @pytest.mark.skipif(not (data_folder() / "novels").is_dir(), reason="the corpora are not unpacked")
