@@ -7,6 +7,7 @@ import numpy as np
 
 import crossdoc
 from benchmarks.crossdoc_sets import (
+    NEW_TO_OPEN,
     NOVELS,
     RELEASE,
     UNIVERSITY,
@@ -40,9 +41,9 @@ def classes_of(name, count, rng):
         yield [own[0] for own in by_author(near).values()][:CLASS_SIZE]
 
 
-def clustered(writings, words=None):
+def clustered(writings, words=None, preset=None):
     texts = [" ".join(w.text.split()[:words]) if words else w.text for w in writings]
-    preset = model_without(writings[0].corpus)
+    preset = preset or model_without(writings[0].corpus)
     return crossdoc.cluster(texts, preset=preset, language=writings[0].language)
 
 
@@ -93,7 +94,7 @@ def ghostwriter_row(name, count, rng):
 def classes():
     rng, rows = np.random.default_rng(1), []
     for name, count, words in (
-        (UNIVERSITY, 10, None),
+        (UNIVERSITY, 20, None),
         ("students-en", 20, None),
         ("school-en", 20, None),
         ("learners-en", 20, None),
@@ -112,6 +113,14 @@ def classes():
         "Classes": Grid(["Corpus", "Classes that show a group"], rows),
         "Ghostwriters": Grid(header, ghostwriters),
     }
+
+
+def preset_open():
+    rng, rows = np.random.default_rng(1), []
+    for name in (*NEW_TO_OPEN, "school-en", "learners-en"):
+        shown = [bool(clustered(own, preset="open").groups) for own in classes_of(name, 20, rng)]
+        rows.append([name, f"{sum(shown)} of {len(shown)}"])
+    return {"Classes, open": Grid(["Corpus", "Classes that show a group"], rows)}
 
 
 def pan():
@@ -143,12 +152,12 @@ def pan():
 
 
 def main():
-    parts = {part.__name__: part for part in (pan, archives, classes)}
+    parts = {part.__name__: part for part in (pan, archives, classes, preset_open)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     run = start(__file__, parser)
     for name in run.args.only:
-        run.save(parts[name](), models=measured_models())
+        run.save(parts[name](), models=measured_models(name))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 import crossdoc
 from benchmarks.crossdoc_sets import (
     NEW_GENRES,
+    NEW_TO_OPEN,
     NOVELS,
     RELEASE,
     UNIVERSITY,
@@ -40,6 +41,15 @@ from recipes.sliver import sized
 OTHER_LANGUAGES = "learners-es", "speeches-de"
 VERDICTS = [f'{who}: "{word}"' for who in ("Own", "Strangers") for word in ("same", "different")]
 
+VERIFY_HEADER = [
+    "Corpus",
+    "Pairs of each kind",
+    "AUC",
+    "Calibration error",
+    *VERDICTS,
+    "Unfamiliar",
+]
+
 
 def verifications(name, count, preset, background=0, source=None):
     """Results for own texts, and for the strangers' texts nearest in topic to the known one.
@@ -63,6 +73,19 @@ def verifications(name, count, preset, background=0, source=None):
     return own, strangers
 
 
+def strangers_at_random(name, count, preset):
+    """Whether each of so many pairs of texts by two writers is called "same"."""
+    rng, verdicts = np.random.default_rng(3), []
+    for _ in range(sized(count, 1)):
+        text, known = (one_of(corpus(name), rng) for _ in range(2))
+        if text.author != known.author:
+            result = crossdoc.verify(
+                text.text, [known.text], preset=preset, language=known.language
+            )
+            verdicts += [] if result.probability is None else [result.verdict == "same"]
+    return verdicts
+
+
 def verify_cells(own, strangers):
     probabilities = [result.probability for result in (*own, *strangers)]
     same = np.repeat([1, 0], [len(own), len(strangers)])
@@ -80,16 +103,17 @@ def verify_cells(own, strangers):
 
 
 def verify():
-    header = ["Corpus", "Pairs of each kind", "AUC", "Calibration error", *VERDICTS, "Unfamiliar"]
     rows, found = [], {}
     for name in (UNIVERSITY, *NEW_GENRES, *OTHER_LANGUAGES):
         found[name] = verifications(name, 100, model_without(name))
         if all(found[name]) and all(then := verifications(name, 30, RELEASE)):
             cells = verify_cells(*then)
-            rows.append([label(name), *verify_cells(*found[name]), cells[1], cells[5]])
+            at_random = percent(strangers_at_random(name, 100, model_without(name)))
+            rows.append([label(name), *verify_cells(*found[name]), at_random, cells[1], cells[5]])
     for title, names in (("The new genres", NEW_GENRES), ("All", found)):
         both = [[own for name in names for own in found[name][side]] for side in (0, 1)]
-        rows += [[title, *verify_cells(*both), "", ""]] if all(both) else []
+        rows += [[title, *verify_cells(*both), "", "", ""]] if all(both) else []
+    others = ['Strangers at random: "same"', "0.2.0: AUC", '0.2.0: strangers "same"']
     among = [
         [
             f"{label(name)}, with {size} of {source or 'its kind'}",
@@ -107,9 +131,18 @@ def verify():
         if all(both := verifications(name, 50, model_without(name), size, source))
     ]
     return {
-        "Verify": Grid([*header, "0.2.0: AUC", '0.2.0: strangers "same"'], rows),
-        "Verify, with a background": Grid([*header, 'Strangers: "same" without it'], among),
+        "Verify": Grid([*VERIFY_HEADER, *others], rows),
+        "Verify, with a background": Grid([*VERIFY_HEADER, 'Strangers: "same" without it'], among),
     }
+
+
+def preset_open():
+    rows = [
+        [name, *verify_cells(*both)]
+        for name in NEW_TO_OPEN
+        if all(both := verifications(name, 60, "open"))
+    ]
+    return {"Verify, open": Grid(VERIFY_HEADER, rows)}
 
 
 def attribute_row(name, count):
@@ -209,12 +242,12 @@ def naming():
 
 
 def main():
-    parts = {part.__name__: part for part in (verify, attribute, naming)}
+    parts = {part.__name__: part for part in (verify, attribute, naming, preset_open)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     run = start(__file__, parser)
     for name in run.args.only:
-        run.save(parts[name](), models=measured_models())
+        run.save(parts[name](), models=measured_models(name))
 
 
 if __name__ == "__main__":

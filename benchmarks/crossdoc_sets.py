@@ -18,6 +18,8 @@ from recipes.sliver import is_tiny
 UNIVERSITY, NOVELS = "university-uk-en", "novels"
 # The genres of which no part of the network has seen a text.
 NEW_GENRES = (*LEFT_OUT, NOVELS)
+# No part of the preset "open" learns from these, since their terms forbid commercial use.
+NEW_TO_OPEN = UNIVERSITY, "students-en", "essays-en", "extropians-en"
 RELEASE = SHIPPED / "linking.model"
 _MAX_TEXTS = 1_000
 # Each of these sets of corpora is left out together. Spanish and German go out whole, and PAN's
@@ -35,9 +37,9 @@ _LEFT_OUT_TOGETHER = (
 )
 
 
-def measured_models():
-    """How the results name the models."""
-    return [FILES["prose"]]
+def measured_models(part):
+    """How the results of a benchmark's part name the models."""
+    return [FILES["open" if part == "preset_open" else "prose"]]
 
 
 @cache
