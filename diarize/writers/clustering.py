@@ -41,14 +41,13 @@ def trial_sizes(graph: LinkGraph) -> tuple[float, float, float]:
 
 
 def _p_value(links: ScoredLinks, is_member: NDArray[np.bool_], is_kept: NDArray[np.bool_]) -> float:
-    """Of a group's best link among the kept texts, against the best in collections of strangers."""
+    """Of a group among the kept texts, against collections of strangers."""
     graph, is_member = links.graph.only(is_kept), is_member[is_kept]
     is_inside = is_member[graph.first] & is_member[graph.second]
     if links.strangers is None or not is_inside.any():
         return 1.0
-    best = links.statistics(graph, np.flatnonzero(is_inside)).max()
     strangers = links.strangers.comparable(*trial_sizes(graph))
-    return conformal_p_value(best, strangers)
+    return conformal_p_value(links.statistic(graph, is_inside), strangers)
 
 
 def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> NDArray[np.bool_]:

@@ -56,6 +56,8 @@ _MAD_SCALE = 1.483
 _RATIO_OF_Z = 1.8, -1.2
 # A lone link's log odds rise slowly with its ratio, so the test weighs the ratio too.
 _RATIO_IN_TEST = 2
+# The test adds up so many of the best links, each through a softplus with this knee and width.
+_LINKS_IN_TEST, _KNEE, _KNEE_WIDTH = 6, 9, 2
 _PAIRS_AT_ONCE, _COMPARED_AT_ONCE = 50_000, 500
 # So many texts are measured against their nearest neighbours in one batch.
 _QUERIES_AT_ONCE = 24
@@ -104,10 +106,11 @@ class ScoredLinks:
     Attributes:
         graph: The ratios.
         calibration: From a graph and some of its pairs to their log odds of one writer.
-        strangers: The best links of collections by strangers. None if no rate holds.
+        strangers: The `statistic` of collections by strangers. None if no rate holds.
         notes: What limits the probabilities.
         with_subject: The same pairs with a shared subject counted too, if the model can.
-        ratio_weight: What a pair's ratio adds to its log odds in the `statistics`.
+        ratio_weight: What a pair's ratio adds to its log odds in the `statistic`. With 0, as in release
+            0.2.0, that is the log odds of the group's best link alone.
     """
 
     graph: LinkGraph
@@ -133,24 +136,35 @@ class ScoredLinks:
         return (self.with_subject or self).pairs
 
     @on_one_thread
-    def log_odds(self) -> NDArray[np.float64]:
-        """The log odds of one writer for each of the graph's pairs."""
-        if len(self.graph.words) < MIN_TEXTS:
-            return self.graph.ratios + self.graph.prior
-        pairs = np.arange(len(self.graph.ratios))
+    def _log_odds(self, graph: LinkGraph) -> NDArray[np.float64]:
+        if len(graph.words) < MIN_TEXTS:
+            return graph.ratios + graph.prior
+        pairs = np.arange(len(graph.ratios))
         chunks = np.split(pairs, range(_PAIRS_AT_ONCE, len(pairs), _PAIRS_AT_ONCE))
-        return np.concatenate([self.calibration(self.graph, own) for own in chunks])
+        return np.concatenate([self.calibration(graph, own) for own in chunks])
 
-    def statistics(self, graph: LinkGraph, pairs: Indices) -> NDArray[np.float64]:
-        """What is tested against `strangers`, for these pairs of the graph or of a part of it."""
-        is_small, ratios = len(graph.words) < MIN_TEXTS, graph.ratios[pairs]
-        odds = ratios + graph.prior if is_small else self.calibration(graph, pairs)
-        return odds + self.ratio_weight * ratios
+    def statistic(self, graph: LinkGraph, is_inside: NDArray[np.bool_], margin: float = 0) -> float:
+        """What is tested against `strangers`, for a group of the graph or of a part of it.
+
+        It is the group's best link, supported by the graph's next best. One strong link is enough,
+        and so are several fair ones, which strangers seldom have.
+
+        Args:
+            graph: The collection.
+            is_inside: For each of its pairs, whether it lies in the group.
+            margin: Added to the strength of each link.
+        """
+        odds = self._log_odds(graph)
+        if not self.ratio_weight:
+            return odds[is_inside].max()
+        strengths = odds + self.ratio_weight * graph.ratios + margin
+        best = np.sort(strengths[strengths <= strengths[is_inside].max()])[-_LINKS_IN_TEST:]
+        return np.log(np.logaddexp(0, (best - _KNEE) / _KNEE_WIDTH).sum())
 
     @cached_property
     def pairs(self) -> Pairs:
         """All the graph's pairs, with their probabilities."""
-        return Pairs(self.graph.first, self.graph.second, expit(self.log_odds()))
+        return Pairs(self.graph.first, self.graph.second, expit(self._log_odds(self.graph)))
 
 
 @dataclass(frozen=True, eq=False)

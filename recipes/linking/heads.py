@@ -61,8 +61,8 @@ _STRANGER_PAIRS, _OWN_PAIRS = 100, 300
 _CLASS_SHARE = 0.5
 # The heads for links learn from one class in so many.
 _CLASS_STEP = 6
-# Added to the statistic of each class's best link, for corpora whose strangers are more alike.
-_MARGIN = 2.5
+# Added to the strength of each link of a class, for corpora whose strangers are more alike.
+_MARGIN = 1.2
 # Added to a stranger's log ratio without a background, for the same reason.
 _MARGIN_ALONE = 0.25
 
@@ -209,9 +209,9 @@ def _link_rows(same: NDArray, graph: LinkGraph, weight: float, rng: np.random.Ge
     return Rows(graph.table(chosen), same[chosen], weight / chance[chosen])
 
 
-def _best_link(graph: LinkGraph, head: Perceptron) -> float:
+def _class_statistic(graph: LinkGraph, head: Perceptron) -> float:
     links = ScoredLinks.of(graph, {"style links": head}, None)
-    return links.statistics(graph, np.arange(len(graph.ratios))).max()
+    return links.statistic(graph, np.ones(len(graph.ratios), bool), _MARGIN)
 
 
 def _lineup_records(cases: Cases, heads: Heads) -> Iterator[tuple[str, Record]]:
@@ -280,7 +280,7 @@ def fit_heads(draws: Sequence[Draws]) -> tuple[dict[str, Perceptron], dict[str, 
                 link_rows[name].append((member, _link_rows(drawn.same, graph, weight, rng)))
     heads |= {name: _train(rows) for name, rows in link_rows.items()}
     records["collections"] = [
-        (_best_link(graph, heads["style links"].members[member]) + _MARGIN, sizes)
+        (_class_statistic(graph, heads["style links"].members[member]), sizes)
         for own, member, _ in pools
         for graph in map(graphs.__getitem__, own.classes)
         if rng.random() < _variety(own)
