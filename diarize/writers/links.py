@@ -109,8 +109,8 @@ class ScoredLinks:
         strangers: The `statistic` of collections by strangers. None if no rate holds.
         notes: What limits the probabilities.
         with_subject: The same pairs with a shared subject counted too, if the model can.
-        ratio_weight: What a pair's ratio adds to its log odds in the `statistic`. With 0, as in release
-            0.2.0, that is the log odds of the group's best link alone.
+        ratio_weight: What a pair's ratio adds to its log odds in the `statistic`. With 0, as in
+            release 0.2.0, the statistic is the log odds of the group's best link alone.
     """
 
     graph: LinkGraph
