@@ -16,6 +16,7 @@ from benchmarks.crossdoc_sets import (
     label,
     measured_models,
     model_without,
+    one_of,
     other_work,
     sample,
 )
@@ -30,6 +31,8 @@ from recipes.linking.pools import problem_corpus
 from recipes.sliver import sized
 
 CLASS_SIZE = 30
+# By size, how many collections of strangers on several subjects are drawn from a corpus.
+STRANGERS = {30: 10, 100: 5, 300: 2}
 
 
 def classes_of(name, count, rng):
@@ -89,6 +92,23 @@ def ghostwriter_row(name, count, rng):
         others += len(essays) - len(bought)
         wronged += sum(result.labels.count(label) > 1 for label in result.labels[len(bought) :])
     return [name, str(ghostwriters), str(grouped), str(ranked), f"{wronged} of {others}"]
+
+
+def strangers_row(name, rng):
+    """Collections of one text by each writer, on any of the corpus's subjects."""
+    writers, cells = list(by_author(corpus(name)).values()), []
+    for size, count in STRANGERS.items():
+        drawn = (sample(writers, sized(size, 8), rng) for _ in range(sized(count, 1)))
+        shown = [bool(clustered([one_of(w, rng) for w in own]).groups) for own in drawn]
+        cells.append(f"{sum(shown)} of {len(shown)}")
+    return [label(name), str(len(writers)), *cells]
+
+
+def strangers():
+    rng = np.random.default_rng(1)
+    names = UNIVERSITY, "students-en", "school-en", "learners-en", "learners-es", "extropians-en"
+    header = ["Corpus", "Writers", *(f"Up to {size} texts" for size in STRANGERS)]
+    return {"Several subjects": Grid(header, [strangers_row(name, rng) for name in names])}
 
 
 def classes():
@@ -152,7 +172,7 @@ def pan():
 
 
 def main():
-    parts = {part.__name__: part for part in (pan, archives, classes, preset_open)}
+    parts = {part.__name__: part for part in (pan, archives, classes, strangers, preset_open)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     run = start(__file__, parser)

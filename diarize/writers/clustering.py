@@ -27,8 +27,8 @@ _PARAGRAPH_WORDS, _PARAGRAPH_BOLDNESS = 150, 1
 _FEW_TEXTS, _FEW_BOLDNESS = 25, 0.45
 
 Profiler = Callable[[Sequence[Prose], str, LinkingModel, Progress], Profiles]
-# So many groups are tested at the rate itself. Then each that passes allows it once more.
-_STRICT_GROUPS = 5
+# So many groups are tested at the rate itself. Then each so many that pass allow it once more.
+_STRICT_GROUPS, _GROUPS_FOR_EACH_RATE = 12, 2
 # Two sets of texts are joined only at this mean probability.
 _MIN_PROBABILITY = 0.5
 # Where so many groups pass by style alone, shared writers are common, and a subject hints at one.
@@ -64,7 +64,7 @@ def in_significant_group(links: ScoredLinks, labels: Indices, rate: float) -> ND
     is_first = np.isin(np.arange(len(labels)), np.unique(labels, return_index=True)[1])
 
     def fails(rank: int) -> bool:
-        allowed = 1 - (1 - rate) ** max(rank + 2 - _STRICT_GROUPS, 1)
+        allowed = 1 - (1 - rate) ** (1 + max(rank - _STRICT_GROUPS, 0) / _GROUPS_FOR_EACH_RATE)
         return _p_value(links, ranks == rank, (ranks >= rank) | is_first) > allowed
 
     groups = range(np.count_nonzero(best))

@@ -23,8 +23,6 @@ _NO_PARTNER = -12.0
 # The places among a text's links, from 0, that show how alike it is to strangers.
 _NULL_PLACES = 3, 9
 _LONG_TEXT = 3_000
-# What each standard deviation of likeness in subject adds to a log ratio, and their range.
-_SUBJECT_EVIDENCE, _SUBJECT_RANGE = 0.4, (-3, 4)
 # The model learned from collections up to this size.
 MAX_TRAINED_SIZE = 300
 # The column of `LinkGraph.table` that has a pair's ratio plus the prior.
@@ -50,7 +48,7 @@ class LinkGraph:
         first: One text of each pair.
         second: The other.
         ratios: The log likelihood ratio of one writer for each pair, by style alone.
-        subjects: For each pair, the standard score of its likeness in subject, if that is known.
+        subjects: For each pair, what its likeness in subject would add to that, if it is known.
     """
 
     words: NDArray[np.float64]
@@ -109,10 +107,9 @@ class LinkGraph:
         return sides, (paths[both[0], both[1]] + paths[both[1], both[0]]) / 2
 
     def with_subject(self) -> "LinkGraph":
-        """The same pairs, with a shared subject counted as the evidence that it usually is."""
+        """The same pairs, with a shared subject counted."""
         assert self.subjects is not None
-        evidence = _SUBJECT_EVIDENCE * self.subjects.clip(*_SUBJECT_RANGE)
-        return replace(self, ratios=self.ratios + evidence)
+        return replace(self, ratios=self.ratios + self.subjects)
 
     def log_odds(self, head: Perceptron, pairs: NDArray | slice) -> NDArray[np.float64]:
         """Of one writer, for these of the listed pairs: Bayes's rule, corrected by `head`."""

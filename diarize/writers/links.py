@@ -27,6 +27,7 @@ from diarize.writers.normalisation import (
     Heads,
     Sides,
     background_sample,
+    subject_ratios,
 )
 from diarize.writers.profiles import Indices, Profiles
 from diarize.writers.scores import (
@@ -281,7 +282,7 @@ def score_pairs(
         for rows, columns in batches:
             both.append((rows, columns))
             for pairs in collection.comparisons(rows, columns, scorer(rows, columns)):
-                subjects = pairs.table["standard: subject"].copy()
+                subjects = subject_ratios(pairs.table)
                 parts.append((pairs.log_ratios(model.heads), subjects, pairs.are_unfamiliar))
         return map(np.concatenate, (*zip(*both, strict=True), *zip(*parts, strict=True)))
 

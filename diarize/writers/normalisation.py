@@ -44,6 +44,16 @@ _OF_THE_KIND_IN_COLLECTIONS = 0.5
 # The network's log odds of one text are high for two answers to one question too, so a share of
 # them is taken from those of one writer. Less an offset, that has this weight beside the head.
 _TEXT_DISCOUNT, _NETWORK_OFFSET, _NETWORK_WEIGHT = 0.3, 1.5, 0.4
+# With a background, this is taken from a log ratio for each standard deviation of likeness in
+# subject within the range.
+_SUBJECT_DISCOUNT, _DISCOUNTED_SUBJECT = 0.4, (1, 4)
+# Likeness in subject that a pair's neighbours share counts against it from this standard score.
+_COMMON_SUBJECT = 0.5
+# Where subject counts: what each standard deviation of it adds to a log ratio, and their range.
+_SUBJECT_EVIDENCE, _SUBJECT_RANGE = 0.4, (-3, 4)
+# Up to the first number of other texts, the few on one subject are often one writer's. From the
+# second, they are taken for answers to one question.
+_FEW_OTHERS = 24, 48
 
 Heads = Mapping[str, Perceptron]
 
@@ -181,13 +191,29 @@ def with_ratio_alone(table: Table, heads: Heads) -> Table:
 def lineup_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
     """The log likelihood ratios of pairs with a background of any size or kind, or none."""
     table = with_ratio_alone(table, heads)
-    alone = table["alone: ratio"]
-    return alone + background_shares(table) * (heads["among"].log_odds(table) - alone)
+    alone, subject = table["alone: ratio"], table["standard: subject"].clip(*_DISCOUNTED_SUBJECT)
+    among = heads["among"].log_odds(table) - _SUBJECT_DISCOUNT * (subject - _DISCOUNTED_SUBJECT[0])
+    return alone + background_shares(table) * (among - alone)
+
+
+def _common_subject(table: Table) -> NDArray[np.float32]:
+    """The likeness in subject that the texts near a pair share with it.
+
+    Where a collection answers several questions, the answers to each are alike in style by this.
+    """
+    return (table["standard: subject"] - table["adaptive: subject"] - _COMMON_SUBJECT).clip(0)
 
 
 def collection_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
-    """The log likelihood ratios of pairs whose background is the rest of their collection."""
+    """The log likelihood ratios by style, of pairs whose background is their collection."""
     ratios = heads["collection"].log_odds(with_ratio_alone(table, heads))
     unfamiliar = are_unfamiliar(table)
     ratios[unfamiliar] = _ratios_alone(table.rows(unfamiliar), heads)
-    return _limited(ratios, unfamiliar, _OF_THE_KIND_IN_COLLECTIONS)
+    return _limited(ratios - _common_subject(table), unfamiliar, _OF_THE_KIND_IN_COLLECTIONS)
+
+
+def subject_ratios(table: Table) -> NDArray[np.float32]:
+    """What likeness in subject adds to `collection_ratios`, as the evidence that it usually is."""
+    is_few = np.interp(np.expm1(table["background: texts, log"]), _FEW_OTHERS, (1, 0))
+    evidence = _SUBJECT_EVIDENCE * table["standard: subject"].clip(*_SUBJECT_RANGE)
+    return (evidence + is_few * _common_subject(table)).astype(np.float32)

@@ -30,6 +30,7 @@ from diarize.writers.normalisation import (
     background_shares,
     collection_ratios,
     lineup_ratios,
+    subject_ratios,
     with_ratio_alone,
 )
 from recipes.linking.draws import Cases, DrawnCollection, Draws
@@ -63,8 +64,8 @@ _CLASS_SHARE = 0.5
 _CLASS_STEP = 6
 # Added to the strength of each link of a class, for corpora whose strangers are more alike.
 _MARGIN = 1.2
-# Added to a stranger's log ratio without a background, for the same reason.
-_MARGIN_ALONE = 0.25
+# Added to a stranger's log ratio in a lineup, for the same reason.
+_LINEUP_MARGIN = 0.25
 
 Record = tuple[float, Sequence[float]]
 
@@ -196,7 +197,7 @@ def _graph(own: DrawnCollection, heads: Heads) -> LinkGraph:
     ratios = collection_ratios(own.table, heads)
     ratios = against_empirical_null(ratios, ratios)
     first, second = np.triu_indices(len(own.words), 1)
-    subjects = own.table["standard: subject"].astype(np.float32)
+    subjects = subject_ratios(own.table)
     return link_graph(own.words, own.shared_subject, first, second, ratios, subjects)
 
 
@@ -224,8 +225,8 @@ def _lineup_records(cases: Cases, heads: Heads) -> Iterator[tuple[str, Record]]:
     sizes = cases.sizes.copy()
     sizes[:, -2] = np.exp(background_shares(cases.table))
     is_stranger = np.bincount(cases.texts, cases.same)[cases.texts] == 0
-    margins = _MARGIN_ALONE * (1 - background_shares(cases.table))
-    strangers = np.where(is_stranger & ~are_unfamiliar(cases.table), ratios + margins, -np.inf)
+    is_familiar = ~are_unfamiliar(cases.table)
+    strangers = np.where(is_stranger & is_familiar, ratios + _LINEUP_MARGIN, -np.inf)
     for row in np.flatnonzero(cases.same):
         yield "own", (ratios[row], sizes[row])
     for rows in members_of(cases.cases):

@@ -65,6 +65,15 @@ def test_short_answers_on_one_subject_seldom_form_a_group():
     assert sum(bool(crossdoc.cluster(own).groups) for own in answers) <= 2
 
 
+def test_strangers_who_answer_several_questions_form_no_group():
+    path = data_folder() / "students" / "school-en.jsonl"
+    if not path.exists():
+        pytest.skip("needs the corpora")
+    essays = random.Random(0).sample([own[0] for own in by_author(read_corpus(path)).values()], 200)
+    assert len({essay.topic for essay in essays}) > 5
+    assert crossdoc.cluster([essay.text for essay in essays]).groups == ()
+
+
 def test_a_rate_too_strict_to_meet_groups_nobody_and_says_so(result):
     strict = crossdoc.cluster(TEXTS, false_alarm_rate=1e-4)
     assert (strict.groups, strict.links) == ((), result.links)
