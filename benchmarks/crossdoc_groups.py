@@ -32,7 +32,7 @@ from recipes.sliver import sized
 
 CLASS_SIZE = 30
 # By size, how many collections of strangers on several subjects are drawn from a corpus.
-STRANGERS = {30: 10, 100: 5, 300: 2}
+STRANGERS = {30: 10, 100: 5, 300: 4}
 
 
 def classes_of(name, count, rng):

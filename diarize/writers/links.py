@@ -59,6 +59,8 @@ _RATIO_OF_Z = 1.8, -1.2
 _RATIO_IN_TEST = 2
 # The test adds up so many of the best links, each through a softplus with this knee and width.
 _LINKS_IN_TEST, _KNEE, _KNEE_WIDTH = 6, 9, 2
+# Few trials have more texts than this, and the best of strangers' links grows with the pairs.
+_TEXTS_IN_TRIALS = 50
 _PAIRS_AT_ONCE, _COMPARED_AT_ONCE = 50_000, 500
 # So many texts are measured against their nearest neighbours in one batch.
 _QUERIES_AT_ONCE = 24
@@ -158,6 +160,7 @@ class ScoredLinks:
         odds = self._log_odds(graph)
         if not self.ratio_weight:
             return odds[is_inside].max()
+        margin -= 2 * np.log(max(len(graph.words) / _TEXTS_IN_TRIALS, 1))
         strengths = odds + self.ratio_weight * graph.ratios + margin
         best = np.sort(strengths[strengths <= strengths[is_inside].max()])[-_LINKS_IN_TEST:]
         return np.log(np.logaddexp(0, (best - _KNEE) / _KNEE_WIDTH).sum())

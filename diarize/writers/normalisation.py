@@ -54,6 +54,8 @@ _SUBJECT_EVIDENCE, _SUBJECT_RANGE = 0.4, (-3, 4)
 # Up to the first number of other texts, the few on one subject are often one writer's. From the
 # second, they are taken for answers to one question.
 _FEW_OTHERS = 24, 48
+# Among few texts, a common subject has this weight for a shared writer.
+_AMONG_FEW = 1.5
 
 Heads = Mapping[str, Perceptron]
 
@@ -214,6 +216,6 @@ def collection_ratios(table: Table, heads: Heads) -> NDArray[np.float64]:
 
 def subject_ratios(table: Table) -> NDArray[np.float32]:
     """What likeness in subject adds to `collection_ratios`, as the evidence that it usually is."""
-    is_few = np.interp(np.expm1(table["background: texts, log"]), _FEW_OTHERS, (1, 0))
+    weight = np.interp(np.expm1(table["background: texts, log"]), _FEW_OTHERS, (_AMONG_FEW, 0))
     evidence = _SUBJECT_EVIDENCE * table["standard: subject"].clip(*_SUBJECT_RANGE)
-    return (evidence + is_few * _common_subject(table)).astype(np.float32)
+    return (evidence + weight * _common_subject(table)).astype(np.float32)
