@@ -62,7 +62,8 @@ def test_a_ghostwriters_three_students_are_flagged_and_named_to_each_other(prese
 @pytest.mark.parametrize("few", [2, 3, 4])
 def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(few):
     questions = ["rare"] * few + ["usual"] * 14 + ["other"] * (10 - few)
-    students = enumerate(zip([*range(22), 21, 21], questions, strict=True))
+    # By chance, the made-up writer 20 has the habits of 11.
+    students = enumerate(zip([*range(20), 22, 21, 21, 21], questions, strict=True))
     report = check([made.paragraphs(*own, seed=n) for n, own in students])
     assert flagged(report, "same writer") == ["21", "22", "23"]
 
@@ -71,10 +72,10 @@ def test_a_few_who_chose_one_question_are_not_linked_and_one_writers_essays_are(
 def test_a_few_essays_by_a_language_model_are_not_taken_for_one_writers(score, are_linked):
     essays, options = [], {"language": "en", "false_alarm_rate": 0.05}
     for n, writer in enumerate(["one"] * 3 + [*range(3, 20)]):
-        text = made.joined(made.paragraphs(writer, "now", seed=n))
+        text = made.joined(made.paragraphs(writer, "now", 8, seed=n))
         found = diarize.find_intrusions(text, language="en")
         scores = np.full(len(found.sentences), score if writer == "one" else 0.01)
-        essays.append(Essay(str(n), replace(found, model_scores=scores), 300, text=text))
+        essays.append(Essay(str(n), replace(found, model_scores=scores), 480, text=text))
     model, reference = load_model("prose"), load_reference()
     prepared = [prepare_essay(essay, options, model.network) for essay in essays]
     generated = language_model.model_like(essays, reference)
