@@ -244,6 +244,10 @@ def against_empirical_null(ratios: NDArray, null: NDArray) -> NDArray[np.float64
     return (ratios + np.polyval(_RATIO_OF_Z, (ratios - level) / spread)) / 2
 
 
+def _are_short(words: NDArray, first: Indices, second: Indices) -> NDArray[np.bool_]:
+    return np.minimum(words[first], words[second]) < _MIN_WORDS_TO_LINK
+
+
 def link_graph(
     words: NDArray,
     subject: float,
@@ -253,8 +257,7 @@ def link_graph(
     subjects: NDArray | None = None,
 ) -> LinkGraph:
     """A `LinkGraph` in which the likeness of the shortest texts does not count."""
-    is_short = np.minimum(words[first], words[second]) < _MIN_WORDS_TO_LINK
-    ratios = np.where(is_short, np.minimum(ratios, 0), ratios)
+    ratios = np.where(_are_short(words, first, second), np.minimum(ratios, 0), ratios)
     return LinkGraph(words, subject, first, second, ratios, subjects)
 
 
@@ -291,13 +294,13 @@ def score_pairs(
 
     batches = pair_batches(size, sketches if size > max_exact else None, progress)
     first, second, ratios, subjects, are_unfamiliar = weighed(batches)
+    *pairs, null = first, second, ratios
     if size > max_exact:
         # Neighbours are more alike than strangers are, so the null is taken from a sample.
         texts = background_sample(size, BATCH_SIZE)
-        _, _, null, *_ = weighed((texts[a], texts[b]) for a, b in _all_pairs(len(texts)))
+        *pairs, null, _, _ = weighed((texts[a], texts[b]) for a, b in _all_pairs(len(texts)))
+    if size >= MIN_TEXTS and len(null := null[~_are_short(profiles.words, *pairs)]):
         ratios = against_empirical_null(ratios, null)
-    elif size >= MIN_TEXTS:
-        ratios = against_empirical_null(ratios, ratios)
     are_unaccented = profiles.unaccented[first] & profiles.unaccented[second]
     ratios = np.where(are_unaccented, ratios.clip(max=0) - _UNACCENTED_PENALTY, ratios)
     graph = link_graph(profiles.words, collection.shared_subject, first, second, ratios, subjects)
