@@ -210,7 +210,7 @@ def find_passages(
         found = [(part.statistic, part.words) for part in parts]
         judgement = judge_sections(request, found, false_alarm_rate, calibration)
     if len(spans) > model.core.search.most_windows and judgement.verdict == "consistent":
-        judgement = Judgement(notes=(_NO_POWER, *judgement.notes))
+        judgement = Judgement(notes=(_NO_POWER,))
     flagged = judgement.suspicious_sections
     shown = [part for n, part in enumerate(parts) if n < len(spans) or n in flagged]
     passages = [

@@ -37,6 +37,8 @@ _MIN_PART_WORDS = 25
 _SPARE_AUTHORS = 2
 # The log odds of a person for a part that their known writing holds: beyond any evidence of style.
 _ANCHORED = 50.0
+# An author gets a person's name by holding at least this share of that person's known part.
+_LEAST_HELD = 0.2
 
 
 def _assignment(odds: NDArray) -> tuple[Indices, float]:
@@ -110,6 +112,11 @@ class Namer:
         np.add.at(words, (labels, self.anchors), [count_words(s) for s in self.document.prose])
         return words
 
+    def _anchored_shares(self, labels: NDArray, count: int) -> NDArray[np.float64]:
+        """`count` labels by people: the share of that person's anchored words."""
+        words = self._anchored_words(labels, count)[:, :-1]
+        return words / words.sum(axis=0).clip(1)
+
     def _parts(self, labels: NDArray, count: int) -> list[Prose]:
         """The usable sentences with each of `count` labels, from a label for each sentence."""
         parts: list[list[str]] = [[] for _ in range(count)]
@@ -149,8 +156,11 @@ class Namer:
         for k in counts:
             sums = np.eye(k)[starts[k]].T @ ratios[:, :-1]
             divisions.guide(starts[k], ratios[:, _assignment(sums + prior)[0]])
-        parts = [part for k in counts for part in self._parts(divisions.labels(k)[block], k)]
+        divided = [(divisions.labels(k)[block], k) for k in counts]
+        parts = [part for own in divided for part in self._parts(*own)]
         odds, edges = self._log_odds(parts), np.cumsum([0, *counts])
+        # The author of a known part is that person, so the rest of that author must be like them.
+        odds += _ANCHORED * (np.vstack([self._anchored_shares(*own) for own in divided]) > 0.5)
         # Relative to the prior alone, so that a larger number of authors is not favoured.
         gains = [
             _fit(odds[a:b], prior) - _assignment(np.repeat(prior, b - a, axis=0))[1]
@@ -173,11 +183,13 @@ class Namer:
     def _with_anchors(self, answer: AuthorsAnswer) -> tuple[AuthorsAnswer, dict[int, int]]:
         """Give anchored sentences to their person's author. Also returns those authors' people."""
         count = answer.posteriors.shape[1]
-        words = self._anchored_words(answer.labels, count)[:, :-1]
-        anchored = np.flatnonzero(words.any(axis=0))
-        authors, people = linear_sum_assignment(words[:, anchored], maximize=True)
-        labels, is_certain = answer.labels.copy(), np.isin(self.anchors, anchored[people])
-        for author, person in zip(authors, anchored[people], strict=True):
+        shares = self._anchored_shares(answer.labels, count)
+        authors, people = linear_sum_assignment(shares, maximize=True)
+        # A person whose part lies with another's would otherwise be matched to some stranger.
+        holds = shares[authors, people] >= _LEAST_HELD
+        authors, people = authors[holds], people[holds]
+        labels, is_certain = answer.labels.copy(), np.isin(self.anchors, people)
+        for author, person in zip(authors, people, strict=True):
             labels[self.anchors == person] = author
         if len(set(labels.tolist())) < count:
             # The number of authors may be the caller's, so none is lost.
@@ -191,9 +203,7 @@ class Namer:
             posteriors=posteriors[:, order],
             kinds=answer.kinds and tuple(answer.kinds[author] for author in order),
         )
-        return answer, {
-            order.index(a): int(p) for a, p in zip(authors, anchored[people], strict=True)
-        }
+        return answer, {order.index(a): int(p) for a, p in zip(authors, people, strict=True)}
 
     def _people_by_style(self, answer: AuthorsAnswer) -> dict[int, int]:
         """The person of each author who is like one beyond doubt. No person is two authors."""

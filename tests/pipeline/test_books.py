@@ -177,3 +177,4 @@ def test_a_text_too_long_for_the_check_to_have_power_is_not_cleared(one_voice):
     check = diarize.find_intrusions(one_voice, preset=model)
     assert (check.verdict, check.p_value) == ("inconclusive", None)
     assert "would pass unseen" in check.notes[0]
+    assert "p-value" not in " ".join(check.notes)

@@ -336,6 +336,18 @@ def test_parts_that_two_people_wrote_stay_apart_however_alike_they_are():
     assert "known parts of several people" in " ".join(as_one.notes)
 
 
+def test_a_stranger_does_not_get_the_name_of_a_short_known_part():
+    path = data_folder() / "students" / "university-uk-en.jsonl"
+    if not path.exists():
+        pytest.skip("needs the corpora")
+    papers = {own[0].author: own for own in by_author(read_corpus(path)).values()}
+    parts = [w.text for n in (4, 9, 10) for w in papers[f"bawe-{n:04}"][:4]]
+    text = "\n\n".join(parts)
+    result = diarize.segment(text, known={"Ann": [parts[0]], "Bo": [parts[2]]})
+    names = names_at(result, text, parts)
+    assert (names[0], names[2], set(names[4:])) == ("Ann", "Bo", {None})
+
+
 def test_an_anchored_part_is_named_in_a_language_whose_style_is_not_compared():
     result = diarize.segment("\n".join([OTHER, OWN]), known={"Ann": [OTHER]}, language="sv")
     assert result.author_names[0] == "Ann"
