@@ -40,7 +40,7 @@ def _batched(threads: Sequence[Thread]) -> tuple[list[Thread], list[Lines]]:
 
 
 def _fit_pass(name: str, tables: Sequence[Table], targets: Sequence[NDArray], seed: int) -> Scorer:
-    settings = _PASSES[name] | {"min_data_in_leaf": 60, "feature_fraction": 0.25}
+    settings: dict[str, Any] = _PASSES[name] | {"min_data_in_leaf": 60, "feature_fraction": 0.25}
     return Scorer.fit(Table.stacked(tables), np.concatenate(targets), seed=seed, **settings)
 
 
