@@ -29,6 +29,11 @@ _RELEASED = {
     "patchwork-104233b6454f": "patchwork-2.model",
     "forum-65ccbe42799d": "forum.model",
     "forum-neural-f89b919bee17": "forum-neural.model",
+    "prose-63f73e19f9ea": "prose-3.model",
+    "open-139d9d200300": "open.model",
+    "patchwork-6c41655f3167": "patchwork-3.model",
+    "forum-1dbd5df8b064": "forum-2.model",
+    "forum-neural-7697849c4fec": "forum-neural-2.model",
 }
 
 PRESETS = tuple(_FILES)
