@@ -37,7 +37,8 @@ STRANGERS = {30: 10, 100: 5, 300: 4}
 
 def classes_of(name, count, rng):
     """Texts by CLASS_SIZE different writers, nearest in topic to one of them."""
-    for seed in sample(corpus(name), sized(count, 1), rng):
+    # A sliver may hold one text of a corpus.
+    for seed in sample(corpus(name), sized(count, int(len(corpus(name)) > 1)), rng):
         near = by_topic(seed)
         if name in ("school-en", "learners-en"):
             near = [w for w in sample(near, None, rng) if w.topic == seed.topic]
