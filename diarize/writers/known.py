@@ -33,8 +33,8 @@ _CANDIDATE_PRIOR = 0.75
 MAX_LOG_RATIO = 6
 UNFAMILIAR = (
     "The texts are unlike those that the model knows, so what they have in common may be their "
-    "genre or period, and proves little. That would take other people's texts, closer to them in "
-    "kind than any that were given."
+    "genre or period, and proves little. To judge it takes other people's texts, closer to them "
+    "in kind than any that were given."
 )
 
 
