@@ -20,6 +20,7 @@ from diarize.writers.copies import find_copies, without_shared_sentences
 from diarize.writers.evidence import link_evidence
 from diarize.writers.grouping import components
 from diarize.writers.known import MIN_WORDS
+from diarize.writers.normalisation import robust_deviation
 from diarize.writers.profiles import Indices, Profiles, Prose, profile, word_count
 from diarize.writers.scores import score_against
 
@@ -34,8 +35,6 @@ _USUAL_DEVIATIONS = np.array([1.9, 1.23, 0.043, 0.061, 0.173, 0.085])
 _USUAL_SLOPE, _USUAL_RESIDUAL = 0.8, 1.3
 # The usual values count as much as this many of the class's own pairs.
 _PRIOR_PAIRS = 10
-# From the median absolute deviation, which a few true links do not raise, to the standard one.
-_MAD_SCALE = 1.483
 # An item weighs more with each text that has it, up to this number.
 _COMMON_FROM = 12
 # Each essay's link of this rank shows how alike it is to a group. Its usual z-score follows.
@@ -247,8 +246,7 @@ class Classmates:
             found, _double_centred(of_length[..., None], is_pair)[..., 0], is_pair, pairs, 0
         )
         found = (found + found.T) / 2
-        deviation = _MAD_SCALE * np.median(np.abs(found[is_pair] - np.median(found[is_pair])))
-        found /= _shrunk(deviation, _USUAL_RESIDUAL, pairs)
+        found /= _shrunk(robust_deviation(found[is_pair]), _USUAL_RESIDUAL, pairs)
         # A group may also share a first language, a model answer or a tool.
         of_group = np.sort(np.where(is_pair, found, 0))[:, -_GROUP_RANK]
         excess = (of_group - _USUAL_GROUP_LINK).clip(-0.5)

@@ -27,6 +27,7 @@ from diarize.writers.normalisation import (
     Heads,
     Sides,
     background_sample,
+    robust_deviation,
     subject_ratios,
 )
 from diarize.writers.profiles import Indices, Profiles
@@ -52,7 +53,6 @@ _MIN_WORDS_TO_LINK = 15
 _UNACCENTED_PENALTY = 2
 # The usual median and deviation of a collection's log ratios, which count as so many of its pairs.
 _USUAL_LEVEL, _USUAL_SPREAD, _PRIOR_PAIRS = -1.5, 1.2, 10
-_MAD_SCALE = 1.483
 # The log ratio that a z-score stands for, as a polynomial.
 _RATIO_OF_Z = 1.8, -1.2
 # A lone link's log odds rise slowly with its ratio, so the test weighs the ratio too.
@@ -112,8 +112,6 @@ class ScoredLinks:
         strangers: The `statistic` of collections by strangers. None if no rate holds.
         notes: What limits the probabilities.
         with_subject: The same pairs with a shared subject counted too, if the model can.
-        ratio_weight: What a pair's ratio adds to its log odds in the `statistic`. With 0, as in
-            release 0.2.0, the statistic is the log odds of the group's best link alone.
     """
 
     graph: LinkGraph
@@ -121,7 +119,6 @@ class ScoredLinks:
     strangers: Trials | None
     notes: list[str]
     with_subject: "ScoredLinks | None" = None
-    ratio_weight: float = 0
 
     @classmethod
     def of(cls, graph: LinkGraph, heads: Heads, strangers: Trials | None) -> "ScoredLinks":
@@ -129,9 +126,9 @@ class ScoredLinks:
             return lambda graph, pairs: graph.log_odds(heads[head], pairs)
 
         if len(graph.words) < MIN_TEXTS:
-            return cls(graph, by("style links"), strangers, [UNCALIBRATED], None, _RATIO_IN_TEST)
+            return cls(graph, by("style links"), strangers, [UNCALIBRATED])
         with_subject = cls(graph.with_subject(), by("links"), None, [])
-        return cls(graph, by("style links"), strangers, [], with_subject, _RATIO_IN_TEST)
+        return cls(graph, by("style links"), strangers, [], with_subject)
 
     @property
     def reported(self) -> Pairs:
@@ -157,11 +154,8 @@ class ScoredLinks:
             is_inside: For each of its pairs, whether it lies in the group.
             margin: Added to the strength of each link.
         """
-        odds = self._log_odds(graph)
-        if not self.ratio_weight:
-            return odds[is_inside].max()
         margin -= 2 * np.log(max(len(graph.words) / _TEXTS_IN_TRIALS, 1))
-        strengths = odds + self.ratio_weight * graph.ratios + margin
+        strengths = self._log_odds(graph) + _RATIO_IN_TEST * graph.ratios + margin
         best = np.sort(strengths[strengths <= strengths[is_inside].max()])[-_LINKS_IN_TEST:]
         return np.log(np.logaddexp(0, (best - _KNEE) / _KNEE_WIDTH).sum())
 
@@ -238,8 +232,8 @@ def against_empirical_null(ratios: NDArray, null: NDArray) -> NDArray[np.float64
     Most pairs of a collection are strangers', and their ratios' level and spread vary by genre.
     """
     share = len(null) / (len(null) + _PRIOR_PAIRS)
-    level = share * (median := np.median(null)) + (1 - share) * _USUAL_LEVEL
-    variance = share * (_MAD_SCALE * np.median(np.abs(null - median))) ** 2
+    level = share * np.median(null) + (1 - share) * _USUAL_LEVEL
+    variance = share * robust_deviation(null) ** 2
     spread = np.sqrt(variance + (1 - share) * _USUAL_SPREAD**2).clip(_USUAL_SPREAD / 2)
     return (ratios + np.polyval(_RATIO_OF_Z, (ratios - level) / spread)) / 2
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress, pairwise
 from typing import Any
 
@@ -106,10 +107,14 @@ class Namer:
                 notes.append(UNFAMILIAR)
         return cls(document, names, writing, frozenset(usable.text), anchors, notes + usable.notes)
 
+    @cached_property
+    def _sentence_words(self) -> list[int]:
+        return [count_words(sentence) for sentence in self.document.prose]
+
     def _anchored_words(self, labels: NDArray, count: int) -> NDArray[np.float64]:
         """`count` labels by people: the anchored words. The last column has all other words."""
         words = np.zeros((count, len(self.names) + 1))
-        np.add.at(words, (labels, self.anchors), [count_words(s) for s in self.document.prose])
+        np.add.at(words, (labels, self.anchors), self._sentence_words)
         return words
 
     def _anchored_shares(self, labels: NDArray, count: int) -> NDArray[np.float64]:

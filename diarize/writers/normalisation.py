@@ -56,8 +56,15 @@ _SUBJECT_EVIDENCE, _SUBJECT_RANGE = 0.4, (-3, 4)
 _FEW_OTHERS = 24, 48
 # Among few texts, a common subject has this weight for a shared writer.
 _AMONG_FEW = 1.5
+# Takes a normal distribution's median absolute deviation to its standard deviation.
+_MAD_SCALE = 1.483
 
 Heads = Mapping[str, Perceptron]
+
+
+def robust_deviation(scores: NDArray) -> float:
+    """The standard deviation of strangers' `scores`, unmoved by the few pairs of one writer."""
+    return _MAD_SCALE * np.median(np.abs(scores - np.median(scores)))
 
 
 def background_sample(size: int, most: int = MAX_BACKGROUND) -> Indices:

@@ -62,6 +62,15 @@ def _link_table(graph: LinkGraph, pairs: Indices) -> Table:
     return Table.of(columns, len(scores))
 
 
+class _TestedByBestLink(ScoredLinks):
+    """The trials of these models hold the log odds of each collection's best link."""
+
+    def statistic(self, graph: LinkGraph, is_inside: NDArray[np.bool_], margin: float = 0) -> float:
+        if len(graph.words) < MIN_TEXTS:
+            return graph.ratios[is_inside].max() + graph.prior + margin
+        return self.calibration(graph, np.flatnonzero(is_inside)).max() + margin
+
+
 def _few(profiles: Profiles, language: str, model: LinkingNetworks) -> tuple[LinkGraph, list[str]]:
     """With too few texts for a background, each pair is judged as `verify` would."""
     (first, second), words = np.triu_indices(len(profiles), 1), profiles.words
@@ -109,5 +118,5 @@ def score_pairs(
     else:
         graph, notes = _many(profiles, language, model, progress), []
     if language == "el":
-        return ScoredLinks(graph, calibration, None, [*notes, _UNTESTABLE])
-    return ScoredLinks(graph, calibration, model.trials[_trials_name(language)], notes)
+        return _TestedByBestLink(graph, calibration, None, [*notes, _UNTESTABLE])
+    return _TestedByBestLink(graph, calibration, model.trials[_trials_name(language)], notes)
